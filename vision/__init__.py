@@ -1,0 +1,1 @@
+"""Pixels to measurements. Nothing here knows about Blender."""

@@ -1,0 +1,120 @@
+"""From a photo, a scan or a picture with alpha to a cutout."""
+
+from dataclasses import dataclass
+from enum import StrEnum
+
+import cv2
+import numpy as np
+
+from ..images import on_white, resize_like, shrink
+from ..records import Array, Cutout, PuppetryError
+from . import masks, paper
+from .character import character
+from .ink import ink_strength
+from .masks import mask_of
+
+LARGEST_ART = 2048  # pixels along a stored puppet's longest side
+SEARCH_SIZE = 1280  # the paper is looked for at this size
+INK_SIZE = 560  # and the ink at this one
+DEFAULT_THRESHOLD = 0.5
+
+
+class Shape(StrEnum):
+    """What the matte follows."""
+
+    DRAWING = "DRAWING"
+    PAPER = "PAPER"  # for art cut along its outline, printed to the edge, or with its own alpha
+
+
+@dataclass(frozen=True)
+class Built:
+    cutout: Cutout
+    shape: Shape
+    window: tuple[slice, slice]  # the rows and columns of the picture that the cutout holds
+    picture_shape: tuple[int, int]
+
+    @property
+    def from_picture(self) -> tuple[float, complex]:
+        """The gain and shift that take a pixel of the picture to one of the cutout."""
+        rows, columns = self.window
+        gain = self.cutout.photo.shape[1] / (columns.stop - columns.start)
+        return gain, gain * complex(0.5 - columns.start, 0.5 - rows.start) - complex(0.5, 0.5)
+
+    def matte_in_picture(self) -> Array:
+        matte = np.zeros(self.picture_shape, np.uint8)
+        matte[self.window] = resize_like(self.cutout.matte, matte[self.window])
+        return matte
+
+
+def build(picture: Array, table: Array | None = None) -> Built:
+    """Cut out the drawing in a picture. `table` is the same view without it, if there is one."""
+    if min(picture.shape[:2]) < 24:
+        raise PuppetryError(f"the picture is only {picture.shape[1]} by {picture.shape[0]} pixels")
+    sheet, shape = _find_sheet(picture, table)
+    if not sheet.any():
+        raise PuppetryError("the picture is completely transparent")
+    window = masks.window_round(sheet, 0.08)
+    photo = shrink(on_white(picture[window]), LARGEST_ART)
+    sheet = resize_like(sheet[window], photo)
+    matte = cut_matte(photo, sheet, shape, DEFAULT_THRESHOLD)
+    if not matte.any():
+        raise PuppetryError("no drawing was found: the paper looks blank. Use a darker pen or more light")
+    if _outline_was_missed(sheet, matte):
+        matte, shape = sheet.copy(), Shape.PAPER
+    return Built(Cutout(photo, sheet, matte), shape, window, picture.shape[:2])
+
+
+def _find_sheet(picture: Array, table: Array | None) -> tuple[Array, Shape]:
+    if picture.shape[2] == 4:
+        return np.ascontiguousarray(picture[..., 3]), Shape.PAPER
+    photo = shrink(picture, SEARCH_SIZE)
+    sheet = None
+    if table is not None and table.shape[:2] == picture.shape[:2]:
+        sheet = paper.paper_on_table(photo, shrink(table, SEARCH_SIZE))
+        if sheet is not None and not sheet.any():
+            raise PuppetryError("no drawing was found: the picture shows only the empty table")
+    if sheet is None:
+        sheet = paper.paper_by_brightness(photo)
+    if sheet is None:
+        shape = Shape.DRAWING if paper.is_page(photo) else Shape.PAPER
+        return np.full(picture.shape[:2], 255, np.uint8), shape
+    return soft(sheet, picture), Shape.DRAWING if paper.has_margin(photo, sheet) else Shape.PAPER
+
+
+def _outline_was_missed(sheet: Array, matte: Array) -> bool:
+    """Paper cut to a shape with next to nothing found on it: the scissors are the better guide."""
+    hull = cv2.convexHull(np.vstack(masks.outlines(sheet)))
+    area = cv2.countNonZero(sheet)
+    return bool(cv2.countNonZero(matte) < 0.2 * area and area < 0.92 * cv2.contourArea(hull))
+
+
+def cut_matte(photo: Array, sheet: Array, shape: Shape, threshold: float) -> Array:
+    """The character matte for a cutout's photo and paper. It is empty if the paper is blank."""
+    if shape == Shape.PAPER:
+        return sheet.copy()
+    strength, inside = measure_ink(photo, sheet, threshold)
+    figure = character(strength, inside)
+    if masks.longest_side(figure) < 0.08 * masks.longest_side(inside):  # dust
+        return np.zeros_like(sheet)
+    return soft(figure, photo)
+
+
+def measure_ink(photo: Array, sheet: Array, threshold: float) -> tuple[Array, Array]:
+    """The ink's strength, and a mask of the paper clear of its edge, at a working size.
+
+    `threshold` runs from 0, which keeps the faintest marks, to 1.
+    """
+    small = shrink(photo, INK_SIZE)
+    zoom = 2 if max(small.shape) < 180 else 1  # or the margin and the lines would be a pixel or two wide
+    small = cv2.resize(small, None, fx=zoom, fy=zoom, interpolation=cv2.INTER_CUBIC)
+    inside = masks.trim(mask_of(resize_like(sheet, small) > 127), 2.5 if zoom == 1 else 3.5)
+    if inside.sum() < 100:
+        return np.zeros(inside.shape, np.float32), inside
+    return ink_strength(small, inside) / 6 ** (2 * threshold - 1), inside
+
+
+def soft(mask: Array, like: Array) -> Array:
+    """A mask at the size of `like`, with a smooth edge about one pixel wide."""
+    smooth = resize_like(cv2.GaussianBlur(mask * np.uint8(255), (0, 0), 0.7), like)
+    steepness = 1.5 * max(1, like.shape[0] / mask.shape[0])
+    return cv2.addWeighted(smooth, steepness, smooth, 0, 127.5 - 115 * steepness)

@@ -1,0 +1,109 @@
+"""How strongly each pixel of a sheet is drawn on, whatever the light."""
+
+from functools import cache, reduce
+
+import cv2
+import numpy as np
+
+from ..images import resize_like, shrink
+from ..records import Array
+from . import masks
+from .masks import mask_of
+
+# Rows turn the absorption of B, G and R into darkness and two hues.
+_OPPONENT = np.array([[0.114, 0.587, 0.299], [0, -1, 1], [1, -0.5, -0.5]], np.float32)
+
+
+def paper_white(photo: Array, blank: Array) -> Array:
+    """The colour that blank paper has, or would have, at each pixel."""
+    return np.maximum(masks.spread(photo.astype(np.float32), blank, masks.longest_side(blank) / 25), 8)
+
+
+def ink_strength(photo: Array, sheet: Array) -> Array:
+    """Return a float map that is over 1 where there is surely ink, and 0 off the sheet.
+
+    Lines are measured against the paper right beside them, so shadows do not count and faint
+    pencil does. Filled areas have no paper beside them, and must be clearly dark or coloured.
+    """
+    size = masks.longest_side(sheet)
+    pixels = photo.astype(np.float32)
+    brightest = _closed(cv2.medianBlur(photo, 5).max(axis=2), sheet, 0.45 * size)
+    relative = pixels / np.maximum(brightest, 8)[..., None]
+    blank = _blank_paper(relative, sheet)
+    absorbed = cv2.transform(1 - relative / _paper_tint(relative, blank), _OPPONENT)
+    absorbed[sheet == 0] = 0
+    fills = _fill_strength(absorbed, blank, sheet)
+    return np.maximum(_line_strength(absorbed, blank, sheet, size), fills) * sheet
+
+
+def _paper_tint(relative: Array, blank: Array) -> Array:
+    return np.maximum(np.median(relative[blank > 0][::7], axis=0), 0.05)
+
+
+def _closed(values: Array, sheet: Array, width: float) -> Array:
+    """Paint over dark marks narrower than `width`. The edge of a wide shadow stays where it is."""
+    step = max(1.0, width / 15)
+    small_side = round(max(values.shape) / step)
+    inside = shrink(sheet * np.uint8(255), small_side) > 127
+    spaced = cv2.dilate(np.where(sheet > 0, values, 0), np.ones((round(step),) * 2, np.uint8))
+    small = shrink(spaced.astype(np.float32), small_side)
+    disc = cv2.getStructuringElement(cv2.MORPH_ELLIPSE, (round(width / step) | 1,) * 2)
+    lifted = cv2.dilate(small, disc)
+    closed = cv2.erode(np.where(cv2.dilate(mask_of(inside), None), lifted, lifted.max()), disc)
+    return resize_like(cv2.GaussianBlur(np.minimum(closed, lifted), (0, 0), 1.0), values)
+
+
+def _blank_paper(relative: Array, sheet: Array) -> Array:
+    whiteness = cv2.GaussianBlur(relative.min(axis=2), (0, 0), 1.5)
+    return mask_of(whiteness >= np.percentile(whiteness[sheet > 0], 90) - 0.1) & sheet
+
+
+def _fill_strength(absorbed: Array, blank: Array, sheet: Array) -> Array:
+    smooth = cv2.GaussianBlur(absorbed, (0, 0), 1.0)
+    noise = [masks.noise_of(smooth[..., channel][blank > 0]) for channel in range(3)]
+    dark = smooth[..., 0] / max(0.3, 6 * noise[0])
+    coloured = np.hypot(smooth[..., 1] / max(0.16, 7 * noise[1]), smooth[..., 2] / max(0.2, 7 * noise[2]))
+    return np.maximum(dark, coloured)
+
+
+def _line_strength(absorbed: Array, blank: Array, sheet: Array, size: int) -> Array:
+    """Average along short strokes of every direction, which lifts a faint line out of the noise."""
+    lines = (absorbed - _surroundings(absorbed, max(round(size / 28) | 1, 9))) * sheet[..., None]
+    here = cv2.GaussianBlur(lines, (0, 0), 0.8)
+    # In a bold drawing a faint mark is a smudge. In a faint one it is the drawing.
+    boldness = np.percentile(np.abs(here[sheet > 0][::3]).max(axis=1), 99.3)
+    least = np.clip(0.2 * boldness, 0.02, 0.08)
+    strokes = [cv2.filter2D(lines, -1, kernel) for kernel in _stroke_kernels()]
+    noise = np.float32([masks.noise_of(strokes[1][..., channel][blank > 0]) for channel in range(3)])
+    weights = 1 / np.maximum(least, 5.5 * noise)[None] ** 2
+
+    def strength(values: Array) -> Array:
+        values = cv2.max(values, (0, -9, -9, 0))  # ink is never lighter than paper
+        return cv2.sqrt(cv2.transform(values * values, weights))
+
+    # The strokes smear a bold line sideways, so a pixel must also be dark itself.
+    return np.minimum(reduce(cv2.max, map(strength, strokes)), 2 * strength(here))
+
+
+def _surroundings(absorbed: Array, width: int) -> Array:
+    """What each pixel would be without the lines through it."""
+    levels = np.clip(absorbed * 400 + 128.5, 0, 255).astype(np.uint8)
+    around = (cv2.medianBlur(levels, width).astype(np.float32) - 128) / 400
+    smooth = cv2.GaussianBlur(absorbed[..., 0], (0, 0), 1.5)
+    paper = cv2.morphologyEx(smooth, cv2.MORPH_OPEN, np.ones((2 * width + 1,) * 2, np.uint8))
+    # Where lines crowd, their median is ink. The paper there has the colour of paper anywhere.
+    crowded = around[..., 0] > paper + 0.05
+    around[crowded, 0] = paper[crowded] + 0.05
+    around[crowded | (np.abs(around[..., 1:]).max(axis=2) > 0.1), 1:] = 0
+    return around
+
+
+@cache
+def _stroke_kernels() -> list[Array]:
+    y, x = np.mgrid[-4:5, -4:5]
+    kernels = []
+    for angle in np.linspace(0, np.pi, 8, endpoint=False):
+        along, across = x * np.cos(angle) + y * np.sin(angle), y * np.cos(angle) - x * np.sin(angle)
+        kernel = np.exp(-0.5 * ((along / 3.2) ** 2 + (across / 0.7) ** 2))
+        kernels.append((kernel / kernel.sum()).astype(np.float32))
+    return kernels

@@ -1,0 +1,80 @@
+"""Shapes of masks: uint8 arrays that are 1 inside and 0 outside."""
+
+import cv2
+import numpy as np
+
+from ..records import Array
+
+
+def mask_of(condition: Array) -> Array:
+    return condition.astype(np.uint8)
+
+
+def distance_to(mask: Array) -> Array:
+    return cv2.distanceTransform(mask_of(mask == 0), cv2.DIST_L2, cv2.DIST_MASK_5)
+
+
+def grow(mask: Array, radius: float) -> Array:
+    return mask_of(distance_to(mask) <= radius)
+
+
+def trim(mask: Array, radius: float) -> Array:
+    """The mask without its rim. The picture's own border is not a rim."""
+    return 1 - grow(mask_of(mask == 0), radius)
+
+
+def outlines(mask: Array) -> list[Array]:
+    return list(cv2.findContours(mask, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)[0])
+
+
+def fill_holes(mask: Array) -> Array:
+    return cv2.drawContours(np.zeros_like(mask), outlines(mask), -1, 1, cv2.FILLED)
+
+
+def parts_touching(mask: Array, seeds: Array, connectivity: int = 8) -> Array:
+    count, labels = cv2.connectedComponents(mask, connectivity=connectivity)
+    wanted = np.zeros(count, np.uint8)
+    wanted[labels[seeds > 0]] = 1
+    wanted[0] = 0
+    return wanted.take(labels)
+
+
+def largest_part(mask: Array) -> Array:
+    """The part with the largest outline, filled."""
+    largest = sorted(outlines(mask), key=cv2.contourArea)[-1:]
+    return cv2.drawContours(np.zeros_like(mask), largest, -1, 1, cv2.FILLED)
+
+
+def border_of(mask: Array) -> Array:
+    return np.pad(np.zeros_like(mask[1:-1, 1:-1]), 1, constant_values=1)
+
+
+def longest_side(mask: Array) -> int:
+    return max(cv2.boundingRect(mask)[2:])
+
+
+def window_round(mask: Array, margin: float) -> tuple[slice, slice]:
+    """The rows and columns that hold the mask, with a margin in fractions of its longest side."""
+    left, top, width, height = cv2.boundingRect(mask)
+    pad = round(margin * max(width, height))
+    rows = slice(max(top - pad, 0), min(top + height + pad, mask.shape[0]))
+    return rows, slice(max(left - pad, 0), min(left + width + pad, mask.shape[1]))
+
+
+def spread(values: Array, known: Array, reach: float) -> Array:
+    """A smooth field through the known pixels of a float image, continued over the unknown ones."""
+    step = max(1.0, reach / 3)
+    size = max(2, round(known.shape[1] / step)), max(2, round(known.shape[0] / step))
+    weight = known.astype(np.float32)
+    layers = cv2.resize(np.dstack([np.atleast_3d(values) * weight[..., None], weight]), size, interpolation=cv2.INTER_AREA)
+    sigma = reach / step
+    near, far = (cv2.GaussianBlur(layers, (0, 0), s, borderType=cv2.BORDER_CONSTANT) for s in (sigma, 4 * sigma))
+    total = near + 0.02 * far + 1e-4 * layers.mean((0, 1))
+    field = total[..., :-1] / np.maximum(total[..., -1:], 1e-20)
+    return cv2.resize(field, known.shape[::-1], interpolation=cv2.INTER_LINEAR).reshape(values.shape)
+
+
+def noise_of(values: Array) -> float:
+    """A standard deviation that outliers do not move."""
+    some = values.ravel()[:: max(1, values.size // 20000)]
+    return float(1.4826 * np.median(np.abs(some - np.median(some))))

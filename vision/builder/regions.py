@@ -1,0 +1,59 @@
+"""Repairing a matte by clicking: a click takes in the area that the lines round it bound."""
+
+import cv2
+import numpy as np
+
+from ..images import resize_like
+from ..records import Array, Cutout, Point
+from . import masks
+from .build import measure_ink, soft
+from .character import marks
+from .masks import mask_of
+
+
+class Regions:
+    """The areas of one puppet's photo. Measuring the ink takes a moment; a click then does not."""
+
+    def __init__(self, cutout: Cutout, threshold: float) -> None:
+        strength, self._sheet = measure_ink(cutout.photo, cutout.paper, threshold)
+        self._ink = marks(strength, self._sheet)
+        self._rim = masks.grow(1 - self._sheet, 1.5) | masks.border_of(self._sheet)
+
+    def toggle(self, matte: Array, place: Point) -> Array:
+        """Cut the area at a place out of the matte, or put it back if it is cut out.
+
+        `place` is in fractions of the photo, from its top left.
+        """
+        height, width = self._ink.shape
+        x, y = min(int(place[0] * width), width - 1), min(int(place[1] * height), height - 1)
+        kept = mask_of(resize_like(matte, self._ink) > 127)
+        spot = np.zeros_like(kept)
+        spot[y, x] = 1
+        alike = mask_of((kept == kept[y, x]) & (self._ink == self._ink[y, x]) & (self._sheet == self._sheet[y, x]))
+        area = masks.parts_touching(alike, spot) if self._ink[y, x] else _chamber(alike, spot, self._rim)
+        if kept[y, x]:
+            return cv2.min(matte, 255 - soft(area, matte))
+        return cv2.max(matte, soft(masks.grow(area, 1.5), matte))
+
+
+def _chamber(free: Array, spot: Array, rim: Array) -> Array:
+    """The free area round a spot. If that leaks out to the sheet's rim, it stops at the leak."""
+    whole = masks.parts_touching(free, spot, connectivity=4)
+    if not (whole & rim).any():
+        return whole
+    room = masks.distance_to(1 - whole)
+    widest = float(room[spot > 0].max())
+    for radius in np.arange(1.0, widest, max(1.0, widest / 20)):
+        core = masks.parts_touching(mask_of(room > radius), spot)
+        if not (masks.grow(core, radius + 1) & rim).any():
+            return _rounded_out(core, whole, radius)
+    return whole
+
+
+def _rounded_out(core: Array, whole: Array, radius: float) -> Array:
+    """A chamber's core, grown back to its walls and into its corners."""
+    area = masks.grow(core, radius + 1) & whole
+    count, labels, stats, _ = cv2.connectedComponentsWithStats(whole - area, connectivity=4)
+    is_corner = stats[:, cv2.CC_STAT_AREA] < 0.25 * area.sum()
+    is_corner[0] = False
+    return area | mask_of(is_corner)[labels]

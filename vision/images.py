@@ -1,0 +1,95 @@
+"""Reading and writing still pictures, as 8-bit BGR or BGRA arrays."""
+
+import re
+from pathlib import Path
+
+import cv2
+import numpy as np
+
+from .records import Array, PuppetryError
+
+SUFFIXES = (".png", ".jpg", ".jpeg", ".jfif", ".webp", ".tif", ".tiff", ".bmp", ".heic", ".heif")
+
+
+def read_image(path: Path) -> Array:
+    """Return the picture upright, with an alpha channel only if some of it is transparent."""
+    if path.suffix.lower() in (".heic", ".heif"):
+        raise PuppetryError(f"{path.name} is a HEIC photo, which cannot be read. Export it as JPEG or PNG")
+    try:
+        # OpenCV cannot open paths with accents on Windows, so it is only given the bytes.
+        return decode(path.read_bytes())
+    except OSError as error:
+        raise PuppetryError(f"Cannot read {path}: {error.strerror}") from error
+    except ValueError as error:
+        raise PuppetryError(f"{path.name} is damaged, or is not a PNG, JPEG, WebP, TIFF or BMP") from error
+
+
+def read_colour(path: Path) -> Array:
+    return on_white(read_image(path))
+
+
+def decode(data: bytes) -> Array:
+    buffer = np.frombuffer(data, np.uint8)
+    try:
+        upright = cv2.imdecode(buffer, cv2.IMREAD_COLOR)
+        is_jpeg = data.startswith(b"\xff\xd8")
+        stored = upright if is_jpeg else cv2.imdecode(buffer, cv2.IMREAD_UNCHANGED)
+    except cv2.error as error:
+        raise ValueError("not a picture") from error
+    if upright is None or stored is None:
+        raise ValueError("not a picture")
+    if stored.ndim < 3 or stored.shape[2] != 4:
+        return upright
+    if stored.dtype == np.uint16:
+        stored = (stored >> 8).astype(np.uint8)
+    # Screenshots and exported photos often have a few transparent pixels that mean nothing.
+    return _turned_like(stored, upright) if (stored[..., 3] < 128).mean() > 0.01 else upright
+
+
+def _turned_like(stored: Array, upright: Array) -> Array:
+    """OpenCV applies the EXIF turn only when it drops alpha, so find the turn that it applied."""
+    turns = [np.rot90(side, count) for side in (stored, stored[:, ::-1]) for count in range(4)]
+    fitting = [turn for turn in turns if turn.shape[:2] == upright.shape[:2]]
+    best = min(fitting, key=lambda turn: cv2.norm(turn[::3, ::3, :3], upright[::3, ::3], cv2.NORM_L1))
+    return np.ascontiguousarray(best)
+
+
+def on_white(picture: Array) -> Array:
+    """A picture with alpha as it would be printed."""
+    if picture.shape[2] == 3:
+        return picture
+    alpha = cv2.cvtColor(picture[..., 3], cv2.COLOR_GRAY2BGR)
+    return 255 - cv2.multiply(255 - picture[..., :3], alpha, scale=1 / 255)
+
+
+def encode_png(picture: Array) -> bytes:
+    return cv2.imencode(".png", picture)[1].tobytes()
+
+
+def write_image(path: Path, picture: Array) -> None:
+    path.write_bytes(cv2.imencode(path.suffix, picture)[1].tobytes())
+
+
+def shrink(picture: Array, longest: int) -> Array:
+    """The picture with no side longer than `longest`."""
+    height, width = picture.shape[:2]
+    ratio = longest / max(height, width)
+    if ratio >= 1:
+        return picture
+    size = max(1, round(width * ratio)), max(1, round(height * ratio))
+    return cv2.resize(picture, size, interpolation=cv2.INTER_AREA)
+
+
+def resize_like(picture: Array, other: Array) -> Array:
+    grows = picture.shape[0] < other.shape[0]
+    return cv2.resize(picture, other.shape[1::-1], interpolation=cv2.INTER_LINEAR if grows else cv2.INTER_AREA)
+
+
+def list_images(folder: Path) -> list[Path]:
+    """The pictures in a folder, numbered ones in numeric order, hidden ones left out."""
+    if not folder.is_dir():
+        raise PuppetryError(f"There is no folder {folder}")
+    paths = [p for p in folder.iterdir() if p.suffix.lower() in SUFFIXES and not p.name.startswith(".")]
+    if not paths:
+        raise PuppetryError(f"There are no pictures (PNG, JPEG, WebP, TIFF or BMP) in {folder}")
+    return sorted(paths, key=lambda path: re.sub(r"\d+", lambda n: n[0].zfill(20), path.name.casefold()))

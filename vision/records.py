@@ -1,0 +1,76 @@
+"""Plain records that cross from vision to animation. Importing them does not load OpenCV."""
+
+from dataclasses import dataclass
+from enum import IntEnum, StrEnum
+from typing import Any, TypeAlias
+
+from numpy.typing import NDArray
+
+Array: TypeAlias = NDArray[Any]
+Point: TypeAlias = tuple[float, float]
+Size: TypeAlias = tuple[int, int]  # width, height
+
+
+class PuppetryError(Exception):
+    """Something the user can put right. The message names the cause and is shown as it is."""
+
+
+class State(IntEnum):
+    """What is known of a puppet in one frame. The values are stored in takes."""
+
+    ABSENT = 0  # not seen yet, or withdrawn at the edge of the picture
+    TRACKED = 1
+    HELD = 2  # lost, and kept where it was last seen
+
+
+@dataclass(frozen=True)
+class Pose:
+    """A similarity from photo pixels to frame pixels: frame = gain * photo + shift, as x + iy."""
+
+    state: State
+    gain: complex
+    shift: complex
+    layer: int = 0  # higher is in front
+
+
+@dataclass(frozen=True)
+class Sample:
+    """The puppets on the table in one frame, by id. Absent puppets are left out."""
+
+    time: float  # seconds, by the source's own clock
+    poses: dict[str, Pose]
+
+
+@dataclass(frozen=True)
+class View:
+    """How to turn a source's picture into an upright view of the table from above."""
+
+    quarter_turns: int = 0  # clockwise
+    mirror: bool = False
+    # The table's corners, clockwise from top left, as fractions of the turned and mirrored picture.
+    corners: tuple[Point, ...] | None = None
+    aspect: float = 0.0  # the marked area's width over its height; 0 works it out from the corners
+
+
+class SourceKind(StrEnum):
+    CAMERA = "CAMERA"
+    VIDEO = "VIDEO"
+    SEQUENCE = "SEQUENCE"
+
+
+@dataclass(frozen=True)
+class Source:
+    kind: SourceKind
+    name: str  # a camera's name (empty for the first one), or a path
+    rate: float = 24.0  # frames a second of an image sequence
+    size: Size = (1280, 720)  # asked of a camera, which may answer with another
+    view: View = View()
+
+
+@dataclass(frozen=True)
+class Cutout:
+    """A puppet as the tracker knows it. The three pictures have the same size."""
+
+    photo: Array  # BGR, cropped round the paper
+    paper: Array  # 255 on the piece of paper
+    matte: Array  # 255 on the character, soft at its edge

@@ -1,0 +1,1 @@
+"""The sample: artwork, a story, and a simulated camera that films it."""

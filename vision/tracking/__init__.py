@@ -1,0 +1,1 @@
+"""Finds the puppets of a cast in video frames and follows them."""

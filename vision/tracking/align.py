@@ -1,0 +1,100 @@
+"""Fitting a placement so that a puppet's own photo matches the frame.
+
+Each frame is compared with the photo and never with the frame before, so nothing drifts, and how
+well the patches match says whether the puppet is really there.
+"""
+
+import math
+from dataclasses import dataclass
+
+import cv2
+import numpy as np
+
+from ..records import Array
+from .frame import Frame
+from .geometry import gain_of, transform
+from .model import SHARP, Model, Patches, Smear
+
+# How far shear and perspective may be expected to change in one fit, and to be from flat, in units.
+_SHAPE_CHANGE = np.array([0.008, 0.008, 0.005, 0.005])
+_SHAPE_SIZE = np.array([0.04, 0.04, 0.04, 0.04])
+_SAMPLES_A_PATCH = 4.0  # independent ones: blur ties neighbouring pixels together
+
+
+@dataclass(frozen=True)
+class Fit:
+    placement: Array
+    level: int  # of the frame
+    centres: Array  # (K,) of the patches, in units
+    matches: Array  # (K,) from 0 for hidden or different to 1 for the same
+    support: float  # the mean of the matches
+    likeness: float  # the mean correlation of the patches that match
+    doubt: float  # the expected error over the character, in frame pixels
+
+
+def align(frame: Frame, model: Model, placement: Array, level: int, smear: Smear = SHARP, steps: int = 8) -> Fit:
+    """Improve a placement that is within a pixel or two on the given level of the frame."""
+    look = model.look(abs(gain_of(placement)) / 2**level)
+    patches = look.patches(smear)
+    if len(patches.centres) < 3:
+        return Fit(placement, level, patches.centres, np.zeros(len(patches.centres)), 0.0, 0.0, math.inf)
+    picture, shape_so_far = frame.level(level), np.zeros(4)
+    for step in range(steps):
+        correlation, pull = _compare(picture, patches, placement, level)
+        agreement = np.clip(correlation, 0, 1)
+        # Patches that fit well weigh most, but only once the rest have had a chance to come in.
+        weights = _SAMPLES_A_PATCH * agreement**4 / (1 - agreement**2 + max(0.04, 0.4 * 0.5**step))
+        normal = (weights @ patches.normal).reshape(8, 8)
+        gradient = (pull * weights[:, None]).ravel() @ patches.jacobian.reshape(-1, 8)
+        normal.flat[::9] += _STIFFNESS
+        gradient[4:] += shape_so_far / _SHAPE_CHANGE**2 + _shape_of(placement) / _SHAPE_SIZE**2
+        covariance = np.linalg.inv(normal)
+        update = -covariance @ gradient
+        moved = math.sqrt(update @ model.spread @ update) * look.resolution
+        if moved > 2:
+            update *= 2 / moved
+        placement = placement @ _homography(update)
+        shape_so_far += update[4:]
+        if moved < 0.04:
+            break
+    placement = placement / placement[2, 2]
+    matches = np.clip((correlation - 0.55) / 0.25, 0, 1)
+    likeness = float(matches @ correlation / max(matches.sum(), 1e-6))
+    doubt = math.sqrt((covariance * model.spread).sum()) * look.resolution + max(0.0, moved - 0.04)
+    return Fit(placement, level, patches.centres, matches, float(matches.mean()), likeness, doubt * 2**level)
+
+
+_STIFFNESS = np.r_[np.full(4, 25.0), _SHAPE_CHANGE**-2 + _SHAPE_SIZE**-2]
+
+
+def _compare(picture: Array, patches: Patches, placement: Array, level: int) -> tuple[Array, Array]:
+    """Each patch's correlation with the frame, and the direction in which it is off."""
+    places = cv2.perspectiveTransform(patches.points, placement * [[0.5**level], [0.5**level], [1]])
+    seen = cv2.remap(picture, places, None, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE) * patches.mask
+    sums = (patches.basis @ seen[..., None])[..., 0]
+    variation = np.einsum("kp,kp->k", seen, seen) - sums[:, 3] ** 2
+    # A nearly flat patch must not correlate by the luck of its noise.
+    length = np.sqrt(np.maximum(variation, 0) + 0.15 * seen.shape[1])
+    height, width = picture.shape
+    ends = places[:, (0, -1)]
+    in_view = ((ends >= 0) & (ends <= (width - 1, height - 1))).all((1, 2))
+    scale = in_view / length
+    return sums[:, 0] * scale, sums[:, 1:3] * scale[:, None]
+
+
+def _homography(update: Array) -> Array:
+    x, y, growth, turn, stretch, skew, lean_x, lean_y = update.tolist()
+    return np.array([[1 + growth + stretch, skew - turn, x], [skew + turn, 1 + growth - stretch, y], [lean_x, lean_y, 1]])
+
+
+def _shape_of(placement: Array) -> Array:
+    """A placement's shear and perspective, in the terms of an update."""
+    (a, b, x), (c, d, y), (g, h, _) = (placement / placement[2, 2]).tolist()
+    a, b, c, d = a - x * g, b - x * h, c - y * g, d - y * h
+    shear = complex(a - d, b + c) / complex(a + d, c - b)
+    return np.array([shear.real, shear.imag, g, h])
+
+
+def matched_points(fit: Fit) -> Array:
+    """Where in the frame the puppet was seen."""
+    return transform(fit.placement, fit.centres[fit.matches > 0.5])

@@ -1,0 +1,123 @@
+"""Following one puppet from frame to frame."""
+
+import math
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from ..records import Array
+from .align import Fit, align
+from .frame import Frame
+from .geometry import Motion, centre_of, gain_of, transform
+from .model import Model, Smear
+from .search import search, search_level
+
+COASTING = 0.35  # seconds for which a lost puppet is looked for along its way
+LONGEST_SMEAR = 9  # pixels of a frame level; past it, the next level shows as much
+
+
+@dataclass(frozen=True)
+class Sighting:
+    """A puppet as it was last seen. Time may run either way from it."""
+
+    fit: Fit
+    time: float
+    motion: Motion = Motion()  # over the step that led here
+    earlier_motion: Motion = Motion()  # over the step before
+    step: float = 0.0  # that step's length in seconds; 0 if the puppet was only just found
+
+    def predict(self, time: float) -> tuple[Array, Motion]:
+        """Its placement and its motion at a nearby time."""
+        ahead = time - self.time
+        if self.step == 0:
+            return self.fit.placement, self.motion
+        steps = min(abs(ahead / self.step), 2.5)
+        mean = self.motion.toward(self.earlier_motion, -0.4 * (1 + steps))
+        final = self.motion.toward(self.earlier_motion, -0.8 * (0.5 + steps))
+        return mean.carry(self.fit.placement, math.copysign(min(abs(ahead), 0.2), ahead)), final
+
+    def then(self, fit: Fit, time: float) -> "Sighting":
+        step = time - self.time
+        if not 0 < abs(step) <= COASTING:
+            return Sighting(fit, time)
+        motion = Motion.between(self.fit.placement, fit.placement, step)
+        steady = self.step != 0 and abs(step) < 2.5 * abs(self.step)
+        return Sighting(fit, time, motion, self.motion if steady else motion, step)
+
+
+def believable(fit: Fit, newcomer: bool = False) -> bool:
+    """Whether enough of the puppet was seen. A newcomer has no past to vouch for it."""
+    seen = fit.matches.sum()
+    radius = abs(gain_of(fit.placement))
+    coarse = radius / 2**fit.level < 45
+    least = (0.5 if coarse else 0.3) if newcomer else (0.33 if coarse else 0.18)
+    return bool(fit.support >= least and seen >= (14 if newcomer else 9) and fit.doubt < max(1.3, radius / 100))
+
+
+def settle(frame: Frame, model: Model, placement: Array, smear: Smear, start: int | None = None) -> Fit:
+    """Align from a coarse level down, and return the finest fit that the picture bears out."""
+    radius = abs(gain_of(placement))
+    blurred = math.ceil(math.log2(max(smear.length * radius / LONGEST_SMEAR, 1)))
+    coarsest = search_level(frame, placement)
+    finest = min(max(model.finest_level(radius), blurred), coarsest)
+    first = coarsest if start is None else min(finest + start, coarsest)
+    best = align(frame, model, placement, first, smear)
+    for level in range(first - 1, finest - 1, -1):
+        if best.support < 0.12:
+            break
+        fit = align(frame, model, best.placement, level, smear, steps=5)
+        if not believable(fit) and believable(best) and best.support > 0.5:
+            break  # noise or blur has drowned the finer detail
+        best = fit
+    return best
+
+
+def follow(frame: Frame, model: Model, last: Sighting, exposure: float) -> Fit | None:
+    """Where the puppet is in a frame near the one in which it was last seen."""
+    lost_for = abs(frame.time - last.time)
+    if lost_for > COASTING:
+        return _still_there(frame, model, last)
+    guess, motion = last.predict(frame.time)
+    if not in_view(frame, model, guess, 0.1):
+        return None
+    smear = Smear.of(guess, motion, exposure)
+    best = settle(frame, model, guess, smear, start=1)
+    if believable(best) and best.support > min(0.85 * last.fit.support, 0.55):
+        return best
+    unknown = last.step == 0
+    reach = min(0.3 + 5 * lost_for + 0.4 * unknown, 1.6)
+    turns = min(1 + unknown + int(lost_for / 0.05), 4)
+    for placement in search(frame, model, guess, smear, reach, turns)[:2]:
+        motion = last.then(replace(best, placement=placement), frame.time).predict(frame.time)[1]
+        fit = settle(frame, model, placement, Smear.of(placement, motion, exposure))
+        if believable(fit, newcomer=_far(fit.placement, guess)) and (fit.support > best.support or not believable(best)):
+            best = fit
+            if fit.support > 0.45:
+                break
+    if believable(best) and _plausible(last.fit.placement, best.placement, lost_for):
+        return best
+    return _still_there(frame, model, last) if _far(guess, last.fit.placement, 0.03) else None
+
+
+def _still_there(frame: Frame, model: Model, last: Sighting) -> Fit | None:
+    """A puppet that was covered where it lay is back as soon as it shows."""
+    if not in_view(frame, model, last.fit.placement, 0.1):
+        return None
+    fit = settle(frame, model, last.fit.placement, Smear(0j, 0j), start=1)
+    return fit if believable(fit, newcomer=True) else None
+
+
+def _far(one: Array, other: Array, units: float = 0.25) -> bool:
+    return abs(centre_of(one) - centre_of(other)) > units * abs(gain_of(one))
+
+
+def _plausible(before: Array, after: Array, seconds: float) -> bool:
+    return abs(math.log(abs(gain_of(after) / gain_of(before)))) < 0.08 + 2 * seconds
+
+
+def in_view(frame: Frame, model: Model, placement: Array, share: float) -> bool:
+    """Whether more than a share of the character is inside the picture."""
+    points = transform(placement, model.probes)
+    width, height = frame.size
+    inside = (points.real >= 0) & (points.real < width) & (points.imag >= 0) & (points.imag < height)
+    return bool(np.count_nonzero(inside) > share * len(points))

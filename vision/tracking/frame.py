@@ -1,0 +1,26 @@
+"""A video frame at the resolutions that tracking needs."""
+
+import cv2
+
+from ..records import Array
+
+SOFTENING = 0.9  # pixels of blur on every level: it tames noise and widens what alignment can reach
+
+
+class Frame:
+    """Level 0 is the full picture; each next level has half its size."""
+
+    def __init__(self, picture: Array, time: float) -> None:
+        self.time = time
+        self.grey = picture if picture.ndim == 2 else cv2.cvtColor(picture, cv2.COLOR_BGR2GRAY)
+        self.size = self.grey.shape[1], self.grey.shape[0]
+        self._levels = [cv2.GaussianBlur(self.grey, (5, 5), SOFTENING)]
+        while min(self._levels[-1].shape) >= 32:
+            self._levels.append(cv2.pyrDown(self._levels[-1]))
+
+    @property
+    def coarsest(self) -> int:
+        return len(self._levels) - 1
+
+    def level(self, index: int) -> Array:
+        return self._levels[index]
