@@ -21,6 +21,7 @@ class State(IntEnum):
     ABSENT = 0  # not seen yet, or withdrawn at the edge of the picture
     TRACKED = 1
     HELD = 2  # lost, and kept where it was last seen
+    FILLED = 3  # lost for a moment, and moved smoothly to where it was found again
 
 
 @dataclass(frozen=True)

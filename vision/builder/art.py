@@ -12,6 +12,9 @@ from .masks import mask_of
 def display_art(cutout: Cutout, white_balance: bool) -> Array:
     """BGRA, the size of the cutout's photo."""
     colour = white_balanced(cutout) if white_balance else cutout.photo
+    # The matte's edge is part paper, which would show as a pale fringe on a dark backdrop.
+    reach = np.ones((max(3, max(colour.shape) // 400 * 2 + 1),) * 2, np.uint8)
+    colour = cv2.copyTo(cv2.erode(colour, reach), mask_of(cv2.erode(cutout.matte, reach) < 200), colour.copy())
     return cv2.merge([*cv2.split(colour), cutout.matte])
 
 
@@ -33,5 +36,16 @@ def matte_preview(cutout: Cutout, longest: int) -> Array:
     """The photo, with what is cut away dimmed and tinted."""
     photo = shrink(cutout.photo, longest)
     kept = resize_like(cutout.matte, photo).astype(np.float32) / 255
-    dimmed = cv2.add(photo // 3, (105, 60, 20, 0))
-    return cv2.blendLinear(photo, dimmed, kept, 1 - kept)
+    # Nothing is pure black or white, so that a stroke of either can be told from the picture.
+    shown = cv2.convertScaleAbs(photo, alpha=0.72, beta=40)
+    return cv2.blendLinear(shown, cv2.add(photo // 4, (120, 70, 40, 0)), kept, 1 - kept)
+
+
+def painted_matte(cutout: Cutout, canvas: Array) -> Array:
+    """The matte after its preview was painted on: white keeps, black cuts."""
+    before = matte_preview(cutout, max(canvas.shape)).astype(np.float32)
+    change = canvas - before
+    whitened = resize_like((change / (255 - before)).min(axis=2), cutout.matte)
+    blackened = resize_like((-change / before).min(axis=2), cutout.matte)
+    keep, cut = (np.clip(1020 * (paint - 0.3), 0, 255).astype(np.uint8) for paint in (whitened, blackened))
+    return np.minimum(np.maximum(cutout.matte, keep), 255 - cut)

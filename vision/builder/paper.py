@@ -78,11 +78,11 @@ def _without_shadow(blob: Array, residual: Array) -> Array:
     table = masks.parts_touching(mask_of((shade & rim) | blur | (inside == 0)), 1 - inside, connectivity=4)
     paper = np.zeros_like(blob)
     paper[window] = _largest_blob(1 - table)
-    paper[window] &= 1 - _table_showing_through(paper[window], darkening, shade | (strength < 4))
+    paper[window] &= 1 - _table_showing_through(paper[window], darkening, tint, shade | (strength < 4))
     return paper if paper.any() else blob
 
 
-def _table_showing_through(paper: Array, darkening: Array, like_table: Array) -> Array:
+def _table_showing_through(paper: Array, darkening: Array, tint: Array, like_table: Array) -> Array:
     """Where paper is much lighter than the table: its true edge, holes, and slits that blur has shut."""
     depth = masks.distance_to(1 - paper)
     margin = darkening[(depth > 1) & (depth <= 5)]
@@ -91,7 +91,14 @@ def _table_showing_through(paper: Array, darkening: Array, like_table: Array) ->
     dark = paper & mask_of(-darkening < np.log(0.55 + 0.45 * np.exp(lightness)))
     count, labels, stats, _ = cv2.connectedComponentsWithStats(dark & mask_of(depth > 2), connectivity=4)
     area = stats[:, cv2.CC_STAT_AREA]
-    is_hole = (area > 12) & (np.bincount(labels[like_table], minlength=count) > 0.3 * area)
+
+    def count_of(pixels: Array) -> Array:
+        return np.bincount(labels[pixels], minlength=count)
+
+    # A slit is mostly blur, so it needs less of the table's colour than a hole does.
+    nearly_table = (np.abs(darkening) < 0.45 * lightness) & (tint < 0.3 * lightness)
+    is_slit = (count_of(depth <= 3) > 0) & (count_of(nearly_table) > 0.2 * area) & (area < 0.08 * paper.sum())
+    is_hole = is_slit | ((area > 12) & (count_of(like_table) > 0.3 * area))
     is_hole[0] = False
     edge = masks.parts_touching(dark, mask_of(depth <= 1), connectivity=4) & mask_of(depth <= 4)
     return mask_of(is_hole)[labels] | edge

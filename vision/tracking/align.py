@@ -12,7 +12,7 @@ import numpy as np
 
 from ..records import Array
 from .frame import Frame
-from .geometry import gain_of, transform
+from .geometry import centre_of, gain_of, transform
 from .model import SHARP, Model, Patches, Smear
 
 # How far shear and perspective may be expected to change in one fit, and to be from flat, in units.
@@ -28,19 +28,23 @@ class Fit:
     centres: Array  # (K,) of the patches, in units
     matches: Array  # (K,) from 0 for hidden or different to 1 for the same
     support: float  # the mean of the matches
+    proof: float  # support that holds in light and shade too, and for lines of every direction
     likeness: float  # the mean correlation of the patches that match
     doubt: float  # the expected error over the character, in frame pixels
 
 
-def align(frame: Frame, model: Model, placement: Array, level: int, smear: Smear = SHARP, steps: int = 8) -> Fit:
-    """Improve a placement that is within a pixel or two on the given level of the frame."""
+def align(frame: Frame, model: Model, placement: Array, level: int, smear: Smear = SHARP, steps: int = 8, enough: float = 0.1) -> Fit:
+    """Improve a placement that is within a pixel or two on the given level of the frame.
+
+    It stops when a step moves the puppet less than `enough` pixels of that level.
+    """
     look = model.look(abs(gain_of(placement)) / 2**level)
     patches = look.patches(smear)
     if len(patches.centres) < 3:
-        return Fit(placement, level, patches.centres, np.zeros(len(patches.centres)), 0.0, 0.0, math.inf)
+        return Fit(placement, level, patches.centres, np.zeros(len(patches.centres)), 0.0, 0.0, 0.0, math.inf)
     picture, shape_so_far = frame.level(level), np.zeros(4)
     for step in range(steps):
-        correlation, pull = _compare(picture, patches, placement, level)
+        correlation, pull, sums = _compare(picture, patches, placement, level)
         agreement = np.clip(correlation, 0, 1)
         # Patches that fit well weigh most, but only once the rest have had a chance to come in.
         weights = _SAMPLES_A_PATCH * agreement**4 / (1 - agreement**2 + max(0.04, 0.4 * 0.5**step))
@@ -55,20 +59,38 @@ def align(frame: Frame, model: Model, placement: Array, level: int, smear: Smear
             update *= 2 / moved
         placement = placement @ _homography(update)
         shape_so_far += update[4:]
-        if moved < 0.04:
+        if moved < enough or (step >= 1 and np.count_nonzero(correlation > 0.5) < 0.08 * len(correlation)):
             break
     placement = placement / placement[2, 2]
     matches = np.clip((correlation - 0.55) / 0.25, 0, 1)
     likeness = float(matches @ correlation / max(matches.sum(), 1e-6))
-    doubt = math.sqrt((covariance * model.spread).sum()) * look.resolution + max(0.0, moved - 0.04)
-    return Fit(placement, level, patches.centres, matches, float(matches.mean()), likeness, doubt * 2**level)
+    doubt = math.sqrt((covariance * model.spread).sum()) * look.resolution + max(0.0, moved - enough)
+    proof = _proof(patches, matches, sums, in_view=correlation != 0)
+    return Fit(placement, level, patches.centres, matches, float(matches.mean()), proof, likeness, doubt * 2**level)
+
+
+def _proof(patches: Patches, matches: Array, sums: Array, in_view: Array) -> float:
+    """Any straight line correlates with any other. This is the support that such luck cannot give."""
+    good = matches > 0.5
+    if np.count_nonzero(good) < 3:
+        return 0.0
+    light = np.log((sums[:, 3] + 100) / (patches.brightness + 100))
+    contrast = np.log(np.maximum(sums[:, 0], 1e-3) / patches.contrast) - light
+    usual_light, usual_contrast = (np.sort(values[good])[good.sum() // 2] for values in (light, contrast))
+    odd = np.maximum(np.abs(light - usual_light) / 0.3, np.abs(contrast - usual_contrast) / 0.55)
+    believed = matches * np.clip(2.5 - 2 * odd, 0, 1) * (abs(usual_contrast) < 1.4)
+    structure = patches.normal[:, (0, 1, 9)]
+    (a, b, c), (all_a, all_b, all_c) = believed @ structure, (0.6 + 0.4 * in_view) @ structure
+    # The smaller root of det(believed - share * all) = 0 is the share in the worst direction.
+    area, half = all_a * all_c - all_b**2 + 1e-9, (a * all_c + c * all_a) / 2 - b * all_b
+    return float((half - math.sqrt(max(half**2 - area * (a * c - b * b), 0))) / area)
 
 
 _STIFFNESS = np.r_[np.full(4, 25.0), _SHAPE_CHANGE**-2 + _SHAPE_SIZE**-2]
 
 
-def _compare(picture: Array, patches: Patches, placement: Array, level: int) -> tuple[Array, Array]:
-    """Each patch's correlation with the frame, and the direction in which it is off."""
+def _compare(picture: Array, patches: Patches, placement: Array, level: int) -> tuple[Array, Array, Array]:
+    """Each patch's correlation with the frame, the way it is off, and its products with the basis."""
     places = cv2.perspectiveTransform(patches.points, placement * [[0.5**level], [0.5**level], [1]])
     seen = cv2.remap(picture, places, None, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE) * patches.mask
     sums = (patches.basis @ seen[..., None])[..., 0]
@@ -79,7 +101,7 @@ def _compare(picture: Array, patches: Patches, placement: Array, level: int) -> 
     ends = places[:, (0, -1)]
     in_view = ((ends >= 0) & (ends <= (width - 1, height - 1))).all((1, 2))
     scale = in_view / length
-    return sums[:, 0] * scale, sums[:, 1:3] * scale[:, None]
+    return sums[:, 0] * scale, sums[:, 1:3] * scale[:, None], sums
 
 
 def _homography(update: Array) -> Array:
@@ -95,6 +117,18 @@ def _shape_of(placement: Array) -> Array:
     return np.array([shear.real, shear.imag, g, h])
 
 
-def matched_points(fit: Fit) -> Array:
-    """Where in the frame the puppet was seen."""
-    return transform(fit.placement, fit.centres[fit.matches > 0.5])
+def explained(fit: Fit, points: Array) -> Array:
+    """Which points of the frame lie on a part of the puppet that was seen."""
+    seen = fit.centres[fit.matches > 0.5]
+    units = transform(np.linalg.inv(fit.placement), points)
+    near = np.flatnonzero(np.abs(units) < 1.6)
+    result = np.zeros(len(points), bool)
+    result[near] = np.abs(units[near, None] - seen).min(1, initial=9) < 0.12
+    return result
+
+
+def same_paper(fit: Fit, other: Fit) -> bool:
+    """Whether most of what one fit saw was also seen by the other."""
+    if abs(centre_of(fit.placement) - centre_of(other.placement)) > abs(gain_of(other.placement)):
+        return False
+    return bool(explained(other, transform(fit.placement, fit.centres[fit.matches > 0.5])).mean() > 0.75)

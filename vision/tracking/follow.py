@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from ..records import Array
+from ..records import Array, Size
 from .align import Fit, align
 from .frame import Frame
 from .geometry import Motion, centre_of, gain_of, transform
@@ -25,6 +25,7 @@ class Sighting:
     motion: Motion = Motion()  # over the step that led here
     earlier_motion: Motion = Motion()  # over the step before
     step: float = 0.0  # that step's length in seconds; 0 if the puppet was only just found
+    surprise: float = math.inf  # pixels by which the prediction for that step was off
 
     def predict(self, time: float) -> tuple[Array, Motion]:
         """Its placement and its motion at a nearby time."""
@@ -42,33 +43,37 @@ class Sighting:
             return Sighting(fit, time)
         motion = Motion.between(self.fit.placement, fit.placement, step)
         steady = self.step != 0 and abs(step) < 2.5 * abs(self.step)
-        return Sighting(fit, time, motion, self.motion if steady else motion, step)
+        guess = self.predict(time)[0]
+        surprise = abs(centre_of(guess) - centre_of(fit.placement)) + 0.6 * abs(gain_of(guess) - gain_of(fit.placement))
+        return Sighting(fit, time, motion, self.motion if steady else motion, step, surprise)
 
 
 def believable(fit: Fit, newcomer: bool = False) -> bool:
     """Whether enough of the puppet was seen. A newcomer has no past to vouch for it."""
-    seen = fit.matches.sum()
     radius = abs(gain_of(fit.placement))
+    if fit.doubt > max(1.5, radius / 90) or fit.matches.sum() < (14 if newcomer else 9):
+        return False
     coarse = radius / 2**fit.level < 45
-    least = (0.5 if coarse else 0.3) if newcomer else (0.33 if coarse else 0.18)
-    return bool(fit.support >= least and seen >= (14 if newcomer else 9) and fit.doubt < max(1.3, radius / 100))
+    if newcomer:
+        return fit.proof >= 0.42
+    return fit.support >= (0.3 if coarse else 0.18) and fit.proof >= 0.1
 
 
-def settle(frame: Frame, model: Model, placement: Array, smear: Smear, start: int | None = None) -> Fit:
-    """Align from a coarse level down, and return the finest fit that the picture bears out."""
+def settle(frame: Frame, model: Model, placement: Array, smear: Smear, above: int = 9) -> Fit:
+    """Align from up to `above` levels over the finest, and return the finest fit that is borne out."""
     radius = abs(gain_of(placement))
     blurred = math.ceil(math.log2(max(smear.length * radius / LONGEST_SMEAR, 1)))
     coarsest = search_level(frame, placement)
     finest = min(max(model.finest_level(radius), blurred), coarsest)
-    first = coarsest if start is None else min(finest + start, coarsest)
-    best = align(frame, model, placement, first, smear)
-    for level in range(first - 1, finest - 1, -1):
-        if best.support < 0.12:
-            break
-        fit = align(frame, model, best.placement, level, smear, steps=5)
-        if not believable(fit) and believable(best) and best.support > 0.5:
+    best = None
+    for level in range(min(finest + above, coarsest), finest - 1, -1):
+        fit = align(frame, model, placement, level, smear, 5 if best else 8, 0.1 if level == finest else 0.3)
+        if best is not None and fit.support < 0.65 * best.support and believable(best):
             break  # noise or blur has drowned the finer detail
-        best = fit
+        best, placement = fit, fit.placement
+        if fit.support < 0.1:
+            break
+    assert best is not None
     return best
 
 
@@ -78,12 +83,13 @@ def follow(frame: Frame, model: Model, last: Sighting, exposure: float) -> Fit |
     if lost_for > COASTING:
         return _still_there(frame, model, last)
     guess, motion = last.predict(frame.time)
-    if not in_view(frame, model, guess, 0.1):
+    if not in_view(frame.size, model, guess, 0.1):
         return None
     smear = Smear.of(guess, motion, exposure)
-    best = settle(frame, model, guess, smear, start=1)
-    if believable(best) and best.support > min(0.85 * last.fit.support, 0.55):
-        return best
+    for above in (0, 1) if last.surprise < 0.8 * 2**last.fit.level else (1,):
+        best = settle(frame, model, guess, smear, above)
+        if believable(best) and best.support > min(0.85 * last.fit.support, 0.6):
+            return best
     unknown = last.step == 0
     reach = min(0.3 + 5 * lost_for + 0.4 * unknown, 1.6)
     turns = min(1 + unknown + int(lost_for / 0.05), 4)
@@ -101,10 +107,13 @@ def follow(frame: Frame, model: Model, last: Sighting, exposure: float) -> Fit |
 
 def _still_there(frame: Frame, model: Model, last: Sighting) -> Fit | None:
     """A puppet that was covered where it lay is back as soon as it shows."""
-    if not in_view(frame, model, last.fit.placement, 0.1):
+    if not in_view(frame.size, model, last.fit.placement, 0.1):
         return None
-    fit = settle(frame, model, last.fit.placement, Smear(0j, 0j), start=1)
-    return fit if believable(fit, newcomer=True) else None
+    fit = settle(frame, model, last.fit.placement, Smear(0j, 0j), above=1)
+    if not believable(fit):
+        return None
+    unmoved = not _far(fit.placement, last.fit.placement, 0.02)
+    return fit if fit.proof >= (0.2 if unmoved else 0.42) else None
 
 
 def _far(one: Array, other: Array, units: float = 0.25) -> bool:
@@ -115,9 +124,9 @@ def _plausible(before: Array, after: Array, seconds: float) -> bool:
     return abs(math.log(abs(gain_of(after) / gain_of(before)))) < 0.08 + 2 * seconds
 
 
-def in_view(frame: Frame, model: Model, placement: Array, share: float) -> bool:
+def in_view(size: Size, model: Model, placement: Array, share: float) -> bool:
     """Whether more than a share of the character is inside the picture."""
     points = transform(placement, model.probes)
-    width, height = frame.size
+    width, height = size
     inside = (points.real >= 0) & (points.real < width) & (points.imag >= 0) & (points.imag < height)
     return bool(np.count_nonzero(inside) > share * len(points))

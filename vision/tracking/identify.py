@@ -5,22 +5,26 @@ photo then decides. That finds drawings with far too few features to be proved b
 """
 
 import math
-from collections.abc import Collection, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
 import cv2
 import numpy as np
 
 from ..records import Array
-from .align import Fit
+from .align import Fit, explained, same_paper
 from .follow import believable, settle
 from .frame import Frame
 from .geometry import fit_similarity, gain_of, similarity, transform
 from .model import SHARP, Model
 from .search import search
 
+# Longest sides at which frames are searched in turn: the small one is quick, the large one thorough.
+SEARCH_SIZES = (400, 400, 640)
 NEIGHBOURS = 4
-MOST_TRIES = 6  # failed proposals a frame
+MOST_MATCHES = 120  # a puppet
+LEAST_VOTES = 1.6
+MOST_TRIES = 3  # failed proposals a frame
 
 
 @dataclass(frozen=True)
@@ -51,7 +55,7 @@ def model_features(model: Model, resolution: float = 100) -> Features:
     return find_features(grey, np.linalg.inv(look.to_pixels), np.uint8(look.near), 400)
 
 
-def frame_features(frame: Frame, longest: int = 640) -> Features:
+def frame_features(frame: Frame, longest: int) -> Features:
     ratio = min(1.0, longest / max(frame.size))
     small = cv2.resize(frame.grey, None, fx=ratio, fy=ratio, interpolation=cv2.INTER_AREA)
     offset = 0.5 / ratio - 0.5
@@ -78,33 +82,28 @@ class Recogniser:
             cv2.setRNGSeed(0)  # the trees are random, and the same footage should give the same take
             self._index = cv2.flann.Index(self._known.descriptors, {"algorithm": 1, "trees": 4})
 
-    def recognise(self, frame: Frame, features: Features, tracked: Mapping[str, Fit]) -> dict[str, Fit]:
-        """The puppets in the frame, other than those that are already tracked."""
-        found: dict[str, Fit] = {}
+    def recognise(self, frame: Frame, features: Features, known: Sequence[tuple[str, Fit]]) -> Iterator[tuple[str, Fit]]:
+        """The drawings in the frame, other than those at the known places."""
+        found = list(known)
+        for _, fit in known:
+            features = features.where(~explained(fit, features.points))
         failures = 0
-        for name, fit in tracked.items():
-            features = features.where(~self._explained(name, fit, features.points))
-        for proposal in self.propose(features, tracked):
-            if proposal.puppet in found:
+        # With two puppets of one drawing, a second sheet should go to the one that has none.
+        proposals = self.propose(features)[:40]
+        while proposals and failures < MOST_TRIES:
+            taken = {name for name, _ in found}
+            proposal = max(proposals, key=lambda p: p.votes * (0.5 if p.puppet in taken else 1))
+            proposals = [other for other in proposals if other is not proposal]
+            if any(explained(fit, proposal.voters).mean() > 0.6 for _, fit in found):
                 continue
-            if any(self._explained(name, fit, proposal.voters).mean() > 0.7 for name, fit in found.items()):
+            fit = verify(frame, self.models[proposal.puppet], proposal.placement)
+            if fit is None or any(same_paper(fit, other) for _, other in found):
+                failures += 1
                 continue
-            if (fit := verify(frame, self.models[proposal.puppet], proposal.placement)) is not None:
-                found[proposal.puppet] = fit
-            elif (failures := failures + 1) == MOST_TRIES:
-                break
-        return found
+            found.append((proposal.puppet, fit))
+            yield found[-1]
 
-    def _explained(self, name: str, fit: Fit, points: Array) -> Array:
-        """Which points lie on a part of a puppet that was seen."""
-        seen = fit.centres[fit.matches > 0.5]
-        units = transform(np.linalg.inv(fit.placement), points)
-        near = np.flatnonzero(np.abs(units) < 1.6)
-        explained = np.zeros(len(points), bool)
-        explained[near] = np.abs(units[near, None] - seen).min(1, initial=9) < 0.1
-        return explained
-
-    def propose(self, features: Features, leave_out: Collection[str] = ()) -> list[Proposal]:
+    def propose(self, features: Features) -> list[Proposal]:
         """Placements that several matching features agree on, best first."""
         if self._index is None or len(features.points) == 0:
             return []
@@ -114,13 +113,16 @@ class Recogniser:
         weights = np.clip(1.15 - distances[seen, rank] / (distances[seen, -1] + 1e-6), 0, 0.5) + 0.2
         proposals = []
         for owner in np.unique(self._owners[rows]):
-            if (name := self._names[owner]) not in leave_out:
-                own = self._owners[rows] == owner
-                proposals += _agreements(name, self._known.where(rows[own]), features.where(seen[own]), weights[own])
+            own = np.flatnonzero(self._owners[rows] == owner)
+            own = own[np.argsort(-weights[own], kind="stable")[:MOST_MATCHES]]
+            known = self._known.where(rows[own])
+            proposals += _agreements(self._names[owner], known, features.where(seen[own]), weights[own])
         return sorted(proposals, key=lambda proposal: -proposal.votes)
 
 
 def _agreements(name: str, known: Features, seen: Features, weights: Array) -> list[Proposal]:
+    if weights.sum() < LEAST_VOTES:
+        return []
     gains = seen.frames / known.frames
     expected = seen.points[:, None] + gains[:, None] * (known.points - known.points[:, None])
     apart = np.abs(known.points - known.points[:, None])
@@ -133,7 +135,7 @@ def _agreements(name: str, known: Features, seen: Features, weights: Array) -> l
     for _ in range(2):
         votes = agree @ weights
         group = agree[votes.argmax()].copy()
-        if votes.max() < 0.75:
+        if votes.max() < LEAST_VOTES:
             break
         gain = complex(gains[group].mean())
         if np.abs(known.points[group] - known.points[group].mean()).max() > 0.15:
@@ -150,5 +152,5 @@ def verify(frame: Frame, model: Model, placement: Array) -> Fit | None:
     if not believable(fit, newcomer=True):
         fit = settle(frame, model, search(frame, model, placement, SHARP, 0.25, 1)[0], SHARP)
     if fit.support > 0.2:  # again, since one fit may only tilt the puppet a little
-        fit = settle(frame, model, fit.placement, SHARP, start=1)
+        fit = settle(frame, model, fit.placement, SHARP, above=1)
     return fit if believable(fit, newcomer=True) else None

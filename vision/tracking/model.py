@@ -12,7 +12,8 @@ from .geometry import Motion, fit_similarity, gain_of, similarity, transform
 
 REACH = 0.12  # how far round the character its surroundings are kept, in units
 FINEST = 190  # pixels a unit; finer detail costs time and adds nothing
-PAPER_EDGE_BELOW = 70  # pixels a unit under which the paper's own outline is used too
+UNNOTICED_SMEAR = 3.5  # pixels
+PAPER_EDGE_BELOW = 80  # pixels a unit under which the paper's own outline is used too
 
 
 @dataclass(frozen=True)
@@ -25,7 +26,8 @@ class Patches:
     mask: Array  # (K, pixels)
     jacobian: Array  # (K, 2, 8): pixels that a patch moves for each parameter of an update
     normal: Array  # (K, 64): each patch's term of the normal equations
-    contrast: Array  # (K,) grey levels
+    contrast: Array  # (K,) the length that the look was divided by
+    brightness: Array  # (K,) its product with the constant
 
 
 @dataclass(frozen=True)
@@ -42,6 +44,10 @@ class Smear:
     @property
     def length(self) -> float:
         return abs(self.travel) + 0.7 * abs(self.spin)
+
+    def unlike(self, other: "Smear") -> float:
+        """A smear looks the same in reverse."""
+        return min(Smear(self.travel + s * other.travel, self.spin + s * other.spin).length for s in (1, -1))
 
 
 SHARP = Smear(0j, 0j)
@@ -65,10 +71,11 @@ class Look:
             inside = cv2.erode(np.uint8(model.resample(model.paper, self) > 127), np.ones((7, 7), np.uint8))
             self.usable = self.near & (inside > 0)
         self._choose_windows()
+        self._latest: tuple[Smear, Patches] | None = None
 
     def _choose_windows(self) -> None:
-        side = int(np.clip(round(self.resolution / 9), 7, 13))
-        stride = max(4, round(self.resolution / 10))
+        side = int(np.clip(round(5.5 + self.resolution / 15), 7, 12))
+        stride = max(4, round(1.5 + self.resolution / 10))
         tops, lefts = np.mgrid[1 : self.size[1] - side : stride, 1 : self.size[0] - side : stride]
         down, across = np.mgrid[:side, :side].reshape(2, -1)
         index = (tops.reshape(-1, 1) + down) * self.size[0] + lefts.reshape(-1, 1) + across
@@ -87,9 +94,10 @@ class Look:
 
     def smeared(self, smear: Smear) -> Array:
         """The look as a camera sees it in motion."""
-        steps = min(math.ceil(smear.length * self.resolution / 1.6), 10)
-        if steps < 2:
+        length = smear.length * self.resolution
+        if length < UNNOTICED_SMEAR:
             return self.grey
+        steps = min(math.ceil(length / 2.2), 8)
         from_pixels, total = np.linalg.inv(self.to_pixels), np.zeros_like(self.grey)
         for instant in (np.arange(steps) + 0.5) / steps - 0.5:
             moved = similarity(np.exp(smear.spin * instant), smear.travel * instant)
@@ -98,8 +106,12 @@ class Look:
         return total / steps
 
     def patches(self, smear: Smear = SHARP) -> Patches:
-        grey = self.smeared(smear)
-        return self._sharp_patches if grey is self.grey else self._cut(grey)
+        if smear.length * self.resolution < UNNOTICED_SMEAR:
+            return self._sharp_patches
+        latest = self._latest
+        if latest is None or smear.unlike(latest[0]) > 0.15 * smear.length + 1 / self.resolution:
+            latest = self._latest = smear, self._cut(self.smeared(smear))
+        return latest[1]
 
     @cached_property
     def _sharp_patches(self) -> Patches:
@@ -109,6 +121,7 @@ class Look:
         mask, count = self._mask, self._mask.sum(1)
         across, down = (cv2.Sobel(grey, -1, *axis, ksize=1, scale=0.5) for axis in ((1, 0), (0, 1)))
         basis = np.stack([layer.take(self._index) for layer in (grey, across, down)] + [mask], axis=1)
+        brightness = np.einsum("kp,kp->k", basis[:, 0], mask) / np.sqrt(count)
         basis[:, :3] = _centred(basis[:, :3], mask[:, None])
         length = np.sqrt(np.einsum("kp,kp->k", basis[:, 0], basis[:, 0])) + 1e-3
         basis[:, :3] /= length[:, None, None]
@@ -117,7 +130,7 @@ class Look:
         basis[:, 3] /= np.sqrt(count)[:, None]
         structure = basis[:, 1:3] @ basis[:, 1:3].transpose(0, 2, 1)
         normal = (self._jacobian.transpose(0, 2, 1) @ structure @ self._jacobian).reshape(-1, 64)
-        return Patches(self._centres, self._points, basis, mask, self._jacobian, normal, length / np.sqrt(count))
+        return Patches(self._centres, self._points, basis, mask, self._jacobian, normal, length, brightness)
 
 
 def _centred(values: Array, mask: Array) -> Array:
@@ -140,7 +153,7 @@ class Model:
         solid = np.uint8(cutout.matte > 127)
         left, top, width, height = cv2.boundingRect(solid)
         moments = cv2.moments(solid, binaryImage=True)
-        centre = complex(moments["m10"], moments["m01"]) / moments["m00"]
+        self.centre = centre = complex(moments["m10"], moments["m01"]) / moments["m00"]
         self.resolution = max(width, height) / 2  # of the photo, in pixels a unit
         self.from_photo = similarity(complex(1 / self.resolution), -centre / self.resolution)
         self.low = (complex(left, top) - centre) / self.resolution
@@ -193,4 +206,4 @@ class Model:
     def pose(self, placement: Array) -> tuple[complex, complex]:
         """The similarity from photo to frame that is nearest to a placement, tilted or not."""
         gain, shift = fit_similarity(self.probes, transform(placement, self.probes))
-        return gain / self.resolution, shift + gain * complex(*self.from_photo[:2, 2])
+        return gain / self.resolution, shift - gain * self.centre / self.resolution

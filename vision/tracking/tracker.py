@@ -1,53 +1,96 @@
-"""The state of a whole cast on the table, one frame at a time."""
+"""Following every drawing on the table. The live and the refined mode both run on this."""
 
+import itertools
 from collections.abc import Mapping
+from typing import NamedTuple, TypeAlias
 
-import numpy as np
-
-from ..records import Pose, Sample, State
-from .align import Fit, matched_points
-from .depth import DepthOrder
-from .follow import COASTING, Sighting, follow, in_view
+from .align import Fit, align, same_paper
+from .follow import Sighting, follow
 from .frame import Frame
-from .geometry import gain_of, transform
-from .model import Model
+from .geometry import gain_of
+from .model import Model, Smear
+
+
+class Sheet(NamedTuple):
+    """One piece of paper. Copy 0 drives the puppet; others are followed so as not to be taken for it."""
+
+    puppet: str
+    copy: int = 0
+
+
+Seen: TypeAlias = dict[Sheet, Sighting]
+
+FORGET_COPY_AFTER = 5.0  # seconds
 
 
 class Tracker:
-    """Follows the puppets that it has been told of. Finding them is the recogniser's job."""
+    """Follows the sheets that it has been told of. Finding them is the recogniser's job."""
 
     def __init__(self, models: Mapping[str, Model]) -> None:
         self.models = models
-        self.sightings: dict[str, Sighting] = {}
-        self.exposure = 1 / 70
+        self.exposure = 1 / 70  # seconds; learnt from the blur of fast moves
+        self._last: Seen = {}
+        self._frames = 0
 
-    def follow(self, frame: Frame) -> dict[str, Sighting]:
-        """Return the puppets that show in the frame."""
-        seen: dict[str, Sighting] = {}
-        for name, last in self.sightings.items():
-            if (fit := follow(frame, self.models[name], last, self.exposure)) is not None:
-                seen[name] = last.then(fit, frame.time)
-        self.sightings |= seen
+    def follow(self, frame: Frame) -> Seen:
+        """Return the sheets that show in the frame."""
+        seen: Seen = {}
+        for sheet, last in list(self._last.items()):
+            if sheet.copy and frame.time - last.time > FORGET_COPY_AFTER:
+                del self._last[sheet]
+            elif (sighting := self.step(sheet.puppet, last, frame)) is not None:
+                seen[sheet] = sighting
+        self._settle_rivalries(seen)
+        self._last |= seen
+        self._frames += 1
+        if self._frames % 6 == 0 and seen:
+            self._learn_exposure(frame, seen)
         return seen
 
+    def step(self, puppet: str, last: Sighting, frame: Frame) -> Sighting | None:
+        fit = follow(frame, self.models[puppet], last, self.exposure)
+        return None if fit is None else last.then(fit, frame.time)
 
-class Stage:
-    """Turns what was seen into what the audience sees: layers, held puppets and exits."""
+    def admit(self, puppet: str, sighting: Sighting, seen: Seen) -> Sheet | None:
+        """Add a newly found drawing to what was seen in its frame, unless it is already there."""
+        for sheet, other in list(seen.items()):
+            if same_paper(sighting.fit, other.fit):
+                if sheet.puppet == puppet or sighting.fit.proof < other.fit.proof + 0.15:
+                    return None
+                del seen[sheet], self._last[sheet]
+        sheet = next(Sheet(puppet, copy) for copy in itertools.count() if Sheet(puppet, copy) not in seen)
+        seen[sheet] = self._last[sheet] = sighting
+        return sheet
 
-    def __init__(self, models: Mapping[str, Model]) -> None:
-        self._models = models
-        self._depth = DepthOrder(models)
-        self._last: dict[str, Sighting] = {}
+    def remember(self, sheet: Sheet, sighting: Sighting) -> None:
+        self._last[sheet] = sighting
 
-    def sample(self, frame: Frame, seen: Mapping[str, Sighting]) -> Sample:
-        layers = self._depth.update({name: sighting.fit for name, sighting in seen.items()}, frame.time)
-        self._last |= seen
-        poses = {}
-        for name, last in list(self._last.items()):
-            model = self._models[name]
-            if name not in seen and not in_view(frame, model, last.predict(frame.time)[0], 0.5):
-                del self._last[name]
-                continue
-            state = State.TRACKED if name in seen else State.HELD
-            poses[name] = Pose(state, *model.pose(last.fit.placement), layers[name])
-        return Sample(frame.time, poses)
+    def _settle_rivalries(self, seen: Seen) -> None:
+        """When a sheet is covered by one that looks like it, both may claim the upper one."""
+        for one, other in itertools.combinations(list(seen), 2):
+            if one in seen and other in seen:
+                weaker, stronger = sorted((one, other), key=lambda sheet: seen[sheet].fit.proof - 0.3 * sheet.copy)
+                if same_paper(seen[weaker].fit, seen[stronger].fit) and _mistaken(seen[weaker].fit, weaker, stronger):
+                    del seen[weaker]
+
+    def _learn_exposure(self, frame: Frame, seen: Seen) -> None:
+        def smear(sighting: Sighting, exposure: float) -> Smear:
+            return Smear.of(sighting.fit.placement, sighting.predict(frame.time)[1], exposure)
+
+        def blur(sighting: Sighting) -> float:
+            return smear(sighting, 1 / 70).length * abs(gain_of(sighting.fit.placement))
+
+        sheet = max(seen, key=lambda sheet: blur(seen[sheet]))
+        sighting, fit = seen[sheet], seen[sheet].fit
+        if blur(sighting) < 8 or fit.support < 0.45:
+            return
+        shorter, longer = (
+            align(frame, self.models[sheet.puppet], fit.placement, fit.level, smear(sighting, self.exposure * ratio), 1)
+            for ratio in (0.7, 1.4)
+        )
+        better = longer.support * longer.likeness > shorter.support * shorter.likeness
+        self.exposure = min(max(self.exposure * (1.1 if better else 1 / 1.1), 1 / 300), 1.05 * abs(sighting.step))
+
+
+def _mistaken(fit: Fit, sheet: Sheet, rival: Sheet) -> bool:
+    return sheet.puppet == rival.puppet or fit.proof < 0.4

@@ -1,0 +1,1 @@
+"""Measurements to animation. Only scene/ knows about Blender."""

@@ -1,0 +1,22 @@
+"""Keyframes for one channel."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from ...vision.records import Array
+
+
+@dataclass(frozen=True)
+class Keys:
+    frames: Array
+    values: Array
+    stepped: bool = False  # hold each value until the next key
+
+    def without_repeats(self) -> "Keys":
+        """The same curve without the keys that change nothing."""
+        changes = self.values[1:] != self.values[:-1]
+        needed = np.r_[True, changes]
+        if not self.stepped:
+            needed[:-1] |= changes
+        return Keys(self.frames[needed], self.values[needed], self.stepped)

@@ -1,0 +1,1 @@
+"""The link to the capture process, and what the panels may know of it."""

@@ -1,0 +1,49 @@
+"""What is going on right now, for the panels and the viewport to draw. None of it is saved."""
+
+from dataclasses import dataclass, field
+from enum import Enum, auto
+
+from ...vision.records import Array, Point, State
+
+
+class Request(Enum):
+    """What a key or a button asks of the running activity."""
+
+    STOP = auto()
+    RECORD = auto()
+    PHOTOGRAPH = auto()
+    TABLE = auto()
+    BACK = auto()
+
+
+@dataclass
+class Snapshot:
+    title: str
+    hint: str = "Esc: cancel"
+    offers: dict[Request, str] = field(default_factory=lambda: {Request.STOP: "Cancel"})  # button labels
+    progress: float | None = None
+    picture: Array | None = None  # BGR, top row first
+    large: bool = False  # show the picture in the middle of the viewport, and take clicks on it
+    marks: list[Point] = field(default_factory=list)  # fractions of the picture, joined by a line
+    puppets: dict[str, State] = field(default_factory=dict)  # by name
+    recording: bool = False
+    banner: str = ""
+
+
+@dataclass(frozen=True)
+class Unsaved:
+    """A journal whose take is not in the open file."""
+
+    id: str
+    label: str
+
+
+@dataclass
+class Now:
+    activity: Snapshot | None = None
+    problem: str = ""  # why the last activity ended badly
+    cameras: list[str] = field(default_factory=list)
+    unsaved: list[Unsaved] = field(default_factory=list)
+
+
+now = Now()

@@ -1,0 +1,110 @@
+"""Blender's end of the capture process.
+
+Commands go down its standard input, whose closing tells it that Blender has gone. Everything
+comes back through files, because a pipe cannot be read without blocking on Windows, a socket
+needs the firewall's leave, and Blender allows no threads.
+"""
+
+import contextlib
+import importlib.util
+import json
+import os
+import shutil
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any, Self
+
+from ...vision.records import Array, PuppetryError
+from . import messages
+from .mailbox import Mailbox
+from .messages import Status
+
+PACKAGE_FOLDER = Path(__file__).resolve().parents[2]
+LIBRARIES = ("cv2", "cv2_enumerate_cameras", "numpy", "scipy")
+# Loads the package from its folder, whatever that is called, without exposing the folders beside it.
+_BOOT = """
+import importlib.util, runpy, sys
+spec = importlib.util.spec_from_file_location("puppetry", sys.argv.pop(1))
+sys.modules["puppetry"] = importlib.util.module_from_spec(spec)
+runpy.run_module("puppetry", run_name="__main__")
+"""
+
+
+class Worker:
+    """A running job. Leaving its `with` block always ends the process."""
+
+    def __init__(self, job: Mapping[str, Any], files: Mapping[str, bytes] | None = None) -> None:
+        self.folder = Path(tempfile.mkdtemp(prefix="video-puppetry-"))
+        self.status = Status()
+        self.finished = False
+        self._heard_at = time.monotonic()
+        for name, data in {**(files or {}), messages.JOB_FILE: json.dumps(job).encode()}.items():
+            (self.folder / name).write_bytes(data)
+        self._statuses = Mailbox(self.folder / messages.STATUS_FILE, 1 << 17)
+        self._pictures = Mailbox(self.folder / messages.PICTURE_FILE, 3 * messages.LARGEST_PICTURE**2 + 8)
+        self._events = (self.folder / messages.EVENTS_FILE).open("w+b", buffering=0)
+        self._unread = b""
+        with (self.folder / messages.LOG_FILE).open("wb") as log:
+            self.process = subprocess.Popen(
+                [sys.executable, "-s", "-P", "-c", _BOOT, PACKAGE_FOLDER / "__init__.py", "worker", self.folder],
+                stdin=subprocess.PIPE,
+                stdout=log,
+                stderr=log,
+                bufsize=0,
+                env=os.environ | {"PYTHONPATH": _library_path()},
+                creationflags=getattr(subprocess, "CREATE_NO_WINDOW", 0),
+            )
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.process.kill()
+        self.process.wait()
+        for part in (self.process.stdin, self._events, self._statuses, self._pictures):
+            if part is not None:
+                part.close()
+        shutil.rmtree(self.folder, ignore_errors=True)
+
+    def send(self, command: str, **details: Any) -> None:
+        assert self.process.stdin is not None
+        with contextlib.suppress(OSError):  # if it has died, the next poll says so
+            self.process.stdin.write(json.dumps({"command": command, **details}).encode() + b"\n")
+
+    def poll(self, patience: float = 45.0) -> list[dict[str, Any]]:
+        """Update the status and return new events. Raises if the job failed, died or fell silent."""
+        has_exited = self.process.poll() is not None
+        if (message := self._statuses.collect()) is not None:
+            self.status, self._heard_at = Status.decode(message), time.monotonic()
+        *lines, self._unread = (self._unread + self._events.read()).split(b"\n")
+        events = [json.loads(line) for line in lines]
+        for event in events:
+            if event["event"] == "error":
+                raise PuppetryError(event["message"])
+            self.finished |= event["event"] == "done"
+        if has_exited and not self.finished:
+            raise PuppetryError(f"The capture process stopped unexpectedly ({self._last_words()})")
+        if time.monotonic() - self._heard_at > patience and not self.finished:
+            raise PuppetryError(f"No picture came for {patience:.0f} s. Check the camera, and that Blender may use it")
+        return events
+
+    def picture(self) -> Array | None:
+        """The latest picture, if it is new."""
+        message = self._pictures.collect()
+        return None if message is None else messages.decode_picture(message)
+
+    def _last_words(self) -> str:
+        lines = (self.folder / messages.LOG_FILE).read_text("utf-8", "replace").strip().splitlines()
+        code = self.process.returncode
+        return "it was killed" if code < 0 else lines[-1] if lines else f"exit code {code}"
+
+
+def _library_path() -> str:
+    """Where this process gets its libraries: an extension's wheels are not on a plain Python's path."""
+    specs = (importlib.util.find_spec(name) for name in LIBRARIES)
+    folders = {str(Path(spec.origin).parents[1]): None for spec in specs if spec and spec.origin}
+    return os.pathsep.join(folders)

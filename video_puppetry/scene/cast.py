@@ -1,0 +1,151 @@
+"""The puppets of a scene."""
+
+import uuid
+from collections.abc import Collection, Sequence
+from pathlib import Path
+
+import bpy
+
+from ...vision.records import PuppetryError
+from ..curves.cutout_motion import Mount, depth_of
+from ..live.messages import CAST_PARTS
+from ..take import check_format
+from .flats import find_node, new_flat, shape_flat
+from .images import image_bytes, release_image, store_image
+from .settings import PUPPET_FORMAT
+
+
+def new_id() -> str:
+    return uuid.uuid4().hex[:12]
+
+
+def is_puppet(obj: bpy.types.Object) -> bool:
+    return bool(obj.video_puppetry.id)
+
+
+def puppets_of(scene: bpy.types.Scene) -> dict[str, bpy.types.Object]:
+    """The cast by id. Of a puppet and its duplicates, the first."""
+    cast = scene.video_puppetry.cast
+    return {obj.video_puppetry.id: obj for obj in reversed(cast.objects[:] if cast else ()) if is_puppet(obj)}
+
+
+def active_puppet(scene: bpy.types.Scene) -> bpy.types.Object | None:
+    settings = scene.video_puppetry
+    if settings.cast is None or settings.active_puppet >= len(settings.cast.objects):
+        return None
+    obj = settings.cast.objects[settings.active_puppet]
+    return obj if is_puppet(obj) else None
+
+
+def mount_of(obj: bpy.types.Object) -> Mount:
+    return Mount(complex(*obj.video_puppetry.pivot), obj.video_puppetry.pixel_size)
+
+
+def new_puppet(scene: bpy.types.Scene, name: str, mount: Mount) -> bpy.types.Object:
+    """A puppet that has no pictures yet."""
+    obj = new_flat(name, see_through=True)
+    puppet = obj.video_puppetry
+    puppet.id, puppet.format = new_id(), PUPPET_FORMAT
+    puppet.pivot, puppet.pixel_size = (mount.pivot.real, mount.pivot.imag), mount.pixel_size
+    cast = _cast_collection(scene)
+    count = len(cast.objects)
+    # Side by side, outward from the middle, so that a new one does not hide the last.
+    obj.location = (0, 2.2, -2.2)[count % 3] + 0.3 * (count // 9 % 4), depth_of(puppet.id, 0), (0, 1.2, -1.2)[count // 3 % 3]
+    cast.objects.link(obj)
+    scene.video_puppetry.active_puppet = count
+    return obj
+
+
+def show_art(obj: bpy.types.Object, png: bytes, corners: Sequence[complex]) -> bpy.types.Image:
+    """`corners` are pixels of the puppet's photo, anticlockwise from the art's bottom left."""
+    if obj.data.users > 1:  # a duplicate must not change its original
+        obj.data = obj.data.copy()
+    if obj.data.materials and obj.data.materials[0] and obj.data.materials[0].users > 1:
+        obj.data.materials[0] = obj.data.materials[0].copy()
+    texture = find_node(obj, "TEX_IMAGE")
+    if texture:
+        texture.image = None
+    image = store_image(obj.video_puppetry, "art", obj.name, png)
+    if texture:
+        texture.image = image
+    mount = mount_of(obj)
+    shape_flat(obj.data, [(corner - mount.pivot).conjugate() * mount.pixel_size for corner in corners])
+    return image
+
+
+def remove_puppet(obj: bpy.types.Object) -> None:
+    puppet, mesh = obj.video_puppetry, obj.data
+    images = {getattr(puppet, slot) for slot in (*CAST_PARTS, "repairs", "art", "canvas")} - {None}
+    materials = [material for material in mesh.materials if material]
+    bpy.data.objects.remove(obj)
+    for block in (mesh, *materials):
+        if block.users == 0:
+            bpy.data.batch_remove([block])
+    for image in images:
+        release_image(image)
+
+
+def stored_parts(obj: bpy.types.Object) -> dict[str, bytes]:
+    """The image files that the tracker needs."""
+    puppet = obj.video_puppetry
+    check_format(f'The puppet "{obj.name}"', puppet.format, PUPPET_FORMAT)
+    if any(getattr(puppet, part) is None for part in CAST_PARTS):
+        raise PuppetryError(f'The puppet "{obj.name}" has lost its photo. Remove it and add it again')
+    return {part: image_bytes(getattr(puppet, part)) for part in CAST_PARTS}
+
+
+def gather_cast(scene: bpy.types.Scene) -> None:
+    """Take in puppets that came by File > Append, and give duplicates an identity of their own."""
+    cast, ids = _cast_collection(scene), set()
+    for obj in [obj for obj in scene.objects if is_puppet(obj) and not obj.library]:
+        if obj.name not in cast.objects:
+            cast.objects.link(obj)
+    for obj in filter(is_puppet, cast.objects):
+        if obj.video_puppetry.id in ids:
+            obj.video_puppetry.id = new_id()
+        ids.add(obj.video_puppetry.id)
+
+
+def armed_puppets(scene: bpy.types.Scene) -> dict[str, bpy.types.Object]:
+    gather_cast(scene)
+    armed = {puppet: obj for puppet, obj in puppets_of(scene).items() if obj.video_puppetry.armed}
+    if not armed:
+        raise PuppetryError("No puppet is armed. Add one to the cast, or tick one in the list")
+    return armed
+
+
+def append_puppets(scene: bpy.types.Scene, path: Path, only: Collection[str] | None = None) -> list[bpy.types.Object]:
+    """Bring in another file's puppets, without their motion. Those already in the cast are left out."""
+    before = set(bpy.data.user_map())
+    try:
+        with bpy.data.libraries.load(str(path)) as (theirs, ours):
+            ours.objects = theirs.objects
+    except (OSError, ValueError) as error:
+        raise PuppetryError(f"Cannot append from {path.name}: it is not a .blend that this Blender reads, or it is the open one") from error
+    present = puppets_of(scene)
+    wanted = [obj for obj in ours.objects if obj and is_puppet(obj) and obj.video_puppetry.id not in present]
+    wanted = [obj for obj in wanted if only is None or obj.video_puppetry.id in only]
+    for obj in wanted:
+        obj.animation_data_clear()
+        obj.parent, obj.hide_viewport, obj.hide_render, obj.use_fake_user = None, False, False, False
+        _cast_collection(scene).objects.link(obj)
+    _drop_unwanted(before, set(wanted))
+    gather_cast(scene)
+    return wanted
+
+
+def _drop_unwanted(before: set[bpy.types.ID], wanted: set[bpy.types.ID]) -> None:
+    """Which objects are puppets shows only once they are loaded, so the rest must go again."""
+    users = {block: by for block, by in bpy.data.user_map().items() if block not in before}
+    while needed := {block for block, by in users.items() if block not in wanted and by & wanted}:
+        wanted |= needed
+    bpy.data.batch_remove([block for block in users if block not in wanted and not isinstance(block, bpy.types.Library)])
+
+
+def _cast_collection(scene: bpy.types.Scene) -> bpy.types.Collection:
+    settings = scene.video_puppetry
+    if settings.cast is None:
+        settings.cast = bpy.data.collections.new("Puppets")
+    if settings.cast not in scene.collection.children_recursive:
+        scene.collection.children.link(settings.cast)
+    return settings.cast

@@ -1,0 +1,54 @@
+"""Flat, unlit pictures that stand upright: puppets and the backdrop."""
+
+from collections.abc import Sequence
+
+import bpy
+
+
+def shape_flat(mesh: bpy.types.Mesh, corners: Sequence[complex]) -> None:
+    """One face, with its corners given as x + iz, anticlockwise from the picture's bottom left."""
+    mesh.clear_geometry()
+    mesh.from_pydata([(corner.real, 0, corner.imag) for corner in corners], [], [(0, 1, 2, 3)])
+    mesh.uv_layers.new().data.foreach_set("uv", (0, 0, 1, 0, 1, 1, 0, 1))
+    mesh.update()
+
+
+def new_flat(name: str, see_through: bool) -> bpy.types.Object:
+    mesh = bpy.data.meshes.new(name)
+    mesh.materials.append(_unlit_material(name, see_through))
+    return bpy.data.objects.new(name, mesh)
+
+
+def find_node(flat: bpy.types.Object, kind: str) -> bpy.types.Node | None:
+    """By type, since names are translated. None if the user has rebuilt the material."""
+    material = flat.data.materials[0] if flat.data.materials else None
+    nodes = material.node_tree.nodes if material and material.node_tree else ()
+    return next((node for node in nodes if node.type == kind), None)
+
+
+def _unlit_material(name: str, see_through: bool) -> bpy.types.Material:
+    material = bpy.data.materials.new(name)
+    if bpy.app.version < (5, 0):
+        material.use_nodes = True
+    material.surface_render_method = "BLENDED" if see_through else "DITHERED"
+    if hasattr(material, "cycles"):
+        material.cycles.emission_sampling = "NONE"  # it is a picture, not a lamp
+    nodes, link = material.node_tree.nodes, material.node_tree.links.new
+    nodes.clear()
+
+    def add(kind: str, x: int, y: int = 0) -> bpy.types.Node:
+        node = nodes.new(kind)
+        node.location = x, y
+        return node
+
+    texture, surface = add("ShaderNodeTexImage", -500), add("ShaderNodeEmission", -200, -100)
+    texture.extension = "EXTEND"
+    link(texture.outputs[0], surface.inputs[0])
+    if see_through:
+        emission, surface = surface, add("ShaderNodeMixShader", 0)
+        link(texture.outputs[1], surface.inputs[0])
+        link(add("ShaderNodeBsdfTransparent", -200, 80).outputs[0], surface.inputs[1])
+        link(emission.outputs[0], surface.inputs[2])
+    link(surface.outputs[0], add("ShaderNodeOutputMaterial", 200).inputs[0])
+    nodes.active = texture  # the one that Solid view shows
+    return material

@@ -1,0 +1,103 @@
+"""The camera, the backdrop, and colors as they were drawn."""
+
+import math
+
+import bpy
+
+from ...vision.records import Size
+from ..curves.cutout_motion import STAGE_SIZE, STAGE_Y
+from .flats import find_node, new_flat, shape_flat
+
+_PART = "video_puppetry_stage"
+
+
+def find_part(scene: bpy.types.Scene, part: str) -> bpy.types.Object | None:
+    return next((obj for obj in scene.objects if obj.get(_PART) == part), None)
+
+
+def is_set_up(scene: bpy.types.Scene) -> bool:
+    return scene.camera is not None and scene.camera.get(_PART) == "camera"
+
+
+def set_up_stage(scene: bpy.types.Scene, frame_size: Size | None = None) -> None:
+    """Running it again puts the same objects right. The film takes the frames' shape, if that is known."""
+    if frame_size:
+        longest = max(scene.render.resolution_x, scene.render.resolution_y)
+        width, height = (2 * round(side * longest / max(frame_size) / 2) for side in frame_size)
+        scene.render.resolution_x, scene.render.resolution_y = width, height
+    camera = find_part(scene, "camera") or _add(scene, "camera", bpy.data.objects.new("Stage Camera", bpy.data.cameras.new("Stage Camera")))
+    camera.data.type, camera.data.ortho_scale = "ORTHO", STAGE_SIZE
+    camera.data.passepartout_alpha = 0.9
+    camera.location, camera.rotation_euler = (0, STAGE_Y - 10, 0), (math.pi / 2, 0, 0)
+    scene.camera = camera
+    if find_part(scene, "backdrop") is None:
+        backdrop = _add(scene, "backdrop", new_flat("Backdrop", see_through=False))
+        backdrop.location.y, backdrop.hide_select = STAGE_Y, True
+    update_backdrop(scene)
+    _use_true_colors(scene)
+    _use_flat_rendering(scene)
+
+
+def update_backdrop(scene: bpy.types.Scene) -> None:
+    settings, backdrop = scene.video_puppetry, find_part(scene, "backdrop")
+    if backdrop is None:
+        return
+    image = settings.backdrop_image if settings.backdrop_image and settings.backdrop_image.size[0] else None
+    film = scene.render.resolution_x, scene.render.resolution_y
+    width, height = (STAGE_SIZE * side / max(film) for side in film)
+    if image:
+        cover = max(width / image.size[0], height / image.size[1])
+        width, height = cover * image.size[0], cover * image.size[1]
+    # A little more than the camera sees, or the world would bleed in at the edges.
+    shape_flat(backdrop.data, [0.503 * complex(x * width, z * height) for x, z in ((-1, -1), (1, -1), (1, 1), (-1, 1))])
+    texture, emission = find_node(backdrop, "TEX_IMAGE"), find_node(backdrop, "EMISSION")
+    if texture is None or emission is None:
+        return
+    material = backdrop.data.materials[0]
+    material.diffuse_color = emission.inputs[0].default_value = (*settings.backdrop_color, 1)
+    texture.image = image
+    for link in emission.inputs[0].links:
+        material.node_tree.links.remove(link)
+    if image:
+        material.node_tree.links.new(texture.outputs[0], emission.inputs[0])
+        if image.source == "FILE" and not image.packed_file:
+            image.pack()
+
+
+def look_at_stage(screen: bpy.types.Screen) -> None:
+    """Show the stage as the film will, in Solid view, which is quick on any graphics card."""
+    for area in screen.areas:
+        if area.type == "VIEW_3D":
+            space = area.spaces.active
+            space.region_3d.view_perspective = "CAMERA"
+            space.region_3d.view_camera_zoom, space.region_3d.view_camera_offset = 10, (0.06, 0)
+            space.shading.light = "FLAT"
+            space.shading.show_object_outline = False
+            show_textures(space)
+
+
+def show_textures(space: bpy.types.SpaceView3D) -> None:
+    if space.shading.type == "SOLID":
+        space.shading.color_type = "TEXTURE"
+
+
+def _add(scene: bpy.types.Scene, part: str, obj: bpy.types.Object) -> bpy.types.Object:
+    obj[_PART] = part
+    scene.collection.objects.link(obj)
+    return obj
+
+
+def _use_true_colors(scene: bpy.types.Scene) -> None:
+    view = scene.view_settings
+    view.view_transform, view.look, view.exposure, view.gamma = "Standard", "None", 0, 1
+    scene.render.dither_intensity = 0
+
+
+def _use_flat_rendering(scene: bpy.types.Scene) -> None:
+    """Cycles needs no graphics card, and unlit pictures need only enough samples for smooth edges."""
+    if not hasattr(scene, "cycles"):
+        return
+    scene.render.engine, scene.render.use_persistent_data = "CYCLES", True
+    cycles = scene.cycles
+    cycles.samples, cycles.use_denoising, cycles.use_adaptive_sampling = 8, False, False
+    cycles.transparent_max_bounces, cycles.filter_width = 128, 1.0

@@ -1,0 +1,80 @@
+"""Drawing with wax crayons and a felt pen, by numbers."""
+
+from collections.abc import Sequence
+
+import cv2
+import numpy as np
+from scipy.interpolate import CubicSpline
+
+from ..records import Array, Point, Size
+
+PEN = "33283c"
+
+
+def colour(code: str) -> Array:
+    """BGR from a hexadecimal RGB code."""
+    return np.array(list(bytes.fromhex(code))[::-1], np.float32)
+
+
+def curve(points: Sequence[Point], closed: bool = False) -> Array:
+    """A smooth line through some points."""
+    knots = np.array([*points, points[0]] if closed else points, float)
+    along = np.r_[0, np.cumsum(np.linalg.norm(np.diff(knots, axis=0), axis=1) ** 0.5)]
+    spline = CubicSpline(along, knots, bc_type="periodic" if closed else "natural")
+    return spline(np.linspace(0, along[-1], 24 * len(knots)))
+
+
+def oval(x: float, y: float, across: float, down: float | None = None, tilt: float = 0) -> Array:
+    angle = np.linspace(0, 2 * np.pi, 72)
+    ring = (across * np.cos(angle) + 1j * (down or across) * np.sin(angle)) * np.exp(1j * np.radians(tilt))
+    return np.c_[x + ring.real, y + ring.imag]
+
+
+class Sketch:
+    """A sheet to draw on. Its alpha is what has been drawn."""
+
+    def __init__(self, size: Size, seed: int = 0) -> None:
+        self._random = np.random.default_rng(seed)
+        self._shape = size[1], size[0]
+        self._colour = np.full((*self._shape, 3), 255, np.float32)
+        self._alpha = np.zeros(self._shape, np.float32)
+        hatch = cv2.filter2D(self._noise(0.8), -1, np.eye(25, dtype=np.float32)[::-1])
+        self._wax = np.clip(0.86 + 0.09 * hatch / hatch.std() + 0.04 * self._noise(0.7), 0, 1)
+        self._wobble = np.dstack([self._noise(14), self._noise(14)])
+
+    def fill(self, outline: Array, code: str, pen: float = 5, within: Array | None = None) -> None:
+        """Colour a shape in, and go round it with the pen unless `pen` is 0."""
+        cover = self._cover(outline) if within is None else self._cover(outline) * self._cover(within)
+        self._lay(cover, 255 + self._wax[..., None] * (colour(code) - 255))
+        if pen:
+            self.line(outline, pen)
+
+    def dot(self, x: float, y: float, radius: float, code: str = PEN) -> None:
+        self._lay(self._cover(oval(x, y, radius)), colour(code))
+
+    def line(self, points: Array, width: float = 5, code: str = PEN) -> None:
+        stroke = np.zeros(self._shape, np.uint8)
+        cv2.polylines(stroke, [self._by_hand(points)], False, 255, round(width), cv2.LINE_AA, 4)
+        self._lay(stroke / np.float32(255), colour(code))
+
+    def picture(self) -> Array:
+        return np.dstack([self._colour, 255 * self._alpha]).round().astype(np.uint8)
+
+    def _noise(self, grain: float) -> Array:
+        noise = cv2.GaussianBlur(self._random.standard_normal(self._shape, np.float32), (0, 0), grain)
+        return noise / noise.std()
+
+    def _by_hand(self, points: Array) -> Array:
+        x, y = np.clip(points, 0, np.array(self._shape[::-1]) - 1).astype(int).T
+        return np.round((points + 0.9 * self._wobble[y, x]) * 16).astype(np.int32)
+
+    def _cover(self, outline: Array) -> Array:
+        cover = cv2.fillPoly(np.zeros(self._shape, np.uint8), [self._by_hand(outline)], 255, cv2.LINE_AA, 4)
+        return cover / np.float32(255)
+
+    def _lay(self, cover: Array, paint: Array) -> None:
+        left, top, width, height = cv2.boundingRect(np.uint8(cover > 0))
+        box = np.s_[top : top + height, left : left + width]
+        paint = paint[box] if paint.ndim == 3 else paint
+        self._colour[box] += cover[box][..., None] * (paint - self._colour[box])
+        self._alpha[box] = np.maximum(self._alpha[box], cover[box])

@@ -1,0 +1,73 @@
+"""The sample performance: a snail who wants to fly meets a balloon."""
+
+from pathlib import Path
+
+from ..images import write_image
+from . import artwork
+from .tabletop import Key, Prop, Tabletop, Way, keyed
+
+SECONDS, RATE = 8.0, 24
+
+_FLIGHT: tuple[Key, ...] = (  # the balloon's; from 4.5 s the snail hangs on
+    (4.5, 668, 268, 0, 1), (4.85, 672, 300, -3, 1), (5.5, 720, 196, 7, 1), (6.2, 830, 168, -5, 1),
+    (6.9, 960, 150, 8, 1), (7.5, 1100, 120, 2, 1), (8.0, 1250, 70, 10, 1),
+)  # fmt: skip
+_SNAIL: tuple[Key, ...] = (
+    (0.0, 150, 560, 0, 1), (0.45, 240, 556, -4, 1), (0.65, 246, 560, 2, 1), (1.1, 340, 556, -4, 1),
+    (1.3, 346, 560, 2, 1), (1.75, 440, 558, -4, 1), (2.0, 446, 560, 0, 1), (2.3, 440, 548, -15, 1),
+    (2.6, 440, 548, -15, 1), (2.8, 446, 570, 4, 0.97), (3.1, 500, 470, -14, 1.06), (3.4, 540, 566, 5, 1),
+    (3.65, 540, 560, -6, 1), (3.9, 544, 572, 4, 0.97), (4.25, 630, 440, -16, 1.08), (4.5, 684, 476, 0, 1),
+    (4.85, 694, 508, 6, 1), (5.5, 712, 402, 10, 1), (6.2, 858, 372, -14, 1), (6.9, 950, 356, 12, 1),
+    (7.5, 1112, 328, -8, 1), (8.0, 1234, 276, 10, 1),
+)  # fmt: skip
+_BALLOON: tuple[Key, ...] = (
+    (0.6, 1440, 150, 12, 1), (1.5, 1040, 200, -10, 1), (2.3, 760, 210, 8, 1), (2.8, 640, 236, -6, 1),
+    (3.15, 690, 160, 12, 1), (3.8, 690, 236, -6, 1), *_FLIGHT,
+)  # fmt: skip
+_SUN: tuple[Key, ...] = (
+    (0, 170, 160, -8, 1), (1.5, 176, 150, 7, 1), (3, 170, 156, -7, 1), (4.6, 176, 150, 4, 1),
+    (5.1, 190, 160, -16, 1.16), (5.6, 190, 160, 16, 1.16), (6.1, 190, 160, -16, 1.16),
+    (6.6, 190, 160, 14, 1.14), (8, 176, 152, 0, 1),
+)  # fmt: skip
+_BEE: tuple[Key, ...] = (
+    (4.4, -110, 470, 0, 1), (5.1, 190, 440, -10, 1), (5.6, 420, 450, -15, 1), (5.9, 530, 340, -100, 1),
+    (6.2, 440, 250, -190, 1), (6.5, 370, 350, -280, 1), (6.85, 520, 440, -360, 1),
+    (7.4, 780, 380, -378, 1), (8.0, 990, 320, -366, 1),
+)  # fmt: skip
+
+
+def puppets() -> dict[str, Prop]:
+    """From the bottom of the pile to the top."""
+    return {
+        "Sun": Prop.of(artwork.sun(), 230, keyed(*_SUN), margin=11),
+        "Balloon": Prop.of(artwork.balloon(), 310, keyed(*_BALLOON), margin=11),
+        "Snail": Prop.of(artwork.snail(), 270, keyed(*_SNAIL), margin=11),
+        "Bee": Prop.of(artwork.bee(), 170, keyed(*_BEE), margin=11),
+    }
+
+
+def hand(way: Way, longest: int = 800) -> Prop:
+    """A hand whose fingertip follows the way."""
+    return Prop.of(artwork.hand(), longest, way, pivot=complex(118, 30))
+
+
+def pressing(prop: Prop, spot: complex, lean: complex) -> Way:
+    """The way of a fingertip on a spot of a prop."""
+
+    def way(at: float) -> tuple[complex, complex]:
+        gain, place = prop.way(at)
+        return lean, place + gain * spot
+
+    return way
+
+
+def film_sample(folder: Path) -> None:
+    """Write performance.avi, table.jpg, backdrop.jpg and a photo of each puppet in puppets/."""
+    table, cast = Tabletop(), puppets()
+    (folder / "puppets").mkdir(parents=True, exist_ok=True)
+    write_image(folder / "table.jpg", table.shoot([]))
+    write_image(folder / "backdrop.jpg", artwork.meadow())
+    for name, prop in cast.items():
+        write_image(folder / "puppets" / f"{name}.jpg", table.portrait(prop)[0])
+    hands = [hand(pressing(cast["Snail"], -30 + 40j, 0.94 + 0.34j)), hand(pressing(cast["Balloon"], 50 - 40j, 0.6 - 0.8j))]
+    table.film(folder / "performance.avi", lambda _: [*cast.values(), *hands], SECONDS, RATE)

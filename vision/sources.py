@@ -1,0 +1,169 @@
+"""Where pictures come from: a camera, a video file or an image sequence."""
+
+import re
+import struct
+import time
+from abc import ABC, abstractmethod
+from collections.abc import Iterator
+from pathlib import Path
+
+import cv2
+
+from .cameras import open_camera
+from .images import list_images, read_colour, shrink
+from .records import Array, PuppetryError, Source, SourceKind
+from .view import apply_view
+
+LARGEST_FRAME = 1920  # pixels; anything larger is scaled down for tracking
+
+
+class Footage(ABC):
+    is_camera = False
+
+    def __init__(self, source: Source) -> None:
+        self.source = source
+        self.count = 0  # frames to expect, or 0 if that is unknown
+        self.rate = source.rate
+        self.reduction = 1.0  # pixels of the source to a pixel of the pictures
+        self.fault = ""  # why the pictures ended early, if they did
+
+    def pictures(self) -> Iterator[tuple[float, Array]]:
+        """Seconds and picture, from the start each time. A fault ends them, and keeps those before."""
+        self.fault, shape = "", None
+        try:
+            for at, picture in self._read():
+                if (shape := shape or picture.shape) != picture.shape:
+                    raise PuppetryError(f"The pictures change size after {at:.1f} s")
+                upright = apply_view(picture, self.source.view)
+                reduced = shrink(upright, LARGEST_FRAME)
+                self.reduction = upright.shape[1] / reduced.shape[1]
+                yield at, reduced
+        except PuppetryError as error:
+            self.fault = str(error)
+
+    def first_picture(self) -> Array:
+        for _, picture in self.pictures():
+            return picture
+        raise PuppetryError(self.fault)
+
+    @abstractmethod
+    def _read(self) -> Iterator[tuple[float, Array]]: ...
+
+
+def open_footage(source: Source) -> Footage:
+    if source.kind == SourceKind.CAMERA:
+        return Camera(source, open_camera(source.name, source.size))
+    return Video(source) if source.kind == SourceKind.VIDEO else Sequence(source)
+
+
+class Camera(Footage):
+    is_camera = True
+
+    def __init__(self, source: Source, device: cv2.VideoCapture) -> None:
+        super().__init__(source)
+        self._device = device
+
+    def _read(self) -> Iterator[tuple[float, Array]]:
+        began = last = time.perf_counter()
+        try:
+            # Cameras miss a frame now and then, most of all while they warm up.
+            while time.perf_counter() - last < 3:
+                if self._device.grab():
+                    now = time.perf_counter()
+                    if (picture := self._device.retrieve()[1]) is not None:
+                        last = now
+                        yield now - began, picture
+                else:
+                    time.sleep(0.02)
+        finally:
+            self._device.release()
+        raise PuppetryError("The camera stopped sending pictures. Check its cable, and that nothing else uses it")
+
+
+class Video(Footage):
+    def __init__(self, source: Source) -> None:
+        super().__init__(source)
+        self._path = Path(source.name).absolute()
+        if not self._path.is_file():
+            raise PuppetryError(f"There is no video file {source.name}")
+        video = self._open()
+        self.count = max(0, int(video.get(cv2.CAP_PROP_FRAME_COUNT)))
+        self.rate = rate if 0 < (rate := video.get(cv2.CAP_PROP_FPS)) < 2000 else source.rate
+        video.release()
+
+    def _open(self) -> cv2.VideoCapture:
+        video = cv2.VideoCapture(str(self._path), cv2.CAP_FFMPEG)
+        if not video.isOpened():
+            cause = "it was cut short" if _boxes_overrun(self._path) else "it is damaged, or is not a video"
+            raise PuppetryError(f"Cannot read {self._path.name}: {cause}")
+        video.set(cv2.CAP_PROP_ORIENTATION_AUTO, 1)
+        return video
+
+    def _read(self) -> Iterator[tuple[float, Array]]:
+        video = self._open()
+        first, at, frames = None, -1 / self.rate, 0
+        try:
+            while (picture := video.read()[1]) is not None:
+                # Phones vary their rate, so each frame's own timestamp counts, where it has one.
+                stamp = video.get(cv2.CAP_PROP_POS_MSEC) / 1000
+                first = stamp if first is None else first
+                at = stamp - first if stamp - first > at else at + 1 / self.rate
+                frames += 1
+                yield at, picture
+        finally:
+            video.release()
+        if frames == 0:
+            raise PuppetryError(f"Cannot read {self._path.name}: it holds no pictures that can be decoded")
+        if frames < self.count - 2 and self._is_cut_short(at):
+            raise PuppetryError(f"{self._path.name} is cut short or damaged: it ends after {frames} of its {self.count} frames")
+
+    def _is_cut_short(self, reached: float) -> bool:
+        if _boxes_overrun(self._path):
+            return True
+        # A clip trimmed on a phone counts up to a few seconds of frames that it does not show.
+        allowance = 0.15 if self._path.suffix.lower() == ".avi" else 5.0 if _has_boxes(self._path) else 1.0
+        return self.count / self.rate - reached > allowance
+
+
+def _has_boxes(path: Path) -> bool:
+    with path.open("rb") as file:
+        return file.read(8)[4:] == b"ftyp"
+
+
+def _boxes_overrun(path: Path) -> bool:
+    """Whether an MP4 or MOV file is shorter than its own parts say."""
+    if not _has_boxes(path):
+        return False
+    end, length = 0, path.stat().st_size
+    with path.open("rb") as file:
+        while end + 16 <= length:
+            file.seek(end)
+            size, _, long_size = struct.unpack(">I4sQ", file.read(16))
+            if (size := long_size if size == 1 else size) < 8:
+                return False
+            end += size
+    return end > length
+
+
+class Sequence(Footage):
+    """Every picture of a folder, or the numbered run that one picture belongs to."""
+
+    def __init__(self, source: Source) -> None:
+        super().__init__(source)
+        path = Path(source.name)
+        if path.is_file():
+            pattern = _without_number(path)
+            self._paths = [other for other in list_images(path.parent) if _without_number(other) == pattern]
+        else:
+            self._paths = list_images(path)
+        self.count = len(self._paths)
+
+    def _read(self) -> Iterator[tuple[float, Array]]:
+        if not self._paths:
+            raise PuppetryError(f"{Path(self.source.name).name} is not a picture")
+        for index, path in enumerate(self._paths):
+            yield index / self.rate, read_colour(path)
+
+
+def _without_number(path: Path) -> str:
+    return re.sub(r"\d+(?=\D*$)", "#", path.stem) + path.suffix.lower()
