@@ -14,13 +14,23 @@ SUFFIX = ".journal"
 
 def encode_poses(poses: dict[str, Pose]) -> dict[str, list[float]]:
     return {
-        puppet: [int(p.state), p.layer, round(p.gain.real, 6), round(p.gain.imag, 6), round(p.shift.real, 3), round(p.shift.imag, 3)]
+        puppet: [
+            int(p.state),
+            p.layer,
+            round(p.gain.real, 6),
+            round(p.gain.imag, 6),
+            round(p.shift.real, 3),
+            round(p.shift.imag, 3),
+        ]
         for puppet, p in poses.items()
     }
 
 
 def decode_poses(rows: dict[str, list[Any]]) -> dict[str, Pose]:
-    return {puppet: Pose(State(r[0]), complex(r[2], r[3]), complex(r[4], r[5]), r[1]) for puppet, r in rows.items()}
+    return {
+        puppet: Pose(State(r[0]), complex(r[2], r[3]), complex(r[4], r[5]), r[1])
+        for puppet, r in rows.items()
+    }
 
 
 class JournalWriter:

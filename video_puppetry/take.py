@@ -38,7 +38,9 @@ class Take:
     def pack(self) -> str:
         file = io.BytesIO()
         poses = np.array(list(self.tracks.values()), POSE)
-        np.savez_compressed(file, format=FORMAT, size=self.size, times=self.times, ids=list(self.tracks), poses=poses)
+        np.savez_compressed(
+            file, format=FORMAT, size=self.size, times=self.times, ids=list(self.tracks), poses=poses
+        )
         return base64.b64encode(file.getvalue()).decode()
 
     @staticmethod
@@ -47,7 +49,11 @@ class Take:
             with np.load(io.BytesIO(base64.b64decode(text))) as stored:
                 check_format("This take", int(stored["format"]), FORMAT)
                 width, height = stored["size"].tolist()
-                return Take((width, height), stored["times"], dict(zip(stored["ids"].tolist(), stored["poses"], strict=True)))
+                return Take(
+                    (width, height),
+                    stored["times"],
+                    dict(zip(stored["ids"].tolist(), stored["poses"], strict=True)),
+                )
         except (ValueError, KeyError, EOFError, zipfile.BadZipFile, zlib.error) as error:
             raise PuppetryError("This take's samples are damaged") from error
 

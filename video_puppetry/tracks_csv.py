@@ -9,7 +9,12 @@ from ..vision.records import Sample
 COLUMNS = ("frame", "time", "puppet", "state", "layer", "m00", "m01", "m02", "m10", "m11", "m12")
 
 
-def write_tracks(path: Path, frames: Iterable[tuple[int, Sample]], from_picture: Mapping[str, tuple[float, complex]], reduction: float = 1.0) -> None:
+def write_tracks(
+    path: Path,
+    frames: Iterable[tuple[int, Sample]],
+    from_picture: Mapping[str, tuple[float, complex]],
+    reduction: float = 1.0,
+) -> None:
     """The matrices run from a pixel of each puppet's picture, as the user gave it, to one of the footage.
 
     `from_picture` leads from that picture to the cutout's photo; the footage was tracked at
@@ -25,7 +30,9 @@ def write_tracks(path: Path, frames: Iterable[tuple[int, Sample]], from_picture:
                 shift = (pose.gain * offset + pose.shift + 0.5 + 0.5j) * reduction - (0.5 + 0.5j)
                 matrix = gain.real, -gain.imag, shift.real, gain.imag, gain.real, shift.imag
                 cells = (f"{value:.7f}" for value in matrix)
-                table.writerow([frame, f"{sample.time:.4f}", _as_text(name), pose.state.name.lower(), pose.layer, *cells])
+                table.writerow(
+                    [frame, f"{sample.time:.4f}", _as_text(name), pose.state.name.lower(), pose.layer, *cells]
+                )
 
 
 def _as_text(name: str) -> str:

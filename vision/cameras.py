@@ -35,7 +35,9 @@ def choose(cameras: dict[str, int], name: str) -> int:
     if not cameras:
         raise PuppetryError(f"No camera was found. Plug one in, and {PERMISSION}")
     if name and name not in cameras:
-        raise PuppetryError(f'The camera "{name}" is not connected. Plug it in, or choose {" or ".join(cameras)}')
+        raise PuppetryError(
+            f'The camera "{name}" is not connected. Plug it in, or choose {" or ".join(cameras)}'
+        )
     return cameras[name or next(iter(cameras))]
 
 

@@ -3,6 +3,7 @@
 import threading
 import time
 from collections import deque
+from collections.abc import Generator
 from dataclasses import dataclass
 from typing import Self
 
@@ -49,7 +50,9 @@ class Feed:
         try:
             for index, (at, picture) in enumerate(self._footage.pictures()):
                 began = time.perf_counter() - at if began is None else began
-                if self._stop.wait(0 if self._footage.is_camera else max(0, began + at - time.perf_counter())):
+                if self._stop.wait(
+                    0 if self._footage.is_camera else max(0, began + at - time.perf_counter())
+                ):
                     break
                 with self._changed:
                     arrived = time.perf_counter() if self._footage.is_camera else began + at
@@ -60,3 +63,27 @@ class Feed:
             with self._changed:
                 self._ended = True
                 self._changed.notify()
+
+
+def shots(footage: Footage) -> Generator[Shot, None, None]:
+    """Once through. Raises at the end if the footage was at fault."""
+    with Feed(footage) as feed:
+        yield from iter(feed.next, None)
+    footage.raise_fault()
+
+
+def endless_shots(footage: Footage) -> Generator[Shot, None, None]:
+    """A file plays over and over, and each time its index starts again at 0."""
+    while True:
+        yield from shots(footage)
+        time.sleep(1 / footage.rate)
+
+
+class RateMeter:
+    def __init__(self) -> None:
+        self._times: deque[float] = deque(maxlen=30)
+
+    def tick(self) -> float:
+        """Count one frame, and return the recent frames a second."""
+        self._times.append(time.perf_counter())
+        return (len(self._times) - 1) / max(self._times[-1] - self._times[0], 1e-6)

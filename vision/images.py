@@ -6,7 +6,7 @@ from pathlib import Path
 import cv2
 import numpy as np
 
-from .records import Array, PuppetryError
+from .records import Array, Cutout, PuppetryError
 
 SUFFIXES = (".png", ".jpg", ".jpeg", ".jfif", ".webp", ".tif", ".tiff", ".bmp", ".heic", ".heif")
 
@@ -62,6 +62,26 @@ def on_white(picture: Array) -> Array:
     return 255 - cv2.multiply(255 - picture[..., :3], alpha, scale=1 / 255)
 
 
+def decode_mask(data: bytes) -> Array:
+    return np.ascontiguousarray(decode(data)[..., 1])
+
+
+def decode_cutout(photo: bytes, paper: bytes, matte: bytes) -> Cutout:
+    try:
+        return Cutout(on_white(decode(photo)), decode_mask(paper), decode_mask(matte))
+    except ValueError as error:
+        raise PuppetryError(
+            "A puppet's stored photo is damaged. Remove the puppet and add it again"
+        ) from error
+
+
+def encode_photo(picture: Array) -> bytes:
+    """Exact where that is cheap. A large photo as PNG would be slow to write and ten times the size."""
+    if picture.shape[0] * picture.shape[1] < 500_000:
+        return encode_png(picture)
+    return cv2.imencode(".jpg", picture, (cv2.IMWRITE_JPEG_QUALITY, 95))[1].tobytes()
+
+
 def encode_png(picture: Array) -> bytes:
     return cv2.imencode(".png", picture)[1].tobytes()
 
@@ -82,7 +102,9 @@ def shrink(picture: Array, longest: int) -> Array:
 
 def resize_like(picture: Array, other: Array) -> Array:
     grows = picture.shape[0] < other.shape[0]
-    return cv2.resize(picture, other.shape[1::-1], interpolation=cv2.INTER_LINEAR if grows else cv2.INTER_AREA)
+    return cv2.resize(
+        picture, other.shape[1::-1], interpolation=cv2.INTER_LINEAR if grows else cv2.INTER_AREA
+    )
 
 
 def list_images(folder: Path) -> list[Path]:

@@ -46,6 +46,10 @@ class Footage(ABC):
             return picture
         raise PuppetryError(self.fault)
 
+    def raise_fault(self) -> None:
+        if self.fault:
+            raise PuppetryError(self.fault)
+
     @abstractmethod
     def _read(self) -> Iterator[tuple[float, Array]]: ...
 
@@ -77,7 +81,9 @@ class Camera(Footage):
                     time.sleep(0.02)
         finally:
             self._device.release()
-        raise PuppetryError("The camera stopped sending pictures. Check its cable, and that nothing else uses it")
+        raise PuppetryError(
+            "The camera stopped sending pictures. Check its cable, and that nothing else uses it"
+        )
 
 
 class Video(Footage):
@@ -115,7 +121,9 @@ class Video(Footage):
         if frames == 0:
             raise PuppetryError(f"Cannot read {self._path.name}: it holds no pictures that can be decoded")
         if frames < self.count - 2 and self._is_cut_short(at):
-            raise PuppetryError(f"{self._path.name} is cut short or damaged: it ends after {frames} of its {self.count} frames")
+            raise PuppetryError(
+                f"{self._path.name} is cut short or damaged: it ends after {frames} of its {self.count} frames"
+            )
 
     def _is_cut_short(self, reached: float) -> bool:
         if _boxes_overrun(self._path):

@@ -42,11 +42,15 @@ def depth_of(puppet: str, layer: Array | int) -> Array:
     return STAGE_Y - LAYER_GAP * (1 + own + np.asarray(layer))
 
 
-def on_stage(puppet: str, mount: Mount, size: Size, gain: Array | complex, shift: Array | complex, layer: Array | int) -> StageMotion:
+def on_stage(
+    puppet: str, mount: Mount, size: Size, gain: Array | complex, shift: Array | complex, layer: Array | int
+) -> StageMotion:
     metres = STAGE_SIZE / max(size)
     place = np.asarray((gain * mount.pivot + shift - complex(size[0] - 1, size[1] - 1) / 2) * metres)
     scale = np.abs(gain) * metres / mount.pixel_size
-    return StageMotion(place.real, depth_of(puppet, layer), -place.imag, np.asarray(np.angle(gain)), np.asarray(scale))
+    return StageMotion(
+        place.real, depth_of(puppet, layer), -place.imag, np.asarray(np.angle(gain)), np.asarray(scale)
+    )
 
 
 def resample(take: Take, puppet: str, mount: Mount, times: Array) -> tuple[StageMotion, Array]:
@@ -54,7 +58,14 @@ def resample(take: Take, puppet: str, mount: Mount, times: Array) -> tuple[Stage
     track = take.tracks[puppet]
     present = track["state"] != State.ABSENT
     poses, known = track[present], take.times[present]
-    motion = on_stage(puppet, mount, take.size, poses["gain"].astype(complex), poses["shift"].astype(complex), poses["layer"])
+    motion = on_stage(
+        puppet,
+        mount,
+        take.size,
+        poses["gain"].astype(complex),
+        poses["shift"].astype(complex),
+        poses["layer"],
+    )
     nearest = _nearest(take.times, times)
     # Off stage it waits where it left, and no motion is made up between an exit and the next entrance.
     latest = np.maximum(np.cumsum(present)[nearest] - 1, 0)

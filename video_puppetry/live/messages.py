@@ -35,7 +35,9 @@ class Status:
     poses: dict[str, Pose] = field(default_factory=dict)
 
     def encode(self) -> bytes:
-        return json.dumps([self.phase, self.time, self.size, self.rate, self.progress, encode_poses(self.poses)]).encode()
+        return json.dumps(
+            [self.phase, self.time, self.size, self.rate, self.progress, encode_poses(self.poses)]
+        ).encode()
 
     @staticmethod
     def decode(message: bytes) -> "Status":

@@ -10,8 +10,7 @@ class Request(Enum):
     """What a key or a button asks of the running activity."""
 
     STOP = auto()
-    RECORD = auto()
-    PHOTOGRAPH = auto()
+    RECORD = auto()  # a take, or a photo
     TABLE = auto()
     BACK = auto()
 
@@ -42,7 +41,6 @@ class Unsaved:
 class Now:
     activity: Snapshot | None = None
     problem: str = ""  # why the last activity ended badly
-    cameras: list[str] = field(default_factory=list)
     unsaved: list[Unsaved] = field(default_factory=list)
 
 

@@ -50,7 +50,16 @@ class Worker:
         self._unread = b""
         with (self.folder / messages.LOG_FILE).open("wb") as log:
             self.process = subprocess.Popen(
-                [sys.executable, "-s", "-P", "-c", _BOOT, PACKAGE_FOLDER / "__init__.py", "worker", self.folder],
+                [
+                    sys.executable,
+                    "-s",
+                    "-P",
+                    "-c",
+                    _BOOT,
+                    PACKAGE_FOLDER / "__init__.py",
+                    "worker",
+                    self.folder,
+                ],
                 stdin=subprocess.PIPE,
                 stdout=log,
                 stderr=log,
@@ -89,7 +98,9 @@ class Worker:
         if has_exited and not self.finished:
             raise PuppetryError(f"The capture process stopped unexpectedly ({self._last_words()})")
         if time.monotonic() - self._heard_at > patience and not self.finished:
-            raise PuppetryError(f"No picture came for {patience:.0f} s. Check the camera, and that Blender may use it")
+            raise PuppetryError(
+                f"No picture came for {patience:.0f} s. Check the camera, and that Blender may use it"
+            )
         return events
 
     def picture(self) -> Array | None:

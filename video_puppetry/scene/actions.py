@@ -36,7 +36,9 @@ def assign_action(obj: bpy.types.Object, action: bpy.types.Action) -> None:
         data.action.use_fake_user = True
     data.action = action
     if _HAS_SLOTS and data.action_slot is None:  # without a slot it would silently animate nothing
-        data.action_slot = next(iter(data.action_suitable_slots), None) or action.slots.new("OBJECT", obj.name)
+        data.action_slot = next(iter(data.action_suitable_slots), None) or action.slots.new(
+            "OBJECT", obj.name
+        )
 
 
 def write_keys(obj: bpy.types.Object, channels: Mapping[Channel, Keys]) -> None:
@@ -52,7 +54,9 @@ def write_keys(obj: bpy.types.Object, channels: Mapping[Channel, Keys]) -> None:
         points = curve.keyframe_points
         points.add(len(keys.frames))
         points.foreach_set("co", np.c_[keys.frames, keys.values].astype(np.float32).ravel())
-        points.foreach_set("interpolation", np.full(len(points), _CONSTANT if keys.stepped else _LINEAR, np.int32))
+        points.foreach_set(
+            "interpolation", np.full(len(points), _CONSTANT if keys.stepped else _LINEAR, np.int32)
+        )
         curve.update()
     obj.update_tag(refresh={"OBJECT", "TIME"})
 

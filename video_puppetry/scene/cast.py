@@ -50,7 +50,11 @@ def new_puppet(scene: bpy.types.Scene, name: str, mount: Mount) -> bpy.types.Obj
     cast = _cast_collection(scene)
     count = len(cast.objects)
     # Side by side, outward from the middle, so that a new one does not hide the last.
-    obj.location = (0, 2.2, -2.2)[count % 3] + 0.3 * (count // 9 % 4), depth_of(puppet.id, 0), (0, 1.2, -1.2)[count // 3 % 3]
+    obj.location = (
+        (0, 2.2, -2.2)[count % 3] + 0.3 * (count // 9 % 4),
+        depth_of(puppet.id, 0),
+        (0, 1.2, -1.2)[count // 3 % 3],
+    )
     cast.objects.link(obj)
     scene.video_puppetry.active_puppet = count
     return obj
@@ -114,14 +118,18 @@ def armed_puppets(scene: bpy.types.Scene) -> dict[str, bpy.types.Object]:
     return armed
 
 
-def append_puppets(scene: bpy.types.Scene, path: Path, only: Collection[str] | None = None) -> list[bpy.types.Object]:
+def append_puppets(
+    scene: bpy.types.Scene, path: Path, only: Collection[str] | None = None
+) -> list[bpy.types.Object]:
     """Bring in another file's puppets, without their motion. Those already in the cast are left out."""
     before = set(bpy.data.user_map())
     try:
         with bpy.data.libraries.load(str(path)) as (theirs, ours):
             ours.objects = theirs.objects
     except (OSError, ValueError) as error:
-        raise PuppetryError(f"Cannot append from {path.name}: it is not a .blend that this Blender reads, or it is the open one") from error
+        raise PuppetryError(
+            f"Cannot append from {path.name}: it is not a .blend that this Blender reads, or it is the open one"
+        ) from error
     present = puppets_of(scene)
     wanted = [obj for obj in ours.objects if obj and is_puppet(obj) and obj.video_puppetry.id not in present]
     wanted = [obj for obj in wanted if only is None or obj.video_puppetry.id in only]
@@ -139,7 +147,9 @@ def _drop_unwanted(before: set[bpy.types.ID], wanted: set[bpy.types.ID]) -> None
     users = {block: by for block, by in bpy.data.user_map().items() if block not in before}
     while needed := {block for block, by in users.items() if block not in wanted and by & wanted}:
         wanted |= needed
-    bpy.data.batch_remove([block for block in users if block not in wanted and not isinstance(block, bpy.types.Library)])
+    bpy.data.batch_remove(
+        [block for block in users if block not in wanted and not isinstance(block, bpy.types.Library)]
+    )
 
 
 def _cast_collection(scene: bpy.types.Scene) -> bpy.types.Collection:

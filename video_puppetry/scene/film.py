@@ -21,12 +21,16 @@ def prepare_film(scene: bpy.types.Scene, path: Path) -> None:
     render.ffmpeg.format, render.ffmpeg.codec, render.ffmpeg.constant_rate_factor = "MPEG4", "H264", "HIGH"
     render.use_file_extension = True
     # From 4.5, braces in an output path are a template.
-    render.filepath = str(path).replace("{", "{{").replace("}", "}}") if bpy.app.version >= (4, 5) else str(path)
+    render.filepath = (
+        str(path).replace("{", "{{").replace("}", "}}") if bpy.app.version >= (4, 5) else str(path)
+    )
     _make_sides_even(render)
 
 
 def _make_sides_even(render: bpy.types.RenderSettings) -> None:
-    sides = [side * render.resolution_percentage // 100 for side in (render.resolution_x, render.resolution_y)]
+    sides = [
+        side * render.resolution_percentage // 100 for side in (render.resolution_x, render.resolution_y)
+    ]
     if any(side % 2 for side in sides):
         render.resolution_x, render.resolution_y = (side + side % 2 for side in sides)
         render.resolution_percentage = 100

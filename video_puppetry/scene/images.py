@@ -38,7 +38,9 @@ def image_bytes(image: bpy.types.Image) -> bytes:
     try:
         return Path(bpy.path.abspath(image.filepath, library=image.library)).read_bytes()
     except OSError as error:
-        raise PuppetryError(f'The picture "{image.name}" is not packed, and {image.filepath} is missing') from error
+        raise PuppetryError(
+            f'The picture "{image.name}" is not packed, and {image.filepath} is missing'
+        ) from error
 
 
 def image_pixels(image: bpy.types.Image) -> Array:

@@ -16,7 +16,6 @@ from bpy.props import (
 )
 
 from ...vision.records import PuppetryError, Source, SourceKind, View
-from ..live.snapshot import now
 from . import stage
 
 PUPPET_FORMAT = 1
@@ -51,7 +50,9 @@ def _image(name: str, description: str) -> Any:
 class VideoPuppetryPuppet(bpy.types.PropertyGroup):
     id: StringProperty(name="ID", description="What takes know this puppet by. Empty on other objects")
     format: IntProperty(name="Format", description="Version of the stored puppet")
-    armed: BoolProperty(name="Armed", description="Look for this puppet and record it", default=True, options=set())
+    armed: BoolProperty(
+        name="Armed", description="Look for this puppet and record it", default=True, options=set()
+    )
     photo: _image("Photo", "The picture that the tracker looks for")
     paper: _image("Paper Matte", "White on the piece of paper")
     matte: _image("Matte", "White on the character")
@@ -117,7 +118,6 @@ class VideoPuppetrySettings(bpy.types.PropertyGroup):
     camera: StringProperty(
         name="Camera",
         description="The camera to use. Leave it empty for the first one",
-        search=lambda _settings, _context, _text: now.cameras,
     )
     resolution: EnumProperty(
         name="Size",
@@ -130,12 +130,22 @@ class VideoPuppetrySettings(bpy.types.PropertyGroup):
         default="1280x720",
         options=set(),
     )
-    video: StringProperty(name="Video", description="The video file to track", subtype="FILE_PATH", options=_PATH)
+    video: StringProperty(
+        name="Video", description="The video file to track", subtype="FILE_PATH", options=_PATH
+    )
     sequence: StringProperty(
-        name="Images", description="Any picture of the sequence, or its folder", subtype="FILE_PATH", options=_PATH
+        name="Images",
+        description="Any picture of the sequence, or its folder",
+        subtype="FILE_PATH",
+        options=_PATH,
     )
     sequence_rate: FloatProperty(
-        name="Frame Rate", description="Pictures a second in the sequence", default=24, min=0.1, max=1000, options=set()
+        name="Frame Rate",
+        description="Pictures a second in the sequence",
+        default=24,
+        min=0.1,
+        max=1000,
+        options=set(),
     )
     rotate: EnumProperty(
         name="Rotate",
@@ -149,7 +159,9 @@ class VideoPuppetrySettings(bpy.types.PropertyGroup):
         options=set(),
     )
     mirror: BoolProperty(
-        name="Mirror", description="Flip the picture, for a camera that shows writing backwards", options=set()
+        name="Mirror",
+        description="Flip the picture, for a camera that shows writing backwards",
+        options=set(),
     )
     use_corners: BoolProperty(
         name="Use Corners", description="Straighten the marked area and use it as the stage", options=set()
@@ -169,7 +181,12 @@ class VideoPuppetrySettings(bpy.types.PropertyGroup):
     )
     table: _image("Empty Table", "A photo of the table without puppets, which helps on pale tables")
     countdown: IntProperty(
-        name="Countdown", description="Seconds before recording begins", default=3, min=0, max=30, options=set()
+        name="Countdown",
+        description="Seconds before recording begins",
+        default=3,
+        min=0,
+        max=30,
+        options=set(),
     )
     backdrop_color: FloatVectorProperty(
         name="Color",
@@ -182,7 +199,10 @@ class VideoPuppetrySettings(bpy.types.PropertyGroup):
         update=_backdrop_changed,
     )
     backdrop_image: PointerProperty(
-        type=bpy.types.Image, name="Picture", description="A picture to fill the backdrop", update=_backdrop_changed
+        type=bpy.types.Image,
+        name="Picture",
+        description="A picture to fill the backdrop",
+        update=_backdrop_changed,
     )
     fitted_end: IntProperty(name="Fitted End", description="The end frame that a take last set", default=250)
 

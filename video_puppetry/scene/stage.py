@@ -25,7 +25,9 @@ def set_up_stage(scene: bpy.types.Scene, frame_size: Size | None = None) -> None
         longest = max(scene.render.resolution_x, scene.render.resolution_y)
         width, height = (2 * round(side * longest / max(frame_size) / 2) for side in frame_size)
         scene.render.resolution_x, scene.render.resolution_y = width, height
-    camera = find_part(scene, "camera") or _add(scene, "camera", bpy.data.objects.new("Stage Camera", bpy.data.cameras.new("Stage Camera")))
+    camera = find_part(scene, "camera") or _add(
+        scene, "camera", bpy.data.objects.new("Stage Camera", bpy.data.cameras.new("Stage Camera"))
+    )
     camera.data.type, camera.data.ortho_scale = "ORTHO", STAGE_SIZE
     camera.data.passepartout_alpha = 0.9
     camera.location, camera.rotation_euler = (0, STAGE_Y - 10, 0), (math.pi / 2, 0, 0)
@@ -49,7 +51,10 @@ def update_backdrop(scene: bpy.types.Scene) -> None:
         cover = max(width / image.size[0], height / image.size[1])
         width, height = cover * image.size[0], cover * image.size[1]
     # A little more than the camera sees, or the world would bleed in at the edges.
-    shape_flat(backdrop.data, [0.503 * complex(x * width, z * height) for x, z in ((-1, -1), (1, -1), (1, 1), (-1, 1))])
+    shape_flat(
+        backdrop.data,
+        [0.503 * complex(x * width, z * height) for x, z in ((-1, -1), (1, -1), (1, 1), (-1, 1))],
+    )
     texture, emission = find_node(backdrop, "TEX_IMAGE"), find_node(backdrop, "EMISSION")
     if texture is None or emission is None:
         return
@@ -62,23 +67,6 @@ def update_backdrop(scene: bpy.types.Scene) -> None:
         material.node_tree.links.new(texture.outputs[0], emission.inputs[0])
         if image.source == "FILE" and not image.packed_file:
             image.pack()
-
-
-def look_at_stage(screen: bpy.types.Screen) -> None:
-    """Show the stage as the film will, in Solid view, which is quick on any graphics card."""
-    for area in screen.areas:
-        if area.type == "VIEW_3D":
-            space = area.spaces.active
-            space.region_3d.view_perspective = "CAMERA"
-            space.region_3d.view_camera_zoom, space.region_3d.view_camera_offset = 10, (0.06, 0)
-            space.shading.light = "FLAT"
-            space.shading.show_object_outline = False
-            show_textures(space)
-
-
-def show_textures(space: bpy.types.SpaceView3D) -> None:
-    if space.shading.type == "SOLID":
-        space.shading.color_type = "TEXTURE"
 
 
 def _add(scene: bpy.types.Scene, part: str, obj: bpy.types.Object) -> bpy.types.Object:

@@ -40,9 +40,13 @@ def show_poses(scene: bpy.types.Scene, armed: dict[str, str], poses: dict[str, P
 
 def _take_over(obj: bpy.types.Object) -> None:
     curves = [curve for curve in fcurves_of(obj) if curve.data_path in _VECTORS + _FLAGS and not curve.mute]
-    values = {path: getattr(obj, path)[:] for path in _VECTORS} | {path: getattr(obj, path) for path in _FLAGS}
+    values = {path: getattr(obj, path)[:] for path in _VECTORS} | {
+        path: getattr(obj, path) for path in _FLAGS
+    }
     uses_nla = bool(obj.animation_data and obj.animation_data.use_nla and obj.animation_data.nla_tracks)
-    obj[_NOTE] = json.dumps({"values": values, "muted": [(c.data_path, c.array_index) for c in curves], "nla": uses_nla})
+    obj[_NOTE] = json.dumps(
+        {"values": values, "muted": [(c.data_path, c.array_index) for c in curves], "nla": uses_nla}
+    )
     for curve in curves:
         curve.mute = True
     if uses_nla:

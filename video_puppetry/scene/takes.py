@@ -25,7 +25,9 @@ def rate_of(scene: bpy.types.Scene) -> float:
 def add_take(scene: bpy.types.Scene, take_id: str, take: Take, armed: Collection[str]) -> Any:
     """Store a take and key it from the scene's first frame."""
     settings = scene.video_puppetry
-    name = next(f"Take {n}" for n in itertools.count(len(settings.takes) + 1) if f"Take {n}" not in settings.takes)
+    name = next(
+        f"Take {n}" for n in itertools.count(len(settings.takes) + 1) if f"Take {n}" not in settings.takes
+    )
     stored = settings.takes.add()
     stored.name, stored.id, stored.samples = name, take_id, take.pack()
     stored.seconds, stored.start = take.seconds, scene.frame_start
@@ -82,7 +84,9 @@ def _give_action(obj: bpy.types.Object, stored: Any) -> bool:
     return is_new
 
 
-def _channels(obj: bpy.types.Object, take: Take, puppet: str, frames: Array, times: Array) -> dict[Channel, Keys]:
+def _channels(
+    obj: bpy.types.Object, take: Take, puppet: str, frames: Array, times: Array
+) -> dict[Channel, Keys]:
     motion, present = resample(take, puppet, mount_of(obj), times)
     path, rotation = turn_about_y(obj, motion.turn)
     return {
@@ -103,7 +107,13 @@ def _fit_frame_range(scene: bpy.types.Scene) -> None:
     """End the film with the longest take in use. An end that the user chose is only ever extended."""
     settings = scene.video_puppetry
     animated = (obj.animation_data for obj in puppets_of(scene).values())
-    in_use = {data.action.get(_TAKE) for data in animated if data and data.action and data.action.frame_range[1] > data.action.frame_range[0]}
-    ends = [stored.start + _last_step(scene, stored.seconds) for stored in settings.takes if stored.id in in_use]
+    in_use = {
+        data.action.get(_TAKE)
+        for data in animated
+        if data and data.action and data.action.frame_range[1] > data.action.frame_range[0]
+    }
+    ends = [
+        stored.start + _last_step(scene, stored.seconds) for stored in settings.takes if stored.id in in_use
+    ]
     if ends and (scene.frame_end == settings.fitted_end or scene.frame_end < max(ends)):
         scene.frame_end = settings.fitted_end = max(ends)

@@ -9,13 +9,29 @@ from . import masks
 from .masks import mask_of
 
 
-def display_art(cutout: Cutout, white_balance: bool) -> Array:
-    """BGRA, the size of the cutout's photo."""
-    colour = white_balanced(cutout) if white_balance else cutout.photo
+def display_art(cutout: Cutout, white_balance: bool) -> tuple[Array, Array]:
+    """BGRA cropped to the character, and its corners on the photo, anticlockwise from bottom left."""
+    rows, columns = window = masks.window_round(cutout.matte, 0.02)
+    colour = (white_balanced(cutout) if white_balance else cutout.photo)[window]
+    matte = cutout.matte[window]
     # The matte's edge is part paper, which would show as a pale fringe on a dark backdrop.
-    reach = np.ones((max(3, max(colour.shape) // 400 * 2 + 1),) * 2, np.uint8)
-    colour = cv2.copyTo(cv2.erode(colour, reach), mask_of(cv2.erode(cutout.matte, reach) < 200), colour.copy())
-    return cv2.merge([*cv2.split(colour), cutout.matte])
+    reach = np.ones((max(3, max(cutout.matte.shape) // 400 * 2 + 1),) * 2, np.uint8)
+    edge = cv2.erode(matte, reach) < 200
+    art = np.dstack([np.where(edge[..., None], cv2.erode(colour, reach), colour), matte])
+    corners = np.array([columns.start, columns.stop, columns.stop, columns.start]) + 1j * np.repeat(
+        [rows.stop, rows.start], 2
+    )
+    return art, corners - (0.5 + 0.5j)
+
+
+def thumbnail(art: Array, side: int) -> Array:
+    """BGRA, square, with the art in the middle."""
+    small = shrink(art, side)
+    small = cv2.resize(small, None, fx=side / max(small.shape[:2]), fy=side / max(small.shape[:2]))[
+        :side, :side
+    ]
+    top, left = (side - small.shape[0]) // 2, (side - small.shape[1]) // 2
+    return np.pad(small, ((top, side - small.shape[0] - top), (left, side - small.shape[1] - left), (0, 0)))
 
 
 def white_balanced(cutout: Cutout) -> Array:
@@ -29,7 +45,9 @@ def white_balanced(cutout: Cutout) -> Array:
     blank &= mask_of(brightness > 0.5 * np.median(brightness[blank > 0]))
     white = masks.spread(small.astype(np.float32), blank, masks.longest_side(paper) / 25)
     # A little over white, so that the paper's grain does not show as grey.
-    return cv2.divide(cutout.photo, resize_like(np.clip(white, 8, 255).astype(np.uint8), cutout.photo), scale=260)
+    return cv2.divide(
+        cutout.photo, resize_like(np.clip(white, 8, 255).astype(np.uint8), cutout.photo), scale=260
+    )
 
 
 def matte_preview(cutout: Cutout, longest: int) -> Array:

@@ -46,19 +46,25 @@ class Built:
         return matte
 
 
-def build(picture: Array, table: Array | None = None) -> Built:
+def build(picture: Array, table: Array | None = None, name: str = "the picture") -> Built:
     """Cut out the drawing in a picture. `table` is the same view without it, if there is one."""
     if min(picture.shape[:2]) < 24:
-        raise PuppetryError(f"the picture is only {picture.shape[1]} by {picture.shape[0]} pixels")
+        raise PuppetryError(
+            f"No drawing was found in {name}: it is only {picture.shape[1]} by {picture.shape[0]} pixels"
+        )
     sheet, shape = _find_sheet(picture, table)
     if not sheet.any():
-        raise PuppetryError("the picture is completely transparent")
+        raise PuppetryError(
+            f"No drawing was found in {name}: it {'is transparent' if picture.shape[2] == 4 else 'shows only the empty table'}"
+        )
     window = masks.window_round(sheet, 0.08)
     photo = shrink(on_white(picture[window]), LARGEST_ART)
     sheet = resize_like(sheet[window], photo)
     matte = cut_matte(photo, sheet, shape, DEFAULT_THRESHOLD)
     if not matte.any():
-        raise PuppetryError("no drawing was found: the paper looks blank. Use a darker pen or more light")
+        raise PuppetryError(
+            f"No drawing was found in {name}: the paper looks blank. Use a darker pen or more light"
+        )
     if _outline_was_missed(sheet, matte):
         matte, shape = sheet.copy(), Shape.PAPER
     return Built(Cutout(photo, sheet, matte), shape, window, picture.shape[:2])
@@ -72,7 +78,7 @@ def _find_sheet(picture: Array, table: Array | None) -> tuple[Array, Shape]:
     if table is not None and table.shape[:2] == picture.shape[:2]:
         sheet = paper.paper_on_table(photo, shrink(table, SEARCH_SIZE))
         if sheet is not None and not sheet.any():
-            raise PuppetryError("no drawing was found: the picture shows only the empty table")
+            return sheet, Shape.DRAWING
     if sheet is None:
         sheet = paper.paper_by_brightness(photo)
     if sheet is None:

@@ -12,8 +12,17 @@ from ..tracking.frame import Frame
 from ..tracking.geometry import similarity
 from ..tracking.identify import Recogniser, frame_features, model_features, verify
 from ..tracking.model import Model
+from .masks import centre_and_radius
 
 _RINGS, _SPOKES = 12, 48
+
+
+def warning_for(cutout: Cutout, signatures: Mapping[str, bytes], load: Callable[[str], Cutout]) -> str:
+    """Why a puppet may not track well beside the others, which are given by name. Empty if it will."""
+    if warning := detail_warning(cutout):
+        return warning
+    twin = find_lookalike(cutout, signatures, load)
+    return "" if twin is None else f'Looks like "{twin}", and may be taken for it. Add a mark to one of them'
 
 
 def detail_warning(cutout: Cutout) -> str:
@@ -31,24 +40,34 @@ def signature(cutout: Cutout) -> bytes:
     """A tiny polar picture of the character, to compare whole casts quickly at any turn."""
     grey = cv2.cvtColor(shrink(cutout.photo, 256), cv2.COLOR_BGR2GRAY)
     matte = resize_like(cutout.matte, grey)
-    centre, radius = _centre_and_radius(matte)
+    centre, radius = centre_and_radius(matte)
     shown = cv2.GaussianBlur((300 - grey.astype(np.float32)) * matte / 300, (0, 0), radius / 12)
     flags = cv2.INTER_LINEAR | cv2.WARP_FILL_OUTLIERS
-    return cv2.warpPolar(shown, (_RINGS, _SPOKES), (centre.real, centre.imag), 2 * radius, flags).astype(np.uint8).tobytes()
+    return (
+        cv2.warpPolar(shown, (_RINGS, _SPOKES), (centre.real, centre.imag), 2 * radius, flags)
+        .astype(np.uint8)
+        .tobytes()
+    )
 
 
-def find_lookalike(cutout: Cutout, signatures: Mapping[str, bytes], load: Callable[[str], Cutout]) -> str | None:
+def find_lookalike(
+    cutout: Cutout, signatures: Mapping[str, bytes], load: Callable[[str], Cutout]
+) -> str | None:
     """The puppet that the tracker would take this one for. `load` is asked for the likeliest only."""
     own = _spectrum(signature(cutout))
-    by_turn = {name: np.fft.irfft(own * _spectrum(other).conj(), axis=0).sum(1) for name, other in signatures.items()}
+    by_turn = {
+        name: np.fft.irfft(own * _spectrum(other).conj(), axis=0).sum(1) for name, other in signatures.items()
+    }
     small = _reduced(cutout)
-    frame, (centre, radius) = Frame(small.photo, 0), _centre_and_radius(small.matte)
+    frame, (centre, radius) = Frame(small.photo, 0), centre_and_radius(small.matte)
     for name in sorted(by_turn, key=lambda name: -by_turn[name].max())[:2]:
         if by_turn[name].max() < 0.6:
             break
         other = Model(load(name))
-        size = radius * other.resolution / _centre_and_radius(other.matte)[1]
-        fit = verify(frame, other, similarity(size * np.exp(2j * np.pi * by_turn[name].argmax() / _SPOKES), centre))
+        size = radius * other.resolution / centre_and_radius(other.matte)[1]
+        fit = verify(
+            frame, other, similarity(size * np.exp(2j * np.pi * by_turn[name].argmax() / _SPOKES), centre)
+        )
         if fit is not None:
             return name
     return None
@@ -65,18 +84,12 @@ def line_up(art: Cutout, photo: Cutout) -> tuple[complex, complex, bool]:
         gain, shift = model.pose(fit.placement)
         ratio = photo.photo.shape[1] / small.photo.shape[1]
         return gain * ratio, (shift + 0.5 + 0.5j) * ratio - (0.5 + 0.5j), True
-    (start, old), (end, new) = _centre_and_radius(art.matte), _centre_and_radius(photo.matte)
+    (start, old), (end, new) = centre_and_radius(art.matte), centre_and_radius(photo.matte)
     return complex(new / old), end - new / old * start, False
 
 
 def _reduced(cutout: Cutout) -> Cutout:
     return Cutout(*(shrink(picture, 400) for picture in (cutout.photo, cutout.paper, cutout.matte)))
-
-
-def _centre_and_radius(matte: Array) -> tuple[complex, float]:
-    moments = cv2.moments(matte)
-    radius = np.sqrt((moments["mu20"] + moments["mu02"]) / moments["m00"])
-    return complex(moments["m10"], moments["m01"]) / moments["m00"], max(float(radius), 1.0)
 
 
 def _spectrum(packed: bytes) -> Array:

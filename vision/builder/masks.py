@@ -53,6 +53,12 @@ def longest_side(mask: Array) -> int:
     return max(cv2.boundingRect(mask)[2:])
 
 
+def centre_and_radius(matte: Array) -> tuple[complex, float]:
+    moments = cv2.moments(matte)
+    radius = np.sqrt((moments["mu20"] + moments["mu02"]) / moments["m00"])
+    return complex(moments["m10"], moments["m01"]) / moments["m00"], max(float(radius), 1.0)
+
+
 def window_round(mask: Array, margin: float) -> tuple[slice, slice]:
     """The rows and columns that hold the mask, with a margin in fractions of its longest side."""
     left, top, width, height = cv2.boundingRect(mask)
@@ -66,9 +72,13 @@ def spread(values: Array, known: Array, reach: float) -> Array:
     step = max(1.0, reach / 3)
     size = max(2, round(known.shape[1] / step)), max(2, round(known.shape[0] / step))
     weight = known.astype(np.float32)
-    layers = cv2.resize(np.dstack([np.atleast_3d(values) * weight[..., None], weight]), size, interpolation=cv2.INTER_AREA)
+    layers = cv2.resize(
+        np.dstack([np.atleast_3d(values) * weight[..., None], weight]), size, interpolation=cv2.INTER_AREA
+    )
     sigma = reach / step
-    near, far = (cv2.GaussianBlur(layers, (0, 0), s, borderType=cv2.BORDER_CONSTANT) for s in (sigma, 4 * sigma))
+    near, far = (
+        cv2.GaussianBlur(layers, (0, 0), s, borderType=cv2.BORDER_CONSTANT) for s in (sigma, 4 * sigma)
+    )
     total = near + 0.02 * far + 1e-4 * layers.mean((0, 1))
     field = total[..., :-1] / np.maximum(total[..., -1:], 1e-20)
     return cv2.resize(field, known.shape[::-1], interpolation=cv2.INTER_LINEAR).reshape(values.shape)

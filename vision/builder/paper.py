@@ -116,7 +116,9 @@ def paper_by_brightness(photo: Array) -> Array | None:
     # The drawing is where edges crowd most, and its paper must come close to there.
     x, y = cv2.minMaxLoc(cv2.blur(np.sqrt(edges) * edges, (41, 41), borderType=cv2.BORDER_CONSTANT))[3]
     drawing = cv2.circle(np.zeros_like(small), (x, y), 20, 1, cv2.FILLED)
-    levels = np.r_[np.linspace(*np.percentile(small, (2, 99.9)), 22)[1:-1], np.percentile(small, (92, 96, 98))]
+    levels = np.r_[
+        np.linspace(*np.percentile(small, (2, 99.9)), 22)[1:-1], np.percentile(small, (92, 96, 98))
+    ]
     scores = [_sheet_score(_sheet_above(small, level, drawing), small, edges, level) for level in levels]
     if max(scores) == 0:
         return None

@@ -29,7 +29,9 @@ class Regions:
         kept = mask_of(resize_like(matte, self._ink) > 127)
         spot = np.zeros_like(kept)
         spot[y, x] = 1
-        alike = mask_of((kept == kept[y, x]) & (self._ink == self._ink[y, x]) & (self._sheet == self._sheet[y, x]))
+        alike = mask_of(
+            (kept == kept[y, x]) & (self._ink == self._ink[y, x]) & (self._sheet == self._sheet[y, x])
+        )
         area = masks.parts_touching(alike, spot) if self._ink[y, x] else _chamber(alike, spot, self._rim)
         if kept[y, x]:
             return cv2.min(matte, 255 - soft(area, matte))

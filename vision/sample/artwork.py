@@ -45,9 +45,18 @@ def balloon() -> Array:
     sketch = Sketch((270, 470), 2)
     sketch.line(curve([(135, 296), (120, 340), (146, 384), (128, 424), (136, 460)]), 6)
     sketch.fill(np.array([(135, 270), (112, 304), (158, 304), (135, 270)], float), "d92f55")
-    skin = curve([(135, 12), (222, 46), (254, 134), (212, 234), (135, 280), (58, 234), (16, 134), (48, 46)], True)
+    skin = curve(
+        [(135, 12), (222, 46), (254, 134), (212, 234), (135, 280), (58, 234), (16, 134), (48, 46)], True
+    )
     sketch.fill(skin, "f0386b", pen=0)
-    for x, y, radius in ((196, 56, 17), (240, 120, 13), (132, 40, 11), (30, 150, 14), (170, 246, 13), (88, 238, 10)):
+    for x, y, radius in (
+        (196, 56, 17),
+        (240, 120, 13),
+        (132, 40, 11),
+        (30, 150, 14),
+        (170, 246, 13),
+        (88, 238, 10),
+    ):
         sketch.fill(oval(x, y, radius), "ffd9e2", pen=0, within=skin)
     sketch.line(skin)
     sketch.line(curve([(46, 104), (56, 72), (84, 48)]), 10, "ffffff")
@@ -101,7 +110,10 @@ def meadow() -> Array:
     sketch = Sketch((1280, 720), 5)
     sketch.fill(np.array([(-9, -9), (1290, -9), (1290, 730), (-9, 730)], float), "a5dcf7", pen=0)
     for x, y, size in ((520, 120, 1.0), (1090, 250, 0.8), (110, 330, 0.6)):
-        puffs = [oval(x + a * size, y + b * size, r * size) for a, b, r in ((-70, 12, 34), (-24, -14, 46), (34, -6, 40), (78, 16, 28), (4, 20, 32))]
+        puffs = [
+            oval(x + a * size, y + b * size, r * size)
+            for a, b, r in ((-70, 12, 34), (-24, -14, 46), (34, -6, 40), (78, 16, 28), (4, 20, 32))
+        ]
         for puff in puffs:
             sketch.line(puff, 7, "6fb3dd")
         for puff in puffs:
@@ -114,13 +126,22 @@ def meadow() -> Array:
         sketch.fill(np.vstack([curve(ridge), [(1300, 740), (-20, 740)]]), green, pen=0)
         sketch.line(curve(ridge), 4, "3f8f48")
     random = np.random.default_rng(5)
-    for x, y in zip(np.linspace(30, 1250, 17) + random.uniform(-25, 25, 17), random.uniform(625, 710, 17), strict=True):
+    for x, y in zip(
+        np.linspace(30, 1250, 17) + random.uniform(-25, 25, 17), random.uniform(625, 710, 17), strict=True
+    ):
         for lean in (-10, 0, 11):
             sketch.line(np.array([(x + lean / 3, y), (x + lean, y - 20 + abs(lean) / 2)]), 3, "2f7f3c")
-    for x, y, petal in ((70, 610, "ffffff"), (905, 632, "ffffff"), (1085, 520, "ff8fb4"), (1190, 580, "c79bff")):
+    for x, y, petal in (
+        (70, 610, "ffffff"),
+        (905, 632, "ffffff"),
+        (1085, 520, "ff8fb4"),
+        (1190, 580, "c79bff"),
+    ):
         sketch.line(curve([(x, y), (x + 5, y + 36), (x - 2, y + 72)]), 5, "2f7f3c")
         for angle in np.arange(6) * np.pi / 3 + x:
-            sketch.fill(oval(x + 21 * np.cos(angle), y + 21 * np.sin(angle), 15, 11, np.degrees(angle)), petal, 2)
+            sketch.fill(
+                oval(x + 21 * np.cos(angle), y + 21 * np.sin(angle), 15, 11, np.degrees(angle)), petal, 2
+            )
         sketch.fill(oval(x, y, 11), "ffc928", 2)
     return sketch.picture()[..., :3]
 

@@ -1,5 +1,6 @@
 """The sample performance: a snail who wants to fly meets a balloon."""
 
+from collections.abc import Callable
 from pathlib import Path
 
 from ..images import write_image
@@ -61,7 +62,7 @@ def pressing(prop: Prop, spot: complex, lean: complex) -> Way:
     return way
 
 
-def film_sample(folder: Path) -> None:
+def film_sample(folder: Path, on_progress: Callable[[float], None] = lambda _: None) -> None:
     """Write performance.avi, table.jpg, backdrop.jpg and a photo of each puppet in puppets/."""
     table, cast = Tabletop(), puppets()
     (folder / "puppets").mkdir(parents=True, exist_ok=True)
@@ -69,5 +70,13 @@ def film_sample(folder: Path) -> None:
     write_image(folder / "backdrop.jpg", artwork.meadow())
     for name, prop in cast.items():
         write_image(folder / "puppets" / f"{name}.jpg", table.portrait(prop)[0])
-    hands = [hand(pressing(cast["Snail"], -30 + 40j, 0.94 + 0.34j)), hand(pressing(cast["Balloon"], 50 - 40j, 0.6 - 0.8j))]
-    table.film(folder / "performance.avi", lambda _: [*cast.values(), *hands], SECONDS, RATE)
+    hands = [
+        hand(pressing(cast["Snail"], -30 + 40j, 0.94 + 0.34j)),
+        hand(pressing(cast["Balloon"], 50 - 40j, 0.6 - 0.8j)),
+    ]
+
+    def props_at(time: float) -> list[Prop]:
+        on_progress(time / SECONDS)
+        return [*cast.values(), *hands]
+
+    table.film(folder / "performance.avi", props_at, SECONDS, RATE)

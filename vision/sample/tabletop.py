@@ -60,7 +60,9 @@ def _scissored(drawn: Array, margin: int) -> Array:
 
 
 class Tabletop:
-    def __init__(self, size: Size = (1280, 720), exposure: float = 1 / 100, noise: float = 2.0, seed: int = 0) -> None:
+    def __init__(
+        self, size: Size = (1280, 720), exposure: float = 1 / 100, noise: float = 2.0, seed: int = 0
+    ) -> None:
         self.size, self._exposure = size, exposure
         self._random = np.random.default_rng(seed)
         width, height = size
@@ -85,7 +87,9 @@ class Tabletop:
         posed = Prop(prop.sprite, prop.pivot, keyed((0, self.size[0] / 2, self.size[1] / 2, 0, 1)))
         return self.shoot([posed]), posed.placement(0)
 
-    def film(self, path: Path, props_at: Callable[[float], Sequence[Prop]], seconds: float, rate: float) -> None:
+    def film(
+        self, path: Path, props_at: Callable[[float], Sequence[Prop]], seconds: float, rate: float
+    ) -> None:
         """Write Motion JPEG, as a webcam sends it."""
         video = cv2.VideoWriter(str(path), cv2.CAP_FFMPEG, cv2.VideoWriter.fourcc(*"MJPG"), rate, self.size)
         if not video.isOpened():
@@ -97,7 +101,9 @@ class Tabletop:
     def _lay(self, picture: Array, prop: Prop, at: float) -> None:
         height, width = prop.sprite.shape[:2]
         corners = np.array([0, width, complex(width, height), 1j * height])
-        opens, shuts = (transform(prop.placement(at + side * self._exposure), corners) for side in (-0.5, 0.5))
+        opens, shuts = (
+            transform(prop.placement(at + side * self._exposure), corners) for side in (-0.5, 0.5)
+        )
         swept = np.r_[opens, shuts]
         left, top = max(int(swept.real.min()), 0), max(int(swept.imag.min()), 0)
         right, bottom = min(int(swept.real.max()), self.size[0]), min(int(swept.imag.max()), self.size[1])
@@ -113,4 +119,6 @@ class Tabletop:
         shadow = cv2.blur(alpha, (11, 11), anchor=(8, 9), borderType=cv2.BORDER_CONSTANT) // 3
         through = cv2.cvtColor(cv2.multiply(255 - alpha, 255 - shadow, scale=1 / 255), cv2.COLOR_GRAY2BGR)
         under = picture[top:bottom, left:right]
-        under[:] = cv2.add(cv2.multiply(under, through, scale=1 / 255), cv2.cvtColor(layer, cv2.COLOR_BGRA2BGR))
+        under[:] = cv2.add(
+            cv2.multiply(under, through, scale=1 / 255), cv2.cvtColor(layer, cv2.COLOR_BGRA2BGR)
+        )

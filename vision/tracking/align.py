@@ -33,7 +33,15 @@ class Fit:
     doubt: float  # the expected error over the character, in frame pixels
 
 
-def align(frame: Frame, model: Model, placement: Array, level: int, smear: Smear = SHARP, steps: int = 8, enough: float = 0.1) -> Fit:
+def align(
+    frame: Frame,
+    model: Model,
+    placement: Array,
+    level: int,
+    smear: Smear = SHARP,
+    steps: int = 8,
+    enough: float = 0.1,
+) -> Fit:
     """Improve a placement that is within a pixel or two on the given level of the frame.
 
     It stops when a step moves the puppet less than `enough` pixels of that level.
@@ -66,7 +74,9 @@ def align(frame: Frame, model: Model, placement: Array, level: int, smear: Smear
     likeness = float(matches @ correlation / max(matches.sum(), 1e-6))
     doubt = math.sqrt((covariance * model.spread).sum()) * look.resolution + max(0.0, moved - enough)
     proof = _proof(patches, matches, sums, in_view=correlation != 0)
-    return Fit(placement, level, patches.centres, matches, float(matches.mean()), proof, likeness, doubt * 2**level)
+    return Fit(
+        placement, level, patches.centres, matches, float(matches.mean()), proof, likeness, doubt * 2**level
+    )
 
 
 def _proof(patches: Patches, matches: Array, sums: Array, in_view: Array) -> float:
@@ -106,7 +116,9 @@ def _compare(picture: Array, patches: Patches, placement: Array, level: int) -> 
 
 def _homography(update: Array) -> Array:
     x, y, growth, turn, stretch, skew, lean_x, lean_y = update.tolist()
-    return np.array([[1 + growth + stretch, skew - turn, x], [skew + turn, 1 + growth - stretch, y], [lean_x, lean_y, 1]])
+    return np.array(
+        [[1 + growth + stretch, skew - turn, x], [skew + turn, 1 + growth - stretch, y], [lean_x, lean_y, 1]]
+    )
 
 
 def _shape_of(placement: Array) -> Array:

@@ -44,7 +44,9 @@ class Sighting:
         motion = Motion.between(self.fit.placement, fit.placement, step)
         steady = self.step != 0 and abs(step) < 2.5 * abs(self.step)
         guess = self.predict(time)[0]
-        surprise = abs(centre_of(guess) - centre_of(fit.placement)) + 0.6 * abs(gain_of(guess) - gain_of(fit.placement))
+        surprise = abs(centre_of(guess) - centre_of(fit.placement)) + 0.6 * abs(
+            gain_of(guess) - gain_of(fit.placement)
+        )
         return Sighting(fit, time, motion, self.motion if steady else motion, step, surprise)
 
 
@@ -96,7 +98,9 @@ def follow(frame: Frame, model: Model, last: Sighting, exposure: float) -> Fit |
     for placement in search(frame, model, guess, smear, reach, turns)[:2]:
         motion = last.then(replace(best, placement=placement), frame.time).predict(frame.time)[1]
         fit = settle(frame, model, placement, Smear.of(placement, motion, exposure))
-        if believable(fit, newcomer=_far(fit.placement, guess)) and (fit.support > best.support or not believable(best)):
+        if believable(fit, newcomer=_far(fit.placement, guess)) and (
+            fit.support > best.support or not believable(best)
+        ):
             best = fit
             if fit.support > 0.45:
                 break

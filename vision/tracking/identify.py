@@ -76,13 +76,20 @@ class Recogniser:
         self._names = list(models)
         each = [model_features(model) for model in models.values()]
         self._owners = np.concatenate([np.full(len(found.points), i) for i, found in enumerate(each)])
-        self._known = Features(*(np.concatenate([getattr(f, part) for f in each]) for part in ("points", "frames", "descriptors")))
+        self._known = Features(
+            *(
+                np.concatenate([getattr(f, part) for f in each])
+                for part in ("points", "frames", "descriptors")
+            )
+        )
         self._index = None
         if len(self._owners) > NEIGHBOURS:
             cv2.setRNGSeed(0)  # the trees are random, and the same footage should give the same take
             self._index = cv2.flann.Index(self._known.descriptors, {"algorithm": 1, "trees": 4})
 
-    def recognise(self, frame: Frame, features: Features, known: Sequence[tuple[str, Fit]]) -> Iterator[tuple[str, Fit]]:
+    def recognise(
+        self, frame: Frame, features: Features, known: Sequence[tuple[str, Fit]]
+    ) -> Iterator[tuple[str, Fit]]:
         """The drawings in the frame, other than those at the known places."""
         found = list(known)
         for _, fit in known:

@@ -6,6 +6,7 @@ from collections import deque
 from collections.abc import Mapping
 from concurrent.futures import Future, ThreadPoolExecutor
 from queue import SimpleQueue
+from typing import Self
 
 from ..records import Array, Sample
 from .follow import Sighting
@@ -51,7 +52,10 @@ class LiveTracker:
             self._search = self._searcher.submit(self._look, frame, seen)
         return sample
 
-    def close(self) -> None:
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
         self._searcher.shutdown()
 
     def _search_is_due(self, seen: Seen) -> bool:

@@ -188,7 +188,10 @@ class Model:
         """Which of some points, in units, lie on this puppet's paper and near its drawing."""
         look, covered = self._cover
         pixels = transform(look.to_pixels, points)
-        x, y = (np.clip(np.rint(v), 0, end - 1).astype(int) for v, end in zip((pixels.real, pixels.imag), look.size, strict=True))
+        x, y = (
+            np.clip(np.rint(v), 0, end - 1).astype(int)
+            for v, end in zip((pixels.real, pixels.imag), look.size, strict=True)
+        )
         return covered[y, x]
 
     @cached_property
@@ -198,10 +201,10 @@ class Model:
 
     @cached_property
     def outline(self) -> Array:
-        """A few points round the character, in units."""
+        """A few points round the character, in pixels of the photo."""
         contours = cv2.findContours(np.uint8(self.matte > 127), cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)[0]
         corners = cv2.approxPolyDP(max(contours, key=cv2.contourArea), self.resolution / 35, True)[:, 0]
-        return transform(self.from_photo, corners[:, 0] + 1j * corners[:, 1])
+        return corners[:, 0] + 1j * corners[:, 1]
 
     def pose(self, placement: Array) -> tuple[complex, complex]:
         """The similarity from photo to frame that is nearest to a placement, tilted or not."""

@@ -34,4 +34,6 @@ class Poser:
 
 def _has_left(model: Model, last: Sighting, time: float, size: Size) -> bool:
     """A puppet that was lost half out of the picture, or on its way out, has gone."""
-    return not (in_view(size, model, last.fit.placement, 0.55) and in_view(size, model, last.predict(time)[0], 0.4))
+    return not (
+        in_view(size, model, last.fit.placement, 0.55) and in_view(size, model, last.predict(time)[0], 0.4)
+    )

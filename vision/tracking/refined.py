@@ -2,7 +2,7 @@
 
 import itertools
 from collections import deque
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass
 
@@ -33,17 +33,25 @@ class RefinedTracker:
         self._tracker = Tracker(models)
         self._poser = Poser(models)
         self._window: deque[_Moment] = deque()
-        self._samples: list[Sample] = []
 
-    def track(self, pictures: Iterable[tuple[float, Array]]) -> list[Sample]:
-        """One sample for each (time, picture)."""
+    def track(
+        self, pictures: Iterable[tuple[float, Array]], on_draft: Callable[[Sample], None] | None = None
+    ) -> list[Sample]:
+        """One sample for each (time, picture). `on_draft` gets each as it is made, before the final polish."""
+        samples = []
+        for sample in self._drafts(pictures):
+            samples.append(sample)
+            if on_draft:
+                on_draft(sample)
+        return polish(samples, self._tracker.models)
+
+    def _drafts(self, pictures: Iterable[tuple[float, Array]]) -> Iterator[Sample]:
         for frame, features in _prepared(pictures):
             self._advance(frame, features)
             if len(self._window) > MEMORY:
-                self._retire()
+                yield self._retire()
         while self._window:
-            self._retire()
-        return polish(self._samples, self._tracker.models)
+            yield self._retire()
 
     def _advance(self, frame: Frame, features: Features | None) -> None:
         seen = self._tracker.follow(frame)
@@ -74,12 +82,12 @@ class RefinedTracker:
             seen[sheet] = Sighting(before.fit, before.time).then(arrival.fit, arrival.time)
             self._tracker.remember(sheet, seen[sheet])
 
-    def _retire(self) -> None:
+    def _retire(self) -> Sample:
         moment = self._window.popleft()
         if self._window:
             for sheet in self._window[0].seen:
                 self._sharpen(sheet, moment)
-        self._samples.append(self._poser.sample(moment.frame.time, moment.frame.size, moment.seen))
+        return self._poser.sample(moment.frame.time, moment.frame.size, moment.seen)
 
     def _sharpen(self, sheet: Sheet, before: _Moment) -> None:
         """Fit a blurred frame again, now that the frames on both sides give its true motion."""
@@ -113,7 +121,9 @@ def _prepared(pictures: Iterable[tuple[float, Array]]) -> Iterator[tuple[Frame, 
 
     pool = ThreadPoolExecutor(1)
     try:
-        ahead: deque[Future[tuple[Frame, Features | None] | None]] = deque(pool.submit(prepare) for _ in range(24))
+        ahead: deque[Future[tuple[Frame, Features | None] | None]] = deque(
+            pool.submit(prepare) for _ in range(24)
+        )
         while (ready := ahead.popleft().result()) is not None:
             ahead.append(pool.submit(prepare))
             yield ready

@@ -69,8 +69,12 @@ class Tracker:
         """When a sheet is covered by one that looks like it, both may claim the upper one."""
         for one, other in itertools.combinations(list(seen), 2):
             if one in seen and other in seen:
-                weaker, stronger = sorted((one, other), key=lambda sheet: seen[sheet].fit.proof - 0.3 * sheet.copy)
-                if same_paper(seen[weaker].fit, seen[stronger].fit) and _mistaken(seen[weaker].fit, weaker, stronger):
+                weaker, stronger = sorted(
+                    (one, other), key=lambda sheet: seen[sheet].fit.proof - 0.3 * sheet.copy
+                )
+                if same_paper(seen[weaker].fit, seen[stronger].fit) and _mistaken(
+                    seen[weaker].fit, weaker, stronger
+                ):
                     del seen[weaker]
 
     def _learn_exposure(self, frame: Frame, seen: Seen) -> None:
@@ -85,11 +89,20 @@ class Tracker:
         if blur(sighting) < 8 or fit.support < 0.45:
             return
         shorter, longer = (
-            align(frame, self.models[sheet.puppet], fit.placement, fit.level, smear(sighting, self.exposure * ratio), 1)
+            align(
+                frame,
+                self.models[sheet.puppet],
+                fit.placement,
+                fit.level,
+                smear(sighting, self.exposure * ratio),
+                1,
+            )
             for ratio in (0.7, 1.4)
         )
         better = longer.support * longer.likeness > shorter.support * shorter.likeness
-        self.exposure = min(max(self.exposure * (1.1 if better else 1 / 1.1), 1 / 300), 1.05 * abs(sighting.step))
+        self.exposure = min(
+            max(self.exposure * (1.1 if better else 1 / 1.1), 1 / 300), 1.05 * abs(sighting.step)
+        )
 
 
 def _mistaken(fit: Fit, sheet: Sheet, rival: Sheet) -> bool:

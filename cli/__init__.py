@@ -1,0 +1,1 @@
+"""The workflows without a window, and the capture process."""

@@ -1,0 +1,98 @@
+"""The video-puppetry command. Results go to stdout; progress and errors go to stderr."""
+
+import argparse
+import os
+import sys
+from collections.abc import Sequence
+from pathlib import Path
+
+
+def _corners(text: str) -> tuple[tuple[float, float], ...]:
+    try:
+        numbers = [float(part) for part in text.replace(",", " ").split()]
+    except ValueError:
+        numbers = []
+    if len(numbers) != 8 or not all(-1 <= number <= 2 for number in numbers):
+        raise argparse.ArgumentTypeError(
+            "give eight fractions of the picture, such as 0.2,0.1,0.8,0.1,1,1,0,1"
+        )
+    return tuple(zip(numbers[::2], numbers[1::2], strict=True))
+
+
+def _rate(text: str) -> float:
+    if not 0.1 <= float(text) <= 1000:
+        raise argparse.ArgumentTypeError("give a rate between 0.1 and 1000")
+    return float(text)
+
+
+def _parser() -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(prog="video-puppetry", description="Turn paper puppets into animation.")
+    commands = parser.add_subparsers(dest="command", required=True, metavar="COMMAND")
+    track = commands.add_parser("track", help="track puppets through a video")
+    add = track.add_argument
+    add("video", type=Path, metavar="VIDEO", help="a video file, or a folder of numbered pictures")
+    add("--puppets", type=Path, required=True, metavar="DIR", help="one picture for each puppet")
+    add(
+        "--background",
+        type=Path,
+        metavar="IMAGE",
+        help="the empty table that the puppets were photographed on",
+    )
+    add("--out", type=Path, required=True, metavar="TRACKS.csv", help="where to write the tracks")
+    add("--mattes", type=Path, metavar="DIR", help="write each puppet's matte here")
+    add("--blend", type=Path, metavar="FILE", help="save the keyed puppets on a stage (needs bpy)")
+    add("--render", type=Path, metavar="FILE.mp4", help="render the film (needs bpy)")
+    add("--live", action="store_true", help="track as from a camera: at its pace, with no look-ahead")
+    add("--rotate", type=int, choices=(0, 90, 180, 270), default=0, help="turn the footage clockwise")
+    add("--mirror", action="store_true", help="flip the footage left to right")
+    add(
+        "--corners",
+        type=_corners,
+        metavar="X,Y,...",
+        help="the table's corners, clockwise from top left, in fractions of the picture",
+    )
+    add("--rate", type=_rate, default=24.0, metavar="FPS", help="of a folder of pictures (default 24)")
+    demo = commands.add_parser("demo", help="track and render the sample performance (needs bpy)")
+    demo.add_argument("--out", type=Path, default=Path("demo-out"), metavar="DIR", help="default: demo-out")
+    commands.add_parser("worker").add_argument("folder", type=Path)  # Blender's capture process
+    return parser
+
+
+def main(arguments: Sequence[str] | None = None) -> int:
+    options = _parser().parse_args(arguments)
+    # These are read when the libraries load. Their own messages would only repeat ours less clearly,
+    # and the tracker's matrices are too small to gain from more threads.
+    quiet = {"OPENCV_LOG_LEVEL": "SILENT", "OPENCV_FFMPEG_LOGLEVEL": "-8", "OPENBLAS_NUM_THREADS": "1"}
+    os.environ.update(quiet | dict(os.environ))
+    from ..vision.records import PuppetryError
+
+    try:
+        _run(options)
+    except PuppetryError as error:
+        print(f"error: {error}", file=sys.stderr)
+        return 1
+    except OSError as error:
+        print(f"error: {error.strerror}" + (f": {error.filename}" if error.filename else ""), file=sys.stderr)
+        return 1
+    except KeyboardInterrupt:
+        print("error: interrupted", file=sys.stderr)
+        return 130
+    return 0
+
+
+def _run(options: argparse.Namespace) -> None:
+    if options.command == "worker":
+        from .worker import serve
+
+        serve(options.folder)
+    elif options.command == "track":
+        from .track import track
+
+        track(options)
+    else:
+        from .blender import start_blender
+
+        start_blender()
+        from .scenes import demo
+
+        demo(options.out.absolute())

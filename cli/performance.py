@@ -1,0 +1,77 @@
+"""A live performance in the capture process: rehearse, count down, record."""
+
+import itertools
+import time
+from collections.abc import Iterator, Mapping
+from contextlib import closing
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from ..video_puppetry.journal import JournalWriter
+from ..video_puppetry.live.messages import Phase, Status
+from ..vision.feed import RateMeter, Shot, endless_shots, shots
+from ..vision.inset import draw_inset
+from ..vision.records import Sample
+from ..vision.sources import Footage
+from ..vision.tracking.live import LiveTracker
+from ..vision.tracking.model import Model
+from .link import Link
+
+SETTLING = 0.7  # seconds that the tracker is given to find the puppets before any take
+
+
+class Performance:
+    def __init__(self, link: Link, footage: Footage, models: Mapping[str, Model]) -> None:
+        self._link, self._footage, self._models = link, footage, models
+        self._tracker = LiveTracker(models)
+        self._meter = RateMeter()
+
+    def run(self) -> None:
+        """Returns when a file has been recorded to its end. Blender ends a camera's by killing the process."""
+        with self._tracker, closing(endless_shots(self._footage)) as stream:
+            order, last = self._rehearse(stream)
+            if self._footage.is_camera:
+                self._record(stream, max(last.time + order["countdown"], SETTLING), order)
+                return
+            stream.close()
+            self._tracker.restart()
+            wait = max(order["countdown"], SETTLING)
+            self._record(itertools.chain(self._first_picture_for(wait), shots(self._footage)), 0.0, order)
+
+    def _rehearse(self, stream: Iterator[Shot]) -> tuple[dict[str, Any], Shot]:
+        for shot in stream:
+            if shot.index == 0:
+                self._tracker.restart()
+            self._show(shot, Phase.REHEARSING, self._tracker.step(shot.picture, shot.time))
+            if order := self._link.command():
+                return order, shot
+        raise AssertionError("the stream is endless")
+
+    def _first_picture_for(self, seconds: float) -> Iterator[Shot]:
+        """A file waits at its start during the countdown, as a performer would."""
+        picture, starts = self._footage.first_picture(), time.perf_counter() + seconds
+        while (now := time.perf_counter()) < starts - 0.02:
+            yield Shot(0, now - starts, picture, now)
+            time.sleep(0.03)
+
+    def _record(self, stream: Iterator[Shot], start: float, order: Mapping[str, Any]) -> None:
+        for shot in stream:
+            if shot.time >= start:
+                break
+            sample = self._tracker.step(shot.picture, shot.time)
+            self._show(shot, Phase.COUNTDOWN, replace(sample, time=shot.time - start))
+        start, size = shot.time, (shot.picture.shape[1], shot.picture.shape[0])
+        with JournalWriter(Path(order["journal"]), size, self._link.job["names"]) as journal:
+            for recorded in itertools.chain([shot], stream):
+                sample = replace(
+                    self._tracker.step(recorded.picture, recorded.time), time=recorded.time - start
+                )
+                self._show(recorded, Phase.RECORDING, sample)
+                journal.add(sample)
+
+    def _show(self, shot: Shot, phase: Phase, sample: Sample) -> None:
+        size = shot.picture.shape[1], shot.picture.shape[0]
+        self._link.status(Status(phase, sample.time, size, self._meter.tick(), poses=sample.poses))
+        if shot.index % 2 == 0:
+            self._link.picture(draw_inset(shot.picture, sample.poses, self._models))

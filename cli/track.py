@@ -1,0 +1,142 @@
+"""The track command."""
+
+import argparse
+import sys
+import time
+from collections.abc import Iterator, Mapping
+from pathlib import Path
+
+import cv2
+import numpy as np
+
+from ..video_puppetry.outputs import check_writable
+from ..video_puppetry.take import Take
+from ..video_puppetry.tracks_csv import write_tracks
+from ..vision.builder import checks
+from ..vision.builder.build import Built, build
+from ..vision.feed import Feed
+from ..vision.images import SUFFIXES, list_images, read_colour, read_image, write_image
+from ..vision.records import Array, PuppetryError, Sample, Source, SourceKind, State, View
+from ..vision.sources import Footage, open_footage
+from ..vision.tracking.live import LiveTracker
+from ..vision.tracking.model import Model
+from ..vision.tracking.refined import RefinedTracker
+from .blender import require_blender, start_blender
+from .progress import bar
+
+Frames = list[tuple[int, Sample]]
+
+
+def track(options: argparse.Namespace) -> None:
+    """A blank page or a video that is cut short is an error, raised after the rest has been written."""
+    _check_outputs(options)
+    is_sequence = options.video.is_dir() or options.video.suffix.lower() in SUFFIXES
+    view = View(options.rotate // 90, options.mirror, options.corners)
+    footage = open_footage(
+        Source(
+            SourceKind.SEQUENCE if is_sequence else SourceKind.VIDEO,
+            str(options.video),
+            options.rate,
+            view=view,
+        )
+    )
+    height, width = footage.first_picture().shape[:2]
+    cast, faults = _build_cast(options.puppets, options.background)
+    if options.mattes:
+        for name, built in cast.items():
+            write_image(options.mattes / f"{name}.png", built.matte_in_picture())
+    models = {name: Model(built.cutout) for name, built in cast.items()}
+    cv2.setNumThreads(1)  # the tracker has its own
+    frames, figures = (_track_live if options.live else _track_refined)(footage, models)
+    write_tracks(
+        options.out, frames, {name: built.from_picture for name, built in cast.items()}, footage.reduction
+    )
+    take = Take.of((width, height), [sample for _, sample in frames])
+    if not take.tracks:
+        faults.append(f"None of the puppets was seen in {options.video.name}")
+    elif options.blend or options.render:
+        start_blender()
+        from .scenes import stage_take
+
+        stage_take(cast, take, footage.rate, options.blend, options.render)
+    for name in sorted(take.tracks):
+        print(
+            f"{name}: tracked in {(take.tracks[name]['state'] == State.TRACKED).sum()} of {len(frames)} frames"
+        )
+    print("\n".join(figures))
+    if faults := faults + ([f"{footage.fault}. The frames before that were kept"] if footage.fault else []):
+        raise PuppetryError("\nerror: ".join(faults))
+
+
+def _check_outputs(options: argparse.Namespace) -> None:
+    if options.blend or options.render:
+        require_blender()
+    for path, suffix in ((options.blend, ".blend"), (options.render, ".mp4")):
+        if path and path.suffix.lower() != suffix:
+            raise PuppetryError(f"{path} must end in {suffix}")
+    inputs = {path.resolve() for path in (options.video, options.puppets, options.background) if path}
+    for path in filter(None, (options.out, options.blend, options.render, options.mattes)):
+        if path.resolve() in inputs:
+            raise PuppetryError(f"{path} is an input, and would be overwritten")
+        check_writable(path / "matte.png" if path is options.mattes else path)
+
+
+def _build_cast(folder: Path, background: Path | None) -> tuple[dict[str, Built], list[str]]:
+    table = read_colour(background) if background else None
+    paths = [path for path in list_images(folder) if not (background and path.samefile(background))]
+    cast: dict[str, Built] = {}
+    signatures: dict[str, bytes] = {}
+    faults = []
+    with bar("Cutting out", len(paths), "puppet") as progress:
+        for path in paths:
+            try:
+                if path.stem in cast:
+                    raise PuppetryError(f"Two pictures in {folder} are called {path.stem}. Rename one")
+                built = build(read_image(path), table, path.name)
+            except PuppetryError as error:
+                faults.append(str(error))
+                continue
+            finally:
+                progress.update()
+            if warning := checks.warning_for(built.cutout, signatures, lambda name: cast[name].cutout):
+                progress.write(f"warning: {path.name}: {warning}", file=sys.stderr)
+            cast[path.stem], signatures[path.stem] = built, checks.signature(built.cutout)
+    if not cast:
+        raise PuppetryError(
+            "\nerror: ".join(faults) or f"There are no puppets in {folder}, only the background"
+        )
+    return cast, faults
+
+
+def _track_refined(footage: Footage, models: Mapping[str, Model]) -> tuple[Frames, list[str]]:
+    tracker = RefinedTracker(models)
+    with bar("Tracking", footage.count, "frame") as progress:
+
+        def pictures() -> Iterator[tuple[float, Array]]:
+            for shot in footage.pictures():
+                yield shot
+                progress.update()
+
+        began = time.perf_counter()
+        samples = tracker.track(pictures())
+    return list(enumerate(samples)), [f"fps {len(samples) / (time.perf_counter() - began):.1f}"]
+
+
+def _track_live(footage: Footage, models: Mapping[str, Model]) -> tuple[Frames, list[str]]:
+    frames, delays = [], []
+    with (
+        LiveTracker(models) as tracker,
+        bar("Tracking", footage.count, "frame") as progress,
+        Feed(footage) as feed,
+    ):
+        began = time.perf_counter()
+        while (shot := feed.next()) is not None:
+            frames.append((shot.index, tracker.step(shot.picture, shot.time)))
+            delays.append(time.perf_counter() - shot.arrived)
+            progress.update(shot.index + 1 - progress.n)
+        rate = len(frames) / (time.perf_counter() - began)
+    return frames, [
+        f"dropped {feed.delivered - len(frames)} of {feed.delivered}",
+        f"latency_ms {1000 * np.percentile(delays, 95):.1f} at the 95th percentile",
+        f"fps {rate:.1f}",
+    ]

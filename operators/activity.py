@@ -1,0 +1,196 @@
+"""Work that takes a while, and the one modal operator that runs it.
+
+An activity is a generator. It does a little at each step and keeps no reference to Blender data
+across a yield, since undo may free any of it. Whatever ends it, be that Esc, an error, loading
+a file or disabling the add-on, it leaves through its own `finally` blocks.
+"""
+
+import time
+from collections import deque
+from collections.abc import Generator, Iterator
+from typing import TypeAlias
+
+import bpy
+from bpy.props import EnumProperty
+
+from ..video_puppetry.live.snapshot import Request, Snapshot, now
+from ..video_puppetry.scene import viewport
+from ..vision.records import Point, PuppetryError
+from .base import PuppetryOperator, explained_failures
+
+Steps: TypeAlias = Generator[None, None, None]
+
+TICK = 1 / 60
+_KEYS = {"ESC": Request.STOP, "SPACE": Request.RECORD, "T": Request.TABLE, "BACK_SPACE": Request.BACK}
+
+
+class Activity:
+    running: "Activity | None" = None
+
+    def __init__(self) -> None:
+        self.snapshot = Snapshot("Starting")
+        self.clicks: deque[Point] = deque()  # on the large picture
+        self.changed_file = False
+        self.was_stopped = False
+        self.outcome = ""  # for the status bar
+        self.stale = True  # the viewport needs drawing
+        self._scene = bpy.context.scene.session_uid
+        self._requests: set[Request] = set()
+        self._steps: Steps | None = None
+        self._timer: bpy.types.Timer | None = None
+
+    @property
+    def scene(self) -> bpy.types.Scene:
+        for scene in bpy.data.scenes:
+            if scene.session_uid == self._scene:
+                return scene
+        raise PuppetryError("The scene was deleted")
+
+    @scene.setter
+    def scene(self, scene: bpy.types.Scene) -> None:
+        self._scene = scene.session_uid
+
+    def show(self, snapshot: Snapshot) -> None:
+        self.snapshot, self.stale = snapshot, True
+        if Activity.running is self:
+            now.activity = snapshot
+
+    def request(self, request: Request) -> bool:
+        if offered := request in self.snapshot.offers:
+            self._requests.add(request)
+        return offered
+
+    def asked(self, request: Request) -> bool:
+        """True once for each time that it was requested."""
+        was_asked = request in self._requests
+        self._requests.discard(request)
+        self.was_stopped |= was_asked and request == Request.STOP
+        return was_asked
+
+    def start(self, steps: Steps, window: bpy.types.Window | None = None) -> None:
+        self._steps, Activity.running = steps, self
+        now.activity, now.problem = self.snapshot, ""
+        if window is not None:
+            self._timer = bpy.context.window_manager.event_timer_add(TICK, window=window)
+
+    def step(self) -> bool:
+        """False once it has ended."""
+        going = False
+        try:
+            with explained_failures():
+                going = self._steps is not None and next(self._steps, self) is not self
+        except PuppetryError as error:
+            now.problem = str(error)
+            raise
+        finally:
+            if not going:
+                self.end()
+        return going
+
+    def run_here(self, steps: Steps) -> Iterator[None]:
+        """For scripts and the command line, which have no event loop."""
+        self.start(steps)
+        try:
+            while self.step():
+                yield
+                time.sleep(TICK)
+        finally:
+            self.end()
+
+    def end(self) -> None:
+        steps, self._steps = self._steps, None
+        if steps is None:
+            return
+        Activity.running = now.activity = None
+        if self._timer is not None:
+            bpy.context.window_manager.event_timer_remove(self._timer)
+        steps.close()
+        viewport.redraw()
+
+
+class ActivityOperator(PuppetryOperator):
+    """From a button it is modal. Called from a script, it returns when the work is done."""
+
+    _activity: Activity
+
+    def steps(self, activity: Activity) -> Steps:
+        """Read the operator's properties here: the steps may outlive it."""
+        raise NotImplementedError
+
+    def invoke(self, context: bpy.types.Context, _event: bpy.types.Event) -> set[str]:
+        return self.execute(context)
+
+    def execute(self, context: bpy.types.Context) -> set[str]:
+        activity = self._activity = Activity()
+        if self.options.is_invoke and not bpy.app.background:
+            activity.start(self.steps(activity), context.window)
+            context.window_manager.modal_handler_add(self)
+            return {"RUNNING_MODAL"}
+        try:
+            deque(activity.run_here(self.steps(activity)), maxlen=0)
+        except PuppetryError as error:
+            self.report({"ERROR"}, str(error))
+        return self._result()
+
+    def modal(self, context: bpy.types.Context, event: bpy.types.Event) -> set[str]:
+        if event.type != "TIMER":
+            return {"RUNNING_MODAL"} if self._takes(context, event) else {"PASS_THROUGH"}
+        try:
+            if not self._activity.step():
+                return self._result()
+        except PuppetryError as error:
+            self.report({"ERROR"}, str(error))
+            return self._result()
+        if self._activity.stale:
+            self._activity.stale = False
+            viewport.redraw()
+        return {"PASS_THROUGH"}
+
+    def cancel(self, _context: bpy.types.Context) -> None:
+        self._activity.end()
+
+    def _result(self) -> set[str]:
+        """FINISHED makes the undo step, which work that failed half way needs as well."""
+        if self._activity.outcome:
+            self.report({"INFO"}, self._activity.outcome)
+        return {"FINISHED"} if self._activity.changed_file else {"CANCELLED"}
+
+    def _takes(self, context: bpy.types.Context, event: bpy.types.Event) -> bool:
+        activity = self._activity
+        if event.value != "PRESS":
+            return False
+        if event.ctrl or event.oskey:
+            return event.type == "Z" and (activity.request(Request.BACK) or True)
+        if event.type == "LEFTMOUSE" and activity.snapshot.large:
+            boxes = (
+                viewport.picture_box(a, activity.snapshot)
+                for a in context.screen.areas
+                if a.type == "VIEW_3D"
+            )
+            places = [
+                place for box in boxes if box and (place := box.fractions(event.mouse_x, event.mouse_y))
+            ]
+            activity.clicks.extend(places)
+            return bool(places)
+        if event.is_repeat or event.type not in _KEYS:
+            return False
+        # Space is never passed on: it would start playback in the middle of a take.
+        return activity.request(_KEYS[event.type]) or event.type == "SPACE"
+
+
+class VIDEO_PUPPETRY_OT_request(bpy.types.Operator):
+    bl_idname = "video_puppetry.request"
+    bl_label = "Continue"
+    bl_description = "Tell the running step what to do next"
+    bl_options = {"INTERNAL"}
+
+    request: EnumProperty(
+        name="Request", description="What to ask for", items=[(r.name, r.name.title(), "") for r in Request]
+    )
+
+    def execute(self, _context: bpy.types.Context) -> set[str]:
+        taken = Activity.running is not None and Activity.running.request(Request[self.request])
+        return {"FINISHED"} if taken else {"CANCELLED"}
+
+
+CLASSES = (VIDEO_PUPPETRY_OT_request,)

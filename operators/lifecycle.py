@@ -1,0 +1,59 @@
+"""What must happen when a file is loaded or saved, a step is undone, or the add-on is disabled."""
+
+import bpy
+from bpy.app.handlers import persistent
+
+from ..video_puppetry.live.snapshot import now
+from ..video_puppetry.scene.stand_in import restore_puppets
+from . import journals
+from .activity import Activity
+
+
+@persistent
+def _end_activity(*_: object) -> None:
+    if Activity.running is not None:
+        Activity.running.end()
+    now.problem = ""
+
+
+@persistent
+def _put_puppets_back(*_: object) -> None:
+    """A performance that is still going takes them over again at its next step."""
+    restore_puppets()
+
+
+@persistent
+def _look_for_unsaved(*_: object) -> None:
+    if Activity.running is None:
+        journals.find_unsaved()
+
+
+@persistent
+def _drop_saved_journals(*_: object) -> None:
+    for take_id in journals.takes_in_file():
+        journals.discard(take_id)
+
+
+_HANDLERS = (
+    ("load_pre", _end_activity),
+    ("load_post", _put_puppets_back),
+    ("load_post", _look_for_unsaved),
+    ("save_pre", _put_puppets_back),
+    ("save_post", _drop_saved_journals),
+    ("undo_post", _put_puppets_back),
+    ("redo_post", _put_puppets_back),
+)
+
+
+def register() -> None:
+    for event, handler in _HANDLERS:
+        getattr(bpy.app.handlers, event).append(handler)
+    bpy.app.timers.register(_look_for_unsaved)  # Blender's data is out of reach during registration
+
+
+def unregister() -> None:
+    _end_activity()
+    if bpy.app.timers.is_registered(_look_for_unsaved):
+        bpy.app.timers.unregister(_look_for_unsaved)
+    for event, handler in _HANDLERS:
+        getattr(bpy.app.handlers, event).remove(handler)

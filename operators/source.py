@@ -1,0 +1,139 @@
+"""Choosing a camera, looking through it, and marking the table's corners."""
+
+import time
+from typing import Any
+
+import bpy
+import numpy as np
+from bpy.props import StringProperty
+
+from ..video_puppetry.live.messages import Phase, Status, encode_source
+from ..video_puppetry.live.snapshot import Request, Snapshot
+from ..video_puppetry.live.worker import Worker
+from ..video_puppetry.scene.settings import source_of
+from ..vision.records import Point
+from .activity import Activity, ActivityOperator, Steps
+from .base import PuppetryOperator
+
+_CORNERS = ("top left", "top right", "bottom right", "bottom left")
+
+
+def source_obstacle(context: bpy.types.Context, needs_window: bool = False) -> str:
+    settings = context.scene.video_puppetry
+    if needs_window and bpy.app.background:
+        return "This needs a window"
+    if not {"CAMERA": True, "VIDEO": settings.video, "SEQUENCE": settings.sequence}[settings.source]:
+        return "Choose a file under Source first"
+    return ""
+
+
+def watch_title(status: Status) -> str:
+    if status.phase == Phase.STARTING:
+        return "Opening the source..."
+    return f"{status.size[0]} x {status.size[1]} at {status.rate:.0f} fps"
+
+
+def preview(activity: Activity) -> Steps:
+    """Starts again when a setting changes, so that the picture always shows the panel's choices."""
+    picture = None
+    while True:
+        source = source_of(activity.scene)
+        with Worker({"job": "watch", "source": encode_source(source)}) as worker:
+            while source == source_of(activity.scene):
+                if activity.asked(Request.STOP):
+                    return
+                worker.poll()
+                if (new := worker.picture()) is not None or picture is None:
+                    picture = new
+                    offers = {Request.STOP: "Done"}
+                    activity.show(
+                        Snapshot(watch_title(worker.status), "Esc: done", offers, picture=picture, large=True)
+                    )
+                yield
+
+
+def mark_corners(activity: Activity) -> Steps:
+    from ..vision.view import check_corners
+
+    corners: list[Point] = []
+    picture = None
+    offers = {Request.BACK: "Undo Click", Request.STOP: "Cancel"}
+    with Worker(
+        {"job": "watch", "source": encode_source(source_of(activity.scene, straightened=False))}
+    ) as worker:
+        while len(corners) < 4:
+            worker.poll()
+            picture = picture if (new := worker.picture()) is None else new
+            title = f"Click the {_CORNERS[len(corners)]} corner of your stage on the table\n{watch_title(worker.status)}"
+            hint = "Ctrl+Z: undo a click    Esc: cancel"
+            activity.show(Snapshot(title, hint, offers, picture=picture, large=True, marks=corners))
+            yield
+            if activity.asked(Request.STOP):
+                return
+            if activity.asked(Request.BACK):
+                del corners[-1:]
+            if activity.clicks:
+                corners.append(activity.clicks.popleft())
+    check_corners(np.array(corners))
+    settings = activity.scene.video_puppetry
+    settings.corners, settings.use_corners = np.ravel(corners), True
+    activity.changed_file, activity.outcome = True, "The table is marked. Preview shows it straightened"
+
+
+class _NeedsSource:
+    @classmethod
+    def obstacle(cls, context: bpy.types.Context) -> str:
+        return source_obstacle(context, needs_window=True)
+
+
+class VIDEO_PUPPETRY_OT_preview(_NeedsSource, ActivityOperator):
+    bl_idname = "video_puppetry.preview"
+    bl_label = "Preview"
+    bl_description = "See what the tracker will see, and how many frames a second arrive"
+
+    def steps(self, activity: Activity) -> Steps:
+        return preview(activity)
+
+
+class VIDEO_PUPPETRY_OT_mark_corners(_NeedsSource, ActivityOperator):
+    bl_idname = "video_puppetry.mark_corners"
+    bl_label = "Mark Corners"
+    bl_description = "For a camera at an angle: click the four corners of a rectangle on the table"
+
+    def steps(self, activity: Activity) -> Steps:
+        return mark_corners(activity)
+
+
+class VIDEO_PUPPETRY_OT_choose_camera(PuppetryOperator):
+    bl_idname = "video_puppetry.choose_camera"
+    bl_label = "Choose Camera"
+    bl_description = "Choose among the cameras that are connected"
+
+    name: StringProperty(
+        name="Camera", description="Without a name, a menu offers them", options={"SKIP_SAVE"}
+    )
+
+    def act(self, context: bpy.types.Context) -> None:
+        if self.name:
+            context.scene.video_puppetry.camera = self.name
+            return
+        names: list[str] = []
+        with Worker({"job": "cameras"}) as worker:
+            while not worker.finished:
+                names += [name for event in worker.poll(patience=15) for name in event.get("names", ())]
+                time.sleep(0.01)
+        offer_cameras(context, names)
+
+
+def offer_cameras(context: bpy.types.Context, names: list[str]) -> None:
+    def draw(menu: Any, _context: bpy.types.Context) -> None:
+        for name in names:
+            menu.layout.operator(
+                VIDEO_PUPPETRY_OT_choose_camera.bl_idname, text=name, translate=False
+            ).name = name
+
+    if not bpy.app.background:
+        context.window_manager.popup_menu(draw, title="Camera")
+
+
+CLASSES = (VIDEO_PUPPETRY_OT_preview, VIDEO_PUPPETRY_OT_mark_corners, VIDEO_PUPPETRY_OT_choose_camera)

@@ -1,0 +1,19 @@
+"""Drawing only: the sidebar, its lists, and what the viewport shows during a performance."""
+
+import bpy
+
+from . import cast, home, overlay, perform, source, stage
+
+_CLASSES = [cls for module in (home, source, cast, perform, stage) for cls in module.CLASSES]
+
+
+def register() -> None:
+    for cls in _CLASSES:
+        bpy.utils.register_class(cls)
+    overlay.register()
+
+
+def unregister() -> None:
+    overlay.unregister()
+    for cls in reversed(_CLASSES):
+        bpy.utils.unregister_class(cls)

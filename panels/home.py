@@ -1,0 +1,43 @@
+"""The top of the tab: what is running, what went wrong, what can be recovered, and the sample."""
+
+import bpy
+
+from ..video_puppetry.live.snapshot import Snapshot, now
+from .base import SidebarPanel, big_row, paragraph
+
+MOST_UNSAVED_SHOWN = 4
+
+
+class VIDEO_PUPPETRY_PT_home(SidebarPanel):
+    bl_label = "Video Puppetry"
+
+    def draw(self, context: bpy.types.Context) -> None:
+        layout = self.layout
+        if now.activity is not None:
+            _draw_activity(layout, context, now.activity)
+            return
+        if now.problem:
+            box = layout.box()
+            box.alert = True
+            paragraph(box, context, now.problem, "ERROR")
+        if now.unsaved:
+            box = layout.box()
+            box.label(text="Takes that were not saved", icon="RECOVER_LAST")
+            for unsaved in now.unsaved[:MOST_UNSAVED_SHOWN]:
+                row = box.row(align=True)
+                row.operator("video_puppetry.recover_take", text=f"Recover {unsaved.label}").take = unsaved.id
+                row.operator("video_puppetry.discard_take", text="", icon="TRASH").take = unsaved.id
+        layout.operator("video_puppetry.try_sample", icon="PLAY")
+
+
+def _draw_activity(layout: bpy.types.UILayout, context: bpy.types.Context, activity: Snapshot) -> None:
+    if activity.progress is None:
+        paragraph(layout, context, activity.title, "REC" if activity.recording else "NONE")
+    else:
+        layout.progress(text=activity.title, factor=activity.progress)
+    column = layout.column(align=True)
+    for request, label in activity.offers.items():
+        big_row(column).operator("video_puppetry.request", text=label).request = request.name
+
+
+CLASSES = (VIDEO_PUPPETRY_PT_home,)

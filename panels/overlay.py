@@ -1,0 +1,144 @@
+"""What the viewport shows while something runs: the camera's picture, the puppets' states, the keys."""
+
+from typing import Any
+
+import blf
+import bpy
+import gpu
+import numpy as np
+from gpu_extras.batch import batch_for_shader
+
+from ..video_puppetry.live.snapshot import Snapshot, now
+from ..video_puppetry.scene.viewport import Box, free_box, picture_box
+from ..vision.records import Array, State
+
+Color = tuple[float, float, float, float]
+
+WHITE, GREY, RED, SHADE = (1, 1, 1, 1), (0.75, 0.75, 0.75, 1), (1, 0.3, 0.25, 1), (0.06, 0.06, 0.07, 0.82)
+GREEN, ORANGE = (0.35, 0.95, 0.45, 1), (1, 0.6, 0.25, 1)
+STATES = {
+    State.TRACKED: ("tracked", GREEN),
+    State.HELD: ("lost", ORANGE),
+    State.ABSENT: ("not in view", GREY),
+}
+MOST_PUPPETS_LISTED = 10
+
+_handlers: list[Any] = []
+_uploaded: list[tuple[Array, Any]] = []  # the latest picture and its texture
+
+
+def _draw() -> None:
+    if (snapshot := now.activity) is None:
+        _uploaded.clear()
+        return
+    area, region = bpy.context.area, bpy.context.region
+    free, box = free_box(area), picture_box(area, snapshot)
+    unit = bpy.context.preferences.system.ui_scale
+
+    def local(box: Box) -> Box:
+        return box._replace(x=box.x - region.x, y=box.y - region.y)
+
+    if snapshot.large:
+        _rectangle(Box(0, 0, region.width, region.height), (0.1, 0.1, 0.11, 1))
+    if box is not None and snapshot.picture is not None:
+        _picture(local(box), snapshot.picture)
+        _marks(local(box), snapshot, unit)
+    if snapshot.large:
+        _captions(local(free), snapshot, unit)
+    else:
+        _card(local(box or Box(free.x + 12 * unit, free.y + 12 * unit, 280 * unit, 0)), snapshot, unit)
+    if snapshot.banner:
+        _centred(snapshot.banner, local(free), local(free).y + free.height / 2 - 40 * unit, 140 * unit, RED)
+    gpu.state.blend_set("NONE")
+
+
+def _captions(free: Box, snapshot: Snapshot, unit: float) -> None:
+    for index, line in enumerate(snapshot.title.splitlines()):
+        _centred(
+            line,
+            free,
+            free.y + free.height - (28 + 22 * index) * unit,
+            (15 - 3 * index) * unit,
+            GREY if index else WHITE,
+        )
+    _centred(snapshot.hint, free, free.y + 24 * unit, 13 * unit, GREY)
+
+
+def _card(picture: Box, snapshot: Snapshot, unit: float) -> None:
+    """The lines of text that stand on the inset."""
+    title, *details = snapshot.title.splitlines()
+    if snapshot.progress is not None:
+        title += f"  {snapshot.progress:.0%}"
+    lines = [(title, " ".join(details), RED if snapshot.recording else WHITE)]
+    on_table_first = sorted(snapshot.puppets.items(), key=lambda item: (item[1] == State.ABSENT, item[0]))
+    lines += [(name[:24], *STATES[state]) for name, state in on_table_first[:MOST_PUPPETS_LISTED]]
+    if (more := len(on_table_first) - MOST_PUPPETS_LISTED) > 0:
+        lines.append((f"and {more} more", "", GREY))
+    lines.append((snapshot.hint, "", GREY))
+    step, bottom = 18 * unit, picture.y + picture.height
+    _rectangle(Box(picture.x, bottom, picture.width, step * len(lines) + 10 * unit), SHADE)
+    blf.size(0, 12 * unit)
+    for index, (left, right, color) in enumerate(reversed(lines)):
+        y = bottom + 9 * unit + index * step
+        _text(left, picture.x + 8 * unit, y, color)
+        _text(right, picture.x + picture.width - 8 * unit - blf.dimensions(0, right)[0], y, color)
+
+
+def _marks(box: Box, snapshot: Snapshot, unit: float) -> None:
+    points = [(box.x + x * box.width, box.y + (1 - y) * box.height) for x, y in snapshot.marks]
+    if len(points) > 1:
+        _shape("LINE_STRIP", points, GREEN)
+    for x, y in points:
+        _rectangle(Box(x - 4 * unit, y - 4 * unit, 8 * unit, 8 * unit), GREEN)
+
+
+def _picture(box: Box, picture: Array) -> None:
+    if not _uploaded or _uploaded[0][0] is not picture:
+        rgba = np.ones((*picture.shape[:2], 4), np.float32)
+        np.multiply(picture[::-1, :, ::-1], np.float32(1 / 255), out=rgba[..., :3])
+        data = gpu.types.Buffer("FLOAT", rgba.size, rgba.ravel())
+        _uploaded[:] = [(picture, gpu.types.GPUTexture(picture.shape[1::-1], format="SRGB8_A8", data=data))]
+    shader = gpu.shader.from_builtin("IMAGE")
+    batch = batch_for_shader(
+        shader, "TRI_STRIP", {"pos": _corners(box), "texCoord": _corners(Box(0, 0, 1, 1))}
+    )
+    shader.uniform_sampler("image", _uploaded[0][1])
+    batch.draw(shader)
+
+
+def _corners(box: Box) -> list[tuple[float, float]]:
+    return [(x, y) for y in (box.y, box.y + box.height) for x in (box.x, box.x + box.width)]
+
+
+def _rectangle(box: Box, color: Color) -> None:
+    _shape("TRI_STRIP", _corners(box), color)
+
+
+def _shape(kind: str, points: list[tuple[float, float]], color: Color) -> None:
+    gpu.state.blend_set("ALPHA")
+    shader = gpu.shader.from_builtin("UNIFORM_COLOR")
+    batch = batch_for_shader(shader, kind, {"pos": points})
+    shader.uniform_float("color", color)
+    batch.draw(shader)
+
+
+def _centred(text: str, box: Box, y: float, size: float, color: Color) -> None:
+    blf.size(0, size)
+    if (width := blf.dimensions(0, text)[0]) > box.width:
+        blf.size(0, 0.97 * size * box.width / width)
+    _text(text, box.x + (box.width - blf.dimensions(0, text)[0]) / 2, y, color)
+
+
+def _text(text: str, x: float, y: float, color: Color) -> None:
+    blf.position(0, x, y, 0)
+    blf.color(0, *color)
+    blf.draw(0, text)
+
+
+def register() -> None:
+    _handlers.append(bpy.types.SpaceView3D.draw_handler_add(_draw, (), "WINDOW", "POST_PIXEL"))
+
+
+def unregister() -> None:
+    bpy.types.SpaceView3D.draw_handler_remove(_handlers.pop(), "WINDOW")
+    _uploaded.clear()

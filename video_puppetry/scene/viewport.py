@@ -1,0 +1,70 @@
+"""The 3D viewport: how it shows the stage, and where a live picture goes in it."""
+
+from typing import NamedTuple
+
+import bpy
+
+from ...vision.records import Point
+from ..live.snapshot import Snapshot
+
+
+class Box(NamedTuple):
+    """In window pixels, from the bottom left."""
+
+    x: float
+    y: float
+    width: float
+    height: float
+
+    def fractions(self, x: float, y: float) -> Point | None:
+        """Where a window pixel is in the box, from its top left, if it is in it."""
+        across, up = (x - self.x) / self.width, (y - self.y) / self.height
+        return (across, 1 - up) if 0 <= across <= 1 and 0 <= up <= 1 else None
+
+
+def look_at_stage(screen: bpy.types.Screen | None) -> None:
+    """Show the stage as the film will, in Solid view, which is quick on any graphics card."""
+    for area in _viewports(screen):
+        space = area.spaces.active
+        space.region_3d.view_perspective = "CAMERA"
+        space.region_3d.view_camera_zoom, space.region_3d.view_camera_offset = 10, (0.06, 0)
+        space.shading.light = "FLAT"
+        space.shading.show_object_outline = False
+    show_textures(screen)
+
+
+def show_textures(screen: bpy.types.Screen | None) -> None:
+    """Solid view would show puppets as grey rectangles."""
+    for area in _viewports(screen):
+        area.spaces.active.shading.color_type = "TEXTURE"
+
+
+def redraw() -> None:
+    for window in bpy.context.window_manager.windows:
+        for area in _viewports(window.screen):
+            area.tag_redraw()
+
+
+def free_box(area: bpy.types.Area) -> Box:
+    """The part of a viewport that no toolbar, sidebar or header covers."""
+    taken = {region.type: region for region in area.regions}
+    left, right = taken["TOOLS"].width, taken["UI"].width
+    top = taken["HEADER"].height + taken["TOOL_HEADER"].height
+    return Box(area.x + left, area.y, max(area.width - left - right, 1), max(area.height - top, 1))
+
+
+def picture_box(area: bpy.types.Area, snapshot: Snapshot) -> Box | None:
+    if snapshot.picture is None:
+        return None
+    free, unit = free_box(area), bpy.context.preferences.system.ui_scale or 1
+    rows, columns = snapshot.picture.shape[:2]
+    if snapshot.large:
+        zoom = max(min((free.width - 24 * unit) / columns, (free.height - 130 * unit) / rows), 0.01)
+        x, y = free.x + (free.width - zoom * columns) / 2, free.y + (free.height - zoom * rows) / 2
+        return Box(x, y, zoom * columns, zoom * rows)
+    zoom = min(340 * unit, 0.36 * free.width) / max(rows, columns)
+    return Box(free.x + 12 * unit, free.y + 12 * unit, zoom * columns, zoom * rows)
+
+
+def _viewports(screen: bpy.types.Screen | None) -> list[bpy.types.Area]:
+    return [area for area in screen.areas if area.type == "VIEW_3D"] if screen else []
