@@ -28,4 +28,4 @@ def start_blender() -> None:
     bpy.ops.wm.read_factory_settings(use_empty=True)
     bpy.context.preferences.filepaths.save_version = 0
     register()
-    atexit.register(unregister)  # bpy hangs at exit while classes are registered
+    atexit.register(unregister)  # bpy crashes at exit while classes are registered

@@ -1,5 +1,6 @@
 """The parts of commands that need a scene. Blender must have been started."""
 
+import contextlib
 import tempfile
 from collections.abc import Mapping
 from pathlib import Path
@@ -54,7 +55,10 @@ def _deliver(scene: bpy.types.Scene, blend: Path | None, film: Path | None) -> N
         for screen in bpy.data.screens:
             viewport.look_at_stage(screen)
         try:
-            bpy.ops.wm.save_as_mainfile(filepath=str(blend.absolute()), compress=True, relative_remap=False)
+            with contextlib.redirect_stdout(None):
+                bpy.ops.wm.save_as_mainfile(
+                    filepath=str(blend.absolute()), compress=True, relative_remap=False
+                )
         except RuntimeError as error:
             raise PuppetryError(f"Cannot save {blend}: {str(error).strip()}") from error
     if film:
@@ -74,6 +78,8 @@ def _render(scene: bpy.types.Scene, film: Path) -> None:
             finished = "FINISHED" in bpy.ops.render.render(animation=True)
         except RuntimeError as error:
             raise PuppetryError(f"The render failed: {str(error).strip()}") from error
+        finally:
+            bpy.app.handlers.render_post.pop()  # bpy hangs at exit if it is left
         if not finished or progress.n < frames:
             raise PuppetryError("The render was stopped")
         Path(folder, "film.mp4").replace(film)

@@ -44,7 +44,7 @@ def _add_picture(activity: Activity, path: Path, name: str, known_as: str) -> st
 
     obj = add_cutout(activity.scene, name, build(read_image(path), _empty_table(activity.scene), known_as))
     activity.changed_file = True
-    viewport.show_textures(bpy.context.screen)
+    viewport.reveal_puppets(bpy.context.screen)
     return f'Added "{obj.name}". {obj.video_puppetry.warning}'.strip()
 
 
@@ -152,7 +152,7 @@ class VIDEO_PUPPETRY_OT_append_puppets(ChoosesFile, PuppetryOperator):
         path = Path(bpy.path.abspath(self.filepath))
         if not (added := cast.append_puppets(context.scene, path)):
             raise PuppetryError(f"{path.name} has no puppets that are not in the cast already")
-        viewport.show_textures(context.screen)
+        viewport.reveal_puppets(context.screen)
         self.report({"INFO"}, f"Appended {', '.join(obj.name for obj in added)}")
 
 

@@ -15,6 +15,8 @@ from .activity import Activity, ActivityOperator, Steps
 from .base import ChoosesFile, PuppetryOperator, explained_failures, shows
 from .cast import puppet_obstacle
 
+_opened_editors: set[int] = set()  # to close again; an Image Editor that the user had open stays
+
 
 def settings_changed(obj: bpy.types.Object) -> None:
     if obj.video_puppetry.photo is None:
@@ -98,7 +100,7 @@ class VIDEO_PUPPETRY_OT_paint_matte(_OnPuppet, PuppetryOperator):
 
 
 def _open_for_painting(context: bpy.types.Context, image: bpy.types.Image) -> None:
-    areas = [area for area in context.screen.areas if area.type == "IMAGE_EDITOR"]
+    areas = [area for area in context.screen.areas[:] if area.type == "IMAGE_EDITOR"]
     if not areas:
         before = set(context.screen.areas)
         with context.temp_override(
@@ -109,9 +111,17 @@ def _open_for_painting(context: bpy.types.Context, image: bpy.types.Image) -> No
         if not areas:
             raise PuppetryError(f'There is no room for an Image Editor. Open "{image.name}" in one yourself')
         areas[0].ui_type = "IMAGE_EDITOR"
+        _opened_editors.add(areas[0].as_pointer())
     space = areas[0].spaces.active
     space.image, space.ui_mode = image, "PAINT"
-    space.show_region_ui = False
+    space.show_region_ui, space.show_region_tool_header = False, True
+
+
+def _close_if_ours(context: bpy.types.Context, area: bpy.types.Area) -> None:
+    if area.as_pointer() in _opened_editors:
+        _opened_editors.remove(area.as_pointer())
+        with context.temp_override(area=area):
+            bpy.ops.screen.area_close()
 
 
 class VIDEO_PUPPETRY_OT_finish_painting(_OnPuppet, PuppetryOperator):
@@ -130,9 +140,10 @@ class VIDEO_PUPPETRY_OT_finish_painting(_OnPuppet, PuppetryOperator):
             raise PuppetryError(f'"{obj.name}" is not being painted')
         if not self.discard:
             repair_matte(obj, painted_matte(load_cutout(obj), image_pixels(canvas)))
-        for area in context.screen.areas if context.screen else ():
+        for area in context.screen.areas[:] if context.screen else ():
             if area.type == "IMAGE_EDITOR" and area.spaces.active.image == canvas:
                 area.spaces.active.image, area.spaces.active.ui_mode = obj.video_puppetry.art, "VIEW"
+                _close_if_ours(context, area)
         bpy.data.images.remove(canvas)
 
 

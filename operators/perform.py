@@ -55,7 +55,7 @@ def perform(activity: Activity, record: bool) -> Steps:
     take_id, fault = cast.new_id(), None
     if bpy.context.screen and bpy.context.screen.is_animation_playing:
         bpy.ops.screen.animation_cancel(restore_frame=False)
-    viewport.show_textures(bpy.context.screen)
+    viewport.reveal_puppets(bpy.context.screen)
     frame = activity.scene.frame_current
     try:
         worker, names = _start_worker(activity, take_id, job="perform")

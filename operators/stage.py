@@ -46,7 +46,7 @@ class VIDEO_PUPPETRY_OT_render_film(PuppetryOperator):
 
     @classmethod
     def obstacle(cls, context: bpy.types.Context) -> str:
-        return "" if context.scene.camera else "Set up the stage first"
+        return "" if stage.is_set_up(context.scene) else "Set up the stage first"
 
     def invoke(self, context: bpy.types.Context, _event: bpy.types.Event) -> set[str]:
         if not self.filepath:

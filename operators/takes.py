@@ -73,7 +73,7 @@ class VIDEO_PUPPETRY_OT_recover_take(PuppetryOperator):
             self.report({"INFO"}, journals.keep_take(context.scene, _unsaved_take(self.take)))
         finally:
             journals.find_unsaved()
-        viewport.show_textures(context.screen)
+        viewport.reveal_puppets(context.screen)
 
 
 class VIDEO_PUPPETRY_OT_discard_take(PuppetryOperator):

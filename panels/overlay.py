@@ -14,14 +14,14 @@ from ..vision.records import Array, State
 
 Color = tuple[float, float, float, float]
 
-WHITE, GREY, RED, SHADE = (1, 1, 1, 1), (0.75, 0.75, 0.75, 1), (1, 0.3, 0.25, 1), (0.06, 0.06, 0.07, 0.82)
+WHITE, GREY, RED, SHADE = (1, 1, 1, 1), (0.75, 0.75, 0.75, 1), (1, 0.3, 0.25, 1), (0.06, 0.06, 0.07, 0.97)
 GREEN, ORANGE = (0.35, 0.95, 0.45, 1), (1, 0.6, 0.25, 1)
 STATES = {
     State.TRACKED: ("tracked", GREEN),
     State.HELD: ("lost", ORANGE),
     State.ABSENT: ("not in view", GREY),
 }
-MOST_PUPPETS_LISTED = 10
+MOST_PUPPETS_LISTED = 8
 
 _handlers: list[Any] = []
 _uploaded: list[tuple[Array, Any]] = []  # the latest picture and its texture
@@ -46,7 +46,7 @@ def _draw() -> None:
     if snapshot.large:
         _captions(local(free), snapshot, unit)
     else:
-        _card(local(box or Box(free.x + 12 * unit, free.y + 12 * unit, 280 * unit, 0)), snapshot, unit)
+        _card(local(box or Box(free.x + 12 * unit, free.y + 12 * unit, 0, 0)), snapshot, unit)
     if snapshot.banner:
         _centred(snapshot.banner, local(free), local(free).y + free.height / 2 - 40 * unit, 140 * unit, RED)
     gpu.state.blend_set("NONE")
@@ -65,23 +65,23 @@ def _captions(free: Box, snapshot: Snapshot, unit: float) -> None:
 
 
 def _card(picture: Box, snapshot: Snapshot, unit: float) -> None:
-    """The lines of text that stand on the inset."""
+    """The text beside the inset, along the bottom so that it hides little of the stage."""
     title, *details = snapshot.title.splitlines()
     if snapshot.progress is not None:
         title += f"  {snapshot.progress:.0%}"
     lines = [(title, " ".join(details), RED if snapshot.recording else WHITE)]
     on_table_first = sorted(snapshot.puppets.items(), key=lambda item: (item[1] == State.ABSENT, item[0]))
-    lines += [(name[:24], *STATES[state]) for name, state in on_table_first[:MOST_PUPPETS_LISTED]]
+    lines += [(name[:22], *STATES[state]) for name, state in on_table_first[:MOST_PUPPETS_LISTED]]
     if (more := len(on_table_first) - MOST_PUPPETS_LISTED) > 0:
         lines.append((f"and {more} more", "", GREY))
     lines.append((snapshot.hint, "", GREY))
-    step, bottom = 18 * unit, picture.y + picture.height
-    _rectangle(Box(picture.x, bottom, picture.width, step * len(lines) + 10 * unit), SHADE)
+    left, width, step = picture.x + picture.width, 270 * unit, 18 * unit
+    _rectangle(Box(left, picture.y, width, step * len(lines) + 10 * unit), SHADE)
     blf.size(0, 12 * unit)
-    for index, (left, right, color) in enumerate(reversed(lines)):
-        y = bottom + 9 * unit + index * step
-        _text(left, picture.x + 8 * unit, y, color)
-        _text(right, picture.x + picture.width - 8 * unit - blf.dimensions(0, right)[0], y, color)
+    for index, (name, value, color) in enumerate(reversed(lines)):
+        y = picture.y + 9 * unit + index * step
+        _text(name, left + 8 * unit, y, color)
+        _text(value, left + width - 8 * unit - blf.dimensions(0, value)[0], y, color)
 
 
 def _marks(box: Box, snapshot: Snapshot, unit: float) -> None:

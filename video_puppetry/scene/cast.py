@@ -136,8 +136,9 @@ def append_puppets(
     for obj in wanted:
         obj.animation_data_clear()
         obj.parent, obj.hide_viewport, obj.hide_render, obj.use_fake_user = None, False, False, False
-        _cast_collection(scene).objects.link(obj)
     _drop_unwanted(before, set(wanted))
+    for obj in wanted:
+        _cast_collection(scene).objects.link(obj)
     gather_cast(scene)
     return wanted
 

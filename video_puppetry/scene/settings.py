@@ -204,6 +204,7 @@ class VideoPuppetrySettings(bpy.types.PropertyGroup):
         description="A picture to fill the backdrop",
         update=_backdrop_changed,
     )
+    has_stage: BoolProperty(name="Has Stage", description="The stage has been set up")
     fitted_end: IntProperty(name="Fitted End", description="The end frame that a take last set", default=250)
 
 
@@ -218,7 +219,8 @@ def source_of(scene: bpy.types.Scene, straightened: bool = True) -> Source:
         name = bpy.path.abspath(path)
     view = View(int(settings.rotate), settings.mirror)
     if straightened and settings.use_corners:
-        corners = zip(settings.corners[::2], settings.corners[1::2], strict=True)
+        numbers = settings.corners[:]
+        corners = zip(numbers[::2], numbers[1::2], strict=True)
         view = View(view.quarter_turns, view.mirror, tuple(corners), settings.table_aspect)
     width, height = map(int, settings.resolution.split("x"))
     return Source(kind, name, settings.sequence_rate, (width, height), view)

@@ -16,7 +16,7 @@ def find_part(scene: bpy.types.Scene, part: str) -> bpy.types.Object | None:
 
 
 def is_set_up(scene: bpy.types.Scene) -> bool:
-    return scene.camera is not None and scene.camera.get(_PART) == "camera"
+    return scene.camera is not None and bool(scene.video_puppetry.has_stage)
 
 
 def set_up_stage(scene: bpy.types.Scene, frame_size: Size | None = None) -> None:
@@ -31,7 +31,7 @@ def set_up_stage(scene: bpy.types.Scene, frame_size: Size | None = None) -> None
     camera.data.type, camera.data.ortho_scale = "ORTHO", STAGE_SIZE
     camera.data.passepartout_alpha = 0.9
     camera.location, camera.rotation_euler = (0, STAGE_Y - 10, 0), (math.pi / 2, 0, 0)
-    scene.camera = camera
+    scene.camera, scene.video_puppetry.has_stage = camera, True
     if find_part(scene, "backdrop") is None:
         backdrop = _add(scene, "backdrop", new_flat("Backdrop", see_through=False))
         backdrop.location.y, backdrop.hide_select = STAGE_Y, True
@@ -87,5 +87,5 @@ def _use_flat_rendering(scene: bpy.types.Scene) -> None:
         return
     scene.render.engine, scene.render.use_persistent_data = "CYCLES", True
     cycles = scene.cycles
-    cycles.samples, cycles.use_denoising, cycles.use_adaptive_sampling = 8, False, False
+    cycles.samples, cycles.use_denoising, cycles.use_adaptive_sampling = 6, False, False
     cycles.transparent_max_bounces, cycles.filter_width = 128, 1.0

@@ -5,6 +5,7 @@ from typing import NamedTuple
 import bpy
 
 from ...vision.records import Point
+from ..curves.cutout_motion import STAGE_SIZE, STAGE_Y
 from ..live.snapshot import Snapshot
 
 
@@ -27,16 +28,19 @@ def look_at_stage(screen: bpy.types.Screen | None) -> None:
     for area in _viewports(screen):
         space = area.spaces.active
         space.region_3d.view_perspective = "CAMERA"
-        space.region_3d.view_camera_zoom, space.region_3d.view_camera_offset = 10, (0.06, 0)
-        space.shading.light = "FLAT"
+        space.region_3d.view_camera_zoom, space.region_3d.view_camera_offset = 10, (0.06, -0.05)
+        space.shading.color_type, space.shading.light = "TEXTURE", "FLAT"
         space.shading.show_object_outline = False
-    show_textures(screen)
 
 
-def show_textures(screen: bpy.types.Screen | None) -> None:
-    """Solid view would show puppets as grey rectangles."""
-    for area in _viewports(screen):
-        area.spaces.active.shading.color_type = "TEXTURE"
+def reveal_puppets(screen: bpy.types.Screen | None) -> None:
+    """Blender's first view would show them as grey rectangles, nearly edge on. Later views are the user's."""
+    for space in (area.spaces.active for area in _viewports(screen)):
+        if space.shading.type == "SOLID" and space.shading.color_type != "TEXTURE":
+            space.shading.color_type, space.shading.light = "TEXTURE", "FLAT"
+            view = space.region_3d
+            view.view_perspective, view.view_rotation = "ORTHO", (0.5**0.5, 0.5**0.5, 0, 0)
+            view.view_location, view.view_distance = (0.8, STAGE_Y, 0), 1.1 * STAGE_SIZE
 
 
 def redraw() -> None:
@@ -62,7 +66,7 @@ def picture_box(area: bpy.types.Area, snapshot: Snapshot) -> Box | None:
         zoom = max(min((free.width - 24 * unit) / columns, (free.height - 130 * unit) / rows), 0.01)
         x, y = free.x + (free.width - zoom * columns) / 2, free.y + (free.height - zoom * rows) / 2
         return Box(x, y, zoom * columns, zoom * rows)
-    zoom = min(340 * unit, 0.36 * free.width) / max(rows, columns)
+    zoom = min(0.34 * free.width / columns, 0.24 * free.height / rows)
     return Box(free.x + 12 * unit, free.y + 12 * unit, zoom * columns, zoom * rows)
 
 

@@ -42,7 +42,11 @@ def white_balanced(cutout: Cutout) -> Array:
     if blank.sum() < 30:
         return cutout.photo
     brightness = small.max(axis=2)
-    blank &= mask_of(brightness > 0.5 * np.median(brightness[blank > 0]))
+    # A coloured area that the user has cut away is not paper.
+    tint = cv2.blur(small, (3, 3)) / np.maximum(cv2.blur(small, (3, 3)).max(axis=2, keepdims=True), 1)
+    off_tint = np.abs(tint - np.median(tint[blank > 0], axis=0)).max(axis=2)
+    paper_like = off_tint <= max(0.1, np.median(off_tint[blank > 0]))
+    blank &= mask_of(paper_like & (brightness >= 0.5 * np.median(brightness[(blank > 0) & paper_like])))
     white = masks.spread(small.astype(np.float32), blank, masks.longest_side(paper) / 25)
     # A little over white, so that the paper's grain does not show as grey.
     return cv2.divide(

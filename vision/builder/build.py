@@ -89,9 +89,8 @@ def _find_sheet(picture: Array, table: Array | None) -> tuple[Array, Shape]:
 
 def _outline_was_missed(sheet: Array, matte: Array) -> bool:
     """Paper cut to a shape with next to nothing found on it: the scissors are the better guide."""
-    hull = cv2.convexHull(np.vstack(masks.outlines(sheet)))
     area = cv2.countNonZero(sheet)
-    return bool(cv2.countNonZero(matte) < 0.2 * area and area < 0.92 * cv2.contourArea(hull))
+    return bool(cv2.countNonZero(matte) < 0.2 * area and area < 0.92 * cv2.countNonZero(masks.hull(sheet)))
 
 
 def cut_matte(photo: Array, sheet: Array, shape: Shape, threshold: float) -> Array:

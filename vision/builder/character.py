@@ -41,10 +41,17 @@ def character(strength: Array, sheet: Array) -> Array:
     walls = np.pad(figure, pad)
     # A narrow opening alone proves little: a raised hand leaves one beside the head. So a gap is
     # closed if it is tiny, or if the line plainly goes on across it.
-    traces = np.pad(mask_of((strength > TRACE) & (masks.distance_to(figure) > 2)), pad)
+    trace = max(TRACE, 0.25 * np.median(strength[figure > 0]))  # beside bold lines, faint specks are noise
+    traces = np.pad(mask_of((strength > trace) & (masks.distance_to(figure) > 2)), pad)
     hinted = masks.fill_holes(walls | _bridges(walls, size) | masks.grow(traces, 2))
     walls |= _pockets(walls, size, 5.5) | (_pockets(walls, size, 2.4, within=hinted))
-    return _main_figure(masks.fill_holes(walls)[pad:-pad, pad:-pad] & sheet)
+    # If the outline stays open, the face inside it still belongs.
+    return (masks.fill_holes(walls)[pad:-pad, pad:-pad] | _weighty(drawn & masks.hull(figure), size)) & sheet
+
+
+def _weighty(drawn: Array, size: int) -> Array:
+    _, labels, stats, _ = cv2.connectedComponentsWithStats(drawn)
+    return drawn & mask_of(stats[:, cv2.CC_STAT_AREA] > (0.04 * size) ** 2)[labels]
 
 
 def _bridges(walls: Array, size: int) -> Array:
@@ -66,11 +73,11 @@ def _line(length: int, angle: float) -> Array:
     return ray | ray[::-1, ::-1]
 
 
-def _main_figure(drawn: Array, strength: Array | None = None) -> Array:
+def _main_figure(drawn: Array, strength: Array) -> Array:
     """The heaviest cluster of marks, and others of some weight close to it."""
     size = masks.longest_side(masks.largest_part(masks.grow(drawn, 2)))
     count, labels = cv2.connectedComponents(masks.grow(drawn, max(2.0, 0.02 * size)))
-    boldness = None if strength is None else np.minimum(strength[drawn > 0], 8) ** 2
+    boldness = np.minimum(strength[drawn > 0], 8) ** 2
     weight = np.bincount(labels[drawn > 0], boldness, minlength=count)
     main = mask_of(labels == weight.argmax())
     near = np.bincount(labels[masks.grow(main, 0.15 * size) > 0], minlength=count) > 0

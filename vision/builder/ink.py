@@ -5,18 +5,12 @@ from functools import cache, reduce
 import cv2
 import numpy as np
 
-from ..images import resize_like, shrink
 from ..records import Array
 from . import masks
 from .masks import mask_of
 
 # Rows turn the absorption of B, G and R into darkness and two hues.
 _OPPONENT = np.array([[0.114, 0.587, 0.299], [0, -1, 1], [1, -0.5, -0.5]], np.float32)
-
-
-def paper_white(photo: Array, blank: Array) -> Array:
-    """The colour that blank paper has, or would have, at each pixel."""
-    return np.maximum(masks.spread(photo.astype(np.float32), blank, masks.longest_side(blank) / 25), 8)
 
 
 def ink_strength(photo: Array, sheet: Array) -> Array:
@@ -42,15 +36,9 @@ def _paper_tint(relative: Array, blank: Array) -> Array:
 
 def _closed(values: Array, sheet: Array, width: float) -> Array:
     """Paint over dark marks narrower than `width`. The edge of a wide shadow stays where it is."""
-    step = max(1.0, width / 15)
-    small_side = round(max(values.shape) / step)
-    inside = shrink(sheet * np.uint8(255), small_side) > 127
-    spaced = cv2.dilate(np.where(sheet > 0, values, 0), np.ones((round(step),) * 2, np.uint8))
-    small = shrink(spaced.astype(np.float32), small_side)
-    disc = cv2.getStructuringElement(cv2.MORPH_ELLIPSE, (round(width / step) | 1,) * 2)
-    lifted = cv2.dilate(small, disc)
-    closed = cv2.erode(np.where(cv2.dilate(mask_of(inside), None), lifted, lifted.max()), disc)
-    return resize_like(cv2.GaussianBlur(np.minimum(closed, lifted), (0, 0), 1.0), values)
+    square = np.ones((round(width) | 1,) * 2, np.uint8)
+    lifted = cv2.dilate(values * sheet, square)
+    return cv2.erode(np.where(sheet > 0, lifted, np.uint8(255)), square).astype(np.float32)
 
 
 def _blank_paper(relative: Array, sheet: Array) -> Array:

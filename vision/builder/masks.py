@@ -45,6 +45,11 @@ def largest_part(mask: Array) -> Array:
     return cv2.drawContours(np.zeros_like(mask), largest, -1, 1, cv2.FILLED)
 
 
+def hull(mask: Array) -> Array:
+    result = np.zeros_like(mask)
+    return cv2.fillConvexPoly(result, cv2.convexHull(np.vstack(outlines(mask))), 1) if mask.any() else result
+
+
 def border_of(mask: Array) -> Array:
     return np.pad(np.zeros_like(mask[1:-1, 1:-1]), 1, constant_values=1)
 

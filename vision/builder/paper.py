@@ -85,8 +85,8 @@ def _without_shadow(blob: Array, residual: Array) -> Array:
 def _table_showing_through(paper: Array, darkening: Array, tint: Array, like_table: Array) -> Array:
     """Where paper is much lighter than the table: its true edge, holes, and slits that blur has shut."""
     depth = masks.distance_to(1 - paper)
-    margin = darkening[(depth > 1) & (depth <= 5)]
-    if margin.size == 0 or (lightness := -np.percentile(margin, 20)) < 0.3:
+    margin = (depth > 1) & (depth <= 5)
+    if not margin.any() or (lightness := -np.percentile(darkening[margin], 20)) < 0.3:
         return np.zeros_like(paper)
     dark = paper & mask_of(-darkening < np.log(0.55 + 0.45 * np.exp(lightness)))
     count, labels, stats, _ = cv2.connectedComponentsWithStats(dark & mask_of(depth > 2), connectivity=4)
@@ -96,8 +96,10 @@ def _table_showing_through(paper: Array, darkening: Array, tint: Array, like_tab
         return np.bincount(labels[pixels], minlength=count)
 
     # A slit is mostly blur, so it needs less of the table's colour than a hole does.
-    nearly_table = (np.abs(darkening) < 0.45 * lightness) & (tint < 0.3 * lightness)
-    is_slit = (count_of(depth <= 3) > 0) & (count_of(nearly_table) > 0.2 * area) & (area < 0.08 * paper.sum())
+    nearly_table = (np.abs(darkening) < 0.55 * lightness) & (
+        tint < 0.05 + 0.6 * np.percentile(tint[margin], 80)
+    )
+    is_slit = (count_of(depth <= 5) > 0) & (count_of(nearly_table) > 0.2 * area) & (area < 0.08 * paper.sum())
     is_hole = is_slit | ((area > 12) & (count_of(like_table) > 0.3 * area))
     is_hole[0] = False
     edge = masks.parts_touching(dark, mask_of(depth <= 1), connectivity=4) & mask_of(depth <= 4)
@@ -122,7 +124,18 @@ def paper_by_brightness(photo: Array) -> Array | None:
     scores = [_sheet_score(_sheet_above(small, level, drawing), small, edges, level) for level in levels]
     if max(scores) == 0:
         return None
-    return _sheet_above(whiteness, levels[np.argmax(scores)], resize_like(drawing, whiteness))
+    paper = _sheet_above(whiteness, levels[np.argmax(scores)], resize_like(drawing, whiteness))
+    return paper if _runs_off_picture(paper) else _without_slits(photo, paper)
+
+
+def _without_slits(photo: Array, paper: Array) -> Array:
+    """The table round the paper stands in for a picture of the empty table."""
+    window = masks.window_round(paper, 0.1)
+    colours, inside = _log_colours(photo[window]), paper[window]
+    residual = colours - masks.spread(colours, 1 - masks.grow(inside, 4), masks.longest_side(inside) / 10)
+    tint = np.hypot(residual[..., 1], residual[..., 2])
+    inside &= 1 - _table_showing_through(inside, -residual[..., 0], tint, np.zeros(inside.shape, bool))
+    return paper
 
 
 def _sheet_above(whiteness: Array, level: float, drawing: Array) -> Array:

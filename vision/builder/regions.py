@@ -10,6 +10,8 @@ from .build import measure_ink, soft
 from .character import marks
 from .masks import mask_of
 
+SAME_COLOUR = 22  # in CIELAB
+
 
 class Regions:
     """The areas of one puppet's photo. Measuring the ink takes a moment; a click then does not."""
@@ -17,6 +19,9 @@ class Regions:
     def __init__(self, cutout: Cutout, threshold: float) -> None:
         strength, self._sheet = measure_ink(cutout.photo, cutout.paper, threshold)
         self._ink = marks(strength, self._sheet)
+        smooth = cv2.medianBlur(resize_like(cutout.photo, self._ink), 3)
+        self._colours = cv2.cvtColor(smooth.astype(np.float32) / 255, cv2.COLOR_BGR2Lab)
+        self._hull = masks.hull(self._ink)
         self._rim = masks.grow(1 - self._sheet, 1.5) | masks.border_of(self._sheet)
 
     def toggle(self, matte: Array, place: Point) -> Array:
@@ -32,7 +37,13 @@ class Regions:
         alike = mask_of(
             (kept == kept[y, x]) & (self._ink == self._ink[y, x]) & (self._sheet == self._sheet[y, x])
         )
-        area = masks.parts_touching(alike, spot) if self._ink[y, x] else _chamber(alike, spot, self._rim)
+        if self._ink[y, x]:  # outlines and fills are all ink, and only their colour parts them
+            unlike = np.linalg.norm(self._colours - self._colours[y, x], axis=2)
+            area = masks.fill_holes(masks.parts_touching(alike & mask_of(unlike < SAME_COLOUR), spot)) & alike
+        else:
+            area = _chamber(alike, spot, self._rim)
+            if self._hull[y, x]:
+                area &= self._hull
         if kept[y, x]:
             return cv2.min(matte, 255 - soft(area, matte))
         return cv2.max(matte, soft(masks.grow(area, 1.5), matte))
@@ -43,7 +54,10 @@ def _chamber(free: Array, spot: Array, rim: Array) -> Array:
     whole = masks.parts_touching(free, spot, connectivity=4)
     if not (whole & rim).any():
         return whole
-    room = masks.distance_to(1 - whole)
+    # Eyes and buttons stand in the chamber without dividing it.
+    _, labels, stats, _ = cv2.connectedComponentsWithStats(1 - whole)
+    is_wall = stats[:, 2:4].max(axis=1) > 0.15 * max(free.shape)
+    room = masks.distance_to((1 - whole) & mask_of(is_wall)[labels])
     widest = float(room[spot > 0].max())
     for radius in np.arange(1.0, widest, max(1.0, widest / 20)):
         core = masks.parts_touching(mask_of(room > radius), spot)

@@ -30,9 +30,7 @@ class LiveTracker:
 
     def restart(self) -> None:
         """Forget the table, as when a file starts again."""
-        if self._search is not None:
-            self._search.result()
-        self._search = None
+        self.wait_for_search()
         self._tracker = Tracker(self._recogniser.models)
         self._poser = Poser(self._recogniser.models)
         self._recent: deque[Frame] = deque(maxlen=30)
@@ -51,6 +49,12 @@ class LiveTracker:
         if self._search_is_due(seen):
             self._search = self._searcher.submit(self._look, frame, seen)
         return sample
+
+    def wait_for_search(self) -> None:
+        """Let a running search finish. The next one then starts with the next frame."""
+        if self._search is not None:
+            self._search.result()
+        self._search = None
 
     def __enter__(self) -> Self:
         return self

@@ -1,0 +1,72 @@
+import os
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+
+import pytest
+
+# Before bpy loads, so that no test touches the user's own Blender settings or takes.
+_user_folder = tempfile.TemporaryDirectory(prefix="blender-user-")
+os.environ["BLENDER_USER_RESOURCES"] = _user_folder.name
+os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+
+ROOT = Path(__file__).resolve().parents[1]
+
+
+@pytest.fixture(scope="session")
+def root():
+    return ROOT
+
+
+@pytest.fixture(scope="session")
+def shoot(tmp_path_factory):
+    """Three seconds. The snail crosses under the bee, which flies off. The sun never comes on."""
+    from filming import Shoot, prop
+
+    actors = {
+        "snail": prop("snail", (0.3, 130, 230, 0, 1), (1.6, 330, 200, 25, 1.15), (2.8, 480, 240, -10, 1)),
+        "bee": prop("bee", (0, 420, 100, 0, 1), (1.4, 390, 130, -20, 1), (2.3, 300, -140, -60, 1)),
+    }
+    return Shoot(tmp_path_factory.mktemp("shoot") / "tournée 1", actors, 3).write(["snail", "bee", "sun"])
+
+
+@pytest.fixture(scope="session")
+def test_data():
+    folder = Path(os.environ.get("VIDEO_PUPPETRY_DATA", ROOT.parent / "shared"))
+    if not (folder / "data/pages").is_dir():
+        pytest.skip("needs the real drawings and footage: set VIDEO_PUPPETRY_DATA")
+    return folder
+
+
+@pytest.fixture(scope="session")
+def extension_zip():
+    if sys.platform != "linux":
+        pytest.skip("the zip tests are written for Linux")
+    subprocess.run([sys.executable, ROOT / "dev.py", "build", "linux-x64"], check=True, timeout=900)
+    return max(ROOT.glob("dist/*-linux-x64.zip"), key=lambda path: path.stat().st_mtime)
+
+
+@pytest.fixture
+def scene(tmp_path):
+    """An empty scene with the add-on enabled, and no takes left over on disk."""
+    import bpy
+
+    import puppetry
+    from puppetry.operators import journals
+
+    bpy.ops.wm.read_homefile(use_empty=True)
+    puppetry.register()
+    yield bpy.context.scene
+    puppetry.unregister()
+    for path in journals.user_folder("journals").iterdir():
+        path.unlink()
+
+
+def pytest_sessionfinish(session):
+    """With VIDEO_PUPPETRY_NO_SKIPS, a skipped window or packaging test fails the run."""
+    skipped = session.config.pluginmanager.get_plugin("terminalreporter").stats.get("skipped", [])
+    if os.environ.get("VIDEO_PUPPETRY_NO_SKIPS") and any(
+        {"window", "packaging"} & set(r.keywords) for r in skipped
+    ):
+        session.exitstatus = pytest.ExitCode.TESTS_FAILED

@@ -1,0 +1,94 @@
+import os
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+pytestmark = pytest.mark.packaging
+
+INSTALL = """
+import importlib.util, sys, bpy
+archive, puppets, video = sys.argv[1:]
+assert importlib.util.find_spec("cv2") is None and importlib.util.find_spec("puppetry") is None
+bpy.ops.extensions.package_install_files(filepath=archive, repo="user_default", enable_on_install=True)
+assert "cv2" not in sys.modules, "enabling the add-on loaded OpenCV"
+try:
+    bpy.ops.video_puppetry.add_from_files(directory=puppets)
+    scene = bpy.context.scene
+    scene.video_puppetry.source, scene.video_puppetry.video = "VIDEO", video
+    bpy.ops.video_puppetry.track_video()
+    scene.frame_set(49)
+    print("snail at", bpy.data.objects["snail"].matrix_world.translation.x)
+    import scipy.interpolate
+finally:
+    bpy.ops.preferences.addon_disable(module="bl_ext.user_default.video_puppetry")
+"""
+
+
+def environment_with(folder, packages):
+    """A new Python that has only these of this one's packages. Linking them saves installing bpy again."""
+    subprocess.run([sys.executable, "-m", "venv", "--without-pip", folder], check=True)
+    ours, theirs = (next(Path(prefix).glob("lib/python*/site-packages")) for prefix in (sys.prefix, folder))
+    for path in ours.iterdir():
+        if path.name.lower().startswith(packages):
+            (theirs / path.name).symlink_to(path)
+    return folder / "bin/python"
+
+
+def test_the_zip_installs_and_tracks_with_its_own_libraries(extension_zip, shoot, tmp_path):
+    python = environment_with(
+        tmp_path / "venv",
+        (
+            "bpy",
+            "numpy",
+            "requests",
+            "urllib3",
+            "idna",
+            "certifi",
+            "charset",
+            "zstandard",
+            "attr",
+            "cattr",
+            "typing_ext",
+        ),
+    )
+    (tmp_path / "user").mkdir()
+    environment = os.environ | {"BLENDER_USER_RESOURCES": str(tmp_path / "user"), "PYTHONPATH": ""}
+    command = [python, "-c", INSTALL, extension_zip, shoot.puppets, shoot.video]
+    result = subprocess.run(
+        command, cwd=tmp_path, env=environment, capture_output=True, text=True, timeout=300
+    )
+    shutil.rmtree(tmp_path / "user")
+    assert result.returncode == 0, result.stdout + result.stderr
+    assert float(result.stdout.split("snail at")[1].split()[0]) == pytest.approx(
+        shoot.on_stage("snail", 2)[0].real, abs=0.2
+    )
+
+
+def test_the_wheel_gives_the_command(root, shoot, tmp_path):
+    ignored = shutil.ignore_patterns(".*", "build", "dist", "wheels", "*.egg-info", "*-out*")
+    shutil.copytree(root, tmp_path / "source", ignore=ignored)
+    pip = [sys.executable, "-m", "pip", "--quiet"]
+    subprocess.run([*pip, "wheel", "--no-deps", "--wheel-dir", tmp_path, tmp_path / "source"], check=True)
+    python = environment_with(tmp_path / "venv", ("cv2", "opencv", "numpy", "scipy", "tqdm"))
+    subprocess.run([*pip, "--python", python, "install", "--no-index", *tmp_path.glob("*.whl")], check=True)
+    command = [
+        python.with_name("video-puppetry"),
+        "track",
+        shoot.video,
+        "--puppets",
+        shoot.puppets,
+        "--out",
+        "t.csv",
+    ]
+    assert "snail: tracked in 90" in subprocess.check_output(command, cwd=tmp_path, text=True, timeout=300)
+
+
+def test_dev_py_names_the_python_to_use(root):
+    script = "import sys, runpy; sys.version_info = (3, 12, 0); sys.argv[1:] = ['demo']; runpy.run_path('dev.py', run_name='__main__')"
+    result = subprocess.run([sys.executable, "-c", script], cwd=root, capture_output=True, text=True)
+    assert result.returncode == 1
+    assert "3.11" in result.stderr
+    assert "3.13" in result.stderr

@@ -1,0 +1,133 @@
+"""Runs inside a Blender window: installs the zip, plays one scenario, and writes what it saw."""
+
+import json
+import os
+import shutil
+import sys
+import time
+import traceback
+from pathlib import Path
+
+import bpy
+
+HERE = Path(__file__).parent
+ADDON = "bl_ext.user_default.video_puppetry"
+ops = bpy.ops.video_puppetry
+seen = {}
+
+
+def now():
+    return sys.modules[f"{ADDON}.video_puppetry.live.snapshot"].now
+
+
+def window():
+    return bpy.context.window_manager.windows[0]
+
+
+def viewport():
+    return max((a for a in window().screen.areas if a.type == "VIEW_3D"), key=lambda a: a.x)
+
+
+def in_viewport():
+    region = next(r for r in viewport().regions if r.type == "WINDOW")
+    return bpy.context.temp_override(window=window(), area=viewport(), region=region)
+
+
+def press(operator, **properties):
+    with in_viewport():
+        return operator("INVOKE_DEFAULT", True, **properties)
+
+
+def call(operator, **properties):
+    with in_viewport():
+        return operator("EXEC_DEFAULT", True, **properties)
+
+
+def key(name, at=(500, 500), **modifiers):
+    x, y = map(round, at)
+    window().event_simulate("MOUSEMOVE", "NOTHING", x=x, y=y)
+    for value in ("PRESS", "RELEASE"):
+        window().event_simulate(name, value, x=x, y=y, **modifiers)
+
+
+def click_picture(across, down):
+    box = sys.modules[f"{ADDON}.video_puppetry.scene.viewport"].picture_box(viewport(), now().activity)
+    key("LEFTMOUSE", (box.x + across * box.width, box.y + (1 - down) * box.height))
+
+
+def until(condition, seconds=45):
+    deadline = time.monotonic() + seconds
+    while not condition():
+        assert time.monotonic() < deadline, f"timed out; problem: {now().problem!r}, activity: {title()!r}"
+        yield
+
+
+def pause(seconds):
+    end = time.monotonic() + seconds
+    yield from until(lambda: time.monotonic() > end)
+
+
+def title():
+    return now().activity.title if now().activity else ""
+
+
+def idle():
+    yield from until(lambda: now().activity is None)
+    yield from pause(0.3)
+
+
+def recorded():
+    return float(title().split()[1]) if title().startswith("Recording") else -1
+
+
+def has_picture():
+    return now().activity is not None and now().activity.picture is not None
+
+
+def screenshot(name, wait=1.0):
+    yield from pause(wait)
+    if "SCREEN_XWD" in os.environ:
+        shutil.copy(os.environ["SCREEN_XWD"], HERE / f"{name}.xwd")
+    else:
+        with in_viewport():
+            bpy.ops.screen.screenshot(filepath=str(HERE / f"{name}.png"))
+
+
+def capture_processes():
+    children = Path(f"/proc/{os.getpid()}/task/{os.getpid()}/children").read_text().split()
+    return [int(pid) for pid in children if b"worker" in Path(f"/proc/{pid}/cmdline").read_bytes()]
+
+
+def install():
+    bpy.context.preferences.view.show_splash = False
+    with in_viewport():
+        bpy.ops.extensions.package_install_files(
+            filepath=str(HERE / "addon.zip"), repo="user_default", enable_on_install=True
+        )
+    viewport().spaces.active.show_region_ui = True
+    key("ESC")
+    yield from pause(1.5)
+    next(r for r in viewport().regions if r.type == "UI").active_panel_category = "Puppetry"
+    viewport().tag_redraw()
+
+
+def play(scenario):
+    def steps():
+        yield from install()
+        yield from scenario()
+
+    running = steps()
+
+    def tick():
+        try:
+            next(running)
+            return 0.03
+        except StopIteration:
+            pass
+        except Exception:
+            seen["failure"] = traceback.format_exc()
+        (HERE / "seen.json").write_text(json.dumps(seen))
+        sys.stdout.flush()
+        os._exit(0)
+
+    bpy.app.timers.register(tick, first_interval=1, persistent=True)

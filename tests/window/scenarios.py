@@ -1,0 +1,222 @@
+"""What a user does in the window. The tests judge what these write into `seen`."""
+
+import os
+import signal
+import sys
+from pathlib import Path
+
+import bpy
+
+sys.path.insert(0, str(Path(__file__).parent))
+import driver
+from driver import (
+    HERE,
+    call,
+    click_picture,
+    idle,
+    key,
+    now,
+    ops,
+    pause,
+    press,
+    screenshot,
+    seen,
+    title,
+    until,
+)
+
+
+def settings():
+    return bpy.context.scene.video_puppetry
+
+
+def use_footage(name="take.avi"):
+    settings().source, settings().video, settings().countdown = "VIDEO", str(HERE / "shoot" / name), 1
+
+
+def add_cast():
+    call(ops.add_from_files, directory=str(HERE / "shoot/puppets"))
+    use_footage()
+    call(ops.set_up_stage)
+
+
+def unfold_panels():
+    for name in ("table", "cutout", "takes", "backdrop"):
+        panel = getattr(bpy.types, f"VIDEO_PUPPETRY_PT_{name}")
+        bpy.utils.unregister_class(panel)
+        panel.bl_options, panel.bl_idname = set(), f"OPEN_PT_{name}"
+        bpy.utils.register_class(panel)
+
+
+def motion(name):
+    scene, obj, rows = bpy.context.scene, bpy.data.objects[name], []
+    for frame in range(scene.frame_start, scene.frame_end + 1):
+        scene.frame_set(frame)
+        rows.append([*obj.matrix_world.translation, obj.matrix_world.to_euler().y, obj.hide_render])
+    return {"rows": rows, "pivot": obj.video_puppetry.pivot[:]}
+
+
+def record():
+    yield from screenshot("empty")
+    add_cast()
+    press(ops.perform)
+    yield from until(lambda: now().activity.puppets.get("snail") == 1)
+    places = set()
+    while len(places) < 3:
+        places.add(round(bpy.data.objects["snail"].matrix_world.translation.x, 2))
+        yield
+    seen["rehearsal_moved"] = True
+    yield from screenshot("rehearsing", 0.4)
+    settings().countdown = 2
+    key("SPACE")
+    yield from until(lambda: now().activity.banner)
+    yield from screenshot("countdown", 0.7)
+    yield from until(lambda: driver.recorded() > 1.5)
+    yield from screenshot("recording", 0)
+    yield from until(lambda: driver.recorded() > 3)
+    key("ESC")
+    yield from idle()
+    seen["takes"] = [take.seconds for take in settings().takes]
+    seen["snail"], seen["left_running"] = motion("snail"), driver.capture_processes()
+    bpy.context.scene.frame_set(40)
+    yield from screenshot("keyed")
+    key("Z", ctrl=True)
+    yield from pause(1.5)
+    seen["after_undo"] = [
+        len(settings().takes),
+        len(settings().cast.objects),
+        bool(bpy.data.objects["snail"].animation_data),
+    ]
+    key("Z", ctrl=True, shift=True)
+    yield from pause(1.5)
+    seen["after_redo"] = len(settings().takes)
+    scene = bpy.context.scene
+    scene.frame_end, scene.render.resolution_percentage = 3, 10
+    call(ops.render_film, filepath=str(HERE / "film.mp4"))
+    unfold_panels()
+    driver.viewport().tag_redraw()
+    yield from screenshot("unfolded")
+    for _ in range(40):
+        key("WHEELDOWNMOUSE", (driver.viewport().x + driver.viewport().width - 240, 400))
+    yield from screenshot("unfolded-end", 2)
+
+
+def build():
+    use_footage("table.avi")
+    press(ops.add_from_camera)
+    yield from until(driver.has_picture)
+    key("T")
+    yield from until(lambda: settings().table)
+    key("SPACE")
+    yield from until(lambda: "No drawing" in title())
+    key("ESC")
+    yield from idle()
+    use_footage("still.avi")
+    press(ops.add_from_camera)
+    yield from until(driver.has_picture)
+    key("SPACE")
+    yield from until(lambda: title().startswith("Added"))
+    yield from screenshot("photograph")
+    key("ESC")
+    yield from idle()
+    seen["cast"] = [obj.name for obj in settings().cast.objects]
+
+    def kept():
+        return sum(settings().cast.objects[0].video_puppetry.matte.pixels[:][::4])
+
+    seen["kept"] = [kept()]
+    press(ops.click_matte)
+    yield from until(driver.has_picture)
+    click_picture(0.68, 0.68)
+    yield from screenshot("click")
+    key("ESC")
+    yield from idle()
+    seen["kept"].append(kept())
+    unfold_panels()
+    press(ops.paint_matte)
+    yield from screenshot("paint", 3)
+    editor = next(a for a in driver.window().screen.areas if a.type == "IMAGE_EDITOR")
+    seen["painting"] = [editor.spaces.active.ui_mode, editor.spaces.active.image.name]
+    # Debian's Blender has no brushes, so the stroke is written into the pixels.
+    canvas = editor.spaces.active.image
+    rows = 4 * canvas.size[0] * (canvas.size[1] // 10)
+    canvas.pixels[:rows] = [1.0] * rows
+    press(ops.finish_painting)
+    seen["kept"].append(kept())
+    yield from pause(1)
+    seen["editors"] = [area.type for area in driver.window().screen.areas]
+    press(ops.mark_corners)
+    yield from until(driver.has_picture)
+    for corner in ((0.2, 0.1), (0.8, 0.1), (0.95, 0.9)):
+        click_picture(*corner)
+    yield from screenshot("corners")
+    click_picture(0.05, 0.9)
+    yield from idle()
+    seen["corners"] = settings().corners[:] if settings().use_corners else None
+    press(ops.preview)
+    yield from until(driver.has_picture)
+    yield from screenshot("preview")
+    seen["preview"] = title()
+    key("ESC")
+    yield from idle()
+
+
+def faults():
+    add_cast()
+    settings().source = "CAMERA"
+    settings().camera = "No Such Camera"
+    press(ops.perform)
+    yield from idle()
+    seen["no_camera"] = now().problem
+    yield from screenshot("no-camera")
+    key("ESC")
+    yield from pause(1)
+    use_footage()
+    press(ops.track_video)
+    yield from until(driver.has_picture)
+    key("ESC")
+    yield from idle()
+    seen["cancelled"] = [len(settings().takes), len(now().unsaved), driver.capture_processes()]
+    press(ops.perform, record=True)
+    yield from until(lambda: driver.recorded() > 1)
+    os.kill(driver.capture_processes()[0], signal.SIGKILL)
+    yield from idle()
+    seen["killed"] = [now().problem, settings().takes[0].seconds]
+    key("ESC")
+    yield from pause(1)
+    press(ops.perform, record=True)
+    yield from until(lambda: driver.recorded() > 1)
+    with driver.in_viewport():
+        bpy.ops.wm.read_homefile()
+    yield from pause(1)
+    seen["loaded"] = [now().activity is None, len(now().unsaved), driver.capture_processes()]
+    press(ops.recover_take)
+    seen["recovered"] = [sorted(obj.name for obj in settings().cast.objects), settings().takes[0].seconds]
+    use_footage()
+    press(ops.perform, record=True)
+    yield from until(lambda: driver.recorded() > 0.5)
+    bpy.ops.preferences.addon_disable(module=driver.ADDON)
+    yield from pause(1)
+    muted = [curve.mute for curve in _curves(bpy.data.objects["snail"])]
+    seen["disabled"] = [driver.capture_processes(), len(muted) > 0, any(muted)]
+
+
+def _curves(obj):
+    return sys.modules[f"{driver.ADDON}.video_puppetry.scene.actions"].fcurves_of(obj)
+
+
+def sample():
+    press(ops.try_sample, directory=str(HERE / "sample"))
+    yield from screenshot("sample-dialog")
+    key("RET")
+    yield from until(lambda: title().startswith("Tracking") and driver.has_picture(), 200)
+    yield from screenshot("sample-tracking", 0.5)
+    scene = bpy.data.scenes["Sample"]
+    scene.frame_step, scene.render.resolution_percentage = 48, 50
+    yield from until(lambda: now().activity is None, 200)
+    yield from until(lambda: (HERE / "sample/demo.mp4").exists() and not bpy.app.is_job_running("RENDER"))
+    seen["sample"] = [driver.window().scene.name, scene.frame_end, now().problem]
+    yield from screenshot("sample")
+
+
+driver.play(globals()[sys.argv[-1]])

@@ -1,0 +1,142 @@
+"""The built zip in a real Blender window. Screenshots are left in test-output/."""
+
+import json
+import os
+import shutil
+import signal
+import struct
+import subprocess
+from pathlib import Path
+
+import cv2
+import numpy as np
+import pytest
+from filming import RATE, SIZE, Shoot, built, prop, true_place
+
+from puppetry.vision.sample.tabletop import Tabletop
+
+pytestmark = pytest.mark.window
+
+
+@pytest.fixture(scope="module")
+def blender():
+    if not (found := os.environ.get("VIDEO_PUPPETRY_BLENDER") or shutil.which("blender")):
+        pytest.skip("needs Blender: put it on the PATH, or name it in VIDEO_PUPPETRY_BLENDER")
+    return found
+
+
+@pytest.fixture(scope="module")
+def long_shoot(tmp_path_factory):
+    snail = prop(
+        "snail", *((t, 150 + 330 * (t % 4 == 2), 220 - 5 * t, 20 * (t % 4) - 15, 1) for t in range(0, 16, 2))
+    )
+    bee = prop("bee", *((t, 500 - 350 * (t % 6 == 3), 90, -4 * t, 1) for t in range(0, 16, 3)))
+    shoot = Shoot(tmp_path_factory.mktemp("long") / "shoot", {"snail": snail, "bee": bee}, 14).write(
+        ["snail", "bee", "sun"]
+    )
+    Tabletop(SIZE).film(shoot.folder / "table.avi", lambda _: [], 1, RATE)
+    Tabletop(SIZE).film(shoot.folder / "still.avi", lambda _: [prop("snail", (0, 320, 180, 0, 1.4))], 1, RATE)
+    return shoot
+
+
+@pytest.fixture
+def play(blender, extension_zip, long_shoot, tmp_path, root):
+    def run(scenario):
+        for name in ("driver.py", "scenarios.py"):
+            shutil.copy(Path(__file__).with_name(name), tmp_path)
+        shutil.copy(extension_zip, tmp_path / "addon.zip")
+        shutil.copytree(long_shoot.folder, tmp_path / "shoot")
+        (tmp_path / "user").mkdir()
+        command = [
+            blender,
+            "--factory-startup",
+            "--enable-event-simulate",
+            "--python",
+            "scenarios.py",
+            "--",
+            scenario,
+        ]
+        environment = os.environ | {"BLENDER_USER_RESOURCES": str(tmp_path / "user")}
+        with (tmp_path / "log").open("w") as log:
+            process = subprocess.Popen(
+                command, cwd=tmp_path, env=environment, stdout=log, stderr=log, start_new_session=True
+            )
+        try:
+            process.wait(420)
+        finally:
+            if process.poll() is None:
+                os.killpg(process.pid, signal.SIGKILL)
+            keep_screenshots(tmp_path, root / "test-output")
+            shutil.rmtree(tmp_path / "user")
+        output = (tmp_path / "log").read_text()
+        assert (tmp_path / "seen.json").exists(), output
+        seen = json.loads((tmp_path / "seen.json").read_text())
+        assert "failure" not in seen, seen["failure"] + output
+        assert "Traceback" not in output, output
+        return seen
+
+    return run
+
+
+def keep_screenshots(folder, target):
+    target.mkdir(exist_ok=True)
+    for path in folder.glob("*.png"):
+        shutil.copy(path, target)
+    for path in folder.glob("*.xwd"):
+        data = path.read_bytes()
+        width, height = struct.unpack_from(">II", data, 16)
+        pixels = np.frombuffer(data[-4 * width * height :], np.uint8).reshape(height, width, 4)
+        cv2.imwrite(str(target / f"{path.stem}.png"), pixels[..., :3])
+
+
+def test_a_take_is_recorded_stopped_with_esc_and_undone_in_one_step(play, long_shoot, tmp_path):
+    seen = play("record")
+    assert seen["rehearsal_moved"]
+    assert len(seen["takes"]) == 1
+    assert 3 < seen["takes"][0] < 13, "Esc did not end it"
+    assert seen["left_running"] == []
+    rows = np.array(seen["snail"]["rows"])
+    gain, shift = built("snail").from_picture
+    pivot = (complex(*seen["snail"]["pivot"]) - shift) / gain
+    times = np.arange(len(rows)) / 24
+    wanted = np.array([true_place("snail", long_shoot.actors["snail"], at, pivot) for at in times])
+    got = (rows[:, 0] - 1j * rows[:, 2]) * SIZE[0] / 8 + complex(SIZE[0] - 1, SIZE[1] - 1) / 2
+    assert np.percentile(np.abs(got - wanted), 95) < 2
+    assert (
+        np.percentile(np.abs(rows[:, 3] - [long_shoot.on_stage("snail", at)[1] for at in times]), 95) < 0.02
+    )
+    assert rows[:, 4].mean() < 0.05
+    assert seen["after_undo"] == [0, 3, False]
+    assert seen["after_redo"] == 1
+    assert cv2.VideoCapture(str(tmp_path / "film.mp4")).get(cv2.CAP_PROP_FRAME_COUNT) == 3
+
+
+def test_a_puppet_is_photographed_clicked_and_painted_and_the_table_is_marked(play):
+    seen = play("build")
+    assert seen["cast"] == ["Puppet"]
+    whole, clicked, painted = seen["kept"]
+    assert 0.5 * whole < clicked < 0.95 * whole
+    assert seen["painting"] == ["PAINT", "Puppet matte"]
+    assert painted > clicked + 2000
+    assert "IMAGE_EDITOR" not in seen["editors"]
+    assert seen["corners"] == pytest.approx([0.2, 0.1, 0.8, 0.1, 0.95, 0.9, 0.05, 0.9], abs=0.01)
+    assert "fps" in seen["preview"]
+    assert "640 x 360" not in seen["preview"]
+
+
+def test_faults_in_mid_take_lose_nothing_and_leave_nothing_running(play):
+    seen = play("faults")
+    assert "camera" in seen["no_camera"]
+    assert seen["cancelled"] == [0, 0, []]
+    assert "stopped unexpectedly" in seen["killed"][0]
+    assert seen["killed"][1] > 0.9
+    assert seen["loaded"] == [True, 2, []]
+    assert seen["recovered"][0] == ["bee", "snail"]
+    assert seen["recovered"][1] > 0.9
+    assert seen["disabled"] == [[], True, False]
+
+
+def test_the_sample_button_makes_a_scene_a_blend_and_a_film(play, tmp_path):
+    assert play("sample")["sample"] == ["Sample", 192, ""]
+    assert (tmp_path / "sample/demo.blend").stat().st_size > 100_000
+    assert cv2.VideoCapture(str(tmp_path / "sample/demo.mp4")).read()[1].std() > 20
