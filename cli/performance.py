@@ -3,7 +3,7 @@
 import itertools
 import time
 from collections.abc import Iterator, Mapping
-from contextlib import closing
+from contextlib import ExitStack, closing
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -13,6 +13,7 @@ from ..video_puppetry.live.messages import Phase, Status
 from ..vision.feed import RateMeter, Shot, endless_shots, shots
 from ..vision.inset import draw_inset
 from ..vision.records import Sample
+from ..vision.reel import ReelWriter
 from ..vision.sources import Footage
 from ..vision.tracking.live import LiveTracker
 from ..vision.tracking.model import Model
@@ -28,7 +29,7 @@ class Performance:
         self._meter = RateMeter()
 
     def run(self) -> None:
-        """Returns when a file has been recorded to its end. Blender ends a camera's by killing the process."""
+        """Returns when a file has been recorded to its end. With a camera, Blender kills the process."""
         with self._tracker, closing(endless_shots(self._footage)) as stream:
             order, last = self._rehearse(stream)
             if self._footage.is_camera:
@@ -62,13 +63,19 @@ class Performance:
             sample = self._tracker.step(shot.picture, shot.time)
             self._show(shot, Phase.COUNTDOWN, replace(sample, time=shot.time - start))
         start, size = shot.time, (shot.picture.shape[1], shot.picture.shape[0])
-        with JournalWriter(Path(order["journal"]), size, self._link.job["names"]) as journal:
+        with ExitStack() as files:
+            journal = files.enter_context(
+                JournalWriter(Path(order["journal"]), size, self._link.job["names"])
+            )
+            reel = files.enter_context(ReelWriter(Path(order["reel"]))) if order["reel"] else None
             for recorded in itertools.chain([shot], stream):
                 sample = replace(
                     self._tracker.step(recorded.picture, recorded.time), time=recorded.time - start
                 )
                 self._show(recorded, Phase.RECORDING, sample)
                 journal.add(sample)
+                if reel:
+                    reel.add(sample.time, recorded.picture)
 
     def _show(self, shot: Shot, phase: Phase, sample: Sample) -> None:
         size = shot.picture.shape[1], shot.picture.shape[0]

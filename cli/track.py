@@ -28,7 +28,7 @@ Frames = list[tuple[int, Sample]]
 
 
 def track(options: argparse.Namespace) -> None:
-    """A blank page or a video that is cut short is an error, raised after the rest has been written."""
+    """A blank page or a video that is cut short is an error, raised at the end."""
     _check_outputs(options)
     is_sequence = options.video.is_dir() or options.video.suffix.lower() in SUFFIXES
     view = View(options.rotate // 90, options.mirror, options.corners)
@@ -60,9 +60,8 @@ def track(options: argparse.Namespace) -> None:
 
         stage_take(cast, take, footage.rate, options.blend, options.render)
     for name in sorted(take.tracks):
-        print(
-            f"{name}: tracked in {(take.tracks[name]['state'] == State.TRACKED).sum()} of {len(frames)} frames"
-        )
+        tracked = (take.tracks[name]["state"] == State.TRACKED).sum()
+        print(f"{name}: tracked in {tracked} of {len(frames)} frames")
     print("\n".join(figures))
     if faults := faults + ([f"{footage.fault}. The frames before that were kept"] if footage.fault else []):
         raise PuppetryError("\nerror: ".join(faults))

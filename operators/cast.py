@@ -176,7 +176,7 @@ class VIDEO_PUPPETRY_OT_remove_puppet(PuppetryOperator):
 
     def act(self, context: bpy.types.Context) -> None:
         settings = context.scene.video_puppetry
-        cast.remove_puppet(cast.active_puppet(context.scene))
+        cast.remove_puppet(cast.chosen_puppet(context.scene))
         settings.active_puppet = max(0, settings.active_puppet - 1)
 
 

@@ -25,6 +25,10 @@ def journal_path(take_id: str) -> Path:
     return user_folder("journals") / (take_id + SUFFIX)
 
 
+def reel_path(take_id: str) -> Path:
+    return user_folder("footage") / f"{take_id}.reel"
+
+
 def save_puppets(take_id: str, puppets: Iterable[bpy.types.Object]) -> None:
     """They may be newer than the last save too, and a take is no use without them."""
     bpy.data.libraries.write(str(journal_path(take_id).with_suffix(".blend")), set(puppets))
@@ -36,6 +40,7 @@ def keep_take(scene: bpy.types.Scene, take_id: str) -> str:
     journal = read_journal(path)
     if not journal.take.tracks:
         discard(take_id)
+        discard_footage(take_id)
         raise PuppetryError(
             "No puppet was seen, so there is no take. Check that their outlines show in rehearsal"
         )
@@ -44,6 +49,7 @@ def keep_take(scene: bpy.types.Scene, take_id: str) -> str:
     ).exists():
         cast.append_puppets(scene, path.with_suffix(".blend"), missing)
     stored = takes.add_take(scene, take_id, journal.take, journal.names)
+    stored.has_footage = reel_path(take_id).exists()
     names = ", ".join(journal.names[puppet] for puppet in journal.take.tracks)
     return f"{stored.name} is keyed: {stored.seconds:.1f} s of {names}"
 
@@ -53,6 +59,13 @@ def discard(take_id: str) -> None:
         if path.stem == take_id:
             with contextlib.suppress(OSError):  # another Blender has it open
                 path.unlink()
+
+
+def discard_footage(take_id: str) -> None:
+    # An id comes from a .blend, so it is matched and never made into a path to delete.
+    for path in user_folder("footage").iterdir():
+        if path.stem == take_id:
+            path.unlink()
 
 
 def takes_in_file() -> set[str]:

@@ -35,7 +35,7 @@ def click_matte(activity: Activity) -> Steps:
     from ..vision.builder.regions import Regions
     from .cutouts import load_cutout, repair_matte
 
-    obj = cast.active_puppet(activity.scene)
+    obj = cast.chosen_puppet(activity.scene)
     puppet, history = obj.video_puppetry.id, [load_cutout(obj)]
     regions = Regions(history[0], obj.video_puppetry.threshold)
     del obj
@@ -90,7 +90,7 @@ class VIDEO_PUPPETRY_OT_paint_matte(_OnPuppet, PuppetryOperator):
         from ..vision.images import encode_png
         from .cutouts import load_cutout
 
-        obj = cast.active_puppet(context.scene)
+        obj = cast.chosen_puppet(context.scene)
         if obj.video_puppetry.canvas is None:
             cutout = load_cutout(obj)
             preview = matte_preview(cutout, max(cutout.matte.shape))
@@ -135,7 +135,7 @@ class VIDEO_PUPPETRY_OT_finish_painting(_OnPuppet, PuppetryOperator):
         from ..vision.builder.art import painted_matte
         from .cutouts import load_cutout, repair_matte
 
-        obj = cast.active_puppet(context.scene)
+        obj = cast.chosen_puppet(context.scene)
         if (canvas := obj.video_puppetry.canvas) is None:
             raise PuppetryError(f'"{obj.name}" is not being painted')
         if not self.discard:
@@ -155,7 +155,7 @@ class VIDEO_PUPPETRY_OT_reset_matte(_OnPuppet, PuppetryOperator):
     def act(self, context: bpy.types.Context) -> None:
         from .cutouts import cut_again, drop_image
 
-        obj = cast.active_puppet(context.scene)
+        obj = cast.chosen_puppet(context.scene)
         drop_image(obj, "repairs")
         cut_again(obj)
 
@@ -177,7 +177,7 @@ class VIDEO_PUPPETRY_OT_replace_art(ChoosesFile, _OnPuppet, PuppetryOperator):
         from .cutouts import use_display_art
 
         path = Path(bpy.path.abspath(self.filepath))
-        if not use_display_art(cast.active_puppet(context.scene), build(read_image(path), name=path.name)):
+        if not use_display_art(cast.chosen_puppet(context.scene), build(read_image(path), name=path.name)):
             self.report(
                 {"INFO"}, f"{path.name} is another drawing, so it was centred on the puppet at its size"
             )
@@ -191,7 +191,7 @@ class VIDEO_PUPPETRY_OT_restore_art(_OnPuppet, PuppetryOperator):
     def act(self, context: bpy.types.Context) -> None:
         from .cutouts import cut_again
 
-        obj = cast.active_puppet(context.scene)
+        obj = cast.chosen_puppet(context.scene)
         obj.video_puppetry.has_display_art = False
         cut_again(obj)
 

@@ -11,15 +11,17 @@ from ..video_puppetry.live.snapshot import Request, Snapshot
 from ..video_puppetry.live.worker import Worker
 from ..video_puppetry.scene import cast, stand_in, takes, viewport
 from ..video_puppetry.scene.settings import source_of
-from ..vision.records import Array, PuppetryError, State
+from ..vision.records import Array, PuppetryError, Source, SourceKind, State
 from . import journals
 from .activity import Activity, ActivityOperator, Steps
 from .source import source_obstacle
 
 
-def _start_worker(activity: Activity, take_id: str, **job: Any) -> tuple[Worker, dict[str, str]]:
+def _start_worker(
+    activity: Activity, take_id: str, source: Source, **job: Any
+) -> tuple[Worker, dict[str, str]]:
     """Also returns the armed puppets' names by id."""
-    source, armed = source_of(activity.scene), cast.armed_puppets(activity.scene)
+    armed = cast.armed_puppets(activity.scene)
     names = {puppet: obj.name for puppet, obj in armed.items()}
     files = {
         f"{puppet}.{part}": data
@@ -58,7 +60,7 @@ def perform(activity: Activity, record: bool) -> Steps:
     viewport.reveal_puppets(bpy.context.screen)
     frame = activity.scene.frame_current
     try:
-        worker, names = _start_worker(activity, take_id, job="perform")
+        worker, names = _start_worker(activity, take_id, source_of(activity.scene), job="perform")
         try:
             with worker:
                 yield from _follow_performance(activity, worker, names, take_id, record)
@@ -78,8 +80,8 @@ def _follow_performance(
     shown, picture, ordered = None, None, False
     while not (activity.asked(Request.STOP) or worker.finished):
         if not ordered and (record or activity.asked(Request.RECORD)):
-            countdown, ordered = activity.scene.video_puppetry.countdown, True
-            worker.send("record", countdown=countdown, journal=str(journals.journal_path(take_id)))
+            _order_recording(worker, activity.scene, take_id)
+            ordered = True
         worker.poll()
         if worker.status is not shown:
             shown = worker.status
@@ -87,6 +89,14 @@ def _follow_performance(
             _show_on_stage(activity.scene, shown, names)
             activity.show(_snapshot(shown, names, picture, ordered))
         yield
+
+
+def _order_recording(worker: Worker, scene: bpy.types.Scene, take_id: str) -> None:
+    settings = scene.video_puppetry
+    reel = str(journals.reel_path(take_id)) if settings.keep_footage else ""
+    worker.send(
+        "record", countdown=settings.countdown, journal=str(journals.journal_path(take_id)), reel=reel
+    )
 
 
 def _show_on_stage(scene: bpy.types.Scene, status: Status, names: dict[str, str]) -> None:
@@ -117,10 +127,17 @@ def _snapshot(status: Status, names: dict[str, str], picture: Array | None, orde
     )
 
 
-def track_video(activity: Activity) -> Steps:
+def track_video(activity: Activity, source: Source | None = None) -> Steps:
+    """The scene's own source, unless another is given."""
     take_id, fault, picture = cast.new_id(), None, None
     try:
-        worker, _ = _start_worker(activity, take_id, job="track", journal=str(journals.journal_path(take_id)))
+        worker, _ = _start_worker(
+            activity,
+            take_id,
+            source or source_of(activity.scene),
+            job="track",
+            journal=str(journals.journal_path(take_id)),
+        )
         try:
             with worker:
                 while not (worker.finished or activity.asked(Request.STOP)):
@@ -189,4 +206,23 @@ class VIDEO_PUPPETRY_OT_track_video(ActivityOperator):
         return track_video(activity)
 
 
-CLASSES = (VIDEO_PUPPETRY_OT_perform, VIDEO_PUPPETRY_OT_track_video)
+class VIDEO_PUPPETRY_OT_refine_take(ActivityOperator):
+    bl_idname = "video_puppetry.refine_take"
+    bl_label = "Refine Take"
+    bl_description = "Track the chosen take's footage again into a new take, filling gaps and steadying holds"
+
+    @classmethod
+    def obstacle(cls, context: bpy.types.Context) -> str:
+        settings = context.scene.video_puppetry
+        is_kept = (
+            settings.active_take < len(settings.takes) and settings.takes[settings.active_take].has_footage
+        )
+        return "" if is_kept else "Choose a take that was recorded with Keep Footage on"
+
+    def steps(self, activity: Activity) -> Steps:
+        settings = activity.scene.video_puppetry
+        reel = journals.reel_path(settings.takes[settings.active_take].id)
+        return track_video(activity, Source(SourceKind.REEL, str(reel)))
+
+
+CLASSES = (VIDEO_PUPPETRY_OT_perform, VIDEO_PUPPETRY_OT_track_video, VIDEO_PUPPETRY_OT_refine_take)

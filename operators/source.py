@@ -64,7 +64,7 @@ def mark_corners(activity: Activity) -> Steps:
         while len(corners) < 4:
             worker.poll()
             picture = picture if (new := worker.picture()) is None else new
-            title = f"Click the {_CORNERS[len(corners)]} corner of your stage on the table\n{watch_title(worker.status)}"
+            title = f"Click your stage's {_CORNERS[len(corners)]} corner\n{watch_title(worker.status)}"
             hint = "Ctrl+Z: undo a click    Esc: cancel"
             activity.show(Snapshot(title, hint, offers, picture=picture, large=True, marks=corners))
             yield

@@ -43,11 +43,12 @@ class VIDEO_PUPPETRY_OT_use_take(_OnTake, PuppetryOperator):
 class VIDEO_PUPPETRY_OT_remove_take(_OnTake, PuppetryOperator):
     bl_idname = "video_puppetry.remove_take"
     bl_label = "Remove Take"
-    bl_description = "Delete the chosen take. Keys that are on a puppet now stay there"
+    bl_description = "Delete the chosen take and its footage. Keys that are on a puppet now stay there"
 
     def act(self, context: bpy.types.Context) -> None:
         settings = context.scene.video_puppetry
         journals.discard(settings.takes[settings.active_take].id)
+        journals.discard_footage(settings.takes[settings.active_take].id)
         takes.remove_take(context.scene, settings.active_take)
 
 
@@ -88,7 +89,9 @@ class VIDEO_PUPPETRY_OT_discard_take(PuppetryOperator):
         return context.window_manager.invoke_confirm(self, event)
 
     def act(self, _context: bpy.types.Context) -> None:
-        journals.discard(_unsaved_take(self.take))
+        take_id = _unsaved_take(self.take)
+        journals.discard(take_id)
+        journals.discard_footage(take_id)
         journals.find_unsaved()
 
 

@@ -5,7 +5,7 @@ from typing import Any
 import bpy
 
 from ..video_puppetry.live.snapshot import now
-from ..video_puppetry.scene.cast import active_puppet, is_puppet
+from ..video_puppetry.scene.cast import active_puppet, chosen_puppet, is_puppet
 from .base import SidebarPanel, paragraph
 
 
@@ -78,7 +78,7 @@ class VIDEO_PUPPETRY_PT_cutout(SidebarPanel):
         return active_puppet(context.scene) is not None
 
     def draw(self, context: bpy.types.Context) -> None:
-        layout, obj = self.layout, active_puppet(context.scene)
+        layout, obj = self.layout, chosen_puppet(context.scene)
         puppet = obj.video_puppetry
         layout.enabled = now.activity is None
         layout.box().template_icon(_picture_of(obj), scale=6)

@@ -69,7 +69,7 @@ def _card(picture: Box, snapshot: Snapshot, unit: float) -> None:
     title, *details = snapshot.title.splitlines()
     if snapshot.progress is not None:
         title += f"  {snapshot.progress:.0%}"
-    lines = [(title, " ".join(details), RED if snapshot.recording else WHITE)]
+    lines: list[tuple[str, str, Color]] = [(title, " ".join(details), RED if snapshot.recording else WHITE)]
     on_table_first = sorted(snapshot.puppets.items(), key=lambda item: (item[1] == State.ABSENT, item[0]))
     lines += [(name[:22], *STATES[state]) for name, state in on_table_first[:MOST_PUPPETS_LISTED]]
     if (more := len(on_table_first) - MOST_PUPPETS_LISTED) > 0:

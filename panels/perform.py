@@ -32,6 +32,7 @@ class VIDEO_PUPPETRY_PT_perform(SidebarPanel):
         row.operator("video_puppetry.perform", text="Rehearse", icon="PLAY")
         row.operator("video_puppetry.perform", text="Record", icon="REC").record = True
         layout.prop(settings, "countdown")
+        layout.prop(settings, "keep_footage")
         if settings.source != "CAMERA":
             big_row(layout).operator("video_puppetry.track_video", icon="TRACKING")
 
@@ -53,6 +54,7 @@ class VIDEO_PUPPETRY_PT_takes(SidebarPanel):
         row = layout.row(align=True)
         row.operator("video_puppetry.use_take")
         row.operator("video_puppetry.use_take", text="Key Again").key_again = True
+        layout.operator("video_puppetry.refine_take", icon="MOD_SMOOTH")
 
 
 CLASSES = (VIDEO_PUPPETRY_UL_takes, VIDEO_PUPPETRY_PT_perform, VIDEO_PUPPETRY_PT_takes)

@@ -87,7 +87,8 @@ def test_the_wheel_gives_the_command(root, shoot, tmp_path):
 
 
 def test_dev_py_names_the_python_to_use(root):
-    script = "import sys, runpy; sys.version_info = (3, 12, 0); sys.argv[1:] = ['demo']; runpy.run_path('dev.py', run_name='__main__')"
+    script = "import sys, runpy; sys.version_info = (3, 12, 0); sys.argv[1:] = ['demo'];"
+    script += "runpy.run_path('dev.py', run_name='__main__')"
     result = subprocess.run([sys.executable, "-c", script], cwd=root, capture_output=True, text=True)
     assert result.returncode == 1
     assert "3.11" in result.stderr

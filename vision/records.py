@@ -57,6 +57,7 @@ class SourceKind(StrEnum):
     CAMERA = "CAMERA"
     VIDEO = "VIDEO"
     SEQUENCE = "SEQUENCE"
+    REEL = "REEL"  # the kept footage of a live take
 
 
 @dataclass(frozen=True)

@@ -12,6 +12,7 @@ import cv2
 from .cameras import open_camera
 from .images import list_images, read_colour, shrink
 from .records import Array, PuppetryError, Source, SourceKind
+from .reel import index_reel, read_reel
 from .view import apply_view
 
 LARGEST_FRAME = 1920  # pixels; anything larger is scaled down for tracking
@@ -57,7 +58,20 @@ class Footage(ABC):
 def open_footage(source: Source) -> Footage:
     if source.kind == SourceKind.CAMERA:
         return Camera(source, open_camera(source.name, source.size))
-    return Video(source) if source.kind == SourceKind.VIDEO else Sequence(source)
+    return {SourceKind.VIDEO: Video, SourceKind.SEQUENCE: Sequence, SourceKind.REEL: Reel}[source.kind](
+        source
+    )
+
+
+class Reel(Footage):
+    def __init__(self, source: Source) -> None:
+        super().__init__(source)
+        self.count = len(index_reel(Path(source.name)))
+
+    def _read(self) -> Iterator[tuple[float, Array]]:
+        if self.count == 0:
+            raise PuppetryError("This take's footage is empty")
+        return read_reel(Path(self.source.name))
 
 
 class Camera(Footage):
@@ -122,7 +136,7 @@ class Video(Footage):
             raise PuppetryError(f"Cannot read {self._path.name}: it holds no pictures that can be decoded")
         if frames < self.count - 2 and self._is_cut_short(at):
             raise PuppetryError(
-                f"{self._path.name} is cut short or damaged: it ends after {frames} of its {self.count} frames"
+                f"{self._path.name} is cut short or damaged: it ends after {frames} of {self.count} frames"
             )
 
     def _is_cut_short(self, reached: float) -> bool:

@@ -117,6 +117,21 @@ def test_a_stalled_blender_loses_no_samples(settings, shoot):
     assert max(miss(shoot, "snail", frame, (frame - 1) / 24) for frame in range(1, 72, 5)) < 2
 
 
+def test_kept_footage_is_refined_into_a_new_take_and_goes_with_its_own(settings, shoot):
+    settings.keep_footage = True
+    ops.perform(record=True)
+    reel = journals.reel_path(settings.takes[0].id)
+    reel.write_bytes(reel.read_bytes()[:-100])
+    settings.video = "gone.avi"
+    ops.refine_take()
+    assert bpy.data.objects["snail"].animation_data.action.name == "snail Take 2"
+    assert max(miss(shoot, "snail", frame, (frame - 1) / 24) for frame in range(1, 68, 5)) < 1
+    assert not ops.refine_take.poll()
+    settings.active_take = 0
+    ops.remove_take()
+    assert not reel.exists()
+
+
 def test_rehearsal_overrides_keys_and_leaves_no_trace_even_in_a_file_saved_meanwhile(
     scene, settings, tmp_path
 ):

@@ -2,7 +2,7 @@
 
 import json
 import struct
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, dataclass, field, replace
 from enum import StrEnum
 from typing import Any
 
@@ -59,4 +59,4 @@ def encode_source(source: Source) -> dict[str, Any]:
 
 
 def decode_source(fields: dict[str, Any]) -> Source:
-    return Source(**fields | {"kind": SourceKind(fields["kind"]), "view": View(**fields["view"])})
+    return replace(Source(**fields), kind=SourceKind(fields["kind"]), view=View(**fields["view"]))

@@ -62,7 +62,7 @@ def write_keys(obj: bpy.types.Object, channels: Mapping[Channel, Keys]) -> None:
 
 
 def turn_about_y(obj: bpy.types.Object, angles: Array) -> tuple[str, Array]:
-    """The property of the object's own rotation mode, and its (N, size) values, continuous if the angles are."""
+    """The property of the object's rotation mode and its (N, size) values, continuous if the angles are."""
     zero = np.zeros_like(angles)
     if obj.rotation_mode == "QUATERNION":
         return "rotation_quaternion", np.c_[np.cos(angles / 2), zero, np.sin(angles / 2), zero]

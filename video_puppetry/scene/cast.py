@@ -37,6 +37,12 @@ def active_puppet(scene: bpy.types.Scene) -> bpy.types.Object | None:
     return obj if is_puppet(obj) else None
 
 
+def chosen_puppet(scene: bpy.types.Scene) -> bpy.types.Object:
+    if (obj := active_puppet(scene)) is None:
+        raise PuppetryError("Choose a puppet in the cast first")
+    return obj
+
+
 def mount_of(obj: bpy.types.Object) -> Mount:
     return Mount(complex(*obj.video_puppetry.pivot), obj.video_puppetry.pixel_size)
 
@@ -128,7 +134,7 @@ def append_puppets(
             ours.objects = theirs.objects
     except (OSError, ValueError) as error:
         raise PuppetryError(
-            f"Cannot append from {path.name}: it is not a .blend that this Blender reads, or it is the open one"
+            f"Cannot append from {path.name}: it is open, or is not a .blend that this Blender reads"
         ) from error
     present = puppets_of(scene)
     wanted = [obj for obj in ours.objects if obj and is_puppet(obj) and obj.video_puppetry.id not in present]

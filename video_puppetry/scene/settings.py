@@ -97,6 +97,7 @@ class VideoPuppetryTake(bpy.types.PropertyGroup):
     id: StringProperty(name="ID", description="What this take's actions and journal know it by")
     samples: StringProperty(name="Samples", description="The packed poses")
     seconds: FloatProperty(name="Length", description="Length of the take in seconds")
+    has_footage: BoolProperty(name="Has Footage", description="Its pictures were kept, so it can be refined")
     start: IntProperty(name="Start", description="The frame on which the take begins")
 
 
@@ -186,6 +187,11 @@ class VideoPuppetrySettings(bpy.types.PropertyGroup):
         default=3,
         min=0,
         max=30,
+        options=set(),
+    )
+    keep_footage: BoolProperty(
+        name="Keep Footage",
+        description="Keep each take's pictures on this computer (about 200 MB a minute) for Refine Take",
         options=set(),
     )
     backdrop_color: FloatVectorProperty(

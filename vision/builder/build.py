@@ -31,7 +31,7 @@ class Built:
     cutout: Cutout
     shape: Shape
     window: tuple[slice, slice]  # the rows and columns of the picture that the cutout holds
-    picture_shape: tuple[int, int]
+    picture_shape: tuple[int, ...]
 
     @property
     def from_picture(self) -> tuple[float, complex]:
@@ -54,9 +54,8 @@ def build(picture: Array, table: Array | None = None, name: str = "the picture")
         )
     sheet, shape = _find_sheet(picture, table)
     if not sheet.any():
-        raise PuppetryError(
-            f"No drawing was found in {name}: it {'is transparent' if picture.shape[2] == 4 else 'shows only the empty table'}"
-        )
+        cause = "is transparent" if picture.shape[2] == 4 else "shows only the empty table"
+        raise PuppetryError(f"No drawing was found in {name}: it {cause}")
     window = masks.window_round(sheet, 0.08)
     photo = shrink(on_white(picture[window]), LARGEST_ART)
     sheet = resize_like(sheet[window], photo)

@@ -62,7 +62,7 @@ def _line_strength(absorbed: Array, blank: Array, sheet: Array, size: int) -> Ar
     boldness = np.percentile(np.abs(here[sheet > 0][::3]).max(axis=1), 99.3)
     least = np.clip(0.2 * boldness, 0.02, 0.08)
     strokes = [cv2.filter2D(lines, -1, kernel) for kernel in _stroke_kernels()]
-    noise = np.float32([masks.noise_of(strokes[1][..., channel][blank > 0]) for channel in range(3)])
+    noise = np.array([masks.noise_of(strokes[1][..., channel][blank > 0]) for channel in range(3)])
     weights = 1 / np.maximum(least, 5.5 * noise)[None] ** 2
 
     def strength(values: Array) -> Array:

@@ -57,7 +57,7 @@ def _strength(residual: Array) -> Array:
     """How far each pixel is from no change, in standard deviations of the noise."""
     rim = np.concatenate([residual[:8], residual[-8:]], axis=0)
     noise = [max(masks.noise_of(rim[..., channel]), 0.006) for channel in range(3)]
-    return cv2.sqrt(cv2.transform(residual * residual, 1 / np.float32([noise]) ** 2))
+    return cv2.sqrt(cv2.transform(residual * residual, 1 / np.array([noise]) ** 2))
 
 
 def _largest_blob(changed: Array) -> Array:
@@ -118,9 +118,8 @@ def paper_by_brightness(photo: Array) -> Array | None:
     # The drawing is where edges crowd most, and its paper must come close to there.
     x, y = cv2.minMaxLoc(cv2.blur(np.sqrt(edges) * edges, (41, 41), borderType=cv2.BORDER_CONSTANT))[3]
     drawing = cv2.circle(np.zeros_like(small), (x, y), 20, 1, cv2.FILLED)
-    levels = np.r_[
-        np.linspace(*np.percentile(small, (2, 99.9)), 22)[1:-1], np.percentile(small, (92, 96, 98))
-    ]
+    darkest, whitest = np.percentile(small, (2, 99.9))
+    levels = np.r_[np.linspace(darkest, whitest, 22)[1:-1], np.percentile(small, (92, 96, 98))]
     scores = [_sheet_score(_sheet_above(small, level, drawing), small, edges, level) for level in levels]
     if max(scores) == 0:
         return None

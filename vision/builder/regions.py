@@ -69,7 +69,7 @@ def _chamber(free: Array, spot: Array, rim: Array) -> Array:
 def _rounded_out(core: Array, whole: Array, radius: float) -> Array:
     """A chamber's core, grown back to its walls and into its corners."""
     area = masks.grow(core, radius + 1) & whole
-    count, labels, stats, _ = cv2.connectedComponentsWithStats(whole - area, connectivity=4)
+    _, labels, stats, _ = cv2.connectedComponentsWithStats(whole - area, connectivity=4)
     is_corner = stats[:, cv2.CC_STAT_AREA] < 0.25 * area.sum()
     is_corner[0] = False
     return area | mask_of(is_corner)[labels]

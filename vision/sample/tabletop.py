@@ -37,12 +37,12 @@ class Prop:
 
     @staticmethod
     def of(art: Array, longest: int, way: Way, margin: int = 0, pivot: complex | None = None) -> "Prop":
-        """Art at a size, on paper that is cut round it if there is a margin. `pivot` is a pixel of the art."""
+        """Art at a size, on paper cut round it if there is a margin. `pivot` is a pixel of the art."""
         ratio, pad = longest / max(art.shape[:2]), margin + 14
         art = cv2.resize(art, None, fx=ratio, fy=ratio, interpolation=cv2.INTER_AREA)
         art = cv2.copyMakeBorder(art, pad, pad, pad, pad, cv2.BORDER_CONSTANT, value=(255, 255, 255, 0))
         alpha = _scissored(art[..., 3], margin) if margin else art[..., 3]
-        ink = 14 + art[..., :3] * np.float32([0.85, 0.88, 0.9])
+        ink = 14 + art[..., :3] * np.array([0.85, 0.88, 0.9])
         sprite = np.dstack([ink * (alpha[..., None] / 255), alpha]).round().astype(np.uint8)
         middle = complex(art.shape[1], art.shape[0]) / 2
         return Prop(sprite, middle if pivot is None else pivot * ratio + complex(pad, pad), way)

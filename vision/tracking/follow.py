@@ -1,6 +1,7 @@
 """Following one puppet from frame to frame."""
 
 import math
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -8,7 +9,7 @@ import numpy as np
 from ..records import Array, Size
 from .align import Fit, align
 from .frame import Frame
-from .geometry import Motion, centre_of, gain_of, transform
+from .geometry import AT_REST, Motion, centre_of, gain_of, transform
 from .model import Model, Smear
 from .search import search, search_level
 
@@ -22,8 +23,8 @@ class Sighting:
 
     fit: Fit
     time: float
-    motion: Motion = Motion()  # over the step that led here
-    earlier_motion: Motion = Motion()  # over the step before
+    motion: Motion = AT_REST  # over the step that led here
+    earlier_motion: Motion = AT_REST  # over the step before
     step: float = 0.0  # that step's length in seconds; 0 if the puppet was only just found
     surprise: float = math.inf  # pixels by which the prediction for that step was off
 
@@ -70,8 +71,10 @@ def settle(frame: Frame, model: Model, placement: Array, smear: Smear, above: in
     best = None
     for level in range(min(finest + above, coarsest), finest - 1, -1):
         fit = align(frame, model, placement, level, smear, 5 if best else 8, 0.1 if level == finest else 0.3)
-        if best is not None and fit.support < 0.65 * best.support and believable(best):
-            break  # noise or blur has drowned the finer detail
+        if best is not None and believable(best):
+            slid = abs(centre_of(fit.placement) - centre_of(best.placement)) > 1.2 * 2**best.level
+            if slid or fit.support < 0.65 * best.support:
+                break  # noise or blur has drowned the finer detail
         best, placement = fit, fit.placement
         if fit.support < 0.1:
             break
@@ -88,25 +91,34 @@ def follow(frame: Frame, model: Model, last: Sighting, exposure: float) -> Fit |
     if not in_view(frame.size, model, guess, 0.1):
         return None
     smear = Smear.of(guess, motion, exposure)
-    for above in (0, 1) if last.surprise < 0.8 * 2**last.fit.level else (1,):
-        best = settle(frame, model, guess, smear, above)
-        if believable(best) and best.support > min(0.85 * last.fit.support, 0.6):
-            return best
-    unknown = last.step == 0
-    reach = min(0.3 + 5 * lost_for + 0.4 * unknown, 1.6)
-    turns = min(1 + unknown + int(lost_for / 0.05), 4)
-    for placement in search(frame, model, guess, smear, reach, turns)[:2]:
-        motion = last.then(replace(best, placement=placement), frame.time).predict(frame.time)[1]
-        fit = settle(frame, model, placement, Smear.of(placement, motion, exposure))
-        if believable(fit, newcomer=_far(fit.placement, guess)) and (
-            fit.support > best.support or not believable(best)
-        ):
-            best = fit
-            if fit.support > 0.45:
+    enough = min(max(0.85 * last.fit.support, 0.25), 0.6)
+    best = None
+    for fit in _attempts(frame, model, last, guess, smear, exposure):
+        trusted = believable(fit) and (fit.proof > 0.25 or not _far(fit.placement, guess))
+        if trusted and _plausible(last.fit.placement, fit.placement, lost_for):
+            best = fit if best is None or fit.proof > best.proof else best
+            if fit.support > enough:
                 break
-    if believable(best) and _plausible(last.fit.placement, best.placement, lost_for):
+    if best is not None and (best.support > 0.3 or not _far(best.placement, guess, 0.04)):
         return best
     return _still_there(frame, model, last) if _far(guess, last.fit.placement, 0.03) else None
+
+
+def _attempts(
+    frame: Frame, model: Model, last: Sighting, guess: Array, smear: Smear, exposure: float
+) -> Iterator[Fit]:
+    """Fits from ever wider searches. Most frames need only the first."""
+    if last.surprise < 0.8 * 2**last.fit.level:
+        yield settle(frame, model, guess, smear, above=0)
+    fit = settle(frame, model, guess, smear, above=1)
+    yield fit
+    if believable(fit) and fit.level == last.fit.level and not _far(fit.placement, guess, 0.01):
+        return  # it is where it should be, and only more hidden
+    lost_for = abs(frame.time - last.time)
+    reach, turns = min(0.9 + 4 * lost_for, 1.6), min(1 + (last.step == 0) + int(lost_for / 0.05), 3)
+    for placement in search(frame, model, guess, smear, reach, turns)[:2]:
+        motion = last.then(replace(fit, placement=placement), frame.time).predict(frame.time)[1]
+        yield settle(frame, model, placement, Smear.of(placement, motion, exposure))
 
 
 def _still_there(frame: Frame, model: Model, last: Sighting) -> Fit | None:

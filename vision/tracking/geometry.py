@@ -63,3 +63,6 @@ class Motion:
     def speed(self, radius: float) -> float:
         """Pixels a second of a typical point of a puppet that is `radius` pixels a unit."""
         return abs(self.travel) + 0.6 * radius * abs(self.spin)
+
+
+AT_REST = Motion()

@@ -52,7 +52,7 @@ def find_features(grey: Array, to_points: Array, mask: Array | None = None, most
 def model_features(model: Model, resolution: float = 100) -> Features:
     look = model.look(min(resolution, model.resolution))
     grey = model.resample(model.grey, look)
-    return find_features(grey, np.linalg.inv(look.to_pixels), np.uint8(look.near), 400)
+    return find_features(grey, np.linalg.inv(look.to_pixels), look.near.astype(np.uint8), 400)
 
 
 def frame_features(frame: Frame, longest: int) -> Features:
@@ -92,8 +92,8 @@ class Recogniser:
     ) -> Iterator[tuple[str, Fit]]:
         """The drawings in the frame, other than those at the known places."""
         found = list(known)
-        for _, fit in known:
-            features = features.where(~explained(fit, features.points))
+        for _, other in known:
+            features = features.where(~explained(other, features.points))
         failures = 0
         # With two puppets of one drawing, a second sheet should go to the one that has none.
         proposals = self.propose(features)[:40]

@@ -150,7 +150,7 @@ class Model:
     def __init__(self, cutout: Cutout) -> None:
         self.grey = cv2.cvtColor(cutout.photo, cv2.COLOR_BGR2GRAY)
         self.paper, self.matte = cutout.paper, cutout.matte
-        solid = np.uint8(cutout.matte > 127)
+        solid = (cutout.matte > 127).astype(np.uint8)
         left, top, width, height = cv2.boundingRect(solid)
         moments = cv2.moments(solid, binaryImage=True)
         self.centre = centre = complex(moments["m10"], moments["m01"]) / moments["m00"]

@@ -37,7 +37,7 @@ class RefinedTracker:
     def track(
         self, pictures: Iterable[tuple[float, Array]], on_draft: Callable[[Sample], None] | None = None
     ) -> list[Sample]:
-        """One sample for each (time, picture). `on_draft` gets each as it is made, before the final polish."""
+        """One sample for each (time, picture). `on_draft` gets each one before the final polish."""
         samples = []
         for sample in self._drafts(pictures):
             samples.append(sample)

@@ -30,7 +30,7 @@ class Tracker:
         self.models = models
         self.exposure = 1 / 70  # seconds; learnt from the blur of fast moves
         self._last: Seen = {}
-        self._frames = 0
+        self._frames = self._lessons = 0
 
     def follow(self, frame: Frame) -> Seen:
         """Return the sheets that show in the frame."""
@@ -43,7 +43,7 @@ class Tracker:
         self._settle_rivalries(seen)
         self._last |= seen
         self._frames += 1
-        if self._frames % 6 == 0 and seen:
+        if seen and (self._lessons < 8 or self._frames % 8 == 0):
             self._learn_exposure(frame, seen)
         return seen
 
@@ -86,7 +86,7 @@ class Tracker:
 
         sheet = max(seen, key=lambda sheet: blur(seen[sheet]))
         sighting, fit = seen[sheet], seen[sheet].fit
-        if blur(sighting) < 8 or fit.support < 0.45:
+        if blur(sighting) < 8 or fit.support < 0.3:
             return
         shorter, longer = (
             align(
@@ -100,9 +100,9 @@ class Tracker:
             for ratio in (0.7, 1.4)
         )
         better = longer.support * longer.likeness > shorter.support * shorter.likeness
-        self.exposure = min(
-            max(self.exposure * (1.1 if better else 1 / 1.1), 1 / 300), 1.05 * abs(sighting.step)
-        )
+        self._lessons += 1
+        step = 1.06 + 0.5 / self._lessons
+        self.exposure = min(max(self.exposure * (step if better else 1 / step), 1 / 300), 1 / 24)
 
 
 def _mistaken(fit: Fit, sheet: Sheet, rival: Sheet) -> bool:

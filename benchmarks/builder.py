@@ -1,0 +1,57 @@
+"""Seconds to add one puppet in Blender, from reading its file to the finished object.
+
+    python3 dev.py run benchmarks/builder.py PICTURE... [--table IMAGE]
+
+The peer is OpenCV's GrabCut, from a rectangle, on the same picture at no more than 1280 pixels.
+"""
+
+import argparse
+import contextlib
+import time
+from pathlib import Path
+
+import bpy
+import cv2
+
+import puppetry
+from puppetry.vision.images import read_colour, shrink
+
+
+def grab_cut(path: Path) -> None:
+    picture = shrink(read_colour(path), 1280)
+    cv2.grabCut(
+        picture,
+        None,
+        (2, 2, picture.shape[1] - 4, picture.shape[0] - 4),
+        None,
+        None,
+        2,
+        cv2.GC_INIT_WITH_RECT,
+    )
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("pictures", type=Path, nargs="+")
+    parser.add_argument("--table", type=Path)
+    options = parser.parse_args()
+    if options.table:
+        bpy.context.scene.video_puppetry.table = bpy.data.images.load(str(options.table.absolute()))
+    print("picture\tours\tgrabcut")
+    for path in options.pictures:
+        began = time.perf_counter()
+        with contextlib.redirect_stdout(None):
+            bpy.ops.video_puppetry.add_from_files(
+                directory=str(path.parent.absolute()), files=[{"name": path.name}]
+            )
+        added = time.perf_counter()
+        grab_cut(path)
+        print(f"{path.name}\t{added - began:.2f}\t{time.perf_counter() - added:.2f}", flush=True)
+
+
+if __name__ == "__main__":
+    puppetry.register()
+    try:
+        main()
+    finally:
+        puppetry.unregister()
