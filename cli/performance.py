@@ -44,7 +44,7 @@ class Performance:
         for shot in stream:
             if shot.index == 0:
                 self._tracker.restart()
-            self._show(shot, Phase.REHEARSING, self._tracker.step(shot.picture, shot.time))
+            self._show(shot, Phase.REHEARSING, self._tracker.step(shot.picture, shot.time, shot.arrived))
             if order := self._link.command():
                 return order, shot
         raise AssertionError("the stream is endless")
@@ -60,7 +60,7 @@ class Performance:
         for shot in stream:
             if shot.time >= start:
                 break
-            sample = self._tracker.step(shot.picture, shot.time)
+            sample = self._tracker.step(shot.picture, shot.time, shot.arrived)
             self._show(shot, Phase.COUNTDOWN, replace(sample, time=shot.time - start))
         start, size = shot.time, (shot.picture.shape[1], shot.picture.shape[0])
         with ExitStack() as files:
@@ -70,7 +70,8 @@ class Performance:
             reel = files.enter_context(ReelWriter(Path(order["reel"]))) if order["reel"] else None
             for recorded in itertools.chain([shot], stream):
                 sample = replace(
-                    self._tracker.step(recorded.picture, recorded.time), time=recorded.time - start
+                    self._tracker.step(recorded.picture, recorded.time, recorded.arrived),
+                    time=recorded.time - start,
                 )
                 self._show(recorded, Phase.RECORDING, sample)
                 journal.add(sample)

@@ -6,7 +6,6 @@ import time
 from collections.abc import Iterator, Mapping
 from pathlib import Path
 
-import cv2
 import numpy as np
 
 from ..video_puppetry.outputs import check_writable
@@ -20,6 +19,7 @@ from ..vision.records import Array, PuppetryError, Sample, Source, SourceKind, S
 from ..vision.sources import Footage, open_footage
 from ..vision.tracking.live import LiveTracker
 from ..vision.tracking.model import Model
+from ..vision.tracking.process import tune_process
 from ..vision.tracking.refined import RefinedTracker
 from .blender import require_blender, start_blender
 from .progress import bar
@@ -46,7 +46,7 @@ def track(options: argparse.Namespace) -> None:
         for name, built in cast.items():
             write_image(options.mattes / f"{name}.png", built.matte_in_picture())
     models = {name: Model(built.cutout) for name, built in cast.items()}
-    cv2.setNumThreads(1)  # the tracker has its own
+    tune_process()
     frames, figures = (_track_live if options.live else _track_refined)(footage, models)
     write_tracks(
         options.out, frames, {name: built.from_picture for name, built in cast.items()}, footage.reduction
@@ -130,7 +130,7 @@ def _track_live(footage: Footage, models: Mapping[str, Model]) -> tuple[Frames, 
     ):
         began = time.perf_counter()
         while (shot := feed.next()) is not None:
-            frames.append((shot.index, tracker.step(shot.picture, shot.time)))
+            frames.append((shot.index, tracker.step(shot.picture, shot.time, shot.arrived)))
             delays.append(time.perf_counter() - shot.arrived)
             progress.update(shot.index + 1 - progress.n)
         rate = len(frames) / (time.perf_counter() - began)

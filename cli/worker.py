@@ -15,6 +15,7 @@ from ..vision.inset import draw_inset
 from ..vision.records import Array, PuppetryError
 from ..vision.sources import Footage, open_footage
 from ..vision.tracking.model import Model
+from ..vision.tracking.process import tune_process
 from ..vision.tracking.refined import RefinedTracker
 from .link import Link
 from .performance import Performance
@@ -24,7 +25,7 @@ PHOTO_FRAMES = 6  # averaged, which quiets a webcam's noise enough to show faint
 
 def serve(folder: Path) -> None:
     link = Link(folder)
-    cv2.setNumThreads(1)  # the tracker has its own, and Blender needs a core too
+    tune_process()
     jobs = {"cameras": _cameras, "watch": _watch, "perform": _perform, "track": _track, "sample": _sample}
     try:
         jobs[link.job["job"]](link)

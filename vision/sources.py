@@ -58,9 +58,9 @@ class Footage(ABC):
 def open_footage(source: Source) -> Footage:
     if source.kind == SourceKind.CAMERA:
         return Camera(source, open_camera(source.name, source.size))
-    return {SourceKind.VIDEO: Video, SourceKind.SEQUENCE: Sequence, SourceKind.REEL: Reel}[source.kind](
-        source
-    )
+    if source.kind == SourceKind.VIDEO:
+        return Video(source)
+    return Sequence(source) if source.kind == SourceKind.SEQUENCE else Reel(source)
 
 
 class Reel(Footage):

@@ -80,8 +80,8 @@ def line_up(art: Cutout, photo: Cutout) -> tuple[complex, complex, bool]:
     """
     small = _reduced(photo)
     frame, model = Frame(small.photo, 0), Model(art)
-    for _, fit in Recogniser({"art": model}).recognise(frame, frame_features(frame, 400), []):
-        gain, shift = model.pose(fit.placement)
+    for _, found in Recogniser({"art": model}).recognise(frame, frame, frame_features(frame, 400), [], 0):
+        gain, shift = model.pose(found.fit.placement)
         ratio = photo.photo.shape[1] / small.photo.shape[1]
         return gain * ratio, (shift + 0.5 + 0.5j) * ratio - (0.5 + 0.5j), True
     (start, old), (end, new) = centre_and_radius(art.matte), centre_and_radius(photo.matte)

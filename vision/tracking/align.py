@@ -6,6 +6,7 @@ well the patches match says whether the puppet is really there.
 
 import math
 from dataclasses import dataclass
+from functools import cached_property
 
 import cv2
 import numpy as np
@@ -31,6 +32,24 @@ class Fit:
     proof: float  # support that holds in light and shade too, and for lines of every direction
     likeness: float  # the mean correlation of the patches that match
     doubt: float  # the expected error over the character, in frame pixels
+
+    @cached_property
+    def centre(self) -> complex:
+        return centre_of(self.placement)
+
+    @cached_property
+    def radius(self) -> float:
+        """Frame pixels a unit."""
+        return abs(gain_of(self.placement))
+
+    @cached_property
+    def places(self) -> Array:
+        """Where the patches are in the frame."""
+        return transform(self.placement, self.centres)
+
+    @cached_property
+    def to_units(self) -> Array:
+        return np.linalg.inv(self.placement)
 
 
 def align(
@@ -108,8 +127,9 @@ def _compare(picture: Array, patches: Patches, placement: Array, level: int) -> 
     # A nearly flat patch must not correlate by the luck of its noise.
     length = np.sqrt(np.maximum(variation, 0) + 0.15 * seen.shape[1])
     height, width = picture.shape
-    ends = places[:, (0, -1)]
-    in_view = ((ends >= 0) & (ends <= (width - 1, height - 1))).all((1, 2))
+    first, last = places[:, 0], places[:, -1]
+    room = np.minimum(np.minimum(first, last), (width - 1, height - 1) - np.maximum(first, last))
+    in_view = np.minimum(room[:, 0], room[:, 1]) >= 0
     scale = in_view / length
     return sums[:, 0] * scale, sums[:, 1:3] * scale[:, None], sums
 
@@ -132,7 +152,7 @@ def _shape_of(placement: Array) -> Array:
 def explained(fit: Fit, points: Array) -> Array:
     """Which points of the frame lie on a part of the puppet that was seen."""
     seen = fit.centres[fit.matches > 0.5]
-    units = transform(np.linalg.inv(fit.placement), points)
+    units = transform(fit.to_units, points)
     near = np.flatnonzero(np.abs(units) < 1.6)
     result = np.zeros(len(points), bool)
     result[near] = np.abs(units[near, None] - seen).min(1, initial=9) < 0.12
@@ -141,6 +161,7 @@ def explained(fit: Fit, points: Array) -> Array:
 
 def same_paper(fit: Fit, other: Fit) -> bool:
     """Whether most of what one fit saw was also seen by the other."""
-    if abs(centre_of(fit.placement) - centre_of(other.placement)) > abs(gain_of(other.placement)):
+    if abs(fit.centre - other.centre) > other.radius:
         return False
-    return bool(explained(other, transform(fit.placement, fit.centres[fit.matches > 0.5])).mean() > 0.75)
+    seen = fit.places[fit.matches > 0.5]
+    return bool(explained(other, seen[:: 1 + len(seen) // 40]).mean() > 0.75)

@@ -1,6 +1,7 @@
 """Following one puppet from frame to frame."""
 
 import math
+import time
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
@@ -28,9 +29,9 @@ class Sighting:
     step: float = 0.0  # that step's length in seconds; 0 if the puppet was only just found
     surprise: float = math.inf  # pixels by which the prediction for that step was off
 
-    def predict(self, time: float) -> tuple[Array, Motion]:
+    def predict(self, at: float) -> tuple[Array, Motion]:
         """Its placement and its motion at a nearby time."""
-        ahead = time - self.time
+        ahead = at - self.time
         if self.step == 0:
             return self.fit.placement, self.motion
         steps = min(abs(ahead / self.step), 2.5)
@@ -38,17 +39,17 @@ class Sighting:
         final = self.motion.toward(self.earlier_motion, -0.8 * (0.5 + steps))
         return mean.carry(self.fit.placement, math.copysign(min(abs(ahead), 0.2), ahead)), final
 
-    def then(self, fit: Fit, time: float) -> "Sighting":
-        step = time - self.time
+    def then(self, fit: Fit, at: float) -> "Sighting":
+        step = at - self.time
         if not 0 < abs(step) <= COASTING:
-            return Sighting(fit, time)
+            return Sighting(fit, at)
         motion = Motion.between(self.fit.placement, fit.placement, step)
         steady = self.step != 0 and abs(step) < 2.5 * abs(self.step)
-        guess = self.predict(time)[0]
+        guess = self.predict(at)[0]
         surprise = abs(centre_of(guess) - centre_of(fit.placement)) + 0.6 * abs(
             gain_of(guess) - gain_of(fit.placement)
         )
-        return Sighting(fit, time, motion, self.motion if steady else motion, step, surprise)
+        return Sighting(fit, at, motion, self.motion if steady else motion, step, surprise)
 
 
 def believable(fit: Fit, newcomer: bool = False) -> bool:
@@ -58,7 +59,7 @@ def believable(fit: Fit, newcomer: bool = False) -> bool:
         return False
     coarse = radius / 2**fit.level < 45
     if newcomer:
-        return fit.proof >= 0.42
+        return _proved(fit)
     return fit.support >= (0.3 if coarse else 0.18) and fit.proof >= 0.1
 
 
@@ -70,7 +71,15 @@ def settle(frame: Frame, model: Model, placement: Array, smear: Smear, above: in
     finest = min(max(model.finest_level(radius), blurred), coarsest)
     best = None
     for level in range(min(finest + above, coarsest), finest - 1, -1):
-        fit = align(frame, model, placement, level, smear, 5 if best else 8, 0.1 if level == finest else 0.3)
+        fit = align(
+            frame,
+            model,
+            placement,
+            level,
+            smear,
+            5 if best else 8,
+            frame.precision if level == finest else 0.3,
+        )
         if best is not None and believable(best):
             slid = abs(centre_of(fit.placement) - centre_of(best.placement)) > 1.2 * 2**best.level
             if slid or fit.support < 0.65 * best.support:
@@ -82,8 +91,13 @@ def settle(frame: Frame, model: Model, placement: Array, smear: Smear, above: in
     return best
 
 
-def follow(frame: Frame, model: Model, last: Sighting, exposure: float) -> Fit | None:
-    """Where the puppet is in a frame near the one in which it was last seen."""
+def follow(
+    frame: Frame, model: Model, last: Sighting, exposure: float, deadline: float = math.inf
+) -> Fit | None:
+    """Where the puppet is in a frame near the one in which it was last seen.
+
+    After the deadline, by time.perf_counter, it is only looked for where it is expected.
+    """
     lost_for = abs(frame.time - last.time)
     if lost_for > COASTING:
         return _still_there(frame, model, last)
@@ -93,7 +107,7 @@ def follow(frame: Frame, model: Model, last: Sighting, exposure: float) -> Fit |
     smear = Smear.of(guess, motion, exposure)
     enough = min(max(0.85 * last.fit.support, 0.25), 0.6)
     best = None
-    for fit in _attempts(frame, model, last, guess, smear, exposure):
+    for fit in _attempts(frame, model, last, guess, smear, exposure, deadline):
         trusted = believable(fit) and (fit.proof > 0.25 or not _far(fit.placement, guess))
         if trusted and _plausible(last.fit.placement, fit.placement, lost_for):
             best = fit if best is None or fit.proof > best.proof else best
@@ -105,7 +119,7 @@ def follow(frame: Frame, model: Model, last: Sighting, exposure: float) -> Fit |
 
 
 def _attempts(
-    frame: Frame, model: Model, last: Sighting, guess: Array, smear: Smear, exposure: float
+    frame: Frame, model: Model, last: Sighting, guess: Array, smear: Smear, exposure: float, deadline: float
 ) -> Iterator[Fit]:
     """Fits from ever wider searches. Most frames need only the first."""
     if last.surprise < 0.8 * 2**last.fit.level:
@@ -114,11 +128,17 @@ def _attempts(
     yield fit
     if believable(fit) and fit.level == last.fit.level and not _far(fit.placement, guess, 0.01):
         return  # it is where it should be, and only more hidden
+    if time.perf_counter() > deadline:
+        return
     lost_for = abs(frame.time - last.time)
     reach, turns = min(0.9 + 4 * lost_for, 1.6), min(1 + (last.step == 0) + int(lost_for / 0.05), 3)
     for placement in search(frame, model, guess, smear, reach, turns)[:2]:
         motion = last.then(replace(fit, placement=placement), frame.time).predict(frame.time)[1]
-        yield settle(frame, model, placement, Smear.of(placement, motion, exposure))
+        yield (fit := settle(frame, model, placement, Smear.of(placement, motion, exposure)))
+        if fit.support > 0.25:  # it is there, and a sudden start or a short shutter has blurred it less
+            yield settle(frame, model, fit.placement, Smear.of(placement, motion, 0.45 * exposure))
+        if time.perf_counter() > deadline:
+            return
 
 
 def _still_there(frame: Frame, model: Model, last: Sighting) -> Fit | None:
@@ -129,7 +149,13 @@ def _still_there(frame: Frame, model: Model, last: Sighting) -> Fit | None:
     if not believable(fit):
         return None
     unmoved = not _far(fit.placement, last.fit.placement, 0.02)
-    return fit if fit.proof >= (0.2 if unmoved else 0.42) else None
+    return fit if _proved(fit) or (unmoved and fit.proof >= 0.2) else None
+
+
+def _proved(fit: Fit) -> bool:
+    """Less of a puppet will do if what shows matches closely and in fine detail."""
+    is_exact = fit.likeness > 0.92 and fit.matches.sum() >= 20 and fit.radius / 2**fit.level >= 60
+    return fit.proof >= (0.26 if is_exact else 0.42)
 
 
 def _far(one: Array, other: Array, units: float = 0.25) -> bool:
@@ -142,7 +168,9 @@ def _plausible(before: Array, after: Array, seconds: float) -> bool:
 
 def in_view(size: Size, model: Model, placement: Array, share: float) -> bool:
     """Whether more than a share of the character is inside the picture."""
+    (width, height), centre, reach = size, centre_of(placement), abs(gain_of(placement))
+    if reach < centre.real < width - reach and reach < centre.imag < height - reach:
+        return True
     points = transform(placement, model.probes)
-    width, height = size
     inside = (points.real >= 0) & (points.real < width) & (points.imag >= 0) & (points.imag < height)
     return bool(np.count_nonzero(inside) > share * len(points))

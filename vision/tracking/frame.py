@@ -10,8 +10,9 @@ SOFTENING = 0.9  # pixels of blur on every level: it tames noise and widens what
 class Frame:
     """Level 0 is the full picture; each next level has half its size."""
 
-    def __init__(self, picture: Array, time: float) -> None:
+    def __init__(self, picture: Array, time: float, precision: float = 0.1) -> None:
         self.time = time
+        self.precision = precision  # pixels; a fit stops at a step that is smaller
         self.grey = picture if picture.ndim == 2 else cv2.cvtColor(picture, cv2.COLOR_BGR2GRAY)
         self.size = self.grey.shape[1], self.grey.shape[0]
         self._levels = [cv2.GaussianBlur(self.grey, (5, 5), SOFTENING)]

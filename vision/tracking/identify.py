@@ -5,7 +5,7 @@ photo then decides. That finds drawings with far too few features to be proved b
 """
 
 import math
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
 import cv2
@@ -13,14 +13,14 @@ import numpy as np
 
 from ..records import Array
 from .align import Fit, explained, same_paper
-from .follow import believable, settle
+from .follow import Sighting, believable, settle
 from .frame import Frame
 from .geometry import fit_similarity, gain_of, similarity, transform
-from .model import SHARP, Model
-from .search import search
+from .model import SHARP, Model, Smear
+from .search import flow, search
 
 # Longest sides at which frames are searched in turn: the small one is quick, the large one thorough.
-SEARCH_SIZES = (400, 400, 640)
+SEARCH_SIZES = (280, 400, 280, 400, 280, 400, 640)
 NEIGHBOURS = 4
 MOST_MATCHES = 120  # a puppet
 LEAST_VOTES = 1.6
@@ -55,11 +55,16 @@ def model_features(model: Model, resolution: float = 100) -> Features:
     return find_features(grey, np.linalg.inv(look.to_pixels), look.near.astype(np.uint8), 400)
 
 
-def frame_features(frame: Frame, longest: int) -> Features:
+def frame_features(frame: Frame, longest: int, known: Iterable[Fit] = ()) -> Features:
+    """Without those that lie on what was seen of the known puppets."""
     ratio = min(1.0, longest / max(frame.size))
     small = cv2.resize(frame.grey, None, fx=ratio, fy=ratio, interpolation=cv2.INTER_AREA)
     offset = 0.5 / ratio - 0.5
-    return find_features(small, similarity(complex(1 / ratio), complex(offset, offset)), most=1200)
+    mask = np.full_like(small, 255)
+    for fit in known:
+        for place in ((fit.places[fit.matches > 0.5] - complex(offset, offset)) * ratio).tolist():
+            cv2.circle(mask, (round(place.real), round(place.imag)), round(0.11 * fit.radius * ratio), 0, -1)
+    return find_features(small, similarity(complex(1 / ratio), complex(offset, offset)), mask, 1500)
 
 
 @dataclass(frozen=True)
@@ -88,9 +93,14 @@ class Recogniser:
             self._index = cv2.flann.Index(self._known.descriptors, {"algorithm": 1, "trees": 4})
 
     def recognise(
-        self, frame: Frame, features: Features, known: Sequence[tuple[str, Fit]]
-    ) -> Iterator[tuple[str, Fit]]:
-        """The drawings in the frame, other than those at the known places."""
+        self,
+        frame: Frame,
+        before: Frame,
+        features: Features,
+        known: Sequence[tuple[str, Fit]],
+        exposure: float,
+    ) -> Iterator[tuple[str, Sighting]]:
+        """The drawings in the frame, other than at the known places. `before` gives their speed."""
         found = list(known)
         for _, other in known:
             features = features.where(~explained(other, features.points))
@@ -103,12 +113,14 @@ class Recogniser:
             proposals = [other for other in proposals if other is not proposal]
             if any(explained(fit, proposal.voters).mean() > 0.6 for _, fit in found):
                 continue
-            fit = verify(frame, self.models[proposal.puppet], proposal.placement)
+            model = self.models[proposal.puppet]
+            motion = flow(before, frame, transform(proposal.placement, model.probes[::6]))
+            fit = verify(frame, model, proposal.placement, Smear.of(proposal.placement, motion, exposure))
             if fit is None or any(same_paper(fit, other) for _, other in found):
                 failures += 1
                 continue
             found.append((proposal.puppet, fit))
-            yield found[-1]
+            yield proposal.puppet, Sighting(fit, frame.time, motion, motion, frame.time - before.time)
 
     def propose(self, features: Features) -> list[Proposal]:
         """Placements that several matching features agree on, best first."""
@@ -154,10 +166,10 @@ def _agreements(name: str, known: Features, seen: Features, weights: Array) -> l
     return proposals
 
 
-def verify(frame: Frame, model: Model, placement: Array) -> Fit | None:
-    fit = settle(frame, model, placement, SHARP)
+def verify(frame: Frame, model: Model, placement: Array, smear: Smear = SHARP) -> Fit | None:
+    fit = settle(frame, model, placement, smear)
     if not believable(fit, newcomer=True):
-        fit = settle(frame, model, search(frame, model, placement, SHARP, 0.25, 1)[0], SHARP)
+        fit = settle(frame, model, search(frame, model, placement, smear, 0.25, 1)[0], smear)
     if fit.support > 0.2:  # again, since one fit may only tilt the puppet a little
-        fit = settle(frame, model, fit.placement, SHARP, above=1)
+        fit = settle(frame, model, fit.placement, smear, above=1)
     return fit if believable(fit, newcomer=True) else None

@@ -1,6 +1,7 @@
 """Tracking as the frames arrive. Recognition is slow, so it runs beside the frames, not between them."""
 
 import itertools
+import math
 import time
 from collections import deque
 from collections.abc import Mapping
@@ -14,18 +15,24 @@ from .frame import Frame
 from .identify import SEARCH_SIZES, Recogniser, frame_features
 from .model import Model
 from .poses import Poser
+from .process import give_way
 from .tracker import Seen, Tracker
 
-SEARCH_PAUSE = 0.06  # seconds between searches while a puppet may turn up
+SEARCH_PAUSE = 0.02  # seconds between searches while a puppet may turn up
 IDLE_PAUSE = 0.5  # and while the whole cast is in view
+BUDGET = 0.018  # seconds from a frame's arrival after which no wide search is begun
+PRECISION = 0.3  # pixels
+MOST_PREPARED = 16
 
 
 class LiveTracker:
     def __init__(self, models: Mapping[str, Model]) -> None:
         self._recogniser = Recogniser(models)
-        self._searcher = ThreadPoolExecutor(1)
+        self._searcher = ThreadPoolExecutor(1, initializer=give_way)
         self._search: Future[None] | None = None
         self._searched_at = 0.0
+        for model in list(models.values())[:MOST_PREPARED]:
+            model.prepare(model.resolution)  # most puppets are photographed where they will perform
         self.restart()
 
     def restart(self) -> None:
@@ -33,21 +40,24 @@ class LiveTracker:
         self.wait_for_search()
         self._tracker = Tracker(self._recogniser.models)
         self._poser = Poser(self._recogniser.models)
-        self._recent: deque[Frame] = deque(maxlen=30)
+        self._recent: deque[Frame] = deque(maxlen=10)
         self._found: SimpleQueue[tuple[str, Sighting]] = SimpleQueue()
         self._sizes = itertools.cycle(SEARCH_SIZES)
 
-    def step(self, picture: Array, at: float) -> Sample:
-        frame = Frame(picture, at)
-        seen = self._tracker.follow(frame)
+    def step(self, picture: Array, at: float, arrived: float = math.inf) -> Sample:
+        """`arrived` is by time.perf_counter. Work that can wait does so when the frame is running late."""
+        frame = Frame(picture, at, PRECISION)
+        seen = self._tracker.follow(frame, arrived + BUDGET)
         while not self._found.empty():
             puppet, earlier = self._found.get()
             if (sighting := self._tracker.step(puppet, earlier, frame)) is not None:
                 self._tracker.admit(puppet, sighting, seen)
         self._recent.append(frame)
-        sample = self._poser.sample(at, frame.size, seen)
+        sample = self._poser.sample(at, frame.size, seen, hurry=time.perf_counter() > arrived + BUDGET)
         if self._search_is_due(seen):
-            self._search = self._searcher.submit(self._look, frame, seen)
+            self._search = self._searcher.submit(
+                self._look, frame, self._recent[-min(2, len(self._recent))], seen
+            )
         return sample
 
     def wait_for_search(self) -> None:
@@ -72,10 +82,16 @@ class LiveTracker:
         pause = IDLE_PAUSE if all_in_view else SEARCH_PAUSE if seen else 0.0
         return time.perf_counter() - self._searched_at >= pause
 
-    def _look(self, frame: Frame, seen: Seen) -> None:
+    def _look(self, frame: Frame, before: Frame, seen: Seen) -> None:
         known = [(sheet.puppet, sighting.fit) for sheet, sighting in seen.items()]
-        for puppet, fit in self._recogniser.recognise(frame, frame_features(frame, next(self._sizes)), known):
-            self._found.put((puppet, self._catch_up(puppet, Sighting(fit, frame.time))))
+        features, radii = frame_features(frame, next(self._sizes), [fit for _, fit in known]), {}
+        for puppet, found in self._recogniser.recognise(
+            frame, before, features, known, self._tracker.exposure
+        ):
+            self._found.put((puppet, self._catch_up(puppet, found)))
+            radii[puppet] = found.fit.radius
+        for puppet, radius in radii.items():
+            self._tracker.models[puppet].prepare(radius)
         self._searched_at = time.perf_counter()
 
     def _catch_up(self, puppet: str, sighting: Sighting) -> Sighting:

@@ -172,6 +172,14 @@ class Model:
             self._looks[step] = Look(self, 2 ** (step / 3))
         return self._looks[step]
 
+    def prepare(self, radius: float) -> None:
+        """Make the looks that a puppet of about this size will need, before a frame has to wait for them."""
+        for level in range(self.finest_level(radius), 4):
+            for ratio in (1, 1.15, 0.87):
+                if (resolution := ratio * radius / 2**level) > 15:
+                    self.look(resolution).patches()
+        self.on_paper(self.probes)
+
     def resample(self, picture: Array, look: Look) -> Array:
         matrix = look.to_pixels @ self.from_photo
         while matrix[0, 0] < 0.55:
@@ -188,11 +196,8 @@ class Model:
         """Which of some points, in units, lie on this puppet's paper and near its drawing."""
         look, covered = self._cover
         pixels = transform(look.to_pixels, points)
-        x, y = (
-            np.clip(np.rint(v), 0, end - 1).astype(int)
-            for v, end in zip((pixels.real, pixels.imag), look.size, strict=True)
-        )
-        return covered[y, x]
+        index = (pixels.imag + 0.5).astype(int), (pixels.real + 0.5).astype(int)
+        return covered.take(np.ravel_multi_index(index, covered.shape, mode="clip"))
 
     @cached_property
     def _cover(self) -> tuple[Look, Array]:

@@ -1,9 +1,9 @@
 """From what was seen to what the audience sees: layers, held puppets and exits."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 
 from ..records import Pose, Sample, Size, State
-from .depth import DepthOrder
+from .depth import DepthOrder, Evidence
 from .follow import Sighting, in_view
 from .model import Model
 from .tracker import Seen
@@ -16,10 +16,25 @@ class Poser:
         self._models = models
         self._depth = DepthOrder(models)
         self._last: dict[str, Sighting] = {}
+        self._layers: dict[str, int] = {}
+        self._ordered: set[str] = set()
+        self._order_is_old = False
 
-    def sample(self, time: float, size: Size, seen: Seen) -> Sample:
+    def weigh(self, seen: Seen) -> Evidence:
+        return self._depth.weigh(
+            {sheet.puppet: sighting.fit for sheet, sighting in seen.items() if sheet.copy == 0}
+        )
+
+    def sample(
+        self, time: float, size: Size, seen: Seen, hurry: bool = False, weighed: Sequence[Evidence] = ()
+    ) -> Sample:
+        """`weighed` starts with this frame, if the frames ahead are known."""
         showing = {sheet.puppet: sighting for sheet, sighting in seen.items() if sheet.copy == 0}
-        layers = self._depth.update({name: sighting.fit for name, sighting in showing.items()}, time)
+        # In a hurry the order may be a frame old, but never two, and never without a puppet that is back.
+        self._order_is_old = hurry and not self._order_is_old and showing.keys() <= self._ordered
+        if not self._order_is_old:
+            self._layers = self._depth.update(weighed[0] if weighed else self.weigh(seen), time, weighed[1:])
+            self._ordered = set(showing)
         self._last |= showing
         poses = {}
         for name, last in list(self._last.items()):
@@ -28,7 +43,7 @@ class Poser:
                 del self._last[name]
                 continue
             state = State.TRACKED if name in showing else State.HELD
-            poses[name] = Pose(state, *model.pose(last.fit.placement), layers[name])
+            poses[name] = Pose(state, *model.pose(last.fit.placement), self._layers[name])
         return Sample(time, poses)
 
 

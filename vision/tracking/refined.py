@@ -1,13 +1,15 @@
 """Tracking a recording, where a puppet that is found can be followed back to where it came in."""
 
 import itertools
+import math
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from concurrent.futures import Future, ThreadPoolExecutor
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from ..records import Array, Sample
 from .align import same_paper
+from .depth import Evidence
 from .follow import COASTING, Sighting, believable, settle
 from .frame import Frame
 from .geometry import Motion, gain_of
@@ -19,12 +21,14 @@ from .tracker import Seen, Sheet, Tracker
 
 SEARCH_EVERY = 0.3  # seconds
 MEMORY = 60  # frames that can still be revised
+DEPTH_AHEAD = 3  # frames
 
 
 @dataclass
 class _Moment:
     frame: Frame
     seen: Seen
+    evidence: Evidence | None = None
 
 
 class RefinedTracker:
@@ -57,8 +61,11 @@ class RefinedTracker:
         seen = self._tracker.follow(frame)
         if features is not None:
             known = [(sheet.puppet, sighting.fit) for sheet, sighting in seen.items()]
-            for puppet, fit in self._recogniser.recognise(frame, features, known):
-                self._tracker.admit(puppet, Sighting(fit, frame.time), seen)
+            before = self._window[-1].frame if self._window else frame
+            for puppet, found in self._recogniser.recognise(
+                frame, before, features, known, self._tracker.exposure
+            ):
+                self._tracker.admit(puppet, found, seen)
         if self._window:
             for sheet in [sheet for sheet in seen if sheet not in self._window[-1].seen]:
                 self._follow_back(sheet, seen)
@@ -67,7 +74,7 @@ class RefinedTracker:
     def _follow_back(self, sheet: Sheet, seen: Seen) -> None:
         """Fill in the frames before a sheet turned up, as far back as it can be seen."""
         arrival = seen[sheet]
-        sighting = Sighting(arrival.fit, arrival.time)
+        sighting = replace(arrival, earlier_motion=arrival.motion, surprise=math.inf)
         for moment in reversed(self._window):
             if sheet in moment.seen or sighting.time - moment.frame.time > COASTING / 2:
                 break
@@ -87,7 +94,12 @@ class RefinedTracker:
         if self._window:
             for sheet in self._window[0].seen:
                 self._sharpen(sheet, moment)
-        return self._poser.sample(moment.frame.time, moment.frame.size, moment.seen)
+        weighed = []
+        for near in (moment, *itertools.islice(self._window, DEPTH_AHEAD)):
+            if near.evidence is None or len(near.evidence.puppets) != sum(not s.copy for s in near.seen):
+                near.evidence = self._poser.weigh(near.seen)
+            weighed.append(near.evidence)
+        return self._poser.sample(moment.frame.time, moment.frame.size, moment.seen, weighed=weighed)
 
     def _sharpen(self, sheet: Sheet, before: _Moment) -> None:
         """Fit a blurred frame again, now that the frames on both sides give its true motion."""

@@ -1,5 +1,6 @@
 """Looking for a puppet round a guess that is too far off to align from."""
 
+import cmath
 import math
 
 import cv2
@@ -7,7 +8,7 @@ import numpy as np
 
 from ..records import Array
 from .frame import Frame
-from .geometry import gain_of, similarity
+from .geometry import AT_REST, Motion, gain_of, similarity
 from .model import Model, Smear
 
 SEARCH_RESOLUTION = 22  # pixels a unit
@@ -38,6 +39,24 @@ def search(frame: Frame, model: Model, guess: Array, smear: Smear, reach: float,
         _, score, _, (x, y) = cv2.minMaxLoc(scores)
         found.append((score, turned @ similarity(1 + 0j, complex(x - margin, y - margin)) @ look.to_pixels))
     return [placement for _, placement in sorted(found, key=lambda pair: -pair[0])]
+
+
+def flow(before: Frame, frame: Frame, points: Array) -> Motion:
+    """How whatever is at some points of a frame was moving, judged from the frame before."""
+    level = min(max(round(math.log2(max(frame.size) / 320)), 0), frame.coarsest)
+    start = np.c_[points.real, points.imag].astype(np.float32) / 2**level
+    end, found, _ = cv2.calcOpticalFlowPyrLK(
+        frame.level(level), before.level(level), start, None, winSize=(13, 13)
+    )
+    if frame is before or found.sum() < 6:
+        return AT_REST
+    good = found[:, 0] > 0
+    matrix, _ = cv2.estimateAffinePartial2D(end[good], start[good], ransacReprojThreshold=1.5)
+    if matrix is None or abs((gain := complex(*matrix[:, 0])) - 1) > 0.4:
+        return AT_REST
+    centre, seconds = complex(points.mean()), frame.time - before.time
+    earlier = (centre - complex(*matrix[:, 2]) * 2**level) / gain
+    return Motion((centre - earlier) / seconds, 1j * cmath.phase(gain) / seconds)
 
 
 def _local_contrast(grey: Array) -> Array:

@@ -1,6 +1,8 @@
 """Following every drawing on the table. The live and the refined mode both run on this."""
 
 import itertools
+import math
+import time
 from collections.abc import Mapping
 from typing import NamedTuple, TypeAlias
 
@@ -21,6 +23,8 @@ class Sheet(NamedTuple):
 Seen: TypeAlias = dict[Sheet, Sighting]
 
 FORGET_COPY_AFTER = 5.0  # seconds
+QUICK_FIT = 0.001  # seconds that are kept for each sheet that is still to be followed
+LOST_SEARCH = 0.003  # seconds that must be left before the deadline to look for a lost sheet
 
 
 class Tracker:
@@ -30,25 +34,38 @@ class Tracker:
         self.models = models
         self.exposure = 1 / 70  # seconds; learnt from the blur of fast moves
         self._last: Seen = {}
+        self._tried: dict[Sheet, int] = {}  # the frame in which each was last looked for
         self._frames = self._lessons = 0
+        self._time = -math.inf
 
-    def follow(self, frame: Frame) -> Seen:
-        """Return the sheets that show in the frame."""
+    def follow(self, frame: Frame, deadline: float = math.inf) -> Seen:
+        """Return the sheets that show in the frame. After the deadline, lost ones wait for another frame."""
         seen: Seen = {}
         for sheet, last in list(self._last.items()):
             if sheet.copy and frame.time - last.time > FORGET_COPY_AFTER:
                 del self._last[sheet]
-            elif (sighting := self.step(sheet.puppet, last, frame)) is not None:
+        showing = [sheet for sheet, last in self._last.items() if last.time >= self._time]
+        lost = sorted(self._last.keys() - showing, key=lambda sheet: (self._tried.get(sheet, 0), sheet))
+        for index, sheet in enumerate(showing + lost):
+            if sheet in lost and time.perf_counter() > deadline - LOST_SEARCH:
+                break
+            self._tried[sheet] = self._frames
+            own_deadline = deadline - QUICK_FIT * max(len(showing) - index - 1, 0)
+            if (sighting := self.step(sheet.puppet, self._last[sheet], frame, own_deadline)) is not None:
                 seen[sheet] = sighting
         self._settle_rivalries(seen)
         self._last |= seen
-        self._frames += 1
-        if seen and (self._lessons < 8 or self._frames % 8 == 0):
+        self._frames, self._time = self._frames + 1, frame.time
+        if (
+            seen
+            and (self._lessons < 8 or self._frames % 8 == 0)
+            and time.perf_counter() < deadline - LOST_SEARCH
+        ):
             self._learn_exposure(frame, seen)
         return seen
 
-    def step(self, puppet: str, last: Sighting, frame: Frame) -> Sighting | None:
-        fit = follow(frame, self.models[puppet], last, self.exposure)
+    def step(self, puppet: str, last: Sighting, frame: Frame, deadline: float = math.inf) -> Sighting | None:
+        fit = follow(frame, self.models[puppet], last, self.exposure, deadline)
         return None if fit is None else last.then(fit, frame.time)
 
     def admit(self, puppet: str, sighting: Sighting, seen: Seen) -> Sheet | None:
