@@ -28,6 +28,7 @@ PYTHON = VENV / ("Scripts/python.exe" if os.name == "nt" else "bin/python")
 BPY = {"3.11": "bpy==4.5.*", "3.13": "bpy==5.*"}
 SCIPY = {"3.11": "scipy==1.15.3", "3.13": "scipy==1.17.1"}
 SHIPPED = ["opencv-python-headless==4.11.0.86", "cv2-enumerate-cameras==1.4.0"]
+SHIPPED += ["sounddevice==0.5.2", "cffi==1.17.1", "pycparser==2.22"]
 # cv2-enumerate-cameras asks AVFoundation for the names.
 SHIPPED_ON_MACOS = ["pyobjc-core==11.1"] + [
     f"pyobjc-framework-{name}==11.1" for name in ("AVFoundation", "Cocoa", "CoreAudio", "CoreMedia", "Quartz")
@@ -82,7 +83,7 @@ def copy_source(folder: Path) -> None:
     folder.mkdir()
     for name in ("cli", "operators", "panels", "video_puppetry", "vision"):
         shutil.copytree(ROOT / name, folder / name, ignore=shutil.ignore_patterns("__pycache__"))
-    for name in ("__init__.py", "__main__.py", "LICENSE", "README.md"):
+    for name in ("__init__.py", "__main__.py", "effects.py", "LICENSE", "README.md"):
         shutil.copy(ROOT / name, folder)
 
 

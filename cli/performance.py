@@ -10,6 +10,7 @@ from typing import Any
 
 from ..video_puppetry.journal import JournalWriter
 from ..video_puppetry.live.messages import Phase, Status
+from ..video_puppetry.plan import Plan
 from ..vision.feed import RateMeter, Shot, endless_shots, shots
 from ..vision.inset import draw_inset
 from ..vision.records import Sample
@@ -18,12 +19,16 @@ from ..vision.sources import Footage
 from ..vision.tracking.live import LiveTracker
 from ..vision.tracking.model import Model
 from .link import Link
+from .microphone import Microphone
 
 SETTLING = 0.7  # seconds that the tracker is given to find the puppets before any take
 
 
 class Performance:
-    def __init__(self, link: Link, footage: Footage, models: Mapping[str, Model]) -> None:
+    def __init__(
+        self, link: Link, footage: Footage, models: Mapping[str, Model], microphone: Microphone | None
+    ) -> None:
+        self._microphone = microphone
         self._link, self._footage, self._models = link, footage, models
         self._tracker = LiveTracker(models)
         self._meter = RateMeter()
@@ -65,8 +70,10 @@ class Performance:
         start, size = shot.time, (shot.picture.shape[1], shot.picture.shape[0])
         with ExitStack() as files:
             journal = files.enter_context(
-                JournalWriter(Path(order["journal"]), size, self._link.job["names"])
+                JournalWriter(Path(order["journal"]), size, self._link.job["names"], Plan(**order["plan"]))
             )
+            if self._microphone:
+                self._microphone.record(Path(order["voice"]), shot.arrived)
             reel = files.enter_context(ReelWriter(Path(order["reel"]))) if order["reel"] else None
             for recorded in itertools.chain([shot], stream):
                 sample = replace(
@@ -80,6 +87,23 @@ class Performance:
 
     def _show(self, shot: Shot, phase: Phase, sample: Sample) -> None:
         size = shot.picture.shape[1], shot.picture.shape[0]
-        self._link.status(Status(phase, sample.time, size, self._meter.tick(), poses=sample.poses))
+        voice = self._microphone.listen() if self._microphone else 0.0
+        self._link.status(
+            Status(phase, sample.time, size, self._meter.tick(), poses=sample.poses, voice=voice)
+        )
         if shot.index % 2 == 0:
             self._link.picture(draw_inset(shot.picture, sample.poses, self._models))
+
+
+def record_voice(link: Link, microphone: Microphone) -> None:
+    """A performance with no puppets. Its journal only says where in the film the voice belongs."""
+    while not (order := link.command()):
+        microphone.listen()
+        time.sleep(0.01)
+    starts = time.perf_counter() + order["countdown"]
+    microphone.record(Path(order["voice"]), starts)
+    with JournalWriter(Path(order["journal"]), (0, 0), {}, Plan(**order["plan"])):
+        while not microphone.has_ended:
+            time.sleep(1 / 30)
+            at = time.perf_counter() - starts
+            link.status(Status(Phase.COUNTDOWN if at < 0 else Phase.RECORDING, at, voice=microphone.listen()))

@@ -11,7 +11,9 @@ from ..operators.activity import Activity
 from ..operators.cutouts import add_cutout
 from ..operators.sample import build_sample
 from ..video_puppetry.outputs import check_writable
+from ..video_puppetry.plan import Plan
 from ..video_puppetry.scene import cast, stage, takes, viewport
+from ..video_puppetry.scene.baking import bake
 from ..video_puppetry.scene.film import prepare_film
 from ..video_puppetry.take import Take
 from ..vision.builder.build import Built
@@ -30,8 +32,9 @@ def stage_take(
     scene.render.resolution_x, scene.render.resolution_y = take.size
     ids = {name: add_cutout(scene, name, one).video_puppetry.id for name, one in built.items()}
     take = Take(take.size, take.times, {ids[name]: track for name, track in take.tracks.items()})
-    takes.add_take(scene, cast.new_id(), take, ids.values())
+    takes.add_take(scene, cast.new_id(), take, {puppet: name for name, puppet in ids.items()}, Plan())
     stage.set_up_stage(scene, take.size)
+    bake(scene)
     _deliver(scene, blend, film)
 
 

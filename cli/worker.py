@@ -1,6 +1,7 @@
 """The jobs of the capture process. Cameras are opened here so that a bad driver cannot stop Blender."""
 
 from collections.abc import Iterator
+from contextlib import nullcontext
 from pathlib import Path
 
 import cv2
@@ -8,6 +9,7 @@ import numpy as np
 
 from ..video_puppetry.journal import JournalWriter
 from ..video_puppetry.live.messages import CAST_PARTS, LARGEST_PICTURE, Phase, Status, decode_source
+from ..video_puppetry.plan import Plan
 from ..vision.cameras import choose, list_cameras
 from ..vision.feed import RateMeter, endless_shots
 from ..vision.images import decode_cutout, shrink, write_image
@@ -18,7 +20,8 @@ from ..vision.tracking.model import Model
 from ..vision.tracking.process import tune_process
 from ..vision.tracking.refined import RefinedTracker
 from .link import Link
-from .performance import Performance
+from .microphone import Microphone, list_microphones
+from .performance import Performance, record_voice
 
 PHOTO_FRAMES = 6  # averaged, which quiets a webcam's noise enough to show faint pencil
 
@@ -26,7 +29,15 @@ PHOTO_FRAMES = 6  # averaged, which quiets a webcam's noise enough to show faint
 def serve(folder: Path) -> None:
     link = Link(folder)
     tune_process()
-    jobs = {"cameras": _cameras, "watch": _watch, "perform": _perform, "track": _track, "sample": _sample}
+    jobs = {
+        "cameras": _cameras,
+        "watch": _watch,
+        "perform": _perform,
+        "track": _track,
+        "sample": _sample,
+        "microphones": _microphones,
+        "voice": _voice,
+    }
     try:
         jobs[link.job["job"]](link)
         link.event("done")
@@ -78,13 +89,24 @@ def _average_if_still(pictures: list[Array]) -> Array:
 
 
 def _perform(link: Link) -> None:
-    Performance(link, _footage(link), _models(link)).run()
+    footage, models = _footage(link), _models(link)
+    with Microphone(link.job["microphone"]) if "microphone" in link.job else nullcontext() as microphone:
+        Performance(link, footage, models, microphone).run()
+
+
+def _microphones(link: Link) -> None:
+    link.event("microphones", names=sorted(list_microphones()))
+
+
+def _voice(link: Link) -> None:
+    with Microphone(link.job["microphone"]) as microphone:
+        record_voice(link, microphone)
 
 
 def _track(link: Link) -> None:
     footage, tracker, meter = _footage(link), RefinedTracker(_models(link)), RateMeter()
     height, width = footage.first_picture().shape[:2]
-    size, path = (width, height), Path(link.job["journal"])
+    size, path, plan = (width, height), Path(link.job["journal"]), Plan(**link.job["plan"])
 
     def pictures() -> Iterator[tuple[float, Array]]:
         for index, (time, picture) in enumerate(footage.pictures()):
@@ -95,9 +117,9 @@ def _track(link: Link) -> None:
                 link.picture(draw_inset(picture, {}, {}))
             yield time, picture
 
-    with JournalWriter(path, size, link.job["names"]) as journal:
+    with JournalWriter(path, size, link.job["names"], plan) as journal:
         samples = tracker.track(pictures(), journal.add)
-    with JournalWriter(path.with_suffix(".new"), size, link.job["names"]) as journal:
+    with JournalWriter(path.with_suffix(".new"), size, link.job["names"], plan) as journal:
         for sample in samples:
             journal.add(sample)
     path.with_suffix(".new").replace(path)

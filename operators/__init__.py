@@ -2,23 +2,54 @@
 
 import bpy
 
-from ..video_puppetry.scene import settings
-from . import activity, cast, lifecycle, matte, perform, sample, source, stage, takes
+from ..video_puppetry.scene import changes, puppet_settings
+from . import (
+    activity,
+    baking,
+    cast,
+    effects,
+    joints,
+    lifecycle,
+    lists,
+    matte,
+    perform,
+    sample,
+    sounds,
+    source,
+    stage,
+    takes,
+)
 
-_CLASSES = [
-    cls for module in (activity, cast, matte, perform, sample, source, stage, takes) for cls in module.CLASSES
-]
+_MODULES = (
+    activity,
+    baking,
+    cast,
+    effects,
+    joints,
+    lists,
+    matte,
+    perform,
+    sample,
+    sounds,
+    source,
+    stage,
+    takes,
+)
+_CLASSES = [cls for module in _MODULES for cls in module.CLASSES]
 
 
 def register() -> None:
     for cls in _CLASSES:
         bpy.utils.register_class(cls)
-    settings.cutout_listeners.append(matte.settings_changed)
+    puppet_settings.cutout_listeners.append(matte.settings_changed)
+    changes.listeners.append(baking.settings_changed)
+    effects.load_installed()
     lifecycle.register()
 
 
 def unregister() -> None:
     lifecycle.unregister()
-    settings.cutout_listeners.remove(matte.settings_changed)
+    changes.listeners.remove(baking.settings_changed)
+    puppet_settings.cutout_listeners.remove(matte.settings_changed)
     for cls in reversed(_CLASSES):
         bpy.utils.unregister_class(cls)

@@ -15,6 +15,7 @@ from bpy.props import EnumProperty
 
 from ..video_puppetry.live.snapshot import Request, Snapshot, now
 from ..video_puppetry.scene import viewport
+from ..video_puppetry.scene.workbench import Action, Pointer
 from ..vision.records import Point, PuppetryError
 from .base import PuppetryOperator, explained_failures
 
@@ -30,6 +31,7 @@ class Activity:
     def __init__(self) -> None:
         self.snapshot = Snapshot("Starting")
         self.clicks: deque[Point] = deque()  # on the large picture
+        self.pointers: deque[Pointer] = deque()  # on the stage
         self.changed_file = False
         self.was_stopped = False
         self.outcome = ""  # for the status bar
@@ -112,6 +114,7 @@ class ActivityOperator(PuppetryOperator):
     """From a button it is modal. Called from a script, it returns when the work is done."""
 
     _activity: Activity
+    _is_dragging = False
 
     def steps(self, activity: Activity) -> Steps:
         """Read the operator's properties here: the steps may outlive it."""
@@ -157,6 +160,8 @@ class ActivityOperator(PuppetryOperator):
 
     def _takes(self, context: bpy.types.Context, event: bpy.types.Event) -> bool:
         activity = self._activity
+        if activity.snapshot.takes_pointer and event.type in ("LEFTMOUSE", "MOUSEMOVE"):
+            return self._takes_pointer(context.screen, event)
         if event.value != "PRESS":
             return False
         if event.ctrl or event.oskey:
@@ -176,6 +181,29 @@ class ActivityOperator(PuppetryOperator):
             return False
         # Space is never passed on: it would start playback in the middle of a take.
         return activity.request(_KEYS[event.type]) or event.type == "SPACE"
+
+    def _takes_pointer(self, screen: bpy.types.Screen, event: bpy.types.Event) -> bool:
+        action = (
+            Action.MOVE
+            if event.type == "MOUSEMOVE"
+            else Action.RELEASE
+            if event.value == "RELEASE"
+            else Action.PRESS
+        )
+        if action != Action.PRESS and not self._is_dragging:
+            return False
+        x, y, unit = event.mouse_x, event.mouse_y, bpy.context.preferences.system.ui_scale
+        point, beside = (
+            viewport.stage_point(screen, x, y, self._is_dragging),
+            viewport.stage_point(screen, x + 10 * unit, y, True),
+        )
+        if point is None or beside is None:
+            return False
+        self._is_dragging = action != Action.RELEASE
+        self._activity.pointers.append(
+            Pointer(action, point, abs(beside - point), event.shift, event.ctrl or event.oskey)
+        )
+        return True
 
 
 class VIDEO_PUPPETRY_OT_request(bpy.types.Operator):

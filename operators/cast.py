@@ -8,11 +8,12 @@ from bpy.props import CollectionProperty, StringProperty
 from ..video_puppetry.live.messages import encode_source
 from ..video_puppetry.live.snapshot import Request, Snapshot
 from ..video_puppetry.live.worker import Worker
-from ..video_puppetry.scene import cast, viewport
+from ..video_puppetry.scene import cast, joints, viewport
 from ..video_puppetry.scene.images import image_bytes, store_image
 from ..video_puppetry.scene.settings import source_of
 from ..vision.records import Array, PuppetryError
 from .activity import Activity, ActivityOperator, Steps
+from .baking import EditsFilm
 from .base import ChoosesFile, PuppetryOperator, shows
 from .source import source_obstacle, watch_title
 
@@ -139,7 +140,7 @@ class VIDEO_PUPPETRY_OT_add_from_camera(ActivityOperator):
         return photograph_puppets(activity)
 
 
-class VIDEO_PUPPETRY_OT_append_puppets(ChoosesFile, PuppetryOperator):
+class VIDEO_PUPPETRY_OT_append_puppets(ChoosesFile, EditsFilm):
     bl_idname = "video_puppetry.append_puppets"
     bl_label = "Append Puppets"
     bl_description = "Bring in the puppets of another .blend, without their motion"
@@ -165,7 +166,7 @@ class VIDEO_PUPPETRY_OT_gather_puppets(PuppetryOperator):
         cast.gather_cast(context.scene)
 
 
-class VIDEO_PUPPETRY_OT_remove_puppet(PuppetryOperator):
+class VIDEO_PUPPETRY_OT_remove_puppet(EditsFilm):
     bl_idname = "video_puppetry.remove_puppet"
     bl_label = "Remove Puppet"
     bl_description = "Delete the chosen puppet and its pictures"
@@ -176,7 +177,10 @@ class VIDEO_PUPPETRY_OT_remove_puppet(PuppetryOperator):
 
     def act(self, context: bpy.types.Context) -> None:
         settings = context.scene.video_puppetry
-        cast.remove_puppet(cast.chosen_puppet(context.scene))
+        obj = cast.chosen_puppet(context.scene)
+        for limb in joints.limbs_of(obj):
+            joints.unpin(limb)
+        cast.remove_puppet(obj)
         settings.active_puppet = max(0, settings.active_puppet - 1)
 
 

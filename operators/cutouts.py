@@ -6,7 +6,7 @@ import bpy
 import numpy as np
 
 from ..video_puppetry.curves.cutout_motion import STAGE_SIZE, Mount
-from ..video_puppetry.scene import cast
+from ..video_puppetry.scene import cast, changes
 from ..video_puppetry.scene.images import image_bytes, release_image, set_preview, store_image
 from ..vision.builder import art, checks, masks
 from ..vision.builder.build import Built, Shape, cut_matte
@@ -23,6 +23,10 @@ def add_cutout(scene: bpy.types.Scene, name: str, built: Built) -> bpy.types.Obj
     pixel_size = min(as_photographed, LARGEST_PUPPET * STAGE_SIZE / masks.longest_side(cutout.matte))
     obj = cast.new_puppet(scene, name, Mount(masks.centre_and_radius(cutout.matte)[0], pixel_size))
     puppet = obj.video_puppetry
+    (gain, shift), (height, width) = built.from_picture, built.picture_shape
+    centre = gain * complex(width - 1, height - 1) / 2 + shift
+    puppet.sheet = *puppet.pivot, centre.real, centre.imag, gain * max(width, height)
+    puppet.sheet_pixels = (width, height) if built.has_alpha else (0, 0)
     # There is no photo yet, so these do not set off a new cut.
     puppet.shape, puppet.white_balance = built.shape.value, built.shape == Shape.DRAWING
     store_image(puppet, "photo", f".{obj.name} photo", encode_photo(cutout.photo))
@@ -87,5 +91,7 @@ def _store_matte(obj: bpy.types.Object, cutout: Cutout) -> None:
 
 
 def _show(obj: bpy.types.Object, picture: Array, corners: Array) -> None:
-    image = cast.show_art(obj, encode_png(picture), corners.tolist())
+    image = cast.show_art(obj, encode_png(picture), corners, art.outline(picture, corners))
     set_preview(image, art.thumbnail(picture, 192), art.thumbnail(picture, 32))
+    if obj.children or obj.animation_data:  # its shadow and its feet follow its shape
+        changes.changed(obj.video_puppetry)

@@ -9,20 +9,27 @@ import bpy
 
 from ..video_puppetry.journal import SUFFIX, read_journal
 from ..video_puppetry.live.snapshot import Unsaved, now
-from ..video_puppetry.scene import cast, takes
+from ..video_puppetry.plan import Plan
+from ..video_puppetry.scene import cast, sounds, takes, timeline
+from ..video_puppetry.scene.baking import bake
 from ..vision.records import PuppetryError
 
-_ADDON = __package__.rpartition(".")[0]
+ADDON = __package__.rpartition(".")[0]
+_LEAST_VOICE = 1000  # bytes
 
 
 def user_folder(name: str) -> Path:
-    if _ADDON.startswith("bl_ext."):
-        return Path(bpy.utils.extension_path_user(_ADDON, path=name, create=True))
+    if ADDON.startswith("bl_ext."):
+        return Path(bpy.utils.extension_path_user(ADDON, path=name, create=True))
     return Path(bpy.utils.user_resource("DATAFILES", path=f"video_puppetry/{name}", create=True))
 
 
 def journal_path(take_id: str) -> Path:
     return user_folder("journals") / (take_id + SUFFIX)
+
+
+def voice_path(take_id: str) -> Path:
+    return journal_path(take_id).with_suffix(".wav")
 
 
 def reel_path(take_id: str) -> Path:
@@ -34,24 +41,44 @@ def save_puppets(take_id: str, puppets: Iterable[bpy.types.Object]) -> None:
     bpy.data.libraries.write(str(journal_path(take_id).with_suffix(".blend")), set(puppets))
 
 
-def keep_take(scene: bpy.types.Scene, take_id: str) -> str:
-    """Key a journal into the scene. Returns what to tell the user."""
+def keep_take(scene: bpy.types.Scene, take_id: str, supersedes: str = "") -> str:
+    """Put a journal and its voice, if it has one, into the film. Returns what to tell the user."""
     path = journal_path(take_id)
-    journal = read_journal(path)
-    if not journal.take.tracks:
+    journal, voice = read_journal(path), voice_path(take_id)
+    has_voice = voice.exists() and voice.stat().st_size > _LEAST_VOICE
+    if not (journal.take.tracks or has_voice):
         discard(take_id)
         discard_footage(take_id)
         raise PuppetryError(
             "No puppet was seen, so there is no take. Check that their outlines show in rehearsal"
+            if journal.names
+            else "Nothing was heard, so there is no recording"
         )
-    if (missing := journal.take.tracks.keys() - cast.puppets_of(scene).keys()) and path.with_suffix(
-        ".blend"
-    ).exists():
+    missing = journal.take.tracks.keys() - cast.puppets_of(scene).keys()
+    if missing and path.with_suffix(".blend").exists():
         cast.append_puppets(scene, path.with_suffix(".blend"), missing)
-    stored = takes.add_take(scene, take_id, journal.take, journal.names)
-    stored.has_footage = reel_path(take_id).exists()
-    names = ", ".join(journal.names[puppet] for puppet in journal.take.tracks)
-    return f"{stored.name} is keyed: {stored.seconds:.1f} s of {names}"
+    kept = []
+    if journal.take.tracks:
+        stored = takes.add_take(scene, take_id, journal.take, journal.names, journal.plan)
+        stored.has_footage = reel_path(take_id).exists()
+        names = ", ".join(journal.names[puppet] for puppet in journal.take.tracks)
+        kept.append(f"{stored.name} is keyed: {stored.seconds:.1f} s of {names}")
+        takes.supersede(scene, supersedes)
+    if has_voice:
+        kept.append(_keep_voice(scene, take_id, journal.plan))
+    bake(scene)
+    return ". ".join(kept)
+
+
+def _keep_voice(scene: bpy.types.Scene, take_id: str, plan: Plan) -> str:
+    name = timeline.unused_name(scene.video_puppetry.sounds, "Voice")
+    speaker = cast.puppets_of(scene).get(plan.speaker)
+    stored = sounds.add_sound(scene, voice_path(take_id), plan.scene, plan.start, speaker)
+    stored.name, stored.id = name, take_id
+    if not stored.sound.packed_file:  # its file goes with the journal
+        stored.sound.pack()
+    sounds.name_packed(stored.sound, name)
+    return f"{name} is recorded: {stored.seconds:.1f} s"
 
 
 def discard(take_id: str) -> None:
@@ -69,7 +96,8 @@ def discard_footage(take_id: str) -> None:
 
 
 def takes_in_file() -> set[str]:
-    return {stored.id for scene in bpy.data.scenes for stored in scene.video_puppetry.takes}
+    films = [scene.video_puppetry for scene in bpy.data.scenes]
+    return {stored.id for film in films for stored in (*film.takes, *film.sounds)}
 
 
 def find_unsaved() -> None:

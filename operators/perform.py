@@ -1,6 +1,8 @@
 """Rehearsing, recording, and tracking a video."""
 
 import math
+from collections.abc import Mapping
+from dataclasses import asdict, replace
 from typing import Any
 
 import bpy
@@ -9,34 +11,39 @@ from bpy.props import BoolProperty
 from ..video_puppetry.live.messages import Phase, Status, encode_source
 from ..video_puppetry.live.snapshot import Request, Snapshot
 from ..video_puppetry.live.worker import Worker
-from ..video_puppetry.scene import cast, stand_in, takes, viewport
+from ..video_puppetry.plan import Plan
+from ..video_puppetry.scene import cast, stand_in, timeline, viewport
+from ..video_puppetry.scene.baking import bake
 from ..video_puppetry.scene.settings import source_of
 from ..vision.records import Array, PuppetryError, Source, SourceKind, State
 from . import journals
 from .activity import Activity, ActivityOperator, Steps
+from .prompter import Prompter
 from .source import source_obstacle
+
+_UNSTOPPABLE = "Without a window only a file can be recorded, since nothing could stop it"
 
 
 def _start_worker(
-    activity: Activity, take_id: str, source: Source, **job: Any
+    take_id: str, armed: Mapping[str, bpy.types.Object], **job: Any
 ) -> tuple[Worker, dict[str, str]]:
     """Also returns the armed puppets' names by id."""
-    armed = cast.armed_puppets(activity.scene)
     names = {puppet: obj.name for puppet, obj in armed.items()}
     files = {
         f"{puppet}.{part}": data
         for puppet, obj in armed.items()
         for part, data in cast.stored_parts(obj).items()
     }
-    journals.save_puppets(take_id, armed.values())
-    return Worker(job | {"source": encode_source(source), "names": names}, files), names
+    if armed:
+        journals.save_puppets(take_id, armed.values())
+    return Worker(job | {"names": names}, files), names
 
 
-def _finish(activity: Activity, take_id: str, fault: PuppetryError | None) -> None:
+def _finish(activity: Activity, take_id: str, fault: PuppetryError | None, supersedes: str = "") -> None:
     """Key what was recorded, even if it ended badly."""
     if journals.journal_path(take_id).exists():
         try:
-            kept = journals.keep_take(activity.scene, take_id)
+            kept = journals.keep_take(activity.scene, take_id, supersedes)
         except PuppetryError as error:
             raise fault or error from None
         activity.changed_file = True
@@ -53,69 +60,98 @@ def _tidy(take_id: str) -> None:
     journals.find_unsaved()
 
 
-def perform(activity: Activity, record: bool) -> Steps:
-    take_id, fault = cast.new_id(), None
+def _plan(scene: bpy.types.Scene, has_puppets: bool, has_voice: bool) -> Plan:
+    plan, pace = timeline.plan_recording(scene, is_live=True), timeline.rate_of(scene)
+    if not has_puppets:
+        plan = replace(plan, channels={}, latency=0, speed=pace / timeline.span_of(scene, plan.scene).pace)
+    if has_voice and abs(plan.speed - 1) > 1e-4:
+        raise PuppetryError(
+            "A voice is recorded at full speed. Set the speeds of the recording and of its scene to 1"
+        )
+    return plan
+
+
+def perform(activity: Activity, record: bool, has_puppets: bool = True) -> Steps:
+    """Without puppets, it records the microphone alone."""
+    take_id, fault, settings = cast.new_id(), None, activity.scene.video_puppetry
     if bpy.context.screen and bpy.context.screen.is_animation_playing:
         bpy.ops.screen.animation_cancel(restore_frame=False)
     viewport.reveal_puppets(bpy.context.screen)
-    frame = activity.scene.frame_current
+    frame, has_voice = activity.scene.frame_current, settings.use_microphone or not has_puppets
+    job = (
+        {"job": "perform", "source": encode_source(source_of(activity.scene))}
+        if has_puppets
+        else {"job": "voice"}
+    )
+    job |= {"microphone": settings.microphone} if has_voice else {}
+    del settings
     try:
-        worker, names = _start_worker(activity, take_id, source_of(activity.scene), job="perform")
+        _plan(activity.scene, has_puppets, has_voice)
+        worker, names = _start_worker(
+            take_id, cast.armed_puppets(activity.scene) if has_puppets else {}, **job
+        )
         try:
             with worker:
-                yield from _follow_performance(activity, worker, names, take_id, record)
+                yield from _follow_performance(activity, worker, names, take_id, record, has_voice)
         except PuppetryError as error:
             fault = error
         finally:
             stand_in.restore_puppets()
         activity.scene.frame_current = frame
         _finish(activity, take_id, fault)
+        if activity.scene.video_puppetry.is_stale and activity.scene.video_puppetry.auto_bake:
+            bake(activity.scene)
     finally:
         _tidy(take_id)
 
 
 def _follow_performance(
-    activity: Activity, worker: Worker, names: dict[str, str], take_id: str, record: bool
+    activity: Activity, worker: Worker, names: dict[str, str], take_id: str, record: bool, has_voice: bool
 ) -> Steps:
     shown, picture, ordered = None, None, False
-    while not (activity.asked(Request.STOP) or worker.finished):
-        if not ordered and (record or activity.asked(Request.RECORD)):
-            _order_recording(worker, activity.scene, take_id)
-            ordered = True
-        worker.poll()
-        if worker.status is not shown:
-            shown = worker.status
-            picture = picture if (new := worker.picture()) is None else new
-            _show_on_stage(activity.scene, shown, names)
-            activity.show(_snapshot(shown, names, picture, ordered))
-        yield
+    prompter = Prompter(activity.scene, _plan(activity.scene, bool(names), has_voice))
+    try:
+        while not (activity.asked(Request.STOP) or worker.finished or prompter.is_over(worker.status)):
+            if not ordered:
+                ordered = record or activity.asked(Request.RECORD)
+                # In rehearsal, settings may be changed and seen at once.
+                plan = _plan(activity.scene, bool(names), has_voice) if ordered else prompter.plan
+                if plan != prompter.plan or activity.scene.video_puppetry.is_stale:
+                    prompter = Prompter(activity.scene, plan)
+                if ordered:
+                    _order_recording(worker, activity.scene, take_id, plan)
+            worker.poll()
+            if worker.status is not shown:
+                shown = worker.status
+                picture = picture if (new := worker.picture()) is None else new
+                prompter.show(activity.scene, shown)
+                activity.show(_snapshot(shown, names, picture, ordered, has_voice))
+            yield
+    finally:
+        prompter.monitor.stop()
 
 
-def _order_recording(worker: Worker, scene: bpy.types.Scene, take_id: str) -> None:
+def _order_recording(worker: Worker, scene: bpy.types.Scene, take_id: str, plan: Plan) -> None:
     settings = scene.video_puppetry
-    reel = str(journals.reel_path(take_id)) if settings.keep_footage else ""
     worker.send(
-        "record", countdown=settings.countdown, journal=str(journals.journal_path(take_id)), reel=reel
+        "record",
+        countdown=settings.countdown,
+        plan=asdict(plan),
+        journal=str(journals.journal_path(take_id)),
+        reel=str(journals.reel_path(take_id)) if settings.keep_footage else "",
+        voice=str(journals.voice_path(take_id)),
     )
 
 
-def _show_on_stage(scene: bpy.types.Scene, status: Status, names: dict[str, str]) -> None:
-    if status.phase == Phase.STARTING:
-        return
-    stand_in.show_poses(scene, names, status.poses, status.size)
-    if status.phase != Phase.REHEARSING:  # the rest of the scene plays along
-        frame = scene.frame_start + int(max(status.time, 0) * takes.rate_of(scene))
-        if scene.frame_current != frame:
-            scene.frame_current = frame
-
-
-def _snapshot(status: Status, names: dict[str, str], picture: Array | None, ordered: bool) -> Snapshot:
+def _snapshot(
+    status: Status, names: dict[str, str], picture: Array | None, ordered: bool, has_voice: bool
+) -> Snapshot:
     if status.phase == Phase.STARTING:
         return Snapshot("Opening the source...")
     recording = status.phase == Phase.RECORDING
     clock = f" {status.time:.1f} s" if recording else ""
     return Snapshot(
-        f"{status.phase.value}{clock}\nTracking at {status.rate:.0f} fps",
+        f"{status.phase.value}{clock}" + (f"\nTracking at {status.rate:.0f} fps" if names else ""),
         "Esc: stop" if ordered else "Space: record    Esc: stop",
         {Request.STOP: "Stop"} if ordered else {Request.RECORD: "Record", Request.STOP: "Stop"},
         picture=picture,
@@ -123,21 +159,35 @@ def _snapshot(status: Status, names: dict[str, str], picture: Array | None, orde
             name: status.poses[p].state if p in status.poses else State.ABSENT for p, name in names.items()
         },
         recording=recording,
+        voice=status.voice if has_voice else None,
         banner=str(math.ceil(-status.time)) if status.phase == Phase.COUNTDOWN else "",
     )
 
 
-def track_video(activity: Activity, source: Source | None = None) -> Steps:
-    """The scene's own source, unless another is given."""
+def _start_tracking(scene: bpy.types.Scene, take_id: str, refines: str) -> Worker:
+    if refines:
+        called = next(take.called for take in scene.video_puppetry.takes if take.id == refines).split()
+        armed = {puppet: obj for puppet, obj in cast.puppets_of(scene).items() if puppet in called}
+        source, plan = Source(SourceKind.REEL, str(journals.reel_path(refines))), Plan()
+        if not armed:
+            raise PuppetryError("None of this take's puppets is in the cast any more")
+    else:
+        armed, source, plan = (
+            cast.armed_puppets(scene),
+            source_of(scene),
+            timeline.plan_recording(scene, is_live=False),
+        )
+    journal = str(journals.journal_path(take_id))
+    return _start_worker(
+        take_id, armed, job="track", source=encode_source(source), journal=journal, plan=asdict(plan)
+    )[0]
+
+
+def track_video(activity: Activity, refines: str = "") -> Steps:
+    """The scene's source, or the footage of the take whose id is given."""
     take_id, fault, picture = cast.new_id(), None, None
     try:
-        worker, _ = _start_worker(
-            activity,
-            take_id,
-            source or source_of(activity.scene),
-            job="track",
-            journal=str(journals.journal_path(take_id)),
-        )
+        worker = _start_tracking(activity.scene, take_id, refines)
         try:
             with worker:
                 while not (worker.finished or activity.asked(Request.STOP)):
@@ -149,7 +199,7 @@ def track_video(activity: Activity, source: Source | None = None) -> Steps:
         except PuppetryError as error:
             fault = error
         if worker.finished or fault:
-            _finish(activity, take_id, fault)
+            _finish(activity, take_id, fault, refines)
         else:
             journals.discard(take_id)
             activity.outcome = "Tracking was cancelled, and nothing was changed"
@@ -182,9 +232,7 @@ class VIDEO_PUPPETRY_OT_perform(ActivityOperator):
     def execute(self, context: bpy.types.Context) -> set[str]:
         has_keys = self.options.is_invoke and not bpy.app.background
         if not has_keys and (not self.record or context.scene.video_puppetry.source == "CAMERA"):
-            self.report(
-                {"ERROR"}, "Without a window only a file can be recorded, since nothing could stop it"
-            )
+            self.report({"ERROR"}, _UNSTOPPABLE)
             return {"CANCELLED"}
         return super().execute(context)
 
@@ -221,8 +269,28 @@ class VIDEO_PUPPETRY_OT_refine_take(ActivityOperator):
 
     def steps(self, activity: Activity) -> Steps:
         settings = activity.scene.video_puppetry
-        reel = journals.reel_path(settings.takes[settings.active_take].id)
-        return track_video(activity, Source(SourceKind.REEL, str(reel)))
+        return track_video(activity, settings.takes[settings.active_take].id)
 
 
-CLASSES = (VIDEO_PUPPETRY_OT_perform, VIDEO_PUPPETRY_OT_track_video, VIDEO_PUPPETRY_OT_refine_take)
+class VIDEO_PUPPETRY_OT_record_voice(ActivityOperator):
+    bl_idname = "video_puppetry.record_voice"
+    bl_label = "Record Voice"
+    bl_description = "Count down, then record the microphone while the film plays, until you press Esc"
+
+    def execute(self, context: bpy.types.Context) -> set[str]:
+        has_keys = self.options.is_invoke and not bpy.app.background
+        if not has_keys and not context.scene.video_puppetry.microphone.lower().endswith(".wav"):
+            self.report({"ERROR"}, _UNSTOPPABLE)
+            return {"CANCELLED"}
+        return super().execute(context)
+
+    def steps(self, activity: Activity) -> Steps:
+        return perform(activity, record=True, has_puppets=False)
+
+
+CLASSES = (
+    VIDEO_PUPPETRY_OT_perform,
+    VIDEO_PUPPETRY_OT_track_video,
+    VIDEO_PUPPETRY_OT_refine_take,
+    VIDEO_PUPPETRY_OT_record_voice,
+)

@@ -116,24 +116,24 @@ class VIDEO_PUPPETRY_OT_choose_camera(PuppetryOperator):
     def act(self, context: bpy.types.Context) -> None:
         if self.name:
             context.scene.video_puppetry.camera = self.name
-            return
-        names: list[str] = []
-        with Worker({"job": "cameras"}) as worker:
-            while not worker.finished:
-                names += [name for event in worker.poll(patience=15) for name in event.get("names", ())]
-                time.sleep(0.01)
-        offer_cameras(context, names)
+        else:
+            offer_devices(context, "cameras", self.__class__.bl_idname)
 
 
-def offer_cameras(context: bpy.types.Context, names: list[str]) -> None:
+def offer_devices(context: bpy.types.Context, job: str, operator: str) -> None:
+    """A menu of cameras or microphones. They are listed in the capture process, as a driver may hang."""
+    names: list[str] = []
+    with Worker({"job": job}) as worker:
+        while not worker.finished:
+            names += [name for event in worker.poll(patience=15) for name in event.get("names", ())]
+            time.sleep(0.01)
+
     def draw(menu: Any, _context: bpy.types.Context) -> None:
         for name in names:
-            menu.layout.operator(
-                VIDEO_PUPPETRY_OT_choose_camera.bl_idname, text=name, translate=False
-            ).name = name
+            menu.layout.operator(operator, text=name, translate=False).name = name
 
     if not bpy.app.background:
-        context.window_manager.popup_menu(draw, title="Camera")
+        context.window_manager.popup_menu(draw, title=job.title())
 
 
 CLASSES = (VIDEO_PUPPETRY_OT_preview, VIDEO_PUPPETRY_OT_mark_corners, VIDEO_PUPPETRY_OT_choose_camera)

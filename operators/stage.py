@@ -6,6 +6,7 @@ import bpy
 from bpy.props import BoolProperty, StringProperty
 
 from ..video_puppetry.scene import stage, takes, viewport
+from ..video_puppetry.scene.baking import bake, is_stale
 from ..video_puppetry.scene.film import prepare_film
 from ..vision.records import PuppetryError
 from .base import PuppetryOperator, shows
@@ -13,6 +14,8 @@ from .base import PuppetryOperator, shows
 
 def render_film(scene: bpy.types.Scene, path: Path, in_background: bool) -> None:
     """In the background, Blender shows its own progress and Esc cancels."""
+    if is_stale(scene):
+        bake(scene)
     prepare_film(scene, path)
     try:
         bpy.ops.render.render(
@@ -29,6 +32,8 @@ class VIDEO_PUPPETRY_OT_set_up_stage(PuppetryOperator):
 
     def act(self, context: bpy.types.Context) -> None:
         stage.set_up_stage(context.scene, takes.frame_size_of(context.scene))
+        if context.scene.video_puppetry.scenes:  # effects follow the shape of the picture
+            bake(context.scene)
         viewport.look_at_stage(context.screen)
 
 

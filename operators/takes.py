@@ -1,55 +1,13 @@
-"""Going back to a take, removing one, and recovering one after a crash."""
-
-from typing import Any
+"""Recovering a take after a crash."""
 
 import bpy
-from bpy.props import BoolProperty, StringProperty
+from bpy.props import StringProperty
 
 from ..video_puppetry.live.snapshot import now
-from ..video_puppetry.scene import takes, viewport
+from ..video_puppetry.scene import viewport
 from ..vision.records import PuppetryError
 from . import journals
 from .base import PuppetryOperator
-
-
-class _OnTake:
-    @classmethod
-    def obstacle(cls, context: bpy.types.Context) -> str:
-        settings = context.scene.video_puppetry
-        return "" if settings.active_take < len(settings.takes) else "Record a take first"
-
-
-class VIDEO_PUPPETRY_OT_use_take(_OnTake, PuppetryOperator):
-    bl_idname = "video_puppetry.use_take"
-    bl_label = "Use Take"
-    bl_description = "Put the chosen take back on its puppets"
-
-    key_again: BoolProperty(
-        name="Key Again", description="Make the keys anew from the samples", options={"SKIP_SAVE"}
-    )
-
-    @classmethod
-    def description(cls, _context: bpy.types.Context, properties: Any) -> str:
-        if properties.key_again:
-            return "Key the take anew, as after a change of frame rate. Your edits to its keys are replaced"
-        return "Put the chosen take back on its puppets, with any edits that you made to its keys"
-
-    def act(self, context: bpy.types.Context) -> None:
-        settings = context.scene.video_puppetry
-        if not takes.use_take(context.scene, settings.takes[settings.active_take], self.key_again):
-            raise PuppetryError("None of this take's puppets is in the cast any more")
-
-
-class VIDEO_PUPPETRY_OT_remove_take(_OnTake, PuppetryOperator):
-    bl_idname = "video_puppetry.remove_take"
-    bl_label = "Remove Take"
-    bl_description = "Delete the chosen take and its footage. Keys that are on a puppet now stay there"
-
-    def act(self, context: bpy.types.Context) -> None:
-        settings = context.scene.video_puppetry
-        journals.discard(settings.takes[settings.active_take].id)
-        journals.discard_footage(settings.takes[settings.active_take].id)
-        takes.remove_take(context.scene, settings.active_take)
 
 
 def _unsaved_take(take_id: str) -> str:
@@ -96,8 +54,6 @@ class VIDEO_PUPPETRY_OT_discard_take(PuppetryOperator):
 
 
 CLASSES = (
-    VIDEO_PUPPETRY_OT_use_take,
-    VIDEO_PUPPETRY_OT_remove_take,
     VIDEO_PUPPETRY_OT_recover_take,
     VIDEO_PUPPETRY_OT_discard_take,
 )

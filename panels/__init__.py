@@ -2,9 +2,13 @@
 
 import bpy
 
-from . import cast, home, overlay, perform, source, stage
+from . import cast, effects, home, motion, overlay, perform, scenes, sound, source, stage
 
-_CLASSES = [cls for module in (home, source, cast, perform, stage) for cls in module.CLASSES]
+_CLASSES = [
+    cls
+    for module in (home, source, cast, motion, scenes, perform, effects, sound, stage)
+    for cls in module.CLASSES
+]
 
 
 def register() -> None:

@@ -1,6 +1,7 @@
 """What the sidebar's panels share."""
 
 import textwrap
+from typing import Any
 
 import bpy
 
@@ -25,3 +26,56 @@ def big_row(layout: bpy.types.UILayout) -> bpy.types.UILayout:
     row = layout.row(align=True)
     row.scale_y = 1.4
     return row
+
+
+def form(layout: bpy.types.UILayout) -> bpy.types.UILayout:
+    column = layout.column()
+    column.use_property_split, column.use_property_decorate = True, False
+    return column
+
+
+def item_list(
+    layout: bpy.types.UILayout, settings: Any, noun: str, movable: bool = True
+) -> tuple[Any, bpy.types.UILayout]:
+    """Of scenes, takes, sounds or effects. Returns the chosen one, and room for an Add button."""
+    items, index = getattr(settings, f"{noun}s"), getattr(settings, f"active_{noun}")
+    row = layout.row()
+    row.template_list(
+        f"VIDEO_PUPPETRY_UL_{noun}s", "", settings, f"{noun}s", settings, f"active_{noun}", rows=3
+    )
+    column = row.column(align=True)
+    room = column.column(align=True)
+    column.operator("video_puppetry.remove", text="", icon="REMOVE").item = noun.upper()
+    for direction in ("UP", "DOWN") if movable else ():
+        button = column.operator("video_puppetry.move", text="", icon=f"TRIA_{direction}")
+        button.item, button.direction = noun.upper(), direction
+    return (items[index] if index < len(items) else None), room
+
+
+class ItemList(bpy.types.UIList):
+    def draw_item(
+        self,
+        _context: bpy.types.Context,
+        layout: bpy.types.UILayout,
+        settings: Any,
+        item: Any,
+        _icon: int,
+        _owner: Any,
+        _name: str,
+    ) -> None:
+        row = layout.row(align=True)
+        row.active = not getattr(item, "mute", False)
+        row.prop(item, "name", text="", emboss=False, icon=self.icon_of(item))
+        detail = row.row()
+        detail.alignment = "RIGHT"
+        detail.label(text=self.detail_of(settings, item))
+        if hasattr(item, "mute"):
+            row.prop(
+                item, "mute", text="", emboss=False, icon="CHECKBOX_DEHLT" if item.mute else "CHECKBOX_HLT"
+            )
+
+    def icon_of(self, item: Any) -> str:
+        raise NotImplementedError
+
+    def detail_of(self, _settings: Any, item: Any) -> str:
+        return f"{item.seconds:.1f} s"

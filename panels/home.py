@@ -3,9 +3,11 @@
 import bpy
 
 from ..video_puppetry.live.snapshot import Snapshot, now
+from ..video_puppetry.scene.baking import is_stale
 from .base import SidebarPanel, big_row, paragraph
 
 MOST_UNSAVED_SHOWN = 4
+MOST_NOTES_SHOWN = 3
 
 
 class VIDEO_PUPPETRY_PT_home(SidebarPanel):
@@ -20,6 +22,14 @@ class VIDEO_PUPPETRY_PT_home(SidebarPanel):
             box = layout.box()
             box.alert = True
             paragraph(box, context, now.problem, "ERROR")
+        if is_stale(context.scene):
+            box = layout.box()
+            paragraph(
+                box, context, "The frame rate or a setting has changed since the keys were made.", "INFO"
+            )
+            box.operator("video_puppetry.bake", icon="FILE_REFRESH")
+        for note in context.scene.video_puppetry.notes.splitlines()[:MOST_NOTES_SHOWN]:
+            paragraph(layout.box(), context, note, "ERROR")
         if now.unsaved:
             box = layout.box()
             box.label(text="Takes that were not saved", icon="RECOVER_LAST")

@@ -9,7 +9,7 @@ import numpy as np
 from gpu_extras.batch import batch_for_shader
 
 from ..video_puppetry.live.snapshot import Snapshot, now
-from ..video_puppetry.scene.viewport import Box, free_box, picture_box
+from ..video_puppetry.scene.viewport import Box, free_box, on_screen, picture_box
 from ..vision.records import Array, State
 
 Color = tuple[float, float, float, float]
@@ -47,6 +47,7 @@ def _draw() -> None:
         _captions(local(free), snapshot, unit)
     else:
         _card(local(box or Box(free.x + 12 * unit, free.y + 12 * unit, 0, 0)), snapshot, unit)
+    _pins(region, snapshot, unit)
     if snapshot.banner:
         _centred(snapshot.banner, local(free), local(free).y + free.height / 2 - 40 * unit, 140 * unit, RED)
     gpu.state.blend_set("NONE")
@@ -74,14 +75,28 @@ def _card(picture: Box, snapshot: Snapshot, unit: float) -> None:
     lines += [(name[:22], *STATES[state]) for name, state in on_table_first[:MOST_PUPPETS_LISTED]]
     if (more := len(on_table_first) - MOST_PUPPETS_LISTED) > 0:
         lines.append((f"and {more} more", "", GREY))
-    lines.append((snapshot.hint, "", GREY))
-    left, width, step = picture.x + picture.width, 270 * unit, 18 * unit
-    _rectangle(Box(left, picture.y, width, step * len(lines) + 10 * unit), SHADE)
+    if snapshot.voice is not None:
+        lines.append(("Microphone", "|" * round(1 + 24 * snapshot.voice), GREEN))
+    lines += [(line, "", GREY) for line in snapshot.hint.splitlines()]
     blf.size(0, 12 * unit)
+    width = max(270 * unit, *(blf.dimensions(0, name)[0] + 16 * unit for name, _, _ in lines))
+    left, step = picture.x + picture.width, 18 * unit
+    _rectangle(Box(left, picture.y, width, step * len(lines) + 10 * unit), SHADE)
     for index, (name, value, color) in enumerate(reversed(lines)):
         y = picture.y + 9 * unit + index * step
         _text(name, left + 8 * unit, y, color)
         _text(value, left + width - 8 * unit - blf.dimensions(0, value)[0], y, color)
+
+
+def _pins(region: bpy.types.Region, snapshot: Snapshot, unit: float) -> None:
+    view = bpy.context.region_data
+    for link in snapshot.links:
+        _shape("LINE_STRIP", [on_screen(region, view, end) for end in link], SHADE)
+    ring = np.exp(2j * np.pi * np.array([(step + 1) // 2 * (-1) ** step for step in range(16)]) / 16)
+    for point, is_root in snapshot.pins:
+        for radius, color in ((7, SHADE), (5, GREEN if is_root else ORANGE)):
+            disc = complex(*on_screen(region, view, point)) + radius * unit * ring
+            _shape("TRI_STRIP", [(p.real, p.imag) for p in disc.tolist()], color)
 
 
 def _marks(box: Box, snapshot: Snapshot, unit: float) -> None:

@@ -3,7 +3,7 @@
 import bpy
 
 from ..video_puppetry.scene.stage import is_set_up
-from .base import SidebarPanel, big_row
+from .base import SidebarPanel, big_row, form
 
 
 class VIDEO_PUPPETRY_PT_film(SidebarPanel):
@@ -30,4 +30,21 @@ class VIDEO_PUPPETRY_PT_backdrop(SidebarPanel):
             self.layout.prop(settings, "backdrop_color", text="")
 
 
-CLASSES = (VIDEO_PUPPETRY_PT_film, VIDEO_PUPPETRY_PT_backdrop)
+class VIDEO_PUPPETRY_PT_keys(SidebarPanel):
+    bl_label = "Keys"
+    bl_parent_id = "VIDEO_PUPPETRY_PT_film"
+    bl_options = {"DEFAULT_CLOSED"}
+
+    def draw(self, context: bpy.types.Context) -> None:
+        layout, settings, obj = self.layout, context.scene.video_puppetry, context.object
+        row = layout.row(align=True)
+        row.operator("video_puppetry.key_fix", icon="KEY_HLT")
+        is_editing = bool(obj and obj.animation_data and obj.animation_data.use_tweak_mode)
+        row.operator("video_puppetry.edit_keys", icon="GRAPH", depress=is_editing)
+        column = form(layout)
+        column.prop(settings, "tolerance", text="Tolerance")
+        column.prop(settings, "auto_bake")
+        layout.operator("video_puppetry.bake", icon="FILE_REFRESH")
+
+
+CLASSES = (VIDEO_PUPPETRY_PT_film, VIDEO_PUPPETRY_PT_keys, VIDEO_PUPPETRY_PT_backdrop)

@@ -9,7 +9,7 @@ import pytest
 
 ROOT = Path(__file__).resolve().parents[1]
 CORE = ("numpy", "scipy", "video_puppetry", "vision.records")
-BLENDER = ("bpy", "mathutils")
+BLENDER = ("aud", "bpy", "mathutils")
 # The first folder that fits a file gives its rule: what it may import, and the exceptions to that.
 RULES = {
     "vision": (("cv2", "cv2_enumerate_cameras", "numpy", "scipy", "vision"), ()),
@@ -27,10 +27,25 @@ RULES = {
             "vision.records",
             "video_puppetry.scene",
             "video_puppetry.live.snapshot",
+            "video_puppetry.theater.effect",
         ),
         (),
     ),
-    "cli": ((*CORE, *BLENDER, "cv2", "tqdm", "vision", "operators", "cli", "register", "unregister"), ()),
+    "cli": (
+        (
+            *CORE,
+            *BLENDER,
+            "cv2",
+            "sounddevice",
+            "tqdm",
+            "vision",
+            "operators",
+            "cli",
+            "register",
+            "unregister",
+        ),
+        (),
+    ),
 }
 
 

@@ -1,11 +1,12 @@
 """A take on disk, written a line a frame as it is performed, so that a crash loses none of it."""
 
 import json
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any, Self
 
 from ..vision.records import Pose, PuppetryError, Sample, Size, State
+from .plan import Plan
 from .take import Take, check_format
 
 FORMAT = 1
@@ -34,10 +35,10 @@ def decode_poses(rows: dict[str, list[Any]]) -> dict[str, Pose]:
 
 
 class JournalWriter:
-    def __init__(self, path: Path, size: Size, names: dict[str, str]) -> None:
+    def __init__(self, path: Path, size: Size, names: dict[str, str], plan: Plan) -> None:
         """`names` gives the name of every armed puppet by its id."""
         self._file = path.open("w", encoding="utf-8", buffering=1)
-        self._write({"format": FORMAT, "size": size, "names": names})
+        self._write({"format": FORMAT, "size": size, "names": names, "plan": asdict(plan)})
 
     def add(self, sample: Sample) -> None:
         self._write([round(sample.time, 6), encode_poses(sample.poses)])
@@ -56,6 +57,7 @@ class JournalWriter:
 class Journal:
     take: Take
     names: dict[str, str]
+    plan: Plan
 
 
 def read_journal(path: Path) -> Journal:
@@ -72,7 +74,7 @@ def read_journal(path: Path) -> Journal:
                     break
                 samples.append(Sample(time, decode_poses(rows)))
         width, height = header["size"]
-        return Journal(Take.of((width, height), samples), header["names"])
+        return Journal(Take.of((width, height), samples), header["names"], Plan(**header["plan"]))
     except OSError as error:
         raise PuppetryError(f"Cannot read the take {path}: {error.strerror}") from error
     except (ValueError, KeyError, TypeError, IndexError) as error:

@@ -48,28 +48,17 @@ def test_the_rotation_mode_the_scene_rate_and_the_user_s_keys_are_kept(scene, se
     snail.color[0] = 1
     assert miss(shoot, "snail", 181, 1.6, snail.name) < 1
     assert (snail.rotation_mode, snail.color[0], scene.frame_end) == (mode, 0.25, 900)
-    assert own.use_fake_user
+    assert own.users == 1
     assert own.frame_range[1] == 500
 
 
-def test_an_earlier_take_comes_back_with_its_edits_or_is_keyed_again(scene, settings, shoot):
+def test_a_second_take_replaces_only_the_armed_puppets(settings, shoot):
     ops.track_video()
-    snail = bpy.data.objects["snail"]
-    next(curve for curve in fcurves_of(snail) if curve.data_path == "location").keyframe_points.insert(
-        12, 3.0
-    )
     settings.rotate = "2"
     bpy.data.objects["bee"].video_puppetry.armed = False
     ops.track_video()
     assert miss(shoot, "snail", 1, 0) > 100
     assert miss(shoot, "bee", 1, 0) < 1
-    settings.active_take = 0
-    ops.use_take()
-    assert evaluated("snail", 12).location.x == 3
-    scene.render.fps = 12
-    ops.use_take(key_again=True)
-    assert miss(shoot, "snail", 12, 11 / 12) < 1
-    assert scene.frame_end == 36
 
 
 def test_an_image_sequence_is_tracked_at_its_own_rate(settings, shoot, tmp_path):
@@ -124,11 +113,14 @@ def test_kept_footage_is_refined_into_a_new_take_and_goes_with_its_own(settings,
     reel.write_bytes(reel.read_bytes()[:-100])
     settings.video = "gone.avi"
     ops.refine_take()
-    assert bpy.data.objects["snail"].animation_data.action.name == "snail Take 2"
+    assert [(take.name, take.mute) for take in settings.takes] == [
+        ("Take 1", True),
+        ("Take 1 Refined", False),
+    ]
     assert max(miss(shoot, "snail", frame, (frame - 1) / 24) for frame in range(1, 68, 5)) < 1
     assert not ops.refine_take.poll()
     settings.active_take = 0
-    ops.remove_take()
+    ops.remove(item="TAKE")
     assert not reel.exists()
 
 

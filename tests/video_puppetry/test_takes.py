@@ -9,6 +9,7 @@ from puppetry.video_puppetry.curves.cutout_motion import Mount, resample
 from puppetry.video_puppetry.curves.keys import Keys
 from puppetry.video_puppetry.journal import JournalWriter, read_journal
 from puppetry.video_puppetry.live.mailbox import Mailbox
+from puppetry.video_puppetry.plan import Plan
 from puppetry.video_puppetry.take import Take
 from puppetry.video_puppetry.tracks_csv import write_tracks
 from puppetry.vision.records import Pose, PuppetryError, Sample, State
@@ -47,35 +48,35 @@ def test_a_newer_or_damaged_take_is_refused():
 
 def test_a_journal_is_readable_while_open_and_when_torn(tmp_path):
     path = tmp_path / "a.journal"
-    with JournalWriter(path, (800, 400), {"a": 'Zoë "Z"\n'}) as journal:
+    with JournalWriter(path, (800, 400), {"a": 'Zoë "Z"\n'}, Plan(start=2)) as journal:
         for step in range(3):
             journal.add(at(step / 10, step))
         assert len(read_journal(path).take.times) == 3
     path.write_bytes(path.read_bytes()[:-9])
     assert read_journal(path).take.tracks["a"]["shift"].real.tolist() == [0, 1]
+    assert read_journal(path).plan == Plan(start=2)
     assert read_journal(path).names == {"a": 'Zoë "Z"\n'}
 
 
 def test_keys_follow_capture_time_when_frames_come_unevenly():
     take = take_of(*(at(t, 399.5 + 100 * t) for t in (0, 0.03, 0.5, 0.52, 1.0)))
-    motion, present = resample(take, "a", MOUNT, np.arange(5) / 4)
-    assert motion.x == pytest.approx(np.arange(5) / 4)
-    assert motion.z == pytest.approx(0)
-    assert present.all()
+    motion = resample(take, "a", MOUNT, np.arange(5) / 4)
+    assert motion.place == pytest.approx(np.arange(5) / 4)
+    assert (motion.state == State.TRACKED).all()
 
 
 def test_two_full_turns_do_not_snap_back():
     take = take_of(*(at(t, 0, 4 * np.pi * t) for t in np.linspace(0, 1, 31)))
-    assert resample(take, "a", MOUNT, np.linspace(0, 1, 25))[0].turn == pytest.approx(
-        np.linspace(0, 4 * np.pi, 25), abs=1e-5
+    assert resample(take, "a", MOUNT, np.linspace(0, 1, 25)).turn == pytest.approx(
+        np.linspace(0, -4 * np.pi, 25), abs=1e-5
     )
 
 
 def test_no_motion_is_made_up_between_an_exit_and_an_entrance():
     take = take_of(at(0, 0), at(1, None), at(2, None), at(3, 799))
-    motion, present = resample(take, "a", MOUNT, np.array([0.3, 1.5, 2.7]))
-    assert present.tolist() == [True, False, True]
-    assert motion.x == pytest.approx([-3.995, -3.995, 3.995])
+    motion = resample(take, "a", MOUNT, np.array([0.3, 1.5, 2.7]))
+    assert (motion.state != State.ABSENT).tolist() == [True, False, True]
+    assert motion.place == pytest.approx([-3.995, -3.995, 3.995])
 
 
 def test_only_keys_that_change_nothing_are_left_out():

@@ -55,6 +55,22 @@ def click_picture(across, down):
     key("LEFTMOUSE", (box.x + across * box.width, box.y + (1 - down) * box.height))
 
 
+def drag(start, end):
+    """Between two points of the stage."""
+    region = next(r for r in viewport().regions if r.type == "WINDOW")
+    on_screen = sys.modules[f"{ADDON}.video_puppetry.scene.viewport"].on_screen
+    events = (
+        ("MOUSEMOVE", "NOTHING", start),
+        ("LEFTMOUSE", "PRESS", start),
+        ("MOUSEMOVE", "NOTHING", end),
+        ("LEFTMOUSE", "RELEASE", end),
+    )
+    for name, value, point in events:
+        x, y = on_screen(region, viewport().spaces.active.region_3d, point)
+        window().event_simulate(name, value, x=round(region.x + x), y=round(region.y + y))
+        yield from pause(0.3)
+
+
 def until(condition, seconds=45):
     deadline = time.monotonic() + seconds
     while not condition():

@@ -40,12 +40,26 @@ def add_cast():
     call(ops.set_up_stage)
 
 
-def unfold_panels():
-    for name in ("table", "cutout", "takes", "backdrop"):
+def unfold_panels(names=("table", "cutout", "backdrop")):
+    for name in names:
         panel = getattr(bpy.types, f"VIDEO_PUPPETRY_PT_{name}")
         bpy.utils.unregister_class(panel)
         panel.bl_options, panel.bl_idname = set(), f"OPEN_PT_{name}"
         bpy.utils.register_class(panel)
+
+
+def show_only(*names):
+    """Some panels, unfolded, at the top of the tab."""
+    panels = [
+        cls for cls in sys.modules[f"{driver.ADDON}.panels"]._CLASSES if issubclass(cls, bpy.types.Panel)
+    ]
+    for panel in reversed(panels):
+        if panel.is_registered:
+            bpy.utils.unregister_class(panel)
+    for panel in (one for one in panels if one.__name__.rpartition("_PT_")[2] in names):
+        panel.bl_options, panel.bl_parent_id, panel.bl_idname = set(), "", f"ONLY_{panel.__name__[15:]}"
+        bpy.utils.register_class(panel)
+    driver.viewport().tag_redraw()
 
 
 def motion(name):
@@ -197,12 +211,66 @@ def faults():
     yield from until(lambda: driver.recorded() > 0.5)
     bpy.ops.preferences.addon_disable(module=driver.ADDON)
     yield from pause(1)
-    muted = [curve.mute for curve in _curves(bpy.data.objects["snail"])]
-    seen["disabled"] = [driver.capture_processes(), len(muted) > 0, any(muted)]
+    seen["disabled"] = [driver.capture_processes(), bpy.data.objects["snail"].animation_data.use_nla]
 
 
-def _curves(obj):
-    return sys.modules[f"{driver.ADDON}.video_puppetry.scene.actions"].fcurves_of(obj)
+def theater():
+    add_cast()
+    objects = bpy.data.objects
+    objects["snail"].location.xz, objects["bee"].location.xz, objects["sun"].location.xz = (
+        (0, -1),
+        (2.4, 1),
+        (-2.4, 1),
+    )
+    press(ops.edit_joints)
+    yield from pause(1)
+    yield from driver.drag(2.1 + 0.85j, 0.1 - 0.9j)
+    yield from driver.drag(0.6 - 0.9j, 0.1 - 0.4j)
+    yield from screenshot("joints")
+    key("ESC")
+    yield from idle()
+    bee = objects["bee"]
+    seen["joint"] = [bee.parent.name, *bee.matrix_world.translation.xz, bee.video_puppetry.rest_angle]
+    key("Z", ctrl=True)
+    yield from pause(1.5)
+    seen["undone"] = bpy.data.objects["bee"].parent is None
+    call(ops.add_effect, kind="Rain")
+    settings().effects[0].rain.cloud = bpy.data.objects["bee"]
+    settings().use_microphone, settings().microphone = True, str(HERE / "shoot/voice.wav")
+    settings().speaker = bpy.data.objects["snail"]
+    press(ops.perform, record=True)
+    yield from until(lambda: driver.recorded() > 2)
+    seen["live_drops"] = sum(not obj.hide_viewport for obj in settings().extras.objects)
+    yield from screenshot("live-effects", 0)
+    key("ESC")
+    yield from idle()
+    seen["recorded"] = [
+        len(settings().takes),
+        [sound.character.name for sound in settings().sounds],
+        now().problem,
+    ]
+    with driver.in_viewport():
+        bpy.ops.wm.open_mainfile(filepath=str(HERE / "cutout_short.blend"), load_ui=False)
+    yield from pause(1)
+    call(ops.set_up_stage)
+    settings().active_puppet, settings().active_take, settings().active_sound = 0, 0, 0
+    settings().active_effect, settings().record_from = settings().effects.find("Walk"), "PUNCH"
+    bpy.context.scene.frame_set(100)
+    yield from screenshot("short", 3)
+    for names in (
+        ("joints", "motion", "scenes"),
+        ("perform", "recording", "takes", "keys"),
+        ("take",),
+        ("effects",),
+        ("sound",),
+    ):
+        show_only(*names)
+        yield from screenshot(f"panel-{names[0]}", 1.5)
+    show_only("effects")
+    for index in range(len(settings().effects)):
+        settings().active_effect = index
+        driver.viewport().tag_redraw()
+        yield from pause(0.3)
 
 
 def sample():

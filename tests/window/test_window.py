@@ -11,6 +11,7 @@ from pathlib import Path
 import cv2
 import numpy as np
 import pytest
+from directing import beeps
 from filming import RATE, SIZE, Shoot, built, prop, true_place
 
 from puppetry.vision.sample.tabletop import Tabletop
@@ -36,6 +37,7 @@ def long_shoot(tmp_path_factory):
     )
     Tabletop(SIZE).film(shoot.folder / "table.avi", lambda _: [], 1, RATE)
     Tabletop(SIZE).film(shoot.folder / "still.avi", lambda _: [prop("snail", (0, 320, 180, 0, 1.4))], 1, RATE)
+    beeps(shoot.folder / "voice.wav", range(14), 14, length=0.6)
     return shoot
 
 
@@ -133,7 +135,17 @@ def test_faults_in_mid_take_lose_nothing_and_leave_nothing_running(play):
     assert seen["loaded"] == [True, 2, []]
     assert seen["recovered"][0] == ["bee", "snail"]
     assert seen["recovered"][1] > 0.9
-    assert seen["disabled"] == [[], True, False]
+    assert seen["disabled"] == [[], True]
+
+
+def test_joints_are_dragged_together_and_effects_and_a_voice_are_recorded_live(play, root, tmp_path):
+    shutil.copy(root / "sample_blends/cutout_short.blend", tmp_path)
+    seen = play("theater")
+    assert seen["joint"][0] == "snail"
+    assert seen["joint"][1:] == pytest.approx([0.1, -0.9, np.pi / 2], abs=0.05)
+    assert seen["undone"]
+    assert seen["live_drops"] > 15
+    assert seen["recorded"] == [1, ["snail"], ""]
 
 
 def test_the_sample_button_makes_a_scene_a_blend_and_a_film(play, tmp_path):

@@ -12,6 +12,7 @@ class Keys:
     frames: Array
     values: Array
     stepped: bool = False  # hold each value until the next key
+    slopes: Array | None = None  # change a frame, for Bezier keys; without them, lines join the keys
 
     def without_repeats(self) -> "Keys":
         """The same curve without the keys that change nothing."""
@@ -19,4 +20,6 @@ class Keys:
         needed = np.r_[True, changes]
         if not self.stepped:
             needed[:-1] |= changes
-        return Keys(self.frames[needed], self.values[needed], self.stepped)
+        if self.slopes is None:
+            return Keys(self.frames[needed], self.values[needed], self.stepped)
+        return self if changes.any() or self.slopes.any() else Keys(self.frames[:1], self.values[:1])

@@ -33,16 +33,17 @@ class Status:
     rate: float = 0.0  # frames tracked a second
     progress: float = 0.0
     poses: dict[str, Pose] = field(default_factory=dict)
+    voice: float = 0.0  # how far the microphone opens a mouth
 
     def encode(self) -> bytes:
         return json.dumps(
-            [self.phase, self.time, self.size, self.rate, self.progress, encode_poses(self.poses)]
+            [self.phase, self.time, self.size, self.rate, self.progress, encode_poses(self.poses), self.voice]
         ).encode()
 
     @staticmethod
     def decode(message: bytes) -> "Status":
-        phase, time, (width, height), rate, progress, poses = json.loads(message)
-        return Status(Phase(phase), time, (width, height), rate, progress, decode_poses(poses))
+        phase, time, (width, height), rate, progress, poses, voice = json.loads(message)
+        return Status(Phase(phase), time, (width, height), rate, progress, decode_poses(poses), voice)
 
 
 def encode_picture(picture: Array) -> bytes:

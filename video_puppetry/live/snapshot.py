@@ -26,7 +26,11 @@ class Snapshot:
     marks: list[Point] = field(default_factory=list)  # fractions of the picture, joined by a line
     puppets: dict[str, State] = field(default_factory=dict)  # by name
     recording: bool = False
+    voice: float | None = None  # the microphone's level
     banner: str = ""
+    takes_pointer: bool = False  # drags in the viewport go to the activity
+    pins: list[tuple[complex, bool]] = field(default_factory=list)  # on the stage, and whether it is a root
+    links: list[tuple[complex, complex]] = field(default_factory=list)
 
 
 @dataclass(frozen=True)

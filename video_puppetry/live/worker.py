@@ -24,7 +24,7 @@ from .mailbox import Mailbox
 from .messages import Status
 
 PACKAGE_FOLDER = Path(__file__).resolve().parents[2]
-LIBRARIES = ("cv2", "cv2_enumerate_cameras", "numpy", "scipy")
+LIBRARIES = ("cv2", "cv2_enumerate_cameras", "numpy", "scipy", "sounddevice", "cffi")
 # Loads the package from its folder, whatever that is called, without exposing the folders beside it.
 _BOOT = """
 import importlib.util, runpy, sys
@@ -117,5 +117,10 @@ class Worker:
 def _library_path() -> str:
     """Where this process gets its libraries: an extension's wheels are not on a plain Python's path."""
     specs = (importlib.util.find_spec(name) for name in LIBRARIES)
-    folders = {str(Path(spec.origin).parents[1]): None for spec in specs if spec and spec.origin}
+    # A package's origin is its __init__.py, one folder deeper than a plain module's.
+    folders = {
+        str(Path(spec.origin).parents[bool(spec.submodule_search_locations)]): None
+        for spec in specs
+        if spec and spec.origin
+    }
     return os.pathsep.join(folders)

@@ -1,5 +1,7 @@
 """The one place that writes keys. It knows slots, groups and rotation modes."""
 
+import math
+import zlib
 from collections.abc import Mapping
 from typing import Any, TypeAlias
 
@@ -12,69 +14,112 @@ from ..curves.keys import Keys
 Channel: TypeAlias = tuple[str, int]  # data path and index
 
 ROTATIONS = ("rotation_euler", "rotation_quaternion", "rotation_axis_angle")
-_HAS_SLOTS = bpy.app.version >= (4, 4)
-_CONSTANT, _LINEAR = 0, 1
+HAS_SLOTS = bpy.app.version >= (4, 4)
+_CONSTANT, _LINEAR, _BEZIER = 0, 1, 2
+_ALIGNED = 3
 
 
-def fcurves_of(obj: bpy.types.Object) -> Any:
-    """The curves of the object's own action, or nothing."""
-    data = obj.animation_data
-    if data is None or data.action is None:
+def fcurves_of(block: bpy.types.ID) -> Any:
+    """The curves of its active action, or nothing."""
+    data = block.animation_data
+    if data is None or data.action is None or (HAS_SLOTS and data.action_slot is None):
         return ()
-    if not _HAS_SLOTS:
-        return data.action.fcurves
-    bag = _channelbag(obj, create=False)
+    return curves_in(data.action, data.action_slot if HAS_SLOTS else None)
+
+
+def curves_in(action: bpy.types.Action, slot: Any = None) -> Any:
+    """Those of its first slot, unless another is given."""
+    if not HAS_SLOTS:
+        return action.fcurves
+    if not (action.slots and action.layers and action.layers[0].strips):
+        return ()
+    bag = action.layers[0].strips[0].channelbag(slot or action.slots[0])
     return bag.fcurves if bag else ()
 
 
-def assign_action(obj: bpy.types.Object, action: bpy.types.Action) -> None:
-    """The action that it had is kept in the file."""
-    data = obj.animation_data_create()
-    if data.use_tweak_mode:
-        data.use_tweak_mode = False
-    if data.action is not None and data.action != action:
-        data.action.use_fake_user = True
-    data.action = action
-    if _HAS_SLOTS and data.action_slot is None:  # without a slot it would silently animate nothing
-        data.action_slot = next(iter(data.action_suitable_slots), None) or action.slots.new(
-            "OBJECT", obj.name
-        )
+def new_action(name: str, block: bpy.types.ID) -> bpy.types.Action:
+    action = bpy.data.actions.new(name)
+    if HAS_SLOTS:  # without a slot it would silently animate nothing
+        action.slots.new(block.id_type, block.name)
+    return action
 
 
-def write_keys(obj: bpy.types.Object, channels: Mapping[Channel, Keys]) -> None:
-    """Replace these channels in the object's action, and leave its others alone."""
-    owner = _channelbag(obj, create=True) if _HAS_SLOTS else obj.animation_data.action
-    for (path, index), all_keys in channels.items():
-        if (old := owner.fcurves.find(path, index=index)) is not None:
-            owner.fcurves.remove(old)
-        curve = owner.fcurves.new(path, index=index)
-        group = "Visibility" if path.startswith("hide") else "Object Transforms"
-        curve.group = owner.groups.get(group) or owner.groups.new(group)
-        keys = all_keys.without_repeats()
+def write_keys(action: bpy.types.Action, channels: Mapping[Channel, Keys]) -> None:
+    """Replace all of the action's curves."""
+    owner = _owner_of_curves(action, action.slots[0] if HAS_SLOTS else None)
+    owner.fcurves.clear()
+    for channel, all_keys in channels.items():
+        curve, keys = _new_curve(owner, channel), all_keys.without_repeats()
         points = curve.keyframe_points
         points.add(len(keys.frames))
         points.foreach_set("co", np.c_[keys.frames, keys.values].astype(np.float32).ravel())
-        points.foreach_set(
-            "interpolation", np.full(len(points), _CONSTANT if keys.stepped else _LINEAR, np.int32)
-        )
+        kind = _CONSTANT if keys.stepped else _LINEAR if keys.slopes is None else _BEZIER
+        points.foreach_set("interpolation", np.full(len(points), kind, np.int32))
+        if keys.slopes is not None:
+            _set_handles(points, keys, keys.slopes)
         curve.update()
-    obj.update_tag(refresh={"OBJECT", "TIME"})
 
 
-def turn_about_y(obj: bpy.types.Object, angles: Array) -> tuple[str, Array]:
-    """The property of the object's rotation mode and its (N, size) values, continuous if the angles are."""
-    zero = np.zeros_like(angles)
+def active_curve(obj: bpy.types.Object, channel: Channel, action_name: str) -> bpy.types.FCurve:
+    """A curve of the object's active action. Both are made if need be."""
+    data = obj.animation_data_create()
+    if data.action is None:
+        data.action = new_action(action_name, obj)
+    if HAS_SLOTS and data.action_slot is None:
+        data.action_slot = next(iter(data.action_suitable_slots), None) or data.action.slots.new(
+            "OBJECT", obj.name
+        )
+    owner = _owner_of_curves(data.action, data.action_slot if HAS_SLOTS else None)
+    return owner.fcurves.find(channel[0], index=channel[1]) or _new_curve(owner, channel)
+
+
+def fingerprint(action: bpy.types.Action) -> str:
+    """It changes when a key is added, moved or removed."""
+    checksum = 0
+    for curve in curves_in(action):
+        points = np.empty(2 * len(curve.keyframe_points), np.float32)
+        curve.keyframe_points.foreach_get("co", points)
+        checksum = zlib.crc32(points.tobytes(), checksum + len(curve.modifiers))
+    return str(checksum)
+
+
+def turn_about_y(obj: bpy.types.Object, angles: Array) -> dict[Channel, Array]:
+    """The channels of the object's rotation mode that carry a turn, continuous if the angles are."""
     if obj.rotation_mode == "QUATERNION":
-        return "rotation_quaternion", np.c_[np.cos(angles / 2), zero, np.sin(angles / 2), zero]
+        return {
+            ("rotation_quaternion", 0): np.cos(angles / 2),
+            ("rotation_quaternion", 2): np.sin(angles / 2),
+        }
     if obj.rotation_mode == "AXIS_ANGLE":
-        return "rotation_axis_angle", np.c_[angles, zero, zero + 1, zero]
-    return "rotation_euler", np.c_[zero, angles, zero]
+        return {("rotation_axis_angle", 0): angles}  # a new object's axis is Y
+    return {("rotation_euler", 1): angles}
 
 
-def _channelbag(obj: bpy.types.Object, create: bool) -> Any:
-    action, slot = obj.animation_data.action, obj.animation_data.action_slot
-    if not create and (slot is None or not action.layers or not action.layers[0].strips):
-        return None
+def turn_of(obj: bpy.types.Object) -> float:
+    if obj.rotation_mode == "QUATERNION":
+        return 2 * math.atan2(obj.rotation_quaternion.y, obj.rotation_quaternion.w)
+    return float(obj.rotation_axis_angle[0] if obj.rotation_mode == "AXIS_ANGLE" else obj.rotation_euler.y)
+
+
+def _set_handles(points: Any, keys: Keys, slopes: Array) -> None:
+    """A third of the way to each neighbour, which makes a Bezier segment the cubic with those slopes."""
+    thirds = np.pad(np.diff(keys.frames), 1, mode="edge") / 3
+    for side, reach in (("left", -thirds[:-1]), ("right", thirds[1:])):
+        points.foreach_set(f"handle_{side}_type", np.full(len(points), _ALIGNED, np.int32))
+        handles = np.c_[keys.frames + reach, keys.values + reach * slopes]
+        points.foreach_set(f"handle_{side}", handles.astype(np.float32).ravel())
+
+
+def _new_curve(owner: Any, channel: Channel) -> bpy.types.FCurve:
+    curve = owner.fcurves.new(channel[0], index=channel[1])
+    group = "Visibility" if channel[0].startswith("hide") else "Object Transforms"
+    curve.group = owner.groups.get(group) or owner.groups.new(group)
+    return curve
+
+
+def _owner_of_curves(action: bpy.types.Action, slot: Any) -> Any:
+    if not HAS_SLOTS:
+        return action
     layer = action.layers[0] if action.layers else action.layers.new("Layer")
     strip = layer.strips[0] if layer.strips else layer.strips.new(type="KEYFRAME")
-    return strip.channelbag(slot, ensure=create)
+    return strip.channelbag(slot, ensure=True)

@@ -1,18 +1,21 @@
 """The puppets of a scene."""
 
+import json
 import uuid
-from collections.abc import Collection, Sequence
+from collections.abc import Collection
 from pathlib import Path
 
 import bpy
+import numpy as np
 
-from ...vision.records import PuppetryError
-from ..curves.cutout_motion import Mount, depth_of
+from ...vision.records import Array, PuppetryError
+from ..curves.cutout_motion import LAYER_GAP, STAGE_Y, Mount
 from ..live.messages import CAST_PARTS
 from ..take import check_format
+from . import homes
 from .flats import find_node, new_flat, shape_flat
 from .images import image_bytes, release_image, store_image
-from .settings import PUPPET_FORMAT
+from .puppet_settings import PUPPET_FORMAT
 
 
 def new_id() -> str:
@@ -47,6 +50,15 @@ def mount_of(obj: bpy.types.Object) -> Mount:
     return Mount(complex(*obj.video_puppetry.pivot), obj.video_puppetry.pixel_size)
 
 
+def outline_of(obj: bpy.types.Object) -> Array:
+    """Points round its art, in pixels of its photo."""
+    return np.array(json.loads(obj.video_puppetry.outline)) @ [1, 1j]
+
+
+def pinned_to(obj: bpy.types.Object) -> bpy.types.Object | None:
+    return obj.parent if obj.video_puppetry.is_pinned and obj.parent and is_puppet(obj.parent) else None
+
+
 def new_puppet(scene: bpy.types.Scene, name: str, mount: Mount) -> bpy.types.Object:
     """A puppet that has no pictures yet."""
     obj = new_flat(name, see_through=True)
@@ -58,7 +70,7 @@ def new_puppet(scene: bpy.types.Scene, name: str, mount: Mount) -> bpy.types.Obj
     # Side by side, outward from the middle, so that a new one does not hide the last.
     obj.location = (
         (0, 2.2, -2.2)[count % 3] + 0.3 * (count // 9 % 4),
-        depth_of(puppet.id, 0),
+        STAGE_Y - LAYER_GAP * (1.2 + 0.02 * (count % 20)),
         (0, 1.2, -1.2)[count // 3 % 3],
     )
     cast.objects.link(obj)
@@ -66,8 +78,9 @@ def new_puppet(scene: bpy.types.Scene, name: str, mount: Mount) -> bpy.types.Obj
     return obj
 
 
-def show_art(obj: bpy.types.Object, png: bytes, corners: Sequence[complex]) -> bpy.types.Image:
-    """`corners` are pixels of the puppet's photo, anticlockwise from the art's bottom left."""
+def show_art(obj: bpy.types.Object, png: bytes, corners: Array, outline: Array) -> bpy.types.Image:
+    """Both are in pixels of the puppet's photo. `corners` go anticlockwise from the art's bottom left."""
+    obj.video_puppetry.outline = json.dumps(np.c_[outline.real, outline.imag].round(1).tolist())
     if obj.data.users > 1:  # a duplicate must not change its original
         obj.data = obj.data.copy()
     if obj.data.materials and obj.data.materials[0] and obj.data.materials[0].users > 1:
@@ -78,8 +91,7 @@ def show_art(obj: bpy.types.Object, png: bytes, corners: Sequence[complex]) -> b
     image = store_image(obj.video_puppetry, "art", obj.name, png)
     if texture:
         texture.image = image
-    mount = mount_of(obj)
-    shape_flat(obj.data, [(corner - mount.pivot).conjugate() * mount.pixel_size for corner in corners])
+    shape_flat(obj.data, mount_of(obj).local(corners).tolist())
     return image
 
 
@@ -141,7 +153,11 @@ def append_puppets(
     wanted = [obj for obj in wanted if only is None or obj.video_puppetry.id in only]
     for obj in wanted:
         obj.animation_data_clear()
-        obj.parent, obj.hide_viewport, obj.hide_render, obj.use_fake_user = None, False, False, False
+        homes.note_baked(obj, ())
+        obj.hide_viewport, obj.hide_render, obj.use_fake_user = False, False, False
+    for obj in wanted:
+        if (parent := pinned_to(obj)) not in wanted:  # a limb finds its body in the cast, if that is there
+            obj.parent = present.get(parent.video_puppetry.id) if parent else None
     _drop_unwanted(before, set(wanted))
     for obj in wanted:
         _cast_collection(scene).objects.link(obj)

@@ -6,6 +6,7 @@ import bpy
 
 from ...vision.records import PuppetryError
 from ..outputs import check_writable
+from .soundtrack import sound_strips
 
 
 def prepare_film(scene: bpy.types.Scene, path: Path) -> None:
@@ -19,6 +20,8 @@ def prepare_film(scene: bpy.types.Scene, path: Path) -> None:
         render.image_settings.media_type = "VIDEO"
     render.image_settings.file_format, render.image_settings.color_mode = "FFMPEG", "RGB"
     render.ffmpeg.format, render.ffmpeg.codec, render.ffmpeg.constant_rate_factor = "MPEG4", "H264", "HIGH"
+    if sound_strips(scene):
+        render.ffmpeg.audio_codec, render.use_sequencer = "AAC", True
     render.use_file_extension = True
     # From 4.5, braces in an output path are a template.
     render.filepath = (

@@ -45,10 +45,22 @@ def image_bytes(image: bpy.types.Image) -> bytes:
 
 def image_pixels(image: bpy.types.Image) -> Array:
     """BGR with the top row first, with any paint that is not saved yet."""
+    return (image_rgba(image)[..., 2::-1] * 255).round().astype(np.uint8)
+
+
+def image_rgba(image: bpy.types.Image) -> Array:
+    """From 0 to 1, with the top row first."""
     width, height = image.size
     pixels = np.empty(width * height * 4, np.float32)
     image.pixels.foreach_get(pixels)
-    return (pixels.reshape(height, width, 4)[::-1, :, 2::-1] * 255).round().astype(np.uint8)
+    return pixels.reshape(height, width, 4)[::-1]
+
+
+def packed_image(name: str, rgba: Array) -> bpy.types.Image:
+    image = bpy.data.images.new(name, rgba.shape[1], rgba.shape[0], alpha=True)
+    image.pixels.foreach_set(rgba[::-1].astype(np.float32).ravel())
+    image.pack()
+    return image
 
 
 def set_preview(image: bpy.types.Image, picture: Array, icon: Array) -> None:

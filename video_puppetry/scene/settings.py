@@ -1,6 +1,5 @@
-"""What the add-on stores on scenes and objects."""
+"""What the add-on stores on a scene."""
 
-from collections.abc import Callable
 from typing import Any
 
 import bpy
@@ -16,17 +15,18 @@ from bpy.props import (
 )
 
 from ...vision.records import PuppetryError, Source, SourceKind, View
-from . import stage
+from . import effect_settings, stage, timeline, timeline_settings
+from .changes import directs
+from .effect_settings import VideoPuppetryEffect
+from .puppet_settings import VideoPuppetryPuppet, image_property, puppet_property
+from .timeline_settings import VideoPuppetryScene, VideoPuppetrySound, VideoPuppetryTake
 
-PUPPET_FORMAT = 1
-# Remaking a cutout needs OpenCV, so the operators supply the function.
-cutout_listeners: list[Callable[[bpy.types.Object], None]] = []
 _PATH = {"PATH_SUPPORTS_BLEND_RELATIVE"} if bpy.app.version >= (4, 5) else set()
 
 
-def _cutout_changed(puppet: Any, _context: bpy.types.Context) -> None:
-    for listener in cutout_listeners:
-        listener(puppet.id_data)
+def _go_to_scene(settings: Any, _context: bpy.types.Context) -> None:
+    if spans := timeline.lay_out(settings.id_data):
+        settings.id_data.frame_current = spans[min(settings.active_scene, len(spans) - 1)].first
 
 
 def _backdrop_changed(settings: Any, _context: bpy.types.Context) -> None:
@@ -43,69 +43,24 @@ def _select_active(settings: Any, context: bpy.types.Context) -> None:
             context.view_layer.objects.active = chosen
 
 
-def _image(name: str, description: str) -> Any:
-    return PointerProperty(type=bpy.types.Image, name=name, description=description)
-
-
-class VideoPuppetryPuppet(bpy.types.PropertyGroup):
-    id: StringProperty(name="ID", description="What takes know this puppet by. Empty on other objects")
-    format: IntProperty(name="Format", description="Version of the stored puppet")
-    armed: BoolProperty(
-        name="Armed", description="Look for this puppet and record it", default=True, options=set()
-    )
-    photo: _image("Photo", "The picture that the tracker looks for")
-    paper: _image("Paper Matte", "White on the piece of paper")
-    matte: _image("Matte", "White on the character")
-    repairs: _image("Repairs", "White where the matte was clicked or painted")
-    art: _image("Art", "The picture that the audience sees")
-    canvas: _image("Canvas", "The picture on which the matte is being painted")
-    has_display_art: BoolProperty(name="Has Display Art", description="The art is not made from the photo")
-    pivot: FloatVectorProperty(name="Pivot", description="The photo's pixel at the object's origin", size=2)
-    pixel_size: FloatProperty(name="Pixel Size", description="Size of a pixel of the photo at scale 1")
-    signature: StringProperty(name="Signature", description="A tiny picture, to find lookalikes")
-    warning: StringProperty(name="Warning", description="Why this puppet may not track well")
-    shape: EnumProperty(
-        name="Cut Along",
-        description="What the matte follows",
-        items=(
-            ("DRAWING", "Drawing", "Cut away the blank paper round the drawing"),
-            ("PAPER", "Paper", "Keep the whole piece of paper, or the picture's own transparency"),
-        ),
-        options=set(),
-        update=_cutout_changed,
-    )
-    threshold: FloatProperty(
-        name="Threshold",
-        description="Lower it if faint lines are lost. Raise it if smudges and shadows are kept",
-        default=0.5,
-        min=0,
-        max=1,
-        subtype="FACTOR",
-        options=set(),
-        update=_cutout_changed,
-    )
-    white_balance: BoolProperty(
-        name="White Balance",
-        description="Even out the light and make the paper white",
-        default=True,
-        options=set(),
-        update=_cutout_changed,
-    )
-
-
-class VideoPuppetryTake(bpy.types.PropertyGroup):
-    id: StringProperty(name="ID", description="What this take's actions and journal know it by")
-    samples: StringProperty(name="Samples", description="The packed poses")
-    seconds: FloatProperty(name="Length", description="Length of the take in seconds")
-    has_footage: BoolProperty(name="Has Footage", description="Its pictures were kept, so it can be refined")
-    start: IntProperty(name="Start", description="The frame on which the take begins")
-
-
 class VideoPuppetrySettings(bpy.types.PropertyGroup):
     cast: PointerProperty(type=bpy.types.Collection, name="Cast", description="The collection of puppets")
     active_puppet: IntProperty(name="Puppet", description="The puppet to edit", min=0, update=_select_active)
     takes: CollectionProperty(type=VideoPuppetryTake, name="Takes", description="Recorded performances")
     active_take: IntProperty(name="Take", description="The chosen take", min=0)
+    scenes: CollectionProperty(
+        type=VideoPuppetryScene, name="Scenes", description="The film's scenes, in order"
+    )
+    active_scene: IntProperty(name="Scene", description="The scene to work on", min=0, update=_go_to_scene)
+    sounds: CollectionProperty(
+        type=VideoPuppetrySound, name="Sounds", description="Dialogue, music and noises"
+    )
+    active_sound: IntProperty(name="Sound", description="The chosen sound", min=0)
+    effects: CollectionProperty(type=VideoPuppetryEffect, name="Effects", description="The film's effects")
+    active_effect: IntProperty(name="Effect", description="The chosen effect", min=0)
+    extras: PointerProperty(
+        type=bpy.types.Collection, name="Extras", description="The objects that effects add"
+    )
     source: EnumProperty(
         name="Source",
         description="Where the pictures of the table come from",
@@ -180,7 +135,7 @@ class VideoPuppetrySettings(bpy.types.PropertyGroup):
         max=5,
         options=set(),
     )
-    table: _image("Empty Table", "A photo of the table without puppets, which helps on pale tables")
+    table: image_property("Empty Table", "A photo of the table without puppets, which helps on pale tables")
     countdown: IntProperty(
         name="Countdown",
         description="Seconds before recording begins",
@@ -194,6 +149,62 @@ class VideoPuppetrySettings(bpy.types.PropertyGroup):
         description="Keep each take's pictures on this computer (about 200 MB a minute) for Refine Take",
         options=set(),
     )
+    record_from: EnumProperty(
+        name="From",
+        description="Where in the film the next take goes",
+        items=(
+            ("START", "Scene Start", "From the start of the chosen scene"),
+            ("PLAYHEAD", "Playhead", "From the current frame"),
+            ("PUNCH", "Punch In", "Redo a range of frames, blending in and out, and stop at its end"),
+        ),
+        options=set(),
+    )
+    punch_in: IntProperty(name="In", description="The first frame to redo", default=1, options=set())
+    punch_out: IntProperty(name="Out", description="The last frame to redo", default=48, options=set())
+    record_speed: FloatProperty(
+        name="Speed",
+        description="At 0.5 the film plays at half speed while you record, which doubles your time",
+        default=1,
+        min=0.1,
+        max=1,
+        subtype="FACTOR",
+        options=set(),
+    )
+    latency: FloatProperty(
+        name="Latency",
+        description="Move new live takes this much earlier, if a slow camera makes them trail the sound",
+        min=-1,
+        max=1,
+        step=1,
+        unit="TIME_ABSOLUTE",
+        options=set(),
+    )
+    use_microphone: BoolProperty(
+        name="With Voice", description="Record the microphone along with the puppets", options=set()
+    )
+    microphone: StringProperty(
+        name="Microphone", description="Its name, or empty for the system's own choice"
+    )
+    speaker: puppet_property(
+        "Speaker", "The character that a recorded voice belongs to", lambda _self, _context: None
+    )
+    tolerance: directs(
+        FloatProperty,
+        "Key Tolerance",
+        "Leave out keys while no part of a puppet strays by more pixels of the film than this",
+        min=0,
+        soft_max=5,
+        subtype="PIXEL",
+    )
+    auto_bake: directs(BoolProperty, "Auto Bake", "Bake again whenever a setting changes", default=True)
+    is_stale: BoolProperty(name="Stale", description="Settings have changed since the last bake")
+    notes: StringProperty(name="Notes", description="What the last bake had to say")
+    first_frame: IntProperty(
+        name="First Frame", description="The frame on which the first scene begins", default=1
+    )
+    baked_rate: FloatProperty(name="Baked Rate", description="The frame rate of the last bake")
+    baked_layout: StringProperty(name="Baked Layout", description="Where the scenes were at the last bake")
+    baked_sound: StringProperty(name="Baked Sound", description="What the last bake put in the sequencer")
     backdrop_color: FloatVectorProperty(
         name="Color",
         description="The backdrop's color when it has no picture",
@@ -232,12 +243,13 @@ def source_of(scene: bpy.types.Scene, straightened: bool = True) -> Source:
     return Source(kind, name, settings.sequence_rate, (width, height), view)
 
 
-_CLASSES = (VideoPuppetryPuppet, VideoPuppetryTake, VideoPuppetrySettings)
+_CLASSES = (VideoPuppetryPuppet, *timeline_settings.CLASSES, *effect_settings.CLASSES, VideoPuppetrySettings)
 
 
 def register() -> None:
     for cls in _CLASSES:
         bpy.utils.register_class(cls)
+    effect_settings.register_kinds()
     bpy.types.Object.video_puppetry = PointerProperty(type=VideoPuppetryPuppet)
     bpy.types.Scene.video_puppetry = PointerProperty(type=VideoPuppetrySettings)
 
@@ -245,5 +257,6 @@ def register() -> None:
 def unregister() -> None:
     del bpy.types.Scene.video_puppetry
     del bpy.types.Object.video_puppetry
+    effect_settings.unregister_kinds()
     for cls in reversed(_CLASSES):
         bpy.utils.unregister_class(cls)

@@ -29,7 +29,7 @@ def set_up_stage(scene: bpy.types.Scene, frame_size: Size | None = None) -> None
         scene, "camera", bpy.data.objects.new("Stage Camera", bpy.data.cameras.new("Stage Camera"))
     )
     camera.data.type, camera.data.ortho_scale = "ORTHO", STAGE_SIZE
-    camera.data.passepartout_alpha = 0.9
+    camera.data.passepartout_alpha, camera.data.clip_end = 0.9, 100
     camera.location, camera.rotation_euler = (0, STAGE_Y - 10, 0), (math.pi / 2, 0, 0)
     scene.camera, scene.video_puppetry.has_stage = camera, True
     if find_part(scene, "backdrop") is None:
@@ -45,16 +45,7 @@ def update_backdrop(scene: bpy.types.Scene) -> None:
     if backdrop is None:
         return
     image = settings.backdrop_image if settings.backdrop_image and settings.backdrop_image.size[0] else None
-    film = scene.render.resolution_x, scene.render.resolution_y
-    width, height = (STAGE_SIZE * side / max(film) for side in film)
-    if image:
-        cover = max(width / image.size[0], height / image.size[1])
-        width, height = cover * image.size[0], cover * image.size[1]
-    # A little more than the camera sees, or the world would bleed in at the edges.
-    shape_flat(
-        backdrop.data,
-        [0.503 * complex(x * width, z * height) for x, z in ((-1, -1), (1, -1), (1, 1), (-1, 1))],
-    )
+    shape_flat(backdrop.data, covering(scene, image))
     texture, emission = find_node(backdrop, "TEX_IMAGE"), find_node(backdrop, "EMISSION")
     if texture is None or emission is None:
         return
@@ -67,6 +58,28 @@ def update_backdrop(scene: bpy.types.Scene) -> None:
         material.node_tree.links.new(texture.outputs[0], emission.inputs[0])
         if image.source == "FILE" and not image.packed_file:
             image.pack()
+
+
+def view_of(scene: bpy.types.Scene) -> complex:
+    """The width and height that the stage camera sees."""
+    render = scene.render
+    return (
+        STAGE_SIZE
+        * complex(render.resolution_x, render.resolution_y)
+        / max(render.resolution_x, render.resolution_y)
+    )
+
+
+def rectangle(size: complex) -> list[complex]:
+    return [complex(x * size.real, z * size.imag) / 2 for x, z in ((-1, -1), (1, -1), (1, 1), (-1, 1))]
+
+
+def covering(scene: bpy.types.Scene, image: bpy.types.Image | None) -> list[complex]:
+    """The corners of a backdrop: a little more than the camera sees, or the world would bleed in."""
+    size = view_of(scene)
+    if image:
+        size = complex(*image.size) * max(size.real / image.size[0], size.imag / image.size[1])
+    return rectangle(1.006 * size)
 
 
 def _add(scene: bpy.types.Scene, part: str, obj: bpy.types.Object) -> bpy.types.Object:

@@ -3,6 +3,8 @@
 from typing import NamedTuple
 
 import bpy
+from mathutils import Vector
+from mathutils.geometry import intersect_line_plane
 
 from ...vision.records import Point
 from ..curves.cutout_motion import STAGE_SIZE, STAGE_Y
@@ -68,6 +70,28 @@ def picture_box(area: bpy.types.Area, snapshot: Snapshot) -> Box | None:
         return Box(x, y, zoom * columns, zoom * rows)
     zoom = min(0.34 * free.width / columns, 0.24 * free.height / rows)
     return Box(free.x + 12 * unit, free.y + 12 * unit, zoom * columns, zoom * rows)
+
+
+def stage_point(screen: bpy.types.Screen, x: float, y: float, anywhere: bool) -> complex | None:
+    """Where a window pixel falls on the stage. Unless `anywhere`, it must be clear of the panels."""
+    areas = _viewports(screen)
+    area = next(
+        (one for one in areas if free_box(one).fractions(x, y)), areas[0] if anywhere and areas else None
+    )
+    if area is None:
+        return None
+    region = next(one for one in area.regions if one.type == "WINDOW")
+    across, up = 2 * (x - region.x) / region.width - 1, 2 * (y - region.y) / region.height - 1
+    from_screen = area.spaces.active.region_3d.perspective_matrix.inverted()
+    near, far = (from_screen @ Vector((across, up, depth, 1)) for depth in (-1, 0.5))
+    hit = intersect_line_plane(near.xyz / near.w, far.xyz / far.w, (0, STAGE_Y, 0), (0, 1, 0))
+    return None if hit is None else complex(hit.x, hit.z)
+
+
+def on_screen(region: bpy.types.Region, view: bpy.types.RegionView3D, point: complex) -> Point:
+    """In the region's pixels."""
+    seen = view.perspective_matrix @ Vector((point.real, STAGE_Y, point.imag, 1))
+    return (1 + seen.x / (seen.w or 1)) * region.width / 2, (1 + seen.y / (seen.w or 1)) * region.height / 2
 
 
 def _viewports(screen: bpy.types.Screen | None) -> list[bpy.types.Area]:

@@ -24,6 +24,18 @@ def display_art(cutout: Cutout, white_balance: bool) -> tuple[Array, Array]:
     return art, corners - (0.5 + 0.5j)
 
 
+def outline(art: Array, corners: Array) -> Array:
+    """The art's outermost points in 32 directions, in the space of its corners."""
+    height, width = art.shape[:2]
+    hull = cv2.convexHull(cv2.findNonZero(mask_of(art[..., 3] > art[..., 3].max() // 2)))[:, 0] + 0.5
+    points = (
+        corners[3]
+        + hull[:, 0] / width * (corners[2] - corners[3])
+        + hull[:, 1] / height * (corners[0] - corners[3])
+    )
+    return points[np.unique((points * np.exp(2j * np.pi * np.arange(32) / 32)[:, None]).real.argmax(1))]
+
+
 def thumbnail(art: Array, side: int) -> Array:
     """BGRA, square, with the art in the middle."""
     small = shrink(art, side)

@@ -32,6 +32,7 @@ class Built:
     shape: Shape
     window: tuple[slice, slice]  # the rows and columns of the picture that the cutout holds
     picture_shape: tuple[int, ...]
+    has_alpha: bool = False
 
     @property
     def from_picture(self) -> tuple[float, complex]:
@@ -66,7 +67,7 @@ def build(picture: Array, table: Array | None = None, name: str = "the picture")
         )
     if _outline_was_missed(sheet, matte):
         matte, shape = sheet.copy(), Shape.PAPER
-    return Built(Cutout(photo, sheet, matte), shape, window, picture.shape[:2])
+    return Built(Cutout(photo, sheet, matte), shape, window, picture.shape[:2], picture.shape[2] == 4)
 
 
 def _find_sheet(picture: Array, table: Array | None) -> tuple[Array, Shape]:

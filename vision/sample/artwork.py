@@ -8,7 +8,7 @@ from .crayon import Sketch, curve, oval
 BLUSH = "ff8f9c"
 
 
-def _eye(sketch: Sketch, x: float, y: float, radius: float, look: tuple[float, float]) -> None:
+def eye(sketch: Sketch, x: float, y: float, radius: float, look: tuple[float, float]) -> None:
     sketch.fill(oval(x, y, radius, 1.12 * radius), "ffffff", pen=4)
     x, y = x + 0.3 * radius * look[0], y + 0.3 * radius * look[1]
     sketch.dot(x, y, 0.52 * radius)
@@ -32,8 +32,8 @@ def snail() -> Array:
         sketch.fill(oval(place.real, place.imag, 8), "ffe9a8", pen=0, within=shell)
     sketch.line(shell)
     sketch.line(np.c_[spiral.real, spiral.imag], 6)
-    _eye(sketch, 316, 46, 26, (0.8, -0.6))
-    _eye(sketch, 397, 52, 26, (0.6, -0.7))
+    eye(sketch, 316, 46, 26, (0.8, -0.6))
+    eye(sketch, 397, 52, 26, (0.6, -0.7))
     sketch.fill(oval(330, 198, 15, 11), BLUSH, pen=0)
     sketch.fill(curve([(350, 182), (372, 186), (396, 176), (388, 204), (366, 210)], closed=True), "b3283f", 4)
     for x in (110, 190, 270):
@@ -60,8 +60,8 @@ def balloon() -> Array:
         sketch.fill(oval(x, y, radius), "ffd9e2", pen=0, within=skin)
     sketch.line(skin)
     sketch.line(curve([(46, 104), (56, 72), (84, 48)]), 10, "ffffff")
-    _eye(sketch, 100, 132, 23, (-0.6, 0.7))
-    _eye(sketch, 168, 132, 23, (-0.6, 0.7))
+    eye(sketch, 100, 132, 23, (-0.6, 0.7))
+    eye(sketch, 168, 132, 23, (-0.6, 0.7))
     sketch.line(curve([(96, 184), (116, 204), (148, 204), (174, 180)]), 6)
     return sketch.picture()
 
@@ -99,7 +99,7 @@ def bee() -> Array:
         band = [(x, 90), (x + 30, 90), (x + 42, 170), (x + 30, 250), (x, 250), (x + 12, 170)]
         sketch.fill(np.array(band, float), "33283c", pen=0, within=body)
     sketch.line(body)
-    _eye(sketch, 232, 152, 21, (0.8, 0))
+    eye(sketch, 232, 152, 21, (0.8, 0))
     sketch.fill(oval(208, 190, 13, 10), BLUSH, pen=0)
     sketch.line(curve([(230, 194), (246, 202), (262, 188)]), 5)
     return sketch.picture()

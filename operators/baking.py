@@ -1,0 +1,84 @@
+"""Baking, and fixing a bake by hand."""
+
+import bpy
+from bpy.props import IntProperty
+
+from ..video_puppetry.live.snapshot import now
+from ..video_puppetry.scene import fixes, nla
+from ..video_puppetry.scene.baking import bake
+from ..video_puppetry.scene.cast import active_puppet, is_puppet
+from .base import PuppetryOperator
+
+
+def settings_changed(scene: bpy.types.Scene) -> None:
+    scene.video_puppetry.is_stale = True
+    if scene.video_puppetry.auto_bake and now.activity is None:
+        bake(scene)
+
+
+class EditsFilm(PuppetryOperator):
+    """For operators whose changes are baked as a setting's are."""
+
+    def execute(self, context: bpy.types.Context) -> set[str]:
+        if (result := super().execute(context)) == {"FINISHED"}:
+            settings_changed(context.scene)
+        return result
+
+
+class VIDEO_PUPPETRY_OT_bake(PuppetryOperator):
+    bl_idname = "video_puppetry.bake"
+    bl_label = "Bake"
+    bl_description = "Make the film's keys and sound anew from its takes and settings. Your fixes are kept"
+
+    def act(self, context: bpy.types.Context) -> None:
+        for note in bake(context.scene):
+            self.report({"WARNING"}, note)
+
+
+def _baked_selection(context: bpy.types.Context) -> list[bpy.types.Object]:
+    chosen = context.selected_objects or filter(None, [active_puppet(context.scene)])
+    return [obj for obj in chosen if is_puppet(obj) and nla.baked_strip(obj)[1]]
+
+
+class _OnBakedPuppets:
+    @classmethod
+    def obstacle(cls, context: bpy.types.Context) -> str:
+        return "" if _baked_selection(context) else "Select a puppet that has been performed"
+
+
+class VIDEO_PUPPETRY_OT_key_fix(_OnBakedPuppets, EditsFilm):
+    bl_idname = "video_puppetry.key_fix"
+    bl_label = "Key Fix"
+    bl_description = (
+        "Move, turn or scale a puppet on this frame, then press this to key the change on top of its takes"
+    )
+    bl_options = {"REGISTER", "UNDO"}
+
+    ease: IntProperty(name="Ease", description="Frames over which the fix fades in and out", default=8, min=1)
+
+    def act(self, context: bpy.types.Context) -> None:
+        for obj in _baked_selection(context):
+            fixes.key_fix(obj, context.scene.frame_current, self.ease)
+
+
+class VIDEO_PUPPETRY_OT_edit_keys(_OnBakedPuppets, PuppetryOperator):
+    bl_idname = "video_puppetry.edit_keys"
+    bl_label = "Edit Keys"
+    bl_description = (
+        "Show the baked curves in the Graph Editor, or go back to the fixes. "
+        "Edits to them last until the puppet's motion is baked differently"
+    )
+
+    def act(self, context: bpy.types.Context) -> None:
+        for obj in _baked_selection(context):
+            data = obj.animation_data
+            if data.use_tweak_mode:
+                data.use_tweak_mode = False
+                continue
+            baked_track, baked = nla.baked_strip(obj)
+            for strip in (strip for track in data.nla_tracks for strip in track.strips):
+                strip.select = strip == baked
+            data.nla_tracks.active, data.use_tweak_mode = baked_track, True
+
+
+CLASSES = (VIDEO_PUPPETRY_OT_bake, VIDEO_PUPPETRY_OT_key_fix, VIDEO_PUPPETRY_OT_edit_keys)

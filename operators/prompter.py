@@ -1,0 +1,54 @@
+"""The film as the performer sees and hears it while rehearsing and recording."""
+
+import time
+
+import bpy
+
+from ..video_puppetry.live.messages import Phase, Status
+from ..video_puppetry.plan import Plan
+from ..video_puppetry.scene import timeline
+from ..video_puppetry.scene.baking import bake
+from ..video_puppetry.scene.live_stage import LiveStage, show_film
+from ..video_puppetry.scene.soundtrack import Monitor
+from ..video_puppetry.scene.stand_in import restore_puppets
+
+
+class Prompter:
+    """It keeps no Blender data."""
+
+    def __init__(self, scene: bpy.types.Scene, plan: Plan) -> None:
+        restore_puppets()
+        bake(scene)
+        self.plan, self._stage = plan, LiveStage(scene, plan)
+        span, self._rate = self._stage.span, timeline.rate_of(scene)
+        self._start, self._speed = (value * span.pace / self._rate for value in (plan.start, plan.speed))
+        self.monitor = Monitor(scene, span.first + span.frames - 1)
+        self._phase, self._began = Phase.STARTING, time.perf_counter()
+
+    def is_over(self, status: Status) -> bool:
+        plan = self.plan
+        return (
+            bool(plan.length)
+            and status.phase == Phase.RECORDING
+            and (status.time - plan.latency) * plan.speed > plan.length
+        )
+
+    def show(self, scene: bpy.types.Scene, status: Status) -> None:
+        if status.phase == Phase.STARTING:
+            return
+        first, is_playing = self._stage.span.first, status.phase != Phase.REHEARSING
+        at = self._start + is_playing * status.time * self._speed
+        if status.phase != self._phase:
+            self._phase, self._began = status.phase, time.perf_counter()
+            self._stage.cue(at, is_silent=not is_playing)
+            if is_playing:
+                self.monitor.play_from(
+                    first / self._rate + at + (time.perf_counter() - self._began) * self._speed, self._speed
+                )
+        clock = at if is_playing else at + time.perf_counter() - self._began
+        film = self._stage.play(at, clock, status.poses, status.size, {self.plan.speaker: status.voice})
+        show_film(scene, film)
+        for _, name, volume in film.sounds:
+            self.monitor.fire(name, volume)
+        if scene.frame_current != (frame := first + round(max(at, 0) * self._rate)):  # the rest plays along
+            scene.frame_current = frame

@@ -1,0 +1,1 @@
+"""The makings of cutout_short.blend."""

@@ -1,0 +1,14 @@
+"""Where a recording will go in the film. It is settled before recording starts, and journalled with it."""
+
+from dataclasses import dataclass, field
+
+
+@dataclass(frozen=True)
+class Plan:
+    scene: str = ""  # its id
+    start: float = 0.0  # seconds of the scene
+    speed: float = 1.0  # seconds of the scene for each second of recording
+    latency: float = 0.0
+    length: float = 0.0  # of a punch-in, in seconds of the scene; 0 runs until it is stopped
+    channels: dict[str, list[str]] = field(default_factory=dict)  # of each armed puppet
+    speaker: str = ""  # the puppet whose voice the microphone hears

@@ -1,0 +1,195 @@
+"""Baking: everything that the film's settings ask for becomes ordinary objects, keys and sound strips."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+
+import bpy
+import numpy as np
+
+from ...vision.records import Array
+from ..curves.cutout_motion import STAGE_SIZE
+from ..curves.keys import Keys
+from ..theater.film import Film
+from ..theater.keying import Pose, flattened, joined, keys_of
+from ..theater.mixing import mix
+from ..theater.part import Part
+from ..theater.player import Fix, Player, combine
+from ..theater.script import Character
+from . import changes, fixes, homes, nla, scripts, soundtrack, stage, timeline
+from .cast import gather_cast, puppets_of
+from .extras import sync_extras
+from .soundtrack import Clip
+from .timeline import Span
+
+_PERFORMED = ("x", "y", "z", "turn", "scale_x", "scale_z", "hidden")
+_NUDGE = 1e-4  # frames
+
+
+def is_stale(scene: bpy.types.Scene) -> bool:
+    settings = scene.video_puppetry
+    return bool(
+        settings.is_stale
+        or (settings.baked_layout and abs(settings.baked_rate - timeline.rate_of(scene)) > 1e-3)
+    )
+
+
+def bake(scene: bpy.types.Scene) -> list[str]:
+    """Returns what the user should know, which the panel shows too. What cannot be baked is left out."""
+    notes: list[str] = []
+    settings = scene.video_puppetry
+    with changes.held():
+        gather_cast(scene)
+        timeline.find_scene(scene)
+        spans, objects = timeline.lay_out(scene), puppets_of(scene)
+        _prepare(scene, spans, objects)
+        cast, problems = scripts.read_cast(scene), dict[str, str]()
+        films = [_play(scene, span, cast, notes, problems) for span in spans]
+        frames = np.arange(spans[0].first, spans[-1].first + spans[-1].frames)
+        parts = joined([flattened(film) for film in films], [span.frames for span in spans])
+        _key_puppets(scene, films[0], parts, frames, notes)
+        for key, obj in sync_extras(scene, parts, notes).items():
+            homes.set_values(
+                obj, {field: float(values[0]) for field, values in vars(Pose.of(parts[key])).items()}
+            )
+            keys = keys_of(parts[key], frames, 0, 0, _is_stepped(films[0], parts, key))
+            _write(obj, {field: one for field, one in keys.items() if np.ptp(one.values) > 0}, notes)
+        _key_camera(scene, films, frames, notes)
+        soundtrack.write_strips(
+            scene, [*soundtrack.clips_of(scene, spans, notes), *_fired(films, spans)], notes
+        )
+        timeline.show_layout(scene, spans)
+        for stored in settings.effects:
+            stored.problem = problems.get(stored.id, "")
+        notes = list(dict.fromkeys(notes))
+        settings.notes, settings.is_stale = "\n".join(notes), False
+    return notes + [f"{one.name} is left out. {one.problem}" for one in settings.effects if one.problem]
+
+
+def read_fixes(scene: bpy.types.Scene, span: Span) -> dict[str, Fix]:
+    frames = span.first + np.arange(span.frames)
+    return {puppet: fix for puppet, obj in puppets_of(scene).items() if (fix := fixes.read_fix(obj, frames))}
+
+
+def _performers(scene: bpy.types.Scene) -> set[str]:
+    return {
+        part.id
+        for take in scene.video_puppetry.takes
+        if not take.mute
+        for part in take.parts
+        if part.channels
+    }
+
+
+def _prepare(scene: bpy.types.Scene, spans: Sequence[Span], objects: Mapping[str, bpy.types.Object]) -> None:
+    moved, performers = timeline.movement(timeline.baked_spans(scene), spans), _performers(scene)
+    for obj in filter(None, (*objects.values(), stage.find_part(scene, "camera"))):
+        nla.leave_tweak_mode(obj)
+        baked = homes.baked_fields(obj)
+        if obj.video_puppetry.id in performers and not {"x", "turn"} & baked.keys():
+            nla.push_down(obj)
+        elif moved and baked:
+            fixes.retime_fixes(obj, moved)
+
+
+def _play(
+    scene: bpy.types.Scene,
+    span: Span,
+    cast: Mapping[str, Character],
+    notes: list[str],
+    problems: dict[str, str],
+) -> Film:
+    script = scripts.read_script(scene, span, cast, notes)
+    player, own_fixes = Player(script, scripts.read_effects(scene, span, problems)), read_fixes(scene, span)
+    times = np.arange(span.frames) / script.rate
+    film = player.play(times, mix(script, times), own_fixes)
+    combine(film, own_fixes, -1)  # Blender adds them again
+    problems |= player.problems
+    return film
+
+
+def _is_stepped(film: Film, parts: Mapping[str, Part], key: str) -> bool:
+    while parts[key].parent:
+        key = parts[key].parent
+    return key in film.script.cast and film.script.cast[key].direction.step > 1
+
+
+def _key_puppets(
+    scene: bpy.types.Scene, film: Film, parts: Mapping[str, Part], frames: Array, notes: list[str]
+) -> None:
+    render, performers = scene.render, _performers(scene)
+    tolerance = scene.video_puppetry.tolerance * STAGE_SIZE / max(render.resolution_x, render.resolution_y)
+    for puppet, obj in puppets_of(scene).items():
+        if obj.library:
+            continue
+        part, home = parts[puppet], homes.home_values(obj)
+        wanted = {
+            field
+            for field, values in vars(Pose.of(part)).items()
+            if np.abs(values - home[field]).max() > 1e-6
+        }
+        wanted |= homes.baked_fields(obj).keys() & homes.hand_keyed_fields(
+            obj
+        )  # a fix needs something to add to
+        if puppet in performers and not part.parent:
+            wanted |= set(_PERFORMED)
+        elif part.parent and (wanted or puppet in performers):
+            wanted.add("turn")
+        keys = {}
+        if wanted:
+            share, reach = _error_budget(film, puppet) if tolerance else (0, 0)
+            keys = keys_of(part, frames, share * tolerance, reach, _is_stepped(film, parts, puppet))
+        homes.note_baked(obj, wanted)
+        _write(obj, {field: one for field, one in keys.items() if field in wanted}, notes)
+
+
+def _error_budget(film: Film, puppet: str) -> tuple[float, float]:
+    """A piece's share of the tolerance, since errors add up along a limb, and how far its errors carry."""
+    root = film.lineage(puppet)[0]
+    longest = max(len(film.lineage(key)) for key in film.family(root) if film[key].sprite is None)
+    world = film.world(puppet)
+    above = film.world(film[puppet].parent).size.max()
+    return 1 / (longest * max(above, 1e-6)), float(
+        (np.abs(film.outline(puppet) - world.place) / np.maximum(world.size, 1e-6)).max()
+    )
+
+
+def _write(obj: bpy.types.Object, keys: Mapping[str, Keys], notes: list[str]) -> None:
+    channels = {}
+    for field, one in keys.items():
+        # A quaternion's slopes are not the angle's, so they are read off a small step along it.
+        nudged = homes.channels_of(
+            obj, field, one.values + _NUDGE * (0 if one.slopes is None else one.slopes)
+        )
+        for channel, values in homes.channels_of(obj, field, one.values).items():
+            slopes = None if one.slopes is None else (nudged[channel] - values) / _NUDGE
+            channels[channel] = replace(one, values=values, slopes=slopes)
+    if put_aside := nla.set_baked(obj, channels):
+        notes.append(
+            f'The baked keys of "{obj.name}" had been edited, and are kept in the action "{put_aside}". '
+            "Key Fix makes changes that outlast a bake"
+        )
+
+
+def _key_camera(scene: bpy.types.Scene, films: Sequence[Film], frames: Array, notes: list[str]) -> None:
+    place, share = (
+        np.concatenate([getattr(film.camera, name) for film in films]) for name in ("place", "scale_x")
+    )
+    moves, camera = bool((share != 1).any() or place.any()), stage.find_part(scene, "camera")
+    if camera is None:
+        notes += ["Press Set Up Stage, so that there is a camera to pan and zoom"] * moves
+        return
+    keys = {"x": Keys(frames, place.real), "z": Keys(frames, place.imag)} if moves else {}
+    if homes.baked_fields(camera) and not moves:
+        camera.data.ortho_scale = STAGE_SIZE
+    homes.note_baked(camera, keys)
+    _write(camera, keys, notes)
+    nla.set_baked(camera.data, {("ortho_scale", 0): Keys(frames, STAGE_SIZE * share)} if moves else {})
+
+
+def _fired(films: Sequence[Film], spans: Sequence[Span]) -> list[Clip]:
+    return [
+        Clip(name, bpy.data.sounds[name], volume, frame, frame, None)
+        for film, span in zip(films, spans, strict=True)
+        for time, name, volume in film.sounds
+        for frame in [span.first + round(time * film.script.rate)]
+    ]

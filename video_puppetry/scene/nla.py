@@ -1,0 +1,95 @@
+"""The one place that arranges the NLA.
+
+Baked keys are a strip. The active action combines with it, so whatever the user keys is a fix on top.
+"""
+
+import zlib
+from collections.abc import Mapping
+
+import bpy
+
+from ..curves.keys import Keys
+from .actions import HAS_SLOTS, Channel, fingerprint, new_action, write_keys
+
+_SOURCE, _WRITTEN = "video_puppetry_source", "video_puppetry_written"
+
+
+def baked_strip(block: bpy.types.ID) -> tuple[bpy.types.NlaTrack, bpy.types.NlaStrip] | tuple[None, None]:
+    for track in block.animation_data.nla_tracks if block.animation_data else ():
+        for strip in track.strips:
+            if strip.action and _WRITTEN in strip.action:
+                return track, strip
+    return None, None
+
+
+def leave_tweak_mode(block: bpy.types.ID) -> None:
+    if block.animation_data and block.animation_data.use_tweak_mode:
+        block.animation_data.use_tweak_mode = False
+
+
+def set_baked(block: bpy.types.ID, channels: Mapping[Channel, Keys]) -> str:
+    """Replace the baked keys, or with no channels remove them.
+
+    Keys that were edited in place are put aside, and the name of their action is returned.
+    """
+    track, strip = baked_strip(block)
+    source, action, put_aside = _checksum(channels), None, ""
+    if strip is not None and track is not None:
+        action = strip.action
+        if action.get(_SOURCE) == source:
+            return ""
+        track.strips.remove(strip)
+        if action[_WRITTEN] != fingerprint(action):
+            edited = action.copy()
+            del edited[_WRITTEN]
+            edited.name, edited.use_fake_user = f"{block.name} Edited", True
+            put_aside = edited.name
+        if action.users:  # a duplicate of the object still plays it
+            action = None
+    if channels:
+        action = action or new_action(f"{block.name} Performance", block)
+        write_keys(action, channels)
+        action[_SOURCE], action[_WRITTEN] = source, fingerprint(action)
+        _add_strip(block, action, track, "Performance")
+        block.animation_data.action_blend_type = "COMBINE"
+    elif track is not None:
+        if not track.strips:
+            block.animation_data.nla_tracks.remove(track)
+        block.animation_data.action_blend_type = "REPLACE"
+        if action is not None:
+            bpy.data.actions.remove(action)
+    block.update_tag(refresh={"OBJECT", "TIME"}) if isinstance(
+        block, bpy.types.Object
+    ) else block.update_tag()
+    return put_aside
+
+
+def push_down(obj: bpy.types.Object) -> None:
+    """Put the user's own keys under the performance, where their other channels go on playing."""
+    data = obj.animation_data
+    if data and data.action:
+        set_baked(obj, {})  # so that it comes back above them
+        action, slot = data.action, getattr(data, "action_slot", None)
+        data.action = None
+        strip = _add_strip(obj, action, None, "Your Keys")
+        if slot is not None:
+            strip.action_slot = slot
+
+
+def _add_strip(
+    block: bpy.types.ID, action: bpy.types.Action, track: bpy.types.NlaTrack | None, name: str
+) -> bpy.types.NlaStrip:
+    if track is None or track.strips:
+        track = block.animation_data_create().nla_tracks.new()
+        track.name = name
+    strip = track.strips.new(name, int(action.frame_range[0]), action)
+    if HAS_SLOTS and strip.action_slot is None and action.slots:
+        strip.action_slot = action.slots[0]
+    return strip
+
+
+def _checksum(channels: Mapping[Channel, Keys]) -> str:
+    checksum = zlib.crc32(repr([(channel, keys.stepped) for channel, keys in channels.items()]).encode())
+    for keys in channels.values():
+        checksum = zlib.crc32(keys.frames.tobytes() + keys.values.astype("f4").tobytes(), checksum)
+    return str(checksum)

@@ -1,0 +1,139 @@
+"""Sounds in a scene: reading them through Blender's audio library, and whose voice they are."""
+
+import base64
+import json
+import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+import bpy
+import numpy as np
+
+from ...vision.records import Array, PuppetryError
+from ..sound import loudness
+from ..sound.stretch import stretched
+from ..sound.voice import Voice
+from ..sound.wav import WavWriter
+from . import timeline
+from .cast import new_id
+from .changes import held
+from .timeline import Span
+
+LARGEST_PACKED = 64_000_000  # bytes; a larger file, such as a film, stays where it is
+
+
+@contextmanager
+def file_of(sound: bpy.types.Sound) -> Iterator[Path]:
+    if not sound.packed_file:
+        path = Path(bpy.path.abspath(sound.filepath, library=sound.library))
+        if not path.is_file():
+            raise PuppetryError(
+                f"The sound file {path} is missing. Put it back, or use File > External Data to find it"
+            )
+        yield path
+        return
+    with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder:
+        path = Path(folder, f"sound.{bpy.path.clean_name(Path(sound.filepath).suffix[1:])}")
+        path.write_bytes(sound.packed_file.data)
+        yield path
+
+
+def decode(path: Path, known_as: str) -> tuple[Array, float]:
+    """(N, channels) samples, and their rate."""
+    import aud
+
+    try:
+        sound = aud.Sound(str(path))
+        samples, rate = sound.data(), sound.specs[0]
+    except aud.error as error:
+        raise PuppetryError(f"Cannot read {known_as}: it is damaged, or holds no sound") from error
+    if len(samples) == 0:
+        raise PuppetryError(f"Cannot read {known_as}: it is empty")
+    return np.nan_to_num(samples), rate
+
+
+def load_sound(path: Path) -> tuple[bpy.types.Sound, Array, float]:
+    if not path.is_file():
+        raise PuppetryError(f"There is no sound file {path}")
+    samples, rate = decode(path, path.name)
+    sound = bpy.data.sounds.load(str(path))
+    if path.stat().st_size <= LARGEST_PACKED:
+        sound.pack()
+    return sound, samples, rate
+
+
+def add_sound(
+    scene: bpy.types.Scene, path: Path, scene_id: str, start: float, speaker: bpy.types.Object | None
+) -> Any:
+    sound, samples, rate = load_sound(path)
+    settings, scene_id = scene.video_puppetry, timeline.find_scene(scene, scene_id).id
+    with held():
+        stored = settings.sounds.add()
+        stored.name, stored.id, stored.sound, stored.seconds = path.stem, new_id(), sound, len(samples) / rate
+        stored.levels = base64.b64encode(
+            loudness.levels(samples.mean(1), rate).astype("<f2").tobytes()
+        ).decode()
+        stored.scene_id, stored.start, stored.character = scene_id, start, speaker
+    settings.active_sound = len(settings.sounds) - 1
+    return stored
+
+
+def release_sound(sound: bpy.types.Sound | None) -> None:
+    if sound is not None and sound.users == 0:
+        bpy.data.sounds.remove(sound)
+
+
+def at_speed(stored: Any, speed: float) -> bpy.types.Sound:
+    """Its recording at another pace and the same pitch. The latest is kept in the file."""
+    if stored.sound is None:
+        raise PuppetryError(f'The sound "{stored.name}" has lost its recording. Remove it and add it again')
+    if abs(speed - 1) < 1e-4:
+        return stored.sound
+    if stored.paced is None or abs(stored.paced_speed - speed) > 1e-5:
+        with file_of(stored.sound) as path:
+            samples, rate = decode(path, stored.name)
+        with tempfile.TemporaryDirectory() as folder:
+            with WavWriter(Path(folder, "paced.wav"), round(rate), samples.shape[1]) as wav:
+                wav.add(stretched(samples, rate, speed))
+            paced = bpy.data.sounds.load(str(Path(folder, "paced.wav")))
+            paced.pack()
+        old, stored.paced, stored.paced_speed = stored.paced, paced, speed
+        release_sound(old)
+        name_packed(paced, f"{stored.name} x{speed:.2f}")
+    return stored.paced
+
+
+def name_packed(sound: bpy.types.Sound, name: str) -> None:
+    """For a WAV that has no file of its own. Unpacking names one after this path."""
+    sound.name, sound.filepath = name, f"//sounds/{bpy.path.clean_name(name)}.wav"
+
+
+def placement(stored: Any, span: Span, rate: float) -> tuple[int, int, int, float]:
+    """In whole frames from the scene's first, as strips need: where it begins, and is heard from and until.
+
+    Last comes its speed.
+    """
+    pace = rate if stored.runs_on else span.pace
+    begins = round(stored.start * span.pace)
+    first, end = (
+        max(begins + round(stored.trim_start * pace), 0),
+        begins + round((stored.seconds - stored.trim_end) * pace),
+    )
+    return begins, first, end if stored.runs_on else min(end, span.frames), rate / pace
+
+
+def voices_in(scene: bpy.types.Scene, span: Span) -> list[Voice]:
+    rate, voices = timeline.rate_of(scene), []
+    spans = {one.id: one for one in timeline.lay_out(scene)}
+    for stored in scene.video_puppetry.sounds:
+        if stored.mute or not stored.character or not (own := spans.get(stored.scene_id)):
+            continue
+        *frames, speed = placement(stored, own, rate)
+        start, first, end = ((frame + own.first - span.first) / rate for frame in frames)
+        if end > 0 and (own.id == span.id or stored.runs_on):
+            levels = np.frombuffer(base64.b64decode(stored.levels), "<f2").astype(float)
+            openness, cues = loudness.openness(levels, stored.threshold), json.loads(stored.cues or "[]")
+            voices.append(Voice(stored.character.video_puppetry.id, start, first, end, speed, openness, cues))
+    return voices

@@ -1,0 +1,77 @@
+"""Reading the mouth cues of Rhubarb Lip Sync: TSV, JSON, XML, and Moho's DAT at 24 frames a second."""
+
+import json
+import math
+import re
+from collections.abc import Iterator
+from pathlib import Path
+from typing import TypeAlias
+from xml.etree import ElementTree
+
+from ...vision.records import PuppetryError
+
+Cue: TypeAlias = tuple[float, str]  # seconds, and one of SHAPES
+
+SHAPES = "ABCDEFGHX"
+LARGEST_FILE = 20_000_000  # bytes; an hour of speech is about 2 MB as XML
+_PRESTON_BLAIR = dict(zip(("MBP", "ETC", "E", "AI", "O", "U", "FV", "L", "REST"), SHAPES, strict=True))
+_DAT_RATE = 24
+
+
+def read_cues(path: Path) -> list[Cue]:
+    if not path.is_file():
+        raise PuppetryError(f"There is no cue file {path}")
+    if path.stat().st_size > LARGEST_FILE:
+        raise PuppetryError(f"{path.name} is too large to be a cue file")
+    data = path.read_bytes()
+    text = data.decode(json.detect_encoding(data), "replace").strip()
+    try:
+        reader = _from_json if text.startswith("{") else _from_xml if text.startswith("<") else _from_lines
+        cues = [_cue(*row) for row in reader(text)]
+    except (ValueError, ElementTree.ParseError, RecursionError) as error:
+        raise PuppetryError(f"Cannot read the cues in {path.name}: {error}") from error
+    if not cues:
+        raise PuppetryError(f"{path.name} holds no mouth cues")
+    return sorted(cues, key=lambda cue: cue[0])
+
+
+def _cue(where: str, start: object, shape: object) -> Cue:
+    try:
+        seconds = float(str(start).replace(",", "."))
+    except ValueError:
+        seconds = math.nan
+    if not 0 <= seconds < math.inf:
+        raise ValueError(f'{where} has "{str(start)[:20]}" where a time in seconds belongs')
+    if (letter := str(shape).strip().upper()) not in tuple(SHAPES):
+        raise ValueError(f'{where} has "{str(shape)[:20]}", which is not one of the shapes A to H and X')
+    return seconds, letter
+
+
+def _from_json(text: str) -> Iterator[tuple[str, object, object]]:
+    cues = json.loads(text).get("mouthCues")
+    if not isinstance(cues, list) or not all(isinstance(cue, dict) for cue in cues):
+        raise ValueError('it has no list of "mouthCues"')
+    return ((f"cue {number}", cue.get("start"), cue.get("value")) for number, cue in enumerate(cues, 1))
+
+
+def _from_xml(text: str) -> Iterator[tuple[str, object, object]]:
+    cues = ElementTree.fromstring(text).iter("mouthCue")
+    return ((f"cue {number}", cue.get("start"), cue.text) for number, cue in enumerate(cues, 1))
+
+
+def _from_lines(text: str) -> Iterator[tuple[str, object, object]]:
+    lines = [(number, re.findall(r'[^\s;"]+', line)) for number, line in enumerate(text.splitlines(), 1)]
+    lines = [(number, words) for number, words in lines if words and not words[0].startswith("#")]
+    is_dat = bool(lines) and lines[0][1][0].lower().startswith("mohoswitch")
+    has_names = is_dat and any(words[-1].upper() not in SHAPES for _, words in lines[1:])
+    for number, words in lines[is_dat:]:
+        start, shape = words if len(words) == 2 else "".join(words).rpartition(",")[::2]
+        if not start or len(words) > 2:
+            raise ValueError(f"line {number} should be a time and a shape, such as 0.25 and B")
+        if is_dat and start.isdigit():
+            start = str(max(int(start) - 1, 0) / _DAT_RATE)
+        yield (
+            f"line {number}",
+            start.rstrip(","),
+            _PRESTON_BLAIR.get(shape.upper(), shape) if has_names else shape,
+        )

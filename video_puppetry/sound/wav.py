@@ -1,0 +1,26 @@
+"""Writing a WAV file that is whole after every block, so that a crash loses none of it."""
+
+import wave
+from pathlib import Path
+from typing import Self
+
+import numpy as np
+
+from ...vision.records import Array
+
+
+class WavWriter:
+    def __init__(self, path: Path, rate: int, channels: int = 1) -> None:
+        self._file = path.open("wb", buffering=0)
+        self._wav = wave.open(self._file, "wb")  # noqa: SIM115
+        self._wav.setparams((channels, 2, rate, 0, "NONE", ""))
+
+    def add(self, samples: Array) -> None:
+        self._wav.writeframes((np.clip(samples, -1, 1) * 32767).round().astype("<i2").tobytes())
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._wav.close()
+        self._file.close()

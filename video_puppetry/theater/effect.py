@@ -1,0 +1,116 @@
+"""The interface of effects. An effect's fields become its controls in the panel."""
+
+import re
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass, field, fields
+from enum import Enum, IntEnum, auto
+from typing import Any, ClassVar, TypeVar, dataclass_transform
+
+from .film import Film
+from .memory import Memory
+
+
+class Stage(IntEnum):
+    """When an effect runs. Within a stage, effects run in the order of their list."""
+
+    CUE = 0
+    PLACE = 1
+    FACE = 2
+    MOVE = 3
+    DRESS = 4  # from here on, puppets that are animated on twos have been held
+    LIGHT = 5
+
+
+class Kind(Enum):
+    PUPPET = auto()
+    PUPPETS = auto()
+    NUMBER = auto()
+    ANGLE = auto()
+    SWITCH = auto()
+    CHOICE = auto()
+    PICTURE = auto()
+    SOUND = auto()
+
+
+@dataclass(frozen=True)
+class Control:
+    kind: Kind
+    label: str
+    tooltip: str
+    default: Any = ""
+    limits: tuple[float, float] = (0, 1)
+    options: Mapping[str, str] | None = None  # tooltips by label
+    required: bool = False
+    hidden: bool = False  # the puppets chosen here do not appear in the film themselves
+
+
+class Effect:
+    """Its docstring is its tooltip, and its class name is what files know it by."""
+
+    stage: ClassVar[Stage] = Stage.MOVE
+    icon: ClassVar[str] = "SHADERFX"
+
+    def apply(self, film: Film, memory: Memory) -> None:
+        """Change a stretch of frames. Raise PuppetryError if the settings make no sense."""
+        raise NotImplementedError
+
+
+EFFECTS: dict[str, type[Effect]] = {}
+listeners: list[Callable[[type[Effect]], None]] = []  # told of effects that come after the add-on started
+_E = TypeVar("_E", bound=Effect)
+
+
+@dataclass_transform()
+def effect(cls: type[_E]) -> type[_E]:
+    """Add an effect to the menu."""
+    EFFECTS[cls.__name__] = dataclass(cls)
+    for listener in listeners:
+        listener(cls)
+    return cls
+
+
+def controls_of(cls: Any) -> Iterator[tuple[str, Control]]:
+    return ((one.name, one.metadata["control"]) for one in fields(cls))
+
+
+def label_of(kind: str) -> str:
+    return re.sub(r"(?<=[a-z])(?=[A-Z])", " ", kind).replace(" And ", " and ")
+
+
+def _field(control: Control) -> Any:
+    return field(default=control.default, metadata={"control": control})
+
+
+def puppet(label: str, tooltip: str, required: bool = True, hidden: bool = False) -> Any:
+    """A puppet's key in the film, or "" if none is chosen."""
+    return _field(Control(Kind.PUPPET, label, tooltip, required=required, hidden=hidden))
+
+
+def puppets(label: str, tooltip: str, required: bool = True, hidden: bool = False) -> Any:
+    return _field(Control(Kind.PUPPETS, label, tooltip, (), required=required, hidden=hidden))
+
+
+def number(label: str, tooltip: str, default: float, low: float = 0, high: float = 1) -> Any:
+    """A whole number if the default is an int."""
+    return _field(Control(Kind.NUMBER, label, tooltip, default, (low, high)))
+
+
+def angle(label: str, tooltip: str, radians: float) -> Any:
+    return _field(Control(Kind.ANGLE, label, tooltip, radians))
+
+
+def switch(label: str, tooltip: str, default: bool = False) -> Any:
+    return _field(Control(Kind.SWITCH, label, tooltip, default))
+
+
+def choice(label: str, tooltip: str, **options: str) -> Any:
+    """Each option is a name and its tooltip. The first is the default."""
+    return _field(Control(Kind.CHOICE, label, tooltip, next(iter(options)), options=options))
+
+
+def picture(label: str, tooltip: str, required: bool = True) -> Any:
+    return _field(Control(Kind.PICTURE, label, tooltip, required=required))
+
+
+def sound(label: str, tooltip: str) -> Any:
+    return _field(Control(Kind.SOUND, label, tooltip, required=True))

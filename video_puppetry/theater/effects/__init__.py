@@ -1,0 +1,5 @@
+"""The effects that come with the add-on. Importing them puts them in the menu."""
+
+from . import camera, drawings, eyes, horizon, mouths, shadows, triggers, walk, weather
+
+__all__ = ["camera", "drawings", "eyes", "horizon", "mouths", "shadows", "triggers", "walk", "weather"]

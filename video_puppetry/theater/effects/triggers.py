@@ -1,0 +1,59 @@
+"""What showing a card can set off."""
+
+import numpy as np
+
+from ..effect import Effect, Stage, choice, effect, number, picture, puppet, sound
+from ..film import Film
+from ..memory import Memory
+
+
+@effect
+class SceneChange(Effect):
+    """Change the backdrop by showing a card to the camera"""
+
+    stage, icon = Stage.CUE, "IMAGE_BACKGROUND"
+    trigger: str = puppet("Trigger", "The card to show, such as a small print of the backdrop", hidden=True)
+    backdrop: str = picture("Backdrop", "The picture that fills the stage from then on")
+
+    def apply(self, film: Film, memory: Memory) -> None:
+        film.change_backdrop(
+            self.backdrop,
+            memory.hold("since", film.times, memory.onsets("shown", film.shown(self.trigger)), -np.inf),
+        )
+
+
+@effect
+class StateSwap(Effect):
+    """Swap a character for another drawing of it, such as a surprised one, by showing that drawing"""
+
+    stage, icon = Stage.DRESS, "UV_SYNC_SELECT"
+    character: str = puppet("Puppet", "The puppet that changes")
+    drawing: str = puppet("Becomes", "The drawing that takes its place", hidden=True)
+    trigger: str = puppet(
+        "Trigger", "The card to show. With none, show the drawing itself", False, hidden=True
+    )
+    lasts: str = choice(
+        "Lasts",
+        "How long the change lasts",
+        Shown="While the card shows",
+        Toggle="Until the card is shown again",
+    )
+
+    def apply(self, film: Film, memory: Memory) -> None:
+        swapped = film.shown(self.trigger or self.drawing)
+        if self.lasts == "Toggle":
+            swapped = memory.total("count", memory.onsets("shown", swapped)) % 2 == 1
+        film.wear(self.character, self.drawing, swapped)
+
+
+@effect
+class SoundEffect(Effect):
+    """Play a sound each time that a puppet or a card is shown"""
+
+    stage, icon = Stage.CUE, "SPEAKER"
+    trigger: str = puppet("Trigger", "The puppet to show. Set its role to Card to keep it out of the film")
+    noise: str = sound("Sound", "The sound to play")
+    volume: float = number("Volume", "How loud it is", 1.0, 0, 4)
+
+    def apply(self, film: Film, memory: Memory) -> None:
+        film.play(self.noise, memory.onsets("shown", film.shown(self.trigger)), self.volume)

@@ -1,0 +1,133 @@
+"""Layering a scene's takes into one track for each puppet."""
+
+from dataclasses import dataclass, fields
+
+import numpy as np
+
+from ...vision.records import Array, Pose, Size, State
+from ..curves.cutout_motion import on_stage, resample
+from .part import smoothstep, wrapped
+from .script import Character, Layer, Script
+
+CHANNELS = ("LOCATION", "ROTATION", "SCALE", "DEPTH")
+_HANDOVER = 0.06  # seconds over which a limb passes from one take to another
+_EDGE = 1e-4  # seconds of rounding
+
+
+@dataclass
+class Track:
+    """A puppet's paper on the stage, before joints and effects. One value a frame."""
+
+    place: Array
+    turn: Array
+    size: Array
+    layer: Array
+    present: Array  # on the table, even if it is lost
+    seen: Array
+
+    @staticmethod
+    def unperformed(character: Character, frames: int) -> "Track":
+        home = character.home
+        return Track(
+            *(
+                np.full(frames, value)
+                for value in (home.place, home.turn, abs(home.scale_z), 0.0, False, False)
+            )
+        )
+
+    def __getitem__(self, index: Array | slice) -> "Track":
+        return Track(*(getattr(self, part.name)[index] for part in fields(self)))
+
+
+def mix(script: Script, times: Array) -> dict[str, Track]:
+    """The tracks of the puppets that have a part. `times` are the scene's frames."""
+    tracks = {}
+    for puppet, character in script.cast.items():
+        track, covered = Track.unperformed(character, len(times)), np.zeros(len(times), bool)
+        for order, layer in enumerate(script.layers):
+            inside = (times >= layer.first - _EDGE) & (times <= layer.last + _EDGE)
+            if not (layer.channels.get(puppet) and inside.any()):
+                continue
+            new = _performed(layer, puppet, character, times, script.rate)
+            new.layer = (
+                new.layer + order / 1000
+            )  # between takes there is no evidence, so the later is in front
+            weight = inside * np.where(track.present, _edges(layer, times, covered), 1)
+            if character.parent:  # a limb that is out of sight leaves the takes below it alone
+                weight *= np.where(track.seen, _smoothed(new.seen * 1.0, _HANDOVER * script.rate), new.seen)
+            _lay_over(track, new, weight, layer.channels[puppet])
+            covered |= inside
+            tracks[puppet] = track = _held_between_takes(track, covered)
+    return tracks
+
+
+def with_live_pose(
+    track: Track, character: Character, pose: Pose | None, size: Size, channels: frozenset[str]
+) -> Track:
+    """One frame of a track, with what is on the table now laid over it."""
+    if pose is None or (character.parent and pose.state != State.TRACKED):
+        return track
+    place, turn, scale = on_stage(character.mount, size, np.array([pose.gain]), np.array([pose.shift]))
+    seen, track = np.array([pose.state == State.TRACKED]), track[:]
+    _lay_over(
+        track,
+        Track(place, turn, scale, np.array([pose.layer + 0.5]), seen | True, seen),
+        np.ones(1),
+        channels,
+    )
+    return track
+
+
+def _performed(layer: Layer, puppet: str, character: Character, times: Array, rate: float) -> Track:
+    motion = resample(layer.take, puppet, character.mount, (times - layer.origin) / layer.speed)
+    present = motion.state != State.ABSENT
+    track = Track(
+        motion.place, motion.turn, motion.size, motion.layer, present, present & (motion.state != State.HELD)
+    )
+    if (frames := character.direction.smoothing * rate) > 0.2:
+        # Each appearance on its own, or an exit would be drawn toward the next entrance.
+        cuts = np.flatnonzero(present[1:] != present[:-1]) + 1
+        for name in ("place", "turn", "size"):
+            runs = np.split(getattr(track, name), cuts)
+            setattr(track, name, np.concatenate([_smoothed(run, frames) for run in runs]))
+    return track
+
+
+def _smoothed(values: Array, frames: float) -> Array:
+    reach = int(3 * frames) + 1
+    kernel = np.exp(-0.5 * (np.arange(-reach, reach + 1) / frames) ** 2)
+    return np.convolve(np.pad(values, reach, mode="edge"), kernel / kernel.sum(), mode="valid")
+
+
+def _edges(layer: Layer, times: Array, covered: Array) -> Array:
+    """A take fades in from what came before it, and out into a take that goes on after it."""
+    weight, blend = np.ones(len(times)), min(layer.blend, (layer.last - layer.first) / 2)
+    if blend > 0 and layer.first > times[0] + _EDGE:
+        weight *= smoothstep((times - layer.first) / blend)
+    if blend > 0 and covered[times > layer.last + _EDGE][:1].any():
+        weight *= smoothstep((layer.last - times) / blend)
+    return weight
+
+
+def _lay_over(track: Track, new: Track, weight: Array, channels: frozenset[str]) -> None:
+    chosen = weight >= 0.5
+    weight = weight * np.where(track.present, new.present | chosen, 1)  # never glide toward an exit
+    if "LOCATION" in channels:
+        track.place = track.place + weight * (new.place - track.place)
+    if "ROTATION" in channels:
+        track.turn = track.turn + weight * wrapped(new.turn - track.turn)
+    if "SCALE" in channels:
+        track.size = track.size + weight * (new.size - track.size)
+    if "DEPTH" in channels:
+        track.layer = np.where(chosen, new.layer, track.layer)
+    keeps_its_part = "LOCATION" not in channels
+    track.present = np.where(chosen, new.present | (track.present & keeps_its_part), track.present)
+    track.seen = np.where(chosen, new.seen | (track.seen & keeps_its_part), track.seen)
+
+
+def _held_between_takes(track: Track, covered: Array) -> Track:
+    index = np.arange(len(covered))
+    latest = np.maximum.accumulate(np.where(covered, index, -1))
+    held = track[np.where(latest < 0, index, latest)]
+    held.seen &= covered
+    return held
