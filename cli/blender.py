@@ -1,8 +1,8 @@
 """Starting Blender as a module, for the commands that need a scene."""
 
-import atexit
 import importlib.util
 import os
+import shutil
 import sys
 
 from ..vision.records import PuppetryError
@@ -23,9 +23,17 @@ def start_blender() -> None:
     os.dup2(os.open(os.devnull, os.O_WRONLY), 1)
     import bpy
 
-    from .. import register, unregister
+    from .. import register
 
     bpy.ops.wm.read_factory_settings(use_empty=True)
     bpy.context.preferences.filepaths.save_version = 0
     register()
-    atexit.register(unregister)  # bpy crashes at exit while classes are registered
+
+
+def leave_blender(code: int) -> None:
+    """End the process now if Blender was started. bpy's own shutdown can hang or crash."""
+    if bpy := sys.modules.get("bpy"):
+        shutil.rmtree(bpy.app.tempdir, ignore_errors=True)
+        sys.stdout.flush()
+        sys.stderr.flush()
+        os._exit(code)

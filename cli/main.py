@@ -3,7 +3,6 @@
 import argparse
 import os
 import sys
-from collections.abc import Sequence
 from pathlib import Path
 
 
@@ -58,8 +57,15 @@ def _parser() -> argparse.ArgumentParser:
     return parser
 
 
-def main(arguments: Sequence[str] | None = None) -> int:
-    options = _parser().parse_args(arguments)
+def main() -> int:
+    code = _exit_code(_parser().parse_args())
+    from .blender import leave_blender
+
+    leave_blender(code)
+    return code
+
+
+def _exit_code(options: argparse.Namespace) -> int:
     # These are read when the libraries load. Their own messages would only repeat ours less clearly,
     # and the tracker's matrices are too small to gain from more threads.
     quiet = {"OPENCV_LOG_LEVEL": "SILENT", "OPENCV_FFMPEG_LOGLEVEL": "-8", "OPENBLAS_NUM_THREADS": "1"}

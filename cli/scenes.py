@@ -82,7 +82,7 @@ def _render(scene: bpy.types.Scene, film: Path) -> None:
         except RuntimeError as error:
             raise PuppetryError(f"The render failed: {str(error).strip()}") from error
         finally:
-            bpy.app.handlers.render_post.pop()  # bpy hangs at exit if it is left
+            bpy.app.handlers.render_post.pop()
         if not finished or progress.n < frames:
             raise PuppetryError("The render was stopped")
         Path(folder, "film.mp4").replace(film)

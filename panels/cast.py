@@ -28,7 +28,7 @@ class VIDEO_PUPPETRY_UL_cast(bpy.types.UIList):
         row = layout.row(align=True)
         row.active = is_puppet(obj)
         row.prop(obj, "name", text="", emboss=False, icon_value=_picture_of(obj))
-        if obj.video_puppetry.warning:
+        if obj.video_puppetry.warning and obj.video_puppetry.armed:
             row.label(text="", icon="ERROR")
         if is_puppet(obj):
             row.prop(obj.video_puppetry, "armed", text="")

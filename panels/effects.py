@@ -14,7 +14,11 @@ class VIDEO_PUPPETRY_UL_effects(ItemList):
         return "ERROR" if item.problem or item.kind not in EFFECTS else EFFECTS[item.kind].icon
 
     def detail_of(self, _settings: Any, item: Any) -> str:
-        return ""
+        """The first puppet that it is bound to, which tells two effects of one kind apart."""
+        if (values := values_of(item)) is None:
+            return ""
+        bound = (getattr(values, name) for name, control in controls_for(item) if control.kind == Kind.PUPPET)
+        return next((obj.name[:9] for obj in bound if obj), "")
 
 
 class VIDEO_PUPPETRY_MT_effects(bpy.types.Menu):

@@ -15,6 +15,7 @@ import cv2
 import numpy as np
 
 import puppetry
+from puppetry.cli.blender import leave_blender
 
 HERE = Path(__file__).resolve().parent
 
@@ -43,10 +44,8 @@ def without_footage(blend: Path) -> None:
 
 if __name__ == "__main__":
     puppetry.register()
-    try:
-        with tempfile.TemporaryDirectory() as name:
-            subprocess.run([sys.executable, "-P", "-m", "puppetry", "demo", "--out", name], check=True)
-            side_by_side(Path(name))
-            without_footage(Path(name, "demo.blend"))
-    finally:
-        puppetry.unregister()
+    with tempfile.TemporaryDirectory() as name:
+        subprocess.run([sys.executable, "-P", "-m", "puppetry", "demo", "--out", name], check=True)
+        side_by_side(Path(name))
+        without_footage(Path(name, "demo.blend"))
+    leave_blender(0)

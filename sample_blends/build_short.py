@@ -1,9 +1,6 @@
 """Remake cutout_short.blend: film its takes with the simulated camera, track them, and direct the film.
 
-Use the oldest bpy, so that every supported Blender opens the file:
-
-    export VIDEO_PUPPETRY_VENV=.venv-42 VIDEO_PUPPETRY_BPY="bpy==4.2.*"
-    python3 dev.py run sample_blends/build_short.py
+python3 dev.py run sample_blends/build_short.py
 """
 
 import tempfile
@@ -170,7 +167,7 @@ def build(folder: Path, target: Path) -> None:
 def save(scene: bpy.types.Scene, target: Path) -> None:
     settings().source, settings().video, settings().active_scene = "CAMERA", "", 0
     for obj in settings().cast.objects:
-        obj.video_puppetry.armed = True
+        obj.video_puppetry.armed = any(obj.name in take.parts for take in settings().takes)
     for sound in bpy.data.sounds:
         sound.filepath = f"//sounds/{sound.name}"
     prepare_film(scene, Path(tempfile.gettempdir(), "film.mp4"))

@@ -12,6 +12,7 @@ os.environ["BLENDER_USER_RESOURCES"] = _user_folder.name
 os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 
 ROOT = Path(__file__).resolve().parents[1]
+_STATUS = pytest.StashKey[int]()
 
 
 @pytest.fixture(scope="session")
@@ -70,3 +71,14 @@ def pytest_sessionfinish(session):
         {"window", "packaging"} & set(r.keywords) for r in skipped
     ):
         session.exitstatus = pytest.ExitCode.TESTS_FAILED
+    session.config.stash[_STATUS] = int(session.exitstatus)
+
+
+@pytest.hookimpl(trylast=True)
+def pytest_unconfigure(config):
+    """bpy's own shutdown can hang while anything, such as a failed test, still refers to it."""
+    if "bpy" in sys.modules and _STATUS in config.stash:
+        from puppetry.cli.blender import leave_blender
+
+        _user_folder.cleanup()
+        leave_blender(config.stash[_STATUS])

@@ -144,9 +144,13 @@ def test_a_sound_is_packed_and_one_that_goes_missing_is_named(scene, tmp_path):
     assert (turn("Beak", 1.1) < -0.3, len(scene.video_puppetry.takes)) == (True, 1)
 
 
-@pytest.mark.parametrize(("name", "cause"), [("notes.wav", "holds no sound"), ("gone.wav", "no sound file")])
+@pytest.mark.parametrize(
+    ("name", "cause"),
+    [("notes.wav", "holds no sound"), ("gone.wav", "no sound file"), ("empty.wav", "Cannot read")],
+)
 def test_a_file_that_is_no_sound_is_refused(scene, tmp_path, name, cause):
     (tmp_path / "notes.wav").write_text("hello")
+    beeps(tmp_path / "empty.wav", [0], 0)
     with pytest.raises(RuntimeError, match=cause):
         ops.add_sound(filepath=str(tmp_path / name))
     assert (len(scene.video_puppetry.sounds), len(bpy.data.sounds)) == (0, 0)

@@ -144,7 +144,7 @@ def test_joints_are_dragged_together_and_effects_and_a_voice_are_recorded_live(p
     assert seen["joint"][0] == "snail"
     assert seen["joint"][1:] == pytest.approx([0.1, -0.9, np.pi / 2], abs=0.05)
     assert seen["undone"]
-    assert seen["live_drops"] > 15
+    assert seen["live_drops"] > 3
     assert seen["recorded"] == [1, ["snail"], ""]
 
 

@@ -39,7 +39,9 @@ class StageMotion:
     state: Array
 
 
-def on_stage(mount: Mount, size: Size, gain: Array, shift: Array) -> tuple[Array, Array, Array]:
+def on_stage(
+    mount: Mount, size: Size, gain: Array | complex, shift: Array | complex
+) -> tuple[Array, Array, Array]:
     """The place, turn and size for some poses in frames of a size."""
     metres = STAGE_SIZE / max(size)
     place = (gain * mount.pivot + shift - complex(size[0] - 1, size[1] - 1) / 2) * metres

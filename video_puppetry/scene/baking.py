@@ -70,6 +70,10 @@ def read_fixes(scene: bpy.types.Scene, span: Span) -> dict[str, Fix]:
     return {puppet: fix for puppet, obj in puppets_of(scene).items() if (fix := fixes.read_fix(obj, frames))}
 
 
+def has_baked_motion(obj: bpy.types.Object) -> bool:
+    return bool({"x", "turn"} & homes.baked_fields(obj).keys())
+
+
 def _performers(scene: bpy.types.Scene) -> set[str]:
     return {
         part.id
@@ -84,10 +88,9 @@ def _prepare(scene: bpy.types.Scene, spans: Sequence[Span], objects: Mapping[str
     moved, performers = timeline.movement(timeline.baked_spans(scene), spans), _performers(scene)
     for obj in filter(None, (*objects.values(), stage.find_part(scene, "camera"))):
         nla.leave_tweak_mode(obj)
-        baked = homes.baked_fields(obj)
-        if obj.video_puppetry.id in performers and not {"x", "turn"} & baked.keys():
+        if obj.video_puppetry.id in performers and not has_baked_motion(obj):
             nla.push_down(obj)
-        elif moved and baked:
+        elif moved and homes.baked_fields(obj):
             fixes.retime_fixes(obj, moved)
 
 

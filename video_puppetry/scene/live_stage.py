@@ -16,7 +16,7 @@ from ..theater.player import Fix, Player
 from ..theater.script import Role
 from . import scripts, stage, timeline
 from .actions import turn_about_y
-from .baking import read_fixes
+from .baking import has_baked_motion, read_fixes
 from .cast import puppets_of
 from .extras import extras_of
 from .stand_in import take_over
@@ -30,6 +30,10 @@ class LiveStage:
         self._channels = {puppet: frozenset(channels) for puppet, channels in plan.channels.items()}
         self._script = scripts.read_script(scene, span, scripts.read_cast(scene), [])
         self._effects, self._fixes = scripts.read_effects(scene, span, {}), read_fixes(scene, span)
+        # Their keys are not fixes, and the take will override them.
+        self._keyed_by_hand = {
+            puppet for puppet, obj in puppets_of(scene).items() if not has_baked_motion(obj)
+        }
         self._times = np.arange(span.frames) / self._script.rate
         self._tracks = mix(self._script, self._times)
         self.cue(0, is_silent=True)
@@ -54,10 +58,10 @@ class LiveStage:
                 # It plays its earlier part until it turns up on the table.
                 track = tracks.get(puppet) if pose or not has_left else None
                 if track is not None or pose is not None or character.role != Role.SCENERY:
-                    tracks[puppet] = with_live_pose(
-                        track or Track.unperformed(character, 1), character, pose, size, channels
-                    )
+                    tracks[puppet] = with_live_pose(track, character, pose, size, channels)
         self._met |= poses.keys()
+        for puppet in self._met & self._keyed_by_hand:
+            fixes.pop(puppet, None)
         return self._player.play(np.array([clock]), tracks, fixes, voices)
 
     def _recorded(self, frames: slice) -> tuple[dict[str, Track], dict[str, Fix]]:

@@ -127,7 +127,7 @@ class VideoPuppetryPuppet(bpy.types.PropertyGroup):
     )
     channels: EnumProperty(
         name="Record",
-        description="What the next take changes. The rest stays as earlier takes have it",
+        description="What the next take changes. Shift+click to choose several",
         items=CHANNEL_ITEMS,
         default=ALL_CHANNELS,
         options={"ENUM_FLAG"},

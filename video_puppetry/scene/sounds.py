@@ -45,7 +45,7 @@ def decode(path: Path, known_as: str) -> tuple[Array, float]:
     import aud
 
     try:
-        sound = aud.Sound(str(path))
+        sound = aud.Sound(str(path)).cache()  # data() on a bad file would abort Blender, where this raises
         samples, rate = sound.data(), sound.specs[0]
     except aud.error as error:
         raise PuppetryError(f"Cannot read {known_as}: it is damaged, or holds no sound") from error

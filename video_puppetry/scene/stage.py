@@ -79,7 +79,7 @@ def covering(scene: bpy.types.Scene, image: bpy.types.Image | None) -> list[comp
     size = view_of(scene)
     if image:
         size = complex(*image.size) * max(size.real / image.size[0], size.imag / image.size[1])
-    return rectangle(1.006 * size)
+    return rectangle(1.02 * size)
 
 
 def _add(scene: bpy.types.Scene, part: str, obj: bpy.types.Object) -> bpy.types.Object:

@@ -63,7 +63,7 @@ class VideoPuppetryPart(bpy.types.PropertyGroup):
     channels: directs(
         EnumProperty,
         "Channels",
-        "What this take changes. With none, the puppet keeps its part from the takes below",
+        "What this take changes. Shift+click to choose several, or none",
         items=CHANNEL_ITEMS,
         default=ALL_CHANNELS,
         options={"ENUM_FLAG"},

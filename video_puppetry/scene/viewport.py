@@ -32,7 +32,7 @@ def look_at_stage(screen: bpy.types.Screen | None) -> None:
         space.region_3d.view_perspective = "CAMERA"
         space.region_3d.view_camera_zoom, space.region_3d.view_camera_offset = 10, (0.06, -0.05)
         space.shading.color_type, space.shading.light = "TEXTURE", "FLAT"
-        space.shading.show_object_outline = False
+        space.shading.show_object_outline = space.overlay.show_relationship_lines = False
 
 
 def reveal_puppets(screen: bpy.types.Screen | None) -> None:

@@ -8,6 +8,7 @@ LEVEL_RATE = 100  # levels a second
 WINDOW = 0.03  # seconds
 _VOWELS = 250, 3500  # hertz; hum and rumble lie below, and hiss above
 _SILENCE = -100.0  # decibels
+_FAINTEST_SPEECH = -62.0
 _LEAST_OPENING = 0.25  # a mouth that opens at all opens visibly
 
 
@@ -37,7 +38,7 @@ def openness(decibels: Array, threshold: float = 0.5) -> Array:
         decibels
     ):  # its pauses were cut to silence, so what is left may be all voice
         quiet = min(quiet, sounding.max() - 30)
-    speech = decibels[decibels > quiet + 12]
+    speech = decibels[decibels > max(quiet + 12, _FAINTEST_SPEECH)]
     if len(speech) == 0:
         return np.zeros(len(decibels))
     loud = np.percentile(speech, 90)

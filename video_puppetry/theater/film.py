@@ -114,7 +114,8 @@ class Film:
     def loudness(self, puppet: str) -> Array:
         """How far a character's voice opens its mouth, from 0 to 1."""
         levels = [voice.openness_at(self.times, self.script.rate) for voice in self._voices(puppet)]
-        return np.max([np.full(len(self.times), self.live_voices.get(puppet, 0.0)), *levels], axis=0)
+        live = max(self.live_voices.get(key, 0.0) for key in self.lineage(puppet))
+        return np.max([np.full(len(self.times), live), *levels], axis=0)
 
     def mouth_shapes(self, puppet: str) -> Array:
         """Rhubarb's letters, and "" where the character has no cue."""

@@ -16,6 +16,7 @@ class Memory:
 
     def __init__(self) -> None:
         self.kept: dict[str, Any] = {}
+        self.times = np.zeros(0)
         self.steps = np.zeros(0)  # seconds since the frame before
 
     def before(self, name: str, values: Array, first: Any = None) -> Array:
@@ -39,15 +40,17 @@ class Memory:
     def hold(self, name: str, values: Array, when: Array, first: Any = None) -> Array:
         """The value at the latest frame where `when` was true."""
         earlier = self.kept.get(name, values[0] if first is None else first)
-        latest = np.maximum.accumulate(np.where(when, np.arange(len(when)), -1))
-        held = np.where(latest < 0, earlier, values[latest])
+        if len(when) == 1:
+            held = values if when[0] else np.array([earlier])
+        else:
+            latest = np.maximum.accumulate(np.where(when, np.arange(len(when)), -1))
+            held = np.where(latest < 0, earlier, values[latest])
         self.kept[name] = held[-1]
         return held
 
     def lately(self, name: str, when: Array, seconds: float) -> Array:
         """Whether it was true at any time in the last few seconds."""
-        clock = self.total(f"{name} clock", self.steps)
-        return clock - self.hold(name, clock, when, -np.inf) <= seconds
+        return self.times - self.hold(name, self.times, when, -np.inf) <= seconds + 1e-6
 
     def ease(self, name: str, values: Array, half_life: float) -> Array:
         """Follow the values smoothly."""

@@ -62,19 +62,17 @@ def mix(script: Script, times: Array) -> dict[str, Track]:
 
 
 def with_live_pose(
-    track: Track, character: Character, pose: Pose | None, size: Size, channels: frozenset[str]
+    track: Track | None, character: Character, pose: Pose | None, size: Size, channels: frozenset[str]
 ) -> Track:
     """One frame of a track, with what is on the table now laid over it."""
     if pose is None or (character.parent and pose.state != State.TRACKED):
-        return track
-    place, turn, scale = on_stage(character.mount, size, np.array([pose.gain]), np.array([pose.shift]))
-    seen, track = np.array([pose.state == State.TRACKED]), track[:]
-    _lay_over(
-        track,
-        Track(place, turn, scale, np.array([pose.layer + 0.5]), seen | True, seen),
-        np.ones(1),
-        channels,
-    )
+        return track or Track.unperformed(character, 1)
+    values = *on_stage(character.mount, size, pose.gain, pose.shift), pose.layer + 0.5
+    new = Track(*(np.array([value]) for value in (*values, True, pose.state == State.TRACKED)))
+    if len(channels) == len(CHANNELS):
+        return new
+    track = track[:] if track else Track.unperformed(character, 1)
+    _lay_over(track, new, np.ones(1), channels)
     return track
 
 

@@ -69,8 +69,10 @@ class Part:
 
     @staticmethod
     def at(home: Home, frames: int, parent: str = "") -> "Part":
-        place, depth, turn, scale_x, scale_z, visible = (np.full(frames, value) for value in home)
-        bare, layer = np.ones(frames, bool), np.full(frames, np.nan)
+        place = np.array([home.place], complex).repeat(frames)
+        # In blocks, since a performance makes every part anew at each tick.
+        depth, turn, scale_x, scale_z, layer = np.array([*home[1:5], np.nan])[:, None].repeat(frames, 1)
+        visible, bare = np.array([[home.visible], [True]]).repeat(frames, 1)
         return Part(place, depth, turn, scale_x, scale_z, visible, bare, layer, home, parent)
 
     def grow(self, factor: Array | float) -> None:

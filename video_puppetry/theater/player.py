@@ -52,7 +52,7 @@ class Player:
     ) -> Film:
         """The result includes the fixes."""
         memory = self._memory
-        memory.steps = np.maximum(memory.change("time", times), 0)
+        memory.times, memory.steps = times, np.maximum(memory.change("time", times), 0)
         shown = {puppet: memory.lately(f"{puppet} shown", t.seen, LOST_AFTER) for puppet, t in tracks.items()}
         film = Film(self.script, times, shown)
         film.live_voices = dict(live_voices or {})
@@ -124,7 +124,7 @@ class Player:
         for name, one in self._effects:
             if one.stage in stages and name not in self.problems:
                 film.author, memory = name, self._memories[name]
-                memory.steps = self._memory.steps
+                memory.times, memory.steps = film.times, self._memory.steps
                 try:
                     one.apply(film, memory)
                 except PuppetryError as error:
@@ -158,11 +158,15 @@ def combine(film: Film, fixes: Mapping[str, Fix], sign: int) -> None:
 
 def _stack(film: Film) -> None:
     """Give each character a slice of depth to itself, so that its limbs never weave with another's."""
-    stacked = [part for part in film.parts.values() if not (part.parent or np.isnan(part.layer).all())]
+    stacked = [part for part in film.parts.values() if not part.parent]
     if stacked:
-        ranks = np.argsort(np.argsort([part.layer for part in stacked], axis=0, kind="stable"), axis=0)
-        for part, rank in zip(stacked, ranks, strict=True):
-            part.depth = np.where(np.isnan(part.layer), part.depth, STAGE_Y - LAYER_GAP * (2 + rank))
+        layers = np.array([part.layer for part in stacked])
+        ranks = layers.argsort(0, kind="stable").argsort(0)  # those without a layer come last
+        depths = np.where(
+            np.isnan(layers), [part.depth for part in stacked], STAGE_Y - LAYER_GAP * (2 + ranks)
+        )
+        for part, depth in zip(stacked, depths, strict=True):
+            part.depth = depth
 
 
 def _hidden_by(one: Effect) -> Iterable[str]:

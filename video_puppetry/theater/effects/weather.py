@@ -46,6 +46,11 @@ def _scatter(index: int, fall: Array | int, salt: int) -> Array:
     return np.asarray((index * (0.7548776662, 0.5698402910, 0.6180339887)[salt] + fall * 0.381966 + 0.3) % 1)
 
 
+def _has_begun(film: Film, falls: Array, pace: float) -> Array:
+    """A drop is hidden on the frame on which it jumps back to the top, or motion blur would show the jump."""
+    return falls % 1 >= pace / film.script.rate
+
+
 @effect
 class Rain(Effect):
     """Let rain fall from a cloud puppet while it is on stage"""
@@ -60,8 +65,9 @@ class Rain(Effect):
     def apply(self, film: Film, memory: Memory) -> None:
         outline, raining = film.outline(self.cloud), film.present(self.cloud)
         left, right, underside = outline.real.min(0), outline.real.max(0), outline.imag.min(0)
+        pace = self.speed / film.view.imag  # falls a second
         for index in range(self.drops):
-            falls = film.times * self.speed / film.view.imag + index / self.drops
+            falls = film.times * pace + index / self.drops
             fall = np.floor(falls)
             born = memory.change(f"{index} fall", fall) != 0
             start = left + (0.12 + 0.76 * _scatter(index, fall, 0)) * (right - left) + 1j * underside
@@ -69,7 +75,7 @@ class Rain(Effect):
             drop.place = memory.hold(f"{index} start", start, born) + (falls - fall) * film.view.imag * (
                 self.wind - 1j
             )
-            drop.visible = memory.hold(f"{index} falling", raining, born) & ~born
+            drop.visible = memory.hold(f"{index} falling", raining, born) & _has_begun(film, falls, pace)
             drop.turn = drop.turn + np.arctan(self.wind)
             drop.grow(self.size)
 
@@ -92,15 +98,14 @@ class Snow(Effect):
         width = 2 * np.abs(film[self.flake].outline).max() if self.flake else 1
         for index in range(self.flakes):
             nearness = 0.6 + 0.6 * float(_scatter(index, 0, 1))
-            falls = (
-                film.times * self.speed * nearness / (film.view.imag + 2 * self.size) + index / self.flakes
-            )
+            pace = self.speed * nearness / (film.view.imag + 2 * self.size)
+            falls = film.times * pace + index / self.flakes
             fall = np.floor(falls)
             born = memory.change(f"{index} fall", fall) != 0
             sway = np.sin(film.times * (0.8 + nearness) + 7 * index)
             across = (_scatter(index, fall, 0) - 0.5) * film.view.real + self.drift * sway
             flake = film.add(f"{index}", sprite, depth=FRONT_Y - 0.05 - 2e-4 * index)
             flake.place = across + 1j * (0.5 - falls + fall) * (film.view.imag + 2 * self.size)
-            flake.visible = memory.hold(f"{index} falling", snowing, born) & ~born
+            flake.visible = memory.hold(f"{index} falling", snowing, born) & _has_begun(film, falls, pace)
             flake.turn = 0.5 * sway + film.times * 2 * (_scatter(index, 0, 2) - 0.5)
             flake.grow(self.size * nearness / width)
