@@ -52,7 +52,7 @@ def megabytes(pid: object) -> float:
     return int(Path(f"/proc/{pid}/statm").read_text().split()[1]) * os.sysconf("SC_PAGE_SIZE") / 1e6
 
 
-def record() -> None:
+def record(minutes: float) -> None:
     activity, ticks, memory = Activity(), defaultdict(list), {}
     activity.start(perform(activity, record=True))
     while True:
@@ -68,7 +68,7 @@ def record() -> None:
                 memory[stretch] = megabytes("self"), megabytes(child)
         time.sleep(TICK)
     print("from second\tmedian ms\t95th percentile ms\tBlender MB\tcapture MB")
-    for stretch in sorted({1, len(ticks) // 2, len(ticks) - 1} & set(ticks)):
+    for stretch in sorted({1, len(ticks) // 2, round(minutes * 6) - 1} & set(ticks)):
         figures = *np.percentile(ticks[stretch], (50, 95)), *memory[stretch]
         print(10 * stretch, *(f"{figure:.2f}" for figure in figures), sep="\t")
 
@@ -96,7 +96,7 @@ def main() -> None:
             str(Path(name, "frames")),
             RATE,
         )
-        record()
+        record(minutes)
     take = Take.unpack(settings.takes[0].samples)
     journals.discard(settings.takes[0].id)
     print(f"{len(take.tracks)} puppets; {len(take.times)} of {round(minutes * 60 * RATE)} frames recorded")

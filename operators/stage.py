@@ -6,7 +6,7 @@ import bpy
 from bpy.props import BoolProperty, StringProperty
 
 from ..video_puppetry.scene import stage, takes, viewport
-from ..video_puppetry.scene.baking import bake, is_stale
+from ..video_puppetry.scene.baking import bake, bake_for_render
 from ..video_puppetry.scene.film import prepare_film
 from ..vision.records import PuppetryError
 from .base import PuppetryOperator, shows
@@ -14,8 +14,7 @@ from .base import PuppetryOperator, shows
 
 def render_film(scene: bpy.types.Scene, path: Path, in_background: bool) -> None:
     """In the background, Blender shows its own progress and Esc cancels."""
-    if is_stale(scene):
-        bake(scene)
+    bake_for_render(scene)
     prepare_film(scene, path)
     try:
         bpy.ops.render.render(

@@ -43,6 +43,7 @@ class VIDEO_PUPPETRY_PT_keys(SidebarPanel):
         row.operator("video_puppetry.edit_keys", icon="GRAPH", depress=is_editing)
         column = form(layout)
         column.prop(settings, "tolerance", text="Tolerance")
+        column.prop(settings, "first_frame")
         column.prop(settings, "auto_bake")
         layout.operator("video_puppetry.bake", icon="FILE_REFRESH")
 

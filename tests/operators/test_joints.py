@@ -1,7 +1,7 @@
 import bpy
 import numpy as np
 import pytest
-from directing import add, add_bird, at, outline, point, record, turn, visible
+from directing import add, add_bird, add_effect, at, outline, place, point, record, turn, visible
 from filming import Shoot, built, portrait, prop
 from pytest import approx
 from staging import add_cast
@@ -57,6 +57,16 @@ def test_a_loop_of_joints_is_refused_and_loses_nothing(scene):
     with pytest.raises(RuntimeError, match="Joints cannot form a loop"):
         ops.pin(parent="Wing")
     assert (bird.parent, len(bird.children), len(scene.video_puppetry.takes)) == (None, 5, 1)
+
+
+def test_a_limb_outlives_its_deleted_body(scene):
+    bird = add_bird()
+    add_effect("FaceTravel", character="Bird")
+    record({"Bird": lambda t: 2 + 0j, "Wing": lambda t: -1j}, 1)
+    scene.video_puppetry.cast.objects.unlink(bird)
+    ops.bake()
+    assert '"Bird" is not in the cast' in scene.video_puppetry.notes
+    assert place("Wing", 0.5) == approx(-1j, abs=1e-3)
 
 
 def drag(bench, start, end, **keys):

@@ -249,6 +249,12 @@ def theater():
         [sound.character.name for sound in settings().sounds],
         now().problem,
     ]
+    settings().use_microphone, settings().record_speed = False, 0.5
+    press(ops.perform, record=True)
+    yield from until(lambda: driver.recorded() > 2)
+    seen["slow_frames_a_second"] = (bpy.context.scene.frame_current - 1) / driver.recorded()
+    key("ESC")
+    yield from idle()
     with driver.in_viewport():
         bpy.ops.wm.open_mainfile(filepath=str(HERE / "cutout_short.blend"), load_ui=False)
     yield from pause(1)

@@ -146,6 +146,7 @@ def test_joints_are_dragged_together_and_effects_and_a_voice_are_recorded_live(p
     assert seen["undone"]
     assert seen["live_drops"] > 3
     assert seen["recorded"] == [1, ["snail"], ""]
+    assert seen["slow_frames_a_second"] == pytest.approx(12, abs=1)
 
 
 def test_the_sample_button_makes_a_scene_a_blend_and_a_film(play, tmp_path):

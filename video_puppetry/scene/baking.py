@@ -9,14 +9,15 @@ import numpy as np
 from ...vision.records import Array
 from ..curves.cutout_motion import STAGE_SIZE
 from ..curves.keys import Keys
+from ..theater.effect import EFFECTS
 from ..theater.film import Film
 from ..theater.keying import Pose, flattened, joined, keys_of
 from ..theater.mixing import mix
 from ..theater.part import Part
 from ..theater.player import Fix, Player, combine
 from ..theater.script import Character
-from . import changes, fixes, homes, nla, scripts, soundtrack, stage, timeline
-from .cast import gather_cast, puppets_of
+from . import changes, fixes, homes, joints, nla, scripts, soundtrack, stage, timeline
+from .cast import gather_cast, pinned_to, puppets_of
 from .extras import sync_extras
 from .soundtrack import Clip
 from .timeline import Span
@@ -40,6 +41,8 @@ def bake(scene: bpy.types.Scene) -> list[str]:
     with changes.held():
         gather_cast(scene)
         timeline.find_scene(scene)
+        if not (settings.takes or settings.sounds):
+            settings.first_frame = scene.frame_start
         spans, objects = timeline.lay_out(scene), puppets_of(scene)
         _prepare(scene, spans, objects)
         cast, problems = scripts.read_cast(scene), dict[str, str]()
@@ -65,6 +68,14 @@ def bake(scene: bpy.types.Scene) -> list[str]:
     return notes + [f"{one.name} is left out. {one.problem}" for one in settings.effects if one.problem]
 
 
+def bake_for_render(scene: bpy.types.Scene) -> None:
+    """Puppets may have been moved or deleted by hand. The keys of a plug-in that is missing are worth more."""
+    settings = scene.video_puppetry
+    can_bake_all = all(stored.mute or stored.kind in EFFECTS for stored in settings.effects)
+    if is_stale(scene) or (settings.scenes and settings.auto_bake and can_bake_all):
+        bake(scene)
+
+
 def read_fixes(scene: bpy.types.Scene, span: Span) -> dict[str, Fix]:
     frames = span.first + np.arange(span.frames)
     return {puppet: fix for puppet, obj in puppets_of(scene).items() if (fix := fixes.read_fix(obj, frames))}
@@ -88,6 +99,10 @@ def _prepare(scene: bpy.types.Scene, spans: Sequence[Span], objects: Mapping[str
     moved, performers = timeline.movement(timeline.baked_spans(scene), spans), _performers(scene)
     for obj in filter(None, (*objects.values(), stage.find_part(scene, "camera"))):
         nla.leave_tweak_mode(obj)
+        if (
+            parent := pinned_to(obj)
+        ) and parent not in objects.values():  # deleted, but an effect still names it
+            joints.unpin(obj)
         if obj.video_puppetry.id in performers and not has_baked_motion(obj):
             nla.push_down(obj)
         elif moved and homes.baked_fields(obj):

@@ -199,9 +199,7 @@ class VideoPuppetrySettings(bpy.types.PropertyGroup):
     auto_bake: directs(BoolProperty, "Auto Bake", "Bake again whenever a setting changes", default=True)
     is_stale: BoolProperty(name="Stale", description="Settings have changed since the last bake")
     notes: StringProperty(name="Notes", description="What the last bake had to say")
-    first_frame: IntProperty(
-        name="First Frame", description="The frame on which the first scene begins", default=1
-    )
+    first_frame: directs(IntProperty, "First Frame", "The frame on which the first scene begins", default=1)
     baked_rate: FloatProperty(name="Baked Rate", description="The frame rate of the last bake")
     baked_layout: StringProperty(name="Baked Layout", description="Where the scenes were at the last bake")
     baked_sound: StringProperty(name="Baked Sound", description="What the last bake put in the sequencer")

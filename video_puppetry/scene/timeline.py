@@ -34,10 +34,10 @@ def unused_name(items: Any, stem: str) -> str:
 
 def add_scene(scene: bpy.types.Scene) -> Any:
     settings = scene.video_puppetry
-    if not settings.scenes:
-        settings.first_frame = scene.frame_start
     name = unused_name(settings.scenes, "Scene")
     with held():
+        if not settings.scenes:
+            settings.first_frame = scene.frame_start
         stored = settings.scenes.add()
         stored.name, stored.id = name, new_id()
     return stored

@@ -27,7 +27,8 @@ def display_art(cutout: Cutout, white_balance: bool) -> tuple[Array, Array]:
 def outline(art: Array, corners: Array) -> Array:
     """The art's outermost points in 32 directions, in the space of its corners."""
     height, width = art.shape[:2]
-    hull = cv2.convexHull(cv2.findNonZero(mask_of(art[..., 3] > art[..., 3].max() // 2)))[:, 0] + 0.5
+    solid = mask_of(art[..., 3] > art[..., 3].max() // 2)
+    hull = np.vstack(cv2.findContours(solid, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)[0])[:, 0] + 0.5
     points = (
         corners[3]
         + hull[:, 0] / width * (corners[2] - corners[3])

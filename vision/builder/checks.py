@@ -60,8 +60,9 @@ def find_lookalike(
     }
     small = _reduced(cutout)
     frame, (centre, radius) = Frame(small.photo, 0), centre_and_radius(small.matte)
-    for name in sorted(by_turn, key=lambda name: -by_turn[name].max())[:2]:
-        if by_turn[name].max() < 0.6:
+    likeliest = sorted(by_turn, key=lambda name: -by_turn[name].max())[:2]
+    for name in likeliest:
+        if by_turn[name].max() < max(0.75, by_turn[likeliest[0]].max() - 0.05):
             break
         other = Model(load(name))
         size = radius * other.resolution / centre_and_radius(other.matte)[1]

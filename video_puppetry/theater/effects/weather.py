@@ -85,7 +85,7 @@ class Snow(Effect):
     """Let snow drift down over the whole stage"""
 
     stage, icon = Stage.LIGHT, "FREEZE"
-    trigger: str = puppet("Trigger", "It snows while this puppet is on the table. With none, always", False)
+    trigger: str = puppet("Trigger", "It snows while this puppet is shown. With none, always", False)
     flake: str = puppet("Flake", "Your own drawing of a flake, a leaf or a petal", False, hidden=True)
     flakes: int = number("Flakes", "How many are in the air at once", 36, 1, 200)
     speed: float = number("Speed", "Metres a second", 0.9, 0.1, 10)
@@ -93,7 +93,7 @@ class Snow(Effect):
     drift: float = number("Drift", "Metres that a flake sways to each side", 0.25, 0, 2)
 
     def apply(self, film: Film, memory: Memory) -> None:
-        snowing = film.present(self.trigger) if self.trigger else np.ones(len(film.times), bool)
+        snowing = film.shown(self.trigger) if self.trigger else np.ones(len(film.times), bool)
         sprite = Drawing(self.flake) if self.flake else Painted(snowflake, 1, 1)
         width = 2 * np.abs(film[self.flake].outline).max() if self.flake else 1
         for index in range(self.flakes):
