@@ -69,7 +69,7 @@ def bake(scene: bpy.types.Scene) -> list[str]:
 
 
 def bake_for_render(scene: bpy.types.Scene) -> None:
-    """Puppets may have been moved or deleted by hand. The keys of a plug-in that is missing are worth more."""
+    """Catch up with what was moved or deleted by hand, unless that would cost a missing plug-in's keys."""
     settings = scene.video_puppetry
     can_bake_all = all(stored.mute or stored.kind in EFFECTS for stored in settings.effects)
     if is_stale(scene) or (settings.scenes and settings.auto_bake and can_bake_all):
