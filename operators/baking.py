@@ -4,7 +4,7 @@ import bpy
 from bpy.props import IntProperty
 
 from ..video_puppetry.live.snapshot import now
-from ..video_puppetry.scene import fixes, nla
+from ..video_puppetry.scene import fixes, nla, timeline
 from ..video_puppetry.scene.baking import bake
 from ..video_puppetry.scene.cast import active_puppet, is_puppet
 from .base import PuppetryOperator
@@ -57,8 +57,12 @@ class VIDEO_PUPPETRY_OT_key_fix(_OnBakedPuppets, EditsFilm):
     ease: IntProperty(name="Ease", description="Frames over which the fix fades in and out", default=8, min=1)
 
     def act(self, context: bpy.types.Context) -> None:
+        frame = context.scene.frame_current
+        span = timeline.span_at(
+            timeline.baked_spans(context.scene) or [timeline.span_of(context.scene)], frame
+        )
         for obj in _baked_selection(context):
-            fixes.key_fix(obj, context.scene.frame_current, self.ease)
+            fixes.key_fix(obj, frame, self.ease, span)
 
 
 class VIDEO_PUPPETRY_OT_edit_keys(_OnBakedPuppets, PuppetryOperator):

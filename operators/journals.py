@@ -15,6 +15,7 @@ from ..video_puppetry.scene.baking import bake
 from ..vision.records import PuppetryError
 
 ADDON = __package__.rpartition(".")[0]
+removed: set[str] = set()  # their files stay until the next save, since undo may bring them back
 _LEAST_VOICE = 1000  # bytes
 
 
@@ -100,10 +101,19 @@ def takes_in_file() -> set[str]:
     return {stored.id for film in films for stored in (*film.takes, *film.sounds)}
 
 
+def tidy_after_save() -> None:
+    held = takes_in_file()
+    for take_id in held | removed:
+        discard(take_id)
+    for take_id in removed - held:
+        discard_footage(take_id)
+    removed.clear()
+
+
 def find_unsaved() -> None:
     held = takes_in_file()
     written = {path.stem: path.stat().st_mtime for path in user_folder("journals").glob("*" + SUFFIX)}
-    newest_first = sorted(written.keys() - held, key=lambda take_id: -written[take_id])
+    newest_first = sorted(written.keys() - held - removed, key=lambda take_id: -written[take_id])
     now.unsaved = [
         Unsaved(one, time.strftime("%d %b, %H:%M", time.localtime(written[one]))) for one in newest_first
     ]

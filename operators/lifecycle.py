@@ -14,6 +14,7 @@ def _end_activity(*_: object) -> None:
     if Activity.running is not None:
         Activity.running.end()
     now.problem = ""
+    journals.removed.clear()  # the file that was saved may still hold them
 
 
 @persistent
@@ -30,8 +31,7 @@ def _look_for_unsaved(*_: object) -> None:
 
 @persistent
 def _drop_saved_journals(*_: object) -> None:
-    for take_id in journals.takes_in_file():
-        journals.discard(take_id)
+    journals.tidy_after_save()
 
 
 _HANDLERS = (

@@ -34,8 +34,7 @@ def _remove(settings: Any, noun: str, index: int) -> None:
             others = getattr(settings, f"{owned}s")
             for at in reversed([at for at, other in enumerate(others) if other.scene_id == stored.id]):
                 _remove(settings, owned, at)
-    journals.discard(stored.id)
-    journals.discard_footage(stored.id)
+    journals.removed.add(stored.id)
     items.remove(index)
     setattr(settings, f"active_{noun}", max(0, min(index, len(items) - 1)))
     for sound in recordings:
@@ -94,13 +93,13 @@ class VIDEO_PUPPETRY_OT_remove(EditsFilm):
 
     @classmethod
     def description(cls, _context: bpy.types.Context, properties: Any) -> str:
-        along = {"SCENE": ", with its takes and sound", "TAKE": " and its footage"}
+        along = {"SCENE": ", with its takes, sound and own effects", "TAKE": " and its footage"}
         return f"Delete the chosen {properties.item.lower()}{along.get(properties.item, '')}"
 
     def invoke(self, context: bpy.types.Context, event: bpy.types.Event) -> set[str]:
         if self.item == "SCENE":
             return context.window_manager.invoke_confirm(
-                self, event, title="Delete this scene with its takes and sound?"
+                self, event, title="Delete this scene with its takes, sound and own effects?"
             )
         return self.execute(context)
 

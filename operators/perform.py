@@ -126,6 +126,8 @@ def _follow_performance(
                 picture = picture if (new := worker.picture()) is None else new
                 prompter.show(activity.scene, shown)
                 activity.show(_snapshot(shown, names, picture, ordered, has_voice))
+                if prompter.monitor.is_mute:
+                    activity.snapshot.hint += "\nThis build of Blender cannot play sound during a take"
             yield
     finally:
         prompter.monitor.stop()

@@ -7,13 +7,14 @@ from bpy.props import BoolProperty, StringProperty
 
 from ..video_puppetry.scene import stage, takes, viewport
 from ..video_puppetry.scene.baking import bake, bake_for_render
-from ..video_puppetry.scene.film import prepare_film
+from ..video_puppetry.scene.film import make_sides_even, prepare_film
 from ..vision.records import PuppetryError
 from .base import PuppetryOperator, shows
 
 
 def render_film(scene: bpy.types.Scene, path: Path, in_background: bool) -> None:
     """In the background, Blender shows its own progress and Esc cancels."""
+    make_sides_even(scene.render)
     bake_for_render(scene)
     prepare_film(scene, path)
     try:

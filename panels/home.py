@@ -25,7 +25,10 @@ class VIDEO_PUPPETRY_PT_home(SidebarPanel):
         if is_stale(context.scene):
             box = layout.box()
             paragraph(
-                box, context, "The frame rate or a setting has changed since the keys were made.", "INFO"
+                box,
+                context,
+                "The frame rate, the resolution or a setting has changed since the keys were made.",
+                "INFO",
             )
             box.operator("video_puppetry.bake", icon="FILE_REFRESH")
         for note in context.scene.video_puppetry.notes.splitlines()[:MOST_NOTES_SHOWN]:

@@ -72,7 +72,9 @@ def test_the_wheel_gives_the_command(root, shoot, tmp_path):
     shutil.copytree(root, tmp_path / "source", ignore=ignored)
     pip = [sys.executable, "-m", "pip", "--quiet"]
     subprocess.run([*pip, "wheel", "--no-deps", "--wheel-dir", tmp_path, tmp_path / "source"], check=True)
-    python = environment_with(tmp_path / "venv", ("cv2", "opencv", "numpy", "scipy", "tqdm"))
+    python = environment_with(
+        tmp_path / "venv", ("cv2", "opencv", "numpy", "scipy", "tqdm", "sounddevice", "cffi", "pycparser")
+    )
     subprocess.run([*pip, "--python", python, "install", "--no-index", *tmp_path.glob("*.whl")], check=True)
     command = [
         python.with_name("video-puppetry"),

@@ -192,3 +192,88 @@ def test_a_damaged_take_is_named_and_the_others_are_baked(settings):
     ops.bake()
     assert settings.notes.startswith("Take 1 is left out")
     assert place("bee", 0) == approx(1j, abs=1e-3)
+
+
+def fix(frame, rise, name="snail"):
+    bpy.context.scene.frame_set(frame)
+    bpy.context.scene.video_puppetry.active_puppet = bpy.context.scene.video_puppetry.cast.objects.find(name)
+    bpy.data.objects[name].location.z += rise
+    ops.key_fix()
+
+
+def heights(frames):
+    return np.array([place("snail", (frame - 1) / 24).imag for frame in frames])
+
+
+@pytest.fixture
+def three_scenes(settings):
+    for _ in range(2):
+        ops.add_scene()
+        record({"snail": lambda t: 0j}, 4)
+    return settings
+
+
+@pytest.mark.parametrize("length", [1, 3, 3.2, 6])
+def test_a_fix_waits_while_its_scene_is_cut_short(three_scenes, length):
+    fix(75, 1)
+    before = heights(range(1, 200))
+    three_scenes.scenes[0].length = length
+    assert heights(range(round(24 * length) + 1, 200)) == approx(0, abs=1e-3)
+    three_scenes.scenes[0].length = 0
+    assert heights(range(1, 200)) == approx(before, abs=1e-3)
+
+
+@pytest.mark.parametrize("frame", [95, 97])
+def test_a_fix_beside_a_cut_stays_in_its_scene(three_scenes, frame):
+    fix(frame, 1)
+    assert heights(range(98, 292)) == approx(0, abs=1e-3)
+    three_scenes.active_scene = 0
+    ops.move(item="SCENE", direction="DOWN")
+    assert heights([frame + 97]) == approx(1, abs=1e-3)
+    assert heights([*range(1, 180), *range(195, 292)]) == approx(0, abs=1e-3)
+
+
+def test_close_fixes_run_into_each_other(settings):
+    fix(50, 1)
+    fix(56, 1 - heights([56])[0])
+    assert heights(range(50, 57)) == approx(1, abs=1e-3)
+
+
+def test_hand_keyed_scenery_and_zoom_move_with_their_scene(scene, three_scenes):
+    ops.set_up_stage()
+    bee, lens = bpy.data.objects["bee"], scene.camera.data
+    for frame, value in ((110, 3), (150, 5)):
+        bee.location.x = lens.ortho_scale = value
+        bee.keyframe_insert("location", index=0, frame=frame)
+        lens.keyframe_insert("ortho_scale", frame=frame)
+    three_scenes.active_scene = 1
+    ops.move(item="SCENE", direction="UP")
+    for frame, value in ((13, 3), (33, 4), (53, 5), (97, 5), (98, 3), (194, 3), (195, 5)):
+        scene.frame_set(frame)
+        assert (bee.location.x, lens.ortho_scale) == approx((value, value), abs=1e-3)
+
+
+def test_a_duplicate_stays_where_it_stands_and_leaves_the_original_s_fixes_alone(three_scenes):
+    fix(120, 1)
+    at(3)
+    twin = snail().copy()
+    three_scenes.cast.objects.link(twin)
+    three_scenes.scenes[0].length = 5
+    assert (heights([143])[0], point(twin)) == approx((1, 1), abs=1e-3)
+
+
+def test_a_portrait_film_keeps_its_shape_and_its_backdrop_fills_it(scene, settings):
+    ops.set_up_stage()
+    scene.render.resolution_x, scene.render.resolution_y = 1080, 1920
+    assert is_stale(scene)
+    ops.bake()
+    assert max(vertex.co.z for vertex in bpy.data.objects["Backdrop"].data.vertices) > 4
+    ops.set_up_stage()
+    assert scene.render.resolution_y == 1920
+
+
+def test_a_backdrop_that_is_replaced_stays_in_the_file_and_scenes_keep_distinct_names(three_scenes):
+    three_scenes.scenes[0].backdrop = bpy.data.images.new("painted", 4, 4)
+    three_scenes.scenes[0].backdrop = None
+    three_scenes.scenes[2].name = "Scene 1"
+    assert ("painted" in bpy.data.images, three_scenes.scenes[2].name) == (True, "Scene 1 2")

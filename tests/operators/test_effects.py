@@ -115,6 +115,15 @@ def test_a_cycle_advances_with_distance_and_not_with_time(scene):
     ]
 
 
+def test_spare_drawings_stay_hidden_where_their_effect_is_off_and_its_own_puppet_does_not(scene):
+    add("snail", "bee")
+    record({"snail": lambda t: 0j}, 1)
+    add_effect("ImageCycle", character="snail", drawings=["bee", "snail"])
+    assert visible(0.5) == {"snail"}
+    scene.video_puppetry.effects[0].mute = True
+    assert visible(0.5) == {"snail"}
+
+
 def test_a_puppet_faces_its_way_of_travel_and_ignores_a_wobble(scene):
     snail = add("snail")
     record({"snail": lambda t: np.interp(t, (0, 1, 2, 3), (0, 1, 1, -1)) + 0.04 * np.sin(20 * t) + 0j}, 4)

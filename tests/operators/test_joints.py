@@ -59,6 +59,16 @@ def test_a_loop_of_joints_is_refused_and_loses_nothing(scene):
     assert (bird.parent, len(bird.children), len(scene.video_puppetry.takes)) == (None, 5, 1)
 
 
+def test_a_fix_that_moves_a_limb_leaves_its_joint_where_it_was(scene):
+    add_bird()
+    record({"Bird": lambda t: 0j, "Wing": lambda t: 0j}, 4)
+    scene.video_puppetry.active_puppet = scene.video_puppetry.cast.objects.find("Wing")
+    pin = place("Wing", 2)
+    bpy.data.objects["Wing"].location.z += 0.5
+    ops.key_fix()
+    assert [place("Wing", seconds) - pin for seconds in (0, 2, 4)] == approx([0, 0.5j, 0], abs=1e-4)
+
+
 def test_a_limb_outlives_its_deleted_body(scene):
     bird = add_bird()
     add_effect("FaceTravel", character="Bird")

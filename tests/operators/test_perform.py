@@ -106,7 +106,7 @@ def test_a_stalled_blender_loses_no_samples(settings, shoot):
     assert max(miss(shoot, "snail", frame, (frame - 1) / 24) for frame in range(1, 72, 5)) < 2
 
 
-def test_kept_footage_is_refined_into_a_new_take_and_goes_with_its_own(settings, shoot):
+def test_kept_footage_is_refined_into_a_new_take_and_goes_with_its_own(settings, shoot, tmp_path):
     settings.keep_footage = True
     ops.perform(record=True)
     reel = journals.reel_path(settings.takes[0].id)
@@ -121,6 +121,8 @@ def test_kept_footage_is_refined_into_a_new_take_and_goes_with_its_own(settings,
     assert not ops.refine_take.poll()
     settings.active_take = 0
     ops.remove(item="TAKE")
+    assert reel.exists()
+    bpy.ops.wm.save_as_mainfile(filepath=str(tmp_path / "a.blend"))
     assert not reel.exists()
 
 

@@ -11,7 +11,7 @@ from staging import add_cast, miss
 
 from puppetry.operators.activity import Activity
 from puppetry.operators.perform import perform
-from puppetry.video_puppetry.scene.sounds import decode, file_of
+from puppetry.video_puppetry.scene.sounds import decode, file_of, mixed_down
 from puppetry.video_puppetry.scene.soundtrack import Monitor, sound_strips
 
 ops = bpy.ops.video_puppetry
@@ -96,6 +96,12 @@ def test_other_formats_move_a_mouth_alike(scene, tmp_path, kind, codec, rate):
     speak(path, "Bird")
     frames = np.flatnonzero(beak_is_open(48))
     assert (frames[0], frames[-1]) == approx((24, 30), abs=1.1)
+
+
+def test_a_blender_without_the_aud_module_decodes_the_same_sound(scene, tmp_path):
+    samples, rate = mixed_down(Path(beeps(tmp_path / "a.wav", [0.5, 1.5], 2)))
+    assert (*onsets(samples, rate), len(samples) / rate) == approx((0.5, 1.5, 2), abs=0.011)
+    assert (len(bpy.data.scenes), len(bpy.data.sounds)) == (1, 0)
 
 
 def test_sound_is_trimmed_reordered_and_retimed_with_its_scene_and_keeps_its_pitch(scene, tmp_path):

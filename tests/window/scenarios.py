@@ -1,11 +1,13 @@
 """What a user does in the window. The tests judge what these write into `seen`."""
 
+import base64
 import os
 import signal
 import sys
 from pathlib import Path
 
 import bpy
+import numpy as np
 
 sys.path.insert(0, str(Path(__file__).parent))
 import driver
@@ -249,6 +251,8 @@ def theater():
         [sound.character.name for sound in settings().sounds],
         now().problem,
     ]
+    levels = np.frombuffer(base64.b64decode(settings().sounds[0].levels), "<f2")
+    seen["voice_levels"] = [float(levels[30]), float(levels[80]), float(levels[130])]
     settings().use_microphone, settings().record_speed = False, 0.5
     press(ops.perform, record=True)
     yield from until(lambda: driver.recorded() > 2)

@@ -146,6 +146,7 @@ def test_joints_are_dragged_together_and_effects_and_a_voice_are_recorded_live(p
     assert seen["undone"]
     assert seen["live_drops"] > 3
     assert seen["recorded"] == [1, ["snail"], ""]
+    assert [level > -40 for level in seen["voice_levels"]] == [True, False, True]
     assert seen["slow_frames_a_second"] == pytest.approx(12, abs=1)
 
 

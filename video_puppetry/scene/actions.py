@@ -74,12 +74,17 @@ def active_curve(obj: bpy.types.Object, channel: Channel, action_name: str) -> b
 
 
 def fingerprint(action: bpy.types.Action) -> str:
-    """It changes when a key is added, moved or removed."""
+    """It changes when a key is added, moved, removed or interpolated another way."""
     checksum = 0
     for curve in curves_in(action):
         points = np.empty(2 * len(curve.keyframe_points), np.float32)
         curve.keyframe_points.foreach_get("co", points)
-        checksum = zlib.crc32(points.tobytes(), checksum + len(curve.modifiers))
+        styles = np.empty((2, len(curve.keyframe_points)), np.int32)
+        curve.keyframe_points.foreach_get("interpolation", styles[0])
+        curve.keyframe_points.foreach_get("handle_right_type", styles[1])
+        checksum = zlib.crc32(
+            points.tobytes() + styles.tobytes(), checksum + len(curve.modifiers) + curve.mute
+        )
     return str(checksum)
 
 

@@ -16,7 +16,7 @@ from ..theater.mixing import mix
 from ..theater.part import Part
 from ..theater.player import Fix, Player, combine
 from ..theater.script import Character
-from . import changes, fixes, homes, joints, nla, scripts, soundtrack, stage, timeline
+from . import changes, fixes, homes, joints, nla, retiming, scripts, soundtrack, stage, timeline
 from .cast import gather_cast, pinned_to, puppets_of
 from .extras import sync_extras
 from .soundtrack import Clip
@@ -28,10 +28,8 @@ _NUDGE = 1e-4  # frames
 
 def is_stale(scene: bpy.types.Scene) -> bool:
     settings = scene.video_puppetry
-    return bool(
-        settings.is_stale
-        or (settings.baked_layout and abs(settings.baked_rate - timeline.rate_of(scene)) > 1e-3)
-    )
+    has_new_rate = abs(settings.baked_rate - timeline.rate_of(scene)) > 1e-3
+    return bool(settings.is_stale or (settings.baked_layout and (has_new_rate or _has_new_shape(scene))))
 
 
 def bake(scene: bpy.types.Scene) -> list[str]:
@@ -96,17 +94,29 @@ def _performers(scene: bpy.types.Scene) -> set[str]:
 
 
 def _prepare(scene: bpy.types.Scene, spans: Sequence[Span], objects: Mapping[str, bpy.types.Object]) -> None:
-    moved, performers = timeline.movement(timeline.baked_spans(scene), spans), _performers(scene)
-    for obj in filter(None, (*objects.values(), stage.find_part(scene, "camera"))):
-        nla.leave_tweak_mode(obj)
-        if (
-            parent := pinned_to(obj)
-        ) and parent not in objects.values():  # deleted, but an effect still names it
+    settings, performers, camera = scene.video_puppetry, _performers(scene), stage.find_part(scene, "camera")
+    blocks = [obj for obj in objects.values() if not obj.library] + ([camera, camera.data] if camera else [])
+    for block in blocks:
+        nla.leave_tweak_mode(block)
+    if (settings.takes or settings.sounds) and retiming.have_moved(old := timeline.baked_spans(scene), spans):
+        retiming.retime(blocks, old, spans)
+    for puppet, obj in objects.items():
+        # A body that was deleted lingers while an effect still names it.
+        if (parent := pinned_to(obj)) and parent not in objects.values():
             joints.unpin(obj)
-        if obj.video_puppetry.id in performers and not has_baked_motion(obj):
+        if puppet in performers and not has_baked_motion(obj):
             nla.push_down(obj)
-        elif moved and homes.baked_fields(obj):
-            fixes.retime_fixes(obj, moved)
+    if _has_new_shape(scene):
+        stage.update_backdrop(scene)
+        settings.baked_shape = _shape_of(scene)
+
+
+def _shape_of(scene: bpy.types.Scene) -> float:
+    return float(scene.render.resolution_x / scene.render.resolution_y)
+
+
+def _has_new_shape(scene: bpy.types.Scene) -> bool:
+    return bool(abs(scene.video_puppetry.baked_shape / _shape_of(scene) - 1) > 1e-4)
 
 
 def _play(
@@ -151,7 +161,7 @@ def _key_puppets(
         if puppet in performers and not part.parent:
             wanted |= set(_PERFORMED)
         elif part.parent and (wanted or puppet in performers):
-            wanted.add("turn")
+            wanted |= set(_PERFORMED) - {"hidden"}  # or a fix that moved it would move its joint for good
         keys = {}
         if wanted:
             share, reach = _error_budget(film, puppet) if tolerance else (0, 0)
@@ -197,6 +207,9 @@ def _key_camera(scene: bpy.types.Scene, films: Sequence[Film], frames: Array, no
         notes += ["Press Set Up Stage, so that there is a camera to pan and zoom"] * moves
         return
     keys = {"x": Keys(frames, place.real), "z": Keys(frames, place.imag)} if moves else {}
+    if moves and not homes.baked_fields(camera):  # its own keys are not offsets
+        nla.push_down(camera)
+        nla.push_down(camera.data)
     if homes.baked_fields(camera) and not moves:
         camera.data.ortho_scale = STAGE_SIZE
     homes.note_baked(camera, keys)

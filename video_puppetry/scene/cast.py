@@ -125,6 +125,9 @@ def gather_cast(scene: bpy.types.Scene) -> None:
     for obj in filter(is_puppet, cast.objects):
         if obj.video_puppetry.id in ids:
             obj.video_puppetry.id = new_id()
+            if homes.baked_fields(obj):  # it has no takes, so it stays where it stands
+                obj.animation_data_clear()
+                homes.forget(obj)
         ids.add(obj.video_puppetry.id)
 
 

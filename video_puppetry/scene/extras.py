@@ -28,6 +28,9 @@ def sync_extras(
     scene: bpy.types.Scene, parts: Mapping[str, Part], notes: list[str]
 ) -> dict[str, bpy.types.Object]:
     """Make, change and delete objects to match the parts that have sprites."""
+    for obj in [obj for obj in scene.objects if _KEY in obj]:
+        if obj.name not in _collection(scene).objects:  # the user has filed it elsewhere
+            _collection(scene).objects.link(obj)
     puppets, old = puppets_of(scene), extras_of(scene)
     meshes = {obj.data[_LOOK]: obj.data for obj in old.values() if obj.data and _LOOK in obj.data}
     made_before, objects = list(meshes.values()), dict[str, bpy.types.Object]()
@@ -102,9 +105,15 @@ def _mesh_for(
                 look := repr((name, sprite.paint.__module__.rpartition(".")[2], sprite.width, sprite.height))
             ) not in meshes:
                 corners = stage.rectangle(complex(sprite.width, sprite.height))
-                meshes[look] = _flat(name, packed_image(name, sprite.paint()), corners)
+                meshes[look] = _flat(name, _own_image(name, sprite.paint()), corners)
     meshes[look][_LOOK] = look
     return meshes[look]
+
+
+def _own_image(name: str, rgba: Array) -> bpy.types.Image:
+    image = packed_image(name, rgba)
+    image[_LOOK] = name
+    return image
 
 
 def _flat(
@@ -134,7 +143,7 @@ def _shadow(obj: bpy.types.Object, sprite: Silhouette, corners: list[complex]) -
         c + pad * (x * across + z * up)
         for c, x, z in zip(corners, (-1, 1, 1, -1), (-1, -1, 1, 1), strict=True)
     ]
-    mesh = _flat(f"{obj.name} Shadow", packed_image(f".{obj.name} shadow", picture), grown)
+    mesh = _flat(f"{obj.name} Shadow", _own_image(f".{obj.name} shadow", picture), grown)
     mesh.materials[0].diffuse_color = (*_SHADOW_COLOR, sprite.opacity)  # for Solid view
     return mesh
 
@@ -147,5 +156,5 @@ def _release(mesh: bpy.types.Mesh) -> None:
         node.image for m in materials for node in m.node_tree.nodes if node.type == "TEX_IMAGE" and node.image
     }
     bpy.data.batch_remove([mesh, *materials])
-    for image in images:
+    for image in (image for image in images if _LOOK in image):  # a backdrop is the user's
         release_image(image)

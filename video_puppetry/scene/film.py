@@ -27,10 +27,10 @@ def prepare_film(scene: bpy.types.Scene, path: Path) -> None:
     render.filepath = (
         str(path).replace("{", "{{").replace("}", "}}") if bpy.app.version >= (4, 5) else str(path)
     )
-    _make_sides_even(render)
+    make_sides_even(render)
 
 
-def _make_sides_even(render: bpy.types.RenderSettings) -> None:
+def make_sides_even(render: bpy.types.RenderSettings) -> None:
     sides = [
         side * render.resolution_percentage // 100 for side in (render.resolution_x, render.resolution_y)
     ]

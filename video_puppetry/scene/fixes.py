@@ -1,6 +1,6 @@
 """Keys that the user sets on top of a baked performance. They are offsets, so they outlast any re-bake."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 
 import bpy
 import numpy as np
@@ -10,7 +10,10 @@ from ..theater.part import wrapped
 from ..theater.player import Fix
 from . import homes, nla
 from .actions import active_curve, curves_in, fcurves_of
+from .retiming import GUARD
+from .timeline import Span
 
+_FADE = "BREAKDOWN"  # the type of the keys at which a fix begins and ends
 _FIELDS = ("x", "y", "z", "turn", "scale_x", "scale_z")
 
 
@@ -34,40 +37,37 @@ def read_fix(obj: bpy.types.Object, frames: Array) -> Fix | None:
     return Fix(x + 1j * z, y, -turn, *(np.where(scale == 0, 1e-6, scale) for scale in scales))
 
 
-def key_fix(obj: bpy.types.Object, frame: int, ease: int) -> None:
-    """Key the pose that the object has been given, fading in and out over `ease` frames."""
+def key_fix(obj: bpy.types.Object, frame: int, ease: int, span: Span) -> None:
+    """Key the pose that the object has been given, fading in and out over `ease` frames of its scene."""
     _, strip = nla.baked_strip(obj)
-    fields = [field for field in _FIELDS if field in homes.baked_fields(obj)]
-    if strip is None or not fields:
+    if strip is None or "x" not in homes.baked_fields(obj):
         raise PuppetryError(f'"{obj.name}" has no baked motion to fix. Key it as you would any object')
-    posed, frames = homes.current_values(obj), np.array([frame - ease, frame, frame + ease])
+    first = min(max(frame - ease, span.first), frame - 1)
+    last = max(min(frame + ease, span.first + span.frames - 1), frame + 1)
+    posed, frames = homes.current_values(obj), np.array([first, frame, last])
     nla.leave_tweak_mode(obj)
-    for field in fields:
+    for field in (field for field in _FIELDS if field in homes.baked_fields(obj)):
         baked = _evaluate(obj, curves_in(strip.action), field, frames[1:2])[0]
         offsets = _evaluate(obj, fcurves_of(obj), field, frames)
         offsets[1] = posed[field] / (baked or 1) if field.startswith("scale") else posed[field] - baked
-        offsets = wrapped(offsets) if field == "turn" else offsets
+        if field == "turn" and obj.rotation_mode == "QUATERNION":
+            offsets = wrapped(offsets)
         for channel, values in homes.channels_of(obj, field, offsets).items():
-            curve = active_curve(obj, channel, f"{obj.name} Fixes")
-            has_neighbour = [
-                any(0 < side * (p.co.x - frame) <= ease for p in curve.keyframe_points) for side in (-1, 0, 1)
-            ]
-            for at, value, is_covered in zip(frames.tolist(), values.tolist(), has_neighbour, strict=True):
-                if not is_covered:
-                    curve.keyframe_points.insert(at, value)
+            _key_with_fades(
+                active_curve(obj, channel, f"{obj.name} Fixes"), frames.tolist(), values.tolist(), span
+            )
     obj.update_tag(refresh={"OBJECT", "TIME"})
 
 
-def retime_fixes(obj: bpy.types.Object, moved: Callable[[float], float | None]) -> None:
-    """Keep fixes with their scenes. `moved` gives a frame's new place, or None if its scene is gone."""
-    for curve in fcurves_of(obj):
-        points = curve.keyframe_points
-        for index in reversed(range(len(points))):
-            point = points[index]
-            if (frame := moved(point.co.x)) is None:
-                points.remove(point, fast=True)
-                continue
-            shift = frame - point.co.x
-            for part in (point.co, point.handle_left, point.handle_right):
-                part.x += shift
-        curve.update()
+def _key_with_fades(curve: bpy.types.FCurve, frames: list[int], values: list[float], span: Span) -> None:
+    """A fix that is close to another goes straight on to it."""
+    points, (first, frame, last) = curve.keyframe_points, frames
+    for index in reversed(range(len(points))):
+        if points[index].type in (_FADE, GUARD) and first < points[index].co.x < last:
+            points.remove(points[index])
+    for end, value in ((first, values[0]), (last, values[2])):
+        if not any(
+            min(end, frame) <= point.co.x <= max(end, frame) and point.co.x != frame for point in points
+        ):
+            points.insert(end, value, keyframe_type=_FADE if 0 <= end - span.first < span.frames else GUARD)
+    points.insert(frame, values[1]).type = "KEYFRAME"

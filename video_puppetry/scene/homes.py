@@ -75,6 +75,11 @@ def note_baked(obj: bpy.types.Object, fields: Collection[str]) -> None:
         obj.pop(_NOTE, None)
 
 
+def forget(obj: bpy.types.Object) -> None:
+    """Where it is now becomes its home."""
+    obj.pop(_NOTE, None)
+
+
 def change_home(obj: bpy.types.Object, values: Mapping[str, float]) -> None:
     set_values(obj, values)
     for field in baked_fields(obj).keys() & values.keys():

@@ -64,7 +64,7 @@ def set_baked(block: bpy.types.ID, channels: Mapping[Channel, Keys]) -> str:
     return put_aside
 
 
-def push_down(obj: bpy.types.Object) -> None:
+def push_down(obj: bpy.types.ID) -> None:
     """Put the user's own keys under the performance, where their other channels go on playing."""
     data = obj.animation_data
     if data and data.action:

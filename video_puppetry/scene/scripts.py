@@ -16,7 +16,7 @@ from .timeline import Span
 
 
 def read_cast(scene: bpy.types.Scene) -> dict[str, Character]:
-    objects, cast = puppets_of(scene), {}
+    objects, cast, spare = puppets_of(scene), {}, _spare_puppets(scene)
     called = {puppet for take in scene.video_puppetry.takes for puppet in take.called.split()}
 
     def read(puppet: str) -> None:
@@ -36,7 +36,7 @@ def read_cast(scene: bpy.types.Scene) -> dict[str, Character]:
             mount.local(outline_of(obj)),
             homes.home_of(obj),
             parent_id,
-            Role(settings.role),
+            Role.HIDDEN if obj in spare else Role(settings.role),
             _direction(settings),
             Sheet(middle, centre, side * mount.pixel_size, tuple(settings.sheet_pixels)),
             puppet in called,
@@ -46,6 +46,20 @@ def read_cast(scene: bpy.types.Scene) -> dict[str, Character]:
         if puppet not in cast:
             read(puppet)
     return cast
+
+
+def _spare_puppets(scene: bpy.types.Scene) -> set[bpy.types.Object]:
+    """Cards and changes of drawing stay out of sight, even where their effect is not running."""
+    spare = set()
+    for stored in scene.video_puppetry.effects:
+        values, named = values_of(stored), {True: set[bpy.types.Object](), False: set()}
+        for name, control in controls_for(stored) if values is not None else ():
+            if control.kind == Kind.PUPPET:
+                named[control.hidden].add(getattr(values, name))
+            elif control.kind == Kind.PUPPETS:
+                named[control.hidden] |= {entry.puppet for entry in getattr(values, name)}
+        spare |= named[True] - named[False]
+    return spare
 
 
 def _direction(puppet: Any) -> Direction:
@@ -119,7 +133,7 @@ def _value(stored: Any, control: Control, objects: Mapping[str, bpy.types.Object
     if control.kind == Kind.PUPPET:
         value = key_of(stored) if stored else ""
     elif control.kind == Kind.PUPPETS:
-        value = tuple(key_of(entry.puppet) for entry in stored if entry.puppet)
+        value = tuple(key_of(entry.puppet) for entry in stored if entry.puppet in objects.values())
     elif control.kind in (Kind.PICTURE, Kind.SOUND):
         value = stored.name if stored else ""
     if control.required and not value:

@@ -10,6 +10,7 @@ from bpy.props import (
     FloatProperty,
     FloatVectorProperty,
     IntProperty,
+    IntVectorProperty,
     PointerProperty,
     StringProperty,
 )
@@ -201,6 +202,12 @@ class VideoPuppetrySettings(bpy.types.PropertyGroup):
     notes: StringProperty(name="Notes", description="What the last bake had to say")
     first_frame: directs(IntProperty, "First Frame", "The frame on which the first scene begins", default=1)
     baked_rate: FloatProperty(name="Baked Rate", description="The frame rate of the last bake")
+    baked_shape: FloatProperty(
+        name="Baked Shape", description="The picture's width over its height at the last bake"
+    )
+    staged_size: IntVectorProperty(
+        name="Staged Size", description="The resolution when the stage was set up", size=2
+    )
     baked_layout: StringProperty(name="Baked Layout", description="Where the scenes were at the last bake")
     baked_sound: StringProperty(name="Baked Sound", description="What the last bake put in the sequencer")
     backdrop_color: FloatVectorProperty(

@@ -40,18 +40,62 @@ def file_of(sound: bpy.types.Sound) -> Iterator[Path]:
         yield path
 
 
+def audio_library() -> Any:
+    """Blender's, or None in the builds of some Linux distributions."""
+    try:
+        import aud
+    except ImportError:
+        return None
+    return aud
+
+
 def decode(path: Path, known_as: str) -> tuple[Array, float]:
     """(N, channels) samples, and their rate."""
-    import aud
-
+    aud = audio_library()
+    failure = RuntimeError if aud is None else aud.error
     try:
-        sound = aud.Sound(str(path)).cache()  # data() on a bad file would abort Blender, where this raises
-        samples, rate = sound.data(), sound.specs[0]
-    except aud.error as error:
-        raise PuppetryError(f"Cannot read {known_as}: it is damaged, or holds no sound") from error
+        if aud is None:
+            samples, rate = mixed_down(path)
+        else:
+            sound = aud.Sound(str(path)).cache()  # data() on a bad file would abort Blender; this raises
+            samples, rate = sound.data(), sound.specs[0]
+    except failure as error:
+        cause = (
+            "it is damaged, or holds no sound"
+            if bpy.app.build_options.audaspace
+            else "this Blender has no audio"
+        )
+        raise PuppetryError(f"Cannot read {known_as}: {cause}") from error
     if len(samples) == 0:
         raise PuppetryError(f"Cannot read {known_as}: it is empty")
     return np.nan_to_num(samples), rate
+
+
+def strips_of(scene: bpy.types.Scene) -> Any:
+    editor = scene.sequence_editor or scene.sequence_editor_create()
+    return editor.strips if hasattr(editor, "strips") else editor.sequences
+
+
+def mixed_down(path: Path) -> tuple[Array, float]:
+    """Decode a file by playing it in a scene of its own."""
+    scene, before = bpy.data.scenes.new("Decoding"), set(bpy.data.sounds)
+    try:
+        scene.render.fps = 100
+        scene.frame_end = strips_of(scene).new_sound("Sound", str(path), 1, 1).frame_final_end - 1
+        with (
+            tempfile.TemporaryDirectory() as folder,
+            bpy.context.temp_override(scene=scene, view_layer=scene.view_layers[0]),
+        ):
+            target = str(Path(folder, "mix.wav"))
+            bpy.ops.sound.mixdown(
+                filepath=target, container="WAV", codec="PCM", format="S16", relative_path=False
+            )
+            data = Path(target).read_bytes()
+        samples = np.frombuffer(data, "<i2", offset=data.index(b"data") + 8).reshape(-1, 2) / 32768
+        rate = scene.render.ffmpeg.audio_mixrate
+        return samples[: scene.frame_end * rate // scene.render.fps], rate
+    finally:
+        bpy.data.batch_remove([scene, *set(bpy.data.sounds) - before])
 
 
 def load_sound(path: Path) -> tuple[bpy.types.Sound, Array, float]:
@@ -72,9 +116,8 @@ def add_sound(
     with held():
         stored = settings.sounds.add()
         stored.name, stored.id, stored.sound, stored.seconds = path.stem, new_id(), sound, len(samples) / rate
-        stored.levels = base64.b64encode(
-            loudness.levels(samples.mean(1), rate).astype("<f2").tobytes()
-        ).decode()
+        levels = np.max([loudness.levels(channel, rate) for channel in samples.T[:3]], axis=0)
+        stored.levels = base64.b64encode(levels.astype("<f2").tobytes()).decode()
         stored.scene_id, stored.start, stored.character = scene_id, start, speaker
     settings.active_sound = len(settings.sounds) - 1
     return stored

@@ -23,12 +23,9 @@ class Clip(NamedTuple):
 
 
 def sound_strips(scene: bpy.types.Scene) -> list[Any]:
-    return [strip for strip in _strips(scene) if strip.type == "SOUND"] if scene.sequence_editor else []
-
-
-def _strips(scene: bpy.types.Scene) -> Any:
-    editor = scene.sequence_editor or scene.sequence_editor_create()
-    return editor.strips if hasattr(editor, "strips") else editor.sequences
+    return (
+        [strip for strip in sounds.strips_of(scene) if strip.type == "SOUND"] if scene.sequence_editor else []
+    )
 
 
 def clips_of(scene: bpy.types.Scene, spans: Sequence[Span], notes: list[str]) -> Iterator[Clip]:
@@ -60,7 +57,7 @@ def write_strips(scene: bpy.types.Scene, wanted: Iterable[Clip], notes: list[str
         return
     played = {strip.sound for strip in ours}
     for strip in ours:
-        _strips(scene).remove(strip)
+        sounds.strips_of(scene).remove(strip)
     for clip in clips:
         try:
             _add_strip(scene, clip)
@@ -72,7 +69,7 @@ def write_strips(scene: bpy.types.Scene, wanted: Iterable[Clip], notes: list[str
 
 
 def _add_strip(scene: bpy.types.Scene, clip: Clip) -> None:
-    strips = _strips(scene)
+    strips = sounds.strips_of(scene)
     busy = {strip.channel for strip in strips if strip.frame_final_end > clip.begins}
     channel = next(number for number in itertools.count(1) if number not in busy)
     # A strip can only be made from a file.
@@ -92,6 +89,7 @@ class Monitor:
     def __init__(self, scene: bpy.types.Scene, last_frame: float) -> None:
         rate = timeline.rate_of(scene)
         self._device: Any = None
+        self.is_mute = False  # there is sound, and this Blender cannot play it
         self._loaded: dict[str, Any] = {}
         self._clips = []  # with times in seconds of the timeline
         for strip in sound_strips(scene):
@@ -130,8 +128,9 @@ class Monitor:
             self._device.stopAll()
 
     def _load(self, sound: bpy.types.Sound) -> bool:
-        import aud
-
+        if (aud := sounds.audio_library()) is None:
+            self.is_mute = True
+            return False
         try:
             if sound.name not in self._loaded:
                 with sounds.file_of(sound) as path:
@@ -141,8 +140,7 @@ class Monitor:
         return True
 
     def _play(self, sound: Any) -> None:
-        import aud
-
+        aud = sounds.audio_library()
         if bpy.app.background or bpy.context.preferences.system.audio_device == "None":
             return
         try:

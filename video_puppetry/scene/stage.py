@@ -21,10 +21,17 @@ def is_set_up(scene: bpy.types.Scene) -> bool:
 
 def set_up_stage(scene: bpy.types.Scene, frame_size: Size | None = None) -> None:
     """Running it again puts the same objects right. The film takes the frames' shape, if that is known."""
-    if frame_size:
+    settings, render = scene.video_puppetry, scene.render
+    is_the_user_s = settings.has_stage and settings.staged_size[:] != (
+        render.resolution_x,
+        render.resolution_y,
+    )
+    if frame_size and not is_the_user_s:
         longest = max(scene.render.resolution_x, scene.render.resolution_y)
         width, height = (2 * round(side * longest / max(frame_size) / 2) for side in frame_size)
         scene.render.resolution_x, scene.render.resolution_y = width, height
+    if not is_the_user_s:
+        settings.staged_size = render.resolution_x, render.resolution_y
     camera = find_part(scene, "camera") or _add(
         scene, "camera", bpy.data.objects.new("Stage Camera", bpy.data.cameras.new("Stage Camera"))
     )

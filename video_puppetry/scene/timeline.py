@@ -3,7 +3,7 @@
 import itertools
 import json
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 import bpy
@@ -89,22 +89,6 @@ def span_of(scene: bpy.types.Scene, scene_id: str = "") -> Span:
 
 def baked_spans(scene: bpy.types.Scene) -> list[Span]:
     return [Span(*row) for row in json.loads(scene.video_puppetry.baked_layout or "[]")]
-
-
-def movement(old: Sequence[Span], new: Sequence[Span]) -> Callable[[float], float | None] | None:
-    """How frames have moved from one layout to another, if any have."""
-    now = {span.id: span for span in new}
-    if all(
-        span.id in now and (now[span.id].first, now[span.id].pace) == (span.first, span.pace) for span in old
-    ):
-        return None
-
-    def moved(frame: float) -> float | None:
-        before = span_at(old, frame)
-        after = now.get(before.id)
-        return None if after is None else after.first + (frame - before.first) * after.pace / before.pace
-
-    return moved
 
 
 def show_layout(scene: bpy.types.Scene, spans: Sequence[Span]) -> None:

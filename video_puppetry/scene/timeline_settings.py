@@ -1,5 +1,6 @@
 """Stored scenes, takes and sounds. Their times are in seconds, to outlast a change of frame rate."""
 
+import itertools
 from typing import Any
 
 import bpy
@@ -33,8 +34,18 @@ def scene_choice(name: str, description: str, may_be_empty: bool = False) -> Any
     return directs(StringProperty, name, description, get=get, set=choose)
 
 
+def _renamed(stored: Any, _context: bpy.types.Context) -> None:
+    """Scenes are chosen by name, so no two may share one."""
+    taken = {other.name for other in stored.id_data.video_puppetry.scenes if other != stored}
+    if stored.name in taken or not stored.name:
+        names = (f"{stored.name or 'Scene'} {number}" for number in itertools.count(2))
+        stored.name = next(name for name in names if name not in taken)
+    else:
+        changed(stored)
+
+
 class VideoPuppetryScene(bpy.types.PropertyGroup):
-    name: directs(StringProperty, "Name", "The scene's name, which its marker shows")
+    name: directs(StringProperty, "Name", "The scene's name, which its marker shows", update=_renamed)
     id: StringProperty(name="ID", description="What its takes, sounds and effects know it by")
     length: _seconds(
         "Length",

@@ -61,7 +61,7 @@ def _from_xml(text: str) -> Iterator[tuple[str, object, object]]:
 
 def _from_lines(text: str) -> Iterator[tuple[str, object, object]]:
     lines = [(number, re.findall(r'[^\s;"]+', line)) for number, line in enumerate(text.splitlines(), 1)]
-    lines = [(number, words) for number, words in lines if words and not words[0].startswith("#")]
+    lines = [(number, words) for number, words in lines if words]
     is_dat = bool(lines) and lines[0][1][0].lower().startswith("mohoswitch")
     has_names = is_dat and any(words[-1].upper() not in SHAPES for _, words in lines[1:])
     for number, words in lines[is_dat:]:

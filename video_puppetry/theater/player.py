@@ -5,14 +5,14 @@ A bake plays all of a scene's frames in one call, and a performance plays one in
 
 import traceback
 from collections import defaultdict
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from typing import NamedTuple
 
 import numpy as np
 
 from ...vision.records import Array, PuppetryError
 from ..curves.cutout_motion import LAYER_GAP, STAGE_Y
-from .effect import Effect, Kind, Stage, controls_of
+from .effect import Effect, Stage
 from .film import Film
 from .memory import Memory
 from .mixing import Track
@@ -39,7 +39,6 @@ class Player:
         self.script = script
         self.problems: dict[str, str] = {}  # by effect
         self._effects = sorted(effects.items(), key=lambda item: item[1].stage)
-        self._hidden = {puppet for one in effects.values() for puppet in _hidden_by(one)}
         self._memory = Memory()
         self._memories: dict[str, Memory] = defaultdict(Memory)
 
@@ -89,7 +88,7 @@ class Player:
                 turns[puppet] = part.turn if track is None else track.turn
                 self._place(part, puppet, character, track)
             film.presence[puppet] = part.visible
-            if character.role == Role.HIDDEN or puppet in self._hidden:
+            if character.role == Role.HIDDEN:
                 part.visible = np.zeros_like(part.visible)
         for puppet, character in self.script.cast.items():
             if character.direction.ground is not None and not character.parent:
@@ -167,9 +166,3 @@ def _stack(film: Film) -> None:
         )
         for part, depth in zip(stacked, depths, strict=True):
             part.depth = depth
-
-
-def _hidden_by(one: Effect) -> Iterable[str]:
-    for name, control in controls_of(one):
-        if control.hidden:
-            yield from getattr(one, name) if control.kind == Kind.PUPPETS else [getattr(one, name)]
