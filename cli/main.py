@@ -3,6 +3,7 @@
 import argparse
 import os
 import sys
+from collections.abc import Callable
 from pathlib import Path
 
 
@@ -18,14 +19,29 @@ def _corners(text: str) -> tuple[tuple[float, float], ...]:
     return tuple(zip(numbers[::2], numbers[1::2], strict=True))
 
 
-def _rate(text: str) -> float:
-    if not 0.1 <= float(text) <= 1000:
-        raise argparse.ArgumentTypeError("give a rate between 0.1 and 1000")
-    return float(text)
+def _number(low: float, high: float) -> Callable[[str], float]:
+    def number(text: str) -> float:
+        if not low <= float(text) <= high:
+            raise argparse.ArgumentTypeError(f"give a number from {low:g} to {high:g}")
+        return float(text)
+
+    return number
+
+
+def _add_stylize(add: Callable[..., object]) -> None:
+    add("clip", type=Path, metavar="IN", help="a BVH, or an AMC with its ASF beside it")
+    add("--out", type=Path, required=True, metavar="OUT.bvh", help="where to write the result")
+    add("--siso", type=_number(0, 1), metavar="0..1", help="slow in and slow out; 0.7 if neither is given")
+    add("--keep", choices=("duration", "speed"), default="duration", help="speed makes the clip longer")
+    add("--cartoon", type=_number(0, 10), metavar="K", help="anticipation and follow-through; try 1")
+    add("--hang", action="store_true", help="slow down in mid-air too")
+    add("--keep-t-pose", action="store_true", help="keep a rest pose that was put before the motion")
+    add("--report", type=Path, metavar="FILE.json", help="write the key moments")
+    add("--plot", type=Path, metavar="FILE.png", help="draw the warp, and the speed before and after")
 
 
 def _parser() -> argparse.ArgumentParser:
-    parser = argparse.ArgumentParser(prog="video-puppetry", description="Turn paper puppets into animation.")
+    parser = argparse.ArgumentParser(prog="video-puppetry", description="Animate by performing.")
     commands = parser.add_subparsers(dest="command", required=True, metavar="COMMAND")
     track = commands.add_parser("track", help="track puppets through a video")
     add = track.add_argument
@@ -50,7 +66,14 @@ def _parser() -> argparse.ArgumentParser:
         metavar="X,Y,...",
         help="the table's corners, clockwise from top left, in fractions of the picture",
     )
-    add("--rate", type=_rate, default=24.0, metavar="FPS", help="of a folder of pictures (default 24)")
+    add(
+        "--rate",
+        type=_number(0.1, 1000),
+        default=24.0,
+        metavar="FPS",
+        help="of a folder of pictures (default 24)",
+    )
+    _add_stylize(commands.add_parser("stylize", help="give mocap cartoon timing").add_argument)
     demo = commands.add_parser("demo", help="track and render the sample performance (needs bpy)")
     demo.add_argument("--out", type=Path, default=Path("demo-out"), metavar="DIR", help="default: demo-out")
     commands.add_parser("worker").add_argument("folder", type=Path)  # Blender's capture process
@@ -95,6 +118,10 @@ def _run(options: argparse.Namespace) -> None:
         from .track import track
 
         track(options)
+    elif options.command == "stylize":
+        from .stylize import stylize
+
+        stylize(options)
     else:
         from .blender import start_blender
 

@@ -2,7 +2,7 @@
 
 import bpy
 
-from ..video_puppetry.scene import changes, puppet_settings
+from ..video_puppetry.scene import changes, mocap_settings, puppet_settings
 from . import (
     activity,
     baking,
@@ -12,11 +12,14 @@ from . import (
     lifecycle,
     lists,
     matte,
+    mocap,
     perform,
+    retarget,
     sample,
     sounds,
     source,
     stage,
+    stylize,
     takes,
 )
 
@@ -28,11 +31,14 @@ _MODULES = (
     joints,
     lists,
     matte,
+    mocap,
     perform,
+    retarget,
     sample,
     sounds,
     source,
     stage,
+    stylize,
     takes,
 )
 _CLASSES = [cls for module in _MODULES for cls in module.CLASSES]
@@ -43,12 +49,16 @@ def register() -> None:
         bpy.utils.register_class(cls)
     puppet_settings.cutout_listeners.append(matte.settings_changed)
     changes.listeners.append(baking.settings_changed)
+    mocap_settings.style_listeners.append(stylize.settings_changed)
     effects.load_installed()
+    bpy.types.TOPBAR_MT_file_import.append(mocap.draw_import_item)
     lifecycle.register()
 
 
 def unregister() -> None:
     lifecycle.unregister()
+    bpy.types.TOPBAR_MT_file_import.remove(mocap.draw_import_item)
+    mocap_settings.style_listeners.remove(stylize.settings_changed)
     changes.listeners.remove(baking.settings_changed)
     puppet_settings.cutout_listeners.remove(matte.settings_changed)
     for cls in reversed(_CLASSES):

@@ -53,8 +53,8 @@ class VIDEO_PUPPETRY_PT_motion(_PuppetPanel):
         layout.label(text="The next take records")
         layout.row(align=True).prop(puppet, "channels")
         column = form(layout)
-        column.prop(puppet, "smoothing")
-        column.prop(puppet, "turn_gain")
+        for name in ("smoothing", "slowing", "cartoon", "turn_gain"):
+            column.prop(puppet, name)
         if pinned_to(obj):  # the rest comes from its root
             return
         for name in ("gain", "size", "offset", "step"):

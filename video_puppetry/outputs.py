@@ -15,3 +15,14 @@ def check_writable(path: Path) -> None:
             path.unlink()
     except OSError as error:
         raise PuppetryError(f"Cannot write {path}: {error.strerror}") from error
+
+
+def write_whole(path: Path, data: bytes) -> None:
+    """Under another name first, so that a full disk leaves the last good file."""
+    partial = path.with_name(f".{path.name}.partial")
+    try:
+        partial.write_bytes(data)
+        partial.replace(path)
+    except OSError as error:
+        partial.unlink(missing_ok=True)
+        raise PuppetryError(f"Cannot write {path}: {error.strerror}") from error

@@ -81,7 +81,7 @@ def test_no_motion_is_made_up_between_an_exit_and_an_entrance():
 
 def test_only_keys_that_change_nothing_are_left_out():
     frames, values = np.arange(6), np.array([1, 1, 1, 2, 2, 2])
-    assert Keys(frames, values).without_repeats().frames.tolist() == [0, 2, 3]
+    assert Keys(frames, values).without_repeats().frames.tolist() == [0, 2, 3, 5]
     assert Keys(frames, values, stepped=True).without_repeats().frames.tolist() == [0, 3]
 
 

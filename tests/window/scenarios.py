@@ -283,6 +283,24 @@ def theater():
         yield from pause(0.3)
 
 
+def mocap():
+    call(ops.import_mocap, directory=str(HERE), files=[{"name": "kick.bvh"}] * 2)
+    source, target = bpy.data.objects["kick.001"], bpy.data.objects["kick"]
+    target.animation_data_clear()
+    bpy.data.objects.remove(bpy.data.objects["Cube"])
+    target.location.x = 1.5
+    press(ops.stylize)
+    source.video_puppetry_mocap.cartoon, source.video_puppetry_mocap.target = 1, target
+    press(ops.retarget)
+    bpy.context.scene.frame_set(25)
+    seen["ankles"] = [(obj.matrix_world @ obj.pose.bones["LeftFoot"].head).z for obj in (source, target)]
+    show_only("mocap", "stylize", "retarget")
+    yield from screenshot("mocap")
+    press(ops.recognize_bones)
+    show_only("bones")
+    yield from screenshot("mocap-bones")
+
+
 def sample():
     press(ops.try_sample, directory=str(HERE / "sample"))
     yield from screenshot("sample-dialog")

@@ -13,7 +13,9 @@ import numpy as np
 import pytest
 from directing import beeps
 from filming import RATE, SIZE, Shoot, built, prop, true_place
+from moving import kick
 
+from puppetry.video_puppetry.mocap.bvh import bvh_text
 from puppetry.vision.sample.tabletop import Tabletop
 
 pytestmark = pytest.mark.window
@@ -148,6 +150,13 @@ def test_joints_are_dragged_together_and_effects_and_a_voice_are_recorded_live(p
     assert seen["recorded"] == [1, ["snail"], ""]
     assert [level > -40 for level in seen["voice_levels"]] == [True, False, True]
     assert seen["slow_frames_a_second"] == pytest.approx(12, abs=1)
+
+
+def test_a_clip_is_imported_stylized_and_retargeted(play, tmp_path):
+    (tmp_path / "kick.bvh").write_text(bvh_text(kick()))
+    source, target = play("mocap")["ankles"]
+    assert source > 0.9
+    assert target == pytest.approx(source - 0.9, abs=0.02)  # this rig's hips rest at its origin
 
 
 def test_the_sample_button_makes_a_scene_a_blend_and_a_film(play, tmp_path):

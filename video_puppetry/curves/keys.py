@@ -20,6 +20,7 @@ class Keys:
         needed = np.r_[True, changes]
         if not self.stepped:
             needed[:-1] |= changes
+            needed[-1] |= changes.any()  # a closing hold is part of an action's length
         if self.slopes is None:
             return Keys(self.frames[needed], self.values[needed], self.stepped)
         return self if changes.any() or self.slopes.any() else Keys(self.frames[:1], self.values[:1])

@@ -18,7 +18,7 @@ def slopes_of(curve: Array) -> Array:
     return np.clip((steps[1:] + steps[:-1]) / 2, -most, most)
 
 
-def needed_keys(curves: Sequence[Array], tolerance: float) -> Array:
+def needed_keys(curves: Sequence[Array], tolerance: float, musts: Array | None = None) -> Array:
     """The indices at which to key some curves so that their errors, added up, stay within a tolerance.
 
     This is Ramer-Douglas-Peucker with cubics between keys, splitting every span at once.
@@ -26,6 +26,8 @@ def needed_keys(curves: Sequence[Array], tolerance: float) -> Array:
     values, slopes = np.array(curves), np.array([slopes_of(curve) for curve in curves])
     index = np.arange(values.shape[1])
     keyed = (index % _LONGEST_SPAN == 0) | (index == index[-1])
+    if musts is not None:
+        keyed[musts] = True
     while True:
         keys, span = np.flatnonzero(keyed), np.cumsum(keyed) - 1
         left, right = keys[span], keys[np.minimum(span + 1, len(keys) - 1)]

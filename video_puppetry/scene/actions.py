@@ -1,6 +1,7 @@
 """The one place that writes keys. It knows slots, groups and rotation modes."""
 
 import math
+import re
 import zlib
 from collections.abc import Mapping
 from typing import Any, TypeAlias
@@ -10,6 +11,7 @@ import numpy as np
 
 from ...vision.records import Array
 from ..curves.keys import Keys
+from ..mocap import quaternions
 
 Channel: TypeAlias = tuple[str, int]  # data path and index
 
@@ -44,20 +46,54 @@ def new_action(name: str, block: bpy.types.ID) -> bpy.types.Action:
     return action
 
 
+def assign_action(obj: bpy.types.Object, action: bpy.types.Action) -> None:
+    data = obj.animation_data_create()
+    data.action = action
+    if HAS_SLOTS:
+        data.action_slot = action.slots[0]
+
+
 def write_keys(action: bpy.types.Action, channels: Mapping[Channel, Keys]) -> None:
     """Replace all of the action's curves."""
     owner = _owner_of_curves(action, action.slots[0] if HAS_SLOTS else None)
     owner.fcurves.clear()
-    for channel, all_keys in channels.items():
-        curve, keys = _new_curve(owner, channel), all_keys.without_repeats()
-        points = curve.keyframe_points
-        points.add(len(keys.frames))
-        points.foreach_set("co", np.c_[keys.frames, keys.values].astype(np.float32).ravel())
-        kind = _CONSTANT if keys.stepped else _LINEAR if keys.slopes is None else _BEZIER
-        points.foreach_set("interpolation", np.full(len(points), kind, np.int32))
-        if keys.slopes is not None:
-            _set_handles(points, keys, keys.slopes)
-        curve.update()
+    for channel, keys in channels.items():
+        fill_curve(_new_curve(owner, channel), keys)
+
+
+def replace_keys(block: bpy.types.ID, channels: Mapping[Channel, Keys]) -> None:
+    """In its active action, whose other curves stay."""
+    data = block.animation_data
+    owner = _owner_of_curves(data.action, data.action_slot if HAS_SLOTS else None)
+    for channel, keys in channels.items():
+        fill_curve(owner.fcurves.find(channel[0], index=channel[1]) or _new_curve(owner, channel), keys)
+    block.update_tag()
+
+
+def fill_curve(curve: bpy.types.FCurve, all_keys: Keys) -> None:
+    keys, points = all_keys.without_repeats(), curve.keyframe_points
+    points.clear()
+    points.add(len(keys.frames))
+    points.foreach_set("co", np.c_[keys.frames, keys.values].astype(np.float32).ravel())
+    kind = _CONSTANT if keys.stepped else _LINEAR if keys.slopes is None else _BEZIER
+    points.foreach_set("interpolation", np.full(len(points), kind, np.int32))
+    if keys.slopes is not None:
+        _set_handles(points, keys, keys.slopes)
+    curve.update()
+
+
+def rotation_channels(bone: bpy.types.PoseBone, rotations: Array) -> dict[Channel, Array]:
+    """(frames, 4) quaternions in the bone's own rotation mode, without snaps."""
+    rotations = quaternions.continuous(rotations)
+    path, columns = "rotation_quaternion", np.roll(rotations, 1, axis=1).T
+    if bone.rotation_mode == "AXIS_ANGLE":
+        sine = np.linalg.norm(rotations[:, :3], axis=1)
+        axis = np.where(sine > 1e-9, rotations[:, :3].T / np.maximum(sine, 1e-9), [[0], [1], [0]])
+        path, columns = "rotation_axis_angle", np.r_[[2 * np.arctan2(sine, rotations[:, 3])], axis]
+    elif bone.rotation_mode != "QUATERNION":
+        angles = quaternions.to_eulers(rotations, bone.rotation_mode[::-1])
+        path, columns = "rotation_euler", np.array([angles[axis] for axis in "XYZ"])
+    return {(bone.path_from_id(path), index): column for index, column in enumerate(columns)}
 
 
 def active_curve(obj: bpy.types.Object, channel: Channel, action_name: str) -> bpy.types.FCurve:
@@ -118,6 +154,8 @@ def _set_handles(points: Any, keys: Keys, slopes: Array) -> None:
 def _new_curve(owner: Any, channel: Channel) -> bpy.types.FCurve:
     curve = owner.fcurves.new(channel[0], index=channel[1])
     group = "Visibility" if channel[0].startswith("hide") else "Object Transforms"
+    if bone := re.match(r'pose\.bones\["(.*)"\]', channel[0]):
+        group = bpy.utils.unescape_identifier(bone[1])
     curve.group = owner.groups.get(group) or owner.groups.new(group)
     return curve
 

@@ -5,6 +5,7 @@ Baked keys are a strip. The active action combines with it, so whatever the user
 
 import zlib
 from collections.abc import Mapping
+from typing import Any
 
 import bpy
 
@@ -64,16 +65,45 @@ def set_baked(block: bpy.types.ID, channels: Mapping[Channel, Keys]) -> str:
     return put_aside
 
 
-def push_down(obj: bpy.types.ID) -> None:
-    """Put the user's own keys under the performance, where their other channels go on playing."""
-    data = obj.animation_data
-    if data and data.action:
-        set_baked(obj, {})  # so that it comes back above them
-        action, slot = data.action, getattr(data, "action_slot", None)
-        data.action = None
-        strip = _add_strip(obj, action, None, "Your Keys")
-        if slot is not None:
-            strip.action_slot = slot
+def push_down(block: bpy.types.ID, name: str = "Your Keys") -> Any:
+    """Make the active action a strip, under any baked keys. Returns the strip, if there was an action."""
+    data = block.animation_data
+    if not (data and data.action):
+        return None
+    set_baked(block, {})  # so that it comes back above them
+    action, slot = data.action, getattr(data, "action_slot", None)
+    data.action = None
+    strip = _add_strip(block, action, None, name)
+    if slot is not None:
+        strip.action_slot = slot
+    return strip
+
+
+def strip_named(block: bpy.types.ID, name: str) -> Any:
+    """The first strip of the track that has the name."""
+    track = block.animation_data.nla_tracks.get(name) if block.animation_data else None
+    return track.strips[0] if track and track.strips else None
+
+
+def play_in(strip: bpy.types.NlaStrip, action: bpy.types.Action) -> None:
+    """A copy of the strip's action, or its original."""
+    slot = strip.action_slot.identifier if HAS_SLOTS and strip.action_slot else ""
+    strip.action = action
+    if slot:
+        strip.action_slot = action.slots[slot]
+
+
+def lift(block: bpy.types.ID, name: str) -> None:
+    """Undo push_down. An action that has been made since is kept in the file."""
+    if strip := strip_named(block, name):
+        leave_tweak_mode(block)
+        data = block.animation_data
+        if data.action:
+            data.action.use_fake_user = True
+        data.action = strip.action
+        if HAS_SLOTS:
+            data.action_slot = strip.action_slot
+        data.nla_tracks.remove(data.nla_tracks[name])
 
 
 def _add_strip(

@@ -151,6 +151,10 @@ class VideoPuppetryPuppet(bpy.types.PropertyGroup):
         soft_max=0.3,
         step=1,
     )
+    slowing: directs(
+        FloatProperty, "Slow In/Out", "Linger at the extremes of its moves", min=0, max=1, subtype="FACTOR"
+    )
+    cartoon: directs(FloatProperty, "Cartoon", "Anticipation and follow-through", min=0, max=10, soft_max=3)
     gain: directs(
         FloatProperty,
         "Travel",

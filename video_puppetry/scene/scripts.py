@@ -73,6 +73,8 @@ def _direction(puppet: Any) -> Direction:
         puppet.ground if puppet.lock_ground else None,
         puppet.layer if puppet.fix_layer else None,
         puppet.step,
+        puppet.slowing,
+        puppet.cartoon,
     )
 
 

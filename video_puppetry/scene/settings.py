@@ -16,7 +16,7 @@ from bpy.props import (
 )
 
 from ...vision.records import PuppetryError, Source, SourceKind, View
-from . import effect_settings, stage, timeline, timeline_settings
+from . import effect_settings, mocap_settings, stage, timeline, timeline_settings
 from .changes import directs
 from .effect_settings import VideoPuppetryEffect
 from .puppet_settings import VideoPuppetryPuppet, image_property, puppet_property
@@ -248,7 +248,13 @@ def source_of(scene: bpy.types.Scene, straightened: bool = True) -> Source:
     return Source(kind, name, settings.sequence_rate, (width, height), view)
 
 
-_CLASSES = (VideoPuppetryPuppet, *timeline_settings.CLASSES, *effect_settings.CLASSES, VideoPuppetrySettings)
+_CLASSES = (
+    VideoPuppetryPuppet,
+    *timeline_settings.CLASSES,
+    *effect_settings.CLASSES,
+    *mocap_settings.CLASSES,
+    VideoPuppetrySettings,
+)
 
 
 def register() -> None:
@@ -256,12 +262,14 @@ def register() -> None:
         bpy.utils.register_class(cls)
     effect_settings.register_kinds()
     bpy.types.Object.video_puppetry = PointerProperty(type=VideoPuppetryPuppet)
+    bpy.types.Object.video_puppetry_mocap = PointerProperty(type=mocap_settings.VideoPuppetryMocap)
     bpy.types.Scene.video_puppetry = PointerProperty(type=VideoPuppetrySettings)
 
 
 def unregister() -> None:
     del bpy.types.Scene.video_puppetry
     del bpy.types.Object.video_puppetry
+    del bpy.types.Object.video_puppetry_mocap
     effect_settings.unregister_kinds()
     for cls in reversed(_CLASSES):
         bpy.utils.unregister_class(cls)

@@ -7,7 +7,7 @@ import numpy as np
 from ...vision.records import Array, Pose, Size, State
 from ..curves.cutout_motion import on_stage, resample
 from .part import smoothstep, wrapped
-from .script import Character, Layer, Script
+from .script import Character, Direction, Layer, Script
 
 CHANNELS = ("LOCATION", "ROTATION", "SCALE", "DEPTH")
 _HANDOVER = 0.06  # seconds over which a limb passes from one take to another
@@ -82,13 +82,24 @@ def _performed(layer: Layer, puppet: str, character: Character, times: Array, ra
     track = Track(
         motion.place, motion.turn, motion.size, motion.layer, present, present & (motion.state != State.HELD)
     )
-    if (frames := character.direction.smoothing * rate) > 0.2:
+    direction = character.direction
+    if direction.smoothing * rate > 0.2 or direction.slowing or direction.cartoon:
         # Each appearance on its own, or an exit would be drawn toward the next entrance.
         cuts = np.flatnonzero(present[1:] != present[:-1]) + 1
-        for name in ("place", "turn", "size"):
-            runs = np.split(getattr(track, name), cuts)
-            setattr(track, name, np.concatenate([_smoothed(run, frames) for run in runs]))
+        runs = zip(*(np.split(values, cuts) for values in (track.place, track.turn, track.size)), strict=True)
+        styled = zip(*(_styled(list(run), direction, rate) for run in runs), strict=True)
+        track.place, track.turn, track.size = map(np.concatenate, styled)
     return track
+
+
+def _styled(run: list[Array], direction: Direction, rate: float) -> list[Array]:
+    if (frames := direction.smoothing * rate) > 0.2:
+        run = [_smoothed(values, frames) for values in run]
+    if len(run[0]) < 3 or not (direction.slowing or direction.cartoon):
+        return run
+    from ..stylize.paths import stylized  # SciPy loads slowly
+
+    return stylized(run[0], run[1], run[2], rate, direction.slowing, direction.cartoon)
 
 
 def _smoothed(values: Array, frames: float) -> Array:

@@ -31,6 +31,8 @@ class Direction:
     ground: float | None = None
     layer: int | None = None
     step: int = 1  # frames for which each pose is held
+    slowing: float = 0.0  # into and out of its key moments
+    cartoon: float = 0.0
 
 
 class Sheet(NamedTuple):

@@ -1,0 +1,140 @@
+"""Slow in and slow out, and the cartoon filter, on any animated object."""
+
+from types import ModuleType
+
+import bpy
+from bpy.props import EnumProperty, FloatProperty
+
+from ..video_puppetry.live.snapshot import now
+from ..video_puppetry.scene import moment_markers, nla
+from ..vision.records import PuppetryError
+from .base import PuppetryOperator, explained_failures
+
+
+def _styling() -> ModuleType:
+    from ..video_puppetry.scene import styling  # SciPy loads slowly
+
+    return styling
+
+
+def settings_changed(scene: bpy.types.Scene, obj: bpy.types.Object) -> None:
+    try:
+        with explained_failures():
+            _styling().restyle(scene, obj)
+    except PuppetryError as error:  # a property's update cannot report
+        now.problem = str(error)
+
+
+class _OnStylized(PuppetryOperator):
+    @classmethod
+    def obstacle(cls, context: bpy.types.Context) -> str:
+        return (
+            ""
+            if context.object and context.object.video_puppetry_mocap.original
+            else "Stylize an object first"
+        )
+
+
+class VIDEO_PUPPETRY_OT_stylize(PuppetryOperator):
+    bl_idname = "video_puppetry.stylize"
+    bl_label = "Stylize"
+    bl_description = "Find the key moments of this object's action, and slow into and out of them"
+
+    @classmethod
+    def obstacle(cls, context: bpy.types.Context) -> str:
+        obj = context.object
+        if obj and obj.video_puppetry_mocap.original:
+            return ""
+        if obj and nla.baked_strip(obj)[1]:
+            return "A paper puppet is stylized under Cast > Motion"
+        return (
+            ""
+            if obj and obj.animation_data and obj.animation_data.action
+            else "Select an object that has an action"
+        )
+
+    def act(self, context: bpy.types.Context) -> None:
+        is_stylized = context.object.video_puppetry_mocap.original
+        (_styling().find_keys if is_stylized else _styling().start)(context.scene, context.object)
+
+
+class VIDEO_PUPPETRY_OT_use_markers(_OnStylized):
+    bl_idname = "video_puppetry.use_markers"
+    bl_label = "Use Markers"
+    bl_description = "Show this object's markers, and follow them after you have moved or deleted some"
+
+    def act(self, context: bpy.types.Context) -> None:
+        moment_markers.show(context.scene, context.object)
+        _styling().restyle(context.scene, context.object)
+
+
+class VIDEO_PUPPETRY_OT_add_moment(_OnStylized):
+    bl_idname = "video_puppetry.add_moment"
+    bl_label = "Add Marker"
+    bl_description = "Mark the current frame of the original motion"
+
+    kind: EnumProperty(
+        name="Kind",
+        description="What to mark it as",
+        items=(
+            ("Key", "Key", "Slow down round it"),
+            ("Pin", "Pin", "Keep it on this frame, without slowing"),
+            ("Protect", "Protect", "Between two of these, play the motion as it is"),
+        ),
+    )
+
+    def act(self, context: bpy.types.Context) -> None:
+        moment_markers.show(context.scene, context.object)
+        context.scene.timeline_markers.new(self.kind, frame=context.scene.frame_current)
+        _styling().restyle(context.scene, context.object)
+
+
+class VIDEO_PUPPETRY_OT_share_warp(_OnStylized):
+    bl_idname = "video_puppetry.share_warp"
+    bl_label = "Share with Selected"
+    bl_description = "Give the selected props, and shape keys, the active object's timing"
+
+    def act(self, context: bpy.types.Context) -> None:
+        shared = [
+            _styling().share(context.scene, context.object, other) for other in context.selected_objects
+        ]
+        if not any(shared):
+            raise PuppetryError("Also select an object that has an action of its own, or keyed shape keys")
+
+
+class VIDEO_PUPPETRY_OT_apply_style(_OnStylized):
+    bl_idname = "video_puppetry.apply_style"
+    bl_label = "Apply"
+    bl_description = "Key the result into a new action. The original stays in the file"
+    bl_options = {"REGISTER", "UNDO"}
+
+    tolerance: FloatProperty(
+        name="Key Tolerance",
+        description="Leave out keys while no channel strays by more",
+        min=0,
+        soft_max=0.02,
+        precision=4,
+        step=0.1,
+    )
+
+    def act(self, context: bpy.types.Context) -> None:
+        _styling().apply(context.scene, context.object, self.tolerance)
+
+
+class VIDEO_PUPPETRY_OT_remove_style(_OnStylized):
+    bl_idname = "video_puppetry.remove_style"
+    bl_label = "Remove"
+    bl_description = "Go back to the original action"
+
+    def act(self, context: bpy.types.Context) -> None:
+        _styling().stop(context.scene, context.object)
+
+
+CLASSES = (
+    VIDEO_PUPPETRY_OT_stylize,
+    VIDEO_PUPPETRY_OT_use_markers,
+    VIDEO_PUPPETRY_OT_add_moment,
+    VIDEO_PUPPETRY_OT_share_warp,
+    VIDEO_PUPPETRY_OT_apply_style,
+    VIDEO_PUPPETRY_OT_remove_style,
+)

@@ -1,0 +1,35 @@
+"""Reading any mocap file, and working out the units and the up axis that it does not state."""
+
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+
+from ...vision.records import PuppetryError
+from .acclaim import read_amc
+from .bvh import read_bvh
+from .clip import Clip
+from .humanoid import Humanoid, find_humanoid, length_of
+
+_UNITS = (1.0, 0.1, 0.0254 / 0.45, 0.0254, 0.01, 0.001)  # the odd one is CMU's
+_LEG = 0.85  # metres from hip to ankle
+
+
+def humanoid_of(clip: Clip) -> Humanoid | None:
+    names, parents = [joint.name for joint in clip.joints], [joint.parent for joint in clip.joints]
+    return find_humanoid(names, parents, clip.frames(slice(1)).posed()[0][0])
+
+
+def read_clip(path: Path, notes: list[str]) -> Clip:
+    """Every frame. What is odd but can be lived with is added to `notes`."""
+    if path.suffix.lower() == ".asf":
+        raise PuppetryError(f"{path.name} is only a skeleton. Choose one of the AMC files beside it")
+    is_amc = path.suffix.lower() == ".amc"
+    clip = read_amc(path, notes) if is_amc else read_bvh(path, notes)
+    if (body := humanoid_of(clip)) is None:
+        return clip
+    places = clip.frames(slice(None, None, 1 + len(clip) // 40)).posed()[0]
+    _, y, z = np.abs(sum(places[:, leg.upper] - places[:, leg.end] for leg in body.legs)).mean(0)
+    leg = max(length_of(body.legs[0], places), 1e-9)
+    metres = min((clip.metres, *_UNITS), key=lambda unit: abs(np.log(unit * leg / _LEG)))
+    return replace(clip, metres=metres, up="Z" if z > y else "Y")

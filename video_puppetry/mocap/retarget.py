@@ -1,0 +1,165 @@
+"""Giving one human's motion to another.
+
+Each part of a body gets a frame from the body's own geometry: along the limb, and across its hinge.
+Matching those frames needs no agreement on rest pose, bone roll or axes.
+"""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+from scipy.ndimage import gaussian_filter1d
+from scipy.spatial.transform import Rotation
+
+from ...vision.records import Array
+from . import feet, quaternions
+from .clip import Clip, Joint
+from .humanoid import Humanoid, Limb, length_of
+
+_MIRROR = np.diag([-1.0, 1, 1])
+
+
+@dataclass(frozen=True)
+class Options:
+    in_place: bool = False
+    mirror: bool = False
+    lock_feet: bool = True
+
+
+@dataclass(frozen=True)
+class Carriage:
+    """How a target moves, in the world."""
+
+    turns: dict[int, Array]  # (frames, 4) away from rest, by the target's joint
+    pelvis: Array  # (frames, 3) of the point between its hip joints
+
+
+def retarget(source: Clip, actor: Humanoid, target: Clip, body: Humanoid, options: Options) -> Carriage:
+    """`target` is one frame at rest, in metres with Z up. The motion starts where the target stands."""
+    places, rest = source.positions(), target.positions()
+    frames, rest_frames = _frames(source, actor, places), _frames(target, body, rest)
+    if options.mirror:
+        actor = replace(actor, legs=actor.legs[::-1], arms=actor.arms[::-1])
+        places, frames = places @ _MIRROR, {joint: _MIRROR @ one @ _MIRROR for joint, one in frames.items()}
+    turns = {
+        theirs: quaternions.continuous(
+            Rotation.from_matrix(frames[ours] @ rest_frames[theirs][0].T).as_quat()
+        )
+        for ours, theirs in zip(actor.joints, body.joints, strict=True)
+        if min(ours, theirs) >= 0
+    }
+    travel = _pelvis(places, actor) * length_of(body.legs[0], rest) / length_of(actor.legs[0], places)
+    legs = _legs(
+        rest[0],
+        body,
+        turns,
+        travel - (*travel[0, :2], 0) + (*_pelvis(rest, body)[0, :2], 0),
+        source.frame_time,
+    )
+    lowest = np.percentile(legs.positions()[:, (3, 6), 2].min(1), 10)
+    legs.travel[0][:, 2] += rest[0, body.legs[0].end, 2] - lowest
+    if options.lock_feet:
+        legs = _locked(
+            legs, [feet.planted(places[:, leg.end], source.frame_time) > 0.999 for leg in actor.legs]
+        )
+    bent, pelvis = legs.posed()[1], legs.travel[0]
+    turns |= {joint: bent[:, index] for index, joint in enumerate((*body.legs[0], *body.legs[1]), 1)}
+    if options.in_place:  # the sway of each step stays
+        width = 0.4 / source.frame_time
+        longer = np.pad(
+            pelvis[:, :2], ((reach := int(4 * width) + 1, reach), (0, 0)), "reflect", reflect_type="odd"
+        )
+        pelvis[:, :2] -= gaussian_filter1d(longer, width, axis=0)[reach:-reach] - pelvis[0, :2]
+    return Carriage(turns, pelvis)
+
+
+def _pelvis(places: Array, body: Humanoid) -> Array:
+    return places[:, [leg.upper for leg in body.legs]].mean(1)
+
+
+def _frame(along: Array, across: Array) -> Array:
+    """Columns: across, the third axis, along. For a trunk that is left, back and up."""
+    z = feet.unit(along)
+    y = feet.unit(np.cross(z, across))
+    return np.stack([np.cross(y, z), y, z], axis=-1)
+
+
+def _frames(clip: Clip, body: Humanoid, places: Array) -> dict[int, Array]:
+    """(frames, 3, 3) by joint."""
+    axes, posed = clip.to_world / clip.metres, clip.posed()[1]
+    turn = {
+        joint: axes @ Rotation.from_quat(np.array(posed[:, joint])).as_matrix() @ axes.T
+        for joint in body.joints
+    }
+
+    def usual(joint: int, vectors: Array, weights: Array | None = None) -> Array:
+        """A direction's mean as the joint sees it."""
+        return np.average(
+            np.einsum("nij,ni->nj", turn[joint], np.broadcast_to(vectors, (len(clip), 3))), 0, weights
+        )
+
+    up = places[:, [arm.upper for arm in body.arms]].mean(1) - _pelvis(places, body)
+    own = {
+        joint: _frame(usual(joint, up), usual(joint, places[:, left.upper] - places[:, right.upper]))
+        for joint, (left, right) in ((body.hips, body.legs), (body.chest, body.arms))
+    }
+    chest = turn[body.chest] @ own[body.chest]
+    if body.head >= 0:
+        # A head that is held very far from the chest's line on average has a rest pose that is not a human's.
+        held = _frame(usual(body.head, chest[..., 2]), usual(body.head, chest[..., 0]))
+        own[body.head] = own[body.chest] if np.trace(held.T @ own[body.chest]) > 2.4 else held
+    frames = {}
+    for limb in (*body.legs, *body.arms):
+        is_leg = limb in body.legs
+        upper, lower = feet.unit(np.diff(places[:, list(limb)], axis=1)).swapaxes(0, 1)
+        bend = np.cross(upper, lower)
+        hinge = usual(limb.upper, bend)
+        if np.linalg.norm(hinge) < (0.2 if is_leg else 0.12):  # knees bend back, and elbows forward
+            way = (turn[body.hips] @ own[body.hips])[..., 1] if is_leg else -chest[..., 1]
+            hinge = usual(limb.upper, np.cross(upper, way))
+        steady = turn[limb.upper] @ feet.unit(hinge)
+        across = (
+            bend * np.sign((bend * steady).sum(1, keepdims=True)) + 0.1 * steady if len(clip) > 1 else steady
+        )
+        frames[limb.upper], frames[limb.middle] = _frame(upper, across), _frame(lower, across)
+        if is_leg:  # a foot is flat when it is planted
+            weights = feet.planted(places[:, limb.end], clip.frame_time) + 0.01
+            own[limb.end] = _frame(
+                usual(limb.end, np.array([0, 0, 1.0]), weights), usual(limb.end, steady, weights)
+            )
+        else:
+            own[limb.end] = _frame(usual(limb.middle, lower), hinge)
+    return frames | {joint: turn[joint] @ frame for joint, frame in own.items()}
+
+
+def _legs(rest: Array, body: Humanoid, turns: dict[int, Array], pelvis: Array, frame_time: float) -> Clip:
+    """The target's pelvis and its two legs, as joints 0, 1 to 3, and 4 to 6."""
+    joints, rotations = [Joint("", -1, (0, 0, 0))], [turns[body.hips]]
+    for leg in body.legs:
+        place, turn, parent = _pelvis(rest[None], body)[0], turns[body.hips], 0
+        for joint in leg:
+            joints.append(Joint("", parent, tuple(rest[joint] - place)))
+            rotations.append(quaternions.multiply(quaternions.inverse(turn), turns[joint]))
+            place, turn, parent = rest[joint], turns[joint], len(joints) - 1
+    return Clip(tuple(joints), np.stack(rotations, 1), frame_time, {0: pelvis}, up="Z")
+
+
+def _locked(legs: Clip, contacts: list[Array]) -> Clip:
+    (places, turns), limbs, frames = legs.posed(), (Limb(1, 2, 3), Limb(4, 5, 6)), np.arange(len(legs))
+    goals, drop = [], np.zeros(len(legs))
+    for limb, contact in zip(limbs, contacts, strict=True):
+        goal = places[:, limb.end].copy()
+        for first, end in np.flatnonzero(np.diff(np.r_[0, contact, 0])).reshape(-1, 2):
+            goal[first:end] = np.median(goal[first:end], axis=0)
+        if contact.any():  # the correction changes gradually from one contact to the next
+            moves = (goal - places[:, limb.end])[contact]
+            goal = places[:, limb.end] + np.stack(
+                [np.interp(frames, frames[contact], move) for move in moves.T], 1
+            )
+        away, length = places[:, limb.upper] - goal, 0.997 * length_of(limb, places)
+        height = np.sqrt(np.maximum(length**2 - (away[:, :2] ** 2).sum(1), (0.6 * length) ** 2))
+        drop = np.maximum(drop, (away[:, 2] - height) * contact)
+        goals.append(goal)
+    legs.travel[0][:, 2] += feet.eased_minimum(-drop, legs.frame_time)  # hips sink until the feet can reach
+    for limb, goal in zip(limbs, goals, strict=True):
+        legs = feet.reaching(legs, limb, goal, turns[:, limb.end])
+    return legs

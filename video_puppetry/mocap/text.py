@@ -1,0 +1,48 @@
+"""The lines of a mocap file, however it was saved."""
+
+import json
+import math
+import re
+from collections.abc import Sequence
+from pathlib import Path
+
+from ...vision.records import PuppetryError
+
+LARGEST_FILE = 500_000_000  # bytes; an hour of a full body at 120 frames a second is about 330 MB
+MOST_JOINTS = 5000
+
+
+def read_lines(path: Path) -> list[str]:
+    try:
+        if path.stat().st_size > LARGEST_FILE:
+            raise PuppetryError(
+                f"{path.name} is over {LARGEST_FILE // 1_000_000} MB, which is too large to read"
+            )
+        data = path.read_bytes()
+    except OSError as error:
+        raise PuppetryError(f"Cannot read {path}: {error.strerror}") from error
+    try:
+        text = data.decode(json.detect_encoding(data))
+    except UnicodeDecodeError:
+        text = data.decode("latin-1")
+    return re.split(r"\r\n?|\n", text) if "\x85" in text else text.splitlines()
+
+
+def broken(path: Path, line: int, cause: str) -> PuppetryError:
+    return PuppetryError(f"{path.name}, line {line}: {cause}")
+
+
+def numbers(path: Path, line: int, words: Sequence[str], count: int, what: str) -> tuple[float, ...]:
+    if len(words) != count:
+        raise broken(path, line, f"{what} needs {count} number{'s' * (count != 1)}, and has {len(words)}")
+    return tuple(_number(path, line, word) for word in words)
+
+
+def _number(path: Path, line: int, word: str) -> float:
+    try:
+        value = float(word)
+    except ValueError:
+        value = math.nan
+    if not abs(value) < 1e12:
+        raise broken(path, line, f'"{word[:20]}" is not a usable number')
+    return value

@@ -1,0 +1,77 @@
+"""Making an armature that plays a clip."""
+
+import bpy
+import numpy as np
+from mathutils import Vector
+
+from ...vision.records import Array
+from ..curves.keys import Keys
+from ..mocap.clip import Clip
+from .actions import Channel, assign_action, new_action, rotation_channels, write_keys
+from .timeline import rate_of
+
+
+def add_armature(context: bpy.types.Context, name: str, clip: Clip, every_sample: bool) -> bpy.types.Object:
+    """It is keyed by time from the scene's first frame: on every frame, or else at every sample."""
+    scene = context.scene
+    obj = bpy.data.objects.new(name, bpy.data.armatures.new(name))
+    context.collection.objects.link(obj)
+    for other in context.selected_objects:
+        other.select_set(False)
+    obj.select_set(True)
+    context.view_layer.objects.active = obj
+    names = _add_bones(obj, clip)
+    times = clip.times
+    if not every_sample:
+        times = np.arange(int(times[-1] * rate_of(scene) + 0.01) + 1) / rate_of(scene)
+        clip = clip.sampled(times)
+    action = new_action(name, obj)
+    write_keys(action, bone_channels(obj, names, clip, scene.frame_start + times * rate_of(scene)))
+    assign_action(obj, action)
+    return obj
+
+
+def _add_bones(obj: bpy.types.Object, clip: Clip) -> list[str]:
+    """Returns each joint's bone, whose name Blender may have shortened or numbered."""
+    offsets = np.array([joint.offset for joint in clip.joints]) @ clip.to_world.T
+    heads, below = offsets.copy(), [list[int]() for _ in clip.joints]
+    for index, joint in enumerate(clip.joints):
+        if joint.parent >= 0:
+            heads[index] += heads[joint.parent]
+            below[joint.parent].append(index)
+    stub = max(0.02 * np.ptp(heads, axis=0).max(), 0.01)
+    bpy.ops.object.mode_set(mode="EDIT")
+    try:
+        bones = [obj.data.edit_bones.new(joint.name) for joint in clip.joints]
+        for index, (joint, bone) in enumerate(zip(clip.joints, bones, strict=True)):
+            ends = offsets[below[index]] if below[index] else [clip.to_world @ (joint.tip or (0, 0, 0))]
+            along = np.mean(ends, axis=0)
+            # Blender deletes a bone that has no length.
+            bone.head, bone.tail = (
+                heads[index],
+                heads[index] + (along if np.linalg.norm(along) > 0.05 * stub else (0, 0, stub)),
+            )
+            if joint.parent >= 0:
+                bone.parent = bones[joint.parent]
+            bone.align_roll(Vector((0, -1, 0) if abs(bone.vector.normalized().y) < 0.8 else (0, 0, 1)))
+        return [bone.name for bone in bones]
+    finally:
+        bpy.ops.object.mode_set(mode="OBJECT")
+
+
+def bone_channels(
+    obj: bpy.types.Object, names: list[str], clip: Clip, frames: Array, size: float = 1
+) -> dict[Channel, Keys]:
+    """For an armature whose rest pose in the world is the clip's, `size` times as large."""
+    channels: dict[Channel, Array] = {}
+    for index, name in enumerate(names):
+        bone, rotations = obj.pose.bones[name], clip.rotations[:, index]
+        to_bone = (
+            np.linalg.inv(np.array(obj.matrix_world @ bone.bone.matrix_local)[:3, :3]) @ clip.to_world * size
+        )
+        axes = to_bone / np.cbrt(np.linalg.det(to_bone))
+        channels |= rotation_channels(bone, np.c_[rotations[:, :3] @ axes.T, rotations[:, 3]])
+        if index in clip.travel:
+            moves = (clip.travel[index] - clip.joints[index].offset) @ to_bone.T
+            channels |= {(bone.path_from_id("location"), at): column for at, column in enumerate(moves.T)}
+    return {channel: Keys(frames, values) for channel, values in channels.items()}

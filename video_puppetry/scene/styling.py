@@ -1,0 +1,240 @@
+"""Stylizing an object's action without changing it. It plays as an NLA strip whose time is the warp."""
+
+import json
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+
+import bpy
+import numpy as np
+
+from ...vision.records import Array, PuppetryError
+from ..curves.keys import Keys
+from ..curves.reduction import needed_keys, slopes_of
+from ..mocap.clip import Clip
+from ..mocap.humanoid import Humanoid
+from ..stylize import moments
+from ..stylize.cartoon import cartoon, exaggerated
+from ..stylize.warp import Timing, warp
+from . import moment_markers, nla, rigs
+from .actions import HAS_SLOTS, Channel, curves_in, fcurves_of, fill_curve, fingerprint, replace_keys
+from .armatures import bone_channels
+from .timeline import rate_of
+
+_STRIP = "Stylized"
+_WARP_TOLERANCE = 0.01  # frames
+_latest: dict[
+    tuple[int, str, float], Clip
+] = {}  # the last motion that was read, so that a slider need not wait
+
+
+def start(scene: bpy.types.Scene, obj: bpy.types.Object) -> None:
+    settings = obj.video_puppetry_mocap
+    nla.leave_tweak_mode(obj)
+    if not any(len(curve.keyframe_points) > 1 for curve in fcurves_of(obj)):
+        raise PuppetryError(f'"{obj.name}" has no action that moves it')
+    action = obj.animation_data.action
+    nla.push_down(obj, _STRIP)
+    settings.original, settings.filtered_by = action, 0
+    try:
+        find_keys(scene, obj)
+    except PuppetryError:
+        stop(scene, obj)
+        raise
+
+
+def find_keys(scene: bpy.types.Scene, obj: bpy.types.Object) -> None:
+    """Pins and protected ranges stay."""
+    settings, frames = obj.video_puppetry_mocap, _frames(obj)
+    kept = moment_markers.moments_of(scene, obj) if settings.moments else {"Pin": [], "Protect": []}
+    moment_markers.show(scene, None)
+    jumps = []
+    if obj.type == "ARMATURE":
+        clip, body = _motion(scene, obj)
+        keys, jumps = moments.key_frames(clip, body), list(moments.flights(clip) if body else ())
+    else:
+        paths = [
+            np.array([curve.evaluate(frame) for frame in frames.tolist()]) for curve in _transform_curves(obj)
+        ]
+        keys = moments.keys_of_paths(
+            [path[:, None] / max(np.ptp(path), 1e-3) for path in paths], len(frames), 1 / rate_of(scene)
+        )
+    settings.moments = json.dumps(
+        kept | {"Key": frames[keys].tolist(), "Jump": [frames[list(j)].tolist() for j in jumps]}
+    )
+    moment_markers.show(scene, obj)
+    restyle(scene, obj)
+
+
+def restyle(scene: bpy.types.Scene, obj: bpy.types.Object) -> None:
+    settings, frames, strip = obj.video_puppetry_mocap, _frames(obj), _strip_of(obj)
+    if (strength := settings.cartoon * (not settings.show_original)) != settings.filtered_by:
+        _filter(scene, obj, strength)
+    found = {
+        kind: (np.array(at, int) - frames[0]).tolist()
+        for kind, at in moment_markers.moments_of(scene, obj).items()
+    }
+    protected = [
+        *zip(found["Protect"][::2], found["Protect"][1::2], strict=False),
+        *found["Jump"] * (not settings.hang),
+    ]
+    timing = Timing(settings.slow_in, settings.slow_out, settings.keep == "DURATION", found["Pin"], protected)
+    times = warp(found["Key"] * (not settings.show_original), len(frames), 1 / rate_of(scene), timing)
+    at_keys = np.searchsorted(times, np.array(found["Key"]) - 1e-6).clip(0, len(times) - 1)
+    kept = needed_keys([times], _WARP_TOLERANCE, at_keys)
+    keys = Keys(frames[0] + kept, frames[0] + times[kept], slopes=slopes_of(times)[kept])
+    for one in (strip, *(other for block in _followers(obj) if (other := nla.strip_named(block, _STRIP)))):
+        one.use_animated_time = True
+        one.frame_start, one.frame_end = frames[0], frames[0] + max(len(times) - 1, 1)
+        fill_curve(one.fcurves.find("strip_time"), keys)
+        one.id_data.update_tag()
+    obj.update_tag(refresh={"OBJECT", "TIME"})
+    if frames[-1] <= scene.frame_end < frames[0] + len(times) - 1:
+        scene.frame_end = int(frames[0]) + len(times) - 1
+
+
+def share(scene: bpy.types.Scene, obj: bpy.types.Object, other: bpy.types.Object) -> bool:
+    """Give the warp to another object and its shape keys. Returns whether any of them move."""
+    blocks = [block for block in _blocks_of(other) if block != obj and fcurves_of(block)]
+    if not blocks or (other != obj and other.video_puppetry_mocap.original):
+        return False
+    for block in blocks:
+        nla.push_down(block, _STRIP)
+    obj.video_puppetry_mocap.followers.add().target = other
+    restyle(scene, obj)
+    return True
+
+
+def stop(scene: bpy.types.Scene, obj: bpy.types.Object) -> None:
+    """Everything is as it was before."""
+    settings = obj.video_puppetry_mocap
+    if nla.strip_named(obj, _STRIP):
+        _filter(scene, obj, 0)
+    for block in (obj, *_followers(obj)):
+        nla.lift(block, _STRIP)
+    if moment_markers.is_shown(scene, obj):
+        moment_markers.show(scene, None)
+    settings.followers.clear()
+    settings.original, settings.moments = None, ""
+
+
+def apply(scene: bpy.types.Scene, obj: bpy.types.Object, tolerance: float) -> None:
+    """Key what plays, with any edits to the warp, into new actions. The originals stay in the file."""
+    results = {}
+    for block in (obj, *_followers(obj)):
+        if strip := nla.strip_named(block, _STRIP):
+            frames = np.arange(round(strip.frame_start), round(strip.frame_end) + 1)
+            times = [strip.fcurves.find("strip_time").evaluate(frame) for frame in frames.tolist()]
+            results[block] = {
+                (curve.data_path, curve.array_index): _reduced(
+                    frames, np.array([curve.evaluate(t) for t in times]), tolerance
+                )
+                for curve in curves_in(strip.action, strip.action_slot if HAS_SLOTS else None)
+            }
+    stop(scene, obj)
+    for block, channels in results.items():
+        original = block.animation_data.action
+        original.use_fake_user, block.animation_data.action = True, original.copy()
+        block.animation_data.action.name = f"{original.name} Stylized"
+        replace_keys(block, channels)
+
+
+def _reduced(frames: Array, values: Array, tolerance: float) -> Keys:
+    if tolerance == 0:
+        return Keys(frames, values)
+    kept = needed_keys([values], tolerance)
+    return Keys(frames[kept], values[kept], slopes=slopes_of(values)[kept])
+
+
+def _strip_of(obj: bpy.types.Object) -> bpy.types.NlaStrip:
+    if (strip := nla.strip_named(obj, _STRIP)) is None:
+        raise PuppetryError(f'The strip "{_STRIP}" of "{obj.name}" is gone. Press Remove, and start again')
+    return strip
+
+
+def _frames(obj: bpy.types.Object) -> Array:
+    first, last = obj.video_puppetry_mocap.original.frame_range
+    return np.arange(int(np.floor(first)), int(np.ceil(last)) + 1)
+
+
+def _blocks_of(obj: bpy.types.Object) -> list[bpy.types.ID]:
+    return [block for block in (obj, getattr(obj.data, "shape_keys", None)) if block]
+
+
+def _followers(obj: bpy.types.Object) -> list[bpy.types.ID]:
+    others = {one.target for one in obj.video_puppetry_mocap.followers if one.target}
+    return [block for other in others for block in _blocks_of(other) if block != obj]
+
+
+@contextmanager
+def _playing(obj: bpy.types.Object, action: bpy.types.Action) -> Iterator[None]:
+    """With an action of the strip's as the active one, and no NLA."""
+    data, slot = obj.animation_data, getattr(_strip_of(obj), "action_slot", None)
+    before, slot_name = (data.action, data.use_nla), slot and slot.identifier
+    data.action, data.use_nla = action, False
+    if slot_name:
+        data.action_slot = action.slots[slot_name]
+    try:
+        yield
+    finally:
+        data.action, data.use_nla = before
+
+
+def _transform_curves(obj: bpy.types.Object) -> list[bpy.types.FCurve]:
+    with _playing(obj, obj.video_puppetry_mocap.original):
+        return [
+            c
+            for c in fcurves_of(obj)
+            if c.data_path.rpartition(".")[2].startswith(("location", "rotation_", "scale"))
+        ]
+
+
+def _motion(scene: bpy.types.Scene, obj: bpy.types.Object) -> tuple[Clip, Humanoid | None]:
+    original = obj.video_puppetry_mocap.original
+    key = obj.session_uid, repr((fingerprint(original), rigs.rest_clip(obj).joints)), rate_of(scene)
+    if key not in _latest:
+        _latest.clear()
+        with _playing(obj, original):
+            _latest[key] = rigs.read_motion(scene, obj, _frames(obj), with_object=False)
+    with suppress(PuppetryError):
+        return rigs.at_human_size(_latest[key], body := rigs.humanoid_in(obj)), body
+    return _latest[key], None
+
+
+def _filter(scene: bpy.types.Scene, obj: bpy.types.Object, strength: float) -> None:
+    """Make the strip play the original, or a copy of it that has been through the cartoon filter."""
+    settings, strip = obj.video_puppetry_mocap, _strip_of(obj)
+    playing, action = strip.action, settings.original
+    if strength:
+        channels = _filtered_channels(scene, obj, strength)
+        if (action := playing) == settings.original:
+            action = playing.copy()
+            action.name, action.use_fake_user = f"{playing.name} Cartoon", False
+        with _playing(obj, action):
+            replace_keys(obj, channels)
+    if action != playing:
+        nla.play_in(strip, action)
+        if playing != settings.original and playing.users == 0:
+            bpy.data.actions.remove(playing)
+    settings.filtered_by = strength
+
+
+def _filtered_channels(scene: bpy.types.Scene, obj: bpy.types.Object, strength: float) -> dict[Channel, Keys]:
+    frames = _frames(obj)
+    if obj.type == "ARMATURE" and not any(bone.constraints for bone in obj.pose.bones):
+        clip, body = _motion(scene, obj)
+        if body is not None:
+            return bone_channels(
+                obj,
+                [joint.name for joint in clip.joints],
+                cartoon(clip, strength, body),
+                frames,
+                1 / clip.metres,
+            )
+    channels = {}
+    for curve in _transform_curves(obj):
+        if "foot_ik" not in curve.data_path:  # which keeps a control rig's feet planted
+            values = np.array([curve.evaluate(frame) for frame in frames.tolist()])
+            channels[curve.data_path, curve.array_index] = Keys(
+                frames, exaggerated(values, strength, 1 / rate_of(scene))
+            )
+    return channels

@@ -1,0 +1,1 @@
+"""Cartoon timing for captured motion: slow in and slow out, anticipation and follow-through."""
