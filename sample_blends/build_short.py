@@ -3,6 +3,7 @@
 python3 dev.py run sample_blends/build_short.py
 """
 
+import re
 import tempfile
 from collections.abc import Mapping
 from pathlib import Path
@@ -14,6 +15,7 @@ import numpy as np
 from short import drawings, noises, performances
 
 import puppetry
+from puppetry.cli.blender import leave_blender
 from puppetry.operators import journals
 from puppetry.video_puppetry.scene import joints, viewport
 from puppetry.video_puppetry.scene.effect_settings import values_of
@@ -174,6 +176,11 @@ def save(scene: bpy.types.Scene, target: Path) -> None:
     scene.render.filepath = "//cutout_short.mp4"
     for screen in bpy.data.screens:
         viewport.look_at_stage(screen)
+    # Sound strips remember the temporary folders that they were made from, and no property reaches those.
+    bpy.ops.wm.save_as_mainfile(filepath=str(target), compress=False, relative_remap=False)
+    folders = re.escape(tempfile.gettempdir().encode()) + rb"[\\/]tmp\w{8}[\\/](?=\0)"
+    target.write_bytes(re.sub(folders, lambda found: bytes(len(found[0])), target.read_bytes()))
+    bpy.ops.wm.open_mainfile(filepath=str(target))
     bpy.ops.wm.save_as_mainfile(filepath=str(target), compress=True, relative_remap=False)
 
 
@@ -193,10 +200,8 @@ def contact_sheet(folder: Path, target: Path) -> None:
 if __name__ == "__main__":
     bpy.ops.wm.read_factory_settings(use_empty=True)
     puppetry.register()
-    try:
-        with tempfile.TemporaryDirectory() as name:
-            build(Path(name), Path(name, "short.blend"))
-            Path(__file__).with_name("cutout_short.blend").write_bytes(Path(name, "short.blend").read_bytes())
-            contact_sheet(Path(name), Path(__file__).resolve().parents[1] / "docs/pictures/short.webp")
-    finally:
-        puppetry.unregister()
+    with tempfile.TemporaryDirectory() as name:
+        build(Path(name), Path(name, "short.blend"))
+        Path(__file__).with_name("cutout_short.blend").write_bytes(Path(name, "short.blend").read_bytes())
+        contact_sheet(Path(name), Path(__file__).resolve().parents[1] / "docs/pictures/short.webp")
+    leave_blender(0)
