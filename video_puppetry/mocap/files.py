@@ -9,10 +9,9 @@ from ...vision.records import PuppetryError
 from .acclaim import read_amc
 from .bvh import read_bvh
 from .clip import Clip
-from .humanoid import Humanoid, find_humanoid, length_of
+from .humanoid import TYPICAL_LEG, Humanoid, find_humanoid, length_of
 
 _UNITS = (1.0, 0.1, 0.0254 / 0.45, 0.0254, 0.01, 0.001)  # the odd one is CMU's
-_LEG = 0.85  # metres from hip to ankle
 
 
 def humanoid_of(clip: Clip) -> Humanoid | None:
@@ -31,5 +30,5 @@ def read_clip(path: Path, notes: list[str]) -> Clip:
     places = clip.frames(slice(None, None, 1 + len(clip) // 40)).posed()[0]
     _, y, z = np.abs(sum(places[:, leg.upper] - places[:, leg.end] for leg in body.legs)).mean(0)
     leg = max(length_of(body.legs[0], places), 1e-9)
-    metres = min((clip.metres, *_UNITS), key=lambda unit: abs(np.log(unit * leg / _LEG)))
+    metres = min((clip.metres, *_UNITS), key=lambda unit: abs(np.log(unit * leg / TYPICAL_LEG)))
     return replace(clip, metres=metres, up="Z" if z > y else "Y")

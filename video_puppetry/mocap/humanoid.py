@@ -11,6 +11,7 @@ from ...vision.records import Array
 
 _PARTS = ("Thigh", "Shin", "Foot"), ("Upper Arm", "Forearm", "Hand")
 ROLES = ("Hips", "Chest", "Head", *(f"{part} {side}" for limb in _PARTS for side in "LR" for part in limb))
+TYPICAL_LEG = 0.85  # metres from hip to ankle
 _ENDS = {"arm": ("hand", "wrist"), "leg": ("foot", "ankle")}
 _MIDDLES = {"arm": "forearm|lo(wer)?arm|elbow|radius", "leg": "shin|calf|knee|tibia|(lo|lower)?leg"}
 _UPPERS = {"arm": "(up|upper)?arm|humerus|shldr", "leg": "thigh|femur|up(per)?leg"}

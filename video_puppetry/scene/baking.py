@@ -22,7 +22,6 @@ from .extras import sync_extras
 from .soundtrack import Clip
 from .timeline import Span
 
-_PERFORMED = ("x", "y", "z", "turn", "scale_x", "scale_z", "hidden")
 _NUDGE = 1e-4  # frames
 
 
@@ -159,9 +158,9 @@ def _key_puppets(
             obj
         )  # a fix needs something to add to
         if puppet in performers and not part.parent:
-            wanted |= set(_PERFORMED)
+            wanted |= set(homes.NEUTRAL)
         elif part.parent and (wanted or puppet in performers):
-            wanted |= set(_PERFORMED) - {"hidden"}  # or a fix that moved it would move its joint for good
+            wanted |= set(homes.TRANSFORM_FIELDS)  # or a fix that moved it would move its joint for good
         keys = {}
         if wanted:
             share, reach = _error_budget(film, puppet) if tolerance else (0, 0)

@@ -178,10 +178,15 @@ def _drop_unwanted(before: set[bpy.types.ID], wanted: set[bpy.types.ID]) -> None
     )
 
 
+def own_collection(scene: bpy.types.Scene, slot: str, name: str) -> bpy.types.Collection:
+    """The one in a slot of the scene's settings. It is made, and linked into the scene, if need be."""
+    if (collection := getattr(scene.video_puppetry, slot)) is None:
+        collection = bpy.data.collections.new(name)
+        setattr(scene.video_puppetry, slot, collection)
+    if collection not in scene.collection.children_recursive:
+        scene.collection.children.link(collection)
+    return collection
+
+
 def _cast_collection(scene: bpy.types.Scene) -> bpy.types.Collection:
-    settings = scene.video_puppetry
-    if settings.cast is None:
-        settings.cast = bpy.data.collections.new("Puppets")
-    if settings.cast not in scene.collection.children_recursive:
-        scene.collection.children.link(settings.cast)
-    return settings.cast
+    return own_collection(scene, "cast", "Puppets")

@@ -10,7 +10,7 @@ from ...vision.records import Array, PuppetryError
 from ..theater.part import Part
 from ..theater.sprites import Backdrop, Drawing, Nothing, Painted, Silhouette, Sprite
 from . import nla, stage
-from .cast import puppets_of
+from .cast import own_collection, puppets_of
 from .flats import find_node, new_flat, shape_flat
 from .images import image_bytes, image_rgba, packed_image, release_image
 
@@ -61,12 +61,7 @@ def sync_extras(
 
 
 def _collection(scene: bpy.types.Scene) -> bpy.types.Collection:
-    settings = scene.video_puppetry
-    if settings.extras is None:
-        settings.extras = bpy.data.collections.new("Effects")
-    if settings.extras not in scene.collection.children_recursive:
-        scene.collection.children.link(settings.extras)
-    return settings.extras
+    return own_collection(scene, "extras", "Effects")
 
 
 def _mesh_for(

@@ -14,7 +14,6 @@ from .retiming import GUARD
 from .timeline import Span
 
 _FADE = "BREAKDOWN"  # the type of the keys at which a fix begins and ends
-_FIELDS = ("x", "y", "z", "turn", "scale_x", "scale_z")
 
 
 def _evaluate(obj: bpy.types.Object, curves: Iterable[bpy.types.FCurve], field: str, frames: Array) -> Array:
@@ -33,7 +32,9 @@ def _evaluate(obj: bpy.types.Object, curves: Iterable[bpy.types.FCurve], field: 
 def read_fix(obj: bpy.types.Object, frames: Array) -> Fix | None:
     if not homes.hand_keyed_fields(obj):
         return None
-    x, y, z, turn, *scales = (_evaluate(obj, fcurves_of(obj), field, frames) for field in _FIELDS)
+    x, y, z, turn, *scales = (
+        _evaluate(obj, fcurves_of(obj), field, frames) for field in homes.TRANSFORM_FIELDS
+    )
     return Fix(x + 1j * z, y, -turn, *(np.where(scale == 0, 1e-6, scale) for scale in scales))
 
 
@@ -46,7 +47,7 @@ def key_fix(obj: bpy.types.Object, frame: int, ease: int, span: Span) -> None:
     last = max(min(frame + ease, span.first + span.frames - 1), frame + 1)
     posed, frames = homes.current_values(obj), np.array([first, frame, last])
     nla.leave_tweak_mode(obj)
-    for field in (field for field in _FIELDS if field in homes.baked_fields(obj)):
+    for field in (field for field in homes.TRANSFORM_FIELDS if field in homes.baked_fields(obj)):
         baked = _evaluate(obj, curves_in(strip.action), field, frames[1:2])[0]
         offsets = _evaluate(obj, fcurves_of(obj), field, frames)
         offsets[1] = posed[field] / (baked or 1) if field.startswith("scale") else posed[field] - baked

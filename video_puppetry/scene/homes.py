@@ -16,6 +16,7 @@ from .actions import Channel, fcurves_of, turn_about_y, turn_of
 _NOTE = "video_puppetry_home"
 # The fields of a theater.keying.Pose, with the values that Blender combines keys onto.
 NEUTRAL = {"x": 0.0, "y": 0.0, "z": 0.0, "turn": 0.0, "scale_x": 1.0, "scale_z": 1.0, "hidden": 0.0}
+TRANSFORM_FIELDS = tuple(field for field in NEUTRAL if field != "hidden")
 _CHANNELS = {
     "x": [("location", 0)],
     "y": [("location", 1)],
@@ -72,7 +73,7 @@ def note_baked(obj: bpy.types.Object, fields: Collection[str]) -> None:
     if fields:
         obj[_NOTE] = {field: home[field] for field in fields}
     else:
-        obj.pop(_NOTE, None)
+        forget(obj)
 
 
 def forget(obj: bpy.types.Object) -> None:

@@ -9,10 +9,8 @@ import numpy as np
 from ...vision.records import Array, PuppetryError
 from ..mocap import quaternions
 from ..mocap.clip import Clip, Joint
-from ..mocap.humanoid import ROLES, Humanoid, find_humanoid, length_of
+from ..mocap.humanoid import ROLES, TYPICAL_LEG, Humanoid, find_humanoid, length_of
 from .timeline import rate_of
-
-_LEG = 0.85  # metres
 
 
 def is_rigify(obj: bpy.types.Object) -> bool:
@@ -138,7 +136,7 @@ def read_motion(
 
 def at_human_size(clip: Clip, body: Humanoid) -> Clip:
     """Speeds and heights are judged in metres, whatever size the rig has in the scene."""
-    return replace(clip, metres=_LEG / length_of(body.legs[0], clip.frames(slice(1)).posed()[0]))
+    return replace(clip, metres=TYPICAL_LEG / length_of(body.legs[0], clip.frames(slice(1)).posed()[0]))
 
 
 def frames_of(scene: bpy.types.Scene, obj: bpy.types.Object) -> Array:

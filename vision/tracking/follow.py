@@ -81,7 +81,7 @@ def settle(frame: Frame, model: Model, placement: Array, smear: Smear, above: in
             frame.precision if level == finest else 0.3,
         )
         if best is not None and believable(best):
-            slid = abs(centre_of(fit.placement) - centre_of(best.placement)) > 1.2 * 2**best.level
+            slid = abs(fit.centre - best.centre) > 1.2 * 2**best.level
             if slid or fit.support < 0.65 * best.support:
                 break  # noise or blur has drowned the finer detail
         best, placement = fit, fit.placement
