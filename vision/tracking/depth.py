@@ -7,11 +7,15 @@ from typing import NamedTuple
 
 import numpy as np
 
+from ..records import Array
 from .align import Fit
+from .frame import Frame
 from .geometry import transform
 from .model import Model
 
 HALF_LIFE = 0.05  # seconds over which fresh evidence replaces old
+_CLEAR_LEAD = 6  # patches
+_TONE_WEIGHT = 0.5  # of a probe, against a patch
 
 
 class Evidence(NamedTuple):
@@ -47,7 +51,7 @@ class DepthOrder:
         self._sort()
         return {name: layer for layer, name in enumerate(self._order)}
 
-    def weigh(self, fits: Mapping[str, Fit]) -> Evidence:
+    def weigh(self, fits: Mapping[str, Fit], frame: Frame) -> Evidence:
         names = sorted(fits)
         shown, covered = self._overlaps([fits[name] for name in names], names)
         above = {}
@@ -55,9 +59,11 @@ class DepthOrder:
             if covered[i][j] + covered[j][i]:
                 # A patch that shows proves it is on top. One that is hidden may be under a hand.
                 lead = shown[i][j] - shown[j][i]
-                above[first, second] = 4 * math.tanh(
-                    (lead + 0.15 * (covered[j][i] - covered[i][j] + lead)) / 4
-                )
+                lead += 0.15 * (covered[j][i] - covered[i][j] + lead)
+                if abs(lead) < _CLEAR_LEAD:
+                    pair = [(self._models[name], fits[name]) for name in (first, second)]
+                    lead += _TONE_WEIGHT * _tone_lead(frame, *pair)
+                above[first, second] = 4 * math.tanh(lead / 4)
         return Evidence(names, above)
 
     def _overlaps(self, fits: list[Fit], names: list[str]) -> tuple[list[list[float]], list[list[float]]]:
@@ -92,3 +98,29 @@ class DepthOrder:
             self._order.append(lowest)
             for name in waiting:
                 under[name].pop(lowest, None)
+
+
+def _tone_lead(frame: Frame, first: tuple[Model, Fit], second: tuple[Model, Fit]) -> float:
+    """Of the points on both papers: how many have the first's tone, less how many have the second's.
+
+    A small or blurred puppet's patches are mostly its outline, which looks different over other paper.
+    """
+    points = np.concatenate([transform(fit.placement, model.probes) for model, fit in (first, second)])
+    seen = np.log(_pixels(frame.level(0), points) + 8.0)
+    units = [transform(fit.to_units, points) for _, fit in (first, second)]
+    on = [model.on_paper(own) for (model, _), own in zip((first, second), units, strict=True)]
+    misses = []
+    for (model, _), own, alone in zip((first, second), units, (on[0] & ~on[1], on[1] & ~on[0]), strict=True):
+        if not alone.any():
+            return 0.0
+        look = model.look(64)
+        light = seen - np.log(_pixels(look.grey, transform(look.to_pixels, own)) + 8.0)
+        misses.append(light[on[0] & on[1]] - np.median(light[alone]))
+    # A hand is like neither, and counts for neither.
+    likeness = np.exp(-((np.array(misses) / 0.12) ** 2)).sum(1)
+    return float(likeness[0] - likeness[1])
+
+
+def _pixels(picture: Array, points: Array) -> Array:
+    index = (points.imag + 0.5).astype(int), (points.real + 0.5).astype(int)
+    return picture.take(np.ravel_multi_index(index, picture.shape, mode="clip"))

@@ -46,18 +46,15 @@ class Sighting:
         motion = Motion.between(self.fit.placement, fit.placement, step)
         steady = self.step != 0 and abs(step) < 2.5 * abs(self.step)
         guess = self.predict(at)[0]
-        surprise = abs(centre_of(guess) - centre_of(fit.placement)) + 0.6 * abs(
-            gain_of(guess) - gain_of(fit.placement)
-        )
+        surprise = abs(centre_of(guess) - fit.centre) + 0.6 * abs(gain_of(guess) - gain_of(fit.placement))
         return Sighting(fit, at, motion, self.motion if steady else motion, step, surprise)
 
 
 def believable(fit: Fit, newcomer: bool = False) -> bool:
     """Whether enough of the puppet was seen. A newcomer has no past to vouch for it."""
-    radius = abs(gain_of(fit.placement))
-    if fit.doubt > max(1.5, radius / 90) or fit.matches.sum() < (14 if newcomer else 9):
+    if fit.doubt > max(1.5, fit.radius / 90) or fit.matches.sum() < (14 if newcomer else 9):
         return False
-    coarse = radius / 2**fit.level < 45
+    coarse = fit.radius / 2**fit.level < 45
     if newcomer:
         return _proved(fit)
     return fit.support >= (0.3 if coarse else 0.18) and fit.proof >= 0.1

@@ -53,7 +53,7 @@ class LiveTracker:
             if (sighting := self._tracker.step(puppet, earlier, frame)) is not None:
                 self._tracker.admit(puppet, sighting, seen)
         self._recent.append(frame)
-        sample = self._poser.sample(at, frame.size, seen, hurry=time.perf_counter() > arrived + BUDGET)
+        sample = self._poser.sample(frame, seen, hurry=time.perf_counter() > arrived + BUDGET)
         if self._search_is_due(seen):
             self._search = self._searcher.submit(
                 self._look, frame, self._recent[-min(2, len(self._recent))], seen

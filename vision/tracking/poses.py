@@ -5,6 +5,7 @@ from collections.abc import Mapping, Sequence
 from ..records import Pose, Sample, Size, State
 from .depth import DepthOrder, Evidence
 from .follow import Sighting, in_view
+from .frame import Frame
 from .model import Model
 from .tracker import Seen
 
@@ -20,20 +21,23 @@ class Poser:
         self._ordered: set[str] = set()
         self._order_is_old = False
 
-    def weigh(self, seen: Seen) -> Evidence:
+    def weigh(self, frame: Frame, seen: Seen) -> Evidence:
         return self._depth.weigh(
-            {sheet.puppet: sighting.fit for sheet, sighting in seen.items() if sheet.copy == 0}
+            {sheet.puppet: sighting.fit for sheet, sighting in seen.items() if sheet.copy == 0}, frame
         )
 
     def sample(
-        self, time: float, size: Size, seen: Seen, hurry: bool = False, weighed: Sequence[Evidence] = ()
+        self, frame: Frame, seen: Seen, hurry: bool = False, weighed: Sequence[Evidence] = ()
     ) -> Sample:
         """`weighed` starts with this frame, if the frames ahead are known."""
+        time, size = frame.time, frame.size
         showing = {sheet.puppet: sighting for sheet, sighting in seen.items() if sheet.copy == 0}
         # In a hurry the order may be a frame old, but never two, and never without a puppet that is back.
         self._order_is_old = hurry and not self._order_is_old and showing.keys() <= self._ordered
         if not self._order_is_old:
-            self._layers = self._depth.update(weighed[0] if weighed else self.weigh(seen), time, weighed[1:])
+            self._layers = self._depth.update(
+                weighed[0] if weighed else self.weigh(frame, seen), time, weighed[1:]
+            )
             self._ordered = set(showing)
         self._last |= showing
         poses = {}

@@ -12,7 +12,7 @@ from .align import same_paper
 from .depth import Evidence
 from .follow import COASTING, Sighting, believable, settle
 from .frame import Frame
-from .geometry import Motion, gain_of
+from .geometry import Motion
 from .identify import SEARCH_SIZES, Features, Recogniser, frame_features
 from .model import Model, Smear
 from .polish import polish
@@ -97,9 +97,9 @@ class RefinedTracker:
         weighed = []
         for near in (moment, *itertools.islice(self._window, DEPTH_AHEAD)):
             if near.evidence is None or len(near.evidence.puppets) != sum(not s.copy for s in near.seen):
-                near.evidence = self._poser.weigh(near.seen)
+                near.evidence = self._poser.weigh(near.frame, near.seen)
             weighed.append(near.evidence)
-        return self._poser.sample(moment.frame.time, moment.frame.size, moment.seen, weighed=weighed)
+        return self._poser.sample(moment.frame, moment.seen, weighed=weighed)
 
     def _sharpen(self, sheet: Sheet, before: _Moment) -> None:
         """Fit a blurred frame again, now that the frames on both sides give its true motion."""
@@ -109,7 +109,7 @@ class RefinedTracker:
         old = moment.seen[sheet]
         motion = Motion.between(first.fit.placement, last.fit.placement, last.time - first.time)
         smear = Smear.of(old.fit.placement, motion, self._tracker.exposure)
-        if smear.length * abs(gain_of(old.fit.placement)) < 8 or old.fit.doubt < 0.5:
+        if smear.length * old.fit.radius < 8 or old.fit.doubt < 0.5:
             return
         fit = settle(moment.frame, self._tracker.models[sheet.puppet], old.fit.placement, smear, above=1)
         if believable(fit) and fit.doubt < old.fit.doubt:

@@ -9,7 +9,6 @@ from typing import NamedTuple, TypeAlias
 from .align import Fit, align, same_paper
 from .follow import Sighting, follow
 from .frame import Frame
-from .geometry import gain_of
 from .model import Model, Smear
 
 
@@ -99,7 +98,7 @@ class Tracker:
             return Smear.of(sighting.fit.placement, sighting.predict(frame.time)[1], exposure)
 
         def blur(sighting: Sighting) -> float:
-            return smear(sighting, 1 / 70).length * abs(gain_of(sighting.fit.placement))
+            return smear(sighting, 1 / 70).length * sighting.fit.radius
 
         sheet = max(seen, key=lambda sheet: blur(seen[sheet]))
         sighting, fit = seen[sheet], seen[sheet].fit
