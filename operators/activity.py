@@ -8,6 +8,7 @@ a file or disabling the add-on, it leaves through its own `finally` blocks.
 import time
 from collections import deque
 from collections.abc import Generator, Iterator
+from contextlib import closing
 from typing import TypeAlias
 
 import bpy
@@ -16,12 +17,14 @@ from bpy.props import EnumProperty
 from ..video_puppetry.live.snapshot import Request, Snapshot, now
 from ..video_puppetry.scene import viewport
 from ..video_puppetry.scene.workbench import Action, Pointer
+from ..video_puppetry.work import T, Work
 from ..vision.records import Point, PuppetryError
 from .base import PuppetryOperator, explained_failures
 
 Steps: TypeAlias = Generator[None, None, None]
 
 TICK = 1 / 60
+_SLICE = 0.2  # seconds of long work between pictures
 _KEYS = {"ESC": Request.STOP, "SPACE": Request.RECORD, "T": Request.TABLE, "BACK_SPACE": Request.BACK}
 
 
@@ -89,6 +92,30 @@ class Activity:
                 self.end()
         return going
 
+    def pace(self, title: str, work: Work[T]) -> Generator[None, None, T | None]:
+        """Steps that show its progress. If Esc cancels it, they return None.
+
+        Other input waits, so the work may hold Blender's data.
+        """
+        with closing(work):
+            due = time.monotonic() + _SLICE
+            while not self.asked(Request.STOP):
+                try:
+                    done = next(work)
+                except StopIteration as end:
+                    result: T = end.value
+                    return result
+                if time.monotonic() > due:
+                    self.show(Snapshot(title, progress=done, exclusive=True))
+                    yield
+                    due = time.monotonic() + _SLICE
+        return None
+
+    def change(self, title: str, work: Work[str]) -> Steps:
+        """Pace work that changes the file only if it ends, and then returns what to tell the user."""
+        self.outcome = (yield from self.pace(title, work)) or ""
+        self.changed_file = bool(self.outcome)
+
     def run_here(self, steps: Steps) -> Iterator[None]:
         """For scripts and the command line, which have no event loop."""
         self.start(steps)
@@ -137,7 +164,8 @@ class ActivityOperator(PuppetryOperator):
 
     def modal(self, context: bpy.types.Context, event: bpy.types.Event) -> set[str]:
         if event.type != "TIMER":
-            return {"RUNNING_MODAL"} if self._takes(context, event) else {"PASS_THROUGH"}
+            is_taken = self._takes(context, event) or self._activity.snapshot.exclusive
+            return {"RUNNING_MODAL"} if is_taken else {"PASS_THROUGH"}
         try:
             if not self._activity.step():
                 return self._result()

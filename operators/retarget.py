@@ -3,8 +3,10 @@
 import bpy
 
 from ..video_puppetry.mocap.humanoid import ROLES
-from ..video_puppetry.scene import nla, rigs
-from ..video_puppetry.scene.actions import assign_action, new_action
+from ..video_puppetry.scene import rigs
+from ..video_puppetry.scene.sampling import read_motion
+from ..video_puppetry.work import Work, part
+from .activity import Activity, ActivityOperator, Steps
 from .base import PuppetryOperator
 
 
@@ -29,7 +31,7 @@ class VIDEO_PUPPETRY_OT_recognize_bones(PuppetryOperator):
             entry.name, entry.bone = role, bone
 
 
-class VIDEO_PUPPETRY_OT_retarget(PuppetryOperator):
+class VIDEO_PUPPETRY_OT_retarget(ActivityOperator):
     bl_idname = "video_puppetry.retarget"
     bl_label = "Retarget"
     bl_description = (
@@ -49,41 +51,21 @@ class VIDEO_PUPPETRY_OT_retarget(PuppetryOperator):
         )
         return "" if is_usable else "Choose a character under Onto first"
 
-    def act(self, context: bpy.types.Context) -> None:
-        from ..video_puppetry.mocap.retarget import Options, retarget
-        from ..video_puppetry.scene.driving import drive
-
-        scene, source = context.scene, context.object
-        settings, frames = source.video_puppetry_mocap, rigs.frames_of(scene, source)
-        target, options = settings.target, Options(settings.in_place, settings.mirror, settings.lock_feet)
-        actor, body = rigs.humanoid_in(source), rigs.humanoid_in(target)
-        rigs.require_moving(target)
-        motion = rigs.at_human_size(rigs.read_motion(scene, source, frames), actor)
-        carriage = retarget(motion, actor, rigs.rest_clip(target), body, options)
-        _give_action(target, f"{target.name} {source.name}", settings.as_strip)
-        data = target.animation_data
-        used_nla, data.use_nla = data.use_nla, False
-        try:
-            frames = frames + (scene.frame_current - frames[0]) * settings.as_strip
-            drive(scene, target, body, carriage, frames)
-        finally:
-            data.use_nla = used_nla or settings.as_strip
-        if settings.as_strip:
-            nla.push_down(target, source.name).extrapolation = "HOLD_FORWARD"
-        scene.frame_end = max(scene.frame_end, int(frames[-1]))
-        self.report({"INFO"}, f'"{target.name}" has {len(frames)} frames of "{source.name}"')
+    def steps(self, activity: Activity) -> Steps:
+        return activity.change("Retargeting", _retargeted(bpy.context.scene, bpy.context.object))
 
 
-def _give_action(obj: bpy.types.Object, name: str, as_strip: bool) -> None:
-    """The one that it had goes under the strip, or else is copied and kept in the file."""
-    nla.leave_tweak_mode(obj)
-    if as_strip:
-        nla.push_down(obj)
-    if obj.animation_data and (before := obj.animation_data.action):
-        obj.animation_data.action = before.copy()
-        obj.animation_data.action.name, before.use_fake_user = name, True
-    else:
-        assign_action(obj, new_action(name, obj))
+def _retargeted(scene: bpy.types.Scene, source: bpy.types.Object) -> Work[str]:
+    from ..video_puppetry.mocap.retarget import Options
+    from ..video_puppetry.scene.retargeting import give_motion
+
+    settings, frames = source.video_puppetry_mocap, rigs.frames_of(scene, source)
+    target, options = settings.target, Options(settings.in_place, settings.mirror, settings.lock_feet)
+    actor = rigs.humanoid_in(source)
+    motion = rigs.at_human_size((yield from part(read_motion(scene, source, frames), 0, 0.1)), actor)
+    start = None if settings.as_strip else int(frames[0])
+    yield from part(give_motion(scene, target, motion, actor, options, source.name, start), 0.1, 1)
+    return f'"{target.name}" has {len(frames)} frames of "{source.name}"'
 
 
 CLASSES = (VIDEO_PUPPETRY_OT_recognize_bones, VIDEO_PUPPETRY_OT_retarget)

@@ -48,6 +48,9 @@ def _draw_activity(layout: bpy.types.UILayout, context: bpy.types.Context, activ
         paragraph(layout, context, activity.title, "REC" if activity.recording else "NONE")
     else:
         layout.progress(text=activity.title, factor=activity.progress)
+    if activity.exclusive:
+        layout.label(text=activity.hint)
+        return
     column = layout.column(align=True)
     for request, label in activity.offers.items():
         big_row(column).operator("video_puppetry.request", text=label).request = request.name

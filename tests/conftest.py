@@ -48,6 +48,13 @@ def extension_zip():
     return max(ROOT.glob("dist/*-linux-x64.zip"), key=lambda path: path.stat().st_mtime)
 
 
+@pytest.fixture(scope="session")
+def rigify_file(tmp_path_factory):
+    from rigging import generate_rigify
+
+    return generate_rigify(tmp_path_factory.mktemp("rigify") / "rig.blend")
+
+
 @pytest.fixture
 def scene(tmp_path):
     """An empty scene with the add-on enabled, and no takes left over on disk."""

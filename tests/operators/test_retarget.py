@@ -1,126 +1,37 @@
-import itertools
-
 import bpy
 import numpy as np
 import pytest
 from moving import clip_of, kick, squat
 from pytest import approx
+from rigging import degrees_apart, limbs, mixamo, retarget, rigify, slides
 
-from puppetry.video_puppetry.mocap import feet
+from puppetry.video_puppetry.mocap import quaternions
+from puppetry.video_puppetry.mocap.files import humanoid_of
+from puppetry.video_puppetry.mocap.retarget import Options
 from puppetry.video_puppetry.scene import rigs
 from puppetry.video_puppetry.scene.actions import fcurves_of
 from puppetry.video_puppetry.scene.armatures import add_armature
+from puppetry.video_puppetry.scene.retargeting import give_motion
+from puppetry.video_puppetry.scene.sampling import rotations_of, sample
+from puppetry.video_puppetry.work import finish
 
 ops = bpy.ops.video_puppetry
-
-
-def mixamo():
-    """Y up in centimetres under a turned and scaled object, as from FBX. An A-pose, with odd rolls."""
-    bones = [
-        ("Hips", "", 0, 100, 0),
-        ("Spine", "Hips", 0, 110, 0),
-        ("Spine1", "Spine", 0, 122, 0),
-        ("Spine2", "Spine1", 0, 135, 0),
-    ]
-    bones += [("Neck", "Spine2", 0, 150, 0), ("Head", "Neck", 0, 160, 0)]
-    arm = (
-        ("Shoulder", 6, 145, 0),
-        ("Arm", 19, 143, 0),
-        ("ForeArm", 39, 123, -1),
-        ("Hand", 58, 104, 0),
-        ("HandIndex1", 64, 98, 0),
-    )
-    leg = ("UpLeg", 9, 94, 0), ("Leg", 10, 53, 1), ("Foot", 11, 9, -2), ("ToeBase", 11, 0, 11)
-    for (side, sign), (base, limb) in itertools.product(
-        (("Left", 1), ("Right", -1)), (("Spine2", arm), ("Hips", leg))
-    ):
-        for part, x, y, z in limb:
-            bones.append((side + part, base if part == limb[0][0] else bones[-1][0], sign * x, y, z))
-    bpy.ops.object.armature_add(enter_editmode=True, rotation=(np.pi / 2, 0, 0))
-    obj = bpy.context.object
-    edited = obj.data.edit_bones
-    edited.remove(edited[0])
-    for index, (name, parent, *head) in enumerate(bones):
-        bone = edited.new(f"mixamorig:{name}")
-        bone.head, bone.tail = (
-            head,
-            next((one[2:] for one in bones if one[1] == name), np.add(head, (0, 5, 3))),
-        )
-        bone.parent, bone.roll = edited.get(f"mixamorig:{parent}"), index
-    bpy.ops.object.mode_set(mode="OBJECT")
-    obj.scale = 0.01, 0.01, 0.01
-    obj.pose.bones["mixamorig:LeftArm"].rotation_mode = "ZXY"
-    obj.pose.bones["mixamorig:LeftUpLeg"].rotation_mode = "AXIS_ANGLE"
-    bpy.context.view_layer.update()
-    return obj
-
-
-@pytest.fixture(scope="session")
-def rigify_file(tmp_path_factory):
-    bpy.ops.wm.read_homefile(use_empty=True)
-    bpy.ops.preferences.addon_enable(module="rigify")
-    bpy.ops.object.armature_human_metarig_add()
-    bpy.ops.pose.rigify_generate()
-    path = tmp_path_factory.mktemp("rigify") / "rig.blend"
-    bpy.data.libraries.write(str(path), {bpy.data.objects["rig"]})
-    bpy.ops.wm.read_homefile(use_empty=True)
-    bpy.ops.preferences.addon_disable(module="rigify")
-    return path
 
 
 @pytest.fixture(params=["mixamo", "rigify ik", "rigify fk", "rigify poles"])
 def character(request, rigify_file, scene):
     if request.param == "mixamo":
         return mixamo()
-    with bpy.data.libraries.load(str(rigify_file)) as (_, loaded):
-        loaded.objects = ["rig"]
-    (rig,) = loaded.objects
-    scene.collection.objects.link(rig)
-    for limb, side in itertools.product(("thigh", "upper_arm"), "LR"):
-        switches = rig.pose.bones[f"{limb}_parent.{side}"]
-        switches["IK_FK"], switches["pole_vector"] = float("fk" in request.param), "poles" in request.param
-    rig.update_tag()
-    bpy.context.view_layer.update()
-    return rig
-
-
-def retarget(source, target, **options):
-    bpy.context.view_layer.objects.active = source
-    for name, value in {"target": target, "lock_feet": False, **options}.items():
-        setattr(source.video_puppetry_mocap, name, value)
-    ops.retarget()
-
-
-def limbs(obj, frames):
-    """(frames, legs and arms, 3 joints, xyz) in the world."""
-    bones, own = rigs.sample_matrices(
-        bpy.context.scene, obj, rigs.recognised_bones(obj)[3:], np.array(frames)
-    )
-    return (own[:, None] @ bones)[..., :3, 3].reshape(-1, 4, 3, 3)
-
-
-def degrees_apart(one, other):
-    ways = [feet.unit(np.diff(joints, axis=2)) for joints in (one, other)]
-    return np.degrees(np.arccos(np.clip((ways[0] * ways[1]).sum(-1), -1, 1))).mean()
-
-
-def slides(source, target):
-    """Metres that an ankle wanders in each contact, which is where the source's is low and slow."""
-    for side in (0, 1):
-        ankle, leg = source[:, side, 2], np.linalg.norm(np.diff(source[0, side], axis=0), axis=1).sum() / 0.85
-        is_down = (np.linalg.norm(np.gradient(ankle, axis=0), axis=1) * 24 < 0.2 * leg) & (
-            ankle[:, 2] < ankle[:, 2].min() + 0.05 * leg
-        )
-        for down, run in itertools.groupby(range(len(ankle)), is_down.__getitem__):
-            if down and len(frames := list(run)) > 2:
-                yield np.linalg.norm(np.ptp(target[frames, side, 2], axis=0))
+    return rigify(rigify_file, request.param)
 
 
 def test_limbs_point_the_same_way_and_locked_feet_stay_on_the_ground(character):
     source, frames = add_armature(bpy.context, "clip", squat(), every_sample=False), range(1, 50)
     ground = limbs(character, [1])[0, 0, 2, 2]
     retarget(source, character)
-    assert degrees_apart(limbs(source, frames), limbs(character, frames)) < 5
+    # Rigify stretches an IK limb before it is dead straight, as this clip's arms are.
+    most = 5 if rigs.is_rigify(character) else 0.1
+    assert degrees_apart(limbs(source, frames), limbs(character, frames)) < most
     retarget(source, character, lock_feet=True)
     moved = limbs(character, frames)
     assert np.ptp(moved[:, :2, 2], axis=0).max() < 0.005
@@ -161,9 +72,10 @@ def test_mirrored_in_place_and_as_a_strip_that_keeps_the_user_s_keys(scene):
     scene.frame_set(201)
     retarget(source, character, mirror=True, in_place=True, as_strip=True)
     finger.scale.x = 1
+    scene.frame_set(297)
     early, late, last = limbs(character, [25, 225, 297])
     assert (early[0, 2, 2] > 0.7 > early[1, 2, 2], late[1, 2, 2] > 0.7 > late[0, 2, 2]) == (True, True)
-    assert (last[0, 0, 1], finger.scale.x) == approx((0, 2), abs=0.05)
+    assert (last[0, 0, 1], finger.scale.x) == approx((-4, 2), abs=0.1)  # it goes on from where it was
     assert character.pose.bones["mixamorig:LeftArm"].rotation_mode == "ZXY"
 
 
@@ -205,3 +117,47 @@ def test_a_clip_from_blender_s_importers_is_a_source(scene, tmp_path, kind):
     assert (
         min(degrees_apart(wanted, limbs(character, range(20 + late, 30 + late))) for late in (-1, 0, 1)) < 1
     )
+
+
+def test_bones_whose_names_say_nothing_are_found_by_shape(scene):
+    character = mixamo()
+    named = [character.data.bones[name] for name in rigs.recognised_bones(character)]
+    for index, bone in enumerate(character.data.bones):
+        bone.name = f"Knochen.{index:03}"
+    assert rigs.recognised_bones(character) == [bone.name for bone in named]
+
+
+def test_a_pruned_rig_moves_as_the_whole_one_does(scene, rigify_file):
+    character = rigify(rigify_file)
+    retarget(add_armature(bpy.context, "clip", kick(), every_sample=False), character)
+    counts = len(bpy.data.objects), len(bpy.data.armatures), len(bpy.data.scenes)
+    scene.frame_set(25)
+    whole = [character.pose.bones[name].head[:] for name in rigs.recognised_bones(character)[3:]]
+    assert limbs(character, range(1, 50))[24].reshape(-1, 3) == approx(np.array(whole), abs=1e-4)
+    assert (len(bpy.data.objects), len(bpy.data.armatures), len(bpy.data.scenes)) == counts
+
+
+def test_a_cancelled_retarget_changes_nothing(scene):
+    character, clip = mixamo(), kick()
+    character.pose.bones["mixamorig:LeftLeg"].rotation_quaternion = 0.8, 0.6, 0, 0
+    character.pose.bones["mixamorig:Head"].keyframe_insert("location")
+    action, before = character.animation_data.action, limbs(character, [25])
+    work = give_motion(scene, character, clip, humanoid_of(clip), Options(), "kick", 1)
+    assert next(done for done in work if done > 0.8) < 1
+    work.close()
+    assert (list(bpy.data.actions), character.animation_data.action) == ([action], action)
+    assert (limbs(character, [25]), len(bpy.data.scenes)) == (approx(before), 1)
+
+
+@pytest.mark.parametrize("character", ["rigify ik"], indirect=True)
+def test_a_shrug_and_bent_toes_come_across(scene, character):
+    source = mixamo()
+    for name in ("LeftShoulder", "LeftToeBase"):
+        bone = source.pose.bones[f"mixamorig:{name}"]
+        for frame, angle in ((1, 0), (20, 0), (24, 0.5)):
+            bone.rotation_quaternion = np.cos(angle / 2), np.sin(angle / 2), 0, 0
+            bone.keyframe_insert("rotation_quaternion", frame=frame)
+    retarget(source, character)
+    names = ["ORG-shoulder.L", "ORG-toe.L", "ORG-shoulder.R"]
+    first, last = rotations_of(finish(sample(scene, character, names, np.array([1, 24]))).bones)
+    assert quaternions.angle_between(first, last) == approx([0.5, 0.5, 0], abs=0.03)

@@ -4,10 +4,14 @@ import pytest
 from directing import add, place, record
 from moving import kick, squat
 from pytest import approx
+from rigging import limbs, mixamo, retarget, rigify
 
+from puppetry.video_puppetry.mocap import quaternions
 from puppetry.video_puppetry.scene import nla
 from puppetry.video_puppetry.scene.actions import fcurves_of, fingerprint
 from puppetry.video_puppetry.scene.armatures import add_armature
+from puppetry.video_puppetry.scene.sampling import rotations_of, sample
+from puppetry.video_puppetry.work import finish
 
 ops = bpy.ops.video_puppetry
 
@@ -80,8 +84,8 @@ def test_a_prop_and_shape_keys_share_the_warp_and_apply_keys_it_all(scene, rig):
     warp, foot = nla.strip_named(rig, "Stylized").fcurves[0], path(rig)
     wanted = warp.evaluate(29)
     assert (wanted < 28.5, len(warp.keyframe_points) < 60) == (True, True)
-    for finish in (lambda: None, lambda: ops.apply_style(tolerance=0.001)):
-        finish()
+    for end in (lambda: None, lambda: ops.apply_style(tolerance=0.001)):
+        end()
         scene.frame_set(29)
         assert (prop.location.x, 100 * shape.value) == approx((wanted, wanted), abs=0.11)
     assert path(rig) == approx(foot, abs=0.005)
@@ -98,6 +102,44 @@ def test_the_cartoon_filter_keeps_feet_planted_on_a_turned_and_scaled_rig(scene)
     settings.slow_in, settings.slow_out, settings.cartoon = 0, 0, 3
     assert path(rig) == approx(foot, abs=0.006)
     assert path(rig, "Hips")[:, 2].min() < hips[:, 2].min() - 0.1
+
+
+def test_on_a_control_rig_knees_keep_their_range_and_ik_feet_stay_planted(scene, rigify_file):
+    character = rigify(rigify_file)
+    retarget(add_armature(bpy.context, "clip", squat(), every_sample=False), character, lock_feet=True)
+    bpy.context.view_layer.objects.active = character
+
+    def knee_and_feet():
+        basis = finish(sample(scene, character, ["shin_fk.L"], np.arange(1, 50), keyed=True)).keyed[
+            "matrix_basis"
+        ]
+        return quaternions.to_vectors(rotations_of(basis))[:, 0, 0], limbs(character, range(1, 50))[:, :2]
+
+    knee, legs = knee_and_feet()
+    ops.stylize()
+    settings = character.video_puppetry_mocap
+    settings.slow_in, settings.slow_out, settings.cartoon = 0, 0, 3
+    new_knee, new_legs = knee_and_feet()
+    assert knee.min() - 0.01 < new_knee.min() < new_knee.max() < knee.max() + 0.01
+    assert new_legs[24, :, 2] == approx(legs[24, :, 2], abs=0.002)
+    assert new_legs[24, 0, 0, 2] < legs[24, 0, 0, 2] - 0.03
+
+
+@pytest.mark.parametrize("mode", ["QUATERNION", "YXZ", "AXIS_ANGLE"])
+def test_at_a_high_rate_the_cartoon_layer_plants_feet_and_applies_as_it_plays(scene, mode):
+    scene.render.fps, frames = 120, range(1, 242, 3)
+    rig = mixamo()
+    for bone in rig.pose.bones:
+        bone.rotation_mode = mode
+    retarget(add_armature(bpy.context, "clip", squat(), every_sample=False), rig, lock_feet=True)
+    bpy.context.view_layer.objects.active, before = rig, limbs(rig, frames)
+    ops.stylize()
+    rig.video_puppetry_mocap.cartoon = 2
+    played = limbs(rig, frames)
+    assert played[:, :2, 2] == approx(before[:, :2, 2], abs=0.004)
+    assert played[:, 0, 0, 2].min() < before[:, 0, 0, 2].min() - 0.02
+    ops.apply_style()
+    assert (limbs(rig, frames), len(rig.animation_data.nla_tracks)) == (approx(played, abs=1e-3), 0)
 
 
 def test_a_bouncing_ball_needs_no_skeleton(scene):

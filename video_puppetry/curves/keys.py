@@ -13,6 +13,7 @@ class Keys:
     values: Array
     stepped: bool = False  # hold each value until the next key
     slopes: Array | None = None  # change a frame, for Bezier keys; without them, lines join the keys
+    smooth: bool = False  # Bezier keys whose slopes Blender chooses
 
     def without_repeats(self) -> "Keys":
         """The same curve without the keys that change nothing."""
@@ -22,5 +23,5 @@ class Keys:
             needed[:-1] |= changes
             needed[-1] |= changes.any()  # a closing hold is part of an action's length
         if self.slopes is None:
-            return Keys(self.frames[needed], self.values[needed], self.stepped)
+            return Keys(self.frames[needed], self.values[needed], self.stepped, smooth=self.smooth)
         return self if changes.any() or self.slopes.any() else Keys(self.frames[:1], self.values[:1])

@@ -28,6 +28,7 @@ class Snapshot:
     recording: bool = False
     voice: float | None = None  # the microphone's level
     banner: str = ""
+    exclusive: bool = False  # Blender takes no other input, so nothing can change under the activity
     takes_pointer: bool = False  # drags in the viewport go to the activity
     pins: list[tuple[complex, bool]] = field(default_factory=list)  # on the stage, and whether it is a root
     links: list[tuple[complex, complex]] = field(default_factory=list)

@@ -1,5 +1,6 @@
 """A clip: a skeleton, and its rotations and travel at a steady rate."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
@@ -38,6 +39,10 @@ class Clip:
         return np.arange(len(self)) * self.frame_time
 
     @property
+    def parents(self) -> list[int]:
+        return [joint.parent for joint in self.joints]
+
+    @property
     def to_world(self) -> Array:
         """The matrix from the file's units and axes to metres with Z up."""
         return self.metres * (_Y_UP_TO_Z_UP if self.up == "Y" else np.eye(3))
@@ -69,6 +74,16 @@ class Clip:
             rotations=self.rotations[wanted],
             travel=travel,
             frame_time=self.frame_time * (wanted.step or 1),
+        )
+
+    def only(self, joints: Sequence[int]) -> "Clip":
+        """Some joints, in their order and with all their ancestors."""
+        index = {-1: -1} | {joint: at for at, joint in enumerate(joints)}
+        return replace(
+            self,
+            joints=tuple(self.joints[one]._replace(parent=index[self.joints[one].parent]) for one in joints),
+            rotations=self.rotations[:, list(joints)],
+            travel={index[joint]: values for joint, values in self.travel.items() if joint in index},
         )
 
     def sampled(self, times: Array) -> "Clip":

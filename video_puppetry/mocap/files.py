@@ -15,8 +15,9 @@ _UNITS = (1.0, 0.1, 0.0254 / 0.45, 0.0254, 0.01, 0.001)  # the odd one is CMU's
 
 
 def humanoid_of(clip: Clip) -> Humanoid | None:
-    names, parents = [joint.name for joint in clip.joints], [joint.parent for joint in clip.joints]
-    return find_humanoid(names, parents, clip.frames(slice(1)).posed()[0][0])
+    return find_humanoid(
+        [joint.name for joint in clip.joints], clip.parents, clip.frames(slice(1)).posed()[0][0]
+    )
 
 
 def read_clip(path: Path, notes: list[str]) -> Clip:

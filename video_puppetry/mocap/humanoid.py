@@ -1,4 +1,4 @@
-"""Finding a human's limbs in a skeleton. Hands and feet are known by name, and the rest by where it lies."""
+"""Finding a human's limbs in a skeleton. Names are used where they tell, and otherwise shape."""
 
 import re
 from collections.abc import Sequence
@@ -8,6 +8,8 @@ from typing import NamedTuple
 import numpy as np
 
 from ...vision.records import Array
+from .clip import Clip
+from .structure import limb_chains
 
 _PARTS = ("Thigh", "Shin", "Foot"), ("Upper Arm", "Forearm", "Hand")
 ROLES = ("Hips", "Chest", "Head", *(f"{part} {side}" for limb in _PARTS for side in "LR" for part in limb))
@@ -41,6 +43,11 @@ class Humanoid:
             *(joint for limb in (*self.legs, *self.arms) for joint in limb),
         ]
 
+    def carrier(self, parents: Sequence[int]) -> int:
+        """In some skeletons the legs and the spine both hang from a bone above the hips."""
+        shared = [joint for joint in lineage(parents, self.hips) if joint in lineage(parents, self.chest)]
+        return shared[-1] if shared else self.hips
+
     @staticmethod
     def of(joints: Sequence[int]) -> "Humanoid":
         limbs = [Limb(*joints[at : at + 3]) for at in range(3, 15, 3)]
@@ -60,23 +67,50 @@ def side_and_part(name: str) -> tuple[str, str]:
     return (joined[1][0], joined[2]) if joined else ("", "".join(words))
 
 
+def is_hinge(name: str) -> bool:
+    """Whether a bone or a control starts at an elbow or a knee."""
+    return bool(re.fullmatch(f"(fk)?({'|'.join(_MIDDLES.values())})(fk)?", side_and_part(name)[1]))
+
+
+def lineage(parents: Sequence[int], joint: int) -> list[int]:
+    """From its root down to it."""
+    chain = [joint]
+    while parents[chain[-1]] >= 0:
+        chain.append(parents[chain[-1]])
+    return chain[::-1]
+
+
 def find_humanoid(names: Sequence[str], parents: Sequence[int], places: Array) -> Humanoid | None:
     """`places` are the joints in any one pose."""
+    if (body := _by_names(names, parents, places)) is not None:
+        return body
+    if (found := limb_chains(parents, places)) is None:
+        return None
+    legs, arms, head = found
+    ends = [joint for chain in (*legs, *arms) for joint in chain[-3:]]
+    return Humanoid.of([parents[legs[0][0]], parents[arms[0][0]], head, *ends])
+
+
+def collars_and_toes(clip: Clip, body: Humanoid) -> list[int]:
+    """The left and right collarbone, then the toes. One that is missing is -1."""
+    parents = clip.parents
+    collars = [parents[arm.upper] for arm in body.arms]
+    found = [-1 if one == body.chest or collars[0] == collars[1] else one for one in collars]
+    for leg in body.legs:
+        below = (joint for joint, parent in enumerate(parents) if parent == leg.end)
+        found.append(next((one for one in below if re.search("toe|ball", clip.joints[one].name.lower())), -1))
+    return found
+
+
+def _by_names(names: Sequence[str], parents: Sequence[int], places: Array) -> Humanoid | None:
     # MakeHuman's spacers are named after the bone that they lead to.
     labels = [("", "") if name.startswith("__") else side_and_part(name) for name in names]
-
-    def lineage(joint: int) -> list[int]:
-        chain = [joint]
-        while parents[chain[-1]] >= 0:
-            chain.append(parents[chain[-1]])
-        return chain[::-1]
-
     limbs, trunks = {}, {}
     for kind, parts in _ENDS.items():
         ends = [next((labels.index((side, p)) for p in parts if (side, p) in labels), -1) for side in "lr"]
         if -1 in ends:
             return None
-        chains = [lineage(end) for end in ends]
+        chains = [lineage(parents, end) for end in ends]
         trunks[kind] = [joint for joint in chains[0] if joint in chains[1]]
         own = [chain[len(trunks[kind]) :] for chain in chains]
         if not trunks[kind] or min(map(len, own)) < 3:

@@ -7,13 +7,13 @@ Matching those frames needs no agreement on rest pose, bone roll or axes.
 from dataclasses import dataclass, replace
 
 import numpy as np
-from scipy.ndimage import gaussian_filter1d
 from scipy.spatial.transform import Rotation
 
 from ...vision.records import Array
+from ..curves.smoothing import smoothed
 from . import feet, quaternions
 from .clip import Clip, Joint
-from .humanoid import Humanoid, Limb, length_of
+from .humanoid import Humanoid, Limb, collars_and_toes, length_of, lineage
 
 _MIRROR = np.diag([-1.0, 1, 1])
 
@@ -37,7 +37,11 @@ def retarget(source: Clip, actor: Humanoid, target: Clip, body: Humanoid, option
     """`target` is one frame at rest, in metres with Z up. The motion starts where the target stands."""
     places, rest = source.positions(), target.positions()
     frames, rest_frames = _frames(source, actor, places), _frames(target, body, rest)
+    gestures = _gestures(source, actor, places)
     if options.mirror:
+        gestures = [
+            None if one is None else one * (1, -1, -1, 1) for one in (gestures[at] for at in (1, 0, 3, 2))
+        ]
         actor = replace(actor, legs=actor.legs[::-1], arms=actor.arms[::-1])
         places, frames = places @ _MIRROR, {joint: _MIRROR @ one @ _MIRROR for joint, one in frames.items()}
     turns = {
@@ -63,13 +67,60 @@ def retarget(source: Clip, actor: Humanoid, target: Clip, body: Humanoid, option
         )
     bent, pelvis = legs.posed()[1], legs.travel[0]
     turns |= {joint: bent[:, index] for index, joint in enumerate((*body.legs[0], *body.legs[1]), 1)}
+    bases = body.chest, body.chest, body.legs[0].end, body.legs[1].end
+    for joint, base, gesture in zip(collars_and_toes(target, body), bases, gestures, strict=True):
+        if joint >= 0 and gesture is not None:
+            turns[joint] = quaternions.multiply(gesture, turns[base])
     if options.in_place:  # the sway of each step stays
-        width = 0.4 / source.frame_time
-        longer = np.pad(
-            pelvis[:, :2], ((reach := int(4 * width) + 1, reach), (0, 0)), "reflect", reflect_type="odd"
+        pelvis[:, :2] -= smoothed(pelvis[:, :2], 0.4 / source.frame_time) - pelvis[0, :2]
+    return Carriage(turns | _spine(target.parents, body, turns), pelvis)
+
+
+def as_clip(target: Clip, body: Humanoid, carriage: Carriage, frame_time: float) -> Clip:
+    """The target's own skeleton, so carried. The target is in metres with Z up."""
+    turns = np.empty((len(carriage.pelvis), len(target.joints) + 1, 4))
+    turns[:, -1] = quaternions.IDENTITY  # what a root hangs from
+    for index, joint in enumerate(target.joints):
+        turns[:, index] = carriage.turns.get(index, turns[:, joint.parent])
+    rotations = quaternions.multiply(quaternions.inverse(turns[:, target.parents]), turns[:, :-1])
+    clip, carrier = (
+        replace(target, rotations=rotations, frame_time=frame_time, travel={}),
+        body.carrier(target.parents),
+    )
+    moves = carriage.pelvis - _pelvis(clip.positions(), body)
+    return replace(clip, travel={carrier: moves + target.joints[carrier].offset})
+
+
+def _spine(parents: list[int], body: Humanoid, turns: dict[int, Array]) -> dict[int, Array]:
+    """A bend is shared out along the spine and the neck."""
+    shared = {(carrier := body.carrier(parents)): turns[body.hips]}
+    for base, end, start in ((carrier, body.chest, body.hips), (body.chest, body.head, body.chest)):
+        if end in turns and base in (chain := lineage(parents, end)):
+            chain = chain[chain.index(base) + 1 :]
+            for step, joint in enumerate(chain[:-1], 1):
+                shared[joint] = quaternions.between(
+                    turns[start], turns[end], np.full(len(turns[end]), step / len(chain))
+                )
+    return shared
+
+
+def _gestures(clip: Clip, body: Humanoid, places: Array) -> list[Array | None]:
+    """How the collarbones and toes turn away from their usual pose, in the world."""
+    turns, axes, result = clip.posed()[1], clip.to_world / clip.metres, list[Array | None]()
+    bases = body.chest, body.chest, body.legs[0].end, body.legs[1].end
+    for joint, base in zip(collars_and_toes(clip, body), bases, strict=True):
+        if joint < 0:
+            result.append(None)
+            continue
+        own = quaternions.continuous(
+            quaternions.multiply(quaternions.inverse(turns[:, base]), turns[:, joint])
         )
-        pelvis[:, :2] -= gaussian_filter1d(longer, width, axis=0)[reach:-reach] - pelvis[0, :2]
-    return Carriage(turns, pelvis)
+        # Toes are flat when the foot is planted.
+        weights = None if base == body.chest else feet.planted(places[:, base], clip.frame_time) + 0.01
+        usual = quaternions.multiply(turns[:, base], quaternions.normalised(np.average(own, 0, weights)))
+        away = quaternions.multiply(turns[:, joint], quaternions.inverse(usual))
+        result.append(np.c_[away[:, :3] @ axes.T, away[:, 3]])
+    return result
 
 
 def _pelvis(places: Array, body: Humanoid) -> Array:

@@ -11,14 +11,15 @@ import numpy as np
 
 from ...vision.records import Array
 from ..curves.keys import Keys
-from ..mocap import quaternions
+from ..curves.rotation_modes import property_of, values_in
 
 Channel: TypeAlias = tuple[str, int]  # data path and index
 
 ROTATIONS = ("rotation_euler", "rotation_quaternion", "rotation_axis_angle")
 HAS_SLOTS = bpy.app.version >= (4, 4)
-_CONSTANT, _LINEAR, _BEZIER = 0, 1, 2
+_CONSTANT, _LINEAR = 0, 1
 _ALIGNED = 3
+_BONE = re.compile(r'bones\["((?:[^"\\]|\\.)*)"\]')
 
 
 def fcurves_of(block: bpy.types.ID) -> Any:
@@ -37,6 +38,11 @@ def curves_in(action: bpy.types.Action, slot: Any = None) -> Any:
         return ()
     bag = action.layers[0].strips[0].channelbag(slot or action.slots[0])
     return bag.fcurves if bag else ()
+
+
+def bone_in(path: str) -> str:
+    """The bone that a data path leads to, if any."""
+    return str(bpy.utils.unescape_identifier(found[1])) if (found := _BONE.search(path)) else ""
 
 
 def new_action(name: str, block: bpy.types.ID) -> bpy.types.Action:
@@ -75,8 +81,10 @@ def fill_curve(curve: bpy.types.FCurve, all_keys: Keys) -> None:
     points.clear()
     points.add(len(keys.frames))
     points.foreach_set("co", np.c_[keys.frames, keys.values].astype(np.float32).ravel())
-    kind = _CONSTANT if keys.stepped else _LINEAR if keys.slopes is None else _BEZIER
-    points.foreach_set("interpolation", np.full(len(points), kind, np.int32))
+    if keys.slopes is None and not keys.smooth:  # a new key is a Bezier with automatic handles
+        points.foreach_set(
+            "interpolation", np.full(len(points), _CONSTANT if keys.stepped else _LINEAR, np.int32)
+        )
     if keys.slopes is not None:
         _set_handles(points, keys, keys.slopes)
     curve.update()
@@ -84,16 +92,11 @@ def fill_curve(curve: bpy.types.FCurve, all_keys: Keys) -> None:
 
 def rotation_channels(bone: bpy.types.PoseBone, rotations: Array) -> dict[Channel, Array]:
     """(frames, 4) quaternions in the bone's own rotation mode, without snaps."""
-    rotations = quaternions.continuous(rotations)
-    path, columns = "rotation_quaternion", np.roll(rotations, 1, axis=1).T
-    if bone.rotation_mode == "AXIS_ANGLE":
-        sine = np.linalg.norm(rotations[:, :3], axis=1)
-        axis = np.where(sine > 1e-9, rotations[:, :3].T / np.maximum(sine, 1e-9), [[0], [1], [0]])
-        path, columns = "rotation_axis_angle", np.r_[[2 * np.arctan2(sine, rotations[:, 3])], axis]
-    elif bone.rotation_mode != "QUATERNION":
-        angles = quaternions.to_eulers(rotations, bone.rotation_mode[::-1])
-        path, columns = "rotation_euler", np.array([angles[axis] for axis in "XYZ"])
-    return {(bone.path_from_id(path), index): column for index, column in enumerate(columns)}
+    path, values = (
+        bone.path_from_id(property_of(bone.rotation_mode)),
+        values_in(bone.rotation_mode, rotations),
+    )
+    return {(path, index): column for index, column in enumerate(values.T)}
 
 
 def active_curve(obj: bpy.types.Object, channel: Channel, action_name: str) -> bpy.types.FCurve:
@@ -122,6 +125,15 @@ def fingerprint(action: bpy.types.Action) -> str:
             points.tobytes() + styles.tobytes(), checksum + len(curve.modifiers) + curve.mute
         )
     return str(checksum)
+
+
+def rough_fingerprint(action: bpy.types.Action) -> int:
+    """It looks at a few places on each curve, so it takes no longer for a long action."""
+    times, checksum = np.linspace(*action.frame_range, 23).tolist(), 0
+    for curve in curves_in(action):
+        seen = [len(curve.keyframe_points), curve.mute, *map(curve.evaluate, times)]
+        checksum = zlib.crc32(np.array(seen).tobytes(), checksum)
+    return checksum
 
 
 def turn_about_y(obj: bpy.types.Object, angles: Array) -> dict[Channel, Array]:
@@ -153,9 +165,7 @@ def _set_handles(points: Any, keys: Keys, slopes: Array) -> None:
 
 def _new_curve(owner: Any, channel: Channel) -> bpy.types.FCurve:
     curve = owner.fcurves.new(channel[0], index=channel[1])
-    group = "Visibility" if channel[0].startswith("hide") else "Object Transforms"
-    if bone := re.match(r'pose\.bones\["(.*)"\]', channel[0]):
-        group = bpy.utils.unescape_identifier(bone[1])
+    group = bone_in(channel[0]) or ("Visibility" if channel[0].startswith("hide") else "Object Transforms")
     curve.group = owner.groups.get(group) or owner.groups.new(group)
     return curve
 

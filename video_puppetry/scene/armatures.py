@@ -1,5 +1,7 @@
 """Making an armature that plays a clip."""
 
+from collections.abc import Iterator
+
 import bpy
 import numpy as np
 from mathutils import Vector
@@ -59,19 +61,27 @@ def _add_bones(obj: bpy.types.Object, clip: Clip) -> list[str]:
         bpy.ops.object.mode_set(mode="OBJECT")
 
 
-def bone_channels(
-    obj: bpy.types.Object, names: list[str], clip: Clip, frames: Array, size: float = 1
-) -> dict[Channel, Keys]:
-    """For an armature whose rest pose in the world is the clip's, `size` times as large."""
-    channels: dict[Channel, Array] = {}
+def bone_poses(
+    obj: bpy.types.Object, names: list[str], clip: Clip, size: float = 1
+) -> Iterator[tuple[bpy.types.PoseBone, Array, Array | None]]:
+    """Each bone with its rotations and any locations, in its own space.
+
+    The armature's rest pose in the world is the clip's, `size` times as large.
+    """
     for index, name in enumerate(names):
         bone, rotations = obj.pose.bones[name], clip.rotations[:, index]
         to_bone = (
             np.linalg.inv(np.array(obj.matrix_world @ bone.bone.matrix_local)[:3, :3]) @ clip.to_world * size
         )
         axes = to_bone / np.cbrt(np.linalg.det(to_bone))
-        channels |= rotation_channels(bone, np.c_[rotations[:, :3] @ axes.T, rotations[:, 3]])
-        if index in clip.travel:
-            moves = (clip.travel[index] - clip.joints[index].offset) @ to_bone.T
+        moves = (clip.travel[index] - clip.joints[index].offset) @ to_bone.T if index in clip.travel else None
+        yield bone, np.c_[rotations[:, :3] @ axes.T, rotations[:, 3]], moves
+
+
+def bone_channels(obj: bpy.types.Object, names: list[str], clip: Clip, frames: Array) -> dict[Channel, Keys]:
+    channels: dict[Channel, Array] = {}
+    for bone, rotations, moves in bone_poses(obj, names, clip):
+        channels |= rotation_channels(bone, rotations)
+        if moves is not None:
             channels |= {(bone.path_from_id("location"), at): column for at, column in enumerate(moves.T)}
     return {channel: Keys(frames, values) for channel, values in channels.items()}

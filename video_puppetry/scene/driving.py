@@ -4,8 +4,7 @@ Controls are keyed a level at a time, and the rig is evaluated in between. That 
 constraints that carry one control along with another.
 """
 
-from collections import defaultdict
-from typing import NamedTuple
+from typing import Any
 
 import bpy
 import numpy as np
@@ -16,160 +15,99 @@ from ..mocap import quaternions
 from ..mocap.feet import unit
 from ..mocap.humanoid import Humanoid
 from ..mocap.retarget import Carriage
+from ..work import Work, part
 from . import rigs
 from .actions import ROTATIONS, Channel, fcurves_of, replace_keys, rotation_channels
+from .controls import PELVIS, Control, controls_of
+from .sampling import rotations_of, sample
 
-_PELVIS = " pelvis"
-
-
-class Control(NamedTuple):
-    bone: str
-    level: int
-    turn: Array  # (frames, 4) away from rest, in the world
-    anchor: str = ""  # if it is moved too: the bone, or the pelvis, that it keeps its place beside
-    steers: tuple[str, ...] = ()  # if it aims an IK limb: the three FK bones, and the solved middle one
+_SWIVELS = 2  # rounds of correction
 
 
 def drive(
     scene: bpy.types.Scene, obj: bpy.types.Object, body: Humanoid, carriage: Carriage, frames: Array
-) -> None:
+) -> Work[None]:
     """Into its active action, whose other channels are left as they are."""
-    names = [bone.name for bone in rigs.skeleton_bones(obj)]
-    found = (
-        _rigify_controls(body, carriage)
-        if rigs.is_rigify(obj)
-        else _plain_controls(obj, names, body, carriage)
-    )
-    levels, curves, world = defaultdict(list), fcurves_of(obj), np.array(obj.matrix_world)
-    for control in (control for control in found if control.bone in obj.pose.bones):
-        levels[control.level].append(control)
-        bone = obj.pose.bones[control.bone]
-        paths = {bone.path_from_id(path) for path in ("location", *ROTATIONS)}
-        for curve in [curve for curve in curves if curve.data_path in paths]:
-            curves.remove(curve)
-        scale = bone.scale.copy()
-        bone.matrix_basis.identity()
-        bone.scale = scale
+    names, world = [bone.name for bone in rigs.skeleton_bones(obj)], np.array(obj.matrix_world)
+    found = controls_of(obj, body, carriage.turns)
+    for control in found:
+        _clear(obj.pose.bones[control.bone], fcurves_of(obj))
     at_rest = np.mean([obj.data.bones[names[leg.upper]].head_local for leg in body.legs], axis=0)
     pelvis = at_rest, (carriage.pelvis - world[:3, 3]) @ np.linalg.inv(world[:3, :3]).T
-    for _, controls in sorted(levels.items()):
-        bones = [obj.pose.bones[control.bone] for control in controls]
-        needed = sorted(
-            {*(c.anchor for c in controls), *(b.name for bone in bones for b in (bone, bone.parent) if b)}
-            - {"", _PELVIS}
-        )
-        posed = dict(
-            zip(needed, rigs.sample_matrices(scene, obj, needed, frames)[0].swapaxes(0, 1), strict=True)
-        )
-        for attempt in range(3 if any(control.steers for control in controls) else 1):
-            controls = _swivelled(scene, obj, controls, frames) if attempt else controls
+    levels = sorted({control.level for control in found})
+    passes = len(levels) + _SWIVELS * any(control.steers for control in found)
+    for done, level in enumerate(levels):
+        turns = {control: carriage.turns[control.joint] for control in found if control.level == level}
+        bones = [obj.pose.bones[control.bone] for control in turns]
+        needed = {bone.name for own in bones for bone in (own, own.parent) if bone}
+        wanted = sorted((needed | {control.anchor for control in turns}) - {"", PELVIS})
+        samples = yield from part(sample(scene, obj, wanted, frames), done / passes, (done + 1) / passes)
+        posed = dict(zip(wanted, samples.bones.swapaxes(0, 1), strict=True))
+        for attempt in range(1 + _SWIVELS * any(control.steers for control in turns)):
+            if attempt:
+                share = (done + attempt) / passes, (done + attempt + 1) / passes
+                turns = yield from part(_swivelled(scene, obj, turns, frames), *share)
             channels: dict[Channel, Array] = {}
-            for bone, control in zip(bones, controls, strict=True):
-                channels |= _channels(bone, control, posed, pelvis, rigs.rotations_of(world))
+            for bone, (control, turn) in zip(bones, turns.items(), strict=True):
+                channels |= _channels(bone, control, turn, posed, pelvis)
             replace_keys(obj, {channel: Keys(frames, values) for channel, values in channels.items()})
 
 
+def _clear(bone: bpy.types.PoseBone, curves: Any) -> None:
+    paths, scale = {bone.path_from_id(path) for path in ("location", *ROTATIONS)}, bone.scale.copy()
+    for curve in [curve for curve in curves if curve.data_path in paths]:
+        curves.remove(curve)
+    bone.matrix_basis.identity()
+    bone.scale = scale
+
+
 def _swivelled(
-    scene: bpy.types.Scene, obj: bpy.types.Object, controls: list[Control], frames: Array
-) -> list[Control]:
+    scene: bpy.types.Scene, obj: bpy.types.Object, turns: dict[Control, Array], frames: Array
+) -> Work[dict[Control, Array]]:
     """An IK solver puts an elbow or a knee only near where it is steered. This steers by the miss."""
-    names = sorted({name for control in controls for name in control.steers if name in obj.pose.bones})
-    bones, own = rigs.sample_matrices(scene, obj, names, frames)
-    places, result = dict(zip(names, (own[:, None] @ bones)[..., :3, 3].swapaxes(0, 1), strict=True)), []
-    for control in controls:
+    names = sorted({name for control in turns for name in control.steers if name in obj.pose.bones})
+    samples = yield from sample(scene, obj, names, frames)
+    places, result = dict(zip(names, samples.in_world[..., :3, 3].swapaxes(0, 1), strict=True)), dict(turns)
+    for control, turn in turns.items():
         if control.steers and set(control.steers) <= places.keys():
             base, wanted, end, solved = (places[name] for name in control.steers)
             axis = unit(end - base)
             start, goal = (np.cross(axis, place - base) for place in (solved, wanted))
             straight = 1e-4 * ((end - base) ** 2).sum(1)  # a straight limb has no swivel to correct
             half = np.arctan2((np.cross(start, goal) * axis).sum(1), (start * goal).sum(1) + straight) / 2
-            swivel = np.c_[axis * np.sin(half)[:, None], np.cos(half)]
-            control = control._replace(turn=quaternions.multiply(swivel, control.turn))
-        result.append(control)
+            result[control] = quaternions.multiply(np.c_[axis * np.sin(half)[:, None], np.cos(half)], turn)
     return result
 
 
 def _channels(
     bone: bpy.types.PoseBone,
     control: Control,
+    turn: Array,
     posed: dict[str, Array],
     pelvis: tuple[Array, Array],
-    placed: Array,
 ) -> dict[Channel, Array]:
-    """`posed` has the bone as it is carried with no pose of its own. `placed` is the object's rotation."""
-    multiply, inverse = quaternions.multiply, quaternions.inverse
-    turn, carried = multiply(multiply(inverse(placed), control.turn), placed), posed[bone.name]
-    wanted = multiply(turn, rigs.rotations_of(np.array(bone.bone.matrix_local)))
-    channels = rotation_channels(bone, multiply(inverse(rigs.rotations_of(carried)), wanted))
+    """`turn` is from rest, in the world. `posed` has the bone as it is carried with no pose of its own."""
+    multiply, inverse, obj = quaternions.multiply, quaternions.inverse, bone.id_data
+    placed, carried = rotations_of(np.array(obj.matrix_world)), posed[bone.name]
+    turn = multiply(multiply(inverse(placed), turn), placed)
+    wanted = multiply(turn, rotations_of(np.array(bone.bone.matrix_local)))
+    channels = rotation_channels(bone, multiply(inverse(rotations_of(carried)), wanted))
     if control.anchor:
-        if control.anchor == _PELVIS:
-            at_rest, place = pelvis
-        else:
+        at_rest, place = pelvis
+        if control.anchor != PELVIS:
             at_rest, place = (
-                np.array(bone.id_data.data.bones[control.anchor].head_local),
+                np.array(obj.data.bones[control.anchor].head_local),
                 posed[control.anchor][:, :3, 3],
             )
         move = place + quaternions.rotate(turn, np.array(bone.bone.head_local) - at_rest) - carried[:, :3, 3]
-        axes = (
-            carried if bone.bone.use_local_location else posed[bone.parent.name] if bone.parent else np.eye(4)
-        )
-        location = (np.linalg.pinv(axes[..., :3, :3]) @ move[..., None])[..., 0]
+        location = (np.linalg.pinv(location_axes(bone, carried, posed)) @ move[..., None])[..., 0]
         channels |= {
             (bone.path_from_id("location"), index): values for index, values in enumerate(location.T)
         }
     return channels
 
 
-def _plain_controls(
-    obj: bpy.types.Object, names: list[str], body: Humanoid, carriage: Carriage
-) -> list[Control]:
-    def lineage(joint: int) -> list[str]:
-        return [
-            *(bone.name for bone in reversed(obj.data.bones[names[joint]].parent_recursive)),
-            names[joint],
-        ]
-
-    turns = {names[joint]: turn for joint, turn in carriage.turns.items()}
-    # In some skeletons the legs and the spine both hang from a bone above the hips.
-    carrier = [name for name in lineage(body.hips) if name in lineage(body.chest)][-1:] or [names[body.hips]]
-    turns[carrier[0]] = carriage.turns[body.hips]
-    for base, end in ((carrier[0], body.chest), (names[body.chest], body.head)):
-        if end in carriage.turns and base in (chain := lineage(end)):
-            chain = chain[chain.index(base) + 1 :]
-            for step, name in enumerate(chain[:-1], 1):  # a bend is shared out along the spine and the neck
-                turns[name] = quaternions.between(
-                    turns[base], carriage.turns[end], np.full(len(turns[base]), step / len(chain))
-                )
-    return [
-        Control(
-            name,
-            sum(one.name in turns for one in obj.data.bones[name].parent_recursive),
-            turn,
-            _PELVIS * (name in carrier),
-        )
-        for name, turn in turns.items()
-    ]
-
-
-def _rigify_controls(body: Humanoid, carriage: Carriage) -> list[Control]:
-    """Both the FK and the IK controls, so that the rig's switches can stay as they are."""
-    turns = carriage.turns
-    controls = [Control("torso", 0, turns[body.hips], _PELVIS), Control("chest", 1, turns[body.chest])]
-    controls += [Control("head", 2, turns[body.head])] if body.head in turns else []
-    for (upper, middle, end), limbs in (
-        (("thigh", "shin", "foot"), body.legs),
-        (("upper_arm", "forearm", "hand"), body.arms),
-    ):
-        for side, limb in zip("LR", limbs, strict=True):
-            fk = [f"{part}_fk.{side}" for part in (upper, middle, end)]
-            steers = (*fk, f"MCH-{middle}_ik.{side}")
-            controls += [
-                Control(bone, level, turns[joint])
-                for bone, level, joint in zip(fk, (2, 3, 4), limb, strict=True)
-            ]
-            controls += [
-                Control(f"{end}_ik.{side}", 4, turns[limb.end], fk[2]),
-                Control(f"{upper}_ik.{side}", 5, turns[limb.upper], "", steers),
-                Control(f"{upper}_ik_target.{side}", 5, turns[limb.upper], fk[1], steers),
-            ]
-    return controls
+def location_axes(bone: bpy.types.PoseBone, carried: Array, posed: dict[str, Array]) -> Array:
+    """Which way its location's channels move it, in the armature's space."""
+    axes = carried if bone.bone.use_local_location else posed[bone.parent.name] if bone.parent else np.eye(4)
+    return axes[..., :3, :3]

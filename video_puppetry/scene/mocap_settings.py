@@ -68,7 +68,7 @@ class VideoPuppetryMocap(bpy.types.PropertyGroup):
         name="Moments", description="The frames of its keys, pins, protected ranges and jumps"
     )
     filtered_by: FloatProperty(
-        name="Filtered By", description="The cartoon strength of the action that plays"
+        name="Filtered By", description="The cartoon strength that its layer was keyed with"
     )
     slow_in: _styles(
         FloatProperty,

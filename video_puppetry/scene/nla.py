@@ -85,12 +85,28 @@ def strip_named(block: bpy.types.ID, name: str) -> Any:
     return track.strips[0] if track and track.strips else None
 
 
-def play_in(strip: bpy.types.NlaStrip, action: bpy.types.Action) -> None:
-    """A copy of the strip's action, or its original."""
-    slot = strip.action_slot.identifier if HAS_SLOTS and strip.action_slot else ""
-    strip.action = action
-    if slot:
-        strip.action_slot = action.slots[slot]
+def set_layer(block: bpy.types.ID, name: str, channels: Mapping[Channel, Keys]) -> bpy.types.NlaStrip:
+    """Give these keys to a strip that combines with what is under it. A new one goes on top."""
+    strip = strip_named(block, name)
+    action = strip.action if strip and strip.action.users == 1 else new_action(f"{block.name} {name}", block)
+    write_keys(action, channels)
+    if strip is None or strip.action != action:  # a duplicate of the object may share the old one
+        track = block.animation_data.nla_tracks.get(name)
+        if strip is not None:
+            track.strips.remove(strip)
+        strip = _add_strip(block, action, track, name)
+        strip.blend_type = "COMBINE"
+    block.update_tag()
+    return strip
+
+
+def remove_layer(block: bpy.types.ID, name: str) -> None:
+    if strip := strip_named(block, name):
+        leave_tweak_mode(block)
+        action, tracks = strip.action, block.animation_data.nla_tracks
+        tracks.remove(tracks[name])
+        if action and not action.users:
+            bpy.data.actions.remove(action)
 
 
 def lift(block: bpy.types.ID, name: str) -> None:

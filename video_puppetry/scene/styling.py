@@ -3,28 +3,31 @@
 import json
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from dataclasses import replace
+from typing import Any
 
 import bpy
 import numpy as np
 
 from ...vision.records import Array, PuppetryError
+from ..curves.combining import combined
 from ..curves.keys import Keys
 from ..curves.reduction import needed_keys, slopes_of
 from ..mocap.clip import Clip
 from ..mocap.humanoid import Humanoid
 from ..stylize import moments
-from ..stylize.cartoon import cartoon, exaggerated
 from ..stylize.warp import Timing, warp
+from ..work import finish
 from . import moment_markers, nla, rigs
-from .actions import HAS_SLOTS, Channel, curves_in, fcurves_of, fill_curve, fingerprint, replace_keys
-from .armatures import bone_channels
+from .actions import HAS_SLOTS, Channel, curves_in, fcurves_of, fill_curve, replace_keys, rough_fingerprint
+from .cartoon_layer import Original, layer_frames, layer_keys, touchy_rotations, transform_values
+from .sampling import read_motion
 from .timeline import rate_of
 
 _STRIP = "Stylized"
 _WARP_TOLERANCE = 0.01  # frames
-_latest: dict[
-    tuple[int, str, float], Clip
-] = {}  # the last motion that was read, so that a slider need not wait
+_LAYER = "Cartoon"
+_latest: dict[str, Original] = {}  # the last motion that was read, so that a slider need not wait
 
 
 def start(scene: bpy.types.Scene, obj: bpy.types.Object) -> None:
@@ -47,17 +50,15 @@ def find_keys(scene: bpy.types.Scene, obj: bpy.types.Object) -> None:
     settings, frames = obj.video_puppetry_mocap, _frames(obj)
     kept = moment_markers.moments_of(scene, obj) if settings.moments else {"Pin": [], "Protect": []}
     moment_markers.show(scene, None)
-    jumps = []
+    _latest.clear()
+    jumps, settings.filtered_by = [], 0
     if obj.type == "ARMATURE":
-        clip, body = _motion(scene, obj)
+        clip, body = _motion(scene, obj, frames)
         keys, jumps = moments.key_frames(clip, body), list(moments.flights(clip) if body else ())
     else:
-        paths = [
-            np.array([curve.evaluate(frame) for frame in frames.tolist()]) for curve in _transform_curves(obj)
-        ]
-        keys = moments.keys_of_paths(
-            [path[:, None] / max(np.ptp(path), 1e-3) for path in paths], len(frames), 1 / rate_of(scene)
-        )
+        values = transform_values(_curves_of(_strip_of(obj)), frames).values()
+        paths = [path[:, None] / max(np.ptp(path), 1e-3) for columns in values for path in columns.T]
+        keys = moments.keys_of_paths(paths, len(frames), 1 / rate_of(scene))
     settings.moments = json.dumps(
         kept | {"Key": frames[keys].tolist(), "Jump": [frames[list(j)].tolist() for j in jumps]}
     )
@@ -67,8 +68,7 @@ def find_keys(scene: bpy.types.Scene, obj: bpy.types.Object) -> None:
 
 def restyle(scene: bpy.types.Scene, obj: bpy.types.Object) -> None:
     settings, frames, strip = obj.video_puppetry_mocap, _frames(obj), _strip_of(obj)
-    if (strength := settings.cartoon * (not settings.show_original)) != settings.filtered_by:
-        _filter(scene, obj, strength)
+    _filter(scene, obj)
     found = {
         kind: (np.array(at, int) - frames[0]).tolist()
         for kind, at in moment_markers.moments_of(scene, obj).items()
@@ -82,7 +82,8 @@ def restyle(scene: bpy.types.Scene, obj: bpy.types.Object) -> None:
     at_keys = np.searchsorted(times, np.array(found["Key"]) - 1e-6).clip(0, len(times) - 1)
     kept = needed_keys([times], _WARP_TOLERANCE, at_keys)
     keys = Keys(frames[0] + kept, frames[0] + times[kept], slopes=slopes_of(times)[kept])
-    for one in (strip, *(other for block in _followers(obj) if (other := nla.strip_named(block, _STRIP)))):
+    others = [nla.strip_named(obj, _LAYER), *(nla.strip_named(block, _STRIP) for block in _followers(obj))]
+    for one in filter(None, (strip, *others)):
         one.use_animated_time = True
         one.frame_start, one.frame_end = frames[0], frames[0] + max(len(times) - 1, 1)
         fill_curve(one.fcurves.find("strip_time"), keys)
@@ -107,8 +108,7 @@ def share(scene: bpy.types.Scene, obj: bpy.types.Object, other: bpy.types.Object
 def stop(scene: bpy.types.Scene, obj: bpy.types.Object) -> None:
     """Everything is as it was before."""
     settings = obj.video_puppetry_mocap
-    if nla.strip_named(obj, _STRIP):
-        _filter(scene, obj, 0)
+    nla.remove_layer(obj, _LAYER)
     for block in (obj, *_followers(obj)):
         nla.lift(block, _STRIP)
     if moment_markers.is_shown(scene, obj):
@@ -119,23 +119,30 @@ def stop(scene: bpy.types.Scene, obj: bpy.types.Object) -> None:
 
 def apply(scene: bpy.types.Scene, obj: bpy.types.Object, tolerance: float) -> None:
     """Key what plays, with any edits to the warp, into new actions. The originals stay in the file."""
-    results = {}
-    for block in (obj, *_followers(obj)):
-        if strip := nla.strip_named(block, _STRIP):
-            frames = np.arange(round(strip.frame_start), round(strip.frame_end) + 1)
-            times = [strip.fcurves.find("strip_time").evaluate(frame) for frame in frames.tolist()]
-            results[block] = {
-                (curve.data_path, curve.array_index): _reduced(
-                    frames, np.array([curve.evaluate(t) for t in times]), tolerance
-                )
-                for curve in curves_in(strip.action, strip.action_slot if HAS_SLOTS else None)
-            }
+    blocks = [block for block in (obj, *_followers(obj)) if nla.strip_named(block, _STRIP)]
+    results = {block: _played(block, tolerance) for block in blocks}
     stop(scene, obj)
     for block, channels in results.items():
         original = block.animation_data.action
         original.use_fake_user, block.animation_data.action = True, original.copy()
         block.animation_data.action.name = f"{original.name} Stylized"
         replace_keys(block, channels)
+
+
+def _played(block: bpy.types.ID, tolerance: float) -> dict[Channel, Keys]:
+    strip, layer = (nla.strip_named(block, name) for name in (_STRIP, _LAYER))
+    frames = np.arange(round(strip.frame_start), round(strip.frame_end) + 1)
+    times = np.array([*map(strip.fcurves.find("strip_time").evaluate, frames.tolist())])
+    channels = {
+        (curve.data_path, curve.array_index): np.array([*map(curve.evaluate, times.tolist())])
+        for curve in _curves_of(strip)
+    }
+    changes = transform_values(_curves_of(layer), times) if layer and not layer.mute else {}
+    for path, base in transform_values(
+        (c for c in _curves_of(strip) if c.data_path in changes), times
+    ).items():
+        channels |= {(path, at): column for at, column in enumerate(combined(path, base, changes[path]).T)}
+    return {channel: _reduced(frames, values, tolerance) for channel, values in channels.items()}
 
 
 def _reduced(frames: Array, values: Array, tolerance: float) -> Keys:
@@ -179,62 +186,45 @@ def _playing(obj: bpy.types.Object, action: bpy.types.Action) -> Iterator[None]:
         data.action, data.use_nla = before
 
 
-def _transform_curves(obj: bpy.types.Object) -> list[bpy.types.FCurve]:
+def _curves_of(strip: bpy.types.NlaStrip) -> Any:
+    return curves_in(strip.action, strip.action_slot if HAS_SLOTS else None)
+
+
+def _motion(scene: bpy.types.Scene, obj: bpy.types.Object, frames: Array) -> tuple[Clip, Humanoid | None]:
     with _playing(obj, obj.video_puppetry_mocap.original):
-        return [
-            c
-            for c in fcurves_of(obj)
-            if c.data_path.rpartition(".")[2].startswith(("location", "rotation_", "scale"))
-        ]
-
-
-def _motion(scene: bpy.types.Scene, obj: bpy.types.Object) -> tuple[Clip, Humanoid | None]:
-    original = obj.video_puppetry_mocap.original
-    key = obj.session_uid, repr((fingerprint(original), rigs.rest_clip(obj).joints)), rate_of(scene)
-    if key not in _latest:
-        _latest.clear()
-        with _playing(obj, original):
-            _latest[key] = rigs.read_motion(scene, obj, _frames(obj), with_object=False)
+        clip = finish(read_motion(scene, obj, frames, with_object=False))
     with suppress(PuppetryError):
-        return rigs.at_human_size(_latest[key], body := rigs.humanoid_in(obj)), body
-    return _latest[key], None
+        return rigs.at_human_size(clip, body := rigs.humanoid_in(obj)), body
+    return clip, None
 
 
-def _filter(scene: bpy.types.Scene, obj: bpy.types.Object, strength: float) -> None:
-    """Make the strip play the original, or a copy of it that has been through the cartoon filter."""
-    settings, strip = obj.video_puppetry_mocap, _strip_of(obj)
-    playing, action = strip.action, settings.original
-    if strength:
-        channels = _filtered_channels(scene, obj, strength)
-        if (action := playing) == settings.original:
-            action = playing.copy()
-            action.name, action.use_fake_user = f"{playing.name} Cartoon", False
-        with _playing(obj, action):
-            replace_keys(obj, channels)
-    if action != playing:
-        nla.play_in(strip, action)
-        if playing != settings.original and playing.users == 0:
-            bpy.data.actions.remove(playing)
-    settings.filtered_by = strength
+def _original(scene: bpy.types.Scene, obj: bpy.types.Object) -> Original:
+    is_plain = obj.type == "ARMATURE" and not any(bone.constraints for bone in obj.pose.bones)
+    skeleton = is_plain and (
+        rigs.rest_clip(obj).joints,
+        [role.bone for role in obj.video_puppetry_mocap.bones],
+    )
+    key = repr(
+        (obj.session_uid, rough_fingerprint(obj.video_puppetry_mocap.original), skeleton, rate_of(scene))
+    )
+    if key not in _latest:
+        frames = layer_frames(_frames(obj), rate_of(scene))
+        frame_time = max(np.diff(frames[:2]).sum(), 1) / rate_of(scene)
+        clip, body = _motion(scene, obj, frames) if is_plain else (None, None)
+        clip = replace(clip, frame_time=frame_time) if clip is not None and body else None
+        _latest.clear()
+        values = transform_values(curves := _curves_of(_strip_of(obj)), frames)
+        touchy = touchy_rotations(obj, curves, frames, values)
+        _latest[key] = Original(frames, frame_time, values, touchy, clip, body)
+    return _latest[key]
 
 
-def _filtered_channels(scene: bpy.types.Scene, obj: bpy.types.Object, strength: float) -> dict[Channel, Keys]:
-    frames = _frames(obj)
-    if obj.type == "ARMATURE" and not any(bone.constraints for bone in obj.pose.bones):
-        clip, body = _motion(scene, obj)
-        if body is not None:
-            return bone_channels(
-                obj,
-                [joint.name for joint in clip.joints],
-                cartoon(clip, strength, body),
-                frames,
-                1 / clip.metres,
-            )
-    channels = {}
-    for curve in _transform_curves(obj):
-        if "foot_ik" not in curve.data_path:  # which keeps a control rig's feet planted
-            values = np.array([curve.evaluate(frame) for frame in frames.tolist()])
-            channels[curve.data_path, curve.array_index] = Keys(
-                frames, exaggerated(values, strength, 1 / rate_of(scene))
-            )
-    return channels
+def _filter(scene: bpy.types.Scene, obj: bpy.types.Object) -> None:
+    settings = obj.video_puppetry_mocap
+    if not settings.cartoon:
+        nla.remove_layer(obj, _LAYER)
+    elif settings.cartoon != settings.filtered_by or not nla.strip_named(obj, _LAYER):
+        nla.set_layer(obj, _LAYER, layer_keys(obj, _original(scene, obj), settings.cartoon))
+    settings.filtered_by = settings.cartoon
+    if layer := nla.strip_named(obj, _LAYER):
+        layer.mute = settings.show_original

@@ -53,7 +53,7 @@ def _centroids(clip: Clip, body: Humanoid | None) -> Iterator[Array]:
 
 def _centroids_of_branches(clip: Clip, places: Array) -> Iterator[Array]:
     """Any creature's limbs are the chains that end in a last joint. Its travel counts as one more."""
-    parents = [joint.parent for joint in clip.joints]
+    parents = clip.parents
     size = np.linalg.norm(places[0] - places[0, 0], axis=1).max()
     children = np.bincount(np.array(parents) + 1, minlength=len(parents) + 1)[1:]
     for leaf in np.flatnonzero(children == 0):

@@ -1,0 +1,103 @@
+"""Giving a character a clip's motion, as an action or as a strip."""
+
+from dataclasses import replace
+
+import bpy
+import numpy as np
+
+from ...vision.records import Array
+from ..mocap import quaternions
+from ..mocap.clip import Clip
+from ..mocap.humanoid import Humanoid
+from ..mocap.retarget import Carriage, Options, retarget
+from ..work import Work, finish
+from . import nla, rigs
+from .actions import HAS_SLOTS, assign_action, new_action
+from .driving import drive
+from .sampling import require_moving, sample
+from .timeline import rate_of
+
+_BLEND_IN = 0.25  # seconds over which a strip takes over from the motion before it
+
+
+def give_motion(
+    scene: bpy.types.Scene,
+    obj: bpy.types.Object,
+    motion: Clip,
+    actor: Humanoid,
+    options: Options,
+    name: str,
+    first_frame: int | None,
+) -> Work[None]:
+    """The clip is at the scene's rate. With no first frame it becomes a strip at the playhead.
+
+    If the work is closed before its end, the character is as it was.
+    """
+    body, as_strip = rigs.humanoid_in(obj), first_frame is None
+    require_moving(obj)
+    frames = np.arange(len(motion)) + (scene.frame_current if first_frame is None else first_frame)
+    carriage = retarget(motion, actor, rigs.rest_clip(obj), body, options)
+    data = obj.animation_data_create()
+    follows_on = (
+        as_strip and bool(data.action or data.nla_tracks) and frames[0] > rigs.frames_of(scene, obj)[0]
+    )
+    if follows_on:
+        carriage = _going_on_from(_legs_now(scene, obj, body), rigs.rest_clip(obj), body, carriage)
+    nla.leave_tweak_mode(obj)
+    before, slot = data.action, getattr(data, "action_slot", None)
+    settings, poses = (
+        (data.use_nla, data.action_blend_type),
+        [bone.matrix_basis.copy() for bone in obj.pose.bones],
+    )
+    if before and not as_strip:
+        data.action = before.copy()
+    else:
+        assign_action(obj, new_action(name, obj))
+    action, data.use_nla, data.action_blend_type = data.action, False, "REPLACE"
+    action.name = f"{obj.name} {name}"
+    try:
+        yield from drive(scene, obj, body, carriage, frames)
+    except BaseException:
+        _restore(data, before, slot)
+        bpy.data.actions.remove(action)
+        for bone, pose in zip(obj.pose.bones, poses, strict=True):
+            bone.matrix_basis = pose
+        raise
+    finally:
+        data.use_nla, data.action_blend_type = settings
+    if as_strip:
+        _restore(data, before, slot)
+        nla.push_down(obj)
+        assign_action(obj, action)
+        strip, data.use_nla = nla.push_down(obj, name), True
+        strip.extrapolation = "HOLD_FORWARD"
+        strip.blend_in = follows_on * min(_BLEND_IN * rate_of(scene), len(frames) / 3)
+    elif before:
+        before.use_fake_user = True
+    scene.frame_end = max(scene.frame_end, int(frames[-1]))
+    scene.frame_set(scene.frame_current)
+
+
+def _restore(data: bpy.types.AnimData, action: bpy.types.Action | None, slot: object) -> None:
+    data.action = action
+    if HAS_SLOTS and action:
+        data.action_slot = slot
+
+
+def _legs_now(scene: bpy.types.Scene, obj: bpy.types.Object, body: Humanoid) -> Array:
+    """Its left and right hip joints at the playhead, in the world."""
+    names = [rigs.skeleton_bones(obj)[leg.upper].name for leg in body.legs]
+    return finish(sample(scene, obj, names, np.array([scene.frame_current]))).in_world[0, :, :3, 3]
+
+
+def _going_on_from(hips: Array, rest: Clip, body: Humanoid, carriage: Carriage) -> Carriage:
+    """Moved and turned on the ground, so that it starts where the character is and faces as it does."""
+    at_rest = rest.positions()[0, [leg.upper for leg in body.legs]]
+    across = quaternions.rotate(carriage.turns[body.hips][0], at_rest[0] - at_rest[1])
+    turn = quaternions.from_vectors(
+        np.array([0, 0, np.angle(complex(*(hips[0] - hips[1])[:2])) - np.angle(complex(*across[:2]))])
+    )
+    pelvis = quaternions.rotate(turn, carriage.pelvis)
+    pelvis[:, :2] += hips.mean(0)[:2] - pelvis[0, :2]
+    turns = {joint: quaternions.multiply(turn, own) for joint, own in carriage.turns.items()}
+    return replace(carriage, turns=turns, pelvis=pelvis)

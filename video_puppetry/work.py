@@ -1,0 +1,28 @@
+"""Long work as a generator, which a button can run a slice at a time and a script all at once."""
+
+from collections.abc import Generator
+from typing import TypeAlias, TypeVar
+
+T = TypeVar("T")
+Work: TypeAlias = Generator[float, None, T]  # yields the share that is done
+
+
+def finish(work: Work[T]) -> T:
+    while True:
+        try:
+            next(work)
+        except StopIteration as end:
+            result: T = end.value
+            return result
+
+
+def part(work: Work[T], start: float, end: float) -> Work[T]:
+    """As a stretch of a longer work."""
+    try:
+        while True:
+            yield start + (end - start) * next(work)
+    except StopIteration as ended:
+        result: T = ended.value
+        return result
+    finally:
+        work.close()
