@@ -15,6 +15,7 @@ from ..records import Array
 from .frame import Frame
 from .geometry import centre_of, gain_of, transform
 from .model import SHARP, Model, Patches, Smear
+from .process import let_frames_pass
 
 # How far shear and perspective may be expected to change in one fit, and to be from flat, in units.
 _SHAPE_CHANGE = np.array([0.008, 0.008, 0.005, 0.005])
@@ -71,6 +72,7 @@ def align(
         return Fit(placement, level, patches.centres, np.zeros(len(patches.centres)), 0.0, 0.0, 0.0, math.inf)
     picture, shape_so_far = frame.level(level), np.zeros(4)
     for step in range(steps):
+        let_frames_pass()
         correlation, pull, sums = _compare(picture, patches, placement, level)
         agreement = np.clip(correlation, 0, 1)
         # Patches that fit well weigh most, but only once the rest have had a chance to come in.

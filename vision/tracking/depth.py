@@ -51,7 +51,8 @@ class DepthOrder:
         self._sort()
         return {name: layer for layer, name in enumerate(self._order)}
 
-    def weigh(self, fits: Mapping[str, Fit], frame: Frame) -> Evidence:
+    def weigh(self, fits: Mapping[str, Fit], frame: Frame | None) -> Evidence:
+        """Without the frame it is quicker, and less sure of a close case."""
         names = sorted(fits)
         shown, covered = self._overlaps([fits[name] for name in names], names)
         above = {}
@@ -60,7 +61,7 @@ class DepthOrder:
                 # A patch that shows proves it is on top. One that is hidden may be under a hand.
                 lead = shown[i][j] - shown[j][i]
                 lead += 0.15 * (covered[j][i] - covered[i][j] + lead)
-                if abs(lead) < _CLEAR_LEAD:
+                if frame is not None and abs(lead) < _CLEAR_LEAD:
                     pair = [(self._models[name], fits[name]) for name in (first, second)]
                     lead += _TONE_WEIGHT * _tone_lead(frame, *pair)
                 above[first, second] = 4 * math.tanh(lead / 4)

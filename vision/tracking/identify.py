@@ -17,6 +17,7 @@ from .follow import Sighting, believable, settle
 from .frame import Frame
 from .geometry import fit_similarity, gain_of, similarity, transform
 from .model import SHARP, Model, Smear
+from .process import let_frames_pass
 from .search import flow, search
 
 # Longest sides at which frames are searched in turn: the small one is quick, the large one thorough.
@@ -131,8 +132,10 @@ class Recogniser:
         rows = rows[seen, rank]
         weights = np.clip(1.15 - distances[seen, rank] / (distances[seen, -1] + 1e-6), 0, 0.5) + 0.2
         proposals = []
-        for owner in np.unique(self._owners[rows]):
-            own = np.flatnonzero(self._owners[rows] == owner)
+        owners = self._owners[rows]
+        for owner in np.flatnonzero(np.bincount(owners, weights) >= LEAST_VOTES):
+            let_frames_pass()
+            own = np.flatnonzero(owners == owner)
             own = own[np.argsort(-weights[own], kind="stable")[:MOST_MATCHES]]
             known = self._known.where(rows[own])
             proposals += _agreements(self._names[owner], known, features.where(seen[own]), weights[own])
@@ -140,14 +143,14 @@ class Recogniser:
 
 
 def _agreements(name: str, known: Features, seen: Features, weights: Array) -> list[Proposal]:
-    if weights.sum() < LEAST_VOTES:
-        return []
     gains = seen.frames / known.frames
     expected = seen.points[:, None] + gains[:, None] * (known.points - known.points[:, None])
     apart = np.abs(known.points - known.points[:, None])
     agree = np.abs(expected - seen.points) < np.abs(gains)[:, None] * (0.05 + 0.25 * apart)
     agree &= np.abs(gains / gains[:, None] - 1) < 0.4
     agree &= (np.abs(gains) > 14)[:, None]  # anything smaller has too few pixels to check
+    if (agree @ weights).max() < LEAST_VOTES:
+        return []
     # SIFT reports one spot several times, with different directions, and that is one vote.
     weights = weights / (agree & (apart < 0.02)).sum(1).clip(1)
     proposals = []

@@ -15,7 +15,7 @@ from .frame import Frame
 from .identify import SEARCH_SIZES, Recogniser, frame_features
 from .model import Model
 from .poses import Poser
-from .process import give_way
+from .process import RightOfWay, give_way
 from .tracker import Seen, Tracker
 
 SEARCH_PAUSE = 0.02  # seconds between searches while a puppet may turn up
@@ -28,7 +28,8 @@ MOST_PREPARED = 16
 class LiveTracker:
     def __init__(self, models: Mapping[str, Model]) -> None:
         self._recogniser = Recogniser(models)
-        self._searcher = ThreadPoolExecutor(1, initializer=give_way)
+        self._way = RightOfWay()
+        self._searcher = ThreadPoolExecutor(1, initializer=give_way, initargs=(self._way,))
         self._search: Future[None] | None = None
         self._searched_at = 0.0
         for model in list(models.values())[:MOST_PREPARED]:
@@ -46,14 +47,15 @@ class LiveTracker:
 
     def step(self, picture: Array, at: float, arrived: float = math.inf) -> Sample:
         """`arrived` is by time.perf_counter. Work that can wait does so when the frame is running late."""
-        frame = Frame(picture, at, PRECISION)
-        seen = self._tracker.follow(frame, arrived + BUDGET)
-        while not self._found.empty():
-            puppet, earlier = self._found.get()
-            if (sighting := self._tracker.step(puppet, earlier, frame)) is not None:
-                self._tracker.admit(puppet, sighting, seen)
-        self._recent.append(frame)
-        sample = self._poser.sample(frame, seen, hurry=time.perf_counter() > arrived + BUDGET)
+        with self._way.claimed(arrived + BUDGET):
+            frame = Frame(picture, at, PRECISION)
+            seen = self._tracker.follow(frame, arrived + BUDGET)
+            while not self._found.empty():
+                puppet, earlier = self._found.get()
+                if (sighting := self._tracker.step(puppet, earlier, frame)) is not None:
+                    self._tracker.admit(puppet, sighting, seen)
+            self._recent.append(frame)
+            sample = self._poser.sample(frame, seen, hurry=time.perf_counter() > arrived + BUDGET)
         if self._search_is_due(seen):
             self._search = self._searcher.submit(
                 self._look, frame, self._recent[-min(2, len(self._recent))], seen

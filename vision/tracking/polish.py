@@ -13,14 +13,19 @@ TREMOR = 0.2  # pixels; a move well over this is left as it is
 STEADYING = 0.25  # seconds to each side
 
 
-def polish(samples: Sequence[Sample], models: Mapping[str, Model]) -> list[Sample]:
+def polish(
+    samples: Sequence[Sample], doubts: Sequence[Mapping[str, float]], models: Mapping[str, Model]
+) -> list[Sample]:
+    """For each sample, `doubts` has the expected error in pixels of each puppet that is tracked."""
     result = [Sample(sample.time, dict(sample.poses)) for sample in samples]
     for name in {name for sample in samples for name in sample.poses}:
-        _polish_puppet(result, name, models[name])
+        _polish_puppet(result, doubts, name, models[name])
     return result
 
 
-def _polish_puppet(samples: Sequence[Sample], name: str, model: Model) -> None:
+def _polish_puppet(
+    samples: Sequence[Sample], doubts: Sequence[Mapping[str, float]], name: str, model: Model
+) -> None:
     centre, arm = model.centre, 0.6 * model.resolution
 
     def pose(state: State, layer: int, place: complex, offset: complex) -> Pose:
@@ -30,7 +35,8 @@ def _polish_puppet(samples: Sequence[Sample], name: str, model: Model) -> None:
     poses = [samples[i].poses[name] for i in tracked]
     times = np.array([samples[i].time for i in tracked])
     # Both columns are in frame pixels: where the centre is, and a typical point's offset from it.
-    path = _steadied(times, np.array([(p.gain * centre + p.shift, p.gain * arm) for p in poses])).tolist()
+    measured = np.array([(p.gain * centre + p.shift, p.gain * arm) for p in poses])
+    path = _steadied(times, measured, np.array([doubts[i][name] for i in tracked])).tolist()
     for index, old, point in zip(tracked, poses, path, strict=True):
         samples[index].poses[name] = pose(State.TRACKED, old.layer, *point)
     for at, (before, after) in enumerate(itertools.pairwise(tracked)):
@@ -43,17 +49,20 @@ def _polish_puppet(samples: Sequence[Sample], name: str, model: Model) -> None:
             sample.poses[name] = pose(State.FILLED, sample.poses.get(name, poses[at]).layer, *between)
 
 
-def _steadied(times: Array, path: Array) -> Array:
-    """Average each pose with its neighbours in time, but only those that differ by a tremor."""
-    total, weight = path.copy(), np.ones(len(path))
+def _steadied(times: Array, path: Array, doubts: Array) -> Array:
+    """Average each pose with its neighbours in time, but only those that differ by a tremor.
+
+    A puppet that is partly covered trembles more, and leans on the frames where it is not.
+    """
+    trust, tremors = 1 / np.maximum(doubts, 0.05)[:, None] ** 2, np.maximum(0.8 * doubts, TREMOR)
+    total, weight = trust * path, trust.copy()
     for lag in range(1, len(path)):
         apart = times[lag:] - times[:-lag]
         if apart.min() > STEADYING:
             break
-        distance = np.abs(path[lag:] - path[:-lag]).sum(1)
-        share = np.exp(-0.5 * (distance / TREMOR) ** 2) * (apart <= STEADYING)
-        total[lag:] += share[:, None] * path[:-lag]
-        total[:-lag] += share[:, None] * path[lag:]
-        weight[lag:] += share
-        weight[:-lag] += share
-    return total / weight[:, None]
+        distance = np.abs(path[lag:] - path[:-lag]).sum(1) / np.maximum(tremors[lag:], tremors[:-lag])
+        share = (np.exp(-0.5 * distance**2) * (apart <= STEADYING))[:, None]
+        for ours, theirs in itertools.permutations((slice(lag, None), slice(-lag))):
+            total[ours] += share * trust[theirs] * path[theirs]
+            weight[ours] += share * trust[theirs]
+    return total / weight

@@ -21,7 +21,7 @@ class Poser:
         self._ordered: set[str] = set()
         self._order_is_old = False
 
-    def weigh(self, frame: Frame, seen: Seen) -> Evidence:
+    def weigh(self, frame: Frame | None, seen: Seen) -> Evidence:
         return self._depth.weigh(
             {sheet.puppet: sighting.fit for sheet, sighting in seen.items() if sheet.copy == 0}, frame
         )
@@ -36,7 +36,7 @@ class Poser:
         self._order_is_old = hurry and not self._order_is_old and showing.keys() <= self._ordered
         if not self._order_is_old:
             self._layers = self._depth.update(
-                weighed[0] if weighed else self.weigh(frame, seen), time, weighed[1:]
+                weighed[0] if weighed else self.weigh(None if hurry else frame, seen), time, weighed[1:]
             )
             self._ordered = set(showing)
         self._last |= showing

@@ -42,14 +42,15 @@ class RefinedTracker:
         self, pictures: Iterable[tuple[float, Array]], on_draft: Callable[[Sample], None] | None = None
     ) -> list[Sample]:
         """One sample for each (time, picture). `on_draft` gets each one before the final polish."""
-        samples = []
-        for sample in self._drafts(pictures):
+        samples, doubts = [], []
+        for sample, seen in self._drafts(pictures):
             samples.append(sample)
+            doubts.append({sheet.puppet: one.fit.doubt for sheet, one in seen.items() if sheet.copy == 0})
             if on_draft:
                 on_draft(sample)
-        return polish(samples, self._tracker.models)
+        return polish(samples, doubts, self._tracker.models)
 
-    def _drafts(self, pictures: Iterable[tuple[float, Array]]) -> Iterator[Sample]:
+    def _drafts(self, pictures: Iterable[tuple[float, Array]]) -> Iterator[tuple[Sample, Seen]]:
         for frame, features in _prepared(pictures):
             self._advance(frame, features)
             if len(self._window) > MEMORY:
@@ -89,7 +90,7 @@ class RefinedTracker:
             seen[sheet] = Sighting(before.fit, before.time).then(arrival.fit, arrival.time)
             self._tracker.remember(sheet, seen[sheet])
 
-    def _retire(self) -> Sample:
+    def _retire(self) -> tuple[Sample, Seen]:
         moment = self._window.popleft()
         if self._window:
             for sheet in self._window[0].seen:
@@ -99,7 +100,7 @@ class RefinedTracker:
             if near.evidence is None or len(near.evidence.puppets) != sum(not s.copy for s in near.seen):
                 near.evidence = self._poser.weigh(near.frame, near.seen)
             weighed.append(near.evidence)
-        return self._poser.sample(moment.frame, moment.seen, weighed=weighed)
+        return self._poser.sample(moment.frame, moment.seen, weighed=weighed), moment.seen
 
     def _sharpen(self, sheet: Sheet, before: _Moment) -> None:
         """Fit a blurred frame again, now that the frames on both sides give its true motion."""
