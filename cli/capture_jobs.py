@@ -1,4 +1,4 @@
-"""The jobs of the capture process. Cameras are opened here so that a bad driver cannot stop Blender."""
+"""The child process's jobs with cameras and microphones. There a bad driver cannot stop Blender."""
 
 from collections.abc import Iterator
 from contextlib import nullcontext
@@ -14,7 +14,7 @@ from ..vision.cameras import choose, list_cameras
 from ..vision.feed import RateMeter, endless_shots
 from ..vision.images import decode_cutout, shrink, write_image
 from ..vision.inset import draw_inset
-from ..vision.records import Array, PuppetryError
+from ..vision.records import Array
 from ..vision.sources import Footage, open_footage
 from ..vision.tracking.model import Model
 from ..vision.tracking.process import tune_process
@@ -26,8 +26,7 @@ from .performance import Performance, record_voice
 PHOTO_FRAMES = 6  # averaged, which quiets a webcam's noise enough to show faint pencil
 
 
-def serve(folder: Path) -> None:
-    link = Link(folder)
+def run(link: Link) -> None:
     tune_process()
     jobs = {
         "cameras": _cameras,
@@ -38,13 +37,7 @@ def serve(folder: Path) -> None:
         "microphones": _microphones,
         "voice": _voice,
     }
-    try:
-        jobs[link.job["job"]](link)
-        link.event("done")
-    except PuppetryError as error:
-        link.event("error", message=str(error))
-    except OSError as error:
-        link.event("error", message=f"Cannot write to the disk: {error.strerror}")
+    jobs[link.job["job"]](link)
 
 
 def _footage(link: Link) -> Footage:

@@ -19,11 +19,11 @@ def _corners(text: str) -> tuple[tuple[float, float], ...]:
     return tuple(zip(numbers[::2], numbers[1::2], strict=True))
 
 
-def _number(low: float, high: float) -> Callable[[str], float]:
+def _number(low: float, high: float, kind: Callable[[str], float] = float) -> Callable[[str], float]:
     def number(text: str) -> float:
-        if not low <= float(text) <= high:
+        if not low <= kind(text) <= high:
             raise argparse.ArgumentTypeError(f"give a number from {low:g} to {high:g}")
-        return float(text)
+        return kind(text)
 
     return number
 
@@ -38,6 +38,40 @@ def _add_stylize(add: Callable[..., object]) -> None:
     add("--keep-t-pose", action="store_true", help="keep a rest pose that was put before the motion")
     add("--report", type=Path, metavar="FILE.json", help="write the key moments")
     add("--plot", type=Path, metavar="FILE.png", help="draw the warp, and the speed before and after")
+
+
+def _add_texture(add: Callable[..., object]) -> None:
+    add("keyed", type=Path, metavar="KEYED.bvh", help="the animation")
+    add(
+        "--source",
+        type=Path,
+        nargs="+",
+        action="extend",
+        required=True,
+        metavar="CLIP",
+        help="BVH or AMC mocap",
+    )
+    add("--out", type=Path, required=True, metavar="OUT.bvh", help="where to write the result")
+    add("--synthesize", default="", metavar="arms|upper|BONE,...", help="take these wholly from the mocap")
+    add("--key-spacing", type=_number(0.001, 3600), metavar="SECONDS", help="protect poses this far apart")
+    add("--seed", type=_number(0, 10**9, int), default=0, metavar="N", help="another way through the mocap")
+    add("--keep-t-pose", action="store_true", help="take a rest pose before the motion as part of it")
+    add("--plot", type=Path, metavar="FILE.png", help="draw what came from where, and the speed")
+
+
+def _add_search(add: Callable[..., object]) -> None:
+    add("library", type=Path, metavar="LIBRARY", help="a folder of BVH and ASF/AMC files")
+    add("queries", type=Path, nargs="*", metavar="QUERY.json", help="poses to look for, in playing order")
+    add("--text", default="", metavar="WORDS", help="only clips whose description has these words")
+    add(
+        "--top",
+        type=_number(1, 10_000, int),
+        default=4,
+        metavar="N",
+        help="results for each query (default 4)",
+    )
+    add("--mirror", action="store_true", help="also match with left and right swapped")
+    add("--json", action="store_true", help="print a line of JSON for each query")
 
 
 def _parser() -> argparse.ArgumentParser:
@@ -74,21 +108,25 @@ def _parser() -> argparse.ArgumentParser:
         help="of a folder of pictures (default 24)",
     )
     _add_stylize(commands.add_parser("stylize", help="give mocap cartoon timing").add_argument)
+    _add_search(commands.add_parser("search", help="find mocap by pose").add_argument)
+    _add_texture(commands.add_parser("texture", help="give keyed motion the detail of mocap").add_argument)
     demo = commands.add_parser("demo", help="track and render the sample performance (needs bpy)")
     demo.add_argument("--out", type=Path, default=Path("demo-out"), metavar="DIR", help="default: demo-out")
-    commands.add_parser("worker").add_argument("folder", type=Path)  # Blender's capture process
+    commands.add_parser("worker").add_argument("folder", type=Path)  # Blender's child process
     return parser
 
 
 def main() -> int:
-    code = _exit_code(_parser().parse_args())
+    code = run(sys.argv[1:])
     from .blender import leave_blender
 
     leave_blender(code)
     return code
 
 
-def _exit_code(options: argparse.Namespace) -> int:
+def run(arguments: list[str]) -> int:
+    """Returns the exit code."""
+    options = _parser().parse_args(arguments)
     # These are read when the libraries load. Their own messages would only repeat ours less clearly,
     # and the tracker's matrices are too small to gain from more threads.
     quiet = {"OPENCV_LOG_LEVEL": "SILENT", "OPENCV_FFMPEG_LOGLEVEL": "-8", "OPENBLAS_NUM_THREADS": "1"}
@@ -122,6 +160,14 @@ def _run(options: argparse.Namespace) -> None:
         from .stylize import stylize
 
         stylize(options)
+    elif options.command == "texture":
+        from .texture import texture_file
+
+        texture_file(options)
+    elif options.command == "search":
+        from .search import search_library
+
+        search_library(options)
     else:
         from .blender import start_blender
 

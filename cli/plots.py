@@ -13,13 +13,14 @@ from ..vision.records import Array
 
 _WIDTH, _HEIGHT, _LEFT, _TOP, _BOTTOM = 1200, 360, 64, 44, 40
 _INK, _FAINT, _MARK = (60, 60, 60), (228, 228, 228), (150, 200, 250)
-_LINES = ((160, 160, 160), (200, 100, 20), (60, 150, 60))
+_LINES = ((160, 160, 160), (200, 100, 20), (60, 150, 60), (60, 60, 210), (170, 60, 170), (150, 150, 0))
 
 
 class Chart(NamedTuple):
     title: str
-    lines: Mapping[str, tuple[Array, Array]]  # seconds and values, by label
+    lines: Mapping[str, tuple[Array, Array]]  # seconds and values, by label. NaN breaks a line
     marks: Array  # seconds
+    marked: str = "keys"
 
 
 def write_plot(path: Path, charts: Sequence[Chart]) -> None:
@@ -28,7 +29,7 @@ def write_plot(path: Path, charts: Sequence[Chart]) -> None:
 
 def _drawn(chart: Chart) -> Array:
     picture = np.full((_HEIGHT, _WIDTH, 3), 255, np.uint8)
-    end, top = (max(np.max(line[axis], initial=1e-3) for line in chart.lines.values()) for axis in (0, 1))
+    end, top = (max(np.nanmax(line[axis], initial=1e-3) for line in chart.lines.values()) for axis in (0, 1))
 
     def text(words: str, x: float, y: float, color: tuple[int, ...] = _INK) -> None:
         cv2.putText(picture, words, (int(x), int(y)), cv2.FONT_HERSHEY_SIMPLEX, 0.5, color, 1, cv2.LINE_AA)
@@ -38,7 +39,16 @@ def _drawn(chart: Chart) -> Array:
     ) -> Array:
         x = _LEFT + np.asarray(seconds) / end * (_WIDTH - _LEFT - 24)
         y = _HEIGHT - _BOTTOM - np.asarray(values) / top * (_HEIGHT - _BOTTOM - _TOP)
-        cv2.polylines(picture, [(16 * np.c_[x, y]).astype(np.int32)], False, color, 1, cv2.LINE_AA, 4)
+        strokes = (part[~np.isnan(part[:, 0])] for part in np.split(np.c_[x, y], np.flatnonzero(np.isnan(x))))
+        cv2.polylines(
+            picture,
+            [(16 * part).astype(np.int32) for part in strokes if len(part)],
+            False,
+            color,
+            1,
+            cv2.LINE_AA,
+            4,
+        )
         return np.c_[x, y]
 
     for value in _ticks(top):
@@ -48,9 +58,9 @@ def _drawn(chart: Chart) -> Array:
     for seconds in chart.marks:
         line((seconds, seconds), (0, top), _MARK)
     for index, (label, points) in enumerate(chart.lines.items()):
-        line(*points, _LINES[index])
-        text(label, _WIDTH - 300 + 80 * index, 28, _LINES[index])
-    text("keys", _WIDTH - 70, 28, (40, 130, 230))
+        line(*points, color := _LINES[index % len(_LINES)])
+        text(label[:14], 330 + 130 * index, 28, color)
+    text(chart.marked, _WIDTH - 70, 28, (40, 130, 230))
     text(chart.title, _LEFT, 28)
     return picture
 

@@ -36,6 +36,7 @@ class Activity:
         self.clicks: deque[Point] = deque()  # on the large picture
         self.pointers: deque[Pointer] = deque()  # on the stage
         self.changed_file = False
+        self.has_worked = False  # it counts as finished though the file is as it was
         self.was_stopped = False
         self.outcome = ""  # for the status bar
         self.stale = True  # the viewport needs drawing
@@ -184,7 +185,7 @@ class ActivityOperator(PuppetryOperator):
         """FINISHED makes the undo step, which work that failed half way needs as well."""
         if self._activity.outcome:
             self.report({"INFO"}, self._activity.outcome)
-        return {"FINISHED"} if self._activity.changed_file else {"CANCELLED"}
+        return {"FINISHED"} if self._activity.changed_file or self._activity.has_worked else {"CANCELLED"}
 
     def _takes(self, context: bpy.types.Context, event: bpy.types.Event) -> bool:
         activity = self._activity

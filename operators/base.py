@@ -8,6 +8,8 @@ import bpy
 from ..video_puppetry.live.snapshot import now
 from ..vision.records import PuppetryError
 
+POSING = ("OBJECT", "POSE")
+
 
 @contextmanager
 def explained_failures() -> Iterator[None]:
@@ -26,6 +28,7 @@ def explained_failures() -> Iterator[None]:
 
 class PuppetryOperator(bpy.types.Operator):
     bl_options = {"UNDO"}
+    modes: tuple[str, ...] = ("OBJECT",)
 
     @classmethod
     def obstacle(cls, context: bpy.types.Context) -> str:
@@ -36,7 +39,7 @@ class PuppetryOperator(bpy.types.Operator):
     def poll(cls, context: bpy.types.Context) -> bool:
         if now.activity is not None:
             reason = "Finish what is running first (Esc)"
-        elif context.mode != "OBJECT":
+        elif context.mode not in cls.modes:
             reason = "Switch to Object Mode first"
         else:
             reason = cls.obstacle(context)

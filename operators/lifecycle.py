@@ -5,7 +5,7 @@ from bpy.app.handlers import persistent
 
 from ..video_puppetry.live.snapshot import now
 from ..video_puppetry.scene.stand_in import restore_puppets
-from . import journals
+from . import journals, library, search
 from .activity import Activity
 
 
@@ -14,6 +14,7 @@ def _end_activity(*_: object) -> None:
     if Activity.running is not None:
         Activity.running.end()
     now.problem = ""
+    search.forget_results()
     journals.removed.clear()  # the file that was saved may still hold them
 
 
@@ -24,9 +25,10 @@ def _put_puppets_back(*_: object) -> None:
 
 
 @persistent
-def _look_for_unsaved(*_: object) -> None:
+def _look_in_user_folder(*_: object) -> None:
     if Activity.running is None:
         journals.find_unsaved()
+    library.look_for_cmu()
 
 
 @persistent
@@ -37,7 +39,7 @@ def _drop_saved_journals(*_: object) -> None:
 _HANDLERS = (
     ("load_pre", _end_activity),
     ("load_post", _put_puppets_back),
-    ("load_post", _look_for_unsaved),
+    ("load_post", _look_in_user_folder),
     ("save_pre", _put_puppets_back),
     ("save_post", _drop_saved_journals),
     ("undo_post", _put_puppets_back),
@@ -48,12 +50,12 @@ _HANDLERS = (
 def register() -> None:
     for event, handler in _HANDLERS:
         getattr(bpy.app.handlers, event).append(handler)
-    bpy.app.timers.register(_look_for_unsaved)  # Blender's data is out of reach during registration
+    bpy.app.timers.register(_look_in_user_folder)  # Blender's data is out of reach during registration
 
 
 def unregister() -> None:
     _end_activity()
-    if bpy.app.timers.is_registered(_look_for_unsaved):
-        bpy.app.timers.unregister(_look_for_unsaved)
+    if bpy.app.timers.is_registered(_look_in_user_folder):
+        bpy.app.timers.unregister(_look_in_user_folder)
     for event, handler in _HANDLERS:
         getattr(bpy.app.handlers, event).remove(handler)

@@ -2,11 +2,11 @@
 
 import bpy
 
-from . import cast, effects, home, mocap, motion, overlay, perform, scenes, sound, source, stage
+from . import cast, effects, home, mocap, motion, overlay, perform, scenes, search, sound, source, stage
 
 _CLASSES = [
     cls
-    for module in (home, source, cast, motion, scenes, perform, effects, sound, stage, mocap)
+    for module in (home, source, cast, motion, scenes, perform, effects, sound, stage, mocap, search)
     for cls in module.CLASSES
 ]
 

@@ -6,16 +6,27 @@ import blf
 import bpy
 import gpu
 import numpy as np
-from gpu_extras.batch import batch_for_shader
 
 from ..video_puppetry.live.snapshot import Snapshot, now
 from ..video_puppetry.scene.viewport import Box, free_box, on_screen, picture_box
-from ..vision.records import Array, State
+from ..vision.records import State
+from .drawing import (
+    GREEN,
+    GREY,
+    ORANGE,
+    RED,
+    SHADE,
+    WHITE,
+    Color,
+    draw_centred,
+    draw_picture,
+    draw_rectangle,
+    draw_shape,
+    draw_text,
+    forget_picture,
+)
+from .previews import draw_previews
 
-Color = tuple[float, float, float, float]
-
-WHITE, GREY, RED, SHADE = (1, 1, 1, 1), (0.75, 0.75, 0.75, 1), (1, 0.3, 0.25, 1), (0.06, 0.06, 0.07, 0.97)
-GREEN, ORANGE = (0.35, 0.95, 0.45, 1), (1, 0.6, 0.25, 1)
 STATES = {
     State.TRACKED: ("tracked", GREEN),
     State.HELD: ("lost", ORANGE),
@@ -24,12 +35,12 @@ STATES = {
 MOST_PUPPETS_LISTED = 8
 
 _handlers: list[Any] = []
-_uploaded: list[tuple[Array, Any]] = []  # the latest picture and its texture
 
 
 def _draw() -> None:
     if (snapshot := now.activity) is None:
-        _uploaded.clear()
+        draw_previews()
+        gpu.state.blend_set("NONE")
         return
     area, region = bpy.context.area, bpy.context.region
     free, box = free_box(area), picture_box(area, snapshot)
@@ -39,9 +50,9 @@ def _draw() -> None:
         return box._replace(x=box.x - region.x, y=box.y - region.y)
 
     if snapshot.large:
-        _rectangle(Box(0, 0, region.width, region.height), (0.1, 0.1, 0.11, 1))
+        draw_rectangle(Box(0, 0, region.width, region.height), (0.1, 0.1, 0.11, 1))
     if box is not None and snapshot.picture is not None:
-        _picture(local(box), snapshot.picture)
+        draw_picture(local(box), snapshot.picture)
         _marks(local(box), snapshot, unit)
     if snapshot.large:
         _captions(local(free), snapshot, unit)
@@ -49,20 +60,22 @@ def _draw() -> None:
         _card(local(box or Box(free.x + 12 * unit, free.y + 12 * unit, 0, 0)), snapshot, unit)
     _pins(region, snapshot, unit)
     if snapshot.banner:
-        _centred(snapshot.banner, local(free), local(free).y + free.height / 2 - 40 * unit, 140 * unit, RED)
+        draw_centred(
+            snapshot.banner, local(free), local(free).y + free.height / 2 - 40 * unit, 140 * unit, RED
+        )
     gpu.state.blend_set("NONE")
 
 
 def _captions(free: Box, snapshot: Snapshot, unit: float) -> None:
     for index, line in enumerate(snapshot.title.splitlines()):
-        _centred(
+        draw_centred(
             line,
             free,
             free.y + free.height - (28 + 22 * index) * unit,
             (15 - 3 * index) * unit,
             GREY if index else WHITE,
         )
-    _centred(snapshot.hint, free, free.y + 24 * unit, 13 * unit, GREY)
+    draw_centred(snapshot.hint, free, free.y + 24 * unit, 13 * unit, GREY)
 
 
 def _card(picture: Box, snapshot: Snapshot, unit: float) -> None:
@@ -81,73 +94,30 @@ def _card(picture: Box, snapshot: Snapshot, unit: float) -> None:
     blf.size(0, 12 * unit)
     width = max(270 * unit, *(blf.dimensions(0, name)[0] + 16 * unit for name, _, _ in lines))
     left, step = picture.x + picture.width, 18 * unit
-    _rectangle(Box(left, picture.y, width, step * len(lines) + 10 * unit), SHADE)
+    draw_rectangle(Box(left, picture.y, width, step * len(lines) + 10 * unit), SHADE)
     for index, (name, value, color) in enumerate(reversed(lines)):
         y = picture.y + 9 * unit + index * step
-        _text(name, left + 8 * unit, y, color)
-        _text(value, left + width - 8 * unit - blf.dimensions(0, value)[0], y, color)
+        draw_text(name, left + 8 * unit, y, color)
+        draw_text(value, left + width - 8 * unit - blf.dimensions(0, value)[0], y, color)
 
 
 def _pins(region: bpy.types.Region, snapshot: Snapshot, unit: float) -> None:
     view = bpy.context.region_data
     for link in snapshot.links:
-        _shape("LINE_STRIP", [on_screen(region, view, end) for end in link], SHADE)
+        draw_shape("LINE_STRIP", [on_screen(region, view, end) for end in link], SHADE)
     ring = np.exp(2j * np.pi * np.array([(step + 1) // 2 * (-1) ** step for step in range(16)]) / 16)
     for point, is_root in snapshot.pins:
         for radius, color in ((7, SHADE), (5, GREEN if is_root else ORANGE)):
             disc = complex(*on_screen(region, view, point)) + radius * unit * ring
-            _shape("TRI_STRIP", [(p.real, p.imag) for p in disc.tolist()], color)
+            draw_shape("TRI_STRIP", [(p.real, p.imag) for p in disc.tolist()], color)
 
 
 def _marks(box: Box, snapshot: Snapshot, unit: float) -> None:
     points = [(box.x + x * box.width, box.y + (1 - y) * box.height) for x, y in snapshot.marks]
     if len(points) > 1:
-        _shape("LINE_STRIP", points, GREEN)
+        draw_shape("LINE_STRIP", points, GREEN)
     for x, y in points:
-        _rectangle(Box(x - 4 * unit, y - 4 * unit, 8 * unit, 8 * unit), GREEN)
-
-
-def _picture(box: Box, picture: Array) -> None:
-    if not _uploaded or _uploaded[0][0] is not picture:
-        rgba = np.ones((*picture.shape[:2], 4), np.float32)
-        np.multiply(picture[::-1, :, ::-1], np.float32(1 / 255), out=rgba[..., :3])
-        data = gpu.types.Buffer("FLOAT", rgba.size, rgba.ravel())
-        _uploaded[:] = [(picture, gpu.types.GPUTexture(picture.shape[1::-1], format="SRGB8_A8", data=data))]
-    shader = gpu.shader.from_builtin("IMAGE")
-    batch = batch_for_shader(
-        shader, "TRI_STRIP", {"pos": _corners(box), "texCoord": _corners(Box(0, 0, 1, 1))}
-    )
-    shader.uniform_sampler("image", _uploaded[0][1])
-    batch.draw(shader)
-
-
-def _corners(box: Box) -> list[tuple[float, float]]:
-    return [(x, y) for y in (box.y, box.y + box.height) for x in (box.x, box.x + box.width)]
-
-
-def _rectangle(box: Box, color: Color) -> None:
-    _shape("TRI_STRIP", _corners(box), color)
-
-
-def _shape(kind: str, points: list[tuple[float, float]], color: Color) -> None:
-    gpu.state.blend_set("ALPHA")
-    shader = gpu.shader.from_builtin("UNIFORM_COLOR")
-    batch = batch_for_shader(shader, kind, {"pos": points})
-    shader.uniform_float("color", color)
-    batch.draw(shader)
-
-
-def _centred(text: str, box: Box, y: float, size: float, color: Color) -> None:
-    blf.size(0, size)
-    if (width := blf.dimensions(0, text)[0]) > box.width:
-        blf.size(0, 0.97 * size * box.width / width)
-    _text(text, box.x + (box.width - blf.dimensions(0, text)[0]) / 2, y, color)
-
-
-def _text(text: str, x: float, y: float, color: Color) -> None:
-    blf.position(0, x, y, 0)
-    blf.color(0, *color)
-    blf.draw(0, text)
+        draw_rectangle(Box(x - 4 * unit, y - 4 * unit, 8 * unit, 8 * unit), GREEN)
 
 
 def register() -> None:
@@ -156,4 +126,4 @@ def register() -> None:
 
 def unregister() -> None:
     bpy.types.SpaceView3D.draw_handler_remove(_handlers.pop(), "WINDOW")
-    _uploaded.clear()
+    forget_picture()

@@ -1,6 +1,10 @@
 """Files that are about to be written."""
 
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
+from typing import BinaryIO
 
 from ..vision.records import PuppetryError
 
@@ -17,12 +21,21 @@ def check_writable(path: Path) -> None:
         raise PuppetryError(f"Cannot write {path}: {error.strerror}") from error
 
 
-def write_whole(path: Path, data: bytes) -> None:
-    """Under another name first, so that a full disk leaves the last good file."""
-    partial = path.with_name(f".{path.name}.partial")
+@contextmanager
+def whole_file(path: Path) -> Iterator[BinaryIO]:
+    """It is written under another name first, so that a full disk leaves the last good file."""
+    partial = path.with_name(f".{path.name}.{os.getpid()}.partial")
     try:
-        partial.write_bytes(data)
+        with partial.open("wb") as file:
+            yield file
         partial.replace(path)
     except OSError as error:
-        partial.unlink(missing_ok=True)
         raise PuppetryError(f"Cannot write {path}: {error.strerror}") from error
+    finally:
+        with suppress(OSError):
+            partial.unlink()
+
+
+def write_whole(path: Path, data: bytes) -> None:
+    with whole_file(path) as file:
+        file.write(data)

@@ -1,16 +1,16 @@
 """Long work as a generator, which a button can run a slice at a time and a script all at once."""
 
-from collections.abc import Generator
+from collections.abc import Callable, Generator
 from typing import TypeAlias, TypeVar
 
 T = TypeVar("T")
 Work: TypeAlias = Generator[float, None, T]  # yields the share that is done
 
 
-def finish(work: Work[T]) -> T:
+def finish(work: Work[T], report: Callable[[float], object] = float) -> T:
     while True:
         try:
-            next(work)
+            report(next(work))
         except StopIteration as end:
             result: T = end.value
             return result

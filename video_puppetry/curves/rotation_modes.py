@@ -47,5 +47,14 @@ def values_near(mode: str, rotations: Array, near: Array) -> Array:
     return near + np.where((np.abs(one).sum(1) <= np.abs(two).sum(1))[:, None], one, two)
 
 
+def starting_near(mode: str, values: Array, start: Array) -> Array:
+    """The same rotations, written so that blending in from other values takes the short way."""
+    if mode == "QUATERNION":
+        return values if values[0] @ start >= 0 else -values
+    if mode == "AXIS_ANGLE":
+        return values
+    return values + (start + _wrapped(values[0] - start) - values[0]).round(9)
+
+
 def _wrapped(angles: Array) -> Array:
     return (angles + np.pi) % (2 * np.pi) - np.pi

@@ -23,6 +23,9 @@ class Phase(StrEnum):
     COUNTDOWN = "Get ready"
     RECORDING = "Recording"
     TRACKING = "Tracking"
+    INDEXING = "Indexing"
+    DOWNLOADING = "Downloading"
+    UNPACKING = "Unpacking"
 
 
 @dataclass(frozen=True)

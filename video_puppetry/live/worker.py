@@ -96,7 +96,7 @@ class Worker:
                 raise PuppetryError(event["message"])
             self.finished |= event["event"] == "done"
         if has_exited and not self.finished:
-            raise PuppetryError(f"The capture process stopped unexpectedly ({self._last_words()})")
+            raise PuppetryError(f"The helper process stopped unexpectedly ({self._last_words()})")
         if time.monotonic() - self._heard_at > patience and not self.finished:
             raise PuppetryError(
                 f"No picture came for {patience:.0f} s. Check the camera, and that Blender may use it"

@@ -1,8 +1,9 @@
 """Reading Acclaim's ASF skeletons and AMC motions, the format of CMU's database and of HDM05."""
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from itertools import islice
 from pathlib import Path
 
 import numpy as np
@@ -47,8 +48,8 @@ def find_skeleton(motion: Path) -> Path:
     return max(named or found, key=lambda path: len(path.stem))
 
 
-def _rows(path: Path) -> Iterator[tuple[int, list[str]]]:
-    for number, line in enumerate(read_lines(path), 1):
+def _rows(lines: Sequence[str]) -> Iterator[tuple[int, list[str]]]:
+    for number, line in enumerate(lines, 1):
         if words := line.partition("#")[0].split():
             yield number, words
 
@@ -57,7 +58,7 @@ def _read_skeleton(path: Path) -> _Skeleton:
     bone, section = _Bone(), ""
     skeleton = _Skeleton({"root": bone}, defaultdict(list))
     placed = {"root"}
-    for number, (first, *words) in _rows(path):
+    for number, (first, *words) in _rows(read_lines(path)):
         word = first.lower()
         if word.startswith(":"):
             section, bone = word, skeleton.bones["root"]
@@ -113,10 +114,45 @@ def _read_field(path: Path, number: int, bone: _Bone, word: str, words: list[str
 
 def _read_motion(path: Path, skeleton: _Skeleton, notes: list[str]) -> tuple[dict[str, Array], bool]:
     """Each moving bone's (frames, dofs) values, and whether angles are in degrees."""
+    lines = read_lines(path)
+    starts = [number - 1 for number, words in islice(_rows(lines), 2000) if words[0].isdigit()][:3]
+    if len(starts) == 3:
+        first_frames, in_degrees = _read_lines(path, lines[: starts[2]], skeleton, [])
+        if (values := _read_columns(lines[starts[0] :], starts[1] - starts[0], first_frames)) is not None:
+            return values, in_degrees
+    return _read_lines(path, lines, skeleton, notes)
+
+
+def _read_columns(lines: list[str], period: int, first_frames: dict[str, Array]) -> dict[str, Array] | None:
+    """The quick way, for a file whose frames all list the same bones in the same order. Most do."""
+    if len(lines) % period or not all(line.strip().isdigit() for line in lines[::period]):
+        return None
+    values = {name: np.zeros((len(lines) // period, own.shape[1])) for name, own in first_frames.items()}
+    for row, words in enumerate(map(str.split, lines[1:period]), 1):
+        if not words or (name := words[0].lower()) not in values:
+            return None
+        fields = [("name", f"U{len(name) + 1}"), ("values", float, values[name].shape[1:])]
+        try:
+            table = np.loadtxt(lines[row::period], np.dtype(fields), comments=None)
+        except ValueError:
+            return None
+        if (
+            len(table) != len(values[name])
+            or (table["name"] != words[0]).any()
+            or not np.abs(table["values"]).max() < 1e12
+        ):
+            return None
+        values[name] = table["values"]
+    return values
+
+
+def _read_lines(
+    path: Path, lines: list[str], skeleton: _Skeleton, notes: list[str]
+) -> tuple[dict[str, Array], bool]:
     moving = {name: bone for name, bone in skeleton.bones.items() if bone.dofs}
     frames: list[tuple[int, dict[str, tuple[int, list[str]]]]] = []
     in_degrees = skeleton.in_degrees
-    for number, (first, *words) in _rows(path):
+    for number, (first, *words) in _rows(lines):
         word = first.lower()
         if word.startswith(":"):
             in_degrees = {":degrees": True, ":radians": False}.get(word, in_degrees)
@@ -188,4 +224,4 @@ def _rotation(bone: _Bone, values: Array, in_degrees: bool, axis_in_degrees: boo
     order = bone.axis_order[::-1]
     axis = np.array([bone.axis["XYZ".index(letter)] for letter in order])
     own = quaternions.from_eulers(order, np.radians(axis) if axis_in_degrees else axis)
-    return quaternions.multiply(quaternions.multiply(own, motion), quaternions.inverse(own))
+    return np.c_[motion[:, :3] @ quaternions.rotate(own, np.eye(3)), motion[:, 3]]

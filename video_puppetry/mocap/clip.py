@@ -67,6 +67,34 @@ class Clip:
         """(frames, joints, 3) in metres, with Z up."""
         return self.posed()[0] @ self.to_world.T
 
+    def in_world(self) -> "Clip":
+        """The same clip in metres, with Z up."""
+        matrix = self.to_world
+
+        def moved(vector: tuple[float, ...]) -> tuple[float, ...]:
+            return tuple((matrix @ vector).tolist())
+
+        joints = tuple(
+            one._replace(offset=moved(one.offset), tip=one.tip and moved(one.tip)) for one in self.joints
+        )
+        rotations = np.concatenate(
+            [self.rotations[..., :3] @ matrix.T / self.metres, self.rotations[..., 3:]], -1
+        )
+        travel = {joint: values @ matrix.T for joint, values in self.travel.items()}
+        return Clip(joints, rotations, self.frame_time, travel, up="Z")
+
+    def with_motion_of(self, world: "Clip") -> "Clip":
+        """Its last frames replaced by those of a clip that came from `in_world`."""
+        rotations, travel = (
+            self.rotations.copy(),
+            {joint: values.copy() for joint, values in self.travel.items()},
+        )
+        rotations[-len(world) :] = world.rotations
+        rotations[-len(world) :, :, :3] = world.rotations[..., :3] @ self.to_world / self.metres
+        for joint, values in world.travel.items():
+            travel[joint][-len(world) :] = values @ self.to_world / self.metres**2
+        return replace(self, rotations=rotations, travel=travel)
+
     def frames(self, wanted: slice) -> "Clip":
         travel = {joint: values[wanted] for joint, values in self.travel.items()}
         return replace(

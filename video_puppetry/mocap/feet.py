@@ -14,7 +14,7 @@ _STILL = 0.35  # metres a second
 _LETTING_GO = 0.05  # seconds
 
 
-def planted(ankle: Array, frame_time: float) -> Array:
+def planted(ankle: Array, frame_time: float, still: float = _STILL) -> Array:
     """From 0 to 1 for an ankle's (frames, 3) places in metres. It is 1 all through a contact."""
     if len(ankle) < 2:
         return np.ones(len(ankle))
@@ -22,7 +22,7 @@ def planted(ankle: Array, frame_time: float) -> Array:
         np.gradient(gaussian_filter1d(ankle, 0.02 / frame_time, axis=0), frame_time, axis=0), axis=1
     )
     is_low = ankle[:, 2] < minimum_filter1d(ankle[:, 2], max(round(2 / frame_time), 1)) + 0.12
-    return 1 - eased_minimum(1.0 - ((speed < _STILL) & is_low), frame_time)
+    return 1 - eased_minimum(1.0 - ((speed < still) & is_low), frame_time)
 
 
 def eased_minimum(values: Array, frame_time: float) -> Array:

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import numpy as np
 
-from ...vision.records import PuppetryError
+from ...vision.records import Array, PuppetryError
 from .acclaim import read_amc
 from .bvh import read_bvh
 from .clip import Clip
@@ -29,7 +29,16 @@ def read_clip(path: Path, notes: list[str]) -> Clip:
     if (body := humanoid_of(clip)) is None:
         return clip
     places = clip.frames(slice(None, None, 1 + len(clip) // 40)).posed()[0]
-    _, y, z = np.abs(sum(places[:, leg.upper] - places[:, leg.end] for leg in body.legs)).mean(0)
     leg = max(length_of(body.legs[0], places), 1e-9)
     metres = min((clip.metres, *_UNITS), key=lambda unit: abs(np.log(unit * leg / TYPICAL_LEG)))
-    return replace(clip, metres=metres, up="Z" if z > y else "Y")
+    return replace(clip, metres=metres, up=_up_axis(places / leg, body))
+
+
+def _up_axis(places: Array, body: Humanoid) -> str:
+    """Legs point down it. Someone who lies down shows it by the floor, which stays level and near 0."""
+    standing = np.mean([places[:, leg.upper] - places[:, leg.end] for leg in body.legs], axis=(0, 1))
+    lowest = places[:, [joint for joint in body.joints if joint >= 0]].min(1)
+    _, y, z = (
+        standing - np.minimum(2 * lowest.std(0), 0.6) - np.minimum(np.abs(np.median(lowest, axis=0)), 0.3)
+    )
+    return "Z" if z > y + 0.3 else "Y"

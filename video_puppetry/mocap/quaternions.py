@@ -10,16 +10,13 @@ IDENTITY = np.array([0.0, 0.0, 0.0, 1.0])
 
 
 def multiply(a: Array, b: Array) -> Array:
-    (ax, ay, az, aw), (bx, by, bz, bw) = np.moveaxis(a, -1, 0), np.moveaxis(b, -1, 0)
-    return np.stack(
-        [
-            aw * bx + ax * bw + ay * bz - az * by,
-            aw * by - ax * bz + ay * bw + az * bx,
-            aw * bz + ax * by - ay * bx + az * bw,
-            aw * bw - ax * bx - ay * by - az * bz,
-        ],
-        axis=-1,
-    )
+    """As pairs of complex numbers, which takes a quarter of the steps."""
+    a, b = (np.ascontiguousarray(q, float).view(complex) for q in (a, b))
+    a0, a1, b0, b1 = a[..., 0], a[..., 1], b[..., 0], b[..., 1]
+    result = np.empty(np.broadcast(a, b).shape, complex)
+    result[..., 0], result[..., 1] = a1.conj() * b0 - a0 * b1, -a1 * b1 - a0.conj() * b0
+    result *= 1j
+    return result.view(float)
 
 
 def inverse(q: Array) -> Array:
@@ -27,8 +24,16 @@ def inverse(q: Array) -> Array:
 
 
 def rotate(q: Array, vectors: Array) -> Array:
-    twice = 2 * np.cross(q[..., :3], vectors)
-    return vectors + q[..., 3:] * twice + np.cross(q[..., :3], twice)
+    twice = 2 * _cross(q, vectors)
+    return vectors + q[..., 3:] * twice + _cross(q, twice)
+
+
+def _cross(a: Array, b: Array) -> Array:
+    """NumPy's own is slow on short clips."""
+    result = np.empty(np.broadcast(a[..., :3], b).shape)
+    for axis, one, two in ((0, 1, 2), (1, 2, 0), (2, 0, 1)):
+        result[..., axis] = a[..., one] * b[..., two] - a[..., two] * b[..., one]
+    return result
 
 
 def from_eulers(axes: str, radians: Array) -> Array:

@@ -82,12 +82,14 @@ def as_clip(target: Clip, body: Humanoid, carriage: Carriage, frame_time: float)
     turns[:, -1] = quaternions.IDENTITY  # what a root hangs from
     for index, joint in enumerate(target.joints):
         turns[:, index] = carriage.turns.get(index, turns[:, joint.parent])
+    turns[:, :-1] = quaternions.multiply(turns[:, :-1], target.posed()[1])
     rotations = quaternions.multiply(quaternions.inverse(turns[:, target.parents]), turns[:, :-1])
     clip, carrier = (
         replace(target, rotations=rotations, frame_time=frame_time, travel={}),
         body.carrier(target.parents),
     )
     moves = carriage.pelvis - _pelvis(clip.positions(), body)
+    moves = quaternions.rotate(quaternions.inverse(turns[:, target.parents[carrier]]), moves)
     return replace(clip, travel={carrier: moves + target.joints[carrier].offset})
 
 

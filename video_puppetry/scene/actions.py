@@ -11,7 +11,7 @@ import numpy as np
 
 from ...vision.records import Array
 from ..curves.keys import Keys
-from ..curves.rotation_modes import property_of, values_in
+from ..curves.rotation_modes import property_of, starting_near, values_in
 
 Channel: TypeAlias = tuple[str, int]  # data path and index
 
@@ -90,12 +90,15 @@ def fill_curve(curve: bpy.types.FCurve, all_keys: Keys) -> None:
     curve.update()
 
 
-def rotation_channels(bone: bpy.types.PoseBone, rotations: Array) -> dict[Channel, Array]:
+def rotation_channels(
+    bone: bpy.types.PoseBone, rotations: Array, start: Array | None = None
+) -> dict[Channel, Array]:
     """(frames, 4) quaternions in the bone's own rotation mode, without snaps."""
     path, values = (
         bone.path_from_id(property_of(bone.rotation_mode)),
         values_in(bone.rotation_mode, rotations),
     )
+    values = values if start is None else starting_near(bone.rotation_mode, values, start)
     return {(path, index): column for index, column in enumerate(values.T)}
 
 

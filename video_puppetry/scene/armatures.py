@@ -1,6 +1,8 @@
-"""Making an armature that plays a clip."""
+"""Making armatures, and one that plays a clip."""
 
 from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any
 
 import bpy
 import numpy as np
@@ -16,12 +18,7 @@ from .timeline import rate_of
 def add_armature(context: bpy.types.Context, name: str, clip: Clip, every_sample: bool) -> bpy.types.Object:
     """It is keyed by time from the scene's first frame: on every frame, or else at every sample."""
     scene = context.scene
-    obj = bpy.data.objects.new(name, bpy.data.armatures.new(name))
-    context.collection.objects.link(obj)
-    for other in context.selected_objects:
-        other.select_set(False)
-    obj.select_set(True)
-    context.view_layer.objects.active = obj
+    obj = new_armature(context, name)
     names = _add_bones(obj, clip)
     times = clip.times
     if not every_sample:
@@ -42,23 +39,49 @@ def _add_bones(obj: bpy.types.Object, clip: Clip) -> list[str]:
             heads[index] += heads[joint.parent]
             below[joint.parent].append(index)
     stub = max(0.02 * np.ptp(heads, axis=0).max(), 0.01)
-    bpy.ops.object.mode_set(mode="EDIT")
-    try:
-        bones = [obj.data.edit_bones.new(joint.name) for joint in clip.joints]
-        for index, (joint, bone) in enumerate(zip(clip.joints, bones, strict=True)):
+    names: list[str] = []
+    with editing(obj) as bones:
+        for index, joint in enumerate(clip.joints):
             ends = offsets[below[index]] if below[index] else [clip.to_world @ (joint.tip or (0, 0, 0))]
             along = np.mean(ends, axis=0)
-            # Blender deletes a bone that has no length.
-            bone.head, bone.tail = (
-                heads[index],
-                heads[index] + (along if np.linalg.norm(along) > 0.05 * stub else (0, 0, stub)),
-            )
-            if joint.parent >= 0:
-                bone.parent = bones[joint.parent]
-            bone.align_roll(Vector((0, -1, 0) if abs(bone.vector.normalized().y) < 0.8 else (0, 0, 1)))
-        return [bone.name for bone in bones]
+            if np.linalg.norm(along) <= 0.05 * stub:  # Blender deletes a bone that has no length
+                along = np.array([0, 0, stub])
+            parent = names[joint.parent] if joint.parent >= 0 else ""
+            names.append(add_bone(bones, joint.name, heads[index], heads[index] + along, parent))
+    return names
+
+
+def new_armature(context: bpy.types.Context, name: str) -> bpy.types.Object:
+    """With no bones yet, selected and active."""
+    obj = bpy.data.objects.new(name, bpy.data.armatures.new(name))
+    context.collection.objects.link(obj)
+    select_only(context, obj)
+    return obj
+
+
+def select_only(context: bpy.types.Context, obj: bpy.types.Object) -> None:
+    for other in context.selected_objects:
+        other.select_set(False)
+    obj.select_set(True)
+    context.view_layer.objects.active = obj
+
+
+@contextmanager
+def editing(obj: bpy.types.Object) -> Iterator[Any]:
+    """The edit bones of the active armature."""
+    bpy.ops.object.mode_set(mode="EDIT")
+    try:
+        yield obj.data.edit_bones
     finally:
         bpy.ops.object.mode_set(mode="OBJECT")
+
+
+def add_bone(bones: Any, name: str, head: Array, tail: Array, parent: str) -> str:
+    """Its Z axis points to the front, or else up. Returns the name that it got."""
+    bone = bones.new(name)
+    bone.head, bone.tail, bone.parent = head, tail, bones.get(parent)
+    bone.align_roll(Vector((0, -1, 0) if abs(bone.vector.normalized().y) < 0.8 else (0, 0, 1)))
+    return str(bone.name)
 
 
 def bone_poses(

@@ -11,6 +11,7 @@ import numpy as np
 
 from ...vision.records import Array
 from ..curves.keys import Keys
+from ..curves.rotation_modes import property_of
 from ..mocap import quaternions
 from ..mocap.feet import unit
 from ..mocap.humanoid import Humanoid
@@ -30,8 +31,10 @@ def drive(
     """Into its active action, whose other channels are left as they are."""
     names, world = [bone.name for bone in rigs.skeleton_bones(obj)], np.array(obj.matrix_world)
     found = controls_of(obj, body, carriage.turns)
-    for control in found:
-        _clear(obj.pose.bones[control.bone], fcurves_of(obj))
+    starts = {}
+    for bone in (obj.pose.bones[control.bone] for control in found):
+        starts[bone.name] = np.array(getattr(bone, property_of(bone.rotation_mode)))
+        _clear(bone, fcurves_of(obj))
     at_rest = np.mean([obj.data.bones[names[leg.upper]].head_local for leg in body.legs], axis=0)
     pelvis = at_rest, (carriage.pelvis - world[:3, 3]) @ np.linalg.inv(world[:3, :3]).T
     levels = sorted({control.level for control in found})
@@ -49,7 +52,7 @@ def drive(
                 turns = yield from part(_swivelled(scene, obj, turns, frames), *share)
             channels: dict[Channel, Array] = {}
             for bone, (control, turn) in zip(bones, turns.items(), strict=True):
-                channels |= _channels(bone, control, turn, posed, pelvis)
+                channels |= _channels(bone, control, turn, posed, pelvis, starts[bone.name])
             replace_keys(obj, {channel: Keys(frames, values) for channel, values in channels.items()})
 
 
@@ -85,13 +88,14 @@ def _channels(
     turn: Array,
     posed: dict[str, Array],
     pelvis: tuple[Array, Array],
+    start: Array,
 ) -> dict[Channel, Array]:
     """`turn` is from rest, in the world. `posed` has the bone as it is carried with no pose of its own."""
     multiply, inverse, obj = quaternions.multiply, quaternions.inverse, bone.id_data
     placed, carried = rotations_of(np.array(obj.matrix_world)), posed[bone.name]
     turn = multiply(multiply(inverse(placed), turn), placed)
     wanted = multiply(turn, rotations_of(np.array(bone.bone.matrix_local)))
-    channels = rotation_channels(bone, multiply(inverse(rotations_of(carried)), wanted))
+    channels = rotation_channels(bone, multiply(inverse(rotations_of(carried)), wanted), start)
     if control.anchor:
         at_rest, place = pelvis
         if control.anchor != PELVIS:

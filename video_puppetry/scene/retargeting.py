@@ -41,7 +41,7 @@ def give_motion(
     follows_on = (
         as_strip and bool(data.action or data.nla_tracks) and frames[0] > rigs.frames_of(scene, obj)[0]
     )
-    if follows_on:
+    if as_strip:
         carriage = _going_on_from(_legs_now(scene, obj, body), rigs.rest_clip(obj), body, carriage)
     nla.leave_tweak_mode(obj)
     before, slot = data.action, getattr(data, "action_slot", None)

@@ -73,10 +73,21 @@ def read_motion(
     scene: bpy.types.Scene, obj: bpy.types.Object, frames: Array, with_object: bool = True
 ) -> Work[Clip]:
     """With or without the object's own motion."""
-    rest, still = rest_clip(obj), np.array(obj.matrix_world)
-    names = [joint.name for joint in rest.joints]
-    samples = yield from sample(scene, obj, names, frames)
-    posed = samples.in_world if with_object else still @ samples.bones
+    rest = rest_clip(obj)
+    samples = yield from sample(scene, obj, [joint.name for joint in rest.joints], frames)
+    posed = samples.in_world if with_object else np.array(obj.matrix_world) @ samples.bones
+    return clip_of(obj, rest, posed, 1 / rate_of(scene))
+
+
+def current_pose(obj: bpy.types.Object) -> Clip:
+    rest = rest_clip(obj)
+    posed = np.array([[obj.matrix_world @ obj.pose.bones[joint.name].matrix for joint in rest.joints]])
+    return clip_of(obj, rest, posed, 1)
+
+
+def clip_of(obj: bpy.types.Object, rest: Clip, posed: Array, frame_time: float) -> Clip:
+    """From its joints' (frames, joints, 4, 4) in the world."""
+    still, names = np.array(obj.matrix_world), [joint.name for joint in rest.joints]
     at_rest = rotations_of(still @ np.array([obj.data.bones[name].matrix_local for name in names]))
     turns, heads = quaternions.multiply(rotations_of(posed), quaternions.inverse(at_rest)), posed[..., :3, 3]
     rotations, travel, size = turns.copy(), {}, np.ptp(heads[0], axis=0).max()
@@ -88,4 +99,4 @@ def read_motion(
             offsets = quaternions.rotate(undone, offsets - heads[:, joint.parent])
         if joint.parent < 0 or np.abs(offsets - joint.offset).max() > 1e-4 * size:
             travel[index] = offsets
-    return Clip(rest.joints, rotations, 1 / rate_of(scene), travel, up="Z")
+    return Clip(rest.joints, rotations, frame_time, travel, up="Z")

@@ -9,6 +9,7 @@ from contextlib import contextmanager
 import bpy
 
 from .actions import bone_in
+from .armatures import editing
 
 _LARGE = 150  # bones
 
@@ -74,8 +75,9 @@ def _prune(stage: bpy.types.Scene, obj: bpy.types.Object, kept: set[str]) -> Non
         bone.custom_shape = None
     layer = stage.view_layers[0]
     layer.objects.active = obj
-    with bpy.context.temp_override(scene=stage, view_layer=layer, active_object=obj, object=obj):
-        bpy.ops.object.mode_set(mode="EDIT")
-        for bone in [one for one in obj.data.edit_bones if one.name not in kept]:
-            obj.data.edit_bones.remove(bone)
-        bpy.ops.object.mode_set(mode="OBJECT")
+    with (
+        bpy.context.temp_override(scene=stage, view_layer=layer, active_object=obj, object=obj),
+        editing(obj) as bones,
+    ):
+        for bone in [one for one in bones if one.name not in kept]:
+            bones.remove(bone)

@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 import bpy
-from mathutils import Vector
+from mathutils import Euler, Vector
 from mathutils.geometry import intersect_line_plane
 
 from ...vision.records import Point
@@ -43,6 +43,20 @@ def reveal_puppets(screen: bpy.types.Screen | None) -> None:
             view = space.region_3d
             view.view_perspective, view.view_rotation = "ORTHO", (0.5**0.5, 0.5**0.5, 0, 0)
             view.view_location, view.view_distance = (0.8, STAGE_Y, 0), 1.1 * STAGE_SIZE
+
+
+def look_at_figure(screen: bpy.types.Screen | None, feet: Vector) -> None:
+    """From its left front, with room under it for the previews."""
+    for view in (area.spaces.active.region_3d for area in _viewports(screen)):
+        view.view_perspective, view.view_rotation = "PERSP", Euler((1.42, 0, 0.9)).to_quaternion()
+        view.view_location, view.view_distance = feet + Vector((0.2, 0.2, 0.7)), 5.5
+
+
+def redraw_main() -> None:
+    """Without the panels round it."""
+    for window in bpy.context.window_manager.windows:
+        for area in _viewports(window.screen):
+            next(region for region in area.regions if region.type == "WINDOW").tag_redraw()
 
 
 def redraw() -> None:

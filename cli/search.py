@@ -1,0 +1,69 @@
+"""The search command."""
+
+import argparse
+import json
+import os
+import sys
+from pathlib import Path
+
+import numpy as np
+
+from ..video_puppetry.search.hits import Hit
+from ..video_puppetry.search.index import Index, index_path, read_index
+from ..video_puppetry.search.indexing import list_library, update
+from ..video_puppetry.search.matching import search
+from ..video_puppetry.search.pose import BONES
+from ..video_puppetry.search.query import Query, read_poses
+from ..vision.records import PuppetryError
+from .pool import spread
+from .progress import with_bar
+
+
+def cache_folder() -> Path:
+    usual = {"win32": "AppData/Local", "darwin": "Library/Caches"}.get(sys.platform, ".cache")
+    return Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / usual, "video-puppetry", "indexes")
+
+
+def open_library(folder: Path) -> Index:
+    listing, path = list_library(folder), index_path(cache_folder(), folder)
+    if not listing.clips:
+        raise PuppetryError(f"{folder} holds no BVH or AMC files")
+    index = read_index(path, folder)
+    return index if listing.is_in(index) else with_bar("Indexing", update(index, listing, path, spread))
+
+
+def search_library(options: argparse.Namespace) -> None:
+    poses = [(str(path), read_poses(path)) for path in options.queries]
+    index = open_library(options.library)
+    for entry in index.entries:
+        if entry.problem:
+            print(f"warning: skipped {entry.path}: {entry.problem}", file=sys.stderr)
+    if not len(index.directions):
+        raise PuppetryError(f"No file in {options.library} can be searched")
+    if not poses and not options.text.strip():
+        clips = sum(entry.count > 0 for entry in index.entries)
+        print(json.dumps({"clips": clips}) if options.json else f"{clips} clips are indexed")
+        return
+    for name, wanted in poses or [("", np.zeros((0, len(BONES), 3)))]:
+        hits = search([index], Query(wanted, options.text, mirror=options.mirror), options.top)
+        if options.json:
+            print(json.dumps({"query": name or options.text, "results": [_fields(hit) for hit in hits]}))
+            continue
+        print(f"{name or options.text}:{'' if hits else ' no clip fits'}")
+        for rank, hit in enumerate(hits, 1):
+            line = "{:3}  {score:.2f}  {start:6.2f} to {end:6.2f} s  {clip}  {description}".format(
+                rank, **_fields(hit)
+            )
+            print(f"{line}{' (mirrored)' * hit.is_mirrored}".encode(errors="replace").decode())
+
+
+def _fields(hit: Hit) -> dict[str, object]:
+    return {
+        "clip": str(hit.path),
+        "start": round(hit.second_of(hit.span[0]), 3),
+        "end": round(hit.second_of(hit.span[-1]), 3),
+        "score": round(hit.score, 4),
+        "times": [round(hit.second_of(pose), 3) for pose in hit.poses],
+        "mirrored": hit.is_mirrored,
+        "description": hit.clip.description,
+    }

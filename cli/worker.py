@@ -1,0 +1,21 @@
+"""The child process, which does one job for Blender."""
+
+from pathlib import Path
+
+from ..vision.records import PuppetryError
+from .link import Link
+
+
+def serve(folder: Path) -> None:
+    link = Link(folder)
+    try:
+        if link.job["job"] in ("index", "fetch"):  # which work without OpenCV
+            from .library_jobs import run
+        else:
+            from .capture_jobs import run
+        run(link)
+        link.event("done")
+    except PuppetryError as error:
+        link.event("error", message=str(error))
+    except OSError as error:
+        link.event("error", message=f"Cannot write to the disk: {error.strerror}")

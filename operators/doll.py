@@ -1,0 +1,148 @@
+"""Posing the doll, and the list of key poses."""
+
+import bpy
+from bpy.props import EnumProperty
+
+from ..video_puppetry.scene import posing, viewport
+from ..video_puppetry.scene.armatures import select_only
+from ..video_puppetry.scene.doll import add_doll
+from ..video_puppetry.search.query import MOST_POSES
+from ..vision.records import PuppetryError
+from .base import POSING, PuppetryOperator
+
+
+def doll_of(scene: bpy.types.Scene) -> bpy.types.Object | None:
+    doll = scene.video_puppetry_search.doll
+    return doll if doll and doll.type == "ARMATURE" and doll.name in scene.objects else None
+
+
+def leave_pose_mode(context: bpy.types.Context) -> None:
+    if context.mode != "OBJECT":
+        bpy.ops.object.mode_set(mode="OBJECT")
+
+
+def _start_posing(context: bpy.types.Context, doll: bpy.types.Object) -> None:
+    if not doll.visible_get():
+        raise PuppetryError(f'"{doll.name}" is hidden. Show it in the Outliner first')
+    leave_pose_mode(context)
+    select_only(context, doll)
+    bpy.ops.object.mode_set(mode="POSE")
+    if context.area and context.area.type == "VIEW_3D":
+        bpy.ops.wm.tool_set_by_id(name="builtin.select")  # with which a drag moves a handle
+
+
+class VIDEO_PUPPETRY_OT_add_doll(PuppetryOperator):
+    bl_idname = "video_puppetry.add_doll"
+    bl_label = "Add Doll"
+    bl_description = "Add a wooden mannequin at the 3D cursor. Drag its hands, feet, hips and head"
+    modes = POSING
+
+    def act(self, context: bpy.types.Context) -> None:
+        leave_pose_mode(context)
+        doll = context.scene.video_puppetry_search.doll = add_doll(context)
+        _start_posing(context, doll)
+        viewport.look_at_figure(context.screen, doll.location)
+
+
+class _OnDoll(PuppetryOperator):
+    modes = POSING
+
+    @classmethod
+    def obstacle(cls, context: bpy.types.Context) -> str:
+        return "" if doll_of(context.scene) else "Add a doll, or choose a rig as the doll, first"
+
+
+class VIDEO_PUPPETRY_OT_pose_doll(_OnDoll):
+    bl_idname = "video_puppetry.pose_doll"
+    bl_label = "Pose"
+    bl_description = "Take hold of the doll in Pose Mode. Drag a handle to move it, or press R to turn it"
+
+    def act(self, context: bpy.types.Context) -> None:
+        _start_posing(context, context.scene.video_puppetry_search.doll)
+
+
+class VIDEO_PUPPETRY_OT_mirror_doll(_OnDoll):
+    bl_idname = "video_puppetry.mirror_doll"
+    bl_label = "Mirror"
+    bl_description = "Swap the left and the right of the doll's pose"
+
+    def act(self, context: bpy.types.Context) -> None:
+        posing.mirror_pose(doll_of(context.scene))
+
+
+class VIDEO_PUPPETRY_OT_reset_doll(_OnDoll):
+    bl_idname = "video_puppetry.reset_doll"
+    bl_label = "Reset"
+    bl_description = "Stand the doll up straight again"
+
+    def act(self, context: bpy.types.Context) -> None:
+        posing.set_pose(doll_of(context.scene))
+
+
+class VIDEO_PUPPETRY_OT_add_key_pose(_OnDoll):
+    bl_idname = "video_puppetry.add_key_pose"
+    bl_label = "Add Key Pose"
+    bl_description = "Add the doll's pose to the search. A clip must go through the key poses in order"
+
+    def act(self, context: bpy.types.Context) -> None:
+        settings = context.scene.video_puppetry_search
+        if len(settings.poses) >= MOST_POSES:
+            raise PuppetryError(f"A search has at most {MOST_POSES} key poses")
+        context.view_layer.update()
+        directions, key = posing.directions_now(settings.doll), settings.poses.add()
+        key.directions, key.pose = directions.tolist(), posing.stored_pose(settings.doll)
+        key.name, settings.active_pose = f"Pose {len(settings.poses)}", len(settings.poses) - 1
+
+
+class VIDEO_PUPPETRY_OT_edit_key_pose(PuppetryOperator):
+    bl_idname = "video_puppetry.edit_key_pose"
+    bl_label = "Key Pose"
+    bl_description = "Work on the chosen key pose"
+    modes = POSING
+
+    action: EnumProperty(
+        name="Action",
+        description="What to do",
+        items=(
+            ("RECALL", "Recall", "Put the doll in the chosen key pose"),
+            ("REPLACE", "Replace", "Make the chosen key pose the doll's present one"),
+            ("UP", "Earlier", "Move the chosen key pose earlier"),
+            ("DOWN", "Later", "Move the chosen key pose later"),
+            ("REMOVE", "Remove", "Delete the chosen key pose"),
+        ),
+    )
+
+    @classmethod
+    def obstacle(cls, context: bpy.types.Context) -> str:
+        settings = context.scene.video_puppetry_search
+        return "" if settings.active_pose < len(settings.poses) else "Add a key pose first"
+
+    def act(self, context: bpy.types.Context) -> None:
+        settings = context.scene.video_puppetry_search
+        poses, at, doll = settings.poses, settings.active_pose, doll_of(context.scene)
+        if self.action == "REMOVE":
+            poses.remove(at)
+            settings.active_pose = max(min(at, len(poses) - 1), 0)
+        elif self.action in ("UP", "DOWN"):
+            settings.active_pose = max(min(at + (1 if self.action == "DOWN" else -1), len(poses) - 1), 0)
+            poses.move(at, settings.active_pose)
+        elif doll is None:
+            raise PuppetryError(_OnDoll.obstacle(context))
+        elif self.action == "RECALL":
+            posing.set_pose(doll, poses[at].pose)
+        else:
+            context.view_layer.update()
+            poses[at].directions, poses[at].pose = (
+                posing.directions_now(doll).tolist(),
+                posing.stored_pose(doll),
+            )
+
+
+CLASSES = (
+    VIDEO_PUPPETRY_OT_add_doll,
+    VIDEO_PUPPETRY_OT_pose_doll,
+    VIDEO_PUPPETRY_OT_mirror_doll,
+    VIDEO_PUPPETRY_OT_reset_doll,
+    VIDEO_PUPPETRY_OT_add_key_pose,
+    VIDEO_PUPPETRY_OT_edit_key_pose,
+)

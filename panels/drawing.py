@@ -1,0 +1,74 @@
+"""Pictures, shapes and text over the viewport, in its pixels."""
+
+from typing import Any
+
+import blf
+import gpu
+import numpy as np
+from gpu_extras.batch import batch_for_shader
+
+from ..video_puppetry.scene.viewport import Box
+from ..vision.records import Array
+
+Color = tuple[float, float, float, float]
+
+WHITE, GREY, RED, SHADE = (1, 1, 1, 1), (0.75, 0.75, 0.75, 1), (1, 0.3, 0.25, 1), (0.06, 0.06, 0.07, 0.97)
+GREEN, ORANGE = (0.35, 0.95, 0.45, 1), (1, 0.6, 0.25, 1)
+
+_uploaded: list[tuple[Array, Any]] = []  # the latest picture and its texture
+
+
+def forget_picture() -> None:
+    _uploaded.clear()
+
+
+def draw_picture(box: Box, picture: Array) -> None:
+    if not _uploaded or _uploaded[0][0] is not picture:
+        rgba = np.ones((*picture.shape[:2], 4), np.float32)
+        np.multiply(picture[::-1, :, ::-1], np.float32(1 / 255), out=rgba[..., :3])
+        data = gpu.types.Buffer("FLOAT", rgba.size, rgba.ravel())
+        _uploaded[:] = [(picture, gpu.types.GPUTexture(picture.shape[1::-1], format="SRGB8_A8", data=data))]
+    shader = gpu.shader.from_builtin("IMAGE")
+    batch = batch_for_shader(
+        shader, "TRI_STRIP", {"pos": _corners(box), "texCoord": _corners(Box(0, 0, 1, 1))}
+    )
+    shader.uniform_sampler("image", _uploaded[0][1])
+    batch.draw(shader)
+
+
+def _corners(box: Box) -> list[tuple[float, float]]:
+    return [(x, y) for y in (box.y, box.y + box.height) for x in (box.x, box.x + box.width)]
+
+
+def draw_rectangle(box: Box, color: Color) -> None:
+    draw_shape("TRI_STRIP", _corners(box), color)
+
+
+def draw_shape(kind: str, points: list[tuple[float, float]], color: Color) -> None:
+    gpu.state.blend_set("ALPHA")
+    shader = gpu.shader.from_builtin("UNIFORM_COLOR")
+    batch = batch_for_shader(shader, kind, {"pos": points})
+    shader.uniform_float("color", color)
+    batch.draw(shader)
+
+
+def draw_centred(text: str, box: Box, y: float, size: float, color: Color) -> None:
+    blf.size(0, size)
+    if (width := blf.dimensions(0, text)[0]) > box.width:
+        blf.size(0, 0.97 * size * box.width / width)
+    draw_text(text, box.x + (box.width - blf.dimensions(0, text)[0]) / 2, y, color)
+
+
+def draw_text(text: str, x: float, y: float, color: Color) -> None:
+    blf.position(0, x, y, 0)
+    blf.color(0, *color)
+    blf.draw(0, text)
+
+
+def shortened(text: str, size: float, width: float) -> str:
+    """To fit a width. The size stays set for drawing it."""
+    blf.size(0, size)
+    fitting = text
+    while len(text) > 1 and blf.dimensions(0, fitting)[0] > width:
+        fitting = (text := text[:-1]) + "…"
+    return fitting

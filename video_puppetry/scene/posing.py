@@ -1,0 +1,49 @@
+"""The pose that a rig is in now: storing it, putting it back, mirroring it and clearing it."""
+
+import json
+import re
+
+import bpy
+import numpy as np
+from mathutils import Matrix
+
+from ...vision.records import Array
+from ..search.pose import directions_of, points_of
+from . import rigs
+from .sampling import current_pose
+
+_MIRROR = Matrix.Diagonal((-1, 1, 1, 1))
+_OTHER = {"Left": "Right", "Right": "Left", "left": "right", "right": "left"}
+
+
+def directions_now(obj: bpy.types.Object) -> Array:
+    body = rigs.humanoid_in(obj)
+    return directions_of(points_of(current_pose(obj), body))[0]
+
+
+def stored_pose(obj: bpy.types.Object) -> str:
+    posed = (bone for bone in obj.pose.bones if not bone.matrix_basis.is_identity)
+    return json.dumps({bone.name: np.array(bone.matrix_basis).round(6).tolist() for bone in posed})
+
+
+def set_pose(obj: bpy.types.Object, stored: str = "{}") -> None:
+    """By default, the rest pose."""
+    matrices = json.loads(stored)
+    for bone in obj.pose.bones:
+        bone.matrix_basis = Matrix(matrices[bone.name]) if bone.name in matrices else Matrix()
+
+
+def mirror_pose(obj: bpy.types.Object) -> None:
+    """Across the armature's X axis, whatever the bones' rolls."""
+    bones, poses = obj.pose.bones, {}
+    for bone in bones:
+        names = (
+            bpy.utils.flip_name(bone.name),
+            re.sub("|".join(_OTHER), lambda side: _OTHER[side[0]], bone.name),
+        )
+        twin = next((bones[name] for name in names if name != bone.name and name in bones), bone)
+        own, other = (one.bone.matrix_local.to_3x3().to_4x4() for one in (bone, twin))
+        across = other.inverted() @ _MIRROR @ own
+        poses[twin.name] = across @ bone.matrix_basis @ across.inverted()
+    for name, pose in poses.items():
+        bones[name].matrix_basis = pose

@@ -1,0 +1,1 @@
+"""Finding mocap by pose."""

@@ -1,0 +1,88 @@
+"""A library's poses, kept in one file outside the library."""
+
+import hashlib
+import json
+import os
+import zipfile
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+
+from ...vision.records import Array, PuppetryError
+from ..outputs import whole_file
+from .descriptions import stems
+from .pose import BONES
+
+VERSION = 1
+RATE = 20  # poses a second
+
+
+class Entry(NamedTuple):
+    path: str  # in the library
+    stamp: str  # it changes when the file, or its skeleton, does
+    count: int = 0  # of poses
+    start: float = 0.0  # the second of the file that its first pose is from
+    description: str = ""
+    problem: str = ""  # why it has no poses
+
+
+@dataclass(frozen=True)
+class Index:
+    folder: Path
+    entries: list[Entry]
+    directions: Array  # (poses, BONES, 3), a clip after a clip
+    heights: Array  # (poses,) of the hips, in metres of the standard figure
+    lists_stamp: str = ""  # of the files that gave the descriptions
+
+    @staticmethod
+    def empty(folder: Path) -> "Index":
+        return Index(folder, [], np.zeros((0, len(BONES), 3), np.float32), np.zeros(0, np.float32))
+
+    @cached_property
+    def bounds(self) -> Array:
+        """Where each entry's poses start, and where the last one's end."""
+        return np.cumsum([0, *(entry.count for entry in self.entries)])
+
+    @cached_property
+    def words(self) -> list[str]:
+        """Of each entry, with a space before each."""
+        texts = (f"{entry.description} {Path(entry.path).stem}" for entry in self.entries)
+        return ["".join(f" {stem}" for stem in stems(text)) for text in texts]
+
+    def poses_of(self, entry: int) -> slice:
+        return slice(*self.bounds[entry : entry + 2])
+
+
+def index_path(cache: Path, folder: Path) -> Path:
+    return cache / f"{hashlib.sha256(os.fsencode(folder.resolve())).hexdigest()[:20]}.npz"
+
+
+def read_index(path: Path, folder: Path) -> Index:
+    """An index that is missing or damaged is empty, and so is made again."""
+    try:
+        with path.open("rb") as file, np.load(file) as stored:
+            header = json.loads(stored["header"].tobytes())
+            if header["version"] > VERSION:
+                raise PuppetryError(f"{path} is from a newer Video Puppetry. Update it, or delete that file")
+            entries = [Entry(*fields) for fields in header["entries"]]
+            index = Index(folder, entries, stored["directions"], stored["heights"], header["lists"])
+        if (
+            index.directions.shape == (index.bounds[-1], len(BONES), 3)
+            and len(index.heights) == index.bounds[-1]
+        ):
+            return index
+    except (OSError, ValueError, KeyError, TypeError, EOFError, NotImplementedError, zipfile.BadZipFile):
+        pass
+    return Index.empty(folder)
+
+
+def write_index(path: Path, index: Index) -> None:
+    header = json.dumps({"version": VERSION, "entries": index.entries, "lists": index.lists_stamp}).encode()
+    path.parent.mkdir(parents=True, exist_ok=True)
+    with whole_file(path) as file:
+        np.savez(
+            file, header=np.frombuffer(header, np.uint8), directions=index.directions, heights=index.heights
+        )

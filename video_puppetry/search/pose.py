@@ -1,0 +1,84 @@
+"""A pose as the directions of twelve bones, which leaves out position, size and proportions."""
+
+import numpy as np
+
+from ...vision.records import Array
+from ..mocap import quaternions
+from ..mocap.clip import Clip
+from ..mocap.humanoid import Humanoid, lineage
+
+_LIMB_JOINTS = ("hip", "knee", "ankle"), ("shoulder", "elbow", "wrist")
+JOINTS = (
+    "hips",
+    "neck",
+    "head",
+    *(f"{one}.{side}" for limb in _LIMB_JOINTS for side in "LR" for one in limb),
+)
+# Each bone's joints, its part of the body, and its length on a figure 1.75 m tall.
+BONES = (
+    ("hips", "neck", "trunk", 0.52),
+    ("neck", "head", "trunk", 0.3),
+    ("hip.R", "hip.L", "trunk", 0.19),
+    ("shoulder.R", "shoulder.L", "trunk", 0.37),
+    *((f"hip.{side}", f"knee.{side}", f"leg.{side}", 0.43) for side in "LR"),
+    *((f"knee.{side}", f"ankle.{side}", f"leg.{side}", 0.42) for side in "LR"),
+    *((f"shoulder.{side}", f"elbow.{side}", f"arm.{side}", 0.28) for side in "LR"),
+    *((f"elbow.{side}", f"wrist.{side}", f"arm.{side}", 0.26) for side in "LR"),
+)
+PARTS = ("trunk", "arm.L", "arm.R", "leg.L", "leg.R")
+AT = {name: index for index, name in enumerate(JOINTS)}
+_STARTS, _ENDS = ([AT[bone[end]] for bone in BONES] for end in (0, 1))
+_TWINS = [0, 1, 2, 3, 5, 4, 7, 6, 9, 8, 11, 10]
+
+
+def points_of(clip: Clip, body: Humanoid) -> Array:
+    """(frames, JOINTS, 3) in metres, with Z up."""
+    joints = sorted({above for joint in body.joints if joint >= 0 for above in lineage(clip.parents, joint)})
+    places, turns = clip.only(joints).posed()
+    points = places[:, [joints.index(body.chest if joint < 0 else joint) for joint in body.joints]]
+    _centre_trunk(points)
+    spine = points[:, 1] - points[:, 0]
+    points[:, 2] = points[:, 1] + 0.5 * spine
+    if body.head >= 0 and (length := np.linalg.norm(offset := clip.joints[body.head].offset)):
+        crown = quaternions.rotate(turns[:, joints.index(body.head)], np.array(offset) / length)
+        points[:, 2] = places[:, joints.index(body.head)] + 0.3 * np.linalg.norm(spine[0]) * crown
+    return points @ clip.to_world.T
+
+
+def _centre_trunk(points: Array) -> None:
+    """Skeletons disagree on where hips and neck are, but not on the joints at their sides."""
+    for middle, name in (("hips", "hip"), ("neck", "shoulder")):
+        points[..., AT[middle], :] = (points[..., AT[f"{name}.L"], :] + points[..., AT[f"{name}.R"], :]) / 2
+
+
+def directions_of(points: Array) -> Array:
+    """(..., BONES, 3) of unit length."""
+    _centre_trunk(points := points.copy())
+    bones = points[..., _ENDS, :] - points[..., _STARTS, :]
+    return bones / (np.linalg.norm(bones, axis=-1, keepdims=True) + 1e-12)
+
+
+def figure_of(directions: Array) -> Array:
+    """(..., JOINTS, 3) of a figure with standard proportions, whose hips are at the origin."""
+    points = np.zeros((*directions.shape[:-2], len(JOINTS), 3), directions.dtype)
+    for index, (start, end, _, length) in enumerate(BONES):
+        step = length * directions[..., index, :]
+        if index in (2, 3):  # the lines across the hips and the shoulders
+            points[..., AT[start], :] = points[..., index - 2, :] - step / 2
+        points[..., AT[end], :] = points[..., AT[start], :] + step
+    return points
+
+
+def mirrored(directions: Array) -> Array:
+    flipped = directions[..., _TWINS, :] * (-1, 1, 1)
+    flipped[..., 2:4, :] *= -1  # they still run from right to left
+    return flipped
+
+
+def heading_of(directions: Array) -> float:
+    """The angle about Z from a figure that faces -Y."""
+    return float(np.angle(complex(*(directions[2] + directions[3])[:2])))
+
+
+def turned(vectors: Array, angle: float) -> Array:
+    return quaternions.rotate(quaternions.from_vectors(np.array([0, 0, angle])), vectors)

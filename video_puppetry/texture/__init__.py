@@ -1,0 +1,1 @@
+"""Giving keyed motion a performer's detail (Pullen and Bregler 2002)."""
