@@ -44,7 +44,7 @@ def nearest(index: Index, every: Array, poses: Array) -> list[str]:
     """The peer: equal weights on heading-free directions, with the poses in order."""
     costs, best = -facing_front(poses).reshape(len(poses), -1) @ every.T, []
     for at in range(len(index.entries)):
-        total = np.zeros(index.entries[at].count)
+        total = np.zeros(index.entries[at].poses)
         for row in costs[:, index.poses_of(at)]:
             total = np.minimum.accumulate(total + row)
         best.append(total.min(initial=np.inf))

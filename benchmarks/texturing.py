@@ -2,8 +2,8 @@
 
     python3 dev.py run benchmarks/texturing.py TRIAL.py CLIPS
 
-TRIAL.py strips clips to keys and scores the results. CLIPS holds CMU's clips as BVH. The peer is smooth noise,
-of the size that the keys lost.
+TRIAL.py strips clips to keys and scores the results. CLIPS holds CMU's clips as BVH. The peer is smooth
+noise, of the size that the keys lost.
 """
 
 import contextlib
@@ -12,15 +12,21 @@ import runpy
 import sys
 import tempfile
 import time
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
+from scipy.interpolate import CubicSpline
 from scipy.ndimage import gaussian_filter1d
 
 from puppetry.cli.main import run
+from puppetry.video_puppetry.mocap.clip import Clip
 from puppetry.video_puppetry.mocap.files import humanoid_of, read_clip
+from puppetry.video_puppetry.mocap.quaternions import continuous, normalised
 from puppetry.video_puppetry.texture.sources import as_source
 from puppetry.video_puppetry.texture.texturing import Settings, texture
+from puppetry.video_puppetry.texture.timing import runs_of
+from puppetry.vision.records import Array
 
 TRIALS = {
     "35_01": ("35_02", "35_03", "35_04", "35_05"),
@@ -62,6 +68,39 @@ def quality(script: Path, clips: Path, folder: Path) -> None:
         print(kind, "mean", *(f"{value:.3f}" for value in np.mean(rows, 0)), sep="\t")
 
 
+def joins(clips: Path) -> None:
+    """The worst joint's peak acceleration within 0.1 s of a join, as a share of its peak in the sources."""
+    for name, names in (*TRIALS.items(), ("35_01", sorted(path.stem for path in clips.glob("05_*")))):
+        true, *others = (read_clip(clips / f"{one}.bvh", []).frames(slice(1, None)) for one in (name, *names))
+        keyed, body = smoothed_clip(true.in_world()), humanoid_of(true)
+        sources = [as_source("", clip, body, keyed, body, {}) for clip in others]
+        most, shares = np.max([acceleration(one.clip).max(0) for one in sources], axis=0), []
+        for seed in range(4):
+            arms = [joint for arm in body.arms for joint in arm] if body else []
+            result = texture(
+                keyed, body, sources, Settings(synthesized=arms, keys=range(0, len(keyed), 24), seed=seed)
+            )
+            for at in (round(run[0].start / keyed.frame_time) for run in runs_of(result.path)[1:]):
+                near = acceleration(result.clip)[max(at - 13, 0) : at + 12]
+                shares.append((near.max(0) / np.maximum(most, 1)).max())
+        print(f"joins\t{name} from {names[0]}\t{len(shares)}\t{max(shares, default=0):.2f}")
+
+
+def smoothed_clip(clip: Clip) -> Clip:
+    """Splines through a key every 0.2 s."""
+    keys = np.arange(0, len(clip), 24)
+    rotations, travel = (
+        CubicSpline(keys, one[keys], bc_type="natural")(np.arange(keys[-1] + 1))
+        for one in (continuous(clip.rotations), clip.travel[0])
+    )
+    return replace(clip, rotations=normalised(rotations), travel={0: travel})
+
+
+def acceleration(clip: Clip) -> Array:
+    """(frames, joints) in radians a second squared."""
+    return 2 * np.linalg.norm(np.diff(continuous(clip.rotations), 2, axis=0), axis=2) / clip.frame_time**2
+
+
 def speed(clips: Path) -> None:
     walk, dance = (read_clip(clips / name, []).frames(slice(1, None)) for name in ("35_01.bvh", "01_01.bvh"))
     body = humanoid_of(walk)
@@ -81,4 +120,5 @@ def speed(clips: Path) -> None:
 if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as temporary:
         quality(Path(sys.argv[1]), Path(sys.argv[2]), Path(temporary))
+    joins(Path(sys.argv[2]))
     speed(Path(sys.argv[2]))

@@ -5,6 +5,7 @@ import json
 import os
 import sys
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
@@ -41,7 +42,7 @@ def search_library(options: argparse.Namespace) -> None:
     if not len(index.directions):
         raise PuppetryError(f"No file in {options.library} can be searched")
     if not poses and not options.text.strip():
-        clips = sum(entry.count > 0 for entry in index.entries)
+        clips = sum(entry.poses > 0 for entry in index.entries)
         print(json.dumps({"clips": clips}) if options.json else f"{clips} clips are indexed")
         return
     for name, wanted in poses or [("", np.zeros((0, len(BONES), 3)))]:
@@ -57,7 +58,7 @@ def search_library(options: argparse.Namespace) -> None:
             print(f"{line}{' (mirrored)' * hit.is_mirrored}".encode(errors="replace").decode())
 
 
-def _fields(hit: Hit) -> dict[str, object]:
+def _fields(hit: Hit) -> dict[str, Any]:
     return {
         "clip": str(hit.path),
         "start": round(hit.second_of(hit.span[0]), 3),

@@ -24,6 +24,7 @@ from . import (
     stage,
     stylize,
     takes,
+    texture,
 )
 
 _MODULES = (
@@ -46,6 +47,7 @@ _MODULES = (
     stage,
     stylize,
     takes,
+    texture,
 )
 _CLASSES = [cls for module in _MODULES for cls in module.CLASSES]
 

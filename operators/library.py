@@ -87,7 +87,7 @@ def open_libraries(activity: Activity) -> Steps:
 def _indexed(activity: Activity, note: str = "") -> Steps:
     yield from open_libraries(activity)
     if not activity.was_stopped:
-        clips = sum(entry.count > 0 for index in found.indexes for entry in index.entries)
+        clips = sum(entry.poses > 0 for index in found.indexes for entry in index.entries)
         activity.outcome = f"{clips} clips can be searched{note}"
 
 

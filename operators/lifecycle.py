@@ -5,6 +5,7 @@ from bpy.app.handlers import persistent
 
 from ..video_puppetry.live.snapshot import now
 from ..video_puppetry.scene.stand_in import restore_puppets
+from ..video_puppetry.scene.warps import spread_edits
 from . import journals, library, search
 from .activity import Activity
 
@@ -36,7 +37,15 @@ def _drop_saved_journals(*_: object) -> None:
     journals.tidy_after_save()
 
 
+@persistent
+def _spread_warp(*_: object) -> None:
+    layer = getattr(bpy.context, "view_layer", None)
+    if layer and (obj := layer.objects.active) and obj.video_puppetry_mocap.original:
+        spread_edits(obj)
+
+
 _HANDLERS = (
+    ("depsgraph_update_post", _spread_warp),
     ("load_pre", _end_activity),
     ("load_post", _put_puppets_back),
     ("load_post", _look_in_user_folder),

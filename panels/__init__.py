@@ -2,11 +2,25 @@
 
 import bpy
 
-from . import cast, effects, home, mocap, motion, overlay, perform, scenes, search, sound, source, stage
+from . import (
+    cast,
+    effects,
+    home,
+    mocap,
+    motion,
+    overlay,
+    perform,
+    scenes,
+    search,
+    sound,
+    source,
+    stage,
+    texture,
+)
 
 _CLASSES = [
     cls
-    for module in (home, source, cast, motion, scenes, perform, effects, sound, stage, mocap, search)
+    for module in (home, source, cast, motion, scenes, perform, effects, sound, stage, mocap, search, texture)
     for cls in module.CLASSES
 ]
 

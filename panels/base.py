@@ -52,23 +52,30 @@ def item_list(
     return (items[index] if index < len(items) else None), room
 
 
-class ItemList(bpy.types.UIList):
+class RowList(bpy.types.UIList):
     def draw_item(
         self,
-        _context: bpy.types.Context,
+        context: bpy.types.Context,
         layout: bpy.types.UILayout,
-        settings: Any,
+        _settings: Any,
         item: Any,
         _icon: int,
         _owner: Any,
         _name: str,
     ) -> None:
-        row = layout.row(align=True)
+        self.draw_row(context, layout.row(align=True), item)
+
+    def draw_row(self, context: bpy.types.Context, row: bpy.types.UILayout, item: Any) -> None:
+        raise NotImplementedError
+
+
+class ItemList(RowList):
+    def draw_row(self, context: bpy.types.Context, row: bpy.types.UILayout, item: Any) -> None:
         row.active = not getattr(item, "mute", False)
         row.prop(item, "name", text="", emboss=False, icon=self.icon_of(item))
         detail = row.row()
         detail.alignment = "RIGHT"
-        detail.label(text=self.detail_of(settings, item))
+        detail.label(text=self.detail_of(context.scene.video_puppetry, item))
         if hasattr(item, "mute"):
             row.prop(
                 item, "mute", text="", emboss=False, icon="CHECKBOX_DEHLT" if item.mute else "CHECKBOX_HLT"

@@ -10,23 +10,13 @@ import numpy as np
 from ..video_puppetry.scene.results import found, icon_of
 from ..video_puppetry.scene.search_settings import WEIGHTS
 from ..vision.records import Array
-from .base import SidebarPanel, big_row, form, paragraph
+from .base import RowList, SidebarPanel, big_row, form, paragraph
 
 MOST_SKIPPED_SHOWN = 8
 
 
-class VIDEO_PUPPETRY_UL_poses(bpy.types.UIList):
-    def draw_item(
-        self,
-        _context: bpy.types.Context,
-        layout: bpy.types.UILayout,
-        _settings: Any,
-        item: Any,
-        _icon: int,
-        _owner: Any,
-        _name: str,
-    ) -> None:
-        row = layout.row()
+class VIDEO_PUPPETRY_UL_poses(RowList):
+    def draw_row(self, _context: bpy.types.Context, row: bpy.types.UILayout, item: Any) -> None:
         row.template_icon(icon_of(np.array(item.directions)), scale=2)
         name = row.row()
         name.scale_y = 2
@@ -101,7 +91,7 @@ class VIDEO_PUPPETRY_PT_results(_SearchPanel):
             details.active = False
             notes = f"{start:.1f} to {end:.1f} s", "mirrored" * hit.is_mirrored, reasons
             paragraph(details, context, ", ".join(filter(None, notes)))
-            side = _draw_pictures(column, hit.directions(hit.poses or [hit.clip.count // 2]))
+            side = _draw_pictures(column, hit.directions(hit.poses or [hit.clip.poses // 2]))
             side.operator("video_puppetry.place_result").number = number
         column = form(layout)
         for name in ("character", "lock_feet", "in_place", "follow", "previews"):

@@ -33,11 +33,15 @@ def shoot(tmp_path_factory):
 
 
 @pytest.fixture(scope="session")
-def test_data():
-    folder = Path(os.environ.get("VIDEO_PUPPETRY_DATA", ROOT.parent / "shared"))
-    if not (folder / "data/pages").is_dir():
+def data_folder():
+    return Path(os.environ.get("VIDEO_PUPPETRY_DATA", ROOT.parent / "shared"))
+
+
+@pytest.fixture(scope="session")
+def test_data(data_folder):
+    if not (data_folder / "data/pages").is_dir():
         pytest.skip("needs the real drawings and footage: set VIDEO_PUPPETRY_DATA")
-    return folder
+    return data_folder
 
 
 @pytest.fixture(scope="session")

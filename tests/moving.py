@@ -1,9 +1,45 @@
-"""Motions for the mocap tests."""
+"""A small human in centimetres, as files from other tools have, and motions for it."""
+
+from collections.abc import Callable
 
 import numpy as np
-from human import bump, clip_of
 
-__all__ = ["bump", "clip_of"]
+from puppetry.video_puppetry.mocap import quaternions
+from puppetry.video_puppetry.mocap.clip import Clip, Joint
+from puppetry.vision.records import Array
+
+Curve = Callable[[Array], Array]  # of seconds
+_TURNS = ("Zrotation", "Xrotation", "Yrotation")
+
+
+def human() -> tuple[Joint, ...]:
+    """Y up, in centimetres, facing +Z."""
+    joints = [
+        Joint("Hips", -1, (0, 0, 0), ("Xposition", "Yposition", "Zposition", *_TURNS)),
+        Joint("Spine", 0, (0, 30, 0), _TURNS),
+        Joint("Head", 1, (0, 30, 0), _TURNS, (0, 20, 0)),
+    ]
+    for parent, parts, (x, y), step in (
+        (1, ("Arm", "ForeArm", "Hand"), (18, 20), 28),
+        (0, ("UpLeg", "Leg", "Foot"), (10, 0), 43),
+    ):
+        for side, sign in (("Left", 1), ("Right", -1)):
+            joints.append(Joint(side + parts[0], parent, (sign * x, y, 0), _TURNS))
+            joints.append(Joint(side + parts[1], len(joints) - 1, (0, -step, 0), _TURNS))
+            joints.append(Joint(side + parts[2], len(joints) - 1, (0, -step, 0), _TURNS, (0, -5, 12)))
+    return tuple(joints)
+
+
+def clip_of(seconds: float, rate: float = 60, height: Curve = lambda t: 90 + 0 * t, **pitches: Curve) -> Clip:
+    """Each joint's turn about X in radians, as a function of seconds."""
+    joints, times = human(), np.arange(round(seconds * rate) + 1) / rate
+    angles = np.array([pitches.get(joint.name, np.zeros_like)(times) for joint in joints]).T
+    travel = np.c_[0 * times, height(times), 0 * times]
+    return Clip(joints, quaternions.from_eulers("X", angles[..., None]), 1 / rate, {0: travel}, 0.01)
+
+
+def bump(at: float, width: float, size: float) -> Curve:
+    return lambda t: size * np.cos(np.pi / 2 * np.clip((t - at) / width, -1, 1)) ** 2
 
 
 def kick():

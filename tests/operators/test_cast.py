@@ -149,5 +149,13 @@ def test_every_operator_and_property_has_a_tooltip(snail, scene):
     kinds = [getattr(ops, name).get_rna_type() for name in dir(ops)]
     assert len(kinds) > 15
     assert [kind.identifier for kind in kinds if not kind.description] == []
-    for kind in (*kinds, snail.video_puppetry.bl_rna, scene.video_puppetry.bl_rna):
-        assert [p.identifier for p in kind.properties if p.is_runtime and not p.description] == []
+    groups = [
+        cls.bl_rna for cls in bpy.types.PropertyGroup.__subclasses__() if cls.__name__.startswith("VideoP")
+    ]
+    assert len(groups) > 10
+    for kind in (*kinds, *groups):
+        assert [
+            p.identifier
+            for p in kind.properties
+            if p.is_runtime and not p.description and p.identifier != "name"
+        ] == []

@@ -93,6 +93,17 @@ def test_a_prop_and_shape_keys_share_the_warp_and_apply_keys_it_all(scene, rig):
     assert (len(rig.animation_data.nla_tracks), bpy.data.actions["clip"].use_fake_user) == (0, True)
 
 
+def test_an_edit_of_the_warp_reaches_the_cartoon_layer(scene, rig):
+    ops.stylize()
+    rig.video_puppetry_mocap.cartoon = 1
+    warp, other = (nla.strip_named(rig, name).fcurves.find("strip_time") for name in ("Stylized", "Cartoon"))
+    key = warp.keyframe_points[5]
+    key.co.y += 2
+    rig.update_tag()
+    bpy.context.view_layer.update()
+    assert other.evaluate(key.co.x) == approx(key.co.y)
+
+
 def test_the_cartoon_filter_keeps_feet_planted_on_a_turned_and_scaled_rig(scene):
     rig = add_armature(bpy.context, "clip", squat(), every_sample=False)
     rig.scale, rig.rotation_euler.z, rig.location.x = (3, 3, 3), 1, 5
@@ -166,5 +177,5 @@ def test_a_paper_take_lingers_at_its_extremes_and_overshoots(scene):
 
 def test_the_sample_shows_before_and_after(scene, root):
     bpy.ops.wm.open_mainfile(filepath=str(root / "sample_blends/stylize.blend"))
-    before, after = (steps(path(bpy.data.objects[name], "LeftHand")) for name in ("Before", "After"))
+    before, after = (steps(path(bpy.data.objects[name], "Hand.L")) for name in ("Before", "After"))
     assert after.max() > 1.3 * before.max()

@@ -9,6 +9,7 @@ import traceback
 from pathlib import Path
 
 import bpy
+from bpy_extras.view3d_utils import location_3d_to_region_2d
 
 HERE = Path(__file__).parent
 ADDON = "bl_ext.user_default.video_puppetry"
@@ -69,6 +70,21 @@ def drag(start, end):
         x, y = on_screen(region, viewport().spaces.active.region_3d, point)
         window().event_simulate(name, value, x=round(region.x + x), y=round(region.y + y))
         yield from pause(0.3)
+
+
+def drag_in_space(start, end):
+    """Between two points of the scene, in small steps, as a hand would."""
+    region = next(r for r in viewport().regions if r.type == "WINDOW")
+    view = viewport().spaces.active.region_3d
+    first, last = (location_3d_to_region_2d(region, view, point) for point in (start, end))
+    events = [("MOUSEMOVE", "NOTHING", 0), ("LEFTMOUSE", "PRESS", 0)]
+    events += [("MOUSEMOVE", "NOTHING", share) for share in (0.1, 0.2, 0.6, 1)] + [
+        ("LEFTMOUSE", "RELEASE", 1)
+    ]
+    for name, value, share in events:
+        x, y = first.lerp(last, share)
+        window().event_simulate(name, value, x=round(region.x + x), y=round(region.y + y))
+        yield from pause(0.15)
 
 
 def until(condition, seconds=45):

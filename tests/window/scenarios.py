@@ -8,6 +8,7 @@ from pathlib import Path
 
 import bpy
 import numpy as np
+from mathutils import Vector
 
 sys.path.insert(0, str(Path(__file__).parent))
 import driver
@@ -292,6 +293,7 @@ def mocap():
     press(ops.stylize)
     source.video_puppetry_mocap.cartoon, source.video_puppetry_mocap.target = 1, target
     press(ops.retarget)
+    yield from idle()
     bpy.context.scene.frame_set(25)
     seen["ankles"] = [(obj.matrix_world @ obj.pose.bones["LeftFoot"].head).z for obj in (source, target)]
     show_only("mocap", "stylize", "retarget")
@@ -299,6 +301,57 @@ def mocap():
     press(ops.recognize_bones)
     show_only("bones")
     yield from screenshot("mocap-bones")
+
+
+def search():
+    scene, view = bpy.context.scene, driver.viewport().spaces.active.region_3d
+    bpy.data.objects.remove(bpy.data.objects["Cube"])
+    with driver.in_viewport():
+        bpy.ops.preferences.addon_enable(module="rigify")
+        bpy.ops.object.armature_human_metarig_add()
+        bpy.ops.pose.rigify_generate()
+    bpy.data.objects.remove(bpy.data.objects["metarig"])
+    rig = bpy.data.objects["rig"]
+    rig.location.y, scene.video_puppetry_search.character = 1.5, rig
+    press(ops.add_doll)
+    doll, front = bpy.context.object, view.view_rotation.copy()
+    view.view_rotation, view.view_perspective = (0.5, 0.5, 0.5, 0.5), "ORTHO"  # from its left
+    yield from pause(0.5)
+    for handle, move in (("Foot.L", (0, -0.8, 0.9)), ("Hand.L", (0, -0.15, 0.25)), ("Head", (0, 0.15, 0))):
+        head = doll.pose.bones[f"Drag {handle}"].head.copy()
+        yield from driver.drag_in_space(head, head + Vector(move))
+    seen["doll_ankle"] = doll.pose.bones["Foot.L"].head[:]
+    view.view_rotation, view.view_perspective = front, "PERSP"
+    press(ops.add_key_pose)
+    if library := (HERE / "library.txt").read_text():
+        scene.video_puppetry_search.use_starter = False
+        scene.video_puppetry_search.folders.add().name = library
+    show_only("home", "search", "library")
+    press(ops.search)
+    yield from idle()
+    yield from screenshot("search")
+    found = sys.modules[f"{driver.ADDON}.video_puppetry.scene.results"].found
+    seen["page"] = [hit.clip.description for _, hit in found.shown]
+    show_only("results")
+    yield from screenshot("search-results")
+    hit = found.hits[0]
+    press(ops.place_result, number=1)
+    yield from idle()
+    scene.frame_set(1 + round(24 * (hit.poses[0] - hit.span[0]) / 20))
+    seen["rig_ankles"] = [rig.pose.bones[f"ORG-foot.{side}"].head.z for side in "LR"]
+    seen["after"] = [bpy.context.mode, len(bpy.data.scenes), now().problem, driver.capture_processes()]
+    show_only("matching", "library")
+    yield from screenshot("search-placed")
+    with driver.in_viewport():
+        bpy.ops.wm.open_mainfile(filepath=str(HERE / "texture.blend"), load_ui=False)
+    yield from pause(1)
+    layer = bpy.context.object.video_puppetry_texture.layer
+    press(ops.vary_texture, step=1)
+    yield from idle()
+    seen["texture"] = [layer.variation, now().problem, len(layer.pieces) > 0]
+    for names in (("texture", "fragments"), ("detail", "textured_bones")):
+        show_only(*names)
+        yield from screenshot(f"panel-{names[0]}")
 
 
 def sample():

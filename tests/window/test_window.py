@@ -159,6 +159,20 @@ def test_a_clip_is_imported_stylized_and_retargeted(play, tmp_path):
     assert target == pytest.approx(source - 0.9, abs=0.02)  # this rig's hips rest at its origin
 
 
+def test_a_kick_is_posed_found_and_placed_on_rigify_and_a_texture_is_varied(
+    play, tmp_path, root, data_folder
+):
+    """It searches real captures where they are at hand, and otherwise the starter motions."""
+    library = data_folder / "data/mocap"
+    (tmp_path / "library.txt").write_text(str(library) if library.is_dir() else "")
+    shutil.copy(root / "sample_blends/texture.blend", tmp_path)
+    seen = play("search")
+    assert seen["doll_ankle"][1] < -0.6 < 0.7 < seen["doll_ankle"][2]
+    assert "kick" in seen["page"][0].lower()
+    assert seen["rig_ankles"][0] > 0.7 > 0.3 > seen["rig_ankles"][1]
+    assert (seen["after"], seen["texture"]) == (["POSE", 1, "", []], [1, "", True])
+
+
 def test_the_sample_button_makes_a_scene_a_blend_and_a_film(play, tmp_path):
     assert play("sample")["sample"] == ["Sample", 192, ""]
     assert (tmp_path / "sample/demo.blend").stat().st_size > 100_000

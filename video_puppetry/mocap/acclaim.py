@@ -127,7 +127,9 @@ def _read_columns(lines: list[str], period: int, first_frames: dict[str, Array])
     """The quick way, for a file whose frames all list the same bones in the same order. Most do."""
     if len(lines) % period or not all(line.strip().isdigit() for line in lines[::period]):
         return None
-    values = {name: np.zeros((len(lines) // period, own.shape[1])) for name, own in first_frames.items()}
+    values: dict[str, Array] = {
+        name: np.zeros((len(lines) // period, own.shape[1])) for name, own in first_frames.items()
+    }
     for row, words in enumerate(map(str.split, lines[1:period]), 1):
         if not words or (name := words[0].lower()) not in values:
             return None

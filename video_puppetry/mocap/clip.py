@@ -87,7 +87,7 @@ class Clip:
         """Its last frames replaced by those of a clip that came from `in_world`."""
         rotations, travel = (
             self.rotations.copy(),
-            {joint: values.copy() for joint, values in self.travel.items()},
+            {joint: self.travel[joint].copy() for joint in world.travel},
         )
         rotations[-len(world) :] = world.rotations
         rotations[-len(world) :, :, :3] = world.rotations[..., :3] @ self.to_world / self.metres

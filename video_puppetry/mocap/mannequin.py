@@ -30,8 +30,12 @@ _LEFT_LIMBS = (
 BONES: dict[str, tuple[str, Array, Array]] = {
     name: (up, np.array(a), np.array(b)) for name, up, a, b in _TRUNK
 } | {
-    f"{name}.{side}": (up if up in ("Chest", "Hips") else f"{up}.{side}", *np.array([a, b]) * (sign, 1, 1))
-    for side, sign in (("L", 1), ("R", -1))
+    f"{name}.{side}": (
+        up if up in ("Chest", "Hips") else f"{up}.{side}",
+        np.multiply(a, flip),
+        np.multiply(b, flip),
+    )
+    for side, flip in (("L", (1, 1, 1)), ("R", (-1, 1, 1)))
     for name, up, a, b in _LEFT_LIMBS
 }
 # By bone, the turns of a pose that move it: about which axes, outermost first, and by how much.

@@ -29,7 +29,7 @@ def limb_chains(parents: Sequence[int], places: Array) -> tuple[list[Chain], lis
             found.append(int(longest[found[-1]]))
         return found
 
-    size = np.linalg.norm(np.ptp(places, axis=0))
+    size = float(np.linalg.norm(np.ptp(places, axis=0)))
     twins = [
         (base, chain(a), chain(b))
         for base in range(len(parents))

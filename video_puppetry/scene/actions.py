@@ -132,7 +132,7 @@ def fingerprint(action: bpy.types.Action) -> str:
 
 def rough_fingerprint(action: bpy.types.Action) -> int:
     """It looks at a few places on each curve, so it takes no longer for a long action."""
-    times, checksum = np.linspace(*action.frame_range, 23).tolist(), 0
+    times, checksum = np.linspace(action.frame_range[0], action.frame_range[1], 23).tolist(), 0
     for curve in curves_in(action):
         seen = [len(curve.keyframe_points), curve.mute, *map(curve.evaluate, times)]
         checksum = zlib.crc32(np.array(seen).tobytes(), checksum)

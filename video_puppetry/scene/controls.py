@@ -5,17 +5,18 @@ from typing import NamedTuple
 
 import bpy
 
+from ..mocap.clip import Clip
 from ..mocap.humanoid import Humanoid, collars_and_toes, lineage
 from . import rigs
 
-PELVIS = " pelvis"
+PELVIS, JOINT = " pelvis", " joint"
 
 
 class Control(NamedTuple):
     bone: str
     level: int  # it is carried only by controls of lower levels
     joint: int  # of the rig's clips, whose turn it takes
-    anchor: str = ""  # if it is moved too: the FK bone, or the pelvis, that it keeps its place beside
+    anchor: str = ""  # if it is moved too, what it keeps its place beside: an FK bone, PELVIS or its JOINT
     steers: tuple[str, ...] = ()  # if it aims an IK limb: the three FK bones, and the solved middle one
 
 
@@ -24,8 +25,9 @@ def controls_of(obj: bpy.types.Object, body: Humanoid | None, joints: Collection
     if body is not None and rigs.is_rigify(obj):
         found = _rigify_controls(body, collars_and_toes(rest, body))
         return [one for one in found if one.joint in joints and one.bone in obj.pose.bones]
-    carrier = body.carrier(rest.parents) if body else -1
-    return [
+    carrier = body.carrier(rest.parents) if body else 0
+    handles, solved = _ik_handles(obj, body, rest) if body else ([], set())
+    own = [
         Control(
             rest.joints[joint].name,
             sum(above in joints for above in lineage(rest.parents, joint)[:-1]),
@@ -33,7 +35,24 @@ def controls_of(obj: bpy.types.Object, body: Humanoid | None, joints: Collection
             PELVIS * (joint == carrier),
         )
         for joint in joints
+        if joint not in solved and all(rest.joints[joint].name != handle.bone for handle in handles)
     ]
+    return own + [handle for handle in handles if handle.joint in joints]
+
+
+def _ik_handles(obj: bpy.types.Object, body: Humanoid, rest: Clip) -> tuple[list[Control], set[int]]:
+    """The bones that limbs reach for and point at, and the joints that follow from those."""
+    handles, solved, last = [], set[int](), len(rest.joints)
+    for limb in (*body.legs, *body.arms):
+        middle, end = (obj.pose.bones[rest.joints[joint].name] for joint in limb[1:])
+        for solver in (*middle.constraints, *end.constraints):
+            if solver.type == "IK" and solver.enabled and solver.influence > 0.5 and solver.target == obj:
+                handles.append(Control(solver.subtarget, last, limb.end, JOINT))
+                if solver.pole_target == obj:
+                    handles.append(Control(solver.pole_subtarget, last + 1, limb.upper, JOINT))
+                is_turned = any(one.type in ("COPY_ROTATION", "COPY_TRANSFORMS") for one in end.constraints)
+                solved.update(limb if is_turned else limb[:2])
+    return [handle for handle in handles if handle.bone in obj.pose.bones], solved
 
 
 def _rigify_controls(body: Humanoid, extras: list[int]) -> list[Control]:

@@ -16,7 +16,7 @@ _HIPS, _HEAD = "Drag Hips", "Drag Head"
 _UP = np.array([0, 0, 0.1])
 # A left limb's bones and middle joint; which way its swivel rests, and where that joint then points.
 _LIMBS = (
-    (("UpperArm", "Forearm", "Hand"), "Elbow", (0.7, -0.7, 0), (0.62, 0.62, -0.46)),
+    (("UpperArm", "Forearm", "Hand"), "Elbow", (0.7, -0.7, 0), (0.45, 0.45, -0.77)),
     (("Thigh", "Shin", "Foot"), "Knee", (0, 0, -1), (0, -1, 0)),
 )
 _HINGES = {"Forearm": (-11, 140), "Shin": (-150, 6)}  # degrees from rest

@@ -15,11 +15,11 @@ from ..curves.rotation_modes import property_of
 from ..mocap import quaternions
 from ..mocap.feet import unit
 from ..mocap.humanoid import Humanoid
-from ..mocap.retarget import Carriage
+from ..mocap.retarget import Carriage, as_clip
 from ..work import Work, part
 from . import rigs
 from .actions import ROTATIONS, Channel, fcurves_of, replace_keys, rotation_channels
-from .controls import PELVIS, Control, controls_of
+from .controls import JOINT, PELVIS, Control, controls_of
 from .sampling import rotations_of, sample
 
 _SWIVELS = 2  # rounds of correction
@@ -35,15 +35,27 @@ def drive(
     for bone in (obj.pose.bones[control.bone] for control in found):
         starts[bone.name] = np.array(getattr(bone, property_of(bone.rotation_mode)))
         _clear(bone, fcurves_of(obj))
-    at_rest = np.mean([obj.data.bones[names[leg.upper]].head_local for leg in body.legs], axis=0)
-    pelvis = at_rest, (carriage.pelvis - world[:3, 3]) @ np.linalg.inv(world[:3, :3]).T
+    places = as_clip(rigs.rest_clip(obj), body, carriage, 1).positions()
+    places = (places - world[:3, 3]) @ np.linalg.inv(world[:3, :3]).T
+    heads, hips = (
+        np.array([obj.data.bones[name].head_local for name in names]),
+        [leg.upper for leg in body.legs],
+    )
+
+    def anchor_of(control: Control, posed: dict[str, Array]) -> tuple[Array, Array]:
+        """Where it is at rest, and on each frame."""
+        if control.anchor in posed:
+            return np.array(obj.data.bones[control.anchor].head_local), posed[control.anchor][:, :3, 3]
+        joints = hips if control.anchor == PELVIS else [control.joint]
+        return heads[joints].mean(0), places[:, joints].mean(1)
+
     levels = sorted({control.level for control in found})
     passes = len(levels) + _SWIVELS * any(control.steers for control in found)
     for done, level in enumerate(levels):
         turns = {control: carriage.turns[control.joint] for control in found if control.level == level}
         bones = [obj.pose.bones[control.bone] for control in turns]
         needed = {bone.name for own in bones for bone in (own, own.parent) if bone}
-        wanted = sorted((needed | {control.anchor for control in turns}) - {"", PELVIS})
+        wanted = sorted((needed | {control.anchor for control in turns}) - {"", PELVIS, JOINT})
         samples = yield from part(sample(scene, obj, wanted, frames), done / passes, (done + 1) / passes)
         posed = dict(zip(wanted, samples.bones.swapaxes(0, 1), strict=True))
         for attempt in range(1 + _SWIVELS * any(control.steers for control in turns)):
@@ -52,7 +64,9 @@ def drive(
                 turns = yield from part(_swivelled(scene, obj, turns, frames), *share)
             channels: dict[Channel, Array] = {}
             for bone, (control, turn) in zip(bones, turns.items(), strict=True):
-                channels |= _channels(bone, control, turn, posed, pelvis, starts[bone.name])
+                channels |= _channels(
+                    bone, control, turn, posed, anchor_of(control, posed), starts[bone.name]
+                )
             replace_keys(obj, {channel: Keys(frames, values) for channel, values in channels.items()})
 
 
@@ -87,7 +101,7 @@ def _channels(
     control: Control,
     turn: Array,
     posed: dict[str, Array],
-    pelvis: tuple[Array, Array],
+    anchor: tuple[Array, Array],
     start: Array,
 ) -> dict[Channel, Array]:
     """`turn` is from rest, in the world. `posed` has the bone as it is carried with no pose of its own."""
@@ -97,12 +111,7 @@ def _channels(
     wanted = multiply(turn, rotations_of(np.array(bone.bone.matrix_local)))
     channels = rotation_channels(bone, multiply(inverse(rotations_of(carried)), wanted), start)
     if control.anchor:
-        at_rest, place = pelvis
-        if control.anchor != PELVIS:
-            at_rest, place = (
-                np.array(obj.data.bones[control.anchor].head_local),
-                posed[control.anchor][:, :3, 3],
-            )
+        at_rest, place = anchor
         move = place + quaternions.rotate(turn, np.array(bone.bone.head_local) - at_rest) - carried[:, :3, 3]
         location = (np.linalg.pinv(location_axes(bone, carried, posed)) @ move[..., None])[..., 0]
         channels |= {

@@ -4,7 +4,8 @@ Baked keys are a strip. The active action combines with it, so whatever the user
 """
 
 import zlib
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from typing import Any
 
 import bpy
@@ -74,6 +75,7 @@ def push_down(block: bpy.types.ID, name: str = "Your Keys") -> Any:
     action, slot = data.action, getattr(data, "action_slot", None)
     data.action = None
     strip = _add_strip(block, action, None, name)
+    strip.blend_type, data.action_blend_type = data.action_blend_type, "REPLACE"
     if slot is not None:
         strip.action_slot = slot
     return strip
@@ -90,14 +92,51 @@ def set_layer(block: bpy.types.ID, name: str, channels: Mapping[Channel, Keys]) 
     strip = strip_named(block, name)
     action = strip.action if strip and strip.action.users == 1 else new_action(f"{block.name} {name}", block)
     write_keys(action, channels)
-    if strip is None or strip.action != action:  # a duplicate of the object may share the old one
-        track = block.animation_data.nla_tracks.get(name)
-        if strip is not None:
-            track.strips.remove(strip)
-        strip = _add_strip(block, action, track, name)
-        strip.blend_type = "COMBINE"
+    track = block.animation_data.nla_tracks.get(name)
+    if strip is not None:  # a new strip takes the new keys' length
+        track.strips.remove(strip)
+    strip = _add_strip(block, action, track, name)
+    strip.blend_type = "COMBINE"
     block.update_tag()
     return strip
+
+
+def play_between(strip: bpy.types.NlaStrip, first: float, last: float) -> None:
+    """Those frames of its action, on those frames. A cycle goes on past its keys."""
+    for _ in range(2):  # each end is held back by the other
+        strip.action_frame_end, strip.action_frame_start = last, first
+        strip.frame_start, strip.frame_end = first, last
+    strip.scale = 1
+
+
+@contextmanager
+def playing(obj: bpy.types.Object, action: bpy.types.Action, slot: Any = None) -> Iterator[None]:
+    """With that action as the active one, and no NLA."""
+    data = obj.animation_data_create()
+    before, was_slot = (data.action, data.use_nla), getattr(data, "action_slot", None)
+    data.action, data.use_nla = action, False
+    if HAS_SLOTS and (slot or data.action_slot is None):
+        data.action_slot = slot or next(iter(data.action_suitable_slots), None)
+    try:
+        yield
+    finally:
+        data.action, data.use_nla = before
+        if was_slot:
+            data.action_slot = was_slot
+
+
+def tweak(block: bpy.types.ID, name: str) -> bool:
+    """Make a strip's action the one that is edited and keyed. Returns whether there is such a strip."""
+    if (wanted := strip_named(block, name)) is None:
+        return False
+    leave_tweak_mode(block)
+    data = block.animation_data
+    for track in data.nla_tracks:
+        track.select = track.name == name
+        for strip in track.strips:
+            strip.select = strip == wanted
+    data.nla_tracks.active, data.use_tweak_mode = data.nla_tracks[name], True
+    return True
 
 
 def remove_layer(block: bpy.types.ID, name: str) -> None:
@@ -116,7 +155,7 @@ def lift(block: bpy.types.ID, name: str) -> None:
         data = block.animation_data
         if data.action:
             data.action.use_fake_user = True
-        data.action = strip.action
+        data.action, data.action_blend_type = strip.action, strip.blend_type
         if HAS_SLOTS:
             data.action_slot = strip.action_slot
         data.nla_tracks.remove(data.nla_tracks[name])

@@ -70,7 +70,7 @@ def give_motion(
         nla.push_down(obj)
         assign_action(obj, action)
         strip, data.use_nla = nla.push_down(obj, name), True
-        strip.extrapolation = "HOLD_FORWARD"
+        strip.extrapolation, strip.blend_type = "HOLD_FORWARD", "REPLACE"
         strip.blend_in = follows_on * min(_BLEND_IN * rate_of(scene), len(frames) / 3)
     elif before:
         before.use_fake_user = True

@@ -80,6 +80,13 @@ def humanoid_in(obj: bpy.types.Object) -> Humanoid:
     return body
 
 
+def humanoid_or_none(obj: bpy.types.Object) -> Humanoid | None:
+    try:
+        return humanoid_in(obj)
+    except PuppetryError:
+        return None
+
+
 def at_human_size(clip: Clip, body: Humanoid) -> Clip:
     """Speeds and heights are judged in metres, whatever size the rig has in the scene."""
     return replace(clip, metres=TYPICAL_LEG / length_of(body.legs[0], clip.frames(slice(1)).posed()[0]))

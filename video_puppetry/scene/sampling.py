@@ -7,6 +7,7 @@ import bpy
 import numpy as np
 
 from ...vision.records import Array, PuppetryError
+from ..curves.combining import DEFAULTS
 from ..mocap import quaternions
 from ..mocap.clip import Clip
 from ..work import Work
@@ -14,7 +15,7 @@ from .rigs import rest_clip
 from .timeline import rate_of
 from .understudy import alone
 
-_PROPERTIES = {"rotation_euler": 3, "rotation_axis_angle": 4, "matrix_basis": 16}
+_PROPERTIES = {name: len(default) for name, default in DEFAULTS.items()} | {"matrix_basis": 16}
 
 
 class Samples(NamedTuple):

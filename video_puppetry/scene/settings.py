@@ -16,7 +16,15 @@ from bpy.props import (
 )
 
 from ...vision.records import PuppetryError, Source, SourceKind, View
-from . import effect_settings, mocap_settings, search_settings, stage, timeline, timeline_settings
+from . import (
+    effect_settings,
+    mocap_settings,
+    search_settings,
+    stage,
+    texture_settings,
+    timeline,
+    timeline_settings,
+)
 from .changes import directs
 from .effect_settings import VideoPuppetryEffect
 from .puppet_settings import VideoPuppetryPuppet, image_property, puppet_property
@@ -254,6 +262,7 @@ _CLASSES = (
     *effect_settings.CLASSES,
     *mocap_settings.CLASSES,
     *search_settings.CLASSES,
+    *texture_settings.CLASSES,
     VideoPuppetrySettings,
 )
 
@@ -264,12 +273,14 @@ def register() -> None:
     effect_settings.register_kinds()
     bpy.types.Object.video_puppetry = PointerProperty(type=VideoPuppetryPuppet)
     bpy.types.Object.video_puppetry_mocap = PointerProperty(type=mocap_settings.VideoPuppetryMocap)
+    bpy.types.Object.video_puppetry_texture = PointerProperty(type=texture_settings.VideoPuppetryTexture)
     bpy.types.Scene.video_puppetry_search = PointerProperty(type=search_settings.VideoPuppetrySearch)
     bpy.types.Scene.video_puppetry = PointerProperty(type=VideoPuppetrySettings)
 
 
 def unregister() -> None:
     del bpy.types.Scene.video_puppetry
+    del bpy.types.Object.video_puppetry_texture
     del bpy.types.Scene.video_puppetry_search
     del bpy.types.Object.video_puppetry
     del bpy.types.Object.video_puppetry_mocap

@@ -1,8 +1,6 @@
 """Stylizing an object's action without changing it. It plays as an NLA strip whose time is the warp."""
 
 import json
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
 from dataclasses import replace
 from typing import Any
 
@@ -23,10 +21,9 @@ from .actions import HAS_SLOTS, Channel, curves_in, fcurves_of, fill_curve, repl
 from .cartoon_layer import Original, layer_frames, layer_keys, touchy_rotations, transform_values
 from .sampling import read_motion
 from .timeline import rate_of
+from .warps import LAYER, STRIP, blocks_of, followers, other_strips
 
-_STRIP = "Stylized"
 _WARP_TOLERANCE = 0.01  # frames
-_LAYER = "Cartoon"
 _latest: dict[str, Original] = {}  # the last motion that was read, so that a slider need not wait
 
 
@@ -36,7 +33,7 @@ def start(scene: bpy.types.Scene, obj: bpy.types.Object) -> None:
     if not any(len(curve.keyframe_points) > 1 for curve in fcurves_of(obj)):
         raise PuppetryError(f'"{obj.name}" has no action that moves it')
     action = obj.animation_data.action
-    nla.push_down(obj, _STRIP)
+    nla.push_down(obj, STRIP)
     settings.original, settings.filtered_by = action, 0
     try:
         find_keys(scene, obj)
@@ -82,8 +79,7 @@ def restyle(scene: bpy.types.Scene, obj: bpy.types.Object) -> None:
     at_keys = np.searchsorted(times, np.array(found["Key"]) - 1e-6).clip(0, len(times) - 1)
     kept = needed_keys([times], _WARP_TOLERANCE, at_keys)
     keys = Keys(frames[0] + kept, frames[0] + times[kept], slopes=slopes_of(times)[kept])
-    others = [nla.strip_named(obj, _LAYER), *(nla.strip_named(block, _STRIP) for block in _followers(obj))]
-    for one in filter(None, (strip, *others)):
+    for one in (strip, *other_strips(obj)):
         one.use_animated_time = True
         one.frame_start, one.frame_end = frames[0], frames[0] + max(len(times) - 1, 1)
         fill_curve(one.fcurves.find("strip_time"), keys)
@@ -95,11 +91,11 @@ def restyle(scene: bpy.types.Scene, obj: bpy.types.Object) -> None:
 
 def share(scene: bpy.types.Scene, obj: bpy.types.Object, other: bpy.types.Object) -> bool:
     """Give the warp to another object and its shape keys. Returns whether any of them move."""
-    blocks = [block for block in _blocks_of(other) if block != obj and fcurves_of(block)]
+    blocks = [block for block in blocks_of(other) if block != obj and fcurves_of(block)]
     if not blocks or (other != obj and other.video_puppetry_mocap.original):
         return False
     for block in blocks:
-        nla.push_down(block, _STRIP)
+        nla.push_down(block, STRIP)
     obj.video_puppetry_mocap.followers.add().target = other
     restyle(scene, obj)
     return True
@@ -108,9 +104,9 @@ def share(scene: bpy.types.Scene, obj: bpy.types.Object, other: bpy.types.Object
 def stop(scene: bpy.types.Scene, obj: bpy.types.Object) -> None:
     """Everything is as it was before."""
     settings = obj.video_puppetry_mocap
-    nla.remove_layer(obj, _LAYER)
-    for block in (obj, *_followers(obj)):
-        nla.lift(block, _STRIP)
+    nla.remove_layer(obj, LAYER)
+    for block in (obj, *followers(obj)):
+        nla.lift(block, STRIP)
     if moment_markers.is_shown(scene, obj):
         moment_markers.show(scene, None)
     settings.followers.clear()
@@ -119,7 +115,7 @@ def stop(scene: bpy.types.Scene, obj: bpy.types.Object) -> None:
 
 def apply(scene: bpy.types.Scene, obj: bpy.types.Object, tolerance: float) -> None:
     """Key what plays, with any edits to the warp, into new actions. The originals stay in the file."""
-    blocks = [block for block in (obj, *_followers(obj)) if nla.strip_named(block, _STRIP)]
+    blocks = [block for block in (obj, *followers(obj)) if nla.strip_named(block, STRIP)]
     results = {block: _played(block, tolerance) for block in blocks}
     stop(scene, obj)
     for block, channels in results.items():
@@ -130,7 +126,7 @@ def apply(scene: bpy.types.Scene, obj: bpy.types.Object, tolerance: float) -> No
 
 
 def _played(block: bpy.types.ID, tolerance: float) -> dict[Channel, Keys]:
-    strip, layer = (nla.strip_named(block, name) for name in (_STRIP, _LAYER))
+    strip, layer = (nla.strip_named(block, name) for name in (STRIP, LAYER))
     frames = np.arange(round(strip.frame_start), round(strip.frame_end) + 1)
     times = np.array([*map(strip.fcurves.find("strip_time").evaluate, frames.tolist())])
     channels = {
@@ -153,8 +149,8 @@ def _reduced(frames: Array, values: Array, tolerance: float) -> Keys:
 
 
 def _strip_of(obj: bpy.types.Object) -> bpy.types.NlaStrip:
-    if (strip := nla.strip_named(obj, _STRIP)) is None:
-        raise PuppetryError(f'The strip "{_STRIP}" of "{obj.name}" is gone. Press Remove, and start again')
+    if (strip := nla.strip_named(obj, STRIP)) is None:
+        raise PuppetryError(f'The strip "{STRIP}" of "{obj.name}" is gone. Press Remove, and start again')
     return strip
 
 
@@ -163,39 +159,15 @@ def _frames(obj: bpy.types.Object) -> Array:
     return np.arange(int(np.floor(first)), int(np.ceil(last)) + 1)
 
 
-def _blocks_of(obj: bpy.types.Object) -> list[bpy.types.ID]:
-    return [block for block in (obj, getattr(obj.data, "shape_keys", None)) if block]
-
-
-def _followers(obj: bpy.types.Object) -> list[bpy.types.ID]:
-    others = {one.target for one in obj.video_puppetry_mocap.followers if one.target}
-    return [block for other in others for block in _blocks_of(other) if block != obj]
-
-
-@contextmanager
-def _playing(obj: bpy.types.Object, action: bpy.types.Action) -> Iterator[None]:
-    """With an action of the strip's as the active one, and no NLA."""
-    data, slot = obj.animation_data, getattr(_strip_of(obj), "action_slot", None)
-    before, slot_name = (data.action, data.use_nla), slot and slot.identifier
-    data.action, data.use_nla = action, False
-    if slot_name:
-        data.action_slot = action.slots[slot_name]
-    try:
-        yield
-    finally:
-        data.action, data.use_nla = before
-
-
 def _curves_of(strip: bpy.types.NlaStrip) -> Any:
     return curves_in(strip.action, strip.action_slot if HAS_SLOTS else None)
 
 
 def _motion(scene: bpy.types.Scene, obj: bpy.types.Object, frames: Array) -> tuple[Clip, Humanoid | None]:
-    with _playing(obj, obj.video_puppetry_mocap.original):
+    with nla.playing(obj, obj.video_puppetry_mocap.original, getattr(_strip_of(obj), "action_slot", None)):
         clip = finish(read_motion(scene, obj, frames, with_object=False))
-    with suppress(PuppetryError):
-        return rigs.at_human_size(clip, body := rigs.humanoid_in(obj)), body
-    return clip, None
+    body = rigs.humanoid_or_none(obj)
+    return (rigs.at_human_size(clip, body) if body else clip), body
 
 
 def _original(scene: bpy.types.Scene, obj: bpy.types.Object) -> Original:
@@ -222,9 +194,9 @@ def _original(scene: bpy.types.Scene, obj: bpy.types.Object) -> Original:
 def _filter(scene: bpy.types.Scene, obj: bpy.types.Object) -> None:
     settings = obj.video_puppetry_mocap
     if not settings.cartoon:
-        nla.remove_layer(obj, _LAYER)
-    elif settings.cartoon != settings.filtered_by or not nla.strip_named(obj, _LAYER):
-        nla.set_layer(obj, _LAYER, layer_keys(obj, _original(scene, obj), settings.cartoon))
+        nla.remove_layer(obj, LAYER)
+    elif settings.cartoon != settings.filtered_by or not nla.strip_named(obj, LAYER):
+        nla.set_layer(obj, LAYER, layer_keys(obj, _original(scene, obj), settings.cartoon))
     settings.filtered_by = settings.cartoon
-    if layer := nla.strip_named(obj, _LAYER):
+    if layer := nla.strip_named(obj, LAYER):
         layer.mute = settings.show_original

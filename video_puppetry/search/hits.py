@@ -36,8 +36,8 @@ class Hit:
         """Of its clip's poses. A hit by words alone is the whole clip."""
         margin = round(MARGIN * RATE)
         if not self.poses:
-            return range(self.clip.count)
-        return range(max(self.poses[0] - margin, 0), min(self.poses[-1] + margin + 1, self.clip.count))
+            return range(self.clip.poses)
+        return range(max(self.poses[0] - margin, 0), min(self.poses[-1] + margin + 1, self.clip.poses))
 
     @property
     def score(self) -> float:
@@ -47,7 +47,7 @@ class Hit:
     def second_of(self, pose: int) -> float:
         return self.clip.start + pose / RATE
 
-    def directions(self, poses: Sequence[int]) -> Array:
+    def directions(self, poses: Sequence[int] | Array) -> Array:
         found = self.index.directions[self.index.bounds[self.entry] + np.array(poses, int)]
         return mirrored(found) if self.is_mirrored else found
 

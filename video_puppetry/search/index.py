@@ -23,7 +23,7 @@ RATE = 20  # poses a second
 class Entry(NamedTuple):
     path: str  # in the library
     stamp: str  # it changes when the file, or its skeleton, does
-    count: int = 0  # of poses
+    poses: int = 0
     start: float = 0.0  # the second of the file that its first pose is from
     description: str = ""
     problem: str = ""  # why it has no poses
@@ -44,7 +44,7 @@ class Index:
     @cached_property
     def bounds(self) -> Array:
         """Where each entry's poses start, and where the last one's end."""
-        return np.cumsum([0, *(entry.count for entry in self.entries)])
+        return np.cumsum([0, *(entry.poses for entry in self.entries)])
 
     @cached_property
     def words(self) -> list[str]:

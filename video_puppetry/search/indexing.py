@@ -122,5 +122,5 @@ def _read(folder: Path, entry: Entry) -> _Read:
     leg = length_of(Limb(AT["hip.L"], AT["knee.L"], AT["ankle.L"]), points) + 1e-9
     floor = np.percentile(points[:, [AT["ankle.L"], AT["ankle.R"]], 2].min(1), 10)
     heights = (points[:, 0, 2] - floor) * TYPICAL_LEG / leg
-    entry = entry._replace(count=len(points), start=start)
+    entry = entry._replace(poses=len(points), start=start)
     return entry, directions_of(points).astype(np.float32), heights.astype(np.float32)

@@ -1,5 +1,7 @@
 """Small pictures of a pose, as a wooden figure. They are drawn with NumPy, so they need no OpenCV."""
 
+from typing import Any
+
 import numpy as np
 
 from ...vision.records import Array
@@ -10,7 +12,7 @@ _SPAN = 2.3  # metres across a picture
 _WOOD, _LEFT, _RIGHT = (0.87, 0.69, 0.45), (0.95, 0.56, 0.36), (0.62, 0.72, 0.8)
 _BACKGROUND, _FLOOR = (0.16, 0.16, 0.17), (0.22, 0.22, 0.23)
 # From a joint to a joint, with the radius at each.
-_SHAPES = (
+_SHAPES: tuple[Any, ...] = (
     ("hips", "neck", 0.1, 0.115, _WOOD),
     ("hip.L", "hip.R", 0.085, 0.085, _WOOD),
     ("shoulder.L", "shoulder.R", 0.06, 0.06, _WOOD),

@@ -27,7 +27,7 @@ BONES = (
 )
 PARTS = ("trunk", "arm.L", "arm.R", "leg.L", "leg.R")
 AT = {name: index for index, name in enumerate(JOINTS)}
-_STARTS, _ENDS = ([AT[bone[end]] for bone in BONES] for end in (0, 1))
+_STARTS, _ENDS = [AT[bone[0]] for bone in BONES], [AT[bone[1]] for bone in BONES]
 _TWINS = [0, 1, 2, 3, 5, 4, 7, 6, 9, 8, 11, 10]
 
 

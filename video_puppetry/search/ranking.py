@@ -31,7 +31,7 @@ def judged(hits: list[Hit], query: Query) -> list[Hit]:
     misses = _misses(found, query.poses, query.bone_weights)
     costs = np.log1p(misses / _FORGIVING) @ query.bone_weights * _FORGIVING / 2
     costs += _RELATION_COST * np.abs(relations_of(found) - relations_of(query.poses)) @ query.relation_weights
-    costs = costs.mean(1) + chance(np.array([hit.clip.count for hit in hits]))
+    costs = costs.mean(1) + chance(np.array([hit.clip.poses for hit in hits]))
     if len(query.poses) == 1:
         costs += _JURY_COST * _oddness(hits, costs, query.bone_weights)
     return [replace(hit, cost=cost) for hit, cost in zip(hits, costs.tolist(), strict=True)]
@@ -47,7 +47,7 @@ def _misses(found: Array, wanted: Array, weights: Array) -> Array:
 def _oddness(hits: list[Hit], costs: Array, weights: Array) -> Array:
     """One pose says nothing of movement, but the best hits do. This is how far each moves unlike them."""
     moves = np.array(
-        [hit.directions((hit.poses[0] + _ROUND_ABOUT).clip(0, hit.clip.count - 1)) for hit in hits]
+        [hit.directions((hit.poses[0] + _ROUND_ABOUT).clip(0, hit.clip.poses - 1)) for hit in hits]
     )
     jury = np.argsort(costs, kind="stable")[:_JURY]
     votes = np.exp((costs.min() - costs[jury]) / 0.01)

@@ -20,6 +20,7 @@ class Source:
     name: str
     clip: Clip  # with the keyed skeleton, at its own rate
     joints: frozenset[int]  # those that it has motion for
+    bones: list[str]  # the performer's own, in lower case
 
 
 def as_source(
@@ -71,7 +72,10 @@ def as_source(
             f"{name} has no bones in common with the keyed character, and they are not both human"
         )
     return Source(
-        name, replace(keyed, rotations=rotations, frame_time=clip.frame_time, travel=travel), frozenset(known)
+        name,
+        replace(keyed, rotations=rotations, frame_time=clip.frame_time, travel=travel),
+        frozenset(known),
+        sorted(index, key=index.__getitem__),
     )
 
 

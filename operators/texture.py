@@ -1,0 +1,266 @@
+"""Texturing a keyed rig with mocap."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from types import ModuleType
+from typing import Any
+
+import bpy
+from bpy.props import CollectionProperty, IntProperty, StringProperty
+
+from ..video_puppetry.scene.results import found
+from ..video_puppetry.work import Work
+from ..vision.records import PuppetryError
+from .activity import Activity, ActivityOperator, Steps
+from .base import POSING, ChoosesFile, PuppetryOperator
+from .retarget import armature_obstacle
+
+_AROUND_A_HIT = 3.0  # more seconds on each side of a search result
+
+
+def _layers() -> ModuleType:
+    from ..video_puppetry.scene import texture_layers  # SciPy loads slowly
+
+    return texture_layers
+
+
+def _updated(scene: bpy.types.Scene, obj: bpy.types.Object) -> Work[str]:
+    layer = obj.video_puppetry_texture.layer
+    yield from _layers().update_layer(scene, obj, layer)
+    return f"{layer.name} is up to date"
+
+
+def _with_sources(
+    scene: bpy.types.Scene, obj: bpy.types.Object, sources: Sequence[dict[str, Any]]
+) -> Work[str]:
+    """If they cannot be used, neither they nor a layer that was made for them stay."""
+    settings = obj.video_puppetry_texture
+    if not sources:
+        raise PuppetryError("Choose at least one BVH or AMC file")
+    is_new = settings.layer is None
+    layer = _layers().add_layer(scene, obj) if is_new else settings.layer
+    count = len(layer.sources)
+    try:
+        for fields in sources:
+            stored = layer.sources.add()
+            for name, value in fields.items():
+                setattr(stored, name, value)
+        return (yield from _updated(scene, obj))
+    except BaseException:
+        while len(layer.sources) > count:
+            layer.sources.remove(count)
+        if is_new:
+            settings.layers.remove(settings.active_layer)
+        raise
+
+
+def _with_change(
+    scene: bpy.types.Scene, obj: bpy.types.Object, changes: Sequence[tuple[Any, str, Any]]
+) -> Work[str]:
+    """Each is an owner, a property and a value, which is taken back if the work fails or is cancelled."""
+    before = [getattr(owner, name) for owner, name, _ in changes]
+    try:
+        for change in changes:
+            setattr(*change)
+        return (yield from _updated(scene, obj))
+    except BaseException:
+        for (owner, name, _), value in zip(changes, before, strict=True):
+            setattr(owner, name, value)
+        raise
+
+
+class _OnRig(PuppetryOperator):
+    modes = POSING
+
+    @classmethod
+    def obstacle(cls, context: bpy.types.Context) -> str:
+        return armature_obstacle(context)
+
+
+class _OnLayer(_OnRig):
+    @classmethod
+    def obstacle(cls, context: bpy.types.Context) -> str:
+        return armature_obstacle(context) or (
+            "" if context.object.video_puppetry_texture.layer else "Add a source first"
+        )
+
+
+class _AddsSources(_OnRig, ActivityOperator):
+    def sources(self) -> list[dict[str, Any]]:
+        raise NotImplementedError
+
+    def steps(self, activity: Activity) -> Steps:
+        return activity.change("Texturing", _with_sources(activity.scene, bpy.context.object, self.sources()))
+
+
+class VIDEO_PUPPETRY_OT_texture_from_files(ChoosesFile, _AddsSources):
+    bl_idname = "video_puppetry.texture_from_files"
+    bl_label = "Files"
+    bl_description = "Texture this rig's keys from BVH or AMC files. Clips of a similar motion work best"
+
+    directory: StringProperty(name="Folder", description="Where the files are", subtype="DIR_PATH")
+    files: CollectionProperty(
+        type=bpy.types.OperatorFileListElement,
+        name="Files",
+        description="The clips",
+        options={"HIDDEN", "SKIP_SAVE"},
+    )
+    filter_glob: StringProperty(
+        name="Filter", description="What to list", default="*.bvh;*.amc", options={"HIDDEN"}
+    )
+
+    def sources(self) -> list[dict[str, Any]]:
+        folder = self.directory if self.directory.endswith(("/", "\\")) else f"{self.directory}/"
+        return [
+            {"name": Path(file.name).stem, "path": folder + file.name} for file in self.files if file.name
+        ]
+
+
+class VIDEO_PUPPETRY_OT_texture_from_selected(_AddsSources):
+    bl_idname = "video_puppetry.texture_from_selected"
+    bl_label = "Selected"
+    bl_description = "Texture the active rig's keys from the motion of the other selected armatures"
+
+    @classmethod
+    def obstacle(cls, context: bpy.types.Context) -> str:
+        has_others = any(one.type == "ARMATURE" and one != context.object for one in context.selected_objects)
+        return armature_obstacle(context) or (
+            "" if has_others else "Select a moving armature, then the keyed one"
+        )
+
+    def sources(self) -> list[dict[str, Any]]:
+        others = (
+            one
+            for one in bpy.context.selected_objects
+            if one.type == "ARMATURE" and one != bpy.context.object
+        )
+        return [{"name": one.name, "rig": one} for one in others]
+
+
+class VIDEO_PUPPETRY_OT_texture_from_results(_AddsSources):
+    bl_idname = "video_puppetry.texture_from_results"
+    bl_label = "Results"
+    bl_description = "Texture this rig's keys from the page of results that Find Mocap shows"
+
+    @classmethod
+    def obstacle(cls, context: bpy.types.Context) -> str:
+        return armature_obstacle(context) or ("" if found.hits else "Search under Find Mocap first")
+
+    def sources(self) -> list[dict[str, Any]]:
+        return [
+            {
+                "name": hit.clip.description[:30],
+                "path": str(hit.path),
+                "start": max(hit.second_of(hit.span[0]) - _AROUND_A_HIT, 0),
+                "end": hit.second_of(hit.span[-1]) + _AROUND_A_HIT,
+            }
+            for _, hit in found.shown
+        ]
+
+
+class VIDEO_PUPPETRY_OT_remove_texture_source(_OnLayer):
+    bl_idname = "video_puppetry.remove_texture_source"
+    bl_label = "Remove Source"
+    bl_description = "Stop drawing on this clip"
+
+    index: IntProperty(name="Index", description="Which source", min=0)
+
+    def act(self, context: bpy.types.Context) -> None:
+        context.object.video_puppetry_texture.layer.sources.remove(self.index)
+
+
+class VIDEO_PUPPETRY_OT_update_texture(_OnLayer, ActivityOperator):
+    bl_idname = "video_puppetry.update_texture"
+    bl_label = "Update"
+    bl_description = "Make this layer again, from your keys and its settings as they are now"
+
+    def steps(self, activity: Activity) -> Steps:
+        return activity.change("Texturing", _updated(activity.scene, bpy.context.object))
+
+
+class VIDEO_PUPPETRY_OT_vary_texture(_OnLayer, ActivityOperator):
+    bl_idname = "video_puppetry.vary_texture"
+    bl_label = "Other Variation"
+    bl_description = "Take another way through the mocap. Each number always gives the same one"
+
+    step: IntProperty(name="Step", description="How many to go on by", default=1)
+
+    def steps(self, activity: Activity) -> Steps:
+        obj = bpy.context.object
+        layer = obj.video_puppetry_texture.layer
+        change = layer, "variation", max(layer.variation + self.step, 0)
+        return activity.change("Texturing", _with_change(activity.scene, obj, [change]))
+
+
+class VIDEO_PUPPETRY_OT_synthesize_unkeyed(_OnLayer, ActivityOperator):
+    bl_idname = "video_puppetry.synthesize_unkeyed"
+    bl_label = "Synthesize Unkeyed Bones"
+    bl_description = "Let the performer move every bone that your keys do not"
+
+    def steps(self, activity: Activity) -> Steps:
+        obj = bpy.context.object
+        changes = [
+            (row, "use", "SYNTHESIZE") for row in obj.video_puppetry_texture.layer.joints if not row.is_keyed
+        ]
+        return activity.change("Texturing", _with_change(activity.scene, obj, changes))
+
+
+class VIDEO_PUPPETRY_OT_add_texture(_OnRig):
+    bl_idname = "video_puppetry.add_texture"
+    bl_label = "Add Layer"
+    bl_description = "Add a texture layer on top of the others"
+
+    def act(self, context: bpy.types.Context) -> None:
+        _layers().add_layer(context.scene, context.object)
+
+
+class VIDEO_PUPPETRY_OT_remove_texture(_OnLayer):
+    bl_idname = "video_puppetry.remove_texture"
+    bl_label = "Remove Layer"
+    bl_description = "Delete the chosen layer. Your keys are as they were"
+
+    def act(self, context: bpy.types.Context) -> None:
+        _layers().remove_layer(
+            context.scene, context.object, context.object.video_puppetry_texture.active_layer
+        )
+
+
+class VIDEO_PUPPETRY_OT_bake_textures(_OnLayer, ActivityOperator):
+    bl_idname = "video_puppetry.bake_textures"
+    bl_label = "Bake Down"
+    bl_description = (
+        "Key what plays into a new action, in place of the layers. Your own action stays in the file"
+    )
+
+    def steps(self, activity: Activity) -> Steps:
+        return activity.change("Baking", _baked(activity.scene, bpy.context.object))
+
+
+def _baked(scene: bpy.types.Scene, obj: bpy.types.Object) -> Work[str]:
+    yield from _layers().bake_layers(scene, obj)
+    return f'The layers of "{obj.name}" are baked'
+
+
+class VIDEO_PUPPETRY_OT_edit_textured_keys(_OnLayer):
+    bl_idname = "video_puppetry.edit_textured_keys"
+    bl_label = "Edit Keys"
+    bl_description = "Go back to your own keys, under the layers. Press Update when you are done"
+
+    def act(self, context: bpy.types.Context) -> None:
+        if not _layers().edit_keys(context.object):
+            raise PuppetryError("This rig's motion is in strips of its own. Edit them in the NLA editor")
+
+
+CLASSES = (
+    VIDEO_PUPPETRY_OT_texture_from_files,
+    VIDEO_PUPPETRY_OT_texture_from_selected,
+    VIDEO_PUPPETRY_OT_texture_from_results,
+    VIDEO_PUPPETRY_OT_remove_texture_source,
+    VIDEO_PUPPETRY_OT_update_texture,
+    VIDEO_PUPPETRY_OT_vary_texture,
+    VIDEO_PUPPETRY_OT_synthesize_unkeyed,
+    VIDEO_PUPPETRY_OT_add_texture,
+    VIDEO_PUPPETRY_OT_remove_texture,
+    VIDEO_PUPPETRY_OT_bake_textures,
+    VIDEO_PUPPETRY_OT_edit_textured_keys,
+)

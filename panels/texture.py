@@ -1,0 +1,145 @@
+"""The Texture panel. It works on the active armature."""
+
+from typing import Any
+
+import bpy
+
+from ..video_puppetry.scene.texture_settings import GAINS, choices_of
+from .base import ItemList, RowList, SidebarPanel, big_row, form, paragraph
+
+
+def _layer(context: bpy.types.Context) -> Any:
+    obj = context.object
+    return obj.video_puppetry_texture.layer if obj and obj.type == "ARMATURE" else None
+
+
+class VIDEO_PUPPETRY_UL_layers(ItemList):
+    def icon_of(self, _item: Any) -> str:
+        return "MOD_NOISE"
+
+    def detail_of(self, _settings: Any, item: Any) -> str:
+        return f"{item.amount:.0%}"
+
+
+class VIDEO_PUPPETRY_UL_joints(RowList):
+    def draw_row(self, _context: bpy.types.Context, row: bpy.types.UILayout, item: Any) -> None:
+        name = row.row()
+        name.active = item.is_keyed
+        name.label(text=item.label, translate=False)
+        row.prop(item, "match", text="", icon="VIEWZOOM")
+        row.separator()
+        row.prop(item, "use", expand=True, icon_only=True)
+
+
+class VIDEO_PUPPETRY_UL_pieces(RowList):
+    def draw_row(self, context: bpy.types.Context, row: bpy.types.UILayout, item: Any) -> None:
+        split = row.split(factor=0.36)
+        split.active = item.first <= context.scene.frame_current <= item.last
+        split.label(text=f"{item.first}-{item.last}")
+        split.label(text=item.name, translate=False)
+
+
+class VIDEO_PUPPETRY_PT_texture(SidebarPanel):
+    bl_label = "Texture"
+    bl_options = {"DEFAULT_CLOSED"}
+
+    def draw(self, context: bpy.types.Context) -> None:
+        layout, layer = self.layout, _layer(context)
+        if layer is not None:
+            settings, row = context.object.video_puppetry_texture, layout.row()
+            row.template_list(
+                "VIDEO_PUPPETRY_UL_layers", "", settings, "layers", settings, "active_layer", rows=2
+            )
+            column = row.column(align=True)
+            column.operator("video_puppetry.add_texture", text="", icon="ADD")
+            column.operator("video_puppetry.remove_texture", text="", icon="REMOVE")
+        if layer is None or not layer.sources:
+            paragraph(layout, context, "Select a keyed armature, and give it a performer's detail from:")
+        _draw_sources(layout.column(align=True), layer.sources if layer else ())
+        if layer is not None and layer.sources:
+            _draw_layer(layout, context, layer)
+
+
+def _draw_sources(layout: bpy.types.UILayout, sources: Any) -> None:
+    for index, source in enumerate(sources):
+        row = layout.row(align=True)
+        row.label(text=source.name, icon="FILE" if source.path else "ARMATURE_DATA", translate=False)
+        if not source.path:
+            row.prop(source, "action", text="")
+        row.operator("video_puppetry.remove_texture_source", text="", icon="X", emboss=False).index = index
+    row = layout.row(align=True)
+    for kind in ("files", "selected", "results"):
+        row.operator(f"video_puppetry.texture_from_{kind}")
+
+
+def _draw_layer(layout: bpy.types.UILayout, context: bpy.types.Context, layer: Any) -> None:
+    layout.prop(layer, "amount")
+    row = layout.row(align=True)
+    row.operator("video_puppetry.vary_texture", text="", icon="TRIA_LEFT").step = -1
+    row.prop(layer, "variation")
+    row.operator("video_puppetry.vary_texture", text="", icon="TRIA_RIGHT").step = 1
+    if any(not joint.is_keyed and joint.use == "TEXTURE" for joint in layer.joints):
+        layout.operator("video_puppetry.synthesize_unkeyed")
+    data, row = context.object.animation_data, big_row(layout)
+    row.alert = layer.made_with != choices_of(layer) or bool(data and data.use_tweak_mode)
+    row.operator("video_puppetry.update_texture", icon="FILE_REFRESH")
+    row = layout.row(align=True)
+    row.operator("video_puppetry.edit_textured_keys")
+    row.operator("video_puppetry.bake_textures")
+
+
+class _LayerPanel(SidebarPanel):
+    bl_parent_id = "VIDEO_PUPPETRY_PT_texture"
+    bl_options = {"DEFAULT_CLOSED"}
+
+    @classmethod
+    def poll(cls, context: bpy.types.Context) -> bool:
+        return _layer(context) is not None
+
+
+class VIDEO_PUPPETRY_PT_detail(_LayerPanel):
+    bl_label = "Detail"
+
+    def draw(self, context: bpy.types.Context) -> None:
+        column, layer = form(self.layout), _layer(context)
+        gains = column.column(align=True)
+        for index, name in enumerate(GAINS):
+            row = gains.row(align=True)
+            row.active = 2**index >= int(layer.band)
+            row.prop(layer, name, slider=True)
+        for name in ("band", "neighbours", "protect", "plant_feet"):
+            column.prop(layer, name)
+
+
+class VIDEO_PUPPETRY_PT_textured_bones(_LayerPanel):
+    bl_label = "Bones"
+
+    def draw(self, context: bpy.types.Context) -> None:
+        layer = _layer(context)
+        self.layout.template_list(
+            "VIDEO_PUPPETRY_UL_joints", "", layer, "joints", layer, "active_joint", rows=8
+        )
+        if layer.active_joint < len(layer.joints):
+            form(self.layout).prop(layer.joints[layer.active_joint], "source_bone", text="Follows")
+
+
+class VIDEO_PUPPETRY_PT_fragments(_LayerPanel):
+    bl_label = "Fragments"
+
+    def draw(self, context: bpy.types.Context) -> None:
+        layer = _layer(context)
+        self.layout.label(text="Frames, and where they came from")
+        self.layout.template_list(
+            "VIDEO_PUPPETRY_UL_pieces", "", layer, "pieces", layer, "active_piece", rows=4
+        )
+
+
+CLASSES = (
+    VIDEO_PUPPETRY_UL_layers,
+    VIDEO_PUPPETRY_UL_joints,
+    VIDEO_PUPPETRY_UL_pieces,
+    VIDEO_PUPPETRY_PT_texture,
+    VIDEO_PUPPETRY_PT_detail,
+    VIDEO_PUPPETRY_PT_textured_bones,
+    VIDEO_PUPPETRY_PT_fragments,
+)
