@@ -17,7 +17,6 @@ import numpy as np
 from puppetry.cli.search import open_library
 from puppetry.video_puppetry.search.index import Index
 from puppetry.video_puppetry.search.matching import search
-from puppetry.video_puppetry.search.pose import heading_of, turned
 from puppetry.video_puppetry.search.query import Query, read_poses
 from puppetry.vision.records import Array
 
@@ -37,7 +36,9 @@ def own_trials(index: Index) -> Iterator[Trial]:
 
 
 def facing_front(poses: Array) -> Array:
-    return np.array([turned(pose, -heading_of(pose)) for pose in poses])
+    flat = poses[..., 0] + 1j * poses[..., 1]
+    flat *= np.exp(-1j * np.angle(flat[:, 2:3] + flat[:, 3:4]))
+    return np.dstack([flat.real, flat.imag, poses[..., 2]]).astype(np.float32)
 
 
 def nearest(index: Index, every: Array, poses: Array) -> list[str]:

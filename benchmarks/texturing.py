@@ -80,7 +80,7 @@ def joins(clips: Path) -> None:
             result = texture(
                 keyed, body, sources, Settings(synthesized=arms, keys=range(0, len(keyed), 24), seed=seed)
             )
-            for at in (round(run[0].start / keyed.frame_time) for run in runs_of(result.path)[1:]):
+            for at in (round(pieces[0].start / keyed.frame_time) for pieces in runs_of(result.path)[1:]):
                 near = acceleration(result.clip)[max(at - 13, 0) : at + 12]
                 shares.append((near.max(0) / np.maximum(most, 1)).max())
         print(f"joins\t{name} from {names[0]}\t{len(shares)}\t{max(shares, default=0):.2f}")

@@ -1,7 +1,7 @@
 """Posing the doll, and the list of key poses."""
 
 import bpy
-from bpy.props import EnumProperty
+from bpy.props import EnumProperty, IntProperty
 
 from ..video_puppetry.scene import posing, viewport
 from ..video_puppetry.scene.armatures import select_only
@@ -91,7 +91,24 @@ class VIDEO_PUPPETRY_OT_add_key_pose(_OnDoll):
         context.view_layer.update()
         directions, key = posing.directions_now(settings.doll), settings.poses.add()
         key.directions, key.pose = directions.tolist(), posing.stored_pose(settings.doll)
-        key.name, settings.active_pose = f"Pose {len(settings.poses)}", len(settings.poses) - 1
+        settings.active_pose = len(settings.poses) - 1
+
+
+class VIDEO_PUPPETRY_OT_recall_key_pose(PuppetryOperator):
+    bl_idname = "video_puppetry.recall_key_pose"
+    bl_label = "Recall Key Pose"
+    bl_description = "Choose this key pose, and put the doll in it"
+    modes = POSING
+
+    index: IntProperty(name="Index", description="Which key pose, from 0", min=0)
+
+    def act(self, context: bpy.types.Context) -> None:
+        settings = context.scene.video_puppetry_search
+        if self.index >= len(settings.poses):
+            raise PuppetryError(f"There are only {len(settings.poses)} key poses")
+        settings.active_pose = self.index
+        if doll := doll_of(context.scene):
+            posing.set_pose(doll, settings.poses[self.index].pose)
 
 
 class VIDEO_PUPPETRY_OT_edit_key_pose(PuppetryOperator):
@@ -104,10 +121,9 @@ class VIDEO_PUPPETRY_OT_edit_key_pose(PuppetryOperator):
         name="Action",
         description="What to do",
         items=(
-            ("RECALL", "Recall", "Put the doll in the chosen key pose"),
             ("REPLACE", "Replace", "Make the chosen key pose the doll's present one"),
-            ("UP", "Earlier", "Move the chosen key pose earlier"),
-            ("DOWN", "Later", "Move the chosen key pose later"),
+            ("EARLIER", "Earlier", "Move the chosen key pose earlier"),
+            ("LATER", "Later", "Move the chosen key pose later"),
             ("REMOVE", "Remove", "Delete the chosen key pose"),
         ),
     )
@@ -123,13 +139,11 @@ class VIDEO_PUPPETRY_OT_edit_key_pose(PuppetryOperator):
         if self.action == "REMOVE":
             poses.remove(at)
             settings.active_pose = max(min(at, len(poses) - 1), 0)
-        elif self.action in ("UP", "DOWN"):
-            settings.active_pose = max(min(at + (1 if self.action == "DOWN" else -1), len(poses) - 1), 0)
+        elif self.action in ("EARLIER", "LATER"):
+            settings.active_pose = max(min(at + (1 if self.action == "LATER" else -1), len(poses) - 1), 0)
             poses.move(at, settings.active_pose)
         elif doll is None:
             raise PuppetryError(_OnDoll.obstacle(context))
-        elif self.action == "RECALL":
-            posing.set_pose(doll, poses[at].pose)
         else:
             context.view_layer.update()
             poses[at].directions, poses[at].pose = (
@@ -144,5 +158,6 @@ CLASSES = (
     VIDEO_PUPPETRY_OT_mirror_doll,
     VIDEO_PUPPETRY_OT_reset_doll,
     VIDEO_PUPPETRY_OT_add_key_pose,
+    VIDEO_PUPPETRY_OT_recall_key_pose,
     VIDEO_PUPPETRY_OT_edit_key_pose,
 )

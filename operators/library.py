@@ -59,7 +59,9 @@ def _run(
 def open_libraries(activity: Activity) -> Steps:
     """Bring every library's index up to date, into `found`."""
     opened, indexes = {index.folder: index for index in found.indexes}, list[Index]()
-    for folder in _folders(activity.scene):
+    folders = _folders(activity.scene)
+    missing = [f"There is no folder {folder}" for folder in folders if not folder.is_dir()]
+    for folder in filter(Path.is_dir, folders):
         listing, path, index = (
             list_library(folder),
             index_path(user_folder("indexes"), folder),
@@ -76,7 +78,7 @@ def open_libraries(activity: Activity) -> Steps:
             index = read_index(path, folder)
         indexes.append(index)
     found.indexes = indexes
-    found.skipped = [entry.problem for index in indexes for entry in index.entries if entry.problem]
+    found.skipped = missing + [entry.problem for index in indexes for entry in index.entries if entry.problem]
     if not any(len(index.directions) for index in indexes):
         cause = f" ({found.skipped[0]})" if found.skipped else ""
         raise PuppetryError(

@@ -10,17 +10,9 @@ import numpy as np
 from ..video_puppetry.scene.results import found, icon_of
 from ..video_puppetry.scene.search_settings import WEIGHTS
 from ..vision.records import Array
-from .base import RowList, SidebarPanel, big_row, form, paragraph
+from .base import SidebarPanel, big_row, form, paragraph
 
 MOST_SKIPPED_SHOWN = 8
-
-
-class VIDEO_PUPPETRY_UL_poses(RowList):
-    def draw_row(self, _context: bpy.types.Context, row: bpy.types.UILayout, item: Any) -> None:
-        row.template_icon(icon_of(np.array(item.directions)), scale=2)
-        name = row.row()
-        name.scale_y = 2
-        name.prop(item, "name", text="", emboss=False)
 
 
 class VIDEO_PUPPETRY_PT_search(SidebarPanel):
@@ -48,13 +40,16 @@ class VIDEO_PUPPETRY_PT_search(SidebarPanel):
 
 
 def _draw_poses(layout: bpy.types.UILayout, settings: Any) -> None:
-    rows = min(len(settings.poses), 4)
     column = layout.column(align=True)
-    column.template_list("VIDEO_PUPPETRY_UL_poses", "", settings, "poses", settings, "active_pose", rows=rows)
+    grid = column.box().grid_flow(row_major=True, columns=4, even_columns=True, align=True)
+    for index, pose in enumerate(settings.poses):
+        cell = grid.column(align=True)
+        cell.template_icon(icon_of(np.array(pose.directions)), scale=2.4)
+        is_chosen = index == settings.active_pose
+        cell.operator("video_puppetry.recall_key_pose", text=str(index + 1), depress=is_chosen).index = index
     row = column.row(align=True)
-    for action in ("RECALL", "REPLACE"):
-        row.operator("video_puppetry.edit_key_pose", text=action.title()).action = action
-    for action, icon in (("UP", "TRIA_UP"), ("DOWN", "TRIA_DOWN"), ("REMOVE", "REMOVE")):
+    row.operator("video_puppetry.edit_key_pose", text="Replace").action = "REPLACE"
+    for action, icon in (("EARLIER", "TRIA_LEFT"), ("LATER", "TRIA_RIGHT"), ("REMOVE", "REMOVE")):
         row.operator("video_puppetry.edit_key_pose", text="", icon=icon).action = action
 
 
@@ -143,13 +138,12 @@ class VIDEO_PUPPETRY_PT_library(_SearchPanel):
             paragraph(layout, context, "CMU's clips are from mocap.cs.cmu.edu, funded by NSF EIA-0196217.")
         if found.skipped:
             box = layout.box()
-            box.label(text=f"Files skipped: {len(found.skipped)}", icon="ERROR")
+            box.label(text=f"Skipped: {len(found.skipped)}", icon="ERROR")
             for problem in found.skipped[:MOST_SKIPPED_SHOWN]:
                 paragraph(box, context, problem)
 
 
 CLASSES = (
-    VIDEO_PUPPETRY_UL_poses,
     VIDEO_PUPPETRY_PT_search,
     VIDEO_PUPPETRY_PT_results,
     VIDEO_PUPPETRY_PT_matching,

@@ -65,9 +65,9 @@ def test_key_poses_are_recalled_reordered_and_mirrored(scene, doll):
     ops.mirror_doll()
     bpy.context.view_layer.update()
     assert posing.directions_now(doll) == approx(mirrored(kick), abs=0.01)
-    ops.edit_key_pose(action="UP")
+    ops.edit_key_pose(action="EARLIER")
     assert np.array(settings.poses[0].directions) == approx(kick, abs=1e-5)
-    for change, wanted in ((ops.reset_doll, standing), (lambda: ops.edit_key_pose(action="RECALL"), kick)):
+    for change, wanted in ((ops.reset_doll, standing), (lambda: ops.recall_key_pose(index=0), kick)):
         change()
         bpy.context.view_layer.update()
         assert posing.directions_now(doll) == approx(wanted, abs=1e-3)

@@ -323,9 +323,9 @@ def search():
     seen["doll_ankle"] = doll.pose.bones["Foot.L"].head[:]
     view.view_rotation, view.view_perspective = front, "PERSP"
     press(ops.add_key_pose)
-    if library := (HERE / "library.txt").read_text():
+    if (HERE / "mocap").is_dir():
         scene.video_puppetry_search.use_starter = False
-        scene.video_puppetry_search.folders.add().name = library
+        scene.video_puppetry_search.folders.add().name = str(HERE / "mocap")
     show_only("home", "search", "library")
     press(ops.search)
     yield from idle()

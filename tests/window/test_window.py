@@ -163,8 +163,8 @@ def test_a_kick_is_posed_found_and_placed_on_rigify_and_a_texture_is_varied(
     play, tmp_path, root, data_folder
 ):
     """It searches real captures where they are at hand, and otherwise the starter motions."""
-    library = data_folder / "data/mocap"
-    (tmp_path / "library.txt").write_text(str(library) if library.is_dir() else "")
+    if (library := data_folder / "data/mocap").is_dir():
+        shutil.copytree(library, tmp_path / "mocap", copy_function=shutil.copyfile)
     shutil.copy(root / "sample_blends/texture.blend", tmp_path)
     seen = play("search")
     assert seen["doll_ankle"][1] < -0.6 < 0.7 < seen["doll_ankle"][2]

@@ -13,6 +13,7 @@ from .mannequin import add_mannequin
 
 _MARK = "video_puppetry_doll"
 _HIPS, _HEAD = "Drag Hips", "Drag Head"
+_YELLOW, _ORANGE, _BLUE = (1, 0.85, 0.2), (1, 0.5, 0.25), (0.35, 0.7, 1)
 _UP = np.array([0, 0, 0.1])
 # A left limb's bones and middle joint; which way its swivel rests, and where that joint then points.
 _LIMBS = (
@@ -38,14 +39,14 @@ def add_doll(context: bpy.types.Context) -> bpy.types.Object:
     with editing(obj) as bones:
         _add_handles(bones)
     ball, ring = _shape("Doll Ball", (0, 1, 2)), _shape("Doll Ring", (1,))
-    _show(obj, _HIPS, ring, 0.27, "THEME09")
-    _show(obj, _HEAD, ball, 0.07, "THEME09")
+    _show(obj, _HIPS, ring, 0.27, _YELLOW)
+    _show(obj, _HEAD, ball, 0.07, _YELLOW)
     _rig_spine(obj)
-    for side, theme in (("L", "THEME02"), ("R", "THEME04")):
+    for side, color in (("L", _ORANGE), ("R", _BLUE)):
         for parts, joint, *_ in _LIMBS:
             _rig_limb(obj, [f"{part}.{side}" for part in parts], f"Drag {joint}.{side}")
-            _show(obj, f"Drag {parts[2]}.{side}", ball, 0.085, theme)
-            _show(obj, f"Drag {joint}.{side}", ball, 0.03, theme)
+            _show(obj, f"Drag {parts[2]}.{side}", ball, 0.085, color)
+            _show(obj, f"Drag {joint}.{side}", ball, 0.03, color)
     hidden = obj.data.collections.new("Skeleton")
     for bone in obj.data.bones:
         if not bone.name.startswith("Drag"):
@@ -138,20 +139,15 @@ def _rig_limb(obj: bpy.types.Object, limb: list[str], pole: str) -> None:
         _limit(obj, end, x=(-35, 35), y=(-90, 90), z=(-75, 75))
 
 
-def _show(obj: bpy.types.Object, name: str, shape: bpy.types.Object, radius: float, theme: str) -> None:
+def _show(
+    obj: bpy.types.Object, name: str, shape: bpy.types.Object, radius: float, color: tuple[float, ...]
+) -> None:
     bone = obj.pose.bones[name]
-    bone.custom_shape, bone.use_custom_shape_bone_size, bone.custom_shape_scale_xyz = (
-        shape,
-        False,
-        (radius,) * 3,
-    )
-    bone.lock_scale, bone.bone.color.palette, bone.bone.use_deform, bone.bone.show_wire = (
-        (True,) * 3,
-        theme,
-        False,
-        True,
-    )
-    bone.custom_shape_wire_width = 2.5
+    bone.custom_shape, bone.use_custom_shape_bone_size, bone.custom_shape_wire_width = shape, False, 2
+    bone.custom_shape_scale_xyz, bone.lock_scale = (radius,) * 3, (True,) * 3
+    bone.bone.use_deform, bone.bone.show_wire, bone.bone.color.palette = False, True, "CUSTOM"
+    shades = bone.bone.color.custom
+    shades.normal, shades.select, shades.active = color, (1, 1, 1), (1, 1, 1)
 
 
 def _shape(name: str, axes: tuple[int, ...]) -> bpy.types.Object:

@@ -47,7 +47,8 @@ def reveal_puppets(screen: bpy.types.Screen | None) -> None:
 
 def look_at_figure(screen: bpy.types.Screen | None, feet: Vector) -> None:
     """From its left front, with room under it for the previews."""
-    for view in (area.spaces.active.region_3d for area in _viewports(screen)):
+    for space in (area.spaces.active for area in _viewports(screen)):
+        view, space.overlay.show_relationship_lines = space.region_3d, False
         view.view_perspective, view.view_rotation = "PERSP", Euler((1.42, 0, 0.9)).to_quaternion()
         view.view_location, view.view_distance = feet + Vector((0.2, 0.2, 0.7)), 5.5
 

@@ -1,0 +1,130 @@
+"""Time and memory of indexing and searching a library as large as CMU's, beside plain nearest-pose matching.
+
+    python3 dev.py run benchmarks/library.py AMC_FOLDER QUERIES WORK_FOLDER
+
+The library is 4.3 million frames of perturbed copies of the AMC files, about 3.3 GB in WORK_FOLDER. Indexing
+is also timed on a tenth of it. For ten times the size, the index is repeated. Memory is read from /proc.
+"""
+
+import contextlib
+import itertools
+import os
+import re
+import shutil
+import subprocess
+import sys
+import time
+from collections.abc import Callable
+from pathlib import Path
+
+import numpy as np
+from retrieval import facing_front, nearest
+
+from puppetry.cli.search import cache_folder, open_library
+from puppetry.video_puppetry.mocap.acclaim import find_skeleton
+from puppetry.video_puppetry.search.index import Index, index_path, read_index, write_index
+from puppetry.video_puppetry.search.matching import search
+from puppetry.video_puppetry.search.query import Query, read_poses
+
+FRAMES = 4_300_000
+_NUMBER = re.compile(r"(?<= )-?[\d.]+(?:e[-+]?\d+)?")
+
+
+def build(originals: Path, library: Path) -> None:
+    random, frames, clips = np.random.default_rng(0), 0, []
+    for path in sorted(originals.rglob("*.amc")):
+        head, *rows = re.split(r"(?m)^\d+\n", path.read_text("latin-1"))
+        clips.append(
+            (
+                path,
+                head,
+                "%d\n" + _NUMBER.sub("%.6g", rows[0]),
+                np.array([*map(_NUMBER.findall, rows)], float),
+            )
+        )
+    for copy, (path, head, layout, values) in enumerate(itertools.cycle(clips)):
+        if (frames := frames + len(values)) > FRAMES + len(values):
+            return
+        folder = library / f"part {10 * (frames - len(values)) // FRAMES}" / f"{copy // len(clips)}"
+        folder.mkdir(parents=True, exist_ok=True)
+        shutil.copyfile(skeleton := find_skeleton(path), folder / skeleton.name)
+        moved = (values + random.normal(0, 3, values.shape[1])).tolist()
+        (folder / path.name).write_text(
+            head + "".join(layout % (at, *row) for at, row in enumerate(moved, 1))
+        )
+
+
+def command(*arguments: object) -> str:
+    """Its seconds, and the most memory that it and its helpers held together."""
+    began, most = time.perf_counter(), 0
+    process = subprocess.Popen(
+        [sys.executable, "-P", "-m", "puppetry", "search", *map(str, arguments)],
+        stdout=subprocess.DEVNULL,
+        stderr=subprocess.DEVNULL,
+    )
+    while process.poll() is None:
+        with contextlib.suppress(OSError):
+            family = [
+                process.pid,
+                *Path(f"/proc/{process.pid}/task/{process.pid}/children").read_text().split(),
+            ]
+            most = max(most, sum(int(Path(f"/proc/{pid}/statm").read_text().split()[1]) for pid in family))
+        time.sleep(0.02)
+    assert process.returncode == 0
+    return f"{time.perf_counter() - began:.1f} s\t{most * os.sysconf('SC_PAGESIZE') / 1e6:.0f} MB"
+
+
+def milliseconds(work: Callable[[Path], object], paths: list[Path]) -> str:
+    spent = []
+    for path in paths:
+        began = time.perf_counter()
+        work(path)
+        spent.append(1000 * (time.perf_counter() - began))
+    return f"{np.median(spent):.0f} ms, at most {max(spent):.0f}"
+
+
+def measure(size: str, index: Index, queries: Path) -> None:
+    for kind, mirror in itertools.product(("one", "three"), (False, True)):
+        paths = sorted(queries.glob(f"*.{kind}.json"))[::4]
+        spent = milliseconds(
+            lambda path, on=mirror: search([index], Query(read_poses(path), mirror=on), 12), paths
+        )
+        print(size, f"{kind} pose(s){', mirrored too' * mirror}", spent, sep="\t", flush=True)
+
+
+def main(originals: Path, queries: Path, work: Path) -> None:
+    os.environ["XDG_CACHE_HOME"], library = str(work / "cache"), work / "library"
+    shutil.rmtree(work / "cache", ignore_errors=True)
+    if not library.exists():
+        build(originals, library)
+    print("a tenth\tindexing", command(library / "part 0"), sep="\t", flush=True)
+    print("whole\tindexing", command(library), sep="\t", flush=True)
+    three = sorted(queries.glob("*.three.json"))[:3]
+    print("whole\tthe command, with three queries", command(library, *three), sep="\t")
+    print("whole\topening, and checking for changes", milliseconds(open_library, [library] * 3), sep="\t")
+    index = open_library(library)
+    measure("whole", index, queries)
+    every = facing_front(index.directions).reshape(len(index.directions), -1)
+    print(
+        "whole\tnearest poses, three",
+        milliseconds(lambda path: nearest(index, every, read_poses(path)), three),
+        sep="\t",
+    )
+    entries = [entry._replace(path=f"{copy}/{entry.path}") for copy in range(10) for entry in index.entries]
+    large = Index(library, entries, np.tile(index.directions, (10, 1, 1)), np.tile(index.heights, 10))
+    write_index(work / "cache/large.npz", large)
+    for size, path in (
+        ("whole", index_path(cache_folder(), library)),
+        ("ten times", work / "cache/large.npz"),
+    ):
+        print(
+            size,
+            "reading the index",
+            milliseconds(lambda one: read_index(one, library), [path] * 3),
+            sep="\t",
+        )
+    measure("ten times", large, queries)
+
+
+if __name__ == "__main__":
+    main(*map(Path, sys.argv[1:]))
