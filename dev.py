@@ -28,7 +28,7 @@ PYTHON = VENV / ("Scripts/python.exe" if os.name == "nt" else "bin/python")
 BPY = {"3.11": "bpy==4.5.*", "3.13": "bpy==5.*"}
 SCIPY = {"3.11": "scipy==1.15.3", "3.13": "scipy==1.17.1"}
 SHIPPED = ["opencv-python-headless==4.11.0.86", "cv2-enumerate-cameras==1.4.0"]
-SHIPPED += ["sounddevice==0.5.2", "cffi==1.17.1", "pycparser==2.22"]
+SHIPPED += ["sounddevice==0.5.2", "cffi==1.17.1", "pycparser==2.22", "python-osc==1.9.3"]
 # cv2-enumerate-cameras asks AVFoundation for the names.
 SHIPPED_ON_MACOS = ["pyobjc-core==11.1"] + [
     f"pyobjc-framework-{name}==11.1" for name in ("AVFoundation", "Cocoa", "CoreAudio", "CoreMedia", "Quartz")

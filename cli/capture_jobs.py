@@ -20,6 +20,7 @@ from ..vision.tracking.model import Model
 from ..vision.tracking.process import tune_process
 from ..vision.tracking.refined import RefinedTracker
 from .link import Link
+from .marker_job import follow_markers
 from .microphone import Microphone, list_microphones
 from .performance import Performance, record_voice
 
@@ -36,6 +37,7 @@ def run(link: Link) -> None:
         "sample": _sample,
         "microphones": _microphones,
         "voice": _voice,
+        "markers": lambda link: follow_markers(link, _footage(link), _models(link)),
     }
     jobs[link.job["job"]](link)
 

@@ -7,7 +7,7 @@ a file or disabling the add-on, it leaves through its own `finally` blocks.
 
 import time
 from collections import deque
-from collections.abc import Generator, Iterator
+from collections.abc import Callable, Generator, Iterator
 from contextlib import closing
 from typing import TypeAlias
 
@@ -35,6 +35,9 @@ class Activity:
         self.snapshot = Snapshot("Starting")
         self.clicks: deque[Point] = deque()  # on the large picture
         self.pointers: deque[Pointer] = deque()  # on the stage
+        self.listener: Callable[[bpy.types.Context, bpy.types.Event], bool] | None = (
+            None  # it may take events
+        )
         self.changed_file = False
         self.has_worked = False  # it counts as finished though the file is as it was
         self.was_stopped = False
@@ -189,6 +192,8 @@ class ActivityOperator(PuppetryOperator):
 
     def _takes(self, context: bpy.types.Context, event: bpy.types.Event) -> bool:
         activity = self._activity
+        if activity.listener and activity.listener(context, event):
+            return True
         if activity.snapshot.takes_pointer and event.type in ("LEFTMOUSE", "MOUSEMOVE"):
             return self._takes_pointer(context.screen, event)
         if event.value != "PRESS":

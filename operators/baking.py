@@ -7,7 +7,7 @@ from ..video_puppetry.live.snapshot import now
 from ..video_puppetry.scene import fixes, nla, timeline
 from ..video_puppetry.scene.baking import bake
 from ..video_puppetry.scene.cast import active_puppet, is_puppet
-from .base import PuppetryOperator
+from .base import POSING, PuppetryOperator
 
 
 def settings_changed(scene: bpy.types.Scene) -> None:
@@ -29,6 +29,7 @@ class VIDEO_PUPPETRY_OT_bake(PuppetryOperator):
     bl_idname = "video_puppetry.bake"
     bl_label = "Bake"
     bl_description = "Make the film's keys and sound anew from its takes and settings. Your fixes are kept"
+    modes = POSING
 
     def act(self, context: bpy.types.Context) -> None:
         for note in bake(context.scene):

@@ -46,8 +46,9 @@ def keep_take(scene: bpy.types.Scene, take_id: str, supersedes: str = "") -> str
     """Put a journal and its voice, if it has one, into the film. Returns what to tell the user."""
     path = journal_path(take_id)
     journal, voice = read_journal(path), voice_path(take_id)
+    performers = [*journal.take.tracks, *journal.take.weights]
     has_voice = voice.exists() and voice.stat().st_size > _LEAST_VOICE
-    if not (journal.take.tracks or has_voice):
+    if not (performers or has_voice):
         discard(take_id)
         discard_footage(take_id)
         raise PuppetryError(
@@ -59,10 +60,10 @@ def keep_take(scene: bpy.types.Scene, take_id: str, supersedes: str = "") -> str
     if missing and path.with_suffix(".blend").exists():
         cast.append_puppets(scene, path.with_suffix(".blend"), missing)
     kept = []
-    if journal.take.tracks:
+    if performers:
         stored = takes.add_take(scene, take_id, journal.take, journal.names, journal.plan)
         stored.has_footage = reel_path(take_id).exists()
-        names = ", ".join(journal.names[puppet] for puppet in journal.take.tracks)
+        names = ", ".join(journal.names[puppet] for puppet in performers)
         kept.append(f"{stored.name} is keyed: {stored.seconds:.1f} s of {names}")
         takes.supersede(scene, supersedes)
     if has_voice:

@@ -1,7 +1,8 @@
 """Rehearsing, recording, and tracking a video."""
 
 import math
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
+from contextlib import ExitStack
 from dataclasses import asdict, replace
 from typing import Any
 
@@ -18,6 +19,7 @@ from ..video_puppetry.scene.settings import source_of
 from ..vision.records import Array, PuppetryError, Source, SourceKind, State
 from . import journals
 from .activity import Activity, ActivityOperator, Steps
+from .ensemble import Ensemble
 from .prompter import Prompter
 from .source import source_obstacle
 
@@ -29,29 +31,32 @@ def _start_worker(
 ) -> tuple[Worker, dict[str, str]]:
     """Also returns the armed puppets' names by id."""
     names = {puppet: obj.name for puppet, obj in armed.items()}
-    files = {
-        f"{puppet}.{part}": data
-        for puppet, obj in armed.items()
-        for part, data in cast.stored_parts(obj).items()
-    }
     if armed:
         journals.save_puppets(take_id, armed.values())
-    return Worker(job | {"names": names}, files), names
+    return Worker(job | {"names": names}, cast.files_of(armed.values())), names
 
 
-def _finish(activity: Activity, take_id: str, fault: PuppetryError | None, supersedes: str = "") -> None:
+def keep_takes(
+    activity: Activity, take_ids: Sequence[str], fault: PuppetryError | None, supersedes: str = ""
+) -> None:
     """Key what was recorded, even if it ended badly."""
-    if journals.journal_path(take_id).exists():
+    kept, empty = [], None
+    for take_id in (one for one in take_ids if journals.journal_path(one).exists()):
         try:
-            kept = journals.keep_take(activity.scene, take_id, supersedes)
+            kept.append(journals.keep_take(activity.scene, take_id, supersedes))
+            activity.changed_file = True
         except PuppetryError as error:
-            raise fault or error from None
-        activity.changed_file = True
-        if fault:
-            raise PuppetryError(f"{fault}. {kept}")
-        activity.outcome = kept
-    elif fault:
-        raise fault
+            empty = error
+    if fault or (empty and not kept):
+        raise PuppetryError(". ".join([str(fault or empty), *kept]))
+    activity.outcome = ". ".join(kept)
+    if activity.scene.video_puppetry.is_stale and activity.scene.video_puppetry.auto_bake:
+        bake(activity.scene)
+
+
+def stop_playback() -> None:
+    if bpy.context.screen and bpy.context.screen.is_animation_playing:
+        bpy.ops.screen.animation_cancel(restore_frame=False)
 
 
 def _tidy(take_id: str) -> None:
@@ -74,8 +79,7 @@ def _plan(scene: bpy.types.Scene, has_puppets: bool, has_voice: bool) -> Plan:
 def perform(activity: Activity, record: bool, has_puppets: bool = True) -> Steps:
     """Without puppets, it records the microphone alone."""
     take_id, fault, settings = cast.new_id(), None, activity.scene.video_puppetry
-    if bpy.context.screen and bpy.context.screen.is_animation_playing:
-        bpy.ops.screen.animation_cancel(restore_frame=False)
+    stop_playback()
     viewport.reveal_puppets(bpy.context.screen)
     frame, has_voice = activity.scene.frame_current, settings.use_microphone or not has_puppets
     job = (
@@ -90,26 +94,33 @@ def perform(activity: Activity, record: bool, has_puppets: bool = True) -> Steps
         worker, names = _start_worker(
             take_id, cast.armed_puppets(activity.scene) if has_puppets else {}, **job
         )
+        ensemble = None
         try:
-            with worker:
-                yield from _follow_performance(activity, worker, names, take_id, record, has_voice)
+            with worker, ExitStack() as stack:
+                ensemble = Ensemble(activity.scene, stack, has_pads=False)
+                yield from _follow_performance(activity, worker, ensemble, names, take_id, record, has_voice)
         except PuppetryError as error:
             fault = error
         finally:
             stand_in.restore_puppets()
         activity.scene.frame_current = frame
-        _finish(activity, take_id, fault)
-        if activity.scene.video_puppetry.is_stale and activity.scene.video_puppetry.auto_bake:
-            bake(activity.scene)
+        keep_takes(activity, [take_id, *(ensemble.take_ids if ensemble else ())], fault)
     finally:
         _tidy(take_id)
 
 
 def _follow_performance(
-    activity: Activity, worker: Worker, names: dict[str, str], take_id: str, record: bool, has_voice: bool
+    activity: Activity,
+    worker: Worker,
+    ensemble: Ensemble,
+    names: dict[str, str],
+    take_id: str,
+    record: bool,
+    has_voice: bool,
 ) -> Steps:
     shown, picture, ordered = None, None, False
     prompter = Prompter(activity.scene, _plan(activity.scene, bool(names), has_voice))
+    ensemble.cue(activity.scene, prompter.plan)
     try:
         while not (activity.asked(Request.STOP) or worker.finished or prompter.is_over(worker.status)):
             if not ordered:
@@ -118,14 +129,16 @@ def _follow_performance(
                 plan = _plan(activity.scene, bool(names), has_voice) if ordered else prompter.plan
                 if plan != prompter.plan or activity.scene.video_puppetry.is_stale:
                     prompter = Prompter(activity.scene, plan)
+                    ensemble.cue(activity.scene, plan)
                 if ordered:
                     _order_recording(worker, activity.scene, take_id, plan)
             worker.poll()
             if worker.status is not shown:
                 shown = worker.status
                 picture = picture if (new := worker.picture()) is None else new
-                prompter.show(activity.scene, shown)
-                activity.show(_snapshot(shown, names, picture, ordered, has_voice))
+                prompter.show(activity.scene, ensemble.step(activity.scene, shown, {}))
+                activity.show(snapshot_of(shown, names, picture, ordered, has_voice))
+                activity.snapshot.hint = "\n".join([*ensemble.lines, activity.snapshot.hint])
                 if prompter.monitor.is_mute:
                     activity.snapshot.hint += "\nThis build of Blender cannot play sound during a take"
             yield
@@ -145,7 +158,7 @@ def _order_recording(worker: Worker, scene: bpy.types.Scene, take_id: str, plan:
     )
 
 
-def _snapshot(
+def snapshot_of(
     status: Status, names: dict[str, str], picture: Array | None, ordered: bool, has_voice: bool
 ) -> Snapshot:
     if status.phase == Phase.STARTING:
@@ -201,7 +214,7 @@ def track_video(activity: Activity, refines: str = "") -> Steps:
         except PuppetryError as error:
             fault = error
         if worker.finished or fault:
-            _finish(activity, take_id, fault, refines)
+            keep_takes(activity, [take_id], fault, refines)
         else:
             journals.discard(take_id)
             activity.outcome = "Tracking was cancelled, and nothing was changed"

@@ -46,7 +46,7 @@ class VIDEO_PUPPETRY_OT_stylize(PuppetryOperator):
         if obj and obj.video_puppetry_mocap.original:
             return ""
         if obj and nla.baked_strip(obj)[1]:
-            return "A paper puppet is stylized under Cast > Motion"
+            return "Its keys come from takes. A paper puppet is stylized under Cast > Motion"
         return (
             ""
             if obj and obj.animation_data and obj.animation_data.action

@@ -9,6 +9,7 @@ from . import (
     mocap,
     motion,
     overlay,
+    pads,
     perform,
     scenes,
     search,
@@ -20,7 +21,21 @@ from . import (
 
 _CLASSES = [
     cls
-    for module in (home, source, cast, motion, scenes, perform, effects, sound, stage, mocap, search, texture)
+    for module in (
+        home,
+        source,
+        cast,
+        motion,
+        scenes,
+        perform,
+        effects,
+        sound,
+        stage,
+        mocap,
+        search,
+        texture,
+        pads,
+    )
     for cls in module.CLASSES
 ]
 

@@ -15,6 +15,7 @@ Color = tuple[float, float, float, float]
 WHITE, GREY, RED, SHADE = (1, 1, 1, 1), (0.75, 0.75, 0.75, 1), (1, 0.3, 0.25, 1), (0.06, 0.06, 0.07, 0.97)
 GREEN, ORANGE = (0.35, 0.95, 0.45, 1), (1, 0.6, 0.25, 1)
 
+_RING = np.exp(2j * np.pi * np.array([(step + 1) // 2 * (-1) ** step for step in range(16)]) / 16).tolist()
 _uploaded: list[tuple[Array, Any]] = []  # the latest picture and its texture
 
 
@@ -42,6 +43,10 @@ def _corners(box: Box) -> list[tuple[float, float]]:
 
 def draw_rectangle(box: Box, color: Color) -> None:
     draw_shape("TRI_STRIP", _corners(box), color)
+
+
+def draw_disc(x: float, y: float, radius: float, color: Color) -> None:
+    draw_shape("TRI_STRIP", [(x + radius * way.real, y + radius * way.imag) for way in _RING], color)
 
 
 def draw_shape(kind: str, points: list[tuple[float, float]], color: Color) -> None:

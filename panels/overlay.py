@@ -5,10 +5,9 @@ from typing import Any
 import blf
 import bpy
 import gpu
-import numpy as np
 
 from ..video_puppetry.live.snapshot import Snapshot, now
-from ..video_puppetry.scene.viewport import Box, free_box, on_screen, picture_box
+from ..video_puppetry.scene.viewport import Box, free_box, inset_corner, on_screen, picture_box
 from ..vision.records import State
 from .drawing import (
     GREEN,
@@ -19,12 +18,14 @@ from .drawing import (
     WHITE,
     Color,
     draw_centred,
+    draw_disc,
     draw_picture,
     draw_rectangle,
     draw_shape,
     draw_text,
     forget_picture,
 )
+from .pad_map import draw_pad_map, face_lines
 from .previews import draw_previews
 
 STATES = {
@@ -57,8 +58,10 @@ def _draw() -> None:
     if snapshot.large:
         _captions(local(free), snapshot, unit)
     else:
-        _card(local(box or Box(free.x + 12 * unit, free.y + 12 * unit, 0, 0)), snapshot, unit)
+        _card(local(box or Box(*inset_corner(area, snapshot), 0, 0)), snapshot, unit)
     _pins(region, snapshot, unit)
+    if snapshot.pads:
+        draw_pad_map(snapshot.pads)
     if snapshot.banner:
         draw_centred(
             snapshot.banner, local(free), local(free).y + free.height / 2 - 40 * unit, 140 * unit, RED
@@ -88,6 +91,7 @@ def _card(picture: Box, snapshot: Snapshot, unit: float) -> None:
     lines += [(name[:22], *STATES[state]) for name, state in on_table_first[:MOST_PUPPETS_LISTED]]
     if (more := len(on_table_first) - MOST_PUPPETS_LISTED) > 0:
         lines.append((f"and {more} more", "", GREY))
+    lines += [(name, bar, GREEN if bar else GREY) for name, bar in face_lines(snapshot.pads)]
     if snapshot.voice is not None:
         lines.append(("Microphone", "|" * round(1 + 24 * snapshot.voice), GREEN))
     lines += [(line, "", GREY) for line in snapshot.hint.splitlines()]
@@ -105,11 +109,9 @@ def _pins(region: bpy.types.Region, snapshot: Snapshot, unit: float) -> None:
     view = bpy.context.region_data
     for link in snapshot.links:
         draw_shape("LINE_STRIP", [on_screen(region, view, end) for end in link], SHADE)
-    ring = np.exp(2j * np.pi * np.array([(step + 1) // 2 * (-1) ** step for step in range(16)]) / 16)
     for point, is_root in snapshot.pins:
         for radius, color in ((7, SHADE), (5, GREEN if is_root else ORANGE)):
-            disc = complex(*on_screen(region, view, point)) + radius * unit * ring
-            draw_shape("TRI_STRIP", [(p.real, p.imag) for p in disc.tolist()], color)
+            draw_disc(*on_screen(region, view, point), radius * unit, color)
 
 
 def _marks(box: Box, snapshot: Snapshot, unit: float) -> None:

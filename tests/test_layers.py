@@ -14,7 +14,7 @@ BLENDER = ("aud", "bpy", "mathutils")
 RULES = {
     "vision": (("cv2", "cv2_enumerate_cameras", "numpy", "scipy", "vision"), ()),
     "video_puppetry/scene": (CORE + BLENDER, ()),
-    "video_puppetry": (CORE, ("video_puppetry.scene",)),
+    "video_puppetry": ((*CORE, "pythonosc"), ("video_puppetry.scene",)),
     "operators": ((*CORE, *BLENDER, "vision", "operators"), ()),
     "panels": (
         (

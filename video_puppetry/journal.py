@@ -41,7 +41,10 @@ class JournalWriter:
         self._write({"format": FORMAT, "size": size, "names": names, "plan": asdict(plan)})
 
     def add(self, sample: Sample) -> None:
-        self._write([round(sample.time, 6), encode_poses(sample.poses)])
+        weights = {
+            key: {name: round(one, 4) for name, one in own.items()} for key, own in sample.weights.items()
+        }
+        self._write([round(sample.time, 6), encode_poses(sample.poses), *[weights] * bool(weights)])
 
     def _write(self, value: object) -> None:
         self._file.write(json.dumps(value, separators=(",", ":")) + "\n")
@@ -69,13 +72,13 @@ def read_journal(path: Path) -> Journal:
             samples = []
             for line in file:
                 try:
-                    time, rows = json.loads(line)
+                    time, rows, *weights = json.loads(line)
                 except ValueError:
                     break
-                samples.append(Sample(time, decode_poses(rows)))
+                samples.append(Sample(time, decode_poses(rows), *weights))
         width, height = header["size"]
         return Journal(Take.of((width, height), samples), header["names"], Plan(**header["plan"]))
     except OSError as error:
         raise PuppetryError(f"Cannot read the take {path}: {error.strerror}") from error
-    except (ValueError, KeyError, TypeError, IndexError) as error:
+    except (ValueError, KeyError, TypeError, IndexError, AttributeError) as error:
         raise PuppetryError(f"The take {path} is damaged") from error

@@ -9,6 +9,7 @@ from .records import Array, Pose, State
 from .tracking.model import Model
 
 INSET_SIZE = 400
+_BALL = np.exp(2j * np.pi * np.arange(24) / 24)
 _TRACKED, _LOST = (110, 240, 90), (60, 150, 255)
 
 
@@ -16,7 +17,7 @@ def draw_inset(picture: Array, poses: Mapping[str, Pose], models: Mapping[str, M
     ratio = INSET_SIZE / max(picture.shape[:2])
     inset = cv2.resize(picture, None, fx=ratio, fy=ratio)
     for name, pose in poses.items():
-        outline = (pose.gain * models[name].outline + pose.shift) * ratio * 8
+        outline = (pose.gain * (models[name].outline if name in models else _BALL) + pose.shift) * ratio * 8
         points = np.c_[outline.real, outline.imag].astype(np.int32)
         cv2.polylines(
             inset, [points], True, _TRACKED if pose.state == State.TRACKED else _LOST, 2, cv2.LINE_AA, 3

@@ -1,6 +1,6 @@
 """Plain records that cross from vision to animation. Importing them does not load OpenCV."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from enum import IntEnum, StrEnum
 from typing import Any, TypeAlias
 
@@ -40,6 +40,7 @@ class Sample:
 
     time: float  # seconds, by the source's own clock
     poses: dict[str, Pose]
+    weights: dict[str, dict[str, float]] = field(default_factory=dict)  # of the pose pads' characters
 
 
 @dataclass(frozen=True)

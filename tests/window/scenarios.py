@@ -354,6 +354,61 @@ def search():
         yield from screenshot(f"panel-{names[0]}")
 
 
+def pads():
+    with driver.in_viewport():
+        bpy.ops.wm.open_mainfile(filepath=str(HERE / "classroom.blend"), load_ui=False)
+    yield from pause(1)
+    driver.viewport().spaces.active.region_3d.view_perspective = "CAMERA"
+    driver.viewport().spaces.active.region_3d.view_camera_offset = 0.05, -0.1
+    scene, rig = bpy.context.scene, bpy.data.objects["Cherry"]
+    view = sys.modules[f"{driver.ADDON}.video_puppetry.scene.pad_view"]
+    settings().takes.clear()
+    settings().countdown = 0
+
+    def send(name, value, vector=(0, 0, 0)):
+        desk = now().activity.pads.desk
+        x, y = view.pixel_of(view.map_box(driver.viewport(), desk), desk, desk.pad_at(0.5, 0.9), vector)
+        driver.window().event_simulate(name, value, x=round(x), y=round(y))
+        yield from pause(0.2)
+
+    def state():
+        rig_now = rig.evaluated_get(bpy.context.evaluated_depsgraph_get())
+        smile = bpy.data.objects["Cherry Face"].data.shape_keys.key_blocks["Smile"].value
+        return [rig_now.pose.bones["Hand.R"].head.z, smile]
+
+    show_only("home", "pads", "bins")
+    yield from screenshot("panel-pads")
+    press(ops.perform_pads, record=True)
+    yield from until(lambda: driver.recorded() > 0.3)
+    seen["live"] = [state()]
+    for event in (("MOUSEMOVE", "NOTHING"), ("LEFTMOUSE", "PRESS"), ("MOUSEMOVE", "NOTHING", (0, 0, 2))):
+        yield from send(*event)
+    yield from send("A", "PRESS", (0, 0, 2))
+    yield from screenshot("pads")
+    seen["live"].append(state())
+    raised = scene.frame_current
+    yield from send("A", "RELEASE", (0, 0, 2))
+    yield from send("LEFTMOUSE", "RELEASE", (0, 0, 2))
+    yield from pause(0.8)
+    seen["live"].append(state())
+    key("ESC")
+    yield from idle()
+    seen["baked"] = [scene.frame_set(frame) or state() for frame in (1, raised, scene.frame_end)]
+    press(ops.arrange_poses)
+    yield from until(lambda: now().activity.pads)
+    for event in (("LEFTMOUSE", "PRESS", (0, 0, -1)), ("MOUSEMOVE", "NOTHING", (-1, 0, -1))):
+        yield from send(*event)
+    yield from send("LEFTMOUSE", "RELEASE", (-1, 0, -1))
+    key("ESC")
+    yield from idle()
+    seen["dragged"] = rig.video_puppetry_character.bins[0].poses["Write"].words
+    scene.video_puppetry_pads.controller, scene.video_puppetry_pads.use_wrists = "OSC", True
+    scene.video_puppetry_link.listens = scene.video_puppetry_link.sends = True
+    for names in (("faces", "link"), ("controllers",)):
+        show_only(*names)
+        yield from screenshot(f"panel-{names[0]}")
+
+
 def sample():
     press(ops.try_sample, directory=str(HERE / "sample"))
     yield from screenshot("sample-dialog")

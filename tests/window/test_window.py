@@ -173,6 +173,15 @@ def test_a_kick_is_posed_found_and_placed_on_rigify_and_a_texture_is_varied(
     assert (seen["after"], seen["texture"]) == (["POSE", 1, "", []], [1, "", True])
 
 
+def test_a_pupil_is_performed_with_the_mouse_and_a_key_and_a_pose_is_dragged(play, tmp_path, root):
+    shutil.copy(root / "sample_blends/classroom.blend", tmp_path)
+    seen = play("pads")
+    for idle, raised, lowered in (seen["live"], seen["baked"]):
+        assert (idle[0] < 0.9, raised[0] > 1.4, lowered[0] < 0.9) == (True, True, True)
+        assert (idle[1], raised[1], lowered[1]) == pytest.approx((0, 1, 0), abs=0.02)
+    assert seen["dragged"] == "down-left"
+
+
 def test_the_sample_button_makes_a_scene_a_blend_and_a_film(play, tmp_path):
     assert play("sample")["sample"] == ["Sample", 192, ""]
     assert (tmp_path / "sample/demo.blend").stat().st_size > 100_000

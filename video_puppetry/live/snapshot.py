@@ -1,9 +1,13 @@
 """What is going on right now, for the panels and the viewport to draw. None of it is saved."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from enum import Enum, auto
+from typing import NamedTuple
 
 from ...vision.records import Array, Point, State
+from ..pads.desk import Desk, Pad, Point3
+from ..pads.weights import Weights
 
 
 class Request(Enum):
@@ -13,6 +17,15 @@ class Request(Enum):
     RECORD = auto()  # a take, or a photo
     TABLE = auto()
     BACK = auto()
+
+
+class PadView(NamedTuple):
+    desk: Desk
+    column: int  # that is performed
+    pad: Pad | None = None  # that the hand is over, and its steps from the bin's centre
+    vector: Point3 | None = None
+    point: Point3 | None = None  # on the map
+    weights: Mapping[str, Weights] = {}
 
 
 @dataclass
@@ -32,6 +45,7 @@ class Snapshot:
     takes_pointer: bool = False  # drags in the viewport go to the activity
     pins: list[tuple[complex, bool]] = field(default_factory=list)  # on the stage, and whether it is a root
     links: list[tuple[complex, complex]] = field(default_factory=list)
+    pads: PadView | None = None
 
 
 @dataclass(frozen=True)
@@ -46,6 +60,7 @@ class Unsaved:
 class Now:
     activity: Snapshot | None = None
     problem: str = ""  # why the last activity ended badly
+    passphrase: str = ""  # of the link
     unsaved: list[Unsaved] = field(default_factory=list)
 
 

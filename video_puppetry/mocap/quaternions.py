@@ -83,6 +83,14 @@ def between(a: Array, b: Array, share: Array) -> Array:
     return normalised(a * (1 - share)[..., None] + b * signed[..., None])
 
 
+def along_arc(a: Array, b: Array, share: Array) -> Array:
+    """Like `between`, but at a steady speed however far apart they are."""
+    cosine = np.einsum("...i,...i->...", a, b)
+    angle = np.maximum(np.arccos(np.minimum(np.abs(cosine), 1)), 1e-6)
+    first, second = np.sin((1 - share) * angle), np.copysign(np.sin(share * angle), cosine)
+    return (a * first[..., None] + b * second[..., None]) / np.sin(angle)[..., None]
+
+
 def to_vectors(q: Array) -> Array:
     """The axis times the angle."""
     sine = np.linalg.norm(q[..., :3], axis=-1, keepdims=True) + 1e-30

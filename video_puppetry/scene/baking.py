@@ -18,6 +18,7 @@ from ..theater.player import Fix, Player, combine
 from ..theater.script import Character
 from . import changes, fixes, homes, joints, nla, retiming, scripts, soundtrack, stage, timeline
 from .cast import gather_cast, pinned_to, puppets_of
+from .character_baking import bake_characters
 from .extras import sync_extras
 from .soundtrack import Clip
 from .timeline import Span
@@ -54,6 +55,10 @@ def bake(scene: bpy.types.Scene) -> list[str]:
             keys = keys_of(parts[key], frames, 0, 0, _is_stepped(films[0], parts, key))
             _write(obj, {field: one for field, one in keys.items() if np.ptp(one.values) > 0}, notes)
         _key_camera(scene, films, frames, notes)
+        if scene.video_puppetry_pads.columns:
+            bake_characters(
+                scene, [(span, scripts.read_script(scene, span, cast, []).layers) for span in spans], notes
+            )
         soundtrack.write_strips(
             scene, [*soundtrack.clips_of(scene, spans, notes), *_fired(films, spans)], notes
         )

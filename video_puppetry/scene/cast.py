@@ -46,6 +46,13 @@ def chosen_puppet(scene: bpy.types.Scene) -> bpy.types.Object:
     return obj
 
 
+def files_of(puppets: Collection[bpy.types.Object]) -> dict[str, bytes]:
+    """What the child process needs to track them."""
+    return {
+        f"{obj.video_puppetry.id}.{part}": data for obj in puppets for part, data in stored_parts(obj).items()
+    }
+
+
 def mount_of(obj: bpy.types.Object) -> Mount:
     return Mount(complex(*obj.video_puppetry.pivot), obj.video_puppetry.pixel_size)
 

@@ -16,9 +16,11 @@ from bpy.props import (
 )
 
 from ...vision.records import PuppetryError, Source, SourceKind, View
+from ..live.snapshot import now
 from . import (
     effect_settings,
     mocap_settings,
+    pad_settings,
     search_settings,
     stage,
     texture_settings,
@@ -261,9 +263,22 @@ _CLASSES = (
     *timeline_settings.CLASSES,
     *effect_settings.CLASSES,
     *mocap_settings.CLASSES,
+    *pad_settings.CLASSES,
     *search_settings.CLASSES,
     *texture_settings.CLASSES,
     VideoPuppetrySettings,
+)
+
+
+_OWNED = (
+    (bpy.types.Object, "video_puppetry", VideoPuppetryPuppet),
+    (bpy.types.Object, "video_puppetry_mocap", mocap_settings.VideoPuppetryMocap),
+    (bpy.types.Object, "video_puppetry_texture", texture_settings.VideoPuppetryTexture),
+    (bpy.types.Object, "video_puppetry_character", pad_settings.VideoPuppetryCharacter),
+    (bpy.types.Scene, "video_puppetry", VideoPuppetrySettings),
+    (bpy.types.Scene, "video_puppetry_search", search_settings.VideoPuppetrySearch),
+    (bpy.types.Scene, "video_puppetry_pads", pad_settings.VideoPuppetryPads),
+    (bpy.types.Scene, "video_puppetry_link", pad_settings.VideoPuppetryLink),
 )
 
 
@@ -271,19 +286,21 @@ def register() -> None:
     for cls in _CLASSES:
         bpy.utils.register_class(cls)
     effect_settings.register_kinds()
-    bpy.types.Object.video_puppetry = PointerProperty(type=VideoPuppetryPuppet)
-    bpy.types.Object.video_puppetry_mocap = PointerProperty(type=mocap_settings.VideoPuppetryMocap)
-    bpy.types.Object.video_puppetry_texture = PointerProperty(type=texture_settings.VideoPuppetryTexture)
-    bpy.types.Scene.video_puppetry_search = PointerProperty(type=search_settings.VideoPuppetrySearch)
-    bpy.types.Scene.video_puppetry = PointerProperty(type=VideoPuppetrySettings)
+    for owner, name, group in _OWNED:
+        setattr(owner, name, PointerProperty(type=group))
+    bpy.types.WindowManager.video_puppetry_passphrase = StringProperty(
+        name="Passphrase",
+        description="The same at both ends. It is not saved in the file",
+        subtype="PASSWORD",
+        get=lambda _: now.passphrase,
+        set=lambda _, text: setattr(now, "passphrase", text),
+    )
 
 
 def unregister() -> None:
-    del bpy.types.Scene.video_puppetry
-    del bpy.types.Object.video_puppetry_texture
-    del bpy.types.Scene.video_puppetry_search
-    del bpy.types.Object.video_puppetry
-    del bpy.types.Object.video_puppetry_mocap
+    del bpy.types.WindowManager.video_puppetry_passphrase
+    for owner, name, _ in _OWNED:
+        delattr(owner, name)
     effect_settings.unregister_kinds()
     for cls in reversed(_CLASSES):
         bpy.utils.unregister_class(cls)

@@ -6,13 +6,17 @@ performance, and can then be put right.
 """
 
 import json
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
+from contextlib import suppress
 
 import bpy
+import numpy as np
 
-from .actions import ROTATIONS, fcurves_of
+from .actions import ROTATIONS, curves_in, fcurves_of
+from .pose_values import set_value
 
 _NOTE = "video_puppetry_before_performance"
+_POSE_NOTE = "video_puppetry_pose_before_performance"
 _PATHS = ("location", "scale", *ROTATIONS, "hide_viewport", "ortho_scale")
 
 
@@ -33,7 +37,51 @@ def take_over(block: bpy.types.ID, restores: Sequence[str] = _PATHS) -> bool:
     return True
 
 
+def take_over_pose(block: bpy.types.ID, paths: Collection[str]) -> None:
+    """Of a rig or its shape keys. Only the tracks and curves that key those paths are muted."""
+    if _POSE_NOTE in block:
+        return
+    data, tracks = block.animation_data, []
+    for track in (one for one in data.nla_tracks if not one.mute) if data else ():
+        strips = (strip for strip in track.strips if strip.action)
+        if any(
+            curve.data_path in paths
+            for one in strips
+            for curve in curves_in(one.action, getattr(one, "action_slot", None))
+        ):
+            tracks.append(track)
+    curves = [curve for curve in fcurves_of(block) if curve.data_path in paths and not curve.mute]
+    values = {}
+    for path in paths:
+        with suppress(ValueError):  # it belongs to another block
+            values[path] = np.ravel(block.path_resolve(path)).tolist()
+    muted = [(curve.data_path, curve.array_index) for curve in curves]
+    block[_POSE_NOTE] = json.dumps(
+        {"values": values, "muted": muted, "tracks": [track.name for track in tracks]}
+    )
+    for one in (*tracks, *curves):
+        one.mute = True
+
+
+def _restore_poses() -> None:
+    for block in [
+        one for one in (*bpy.data.objects, *bpy.data.shape_keys) if _POSE_NOTE in one and not one.library
+    ]:
+        note = json.loads(block.pop(_POSE_NOTE))
+        for curve in fcurves_of(block):
+            curve.mute &= [curve.data_path, curve.array_index] not in note["muted"]
+        for track in block.animation_data.nla_tracks if block.animation_data else ():
+            track.mute &= track.name not in note["tracks"]
+        for path, values in note["values"].items():
+            with suppress(ValueError):
+                set_value(block, path, values)
+        block.update_tag(refresh={"OBJECT", "TIME"}) if isinstance(
+            block, bpy.types.Object
+        ) else block.update_tag()
+
+
 def restore_puppets() -> None:
+    _restore_poses()
     for block in [one for one in (*bpy.data.objects, *bpy.data.cameras) if _NOTE in one and not one.library]:
         note = json.loads(block.pop(_NOTE))
         for curve in fcurves_of(block):

@@ -55,5 +55,5 @@ def supersede(scene: bpy.types.Scene, old_id: str) -> None:
 
 
 def frame_size_of(scene: bpy.types.Scene) -> Size | None:
-    takes = scene.video_puppetry.takes
-    return unpacked(takes[-1].samples).size if takes else None
+    on_paper = [take for take in scene.video_puppetry.takes if take.parts]
+    return unpacked(on_paper[-1].samples).size if on_paper else None

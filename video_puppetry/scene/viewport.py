@@ -74,6 +74,19 @@ def free_box(area: bpy.types.Area) -> Box:
     return Box(area.x + left, area.y, max(area.width - left - right, 1), max(area.height - top, 1))
 
 
+def map_height(area: bpy.types.Area, rows: int) -> float:
+    return float(
+        min(0.42 * free_box(area).height, 140 * rows * (bpy.context.preferences.system.ui_scale or 1))
+    )
+
+
+def inset_corner(area: bpy.types.Area, snapshot: Snapshot) -> Point:
+    """Where the small picture and its text start, which is above any pad map."""
+    free, unit = free_box(area), bpy.context.preferences.system.ui_scale or 1
+    taken = map_height(area, snapshot.pads.desk.rows) + 4 * unit if snapshot.pads else 0
+    return free.x + 12 * unit, free.y + 12 * unit + taken
+
+
 def picture_box(area: bpy.types.Area, snapshot: Snapshot) -> Box | None:
     if snapshot.picture is None:
         return None
@@ -84,7 +97,7 @@ def picture_box(area: bpy.types.Area, snapshot: Snapshot) -> Box | None:
         x, y = free.x + (free.width - zoom * columns) / 2, free.y + (free.height - zoom * rows) / 2
         return Box(x, y, zoom * columns, zoom * rows)
     zoom = min(0.34 * free.width / columns, 0.24 * free.height / rows)
-    return Box(free.x + 12 * unit, free.y + 12 * unit, zoom * columns, zoom * rows)
+    return Box(*inset_corner(area, snapshot), zoom * columns, zoom * rows)
 
 
 def stage_point(screen: bpy.types.Screen, x: float, y: float, anywhere: bool) -> complex | None:

@@ -62,7 +62,7 @@ def _rough_hits(index: Index, entries: Array, query: Query, clips: int) -> Itera
             for chunk, sizes in zip(np.split(entries, cuts), np.split(counts, cuts), strict=True)
         ]
     )
-    chosen = np.sort(np.argsort(best / len(query.poses) + chance(counts), kind="stable")[:clips])
+    chosen = np.sort(np.argsort(best * chance(counts), kind="stable")[:clips])
     totals, gap = _aligned(index, entries[chosen], query), _gap(query)
     for entry, (first, end) in zip(
         entries[chosen].tolist(), itertools.pairwise(np.cumsum([0, *counts[chosen]])), strict=True

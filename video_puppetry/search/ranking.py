@@ -14,16 +14,16 @@ from .relations import relations_of
 
 HITS_A_CLIP = 3
 _REPEAT_COST = 0.02  # of each further hit in a clip, so that a page shows several clips
-_LUCK = 0.008
+_LUCK = 0.17
 _FORGIVING = 2.0  # squared distance between directions, past which one stray bone costs little more
 _RELATION_COST = 0.05
-_JURY, _JURY_COST = 16, 0.5
+_JURY, _JURY_COST = 16, 10
 _ROUND_ABOUT = np.arange(-15, 16, 3)  # poses of the index before and after a match
 
 
 def chance(counts: Array) -> Array:
-    """A longer clip comes near any pose by luck, so it must come nearer to mean as much."""
-    return _LUCK * np.log(np.clip(counts / RATE, 1, 40))
+    """A longer clip comes near any pose by luck, so it must come nearer to mean as much. It is a factor."""
+    return np.clip(counts / RATE, 1, 40) ** _LUCK
 
 
 def judged(hits: list[Hit], query: Query) -> list[Hit]:
@@ -31,9 +31,9 @@ def judged(hits: list[Hit], query: Query) -> list[Hit]:
     misses = _misses(found, query.poses, query.bone_weights)
     costs = np.log1p(misses / _FORGIVING) @ query.bone_weights * _FORGIVING / 2
     costs += _RELATION_COST * np.abs(relations_of(found) - relations_of(query.poses)) @ query.relation_weights
-    costs = costs.mean(1) + chance(np.array([hit.clip.poses for hit in hits]))
+    costs = costs.mean(1) * chance(np.array([hit.clip.poses for hit in hits]))
     if len(query.poses) == 1:
-        costs += _JURY_COST * _oddness(hits, costs, query.bone_weights)
+        costs *= 1 + _JURY_COST * _oddness(hits, costs, query.bone_weights)
     return [replace(hit, cost=cost) for hit, cost in zip(hits, costs.tolist(), strict=True)]
 
 

@@ -1,0 +1,1 @@
+"""Performing together over a network."""

@@ -1,0 +1,27 @@
+"""The pad map as a page to lay on the desk."""
+
+from xml.sax.saxutils import escape
+
+from .desk import Desk, words_of
+
+_WIDTH, _HEIGHT, _MARGIN = 297, 210, 8  # millimetres of A4
+
+
+def svg_of(desk: Desk) -> str:
+    width, height = (_WIDTH - 2 * _MARGIN) / len(desk.columns), (_HEIGHT - 2 * _MARGIN) / desk.rows
+    page = f'width="{_WIDTH}mm" height="{_HEIGHT}mm" viewBox="0 0 {_WIDTH} {_HEIGHT}"'
+    parts = [f'<svg xmlns="http://www.w3.org/2000/svg" {page} font-family="sans-serif" text-anchor="middle">']
+    for pad, poses in desk.pads.items():
+        left, top = _MARGIN + pad.column * width, _MARGIN + pad.row * height
+        middle, centre = left + width / 2, top + height / 2
+        box = f'x="{left + 1:g}" y="{top + 1:g}" width="{width - 2:g}" height="{height - 2:g}" rx="3"'
+        parts += [f'<rect {box} fill="none" stroke="#555" stroke-width="0.4"/>']
+        parts += [f'<circle cx="{middle:g}" cy="{centre:g}" r="2" fill="#555"/>']
+        lines = [(f"{desk.columns[pad.column].name}: {poses.name}", top + 9, min(6, width / 11))]
+        size = min(3.6, (height / 2 - 8) / (1.3 * len(poses.spots) + 1))
+        for index, spot in enumerate(poses.spots):
+            lines.append((f"{words_of(spot.place)}: {spot.label}", centre + 8 + 1.3 * size * index, size))
+        for text, y, size in lines:
+            words = escape("".join(filter(str.isprintable, text)))
+            parts.append(f'<text x="{middle:g}" y="{y:g}" font-size="{size:g}">{words}</text>')
+    return "\n".join([*parts, "</svg>\n"])

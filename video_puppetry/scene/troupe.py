@@ -1,0 +1,88 @@
+"""The characters, a tick at a time, with live weights laid over their takes."""
+
+from collections.abc import Mapping
+from contextlib import suppress
+
+import bpy
+import numpy as np
+
+from ...vision.records import Array
+from ..curves.combining import DEFAULTS, kind_of
+from ..pads.weights import Weights, laid_over
+from .actions import bone_in
+from .characters import characters_of, repertoire_of
+from .pose_values import SHAPE, owners_of, set_value, shape_keys_of
+from .stand_in import take_over_pose
+from .timeline import Span
+from .weight_curves import read_weights
+
+
+class _Member:
+    """It keeps no Blender data, only names."""
+
+    def __init__(self, rig: bpy.types.Object, frames: Array) -> None:
+        self.repertoire, self.recorded = repertoire_of(rig), read_weights(rig, frames)
+        keys, self._bones = shape_keys_of(rig), len(rig.pose.bones)
+        self._arrays: dict[str, tuple[list[int], list[int]]] = {}  # by property: where to, and which values
+        self._singles: list[tuple[str, str, slice]] = []  # the name of a shape key block, or none for the rig
+        for path, columns in self.repertoire.columns.items():
+            if (kind := kind_of(path)) in DEFAULTS and not path.startswith(SHAPE):
+                targets, sources = self._arrays.setdefault(kind, ([], []))
+                targets += (
+                    rig.pose.bones.find(bone_in(path)) * len(DEFAULTS[kind]) + np.arange(len(DEFAULTS[kind]))
+                ).tolist()
+                sources += range(columns.start, columns.stop)
+            else:
+                self._singles += [
+                    (block.name * (block != rig), path, columns) for block, _ in owners_of(rig, keys, path)
+                ]
+        self._indices = {kind: np.array(pair) for kind, pair in self._arrays.items()}
+
+    def show(self, rig: bpy.types.Object, values: Array) -> None:
+        if len(rig.pose.bones) != self._bones:
+            return
+        take_over_pose(rig, self.repertoire.columns)
+        for kind, (targets, sources) in self._indices.items():
+            every = np.empty(self._bones * len(DEFAULTS[kind]), np.float32)
+            rig.pose.bones.foreach_get(kind, every)
+            every[targets] = values[sources]
+            rig.pose.bones.foreach_set(kind, every)
+        for name, path, columns in self._singles:
+            if block := bpy.data.shape_keys.get(name) if name else rig:
+                take_over_pose(block, self.repertoire.columns)
+                with suppress(ValueError):  # it has been renamed meanwhile
+                    set_value(block, path, values[columns])
+        rig.update_tag(refresh={"DATA"})
+
+
+class Troupe:
+    """Make it just after a bake."""
+
+    def __init__(self, scene: bpy.types.Scene, span: Span) -> None:
+        self._frames = span.first + np.arange(span.frames)
+        self._members = {key: _Member(rig, self._frames) for key, rig in characters_of(scene).items()}
+
+    def playing(self, frame: int) -> dict[str, Weights]:
+        """The earlier takes' weights. After their end, all are idle."""
+        at = max(frame - self._frames[0], 0)
+        return {
+            key: {
+                name: float(values[at])
+                for name, values in member.recorded.items()
+                if at < len(values) and values[at]
+            }
+            for key, member in self._members.items()
+        }
+
+    def show(self, scene: bpy.types.Scene, frame: int, seconds: float, live: Mapping[str, Weights]) -> None:
+        """Blinks and noise go by the seconds, which run on in rehearsal."""
+        playing, times = self.playing(frame), np.array([seconds])
+        for key, rig in characters_of(scene).items():
+            if member := self._members.get(key):
+                weights = laid_over(playing[key], live.get(key, {}))
+                member.show(
+                    rig,
+                    member.repertoire.values({name: np.array([one]) for name, one in weights.items()}, times)[
+                        0
+                    ],
+                )
