@@ -19,6 +19,7 @@ from ..vision.sources import Footage, open_footage
 from ..vision.tracking.model import Model
 from ..vision.tracking.process import tune_process
 from ..vision.tracking.refined import RefinedTracker
+from .doll_jobs import run_stereo
 from .link import Link
 from .marker_job import follow_markers
 from .microphone import Microphone, list_microphones
@@ -37,6 +38,7 @@ def run(link: Link) -> None:
         "sample": _sample,
         "microphones": _microphones,
         "voice": _voice,
+        "stereo": run_stereo,
         "markers": lambda link: follow_markers(link, _footage(link), _models(link)),
     }
     jobs[link.job["job"]](link)

@@ -74,6 +74,28 @@ def _add_search(add: Callable[..., object]) -> None:
     add("--json", action="store_true", help="print a line of JSON for each query")
 
 
+def _board(text: str) -> tuple[int, int]:
+    counts = [int(part) if part.isdecimal() else 0 for part in text.lower().split("x")]
+    if len(counts) != 2 or not all(3 <= count <= 40 for count in counts):
+        raise argparse.ArgumentTypeError("give the inner corners across and down, each 3 to 40, such as 9x6")
+    return counts[0], counts[1]
+
+
+def _add_calibrate(add: Callable[..., object]) -> None:
+    for side in ("left", "right"):
+        add(
+            f"--{side}",
+            type=Path,
+            nargs="+",
+            required=True,
+            metavar="IMAGE",
+            help=f"the {side} camera's pictures",
+        )
+    add("--board", type=_board, required=True, metavar="9x6", help="the chessboard's inner corners")
+    add("--square", type=_number(0.1, 1000), required=True, metavar="MM", help="the side of a square")
+    add("--out", type=Path, required=True, metavar="RIG.json", help="where to write the calibration")
+
+
 def _parser() -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(prog="video-puppetry", description="Animate by performing.")
     commands = parser.add_subparsers(dest="command", required=True, metavar="COMMAND")
@@ -110,6 +132,9 @@ def _parser() -> argparse.ArgumentParser:
     _add_stylize(commands.add_parser("stylize", help="give mocap cartoon timing").add_argument)
     _add_search(commands.add_parser("search", help="find mocap by pose").add_argument)
     _add_texture(commands.add_parser("texture", help="give keyed motion the detail of mocap").add_argument)
+    _add_calibrate(
+        commands.add_parser("calibrate", help="calibrate two cameras for the real doll").add_argument
+    )
     demo = commands.add_parser("demo", help="track and render the sample performance (needs bpy)")
     demo.add_argument("--out", type=Path, default=Path("demo-out"), metavar="DIR", help="default: demo-out")
     commands.add_parser("worker").add_argument("folder", type=Path)  # Blender's child process
@@ -164,6 +189,10 @@ def _run(options: argparse.Namespace) -> None:
         from .texture import texture_file
 
         texture_file(options)
+    elif options.command == "calibrate":
+        from .calibrate import calibrate_cameras
+
+        calibrate_cameras(options)
     elif options.command == "search":
         from .search import search_library
 

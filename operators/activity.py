@@ -25,7 +25,13 @@ Steps: TypeAlias = Generator[None, None, None]
 
 TICK = 1 / 60
 _SLICE = 0.2  # seconds of long work between pictures
-_KEYS = {"ESC": Request.STOP, "SPACE": Request.RECORD, "T": Request.TABLE, "BACK_SPACE": Request.BACK}
+_KEYS = {
+    "ESC": Request.STOP,
+    "SPACE": Request.RECORD,
+    "T": Request.TABLE,
+    "X": Request.SWAP,
+    "BACK_SPACE": Request.BACK,
+}
 
 
 class Activity:

@@ -1,5 +1,7 @@
 """Posing the doll, and the list of key poses."""
 
+from typing import Any
+
 import bpy
 from bpy.props import EnumProperty, IntProperty
 
@@ -7,13 +9,22 @@ from ..video_puppetry.scene import posing, viewport
 from ..video_puppetry.scene.armatures import select_only
 from ..video_puppetry.scene.doll import add_doll
 from ..video_puppetry.search.query import MOST_POSES
-from ..vision.records import PuppetryError
+from ..vision.records import Array, PuppetryError
 from .base import POSING, PuppetryOperator
 
 
 def doll_of(scene: bpy.types.Scene) -> bpy.types.Object | None:
     doll = scene.video_puppetry_search.doll
     return doll if doll and doll.type == "ARMATURE" and doll.name in scene.objects else None
+
+
+def add_key_pose(scene: bpy.types.Scene, directions: Array, pose: str) -> Any:
+    settings = scene.video_puppetry_search
+    if len(settings.poses) >= MOST_POSES:
+        raise PuppetryError(f"A search has at most {MOST_POSES} key poses")
+    key, settings.active_pose = settings.poses.add(), len(settings.poses) - 1
+    key.directions, key.pose = directions.tolist(), pose
+    return key
 
 
 def leave_pose_mode(context: bpy.types.Context) -> None:
@@ -85,13 +96,9 @@ class VIDEO_PUPPETRY_OT_add_key_pose(_OnDoll):
     bl_description = "Add the doll's pose to the search. A clip must go through the key poses in order"
 
     def act(self, context: bpy.types.Context) -> None:
-        settings = context.scene.video_puppetry_search
-        if len(settings.poses) >= MOST_POSES:
-            raise PuppetryError(f"A search has at most {MOST_POSES} key poses")
         context.view_layer.update()
-        directions, key = posing.directions_now(settings.doll), settings.poses.add()
-        key.directions, key.pose = directions.tolist(), posing.stored_pose(settings.doll)
-        settings.active_pose = len(settings.poses) - 1
+        doll = doll_of(context.scene)
+        add_key_pose(context.scene, posing.directions_now(doll), posing.stored_pose(doll))
 
 
 class VIDEO_PUPPETRY_OT_recall_key_pose(PuppetryOperator):
@@ -146,6 +153,7 @@ class VIDEO_PUPPETRY_OT_edit_key_pose(PuppetryOperator):
             raise PuppetryError(_OnDoll.obstacle(context))
         else:
             context.view_layer.update()
+            poses[at].photo = None
             poses[at].directions, poses[at].pose = (
                 posing.directions_now(doll).tolist(),
                 posing.stored_pose(doll),

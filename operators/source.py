@@ -120,7 +120,7 @@ class VIDEO_PUPPETRY_OT_choose_camera(PuppetryOperator):
             offer_devices(context, "cameras", self.__class__.bl_idname)
 
 
-def offer_devices(context: bpy.types.Context, job: str, operator: str) -> None:
+def offer_devices(context: bpy.types.Context, job: str, operator: str, **properties: str) -> None:
     """A menu of cameras or microphones. They are listed in the capture process, as a driver may hang."""
     names: list[str] = []
     with Worker({"job": job}) as worker:
@@ -130,7 +130,9 @@ def offer_devices(context: bpy.types.Context, job: str, operator: str) -> None:
 
     def draw(menu: Any, _context: bpy.types.Context) -> None:
         for name in names:
-            menu.layout.operator(operator, text=name, translate=False).name = name
+            button = menu.layout.operator(operator, text=name, translate=False)
+            for field, value in {"name": name, **properties}.items():
+                setattr(button, field, value)
 
     if not bpy.app.background:
         context.window_manager.popup_menu(draw, title=job.title())

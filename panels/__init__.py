@@ -11,6 +11,7 @@ from . import (
     overlay,
     pads,
     perform,
+    real_doll,
     scenes,
     search,
     sound,
@@ -33,6 +34,7 @@ _CLASSES = [
         stage,
         mocap,
         search,
+        real_doll,
         texture,
         pads,
     )

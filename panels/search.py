@@ -44,7 +44,8 @@ def _draw_poses(layout: bpy.types.UILayout, settings: Any) -> None:
     grid = column.box().grid_flow(row_major=True, columns=4, even_columns=True, align=True)
     for index, pose in enumerate(settings.poses):
         cell = grid.column(align=True)
-        cell.template_icon(icon_of(np.array(pose.directions)), scale=2.4)
+        photo = pose.photo and pose.photo.preview
+        cell.template_icon(photo.icon_id if photo else icon_of(np.array(pose.directions)), scale=2.4)
         is_chosen = index == settings.active_pose
         cell.operator("video_puppetry.recall_key_pose", text=str(index + 1), depress=is_chosen).index = index
     row = column.row(align=True)

@@ -14,7 +14,7 @@ _LEAST_RADIUS = 4  # pixels
 
 def hue_of(color: Sequence[float]) -> tuple[int, int]:
     """The hue and saturation of red, green and blue from 0 to 1."""
-    hue, saturation, _ = cv2.cvtColor(np.uint8([[np.multiply(color[::-1], 255)]]), cv2.COLOR_BGR2HSV)[
+    hue, saturation, _ = cv2.cvtColor(np.multiply([[color[::-1]]], 255).astype(np.uint8), cv2.COLOR_BGR2HSV)[
         0, 0
     ].tolist()
     if saturation < 70:

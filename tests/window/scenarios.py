@@ -1,6 +1,7 @@
 """What a user does in the window. The tests judge what these write into `seen`."""
 
 import base64
+import json
 import os
 import signal
 import sys
@@ -303,6 +304,33 @@ def mocap():
     yield from screenshot("mocap-bones")
 
 
+def real_doll():
+    search, given = bpy.context.scene.video_puppetry_search, json.loads((HERE / "doll.json").read_text())
+    call(ops.close_results)
+    call(ops.calibrate_from_files, directory=str(HERE), files=[{"name": "rig.json"}])
+    search.real.left, search.real.right = given["straight"]
+    show_only("home", "search", "real_doll")
+    press(ops.learn_colors)
+    yield from until(driver.has_picture)
+    yield from screenshot("doll-colors", 0.3)
+    for click in given["clicks"]:
+        driver.click_picture(*click)
+    yield from idle()
+    press(ops.measure_doll)
+    yield from idle()
+    search.real.left, search.real.right = given["posed"]
+    press(ops.pose_real_doll)
+    yield from until(lambda: "Every joint" in now().activity.hint)
+    key("SPACE")
+    yield from screenshot("real-doll")
+    seen["real_hands"] = [search.doll.pose.bones["Hand.L"].head.z]
+    key("X")
+    yield from until(lambda: search.doll.pose.bones["Hand.R"].head.z > 1.5)
+    key("ESC")
+    yield from idle()
+    seen["real_hands"].append([pose.photo is not None for pose in search.poses])
+
+
 def search():
     scene, view = bpy.context.scene, driver.viewport().spaces.active.region_3d
     bpy.data.objects.remove(bpy.data.objects["Cube"])
@@ -342,6 +370,7 @@ def search():
     seen["after"] = [bpy.context.mode, len(bpy.data.scenes), now().problem, driver.capture_processes()]
     show_only("matching", "library")
     yield from screenshot("search-placed")
+    yield from real_doll()
     with driver.in_viewport():
         bpy.ops.wm.open_mainfile(filepath=str(HERE / "texture.blend"), load_ui=False)
     yield from pause(1)

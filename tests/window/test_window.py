@@ -14,6 +14,7 @@ import pytest
 from directing import beeps
 from filming import RATE, SIZE, Shoot, built, prop, true_place
 from moving import kick
+from posing_doll import STRAIGHT, calibrated, clicks, doll_pictures, film, joints_of
 
 from puppetry.video_puppetry.mocap.bvh import bvh_text
 from puppetry.vision.sample.tabletop import Tabletop
@@ -159,14 +160,23 @@ def test_a_clip_is_imported_stylized_and_retargeted(play, tmp_path):
     assert target == pytest.approx(source - 0.9, abs=0.02)  # this rig's hips rest at its origin
 
 
-def test_a_kick_is_posed_found_and_placed_on_rigify_and_a_texture_is_varied(
+def test_a_kick_is_found_and_placed_on_rigify_then_a_real_doll_is_read_and_a_texture_varied(
     play, tmp_path, root, data_folder
 ):
     """It searches real captures where they are at hand, and otherwise the starter motions."""
     if (library := data_folder / "data/mocap").is_dir():
         shutil.copytree(library, tmp_path / "mocap", copy_function=shutil.copyfile)
     shutil.copy(root / "sample_blends/texture.blend", tmp_path)
+    waving = STRAIGHT.copy()
+    waving[[8, 10]] = (0.8, 0, 0.6), (0.2, 0, 1)
+    films = {
+        name: film(tmp_path, name, [doll_pictures(joints_of(one))])
+        for name, one in (("straight", STRAIGHT), ("posed", waving))
+    }
+    (tmp_path / "doll.json").write_text(json.dumps(films | {"clicks": clicks()}))
+    (tmp_path / "rig.json").write_text(calibrated().text())
     seen = play("search")
+    assert (seen["real_hands"][0] > 1.5, seen["real_hands"][1]) == (True, [False, True])
     assert seen["doll_ankle"][1] < -0.6 < 0.7 < seen["doll_ankle"][2]
     assert "kick" in seen["page"][0].lower()
     assert seen["rig_ankles"][0] > 0.7 > 0.3 > seen["rig_ankles"][1]

@@ -143,5 +143,5 @@ def _require_leave(options: Options) -> None:
         )
     if len(options.passphrase) < _SHORTEST_PASSPHRASE:
         raise PuppetryError(
-            f"To link with another computer, both need one passphrase of {_SHORTEST_PASSPHRASE} letters or more"
+            f"To link with another computer, both need a passphrase of {_SHORTEST_PASSPHRASE}+ letters"
         )

@@ -37,16 +37,28 @@ class Status:
     progress: float = 0.0
     poses: dict[str, Pose] = field(default_factory=dict)
     voice: float = 0.0  # how far the microphone opens a mouth
+    details: dict[str, Any] = field(default_factory=dict)  # that only one job has
 
     def encode(self) -> bytes:
         return json.dumps(
-            [self.phase, self.time, self.size, self.rate, self.progress, encode_poses(self.poses), self.voice]
+            [
+                self.phase,
+                self.time,
+                self.size,
+                self.rate,
+                self.progress,
+                encode_poses(self.poses),
+                self.voice,
+                self.details,
+            ]
         ).encode()
 
     @staticmethod
     def decode(message: bytes) -> "Status":
-        phase, time, (width, height), rate, progress, poses, voice = json.loads(message)
-        return Status(Phase(phase), time, (width, height), rate, progress, decode_poses(poses), voice)
+        phase, time, (width, height), rate, progress, poses, voice, details = json.loads(message)
+        return Status(
+            Phase(phase), time, (width, height), rate, progress, decode_poses(poses), voice, details
+        )
 
 
 def encode_picture(picture: Array) -> bytes:

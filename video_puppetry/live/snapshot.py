@@ -17,6 +17,7 @@ class Request(Enum):
     RECORD = auto()  # a take, or a photo
     TABLE = auto()
     BACK = auto()
+    SWAP = auto()
 
 
 class PadView(NamedTuple):

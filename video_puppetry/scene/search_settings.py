@@ -11,6 +11,7 @@ from bpy.props import (
     FloatProperty,
     FloatVectorProperty,
     IntProperty,
+    IntVectorProperty,
     PointerProperty,
     StringProperty,
 )
@@ -52,10 +53,44 @@ class VideoPuppetryKeyPose(bpy.types.PropertyGroup):
         name="Directions", description="Of the pose's bones", size=(len(BONES), 3)
     )
     pose: StringProperty(name="Pose", description="The doll's controls, for recalling it")
+    photo: PointerProperty(type=bpy.types.Image, name="Photo", description="The real doll in this pose")
+
+
+class VideoPuppetryRealDoll(bpy.types.PropertyGroup):
+    left: StringProperty(
+        name="Left Camera", description="Its name, or the path of a video that plays in its place"
+    )
+    right: StringProperty(
+        name="Right Camera", description="Its name, or the path of a video that plays in its place"
+    )
+    corners: IntVectorProperty(
+        name="Corners",
+        description="The chessboard's inner corners, across and down",
+        size=2,
+        default=(9, 6),
+        min=3,
+        max=40,
+        options=set(),
+    )
+    square: FloatProperty(
+        name="Square (mm)",
+        description="The side of a printed square",
+        default=24,
+        min=1,
+        max=1000,
+        options=set(),
+    )
+    rig: StringProperty(name="Calibration", description="Of the two cameras")
+    summary: StringProperty(name="Summary", description="How good the calibration is")
+    paints: StringProperty(name="Paints", description="The colors of the doll's joints")
+    build: StringProperty(name="Build", description="The doll's measurements")
 
 
 class VideoPuppetrySearch(bpy.types.PropertyGroup):
     folders: CollectionProperty(type=VideoPuppetryFolder, name="Folders", description="Your own mocap")
+    real: PointerProperty(
+        type=VideoPuppetryRealDoll, name="Real Doll", description="Its cameras, colors and size"
+    )
     use_starter: _switch("Starter Motions", "Search the few simple motions that come with the add-on", True)
     use_cmu: _switch("CMU Library", "Search the CMU library", True)
     doll: PointerProperty(
@@ -120,4 +155,4 @@ def query_of(settings: Any, doll: Array | None) -> Query:
     )
 
 
-CLASSES = (VideoPuppetryFolder, VideoPuppetryKeyPose, VideoPuppetrySearch)
+CLASSES = (VideoPuppetryFolder, VideoPuppetryKeyPose, VideoPuppetryRealDoll, VideoPuppetrySearch)

@@ -1,6 +1,6 @@
 """Finding the stretches of clips that pass through a query's poses.
 
-A quick pass scores every pose of the library, at its best heading, and aligns the query's poses in
+A quick pass scores every other pose of the library, at its best heading, and aligns the query's poses in
 order. The best hits are then judged more closely.
 """
 
@@ -19,8 +19,9 @@ from .query import Query
 from .ranking import HITS_A_CLIP, chance, judged, merged
 
 _SHORTEST_GAP = 2  # poses of the index
+_SKIM = 2
 _LEAST_CLIPS = 40  # that are judged closely
-_CHUNK = 16_000  # poses, which fit a processor's cache
+_CHUNK = 32_000  # poses, which fit a processor's cache
 _FAR = np.float32(1e6)
 
 
@@ -56,14 +57,9 @@ def _mirror_image(query: Query) -> Query:
 def _rough_hits(index: Index, entries: Array, query: Query, clips: int) -> Iterator[Hit]:
     counts = np.diff(index.bounds)[entries]
     cuts = np.flatnonzero(np.diff(np.cumsum(counts) // _CHUNK)) + 1
-    best = np.concatenate(
-        [
-            np.minimum.reduceat(_aligned(index, chunk, query)[-1], np.cumsum(sizes) - sizes)
-            for chunk, sizes in zip(np.split(entries, cuts), np.split(counts, cuts), strict=True)
-        ]
-    )
+    best = np.concatenate([_skimmed(index, chunk, query) for chunk in np.split(entries, cuts)])
     chosen = np.sort(np.argsort(best * chance(counts), kind="stable")[:clips])
-    totals, gap = _aligned(index, entries[chosen], query), _gap(query)
+    totals, gap = _aligned(index, entries[chosen], query, 1), _gap(query)
     for entry, (first, end) in zip(
         entries[chosen].tolist(), itertools.pairwise(np.cumsum([0, *counts[chosen]])), strict=True
     ):
@@ -80,25 +76,29 @@ def _rough_hits(index: Index, entries: Array, query: Query, clips: int) -> Itera
             ends[max(poses[0] - reach, 0) : last + reach + 1] = _FAR
 
 
+def _skimmed(index: Index, entries: Array, query: Query) -> Array:
+    """Each clip's least cost, from every other pose."""
+    counts, totals = np.diff(index.bounds)[entries], _aligned(index, entries, query, _SKIM)[-1]
+    return np.minimum.reduceat(totals, np.minimum(-((counts - np.cumsum(counts)) // _SKIM), len(totals) - 1))
+
+
 def _gap(query: Query) -> int:
     return max(round(query.longest_gap * RATE), _SHORTEST_GAP)
 
 
-def _aligned(index: Index, entries: Array, query: Query) -> Array:
+def _aligned(index: Index, entries: Array, query: Query, stride: int) -> Array:
     """At [i, j], the least cost of the query's poses up to i, with the last of them on the clips' pose j."""
     firsts, ends = index.bounds[entries], index.bounds[entries + 1]
     if (firsts[1:] == ends[:-1]).all():
         poses = index.directions[firsts[0] : ends[-1]]
     else:
         poses = np.concatenate([index.directions[index.poses_of(entry)] for entry in entries])
-    totals, counts = _costs(poses, query), ends - firsts
+    totals, counts = _costs(poses[::stride], query), ends - firsts
     if len(totals) > 1:
-        ages = np.arange(len(poses), dtype=np.int32) - np.repeat(np.cumsum(counts) - counts, counts).astype(
-            np.int32
-        )
+        ages = (np.arange(len(poses)) - np.repeat(np.cumsum(counts) - counts, counts))[::stride] // stride
         # A window that doubles takes the least of the poses within reach, and walls keep it in its clip.
-        shifts, width = [_SHORTEST_GAP], 1
-        while (step := min(width, _gap(query) - _SHORTEST_GAP + 1 - width)) > 0:
+        shifts, width = [_SHORTEST_GAP // stride], 1
+        while (step := min(width, _gap(query) // stride - shifts[0] + 1 - width)) > 0:
             shifts, width = [*shifts, step], width + step
         walls = [(ages[shift:] < shift) * _FAR for shift in shifts]
         for before, row in itertools.pairwise(totals):
@@ -114,7 +114,6 @@ def _costs(poses: Array, query: Query) -> Array:
     """(query's poses, poses): one less the mean cosine between their bones, at the best heading."""
     x, y, z = np.moveaxis(query.poses * query.bone_weights[:, None], -1, 0)
     rows = np.array([[x, y, 0 * z], [y, -x, 0 * z], [0 * x, 0 * y, z]], np.float32).transpose(0, 2, 3, 1)
-    along, across, up = (rows.reshape(-1, 3 * len(BONES)) @ poses.reshape(len(poses), -1).T).reshape(
-        3, len(x), -1
-    )
+    products = poses.reshape(len(poses), -1) @ rows.reshape(-1, 3 * len(BONES)).T
+    along, across, up = np.ascontiguousarray(products.T).reshape(3, len(x), -1)
     return 1 - up - np.sqrt(along * along + across * across)

@@ -1,0 +1,37 @@
+"""The seven colours of the doll's joints. Left and right share each."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from ..records import Array, PuppetryError
+
+PAINTS = ("wrist", "elbow", "shoulder", "head", "hip", "knee", "ankle")
+WRIST, ELBOW, SHOULDER, HEAD, HIP, KNEE, ANKLE = range(7)
+_LEAST_APART = np.radians(12)
+
+
+def tint_of(colours: Array) -> Array:
+    """A colour's direction, which shade does not change."""
+    return colours / (np.sqrt(np.einsum("...i,...i->...", colours, colours))[..., None] + 1e-6)
+
+
+def paint_at(picture: Array, x: float, y: float) -> list[float]:
+    """Blue, green and red, at fractions of a picture."""
+    row, column = int(y * (picture.shape[0] - 1)), int(x * (picture.shape[1] - 1))
+    patch = picture[max(row - 1, 0) : row + 2, max(column - 1, 0) : column + 2]
+    return list(np.median(patch.reshape(-1, 3), axis=0).tolist())
+
+
+def check_paints(paints: Sequence[Sequence[float]]) -> None:
+    """The last one, against those before it."""
+    *others, new = np.array(paints, float)
+    if new.max() < 50 or np.ptp(new) < 0.25 * new.max():
+        raise PuppetryError(
+            f"That spot is too dark or too grey for the {PAINTS[len(others)]}. Click the middle of its paint"
+        )
+    for name, other in zip(PAINTS, others, strict=False):
+        if tint_of(new) @ tint_of(other) > np.cos(_LEAST_APART):
+            raise PuppetryError(
+                f"The colors of the {name} and the {PAINTS[len(others)]} are too alike. Repaint one"
+            )

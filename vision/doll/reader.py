@@ -1,0 +1,64 @@
+"""From a stream of picture pairs to the doll's pose."""
+
+import math
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from ..records import Array, PuppetryError
+from .anatomy import Build
+from .blobs import find_blobs
+from .calibration import size_of
+from .merging import Gathering
+from .sides import name_joints
+from .stereo import Rig
+from .views import Blobs, triangulate
+
+_STILL, _MOVED = 2.0, 5.0  # pixels
+
+
+class Reading(NamedTuple):
+    blobs: Sequence[Blobs]  # of each picture
+    joints: dict[str, Array]
+    problem: str = ""
+
+
+class DollReader:
+    """Two webcams are not in step, so a view counts only when the doll is still, and then only once."""
+
+    def __init__(self, rig: Rig, paints: Array, build: Build) -> None:
+        self._rig, self._paints, self._build = rig, paints, build
+        self.gathering, self.is_swapped = Gathering(build), False
+        self._before: Blobs = []
+        self._taken: Blobs = []
+        self._problem = ""
+
+    def start_again(self) -> None:
+        self.gathering.clear()
+        self._taken, self.is_swapped = [], False
+
+    def read(self, pictures: Sequence[Array], is_still: bool = False) -> Reading:
+        size_of(pictures, ("The left picture", "The right picture"), self._rig.size)
+        left, right = (find_blobs(picture, self._paints) for picture in pictures)
+        is_still, self._before = is_still or _strays(left, self._before, _STILL) <= 1, left
+        if is_still and (not any(left) or _strays(left, self._taken, _MOVED)):
+            self._taken = left
+            try:
+                is_placed = self.gathering.add(triangulate(self._rig, left, right, self._build))
+                self._problem = (
+                    "" if is_placed else "Too few joints are shared with the last view. Turn it back a little"
+                )
+            except PuppetryError as error:
+                self._problem = str(error)
+        return Reading(
+            (left, right), name_joints(self.gathering.marks, self._build, self.is_swapped), self._problem
+        )
+
+
+def _strays(blobs: Blobs, others: Blobs, pixels: float) -> int:
+    """How many have none of their paint nearby among the others."""
+    if not others:
+        return 99
+    pairs = zip(blobs, others, strict=True)
+    return sum(
+        all(math.dist(blob[:2], one[:2]) > pixels for one in old) for own, old in pairs for blob in own
+    )

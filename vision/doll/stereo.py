@@ -1,0 +1,81 @@
+"""Two calibrated cameras, and points in space from their pictures. Lengths are in millimetres."""
+
+import json
+from dataclasses import dataclass
+from functools import cached_property
+
+import cv2
+import numpy as np
+
+from ..records import Array, PuppetryError, Size
+
+FORMAT = 1
+_SHAPES = {"matrices": (2, 3, 3), "distortions": (2, 5), "rotation": (3, 3), "translation": (3,)}
+
+
+@dataclass(frozen=True)
+class Rig:
+    """Space is the left camera's: X to its right, Y down, and Z ahead."""
+
+    size: Size
+    matrices: Array  # the left camera's, then the right one's
+    distortions: Array
+    rotation: Array  # from the left camera's space to the right one's
+    translation: Array
+    rms_px: float
+
+    @property
+    def baseline_mm(self) -> float:
+        return float(np.linalg.norm(self.translation))
+
+    @cached_property
+    def origins(self) -> Array:
+        return np.array([np.zeros(3), -self.rotation.T @ self.translation])
+
+    def rays(self, camera: int, pixels: Array) -> Array:
+        """(N, 3) of unit length."""
+        if not len(pixels):
+            return np.zeros((0, 3))
+        flat = cv2.undistortPoints(
+            np.asarray(pixels, float)[:, None], self.matrices[camera], self.distortions[camera]
+        )[:, 0]
+        rays = np.c_[flat, np.ones(len(flat))] @ (self.rotation if camera else np.eye(3))
+        return rays / np.linalg.norm(rays, axis=1, keepdims=True)
+
+    def meetings(self, left: Array, right: Array) -> tuple[Array, Array]:
+        """For each left ray and each right ray: where they are nearest, and the pixels by which they miss."""
+        base, cosine = self.origins[1], left @ right.T
+        on_left, on_right, sine = (
+            (left @ base)[:, None],
+            (right @ base)[None],
+            np.maximum(1 - cosine**2, 1e-9),
+        )
+        near, far = (on_left - cosine * on_right) / sine, (cosine * on_left - on_right) / sine
+        one, other = near[..., None] * left[:, None], base + far[..., None] * right[None]
+        misses = np.linalg.norm(one - other, axis=2) * self.matrices[0, 0, 0] / np.maximum(near, 1e-6)
+        return (one + other) / 2, np.where((near > 0) & (far > 0), misses, np.inf)
+
+    def text(self) -> str:
+        figures = {
+            "format": FORMAT,
+            "baseline_mm": round(self.baseline_mm, 3),
+            "rms_px": round(self.rms_px, 4),
+        }
+        arrays = {name: getattr(self, name).tolist() for name in _SHAPES}
+        return json.dumps(figures | {"size": self.size} | arrays, indent=1) + "\n"
+
+    @staticmethod
+    def of(text: str | bytes) -> "Rig":
+        try:
+            stored = json.loads(text)
+            if stored["format"] > FORMAT:
+                raise PuppetryError(
+                    "This calibration is from a newer Video Puppetry. Update the add-on to use it"
+                )
+            arrays = {name: np.array(stored[name], float).reshape(shape) for name, shape in _SHAPES.items()}
+            if not all(np.isfinite(one).all() for one in arrays.values()):
+                raise ValueError(text)
+            width, height = map(int, stored["size"])
+            return Rig((width, height), rms_px=float(stored["rms_px"]), **arrays)
+        except (ValueError, KeyError, TypeError, OverflowError, RecursionError) as error:
+            raise PuppetryError("That is not a calibration of two cameras, or it is damaged") from error
