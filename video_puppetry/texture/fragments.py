@@ -13,7 +13,7 @@ _SAMPLES = 12  # that every fragment is rescaled to
 _SHORTEST, _LONGEST = 0.1, 0.9  # seconds. A longer stretch without a turn, such as a hold, is cut up
 _LEAST_SWING = np.radians(1.5)
 _POSTURE = 0.3  # how much a difference that lasts through a fragment counts, against one of shape
-_STRETCH_COST, _JUMP_COST = 0.5, 0.15
+_STRETCH_COST, _JUMP_COST, _DULL_COST = 0.5, 0.15, 3.0
 
 
 class Signal(NamedTuple):
@@ -77,16 +77,27 @@ def choose_path(keyed: Signal, sources: Sequence[Signal], neighbours: int, seed:
     scale = (centred**2).sum(1).mean() + np.radians(4) ** 2
     whole = [np.c_[one[:-1], one[1:]] for one in cuts]
     shapes = [_shapes(source, spans) for source, spans in zip(sources, whole, strict=True)]
-    choices = []
+    efforts = [_effort(source) for source in sources]
+    usual = sum(effort[-1, 0] for effort in efforts) / sum(source.seconds for source in sources)
+
+    def dullness(spans: list[Array]) -> Array:
+        """A dancer also stands and strolls, and that is not what a dance is chosen for."""
+        rates = [
+            np.diff(at(effort, one)[..., 0])[:, 0] / (np.diff(one)[:, 0] + 1e-3)
+            for effort, one in zip(efforts, spans, strict=True)
+        ]
+        return _DULL_COST * np.clip(0.9 - (np.concatenate(rates) + 1e-9) / (usual + 1e-9), 0, 1)
+
+    choices, dull = [], dullness(whole)
     for index, span in enumerate(np.c_[own[:-1], own[1:]]):
-        spans, known = whole, shapes
-        if index in (
-            0,
-            len(own) - 2,
-        ):  # it is cut short by the animation's end, so a source's is cut as short
+        spans, known, extra = whole, shapes, dull
+        if index in (0, len(own) - 2):  # it is cut short by the animation's end, so a source's is too
             spans = [_ending(one, span[1] - span[0], index == 0) for one in cuts]
             known = [_shapes(source, one) for source, one in zip(sources, spans, strict=True)]
-        choices.append(_nearest(_shapes(keyed, span[None])[0], span, spans, known, scale, neighbours))
+            extra = dullness(spans)
+        shape = _shapes(keyed, span[None])[0]
+        misses = np.concatenate([((one - shape) ** 2).sum(1) for one in known]) / (_SAMPLES * scale)
+        choices.append(_nearest(misses + extra, span, spans, neighbours))
     path = _cheapest(choices, sources)
     if seed:
         random = np.random.default_rng(seed)
@@ -126,11 +137,13 @@ def _shapes(signal: Signal, spans: Array) -> Array:
     return samples.reshape(len(spans), -1)
 
 
-def _nearest(
-    shape: Array, span: Array, spans: list[Array], shapes: list[Array], scale: float, count: int
-) -> _Choices:
+def _effort(signal: Signal) -> Array:
+    """(samples, 1): how far the synthesised joints have turned so far."""
+    return np.cumsum(np.r_[0, np.linalg.norm(np.diff(signal.poses, axis=0), axis=1)])[:, None]
+
+
+def _nearest(costs: Array, span: Array, spans: list[Array], count: int) -> _Choices:
     every = np.concatenate(spans)
-    costs = np.concatenate([((one - shape) ** 2).sum(1) for one in shapes]) / (_SAMPLES * scale)
     costs += _STRETCH_COST * np.log((every[:, 1] - every[:, 0] + 1e-3) / (span[1] - span[0] + 1e-3)) ** 2
     best = np.argpartition(costs, min(count, len(costs)) - 1)[:count]
     return _Choices(

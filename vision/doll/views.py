@@ -62,9 +62,7 @@ def _mark(rig: Rig, place: Array, one: Blob, other: Blob, miss: float, ball: flo
     errors = pixel * (0.5 + 0.5 * miss) + 0.35 * np.sqrt(ball) * np.minimum(np.abs(1 - shares), 1)
     whole = max(1 - np.abs(1 - shares).max(), 0.05)
     across = np.eye(3) - ways[:, :, None] * ways[:, None] / (ways**2).sum(1)[:, None, None]
-    return Mark(
-        place, (across / errors[:, None, None] ** 2).sum(0), float(whole if ball else areas.mean())
-    )
+    return Mark(place, (across / errors[:, None, None] ** 2).sum(0), float(whole if ball else areas.mean()))
 
 
 def _is_out_of_scale(marks: Marks, build: Build) -> bool:
