@@ -1,6 +1,7 @@
 """The video-puppetry command. Results go to stdout; progress and errors go to stderr."""
 
 import argparse
+import io
 import os
 import sys
 from collections.abc import Callable
@@ -142,6 +143,8 @@ def _parser() -> argparse.ArgumentParser:
 
 
 def main() -> int:
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="replace")  # a file's name may not fit the terminal's encoding
     code = run(sys.argv[1:])
     from .blender import leave_blender
 

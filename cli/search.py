@@ -55,7 +55,7 @@ def search_library(options: argparse.Namespace) -> None:
             line = "{:3}  {score:.2f}  {start:6.2f} to {end:6.2f} s  {clip}  {description}".format(
                 rank, **_fields(hit)
             )
-            print(f"{line}{' (mirrored)' * hit.is_mirrored}".encode(errors="replace").decode())
+            print(f"{line}{' (mirrored)' * hit.is_mirrored}")
 
 
 def _fields(hit: Hit) -> dict[str, Any]:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from pathlib import Path
 
 import bpy
 
@@ -66,6 +67,20 @@ class ChoosesFile:
     def invoke(self, context: bpy.types.Context, _event: bpy.types.Event) -> set[str]:
         context.window_manager.fileselect_add(self)
         return {"RUNNING_MODAL"}
+
+
+class ChoosesFiles(ChoosesFile):
+    directory: bpy.props.StringProperty(name="Folder", description="Where the files are", subtype="DIR_PATH")
+    files: bpy.props.CollectionProperty(
+        type=bpy.types.OperatorFileListElement,
+        name="Files",
+        description="Those chosen",
+        options={"HIDDEN", "SKIP_SAVE"},
+    )
+
+    @property
+    def paths(self) -> list[Path]:
+        return [Path(bpy.path.abspath(self.directory), file.name) for file in self.files if file.name]
 
 
 def shows(kind: str) -> object:

@@ -2,33 +2,25 @@
 
 import math
 from dataclasses import replace
-from pathlib import Path
 from typing import Any
 
 import bpy
-from bpy.props import BoolProperty, CollectionProperty, EnumProperty, FloatProperty, StringProperty
+from bpy.props import BoolProperty, EnumProperty, FloatProperty, StringProperty
 
 from ..video_puppetry.mocap.clip import Clip
 from ..video_puppetry.mocap.files import read_clip
 from ..video_puppetry.scene.armatures import add_armature
 from ..vision.records import PuppetryError
-from .base import ChoosesFile, PuppetryOperator
+from .base import ChoosesFiles, PuppetryOperator
 
 
-class VIDEO_PUPPETRY_OT_import_mocap(ChoosesFile, PuppetryOperator):
+class VIDEO_PUPPETRY_OT_import_mocap(ChoosesFiles, PuppetryOperator):
     bl_idname = "video_puppetry.import_mocap"
     bl_label = "Import Mocap"
     bl_description = (
         "Make an armature of each BVH or AMC file that you choose. An AMC needs its ASF beside it"
     )
 
-    directory: StringProperty(name="Folder", description="Where the files are", subtype="DIR_PATH")
-    files: CollectionProperty(
-        type=bpy.types.OperatorFileListElement,
-        name="Files",
-        description="The clips",
-        options={"HIDDEN", "SKIP_SAVE"},
-    )
     filter_glob: StringProperty(
         name="Filter", description="What to list", default="*.bvh;*.amc", options={"HIDDEN"}
     )
@@ -65,7 +57,7 @@ class VIDEO_PUPPETRY_OT_import_mocap(ChoosesFile, PuppetryOperator):
 
     def act(self, context: bpy.types.Context) -> None:
         """One bad file does not stop the others."""
-        paths = [Path(bpy.path.abspath(self.directory), file.name) for file in self.files if file.name]
+        paths = self.paths
         notes, faults = list[str](), list[str]()
         for path in paths:
             try:

@@ -7,7 +7,7 @@ from typing import Any
 
 import bpy
 import numpy as np
-from bpy.props import CollectionProperty, EnumProperty, StringProperty
+from bpy.props import EnumProperty, StringProperty
 
 from ..video_puppetry.live.messages import encode_source
 from ..video_puppetry.live.snapshot import Request, Snapshot
@@ -21,7 +21,7 @@ from ..video_puppetry.search.pose import JOINTS, directions_of
 from ..vision.doll.paints import HEAD, PAINTS, check_paints, paint_at
 from ..vision.records import Array, PuppetryError, Source, SourceKind
 from .activity import Activity, ActivityOperator, Steps
-from .base import POSING, ChoosesFile, PuppetryOperator
+from .base import POSING, ChoosesFile, ChoosesFiles, PuppetryOperator
 from .doll import add_key_pose, doll_of
 from .source import offer_devices
 
@@ -228,7 +228,7 @@ class VIDEO_PUPPETRY_OT_calibrate_cameras(_WithCameras):
         return calibrate(activity, [])
 
 
-class VIDEO_PUPPETRY_OT_calibrate_from_files(ChoosesFile, ActivityOperator):
+class VIDEO_PUPPETRY_OT_calibrate_from_files(ChoosesFiles, ActivityOperator):
     bl_idname = "video_puppetry.calibrate_from_files"
     bl_label = "Calibrate from Files"
     bl_description = (
@@ -236,17 +236,8 @@ class VIDEO_PUPPETRY_OT_calibrate_from_files(ChoosesFile, ActivityOperator):
     )
     modes = POSING
 
-    directory: StringProperty(name="Folder", description="Where the files are", subtype="DIR_PATH")
-    files: CollectionProperty(
-        type=bpy.types.OperatorFileListElement,
-        name="Files",
-        description="The pictures",
-        options={"HIDDEN", "SKIP_SAVE"},
-    )
-
     def steps(self, activity: Activity) -> Steps:
-        folder = Path(bpy.path.abspath(self.directory))
-        return calibrate(activity, [folder / file.name for file in self.files if file.name] or [folder])
+        return calibrate(activity, self.paths or [Path()])
 
 
 class VIDEO_PUPPETRY_OT_learn_colors(_WithCameras):

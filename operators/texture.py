@@ -6,13 +6,13 @@ from types import ModuleType
 from typing import Any
 
 import bpy
-from bpy.props import CollectionProperty, IntProperty, StringProperty
+from bpy.props import IntProperty, StringProperty
 
 from ..video_puppetry.scene.results import found
 from ..video_puppetry.work import Work
 from ..vision.records import PuppetryError
 from .activity import Activity, ActivityOperator, Steps
-from .base import POSING, ChoosesFile, PuppetryOperator
+from .base import POSING, ChoosesFiles, PuppetryOperator
 from .retarget import armature_obstacle
 
 _AROUND_A_HIT = 3.0  # more seconds on each side of a search result
@@ -93,18 +93,11 @@ class _AddsSources(_OnRig, ActivityOperator):
         return activity.change("Texturing", _with_sources(activity.scene, bpy.context.object, self.sources()))
 
 
-class VIDEO_PUPPETRY_OT_texture_from_files(ChoosesFile, _AddsSources):
+class VIDEO_PUPPETRY_OT_texture_from_files(ChoosesFiles, _AddsSources):
     bl_idname = "video_puppetry.texture_from_files"
     bl_label = "Files"
     bl_description = "Texture this rig's keys from BVH or AMC files. Clips of a similar motion work best"
 
-    directory: StringProperty(name="Folder", description="Where the files are", subtype="DIR_PATH")
-    files: CollectionProperty(
-        type=bpy.types.OperatorFileListElement,
-        name="Files",
-        description="The clips",
-        options={"HIDDEN", "SKIP_SAVE"},
-    )
     filter_glob: StringProperty(
         name="Filter", description="What to list", default="*.bvh;*.amc", options={"HIDDEN"}
     )

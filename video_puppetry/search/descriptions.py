@@ -29,7 +29,8 @@ def read_lists(paths: Iterable[Path]) -> Listed:
 
 def describe(path: Path, listed: Listed) -> str:
     numbers = _TRIAL.fullmatch(path.stem)
-    found = numbers and (listed.get((int(numbers[1]), int(numbers[2]))) or listed.get((int(numbers[1]), -1)))
+    line = numbers and (listed.get((int(numbers[1]), int(numbers[2]))) or listed.get((int(numbers[1]), -1)))
+    found = "".join(filter(str.isprintable, line or ""))
     return found or re.sub(r"(?<=[a-z])(?=[A-Z\d])|(?<=[A-Z])(?=[A-Z][a-z])|_", " ", path.stem)
 
 
