@@ -33,7 +33,7 @@ def _query(scene: bpy.types.Scene) -> Query:
     settings, doll = scene.video_puppetry_search, doll_of(scene)
     is_used = doll is not None and (settings.follow or not settings.poses)
     # A doll that has not been touched leaves the choice to the words.
-    if is_used and settings.words.strip() and posing.stored_pose(doll) == "{}":
+    if is_used and settings.words.strip() and posing.is_at_rest(doll):
         is_used = False
     return query_of(settings, posing.directions_now(doll) if is_used else None)
 

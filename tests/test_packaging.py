@@ -73,7 +73,19 @@ def test_the_wheel_gives_the_command(root, shoot, tmp_path):
     pip = [sys.executable, "-m", "pip", "--quiet"]
     subprocess.run([*pip, "wheel", "--no-deps", "--wheel-dir", tmp_path, tmp_path / "source"], check=True)
     python = environment_with(
-        tmp_path / "venv", ("cv2", "opencv", "numpy", "scipy", "tqdm", "sounddevice", "cffi", "pycparser")
+        tmp_path / "venv",
+        (
+            "cv2",
+            "opencv",
+            "numpy",
+            "scipy",
+            "tqdm",
+            "sounddevice",
+            "cffi",
+            "pycparser",
+            "python_osc",
+            "pythonosc",
+        ),
     )
     subprocess.run([*pip, "--python", python, "install", "--no-index", *tmp_path.glob("*.whl")], check=True)
     command = [

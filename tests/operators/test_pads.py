@@ -258,7 +258,8 @@ def test_weights_from_another_process_are_recorded_through_a_bad_network(scene, 
     bpy.context.window_manager.video_puppetry_passphrase = ""
     (stored,) = scene.video_puppetry.takes
     recorded = Take.unpack(stored.samples)
-    times, misses = dates[0] + recorded.times - stored.latency, {}
+    began = np.min(dates[-100:] - recorded.times[-100:])  # each date is just after its sample
+    times, misses = began + recorded.times - stored.latency, {}
     for name, values in recorded.weights[kim.video_puppetry_character.id].items():
         sent = np.interp(times, [date for date, _ in log], [weights.get(name, 0) for _, weights in log])
         misses[name] = np.sqrt(np.mean((values - sent)[recorded.times > 0.6] ** 2))

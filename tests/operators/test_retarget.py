@@ -79,6 +79,26 @@ def test_mirrored_in_place_and_as_a_strip_that_keeps_the_user_s_keys(scene):
     assert character.pose.bones["mixamorig:LeftArm"].rotation_mode == "ZXY"
 
 
+def test_a_strip_gives_way_to_the_motion_after_it(scene):
+    character, source = mixamo(), add_armature(bpy.context, "clip", kick(), every_sample=False)
+    for frame in (1, 300, 120):
+        scene.frame_set(frame)
+        retarget(source, character, as_strip=True)
+    assert (limbs(character, [25, 144, 324])[:, 0, 2, 2] > 0.7).all()
+
+
+@pytest.mark.parametrize("character", ["rigify ik"], indirect=True)
+def test_rigify_moves_where_its_root_is_whatever_its_other_controls_were_keyed_to(scene, character):
+    source = add_armature(bpy.context, "clip", kick().frames(slice(70)), every_sample=False)
+    retarget(source, character)
+    plain, bones = limbs(character, [25]), character.pose.bones
+    bones["root"].location, bones["hips"].rotation_quaternion = (3, 2, 1), (0.9, 0.4, 0, 0)
+    bones["hips"].keyframe_insert("rotation_quaternion")
+    bpy.context.view_layer.update()
+    retarget(source, character)
+    assert limbs(character, [25]) == approx(np.add(plain, (3, 2, 1)), abs=0.002)
+
+
 def test_a_double_spin_has_no_snap_in_any_rotation_mode(scene):
     source, character = (
         add_armature(bpy.context, "clip", clip_of(2, LeftArm=lambda t: 2 * np.pi * t), False),

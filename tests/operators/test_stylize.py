@@ -93,6 +93,24 @@ def test_a_prop_and_shape_keys_share_the_warp_and_apply_keys_it_all(scene, rig):
     assert (len(rig.animation_data.nla_tracks), bpy.data.actions["clip"].use_fake_user) == (0, True)
 
 
+def test_apply_keeps_a_fix_and_a_prop_s_keys_beyond_the_stylized_frames(scene, rig):
+    bpy.ops.object.empty_add()
+    prop, head = bpy.context.object, rig.pose.bones["Head"]
+    for frame in (-20, 150):
+        prop.location.x = frame
+        prop.keyframe_insert("location", frame=frame)
+    rig.select_set(True)
+    bpy.context.view_layer.objects.active = rig
+    ops.stylize()
+    ops.share_warp()
+    head.location.z = 0.5
+    head.keyframe_insert("location")
+    foot = path(rig)
+    ops.apply_style()
+    assert (path(rig), head.location.z) == (approx(foot, abs=1e-3), 0.5)
+    assert [scene.frame_set(frame) or prop.location.x for frame in (-20, 150)] == approx([-20, 150], abs=0.01)
+
+
 def test_an_edit_of_the_warp_reaches_the_cartoon_layer(scene, rig):
     ops.stylize()
     rig.video_puppetry_mocap.cartoon = 1

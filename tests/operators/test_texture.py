@@ -69,7 +69,7 @@ def test_the_layer_plays_what_was_computed_over_untouched_keys(scene, from_file,
     mark, layer = fingerprint(action), from_file()
     played = motion(rig)
     assert degrees(played, computed()).max() < 0.1  # Blender combines in single precision
-    assert played.positions() == approx(computed().positions(), abs=1e-3)
+    assert played.positions() == approx(computed().posed()[0], abs=1e-3)
     assert degrees(played, keyed)[KEYS].max() < 0.01 < 5 < degrees(played, keyed).max()
     assert (layer.pieces[0].first, layer.pieces[0].name[:5]) == (1, "walk,")
     layer.amount = 0.5
@@ -132,6 +132,25 @@ def test_layers_stack_vary_follow_edited_keys_and_bake_down(scene, from_file):
         len(rig.video_puppetry_texture.layers),
         action.use_fake_user,
     ) == (0, 0, True)
+
+
+def test_later_keys_still_play_and_a_fix_outlives_its_layer(scene, from_file):
+    rig = blocked(mixamo())
+    for frame, value in ((100, 0.0), (120, 1.0)):
+        rig["blink"] = value
+        rig.keyframe_insert('["blink"]', frame=frame)
+    action = rig.animation_data.action
+    from_file()
+    scene.frame_set(120)
+    assert rig["blink"] == 1
+    rig.pose.bones["mixamorig:Head"].keyframe_insert("scale")
+    ops.remove_texture()
+    from_file()
+    with pytest.raises(RuntimeError, match="has texture layers"):
+        retarget(add_armature(bpy.context, "other", walk(0.5, 2), False), rig)
+    bpy.context.view_layer.objects.active = rig
+    ops.edit_textured_keys()
+    assert rig.animation_data.action == action
 
 
 def test_a_tail_that_cycles_follows_a_performer_s_head_through_the_bone_map(scene):

@@ -24,7 +24,7 @@ class Options:
     is_open: bool = False  # to other computers
     peers: str = ""
     passphrase: str = ""
-    delay: float = 0.12  # seconds
+    delay: float = 0.18  # seconds
     is_online: bool = False
 
 

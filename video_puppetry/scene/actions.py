@@ -40,6 +40,10 @@ def curves_in(action: bpy.types.Action, slot: Any = None) -> Any:
     return bag.fcurves if bag else ()
 
 
+def cycles(curves: Any) -> bool:
+    return any(modifier.type == "CYCLES" for curve in curves for modifier in curve.modifiers)
+
+
 def bone_in(path: str) -> str:
     """The bone that a data path leads to, if any."""
     return str(bpy.utils.unescape_identifier(found[1])) if (found := _BONE.search(path)) else ""

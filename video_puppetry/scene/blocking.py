@@ -8,7 +8,7 @@ import numpy as np
 
 from ...vision.records import Array, PuppetryError
 from ..curves.combining import DEFAULTS, kind_of
-from .actions import HAS_SLOTS, bone_in, curves_in, fcurves_of
+from .actions import HAS_SLOTS, bone_in, curves_in, cycles, fcurves_of
 
 _BAKED = 0.67  # of an action's frames have a key
 
@@ -43,7 +43,7 @@ def blocking_of(
             )
             times = np.add.outer(starts, (times - strip.action_frame_start) * strip.scale)
             first, last = strip.frame_start, strip.frame_end
-        elif any(one.type == "CYCLES" for curve in moving for one in curve.modifiers):
+        elif cycles(moving):
             period = max(last - first, 1)
             first, last = min(first, scene.frame_start), max(last, scene.frame_end)
             times = np.add.outer(
@@ -60,7 +60,7 @@ def blocking_of(
 def _played(obj: bpy.types.Object, own_track: str, ignored: Collection[str]) -> Iterator[tuple[Any, Any]]:
     if (data := obj.animation_data) is None:
         return
-    if not any(name in data.nla_tracks for name in ignored):
+    if not any(name in data.nla_tracks for name in (own_track, *ignored)):
         yield [curve for curve in fcurves_of(obj) if not curve.mute], None
     for track in (
         one for one in data.nla_tracks if data.use_nla and not one.mute and one.name not in ignored

@@ -4,6 +4,7 @@ Controls are keyed a level at a time, and the rig is evaluated in between. That 
 constraints that carry one control along with another.
 """
 
+import re
 from typing import Any
 
 import bpy
@@ -22,6 +23,10 @@ from .actions import ROTATIONS, Channel, fcurves_of, replace_keys, rotation_chan
 from .controls import JOINT, PELVIS, Control, controls_of
 from .sampling import rotations_of, sample
 
+# Rigify's controls that would bend the body away from those that are keyed.
+_BETWEEN = re.compile(
+    r"hips|neck|spine_fk.*|tweak_spine.*|foot_(heel|spin)_ik.*|(thigh|shin|foot|\w*arm|hand)_tweak.*"
+)
 _SWIVELS = 2  # rounds of correction
 
 
@@ -34,6 +39,8 @@ def drive(
     starts = {}
     for bone in (obj.pose.bones[control.bone] for control in found):
         starts[bone.name] = np.array(getattr(bone, property_of(bone.rotation_mode)))
+        _clear(bone, fcurves_of(obj))
+    for bone in (one for one in obj.pose.bones if rigs.is_rigify(obj) and _BETWEEN.fullmatch(one.name)):
         _clear(bone, fcurves_of(obj))
     places = as_clip(rigs.rest_clip(obj), body, carriage, 1).positions()
     places = (places - world[:3, 3]) @ np.linalg.inv(world[:3, :3]).T

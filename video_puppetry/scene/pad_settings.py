@@ -234,7 +234,7 @@ class VideoPuppetryLink(bpy.types.PropertyGroup):
         BoolProperty, "From Other Computers", "It needs a passphrase, and Blender's online access"
     )
     delay: _still(
-        FloatProperty, "Delay", "Seconds that packets wait, to play smoothly", default=0.12, min=0, max=1
+        FloatProperty, "Delay", "Seconds that packets wait, to play smoothly", default=0.18, min=0, max=1
     )
 
 

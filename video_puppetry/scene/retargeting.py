@@ -5,16 +5,16 @@ from dataclasses import replace
 import bpy
 import numpy as np
 
-from ...vision.records import Array
+from ...vision.records import Array, PuppetryError
 from ..mocap import quaternions
 from ..mocap.clip import Clip
 from ..mocap.humanoid import Humanoid
 from ..mocap.retarget import Carriage, Options, retarget
 from ..work import Work, finish
 from . import nla, rigs
-from .actions import HAS_SLOTS, assign_action, new_action
+from .actions import HAS_SLOTS, assign_action, cycles, fcurves_of, new_action
 from .driving import drive
-from .sampling import require_moving, sample
+from .sampling import require_moving, rotations_of, sample
 from .timeline import rate_of
 
 _BLEND_IN = 0.25  # seconds over which a strip takes over from the motion before it
@@ -35,11 +35,20 @@ def give_motion(
     """
     body, as_strip = rigs.humanoid_in(obj), first_frame is None
     require_moving(obj)
+    if not as_strip and obj.video_puppetry_texture.layers:
+        raise PuppetryError(f'"{obj.name}" has texture layers. Bake them down first, or use As Strip')
+    if obj.video_puppetry_mocap.original:
+        raise PuppetryError(f'"{obj.name}" is being stylized. Press Apply or Remove on it first')
     frames = np.arange(len(motion)) + (scene.frame_current if first_frame is None else first_frame)
-    carriage = retarget(motion, actor, rigs.rest_clip(obj), body, options)
+    carriage = _on_its_root(obj, retarget(motion, actor, rigs.rest_clip(obj), body, options))
     data = obj.animation_data_create()
     follows_on = (
         as_strip and bool(data.action or data.nla_tracks) and frames[0] > rigs.frames_of(scene, obj)[0]
+    )
+    is_followed = (
+        as_strip
+        and bool(data.action or data.nla_tracks)
+        and (rigs.frames_of(scene, obj)[-1] > frames[-1] or cycles(fcurves_of(obj)))
     )
     if as_strip:
         carriage = _going_on_from(_legs_now(scene, obj, body), rigs.rest_clip(obj), body, carriage)
@@ -67,15 +76,31 @@ def give_motion(
         data.use_nla, data.action_blend_type = settings
     if as_strip:
         _restore(data, before, slot)
-        nla.push_down(obj)
+        loops = cycles(fcurves_of(obj))
+        if (own := nla.push_down(obj)) and loops:
+            nla.play_between(
+                own, min(own.frame_start, scene.frame_start), max(own.frame_end, scene.frame_end)
+            )
         assign_action(obj, action)
         strip, data.use_nla = nla.push_down(obj, name), True
-        strip.extrapolation, strip.blend_type = "HOLD_FORWARD", "REPLACE"
+        strip.extrapolation, strip.blend_type = "NOTHING" if is_followed else "HOLD_FORWARD", "REPLACE"
         strip.blend_in = follows_on * min(_BLEND_IN * rate_of(scene), len(frames) / 3)
-    elif before:
-        before.use_fake_user = True
+        strip.blend_out = is_followed * min(_BLEND_IN * rate_of(scene), len(frames) / 3)
+    else:
+        data.action_blend_type = "REPLACE"  # it is the whole motion, and not a fix
+        if before:
+            before.use_fake_user = True
     scene.frame_end = max(scene.frame_end, int(frames[-1]))
     scene.frame_set(scene.frame_current)
+
+
+def _on_its_root(obj: bpy.types.Object, carriage: Carriage) -> Carriage:
+    """A Rigify character is placed in a scene by its root bone."""
+    if not (rigs.is_rigify(obj) and (root := obj.pose.bones.get("root"))):
+        return carriage
+    moved = np.array(obj.matrix_world @ root.matrix @ (obj.matrix_world @ root.bone.matrix_local).inverted())
+    turns = {joint: quaternions.multiply(rotations_of(moved), own) for joint, own in carriage.turns.items()}
+    return Carriage(turns, carriage.pelvis @ moved[:3, :3].T + moved[:3, 3])
 
 
 def _restore(data: bpy.types.AnimData, action: bpy.types.Action | None, slot: object) -> None:

@@ -17,7 +17,16 @@ from ..stylize import moments
 from ..stylize.warp import Timing, warp
 from ..work import finish
 from . import moment_markers, nla, rigs
-from .actions import HAS_SLOTS, Channel, curves_in, fcurves_of, fill_curve, replace_keys, rough_fingerprint
+from .actions import (
+    HAS_SLOTS,
+    Channel,
+    assign_action,
+    curves_in,
+    fcurves_of,
+    fill_curve,
+    replace_keys,
+    rough_fingerprint,
+)
 from .cartoon_layer import Original, layer_frames, layer_keys, touchy_rotations, transform_values
 from .sampling import read_motion
 from .timeline import rate_of
@@ -32,8 +41,10 @@ def start(scene: bpy.types.Scene, obj: bpy.types.Object) -> None:
     nla.leave_tweak_mode(obj)
     if not any(len(curve.keyframe_points) > 1 for curve in fcurves_of(obj)):
         raise PuppetryError(f'"{obj.name}" has no action that moves it')
+    _require_untextured(obj)
     action = obj.animation_data.action
     nla.push_down(obj, STRIP)
+    obj.animation_data.action_blend_type = "COMBINE"  # so that a new key is a fix, and hides nothing
     settings.original, settings.filtered_by = action, 0
     try:
         find_keys(scene, obj)
@@ -79,14 +90,32 @@ def restyle(scene: bpy.types.Scene, obj: bpy.types.Object) -> None:
     at_keys = np.searchsorted(times, np.array(found["Key"]) - 1e-6).clip(0, len(times) - 1)
     kept = needed_keys([times], _WARP_TOLERANCE, at_keys)
     keys = Keys(frames[0] + kept, frames[0] + times[kept], slopes=slopes_of(times)[kept])
-    for one in (strip, *other_strips(obj)):
+    strips = strip, *other_strips(obj)
+    start, end = frames[0], frames[0] + max(len(times) - 1, 1)
+    # Keys outside the stylized frames, as a prop may have, play on at normal speed.
+    ranges = np.array(
+        [one.action.curve_frame_range[:] for one in strips if one.blend_type != "COMBINE"]
+        or [frames[[0, -1]]]
+    )
+    before, after = max(np.ceil(frames[0] - ranges.min()), 0), max(np.ceil(ranges.max() - frames[-1]), 0)
+    keys = _carried_on(keys, before, after)
+    for one in strips:
         one.use_animated_time = True
-        one.frame_start, one.frame_end = frames[0], frames[0] + max(len(times) - 1, 1)
+        one.frame_start, one.frame_end = start - before, end + after
         fill_curve(one.fcurves.find("strip_time"), keys)
         one.id_data.update_tag()
     obj.update_tag(refresh={"OBJECT", "TIME"})
     if frames[-1] <= scene.frame_end < frames[0] + len(times) - 1:
         scene.frame_end = int(frames[0]) + len(times) - 1
+
+
+def _carried_on(keys: Keys, before: float, after: float) -> Keys:
+    assert keys.slopes is not None
+    kept = np.r_[before > 0, np.ones(len(keys.frames), bool), after > 0]
+    frames, values = (
+        np.r_[one[0] - before, one, one[-1] + after][kept] for one in (keys.frames, keys.values)
+    )
+    return Keys(frames, values, slopes=np.r_[1, keys.slopes, 1][kept])
 
 
 def share(scene: bpy.types.Scene, obj: bpy.types.Object, other: bpy.types.Object) -> bool:
@@ -102,8 +131,10 @@ def share(scene: bpy.types.Scene, obj: bpy.types.Object, other: bpy.types.Object
 
 
 def stop(scene: bpy.types.Scene, obj: bpy.types.Object) -> None:
-    """Everything is as it was before."""
+    """Everything is as it was before. Keys that were set meanwhile stay on top."""
     settings = obj.video_puppetry_mocap
+    _require_untextured(obj)
+    fixes = _take_fixes(obj)
     nla.remove_layer(obj, LAYER)
     for block in (obj, *followers(obj)):
         nla.lift(block, STRIP)
@@ -111,10 +142,33 @@ def stop(scene: bpy.types.Scene, obj: bpy.types.Object) -> None:
         moment_markers.show(scene, None)
     settings.followers.clear()
     settings.original, settings.moments = None, ""
+    _put_back(obj, fixes)
+
+
+def _require_untextured(obj: bpy.types.Object) -> None:
+    if obj.video_puppetry_texture.layers:
+        raise PuppetryError(f'"{obj.name}" has texture layers. Bake them down or remove them first')
+
+
+def _take_fixes(obj: bpy.types.Object) -> tuple[Any, ...] | None:
+    nla.leave_tweak_mode(obj)
+    if not ((data := obj.animation_data) and data.action and nla.strip_named(obj, STRIP)):
+        return None
+    fixes, data.action = (data.action, data.action_blend_type), None
+    return fixes
+
+
+def _put_back(obj: bpy.types.Object, fixes: tuple[Any, ...] | None) -> None:
+    if fixes:
+        nla.push_down(obj)
+        assign_action(obj, fixes[0])
+        obj.animation_data.action_blend_type = fixes[1]
 
 
 def apply(scene: bpy.types.Scene, obj: bpy.types.Object, tolerance: float) -> None:
     """Key what plays, with any edits to the warp, into new actions. The originals stay in the file."""
+    _require_untextured(obj)
+    fixes = _take_fixes(obj)
     blocks = [block for block in (obj, *followers(obj)) if nla.strip_named(block, STRIP)]
     results = {block: _played(block, tolerance) for block in blocks}
     stop(scene, obj)
@@ -123,6 +177,7 @@ def apply(scene: bpy.types.Scene, obj: bpy.types.Object, tolerance: float) -> No
         original.use_fake_user, block.animation_data.action = True, original.copy()
         block.animation_data.action.name = f"{original.name} Stylized"
         replace_keys(block, channels)
+    _put_back(obj, fixes)
 
 
 def _played(block: bpy.types.ID, tolerance: float) -> dict[Channel, Keys]:

@@ -7,7 +7,7 @@ from typing import Any
 import bpy
 import numpy as np
 
-from ...vision.records import Array
+from ...vision.records import Array, PuppetryError
 from ..curves.combining import DEFAULTS, kind_of
 from ..curves.keys import Keys
 from ..mocap.clip import Clip
@@ -67,6 +67,10 @@ def _note_keyed(obj: bpy.types.Object, layer: Any, body: Humanoid | None, blocki
 def update_layer(scene: bpy.types.Scene, obj: bpy.types.Object, layer: Any) -> Work[None]:
     """If it fails or is closed, nothing has changed."""
     nla.leave_tweak_mode(obj)
+    if layer.made_with and not nla.strip_named(obj, layer.track):
+        raise PuppetryError(
+            f'The NLA track "{layer.track}" was renamed or deleted. Put it back, or remove this layer'
+        )
     blocking, body = _blocking(scene, obj), rigs.humanoid_or_none(obj)
     frames, still = blocking.frames, dict[Channel, Keys]()
 
@@ -127,11 +131,21 @@ def _tracks_of(obj: bpy.types.Object) -> list[str]:
     return [one.track for one in obj.video_puppetry_texture.layers if nla.strip_named(obj, one.track)]
 
 
+def _is_first(obj: bpy.types.Object) -> bool:
+    """Otherwise the active action holds fixes, and the animator's keys are a strip already."""
+    return not (_tracks_of(obj) or nla.strip_named(obj, _KEYS))
+
+
+def _play_whole(strip: bpy.types.NlaStrip, frames: Array) -> None:
+    first, last = strip.action.frame_range
+    nla.play_between(strip, min(first, frames[0]), max(last, frames[-1]))
+
+
 @contextmanager
 def _only_under(obj: bpy.types.Object, layer: Any, frames: Array) -> Iterator[None]:
     """The rig plays what is under the layer, and whatever strips are added on top meanwhile."""
     data, layers = obj.animation_data, list(obj.video_puppetry_texture.layers)
-    is_first = not _tracks_of(obj) and data.action is not None
+    is_first = _is_first(obj) and data.action is not None
     if is_first:
         nla.push_down(obj, _KEYS)
     above = [strip for one in layers[layers.index(layer) :] if (strip := nla.strip_named(obj, one.track))]
@@ -140,7 +154,7 @@ def _only_under(obj: bpy.types.Object, layer: Any, frames: Array) -> Iterator[No
     for strip in above:
         strip.mute = True
     if strip := nla.strip_named(obj, _KEYS):
-        nla.play_between(strip, frames[0], frames[-1])
+        _play_whole(strip, frames)
     try:
         yield
     finally:
@@ -186,10 +200,10 @@ def _install(
     frames: Array,
 ) -> None:
     data, kept = obj.animation_data, _still_values(obj)
-    is_first = not _tracks_of(obj)
+    is_first = _is_first(obj)
     nla.set_layer(obj, _STILL, _unkeyed_pose(set(kept), kept) | still).blend_type = "REPLACE"
     if is_first and (strip := nla.push_down(obj, _KEYS)):
-        nla.play_between(strip, frames[0], frames[-1])
+        _play_whole(strip, frames)
     nla.set_layer(obj, layer.track, channels)
     show_amount(layer)
     data.use_nla, data.action_blend_type = True, "COMBINE"  # so that a new key is a fix, and hides nothing
