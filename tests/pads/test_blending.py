@@ -102,7 +102,7 @@ def test_one_path_gives_the_same_weights_at_30_and_at_120_a_second(seed):
 
 def test_faces_mix_and_rise_faster_than_they_fall_and_the_mouth_is_quickest():
     steps = played(desk_of(), lambda t: Input(keys={"2", "A", "S", "D"} if t <= 0.5 else ()), 1, 60)
-    assert steps[3]["b"] == approx({"face": 1, "face: smile": 0.3, "face: frown": 0.3, "face: open": 0.9})
+    assert steps[3]["b"] == approx({"face": 1, "face: smile": 0.3, "face: frown": 0.3, "face: open": 0.6})
     assert steps[36]["b"] == approx({"face": 1, "face: smile": 0.75, "face: frown": 0.75, "face: open": 0.25})
     assert steps[-1] == {"b": {"face": 1}}
 

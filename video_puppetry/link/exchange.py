@@ -49,6 +49,7 @@ class Exchange:
         self._address = (host, options.port) if options.listens else None
         self._socket = sockets.open_socket(self._address)
         self._sender, self._due, self._date = secrets.randbits(32), 0.0, time.time() - time.perf_counter()
+        self._looked = 0.0
         self._met: dict[str, Weights] = {}
 
     def __enter__(self) -> Self:
@@ -90,10 +91,12 @@ class Exchange:
 
     def receive(self, size: Size) -> Sample:
         """What the others are doing. A character whose sender has gone is idle, and stays in the sample."""
+        now = time.perf_counter()
+        arrived, self._looked = now - min(now - self._looked, 0.03) / 2, now  # some time since the last look
         for data in sockets.waiting(self._socket) if self._address else ():
-            self.inbox.put(data, time.perf_counter(), time.time())
+            self.inbox.put(data, arrived, time.time())
         sample = Sample(0, {}, dict(self._met))
-        for moment in sorted(self.inbox.moments(time.perf_counter()), key=lambda one: one.presence):
+        for moment in sorted(self.inbox.moments(now), key=lambda one: one.presence):
             if moment.before.sender != self._sender:
                 self._add_characters(moment, sample.weights)
                 self._add_paper(moment, sample.poses, size)

@@ -11,7 +11,7 @@ from .weights import BODY, FACE, HEAD, IDLE, PASSES, TURNS, Weights, between_nea
 _STEPS = 480  # a second. Every rate of input is followed on this one grid, so all give the same weights
 _LONGEST_GAP = 1.0  # seconds of a stall that are followed
 _SETTING_DOWN = 0.7  # of the height of lifting, so that a trembling hand does not flicker
-_MOUTH = 3.0  # times as quick
+_MOUTH = 2.0, 3.0  # times as quick to open, and to shut
 _HEAD_HALF_LIFE = 0.03  # seconds
 _LARGEST_TURN = math.radians(85)
 
@@ -132,9 +132,8 @@ class Puppeteer:
 
     def _move_face(self, column: Column, weights: Weights, keys: Collection[str]) -> None:
         for face in column.faces:
-            rate = (self.feel.rise if face.key in keys else -self.feel.fall) * (
-                _MOUTH if face.is_mouth else 1
-            )
+            quicker = _MOUTH if face.is_mouth else (1, 1)
+            rate = self.feel.rise * quicker[0] if face.key in keys else -self.feel.fall * quicker[1]
             if (value := min(weights.pop(face.name, 0.0) + rate / _STEPS, 1.0)) > 0:
                 weights[face.name] = value
 
