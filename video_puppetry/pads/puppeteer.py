@@ -6,10 +6,11 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from .desk import Column, Desk, Pad, Point3
-from .weights import BODY, FACE, HEAD, IDLE, PASSES, TURNS, Weights, between_nearest, pass_of, settled
+from .weights import BODY, FACE, HEAD, IDLE, PASSES, TURNS, Spot, Weights, between_nearest, pass_of, settled
 
 _STEPS = 480  # a second. Every rate of input is followed on this one grid, so all give the same weights
 _LONGEST_GAP = 1.0  # seconds of a stall that are followed
+_NEARBY = 0.1  # steps
 _SETTING_DOWN = 0.7  # of the height of lifting, so that a trembling hand does not flicker
 _MOUTH = 2.0, 3.0  # times as quick to open, and to shut
 _HEAD_HALF_LIFE = 0.03  # seconds
@@ -65,6 +66,7 @@ class Puppeteer:
         self.desk, self.feel = desk, feel
         self.pad: Pad | None = None
         self.column = 0  # whose face and head are performed
+        self._near: tuple[Pad | None, Point3, Sequence[Spot]] = None, (0, 0, 0), ()
         self._states: dict[tuple[int, str], Weights] = {}
         self._time, self._point, self._wrists = math.nan, _Path(), _Path()
 
@@ -124,11 +126,20 @@ class Puppeteer:
             self.pad = self.desk.pad_at(point[0], point[1])
         if self.pad is not None and point is not None:
             self.column = self.pad.column
-            spots = self.desk.columns[self.column].bins[self.pad.row].spots
-            return between_nearest(spots, self.desk.vector(self.pad, point))
+            vector = self.desk.vector(self.pad, point)
+            return between_nearest(self._candidates(self.pad, vector), vector)
         chosen = (int(key) - 1 for key in keys if key.isdigit() and 0 < int(key) <= len(self.desk.columns))
         self.column = next(chosen, self.column)
         return between_nearest(self.desk.columns[self.column].wrists, wrists) if wrists else None
+
+    def _candidates(self, pad: Pad, vector: Point3) -> Sequence[Spot]:
+        """The poses that can be the nearest two, for as long as the hand stays near where it is."""
+        if self._near[0] != pad or math.dist(self._near[1], vector) > _NEARBY:
+            spots = self.desk.columns[pad.column].bins[pad.row].spots
+            gaps = [math.dist(spot.place, vector) for spot in spots]
+            reach = max(sorted(gaps)[:2], default=0) + 2 * _NEARBY
+            self._near = pad, vector, [spot for spot, gap in zip(spots, gaps, strict=True) if gap <= reach]
+        return self._near[2]
 
     def _move_face(self, column: Column, weights: Weights, keys: Collection[str]) -> None:
         for face in column.faces:

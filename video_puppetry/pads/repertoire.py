@@ -15,6 +15,7 @@ from .weights import BODY, FACE, TURNS, pass_of
 Values: TypeAlias = Mapping[str, Sequence[float]]  # by data path
 
 _BLINK, _BLINK_EVERY = 0.11, 3.5  # seconds to close or to open, and between blinks on average
+_XYZW = [1, 2, 3, 0]
 _SWAYS = np.array([[0.13, 0.31, 0.71], [0.17, 0.37, 0.59], [0.11, 0.29, 0.47]])  # hertz, for each axis
 
 
@@ -46,7 +47,7 @@ class Repertoire:
             for path in own.keys() & idle.keys():
                 row[self.columns[path]] = own[path]
         starts = [at.start for path, at in self.columns.items() if kind_of(path) == "rotation_quaternion"]
-        self._quaternions = np.add.outer(np.array(starts, int), (1, 2, 3, 0))
+        self._quaternions = np.add.outer(np.array(starts, int), _XYZW)
         self._turns = {pose: self._unit(row) for pose, row in self._poses.items()}
         self._rest = self._unit(self._idle)
         self._faces = {
@@ -108,6 +109,9 @@ def _turn(values: Array, turner: Turner, angles: Array) -> None:
     if angles.any():
         turn = quaternions.from_eulers("ZXY", angles)
         turn[:, :3] = turn[:, :3] @ turner.axes.T
+        if turner.mode == "QUATERNION":  # which is most, and needs no search for the nearest way to write it
+            values[:, _XYZW] = quaternions.multiply(values[:, _XYZW], turn)
+            return
         values[:] = values_near(
             turner.mode, quaternions.multiply(rotations_in(turner.mode, values), turn), values
         )
