@@ -19,15 +19,17 @@ from pythonosc.udp_client import SimpleUDPClient
 from puppetry.operators import journals
 from puppetry.operators.activity import Activity
 from puppetry.operators.pad_perform import calibrate, perform_pads
-from puppetry.video_puppetry.link.exchange import Exchange, Options
+from puppetry.operators.perform import perform
+from puppetry.video_puppetry.link.exchange import Exchange, Options, Shared
 from puppetry.video_puppetry.live.messages import Phase
 from puppetry.video_puppetry.live.snapshot import Request
 from puppetry.video_puppetry.pads.desk import Pad, place_of
 from puppetry.video_puppetry.plan import Plan
 from puppetry.video_puppetry.scene import cast, takes
 from puppetry.video_puppetry.scene.actions import fcurves_of
-from puppetry.video_puppetry.scene.characters import desk_of
+from puppetry.video_puppetry.scene.characters import desk_of, poses_of
 from puppetry.video_puppetry.scene.mannequin import add_mannequin
+from puppetry.video_puppetry.scene.pose_assets import pose_assets
 from puppetry.video_puppetry.take import Take
 from puppetry.vision.records import Sample
 from puppetry.vision.sample.tabletop import Tabletop
@@ -276,6 +278,30 @@ def test_another_table_s_paper_puppet_plays_and_is_recorded_here(scene):
     with Exchange(Options(peers=f"localhost:{link.port}"), {}, ()) as table:
         performed(lambda _: table.send(sample, (1280, 720)) or seen.append(bee.location.x), 1)
     assert (seen[-1], place("bee", 0.7)) == approx((2, 2 + 1j), abs=0.01)
+
+
+def test_a_table_sends_its_tracked_puppets_and_records_a_guest_s_character(scene, kim, shoot):
+    ops.add_from_files(directory=str(shoot.puppets), files=[{"name": "snail.png"}])
+    film, link, port, places = scene.video_puppetry, scene.video_puppetry_link, linking.free_port(), []
+    film.source, film.video, snail = "VIDEO", str(shoot.video), bpy.data.objects["snail"].video_puppetry.id
+    link.sends, link.peers, link.listens, link.port = True, f"localhost:{port}", True, linking.free_port()
+    shared = {"k": Shared("Kim", sorted(pose.weight for pose in poses_of(kim)))}
+    with Exchange(Options(True, port, peers=f"localhost:{link.port}"), shared, [snail]) as guest:
+        for _ in (activity := Activity()).run_here(perform(activity, record=True)):
+            guest.send(Sample(0, {}, {"k": {"body": 1, "body: up": 1}}), SIZE)
+            places += [pose.shift.real for pose in guest.receive(SIZE).poses.values()]
+    assert (np.ptp(places) > 200, len(film.takes), showing(kim, 40)) == (True, 2, "up")
+
+
+def test_pose_assets_are_listed_from_this_file_and_from_libraries(scene, kim, tmp_path):
+    bpy.data.libraries.write(str(tmp_path / "poses.blend"), {asset(kim, "Point", (1, 0, 0))})
+    (tmp_path / "damaged.blend").write_text("no")
+    libraries = bpy.context.preferences.filepaths.asset_libraries
+    library = libraries.new(name="Poses", directory=str(tmp_path))
+    try:
+        assert {("Point", ""), ("Point", str(tmp_path / "poses.blend"))} <= set(pose_assets())
+    finally:
+        libraries.remove(library)
 
 
 def test_the_map_is_printed_with_names_as_text(scene, kim, tmp_path):

@@ -7,6 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ...vision.records import Array, PuppetryError
+from ..curves.smoothing import smoothed
 from ..mocap import feet, quaternions
 from ..mocap.clip import Clip
 from ..mocap.humanoid import Humanoid
@@ -18,6 +19,7 @@ from .timing import runs_of, source_times
 
 _DETAIL_FADE, _WHOLE_FADE = 0.05, 0.3  # seconds on each side of a join
 _MARGIN = 0.8  # seconds round a run, which the bands and the fades need
+_SOFT_KNEE, _STRAY = 0.012, 0.0008  # seconds and metres
 _STILL = np.radians(0.05)
 
 
@@ -207,7 +209,14 @@ def _planted(clip: Clip, keyed: Clip, body: Humanoid, root: int, moves_hips: boo
         if (parent := keyed.joints[root].parent) >= 0:
             move = quaternions.rotate(quaternions.inverse(clip.posed()[1][:, parent]), move)
         clip = replace(clip, travel=clip.travel | {root: clip.travel[root] + move})
-    return replanted(clip, keyed, body, list(holds))
+    planted = replanted(clip, keyed, body, list(holds))
+    # A nearly straight knee would snap to make up a millimetre, so a foot may stray by that much.
+    bends = smoothed(_turns(clip.rotations, planted.rotations), _SOFT_KNEE / keyed.frame_time)
+    soft = quaternions.multiply(clip.rotations, quaternions.from_vectors(bends))
+    strays = replace(planted, rotations=soft).positions()[:, ankles] - planted.positions()[:, ankles]
+    share = np.minimum(_STRAY / (np.linalg.norm(strays, axis=2).max(1) + 1e-9), 1)
+    share = feet.eased_minimum(share, keyed.frame_time)[:, None]
+    return replace(planted, rotations=quaternions.between(planted.rotations, soft, share))
 
 
 def _back_at_keys(clip: Clip, keyed: Clip, made: list[int], keys: Collection[int]) -> Clip:
