@@ -10,7 +10,6 @@ from pythonosc.osc_message import OscMessage, ParseError
 from ...vision.records import PuppetryError
 from . import sockets
 
-PORT = 9000
 ADDRESSES = ("/puppetry/point", "/puppetry/head", "/puppetry/left", "/puppetry/right")
 _STALE = 30.0  # seconds. A phone sends only while a control moves
 _BUNDLE = b"#bundle\0"

@@ -77,6 +77,11 @@ def normalised(q: Array) -> Array:
     return q / np.sqrt(np.einsum("...i,...i->...", q, q))[..., None]
 
 
+def usual(rotations: Array) -> Array:
+    """Their mean over the first axis."""
+    return normalised(continuous(rotations).mean(0) + 1e-9 * rotations[0])
+
+
 def between(a: Array, b: Array, share: Array) -> Array:
     """A share of the short way from a to b. It is exact at the ends, and close for nearby rotations."""
     signed = np.where(np.einsum("...i,...i->...", a, b) < 0, -share, share)

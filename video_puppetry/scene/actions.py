@@ -40,6 +40,10 @@ def curves_in(action: bpy.types.Action, slot: Any = None) -> Any:
     return bag.fcurves if bag else ()
 
 
+def curves_of_strip(strip: bpy.types.NlaStrip) -> Any:
+    return curves_in(strip.action, strip.action_slot if HAS_SLOTS else None)
+
+
 def cycles(curves: Any) -> bool:
     return any(modifier.type == "CYCLES" for curve in curves for modifier in curve.modifiers)
 

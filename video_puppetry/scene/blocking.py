@@ -8,7 +8,7 @@ import numpy as np
 
 from ...vision.records import Array, PuppetryError
 from ..curves.combining import DEFAULTS, kind_of
-from .actions import HAS_SLOTS, bone_in, curves_in, cycles, fcurves_of
+from .actions import bone_in, curves_of_strip, cycles, fcurves_of
 
 _BAKED = 0.67  # of an action's frames have a key
 
@@ -66,7 +66,7 @@ def _played(obj: bpy.types.Object, own_track: str, ignored: Collection[str]) -> 
         one for one in data.nla_tracks if data.use_nla and not one.mute and one.name not in ignored
     ):
         for strip in (one for one in track.strips if one.action and not one.mute):
-            curves = curves_in(strip.action, strip.action_slot if HAS_SLOTS else None)
+            curves = curves_of_strip(strip)
             yield [curve for curve in curves if not curve.mute], None if track.name == own_track else strip
 
 

@@ -9,6 +9,7 @@ import numpy as np
 
 from ...vision.records import PuppetryError
 from ..curves.rotation_modes import property_of
+from ..link.packets import MOST_POSES
 from ..pads.desk import WORDS, Bin, Column, Desk, Face, place_of
 from ..pads.repertoire import Repertoire, Turner, Values
 from ..pads.weights import BODY, FACE, Spot, weight_name
@@ -18,7 +19,6 @@ from .cast import new_id
 from .pad_settings import CHARACTER_FORMAT, FACE_KEYS
 from .pose_values import changes, values_now
 
-MOST_POSES = 255
 _SWAY = np.radians(4)  # at full noise
 _LONGEST_WEIGHT = 56  # bytes; the name of a property may have 63
 _FREE_PLACES = (

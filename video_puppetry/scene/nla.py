@@ -11,7 +11,7 @@ from typing import Any
 import bpy
 
 from ..curves.keys import Keys
-from .actions import HAS_SLOTS, Channel, fingerprint, new_action, write_keys
+from .actions import HAS_SLOTS, Channel, assign_action, fingerprint, new_action, write_keys
 
 _SOURCE, _WRITTEN = "video_puppetry_source", "video_puppetry_written"
 
@@ -79,6 +79,14 @@ def push_down(block: bpy.types.ID, name: str = "Your Keys") -> Any:
     if slot is not None:
         strip.action_slot = slot
     return strip
+
+
+def put_on_top(obj: bpy.types.Object, action: bpy.types.Action | None, blend_type: str) -> None:
+    """Make an action, if there is one, the active one. The one that was goes under it."""
+    if action:
+        push_down(obj)
+        assign_action(obj, action)
+        obj.animation_data.action_blend_type = blend_type
 
 
 def strip_named(block: bpy.types.ID, name: str) -> Any:

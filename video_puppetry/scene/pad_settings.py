@@ -16,6 +16,7 @@ from bpy.props import (
 )
 
 from ...vision.records import PuppetryError
+from ..link.exchange import Options
 from ..live.snapshot import now
 from ..pads.desk import place_of, words_of
 from ..pads.puppeteer import Feel
@@ -229,12 +230,17 @@ class VideoPuppetryLink(bpy.types.PropertyGroup):
         default="localhost:7401",
     )
     listens: _still(BoolProperty, "Receive", "While you rehearse or record, play what other Blenders send")
-    port: _still(IntProperty, "Port", "The UDP port to listen on", default=7401, min=1024, max=65535)
+    port: _still(IntProperty, "Port", "The UDP port to listen on", default=Options.port, min=1024, max=65535)
     is_open: _still(
         BoolProperty, "From Other Computers", "It needs a passphrase, and Blender's online access"
     )
     delay: _still(
-        FloatProperty, "Delay", "Seconds that packets wait, to play smoothly", default=0.18, min=0, max=1
+        FloatProperty,
+        "Delay",
+        "Seconds that packets wait, to play smoothly",
+        default=Options.delay,
+        min=0,
+        max=1,
     )
 
 

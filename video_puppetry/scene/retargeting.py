@@ -40,18 +40,14 @@ def give_motion(
     if obj.video_puppetry_mocap.original:
         raise PuppetryError(f'"{obj.name}" is being stylized. Press Apply or Remove on it first')
     frames = np.arange(len(motion)) + (scene.frame_current if first_frame is None else first_frame)
-    carriage = _on_its_root(obj, retarget(motion, actor, rigs.rest_clip(obj), body, options))
+    rest = rigs.rest_clip(obj)
+    carriage = _on_its_root(obj, retarget(motion, actor, rest, body, options))
     data = obj.animation_data_create()
-    follows_on = (
-        as_strip and bool(data.action or data.nla_tracks) and frames[0] > rigs.frames_of(scene, obj)[0]
-    )
-    is_followed = (
-        as_strip
-        and bool(data.action or data.nla_tracks)
-        and (rigs.frames_of(scene, obj)[-1] > frames[-1] or cycles(fcurves_of(obj)))
-    )
+    joins_motion, own_frames = as_strip and bool(data.action or data.nla_tracks), rigs.frames_of(scene, obj)
+    follows_on = joins_motion and frames[0] > own_frames[0]
+    is_followed = joins_motion and (own_frames[-1] > frames[-1] or cycles(fcurves_of(obj)))
     if as_strip:
-        carriage = _going_on_from(_legs_now(scene, obj, body), rigs.rest_clip(obj), body, carriage)
+        carriage = _going_on_from(_legs_now(scene, obj, body), rest, body, carriage)
     nla.leave_tweak_mode(obj)
     before, slot = data.action, getattr(data, "action_slot", None)
     settings, poses = (
@@ -84,8 +80,8 @@ def give_motion(
         assign_action(obj, action)
         strip, data.use_nla = nla.push_down(obj, name), True
         strip.extrapolation, strip.blend_type = "NOTHING" if is_followed else "HOLD_FORWARD", "REPLACE"
-        strip.blend_in = follows_on * min(_BLEND_IN * rate_of(scene), len(frames) / 3)
-        strip.blend_out = is_followed * min(_BLEND_IN * rate_of(scene), len(frames) / 3)
+        blend = min(_BLEND_IN * rate_of(scene), len(frames) / 3)
+        strip.blend_in, strip.blend_out = follows_on * blend, is_followed * blend
     else:
         data.action_blend_type = "REPLACE"  # it is the whole motion, and not a fix
         if before:

@@ -12,7 +12,7 @@ from contextlib import suppress
 import bpy
 import numpy as np
 
-from .actions import ROTATIONS, curves_in, fcurves_of
+from .actions import ROTATIONS, curves_of_strip, fcurves_of
 from .pose_values import set_value
 
 _NOTE = "video_puppetry_before_performance"
@@ -44,11 +44,7 @@ def take_over_pose(block: bpy.types.ID, paths: Collection[str]) -> None:
     data, tracks = block.animation_data, []
     for track in (one for one in data.nla_tracks if not one.mute) if data else ():
         strips = (strip for strip in track.strips if strip.action)
-        if any(
-            curve.data_path in paths
-            for one in strips
-            for curve in curves_in(one.action, getattr(one, "action_slot", None))
-        ):
+        if any(curve.data_path in paths for one in strips for curve in curves_of_strip(one)):
             tracks.append(track)
     curves = [curve for curve in fcurves_of(block) if curve.data_path in paths and not curve.mute]
     values = {}

@@ -2,7 +2,6 @@
 
 import json
 from dataclasses import replace
-from typing import Any
 
 import bpy
 import numpy as np
@@ -18,10 +17,8 @@ from ..stylize.warp import Timing, warp
 from ..work import finish
 from . import moment_markers, nla, rigs
 from .actions import (
-    HAS_SLOTS,
     Channel,
-    assign_action,
-    curves_in,
+    curves_of_strip,
     fcurves_of,
     fill_curve,
     replace_keys,
@@ -64,7 +61,7 @@ def find_keys(scene: bpy.types.Scene, obj: bpy.types.Object) -> None:
         clip, body = _motion(scene, obj, frames)
         keys, jumps = moments.key_frames(clip, body), list(moments.flights(clip) if body else ())
     else:
-        values = transform_values(_curves_of(_strip_of(obj)), frames).values()
+        values = transform_values(curves_of_strip(_strip_of(obj)), frames).values()
         paths = [path[:, None] / max(np.ptp(path), 1e-3) for columns in values for path in columns.T]
         keys = moments.keys_of_paths(paths, len(frames), 1 / rate_of(scene))
     settings.moments = json.dumps(
@@ -142,7 +139,7 @@ def stop(scene: bpy.types.Scene, obj: bpy.types.Object) -> None:
         moment_markers.show(scene, None)
     settings.followers.clear()
     settings.original, settings.moments = None, ""
-    _put_back(obj, fixes)
+    nla.put_on_top(obj, *fixes)
 
 
 def _require_untextured(obj: bpy.types.Object) -> None:
@@ -150,19 +147,12 @@ def _require_untextured(obj: bpy.types.Object) -> None:
         raise PuppetryError(f'"{obj.name}" has texture layers. Bake them down or remove them first')
 
 
-def _take_fixes(obj: bpy.types.Object) -> tuple[Any, ...] | None:
+def _take_fixes(obj: bpy.types.Object) -> tuple[bpy.types.Action | None, str]:
     nla.leave_tweak_mode(obj)
     if not ((data := obj.animation_data) and data.action and nla.strip_named(obj, STRIP)):
-        return None
+        return None, ""
     fixes, data.action = (data.action, data.action_blend_type), None
     return fixes
-
-
-def _put_back(obj: bpy.types.Object, fixes: tuple[Any, ...] | None) -> None:
-    if fixes:
-        nla.push_down(obj)
-        assign_action(obj, fixes[0])
-        obj.animation_data.action_blend_type = fixes[1]
 
 
 def apply(scene: bpy.types.Scene, obj: bpy.types.Object, tolerance: float) -> None:
@@ -177,7 +167,7 @@ def apply(scene: bpy.types.Scene, obj: bpy.types.Object, tolerance: float) -> No
         original.use_fake_user, block.animation_data.action = True, original.copy()
         block.animation_data.action.name = f"{original.name} Stylized"
         replace_keys(block, channels)
-    _put_back(obj, fixes)
+    nla.put_on_top(obj, *fixes)
 
 
 def _played(block: bpy.types.ID, tolerance: float) -> dict[Channel, Keys]:
@@ -186,11 +176,11 @@ def _played(block: bpy.types.ID, tolerance: float) -> dict[Channel, Keys]:
     times = np.array([*map(strip.fcurves.find("strip_time").evaluate, frames.tolist())])
     channels = {
         (curve.data_path, curve.array_index): np.array([*map(curve.evaluate, times.tolist())])
-        for curve in _curves_of(strip)
+        for curve in curves_of_strip(strip)
     }
-    changes = transform_values(_curves_of(layer), times) if layer and not layer.mute else {}
+    changes = transform_values(curves_of_strip(layer), times) if layer and not layer.mute else {}
     for path, base in transform_values(
-        (c for c in _curves_of(strip) if c.data_path in changes), times
+        (c for c in curves_of_strip(strip) if c.data_path in changes), times
     ).items():
         channels |= {(path, at): column for at, column in enumerate(combined(path, base, changes[path]).T)}
     return {channel: _reduced(frames, values, tolerance) for channel, values in channels.items()}
@@ -212,10 +202,6 @@ def _strip_of(obj: bpy.types.Object) -> bpy.types.NlaStrip:
 def _frames(obj: bpy.types.Object) -> Array:
     first, last = obj.video_puppetry_mocap.original.frame_range
     return np.arange(int(np.floor(first)), int(np.ceil(last)) + 1)
-
-
-def _curves_of(strip: bpy.types.NlaStrip) -> Any:
-    return curves_in(strip.action, strip.action_slot if HAS_SLOTS else None)
 
 
 def _motion(scene: bpy.types.Scene, obj: bpy.types.Object, frames: Array) -> tuple[Clip, Humanoid | None]:
@@ -240,7 +226,7 @@ def _original(scene: bpy.types.Scene, obj: bpy.types.Object) -> Original:
         clip, body = _motion(scene, obj, frames) if is_plain else (None, None)
         clip = replace(clip, frame_time=frame_time) if clip is not None and body else None
         _latest.clear()
-        values = transform_values(curves := _curves_of(_strip_of(obj)), frames)
+        values = transform_values(curves := curves_of_strip(_strip_of(obj)), frames)
         touchy = touchy_rotations(obj, curves, frames, values)
         _latest[key] = Original(frames, frame_time, values, touchy, clip, body)
     return _latest[key]

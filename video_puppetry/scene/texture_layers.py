@@ -249,10 +249,7 @@ def bake_layers(scene: bpy.types.Scene, obj: bpy.types.Object) -> Work[None]:
     for at, path in enumerate(paths):
         columns = samples.keyed[kind_of(path)][:, at].T
         replace_keys(obj, {(path, index): Keys(frames, column) for index, column in enumerate(columns)})
-    if fixes:
-        nla.push_down(obj)
-        assign_action(obj, fixes)
-        data.action_blend_type = "COMBINE"
+    nla.put_on_top(obj, fixes, "COMBINE")
 
 
 def edit_keys(obj: bpy.types.Object) -> bool:

@@ -42,7 +42,7 @@ def cartoon(clip: Clip, strength: float, body: Humanoid | None) -> Clip:
 def within_range(rotations: Array, original: Array, is_hinge: bool) -> Array:
     """The performer's own range is the joint's limit, so a knee never bends backwards on any skeleton."""
     slack = 0 if is_hinge else _SLACK
-    usual = quaternions.normalised(quaternions.continuous(original).mean(0) + 1e-9 * original[0])
+    usual = quaternions.usual(original)
     was, now = (
         quaternions.to_vectors(quaternions.multiply(quaternions.inverse(usual), q))
         for q in (original, rotations)

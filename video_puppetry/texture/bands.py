@@ -2,8 +2,6 @@
 
 from collections.abc import Sequence
 
-import numpy as np
-
 from ...vision.records import Array
 from ..curves.smoothing import smoothed
 from ..mocap import quaternions
@@ -32,7 +30,3 @@ def split(rotations: Array, hertz: float, frame_time: float) -> tuple[Array, Arr
     """The slow rotations, and the rest as vectors in each joint's own axes, whichever way the body faces."""
     slow = quaternions.normalised(below(quaternions.continuous(rotations), hertz, frame_time))
     return slow, quaternions.to_vectors(quaternions.multiply(quaternions.inverse(slow), rotations))
-
-
-def usual(rotations: Array) -> Array:
-    return quaternions.normalised(quaternions.continuous(rotations).mean(0) + 1e-9 * np.asarray(rotations[0]))

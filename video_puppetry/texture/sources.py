@@ -9,8 +9,8 @@ from ...vision.records import PuppetryError
 from ..mocap import feet, quaternions
 from ..mocap.clip import Clip
 from ..mocap.humanoid import Humanoid, length_of
+from ..mocap.quaternions import usual
 from ..mocap.retarget import Options, as_clip, retarget
-from .bands import usual
 
 SHORTEST = 0.5  # seconds
 

@@ -51,7 +51,7 @@ def texture(keyed: Clip, body: Humanoid | None, sources: Sequence[Source], setti
         raise PuppetryError(f"The sources have no motion for {keyed.joints[min(settings.synthesized)].name}")
     detailed = sorted(known.difference(made, settings.untouched))
     matching = _matching_joints(keyed, body, known.difference(made), settings.matching)
-    centres = bands.usual(keyed.rotations[:, matching + made])
+    centres = quaternions.usual(keyed.rotations[:, matching + made])
     own, *signals = (
         _signal(clip, matching, made, centres, settings.band)
         for clip in (keyed, *(one.clip for one in sources))
@@ -63,16 +63,6 @@ def texture(keyed: Clip, body: Humanoid | None, sources: Sequence[Source], setti
     if body and settings.plant_feet:
         clip = _planted(clip, keyed, body, root, root in detailed)
     return Textured(_back_at_keys(clip, keyed, made, settings.keys), path)
-
-
-def blended(keyed: Clip, textured: Clip, amount: float) -> Clip:
-    """A share of the change, as an NLA strip's influence gives it."""
-    turn = quaternions.from_vectors(amount * _turns(keyed.rotations, textured.rotations))
-    travel = {
-        joint: keyed.offset_of(joint) + amount * (values - keyed.offset_of(joint))
-        for joint, values in textured.travel.items()
-    }
-    return replace(textured, rotations=quaternions.multiply(keyed.rotations, turn), travel=travel)
 
 
 def _turns(before: Array, after: Array) -> Array:
