@@ -7,6 +7,7 @@ import numpy as np
 from ...vision.records import Array
 
 _LONGEST_SPAN = 96  # frames at which the search starts; it bounds the rounds that a jagged curve needs
+_BLOCK = 80 * _LONGEST_SPAN
 
 
 def slopes_of(curve: Array) -> Array:
@@ -28,6 +29,15 @@ def needed_keys(curves: Sequence[Array], tolerance: float, musts: Array | None =
     keyed = (index % _LONGEST_SPAN == 0) | (index == index[-1])
     if musts is not None:
         keyed[musts] = True
+    # Spans do not affect one another, so a long curve goes in blocks that fit the processor's cache.
+    for block in (slice(start, start + _BLOCK + 1) for start in range(0, len(index), _BLOCK)):
+        _split_spans(values[:, block], slopes[:, block], keyed[block], tolerance)
+    return np.flatnonzero(keyed)
+
+
+def _split_spans(values: Array, slopes: Array, keyed: Array, tolerance: float) -> None:
+    """Adds to `keyed` in place."""
+    index = np.arange(len(keyed))
     while True:
         keys, span = np.flatnonzero(keyed), np.cumsum(keyed) - 1
         left, right = keys[span], keys[np.minimum(span + 1, len(keys) - 1)]
@@ -37,5 +47,5 @@ def needed_keys(curves: Sequence[Array], tolerance: float, musts: Array | None =
         error = np.abs(values[:, left] + rise + lean - values).sum(0)
         splits = (error == np.maximum.reduceat(error, keys)[span]) & (error > tolerance)
         if not splits.any():
-            return keys
+            return
         keyed |= splits
