@@ -2,8 +2,8 @@
 
     python3 dev.py run benchmarks/library.py AMC_FOLDER QUERIES WORK_FOLDER
 
-The library is 4.3 million frames of perturbed copies of the AMC files, about 3.3 GB in WORK_FOLDER. Indexing
-is also timed on a tenth of it. For ten times the size, the index is repeated. Memory is read from /proc.
+The library is 4.3 million frames of perturbed copies of the AMC files, about 3.3 GB in WORK_FOLDER.
+Ten times the size is ten hard links to each file, and takes about half an hour. Memory is read from /proc.
 """
 
 import contextlib
@@ -15,14 +15,14 @@ import subprocess
 import sys
 import time
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 
 import numpy as np
 from retrieval import facing_front, nearest
 
-from puppetry.cli.search import cache_folder, open_library
+from puppetry.cli.search import open_library
 from puppetry.video_puppetry.mocap.acclaim import find_skeleton
-from puppetry.video_puppetry.search.index import Index, index_path, read_index, write_index
 from puppetry.video_puppetry.search.matching import search
 from puppetry.video_puppetry.search.query import Query, read_poses
 
@@ -45,7 +45,7 @@ def build(originals: Path, library: Path) -> None:
     for copy, (path, head, layout, values) in enumerate(itertools.cycle(clips)):
         if (frames := frames + len(values)) > FRAMES + len(values):
             return
-        folder = library / f"part {10 * (frames - len(values)) // FRAMES}" / f"{copy // len(clips)}"
+        folder = library / f"{copy // len(clips)}"
         folder.mkdir(parents=True, exist_ok=True)
         shutil.copyfile(skeleton := find_skeleton(path), folder / skeleton.name)
         moved = (values + random.normal(0, 3, values.shape[1])).tolist()
@@ -83,47 +83,31 @@ def milliseconds(work: Callable[[Path], object], paths: list[Path]) -> str:
     return f"{np.median(spent):.0f} ms, at most {max(spent):.0f}"
 
 
-def measure(size: str, index: Index, queries: Path) -> None:
+def measure(library: Path, queries: Path) -> None:
+    say, three = partial(print, library.name, sep="\t", flush=True), sorted(queries.glob("*.three.json"))[:3]
+    say("indexing", command(library))
+    say("the command, with three queries", command(library, *three))
+    say("opening, and checking for changes", milliseconds(open_library, [library] * 7))
+    index = open_library(library)
     for kind, mirror in itertools.product(("one", "three"), (False, True)):
         paths = sorted(queries.glob(f"*.{kind}.json"))[::4]
         spent = milliseconds(
             lambda path, on=mirror: search([index], Query(read_poses(path), mirror=on), 12), paths
         )
-        print(size, f"{kind} pose(s){', mirrored too' * mirror}", spent, sep="\t", flush=True)
+        say(f"{kind} pose(s){', mirrored too' * mirror}", spent)
+    every = facing_front(index.directions).reshape(len(index.directions), -1)
+    say("nearest poses, three", milliseconds(lambda path: nearest(index, every, read_poses(path)), three))
 
 
 def main(originals: Path, queries: Path, work: Path) -> None:
-    os.environ["XDG_CACHE_HOME"], library = str(work / "cache"), work / "library"
+    os.environ["XDG_CACHE_HOME"], whole, large = str(work / "cache"), work / "whole", work / "ten times"
     shutil.rmtree(work / "cache", ignore_errors=True)
-    if not library.exists():
-        build(originals, library)
-    print("a tenth\tindexing", command(library / "part 0"), sep="\t", flush=True)
-    print("whole\tindexing", command(library), sep="\t", flush=True)
-    three = sorted(queries.glob("*.three.json"))[:3]
-    print("whole\tthe command, with three queries", command(library, *three), sep="\t")
-    print("whole\topening, and checking for changes", milliseconds(open_library, [library] * 3), sep="\t")
-    index = open_library(library)
-    measure("whole", index, queries)
-    every = facing_front(index.directions).reshape(len(index.directions), -1)
-    print(
-        "whole\tnearest poses, three",
-        milliseconds(lambda path: nearest(index, every, read_poses(path)), three),
-        sep="\t",
-    )
-    entries = [entry._replace(path=f"{copy}/{entry.path}") for copy in range(10) for entry in index.entries]
-    large = Index(library, entries, np.tile(index.directions, (10, 1, 1)), np.tile(index.heights, 10))
-    write_index(work / "cache/large.npz", large)
-    for size, path in (
-        ("whole", index_path(cache_folder(), library)),
-        ("ten times", work / "cache/large.npz"),
-    ):
-        print(
-            size,
-            "reading the index",
-            milliseconds(lambda one: read_index(one, library), [path] * 3),
-            sep="\t",
-        )
-    measure("ten times", large, queries)
+    if not whole.exists():
+        build(originals, whole)
+        for copy in range(10):
+            shutil.copytree(whole, large / str(copy), copy_function=os.link)
+    measure(whole, queries)
+    measure(large, queries)
 
 
 if __name__ == "__main__":
