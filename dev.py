@@ -33,7 +33,7 @@ SHIPPED += ["sounddevice==0.5.2", "cffi==1.17.1", "pycparser==2.22", "python-osc
 SHIPPED_ON_MACOS = ["pyobjc-core==11.1"] + [
     f"pyobjc-framework-{name}==11.1" for name in ("AVFoundation", "Cocoa", "CoreAudio", "CoreMedia", "Quartz")
 ]
-TOOLS = ["mypy==2.5.*", "pytest==9.*", "ruff==0.17.*"]
+TOOLS = ["mypy==2.5.*", "pillow>=11", "pytest==9.*", "ruff==0.17.*"]
 WHEEL_TAGS = {
     "linux-x64": ["manylinux2014_x86_64", "manylinux_2_28_x86_64"],
     "windows-x64": ["win_amd64"],

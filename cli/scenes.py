@@ -1,7 +1,6 @@
 """The parts of commands that need a scene. Blender must have been started."""
 
 import contextlib
-import tempfile
 from collections.abc import Mapping
 from pathlib import Path
 
@@ -9,6 +8,7 @@ import bpy
 
 from ..operators.activity import Activity
 from ..operators.cutouts import add_cutout
+from ..operators.rendering import render_film
 from ..operators.sample import build_sample
 from ..video_puppetry.outputs import check_writable
 from ..video_puppetry.plan import Plan
@@ -59,30 +59,20 @@ def _deliver(scene: bpy.types.Scene, blend: Path | None, film: Path | None) -> N
             viewport.look_at_stage(screen)
         try:
             with contextlib.redirect_stdout(None):
+                # With compression, Blender would not notice a full disk, and would keep the torn file.
                 bpy.ops.wm.save_as_mainfile(
-                    filepath=str(blend.absolute()), compress=True, relative_remap=False
+                    filepath=str(blend.absolute()), compress=False, relative_remap=False
                 )
         except RuntimeError as error:
-            raise PuppetryError(f"Cannot save {blend}: {str(error).strip()}") from error
+            raise PuppetryError(f"Cannot write {blend}. Is the disk full?") from error
     if film:
         _render(scene, film.absolute())
 
 
 def _render(scene: bpy.types.Scene, film: Path) -> None:
-    """Under another name first, so that a failed render leaves the last good film."""
-    frames = scene.frame_end - scene.frame_start + 1
-    with (
-        tempfile.TemporaryDirectory(dir=film.parent) as folder,
-        bar("Rendering", frames, "frame") as progress,
-    ):
-        prepare_film(scene, Path(folder, "film.mp4"))
+    with bar("Rendering", scene.frame_end - scene.frame_start + 1, "frame") as progress:
         bpy.app.handlers.render_post.append(lambda *_: progress.update())
         try:
-            finished = "FINISHED" in bpy.ops.render.render(animation=True)
-        except RuntimeError as error:
-            raise PuppetryError(f"The render failed: {str(error).strip()}") from error
+            render_film(scene, film, in_background=False)
         finally:
             bpy.app.handlers.render_post.pop()
-        if not finished or progress.n < frames:
-            raise PuppetryError("The render was stopped")
-        Path(folder, "film.mp4").replace(film)

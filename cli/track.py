@@ -8,13 +8,13 @@ from pathlib import Path
 
 import numpy as np
 
-from ..video_puppetry.outputs import check_writable
+from ..video_puppetry.outputs import check_writable, write_whole
 from ..video_puppetry.take import Take
 from ..video_puppetry.tracks_csv import write_tracks
 from ..vision.builder import checks
 from ..vision.builder.build import Built, build
 from ..vision.feed import Feed
-from ..vision.images import SUFFIXES, list_images, read_colour, read_image, write_image
+from ..vision.images import SUFFIXES, encode_png, list_images, read_colour, read_image
 from ..vision.records import Array, PuppetryError, Sample, Source, SourceKind, State, View
 from ..vision.sources import Footage, open_footage
 from ..vision.tracking.live import LiveTracker
@@ -44,7 +44,7 @@ def track(options: argparse.Namespace) -> None:
     cast, faults = _build_cast(options.puppets, options.background)
     if options.mattes:
         for name, built in cast.items():
-            write_image(options.mattes / f"{name}.png", built.matte_in_picture())
+            write_whole(options.mattes / f"{name}.png", encode_png(built.matte_in_picture()))
     models = {name: Model(built.cutout) for name, built in cast.items()}
     tune_process()
     frames, figures = (_track_live if options.live else _track_refined)(footage, models)

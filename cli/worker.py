@@ -1,5 +1,7 @@
 """The child process, which does one job for Blender."""
 
+import errno
+import os
 from pathlib import Path
 
 from ..vision.records import PuppetryError
@@ -7,7 +9,15 @@ from .link import Link
 
 
 def serve(folder: Path) -> None:
-    link = Link(folder)
+    try:
+        _serve(Link(folder))
+    except OSError as error:
+        if error.errno != errno.ENOSPC:
+            raise
+        os._exit(errno.ENOSPC)  # there is no room even to say so
+
+
+def _serve(link: Link) -> None:
     try:
         if link.job["job"] in ("index", "fetch"):  # which work without OpenCV
             from .library_jobs import run

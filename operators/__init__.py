@@ -8,6 +8,7 @@ from . import (
     baking,
     cast,
     characters,
+    devices,
     doll,
     effects,
     joints,
@@ -16,9 +17,13 @@ from . import (
     lists,
     matte,
     mocap,
+    pad_arrange,
     pad_perform,
     perform,
+    plug_ins,
     real_doll,
+    real_doll_setup,
+    rendering,
     retarget,
     sample,
     search,
@@ -28,6 +33,8 @@ from . import (
     stylize,
     takes,
     texture,
+    tracking,
+    wrists,
 )
 
 _MODULES = (
@@ -35,6 +42,7 @@ _MODULES = (
     baking,
     cast,
     characters,
+    devices,
     doll,
     effects,
     joints,
@@ -42,9 +50,13 @@ _MODULES = (
     lists,
     matte,
     mocap,
+    pad_arrange,
     pad_perform,
     perform,
+    plug_ins,
     real_doll,
+    real_doll_setup,
+    rendering,
     retarget,
     sample,
     search,
@@ -54,6 +66,8 @@ _MODULES = (
     stylize,
     takes,
     texture,
+    tracking,
+    wrists,
 )
 _CLASSES = [cls for module in _MODULES for cls in module.CLASSES]
 
@@ -64,7 +78,7 @@ def register() -> None:
     puppet_settings.cutout_listeners.append(matte.settings_changed)
     changes.listeners.append(baking.settings_changed)
     mocap_settings.style_listeners.append(stylize.settings_changed)
-    effects.load_installed()
+    plug_ins.load_installed()
     bpy.types.TOPBAR_MT_file_import.append(mocap.draw_import_item)
     lifecycle.register()
 

@@ -8,8 +8,8 @@ a file or disabling the add-on, it leaves through its own `finally` blocks.
 import time
 from collections import deque
 from collections.abc import Callable, Generator, Iterator
-from contextlib import closing
-from typing import TypeAlias
+from contextlib import closing, suppress
+from typing import Any, TypeAlias
 
 import bpy
 from bpy.props import EnumProperty
@@ -48,6 +48,7 @@ class Activity:
         self.has_worked = False  # it counts as finished though the file is as it was
         self.was_stopped = False
         self.outcome = ""  # for the status bar
+        self.warnings: list[str] = []
         self.stale = True  # the viewport needs drawing
         self._scene = bpy.context.scene.session_uid
         self._requests: set[Request] = set()
@@ -64,6 +65,10 @@ class Activity:
     @scene.setter
     def scene(self, scene: bpy.types.Scene) -> None:
         self._scene = scene.session_uid
+
+    @property
+    def has_ended(self) -> bool:
+        return self._steps is None
 
     def show(self, snapshot: Snapshot) -> None:
         self.snapshot, self.stale = snapshot, True
@@ -97,6 +102,9 @@ class Activity:
         except PuppetryError as error:
             now.problem = str(error)
             raise
+        except ReferenceError as error:
+            now.problem = "Something that was being worked on has been deleted"
+            raise PuppetryError(now.problem) from error
         finally:
             if not going:
                 self.end()
@@ -143,7 +151,8 @@ class Activity:
         Activity.running = now.activity = None
         if self._timer is not None:
             bpy.context.window_manager.event_timer_remove(self._timer)
-        steps.close()
+        with suppress(ReferenceError):  # what it would put back has been deleted
+            steps.close()
         viewport.redraw()
 
 
@@ -157,22 +166,30 @@ class ActivityOperator(PuppetryOperator):
         """Read the operator's properties here: the steps may outlive it."""
         raise NotImplementedError
 
+    def script_obstacle(self, context: bpy.types.Context) -> str:
+        """Why it cannot run with nobody to press Esc, if it cannot."""
+        return ""
+
     def invoke(self, context: bpy.types.Context, _event: bpy.types.Event) -> set[str]:
         return self.execute(context)
 
     def execute(self, context: bpy.types.Context) -> set[str]:
         activity = self._activity = Activity()
-        if self.options.is_invoke and not bpy.app.background:
+        if self.is_in_window:
             activity.start(self.steps(activity), context.window)
             context.window_manager.modal_handler_add(self)
             return {"RUNNING_MODAL"}
         try:
+            if reason := self.script_obstacle(context):
+                raise PuppetryError(reason)
             deque(activity.run_here(self.steps(activity)), maxlen=0)
         except PuppetryError as error:
             self.report({"ERROR"}, str(error))
         return self._result()
 
     def modal(self, context: bpy.types.Context, event: bpy.types.Event) -> set[str]:
+        if self._activity.has_ended:  # by an undo
+            return self._result() | {"PASS_THROUGH"}
         if event.type != "TIMER":
             is_taken = self._takes(context, event) or self._activity.snapshot.exclusive
             return {"RUNNING_MODAL"} if is_taken else {"PASS_THROUGH"}
@@ -194,6 +211,8 @@ class ActivityOperator(PuppetryOperator):
         """FINISHED makes the undo step, which work that failed half way needs as well."""
         if self._activity.outcome:
             self.report({"INFO"}, self._activity.outcome)
+        for warning in self._activity.warnings:
+            self.report({"WARNING"}, warning)
         return {"FINISHED"} if self._activity.changed_file or self._activity.has_worked else {"CANCELLED"}
 
     def _takes(self, context: bpy.types.Context, event: bpy.types.Event) -> bool:
@@ -256,9 +275,26 @@ class VIDEO_PUPPETRY_OT_request(bpy.types.Operator):
         name="Request", description="What to ask for", items=[(r.name, r.name.title(), "") for r in Request]
     )
 
+    @classmethod
+    def description(cls, _context: bpy.types.Context, properties: Any) -> str:
+        request, offers = Request[properties.request], now.activity.offers if now.activity else {}
+        key = next(name for name, one in _KEYS.items() if one == request)
+        return f"{offers.get(request, 'Continue')}. Its key is {key.replace('_', '').title()}"
+
     def execute(self, _context: bpy.types.Context) -> set[str]:
         taken = Activity.running is not None and Activity.running.request(Request[self.request])
         return {"FINISHED"} if taken else {"CANCELLED"}
 
 
-CLASSES = (VIDEO_PUPPETRY_OT_request,)
+class VIDEO_PUPPETRY_OT_dismiss(bpy.types.Operator):
+    bl_idname = "video_puppetry.dismiss"
+    bl_label = "Dismiss"
+    bl_description = "Put this message away"
+    bl_options = {"INTERNAL"}
+
+    def execute(self, _context: bpy.types.Context) -> set[str]:
+        now.problem = ""
+        return {"FINISHED"}
+
+
+CLASSES = (VIDEO_PUPPETRY_OT_request, VIDEO_PUPPETRY_OT_dismiss)

@@ -7,12 +7,23 @@ from ..video_puppetry.live.snapshot import now
 from ..video_puppetry.scene import fixes, nla, timeline
 from ..video_puppetry.scene.baking import bake
 from ..video_puppetry.scene.cast import active_puppet, is_puppet
-from .base import POSING, PuppetryOperator
+from ..vision.records import PuppetryError
+from .base import PuppetryOperator, explained_failures
 
 
 def settings_changed(scene: bpy.types.Scene) -> None:
     scene.video_puppetry.is_stale = True
     if scene.video_puppetry.auto_bake and now.activity is None:
+        try:
+            with explained_failures():
+                bake(scene)
+        except PuppetryError as error:  # a property's update cannot report
+            now.problem = str(error)
+
+
+def own_motion_changed(scene: bpy.types.Scene, rig: bpy.types.Object) -> None:
+    """What it performed on the pads goes back on top."""
+    if rig.video_puppetry_character.weights:
         bake(scene)
 
 
@@ -29,7 +40,6 @@ class VIDEO_PUPPETRY_OT_bake(PuppetryOperator):
     bl_idname = "video_puppetry.bake"
     bl_label = "Bake"
     bl_description = "Make the film's keys and sound anew from its takes and settings. Your fixes are kept"
-    modes = POSING
 
     def act(self, context: bpy.types.Context) -> None:
         for note in bake(context.scene):

@@ -1,15 +1,16 @@
 """What every operator shares: failing with one clear message, and saying why a button is grey."""
 
+import errno
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from typing import Any
 
 import bpy
 
 from ..video_puppetry.live.snapshot import now
+from ..video_puppetry.scene.formats import refusal
 from ..vision.records import PuppetryError
-
-POSING = ("OBJECT", "POSE")
 
 
 @contextmanager
@@ -21,15 +22,18 @@ def explained_failures() -> Iterator[None]:
         raise PuppetryError(
             f"A library did not load ({error}). Install the zip that is made for this system"
         ) from error
-    except OSError as error:
+    except MemoryError as error:
         raise PuppetryError(
-            f"{error.strerror}: {error.filename}" if error.filename else str(error)
+            "There is not enough memory for that. Try a shorter clip or a smaller picture"
         ) from error
+    except OSError as error:
+        cause = "The disk is full" if error.errno == errno.ENOSPC else error.strerror or str(error)
+        raise PuppetryError(f"{cause}: {error.filename}" if error.filename else cause) from error
 
 
 class PuppetryOperator(bpy.types.Operator):
     bl_options = {"UNDO"}
-    modes: tuple[str, ...] = ("OBJECT",)
+    needs_window = False
 
     @classmethod
     def obstacle(cls, context: bpy.types.Context) -> str:
@@ -40,13 +44,20 @@ class PuppetryOperator(bpy.types.Operator):
     def poll(cls, context: bpy.types.Context) -> bool:
         if now.activity is not None:
             reason = "Finish what is running first (Esc)"
-        elif context.mode not in cls.modes:
-            reason = "Switch to Object Mode first"
+        elif context.mode not in ("OBJECT", "POSE"):
+            reason = "Switch to Object Mode or Pose Mode first"
+        elif cls.needs_window and bpy.app.background:
+            reason = "This needs a window"
         else:
-            reason = cls.obstacle(context)
+            reason = refusal(context) or cls.obstacle(context)
         if reason:
             cls.poll_message_set(reason)
         return not reason
+
+    @property
+    def is_in_window(self) -> bool:
+        """A person pressed it, and has keys to stop it with."""
+        return bool(self.options.is_invoke and not bpy.app.background)
 
     def act(self, context: bpy.types.Context) -> None:
         raise NotImplementedError
@@ -69,6 +80,24 @@ class ChoosesFile:
         return {"RUNNING_MODAL"}
 
 
+class SavesFile(ChoosesFile):
+    suffix = ""
+    check_existing: bpy.props.BoolProperty(
+        name="Check Existing", description="Warn before overwriting", default=True, options={"HIDDEN"}
+    )
+
+    def check(self, _context: bpy.types.Context) -> bool:
+        before: str = self.filepath
+        self.filepath: str = bpy.path.ensure_ext(before, self.suffix)
+        return before != self.filepath
+
+    @property
+    def target(self) -> Path:
+        if not bpy.path.basename(self.filepath):
+            raise PuppetryError("Give the file a name")
+        return Path(bpy.path.ensure_ext(bpy.path.abspath(self.filepath), self.suffix)).absolute()
+
+
 class ChoosesFiles(ChoosesFile):
     directory: bpy.props.StringProperty(name="Folder", description="Where the files are", subtype="DIR_PATH")
     files: bpy.props.CollectionProperty(
@@ -81,6 +110,18 @@ class ChoosesFiles(ChoosesFile):
     @property
     def paths(self) -> list[Path]:
         return [Path(bpy.path.abspath(self.directory), file.name) for file in self.files if file.name]
+
+
+def tip_of(properties: Any, name: str) -> str:
+    """The description of an enum's chosen item, for an operator that has a button for each."""
+    return str(properties.bl_rna.properties[name].enum_items[getattr(properties, name)].description)
+
+
+def listing(patterns: str) -> object:
+    """A `filter_glob` property."""
+    return bpy.props.StringProperty(
+        name="Filter", description="What to list", default=patterns, options={"HIDDEN"}
+    )
 
 
 def shows(kind: str) -> object:

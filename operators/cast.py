@@ -3,7 +3,7 @@
 from pathlib import Path
 
 import bpy
-from bpy.props import CollectionProperty, StringProperty
+from bpy.props import StringProperty
 
 from ..video_puppetry.live.messages import encode_source
 from ..video_puppetry.live.snapshot import Request, Snapshot
@@ -14,8 +14,8 @@ from ..video_puppetry.scene.settings import source_of
 from ..vision.records import Array, PuppetryError
 from .activity import Activity, ActivityOperator, Steps
 from .baking import EditsFilm
-from .base import ChoosesFile, PuppetryOperator, shows
-from .source import source_obstacle, watch_title
+from .base import ChoosesFile, ChoosesFiles, PuppetryOperator, shows
+from .source import NeedsSource, watch_title
 
 
 def puppet_obstacle(context: bpy.types.Context) -> str:
@@ -78,7 +78,7 @@ def photograph_puppets(activity: Activity) -> Steps:
         Request.STOP: "Done",
     }
     hint = "Space: photograph a puppet    T: photograph the empty table    Esc: done"
-    note, picture = "Lay one puppet on the table and take your hand away", None
+    note = "Lay one puppet on the table and take your hand away"
     with Worker({"job": "watch", "source": encode_source(source_of(activity.scene))}) as worker:
         while not activity.asked(Request.STOP):
             for request in (Request.RECORD, Request.TABLE):
@@ -86,11 +86,14 @@ def photograph_puppets(activity: Activity) -> Steps:
                     worker.send("photo", purpose=request.name)
             for event in worker.poll():
                 note = _use_photo(activity, Path(event["path"]), Request[event["purpose"]])
-            if (new := worker.picture()) is not None or picture is None:
-                picture = new
+            if worker.is_fresh:
                 activity.show(
                     Snapshot(
-                        f"{note}\n{watch_title(worker.status)}", hint, offers, picture=picture, large=True
+                        f"{note}\n{watch_title(worker.status)}",
+                        hint,
+                        offers,
+                        picture=worker.picture,
+                        large=True,
                     )
                 )
             yield
@@ -107,34 +110,24 @@ def _use_photo(activity: Activity, path: Path, purpose: Request) -> str:
         return str(error)
 
 
-class VIDEO_PUPPETRY_OT_add_from_files(ChoosesFile, ActivityOperator):
+class VIDEO_PUPPETRY_OT_add_from_files(ChoosesFiles, ActivityOperator):
     bl_idname = "video_puppetry.add_from_files"
     bl_label = "Add Puppets"
-    bl_description = "Make a puppet of each photo, scan or picture with transparency that you choose"
-
-    directory: StringProperty(name="Folder", description="Where the pictures are", subtype="DIR_PATH")
-    files: CollectionProperty(
-        type=bpy.types.OperatorFileListElement,
-        name="Files",
-        description="The pictures. With none, all of the folder's",
-        options={"HIDDEN", "SKIP_SAVE"},
+    bl_description = (
+        "Make a puppet of each photo, scan or picture with transparency that you choose, or of a folder"
     )
+
     filter_image: shows("image")
     filter_folder: shows("folder")
 
     def steps(self, activity: Activity) -> Steps:
-        folder = Path(bpy.path.abspath(self.directory))
-        return add_pictures(activity, [folder / file.name for file in self.files if file.name] or [folder])
+        return add_pictures(activity, self.paths or [Path(bpy.path.abspath(self.directory))])
 
 
-class VIDEO_PUPPETRY_OT_add_from_camera(ActivityOperator):
+class VIDEO_PUPPETRY_OT_add_from_camera(NeedsSource, ActivityOperator):
     bl_idname = "video_puppetry.add_from_camera"
     bl_label = "Photograph Puppets"
     bl_description = "See the table, and photograph your drawings on it one after another"
-
-    @classmethod
-    def obstacle(cls, context: bpy.types.Context) -> str:
-        return source_obstacle(context, needs_window=True)
 
     def steps(self, activity: Activity) -> Steps:
         return photograph_puppets(activity)

@@ -10,12 +10,12 @@ from bpy.props import BoolProperty, EnumProperty, StringProperty
 from ..video_puppetry.outputs import write_whole
 from ..video_puppetry.pads.printing import svg_of
 from ..video_puppetry.scene import characters, nla, pose_assets, timeline
-from ..video_puppetry.scene.armatures import select_only
+from ..video_puppetry.scene.armatures import leave_pose_mode, select_only
+from ..video_puppetry.scene.own_motion import rebased
 from ..video_puppetry.scene.pose_values import SHAPE, changes, set_values, shape_keys_of, values_now
 from ..vision.records import PuppetryError
 from .baking import EditsFilm, settings_changed
-from .base import POSING, ChoosesFile, PuppetryOperator
-from .doll import leave_pose_mode
+from .base import PuppetryOperator, SavesFile, tip_of
 from .retarget import armature_obstacle
 
 _listed: list[tuple[str, str, str]] = []  # Blender needs a menu's items kept alive
@@ -32,8 +32,6 @@ def _face_option() -> Any:
 
 
 class _OnCharacter(PuppetryOperator):
-    modes = POSING
-
     @classmethod
     def obstacle(cls, context: bpy.types.Context) -> str:
         return "" if _rig(context) else "Add a character first"
@@ -43,7 +41,6 @@ class VIDEO_PUPPETRY_OT_add_character(PuppetryOperator):
     bl_idname = "video_puppetry.add_character"
     bl_label = "Add Character"
     bl_description = "Put the active armature on the pads. Its pose now is how it idles"
-    modes = POSING
 
     @classmethod
     def obstacle(cls, context: bpy.types.Context) -> str:
@@ -72,6 +69,10 @@ class VIDEO_PUPPETRY_OT_edit_pads(_OnCharacter, EditsFilm):
     )
 
     @classmethod
+    def description(cls, _context: bpy.types.Context, properties: Any) -> str:
+        return tip_of(properties, "action")
+
+    @classmethod
     def obstacle(cls, context: bpy.types.Context) -> str:
         return "" if context.scene.video_puppetry_pads.columns else "Add a character first"
 
@@ -98,7 +99,8 @@ class VIDEO_PUPPETRY_OT_edit_pads(_OnCharacter, EditsFilm):
 
 def _captured(rig: bpy.types.Object, is_face: bool) -> dict[str, list[float]]:
     """A body pose leaves shape keys to the faces."""
-    values = changes(values_now(rig), characters.idle_of(rig))
+    idle = characters.idle_of(rig)
+    values = changes(rebased(bpy.context.scene, rig, values_now(rig), idle, onto_idle=True), idle)
     if is_face and not values:
         raise PuppetryError("The character is in its idle pose. Move its face's bones or shape keys first")
     return {path: own for path, own in values.items() if is_face or not path.startswith(SHAPE)}
@@ -185,6 +187,10 @@ class VIDEO_PUPPETRY_OT_edit_pose(_OnCharacter):
     )
     face: _face_option()
 
+    @classmethod
+    def description(cls, _context: bpy.types.Context, properties: Any) -> str:
+        return tip_of(properties, "action")
+
     def act(self, context: bpy.types.Context) -> None:
         rig = _rig(context)
         own = rig.video_puppetry_character
@@ -193,7 +199,10 @@ class VIDEO_PUPPETRY_OT_edit_pose(_OnCharacter):
         if not poses or (at := getattr(owner, index)) >= len(poses):
             raise PuppetryError("Choose a pose first")
         if self.action == "SHOW":
-            set_values(rig, characters.idle_of(rig) | json.loads(poses[at].values))
+            idle = characters.idle_of(rig)
+            set_values(
+                rig, rebased(context.scene, rig, idle | json.loads(poses[at].values), idle, onto_idle=False)
+            )
             return
         if self.action == "REPLACE":
             poses[at].values = json.dumps(_captured(rig, self.face))
@@ -210,7 +219,6 @@ class VIDEO_PUPPETRY_OT_edit_weights(PuppetryOperator):
     bl_description = (
         "Select the Empty whose curves are this character's weights. Edit them, and then press Bake"
     )
-    modes = POSING
 
     @classmethod
     def obstacle(cls, context: bpy.types.Context) -> str:
@@ -222,7 +230,7 @@ class VIDEO_PUPPETRY_OT_edit_weights(PuppetryOperator):
         select_only(context, _rig(context).video_puppetry_character.weights)
 
 
-class VIDEO_PUPPETRY_OT_print_pads(ChoosesFile, _OnCharacter):
+class VIDEO_PUPPETRY_OT_print_pads(SavesFile, _OnCharacter):
     bl_idname = "video_puppetry.print_pads"
     bl_label = "Save Map"
     bl_description = (
@@ -230,23 +238,19 @@ class VIDEO_PUPPETRY_OT_print_pads(ChoosesFile, _OnCharacter):
     )
     bl_options = set()
 
+    suffix = ".svg"
     filepath: StringProperty(
         name="File",
         description="An SVG, which a browser can print",
         subtype="FILE_PATH",
         default="pad map.svg",
     )
-    check_existing: BoolProperty(
-        name="Check", description="Ask before overwriting", default=True, options={"HIDDEN"}
-    )
 
     def act(self, context: bpy.types.Context) -> None:
         if not (desk := characters.desk_of(context.scene)).columns:
             raise PuppetryError("No character of the pads is in this scene")
-        write_whole(
-            path := Path(bpy.path.ensure_ext(bpy.path.abspath(self.filepath), ".svg")), svg_of(desk).encode()
-        )
-        self.report({"INFO"}, f"Saved {path}")
+        write_whole(self.target, svg_of(desk).encode())
+        self.report({"INFO"}, f"Saved {self.target}")
 
 
 CLASSES = (

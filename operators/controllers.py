@@ -70,7 +70,7 @@ class Controllers:
     def read(self, scene: bpy.types.Scene) -> Input:
         if self._camera:
             self._camera.poll()
-            self.picture = self.picture if (new := self._camera.picture()) is None else new
+            self.picture = self._camera.picture
         if self._osc:
             self._osc.poll()
         if bpy.app.background and "EMPTY" in (self._hand, self._head):

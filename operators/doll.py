@@ -6,11 +6,13 @@ import bpy
 from bpy.props import EnumProperty, IntProperty
 
 from ..video_puppetry.scene import posing, viewport
-from ..video_puppetry.scene.armatures import select_only
-from ..video_puppetry.scene.doll import add_doll
+from ..video_puppetry.scene.armatures import leave_pose_mode, select_only
+from ..video_puppetry.scene.doll import add_doll, is_doll
 from ..video_puppetry.search.query import MOST_POSES
 from ..vision.records import Array, PuppetryError
-from .base import POSING, PuppetryOperator
+from .base import PuppetryOperator, tip_of
+
+_ROOM = 1.5  # metres between a new doll and other rigs
 
 
 def doll_of(scene: bpy.types.Scene) -> bpy.types.Object | None:
@@ -27,11 +29,6 @@ def add_key_pose(scene: bpy.types.Scene, directions: Array, pose: str) -> Any:
     return key
 
 
-def leave_pose_mode(context: bpy.types.Context) -> None:
-    if context.mode != "OBJECT":
-        bpy.ops.object.mode_set(mode="OBJECT")
-
-
 def _start_posing(context: bpy.types.Context, doll: bpy.types.Object) -> None:
     if not doll.visible_get():
         raise PuppetryError(f'"{doll.name}" is hidden. Show it in the Outliner first')
@@ -45,19 +42,22 @@ def _start_posing(context: bpy.types.Context, doll: bpy.types.Object) -> None:
 class VIDEO_PUPPETRY_OT_add_doll(PuppetryOperator):
     bl_idname = "video_puppetry.add_doll"
     bl_label = "Add Doll"
-    bl_description = "Add a wooden mannequin at the 3D cursor. Drag its hands, feet, hips and head"
-    modes = POSING
+    bl_description = "Add a wooden mannequin near the 3D cursor. Drag its hands, feet, hips and head"
 
     def act(self, context: bpy.types.Context) -> None:
+        settings, active = context.scene.video_puppetry_search, context.object
+        if not settings.character and active and active.type == "ARMATURE" and not is_doll(active):
+            settings.character = active
         leave_pose_mode(context)
-        doll = context.scene.video_puppetry_search.doll = add_doll(context)
+        others = [obj.matrix_world.translation for obj in context.visible_objects if obj.type == "ARMATURE"]
+        doll = settings.doll = add_doll(context)
+        while any((doll.location - place).length < _ROOM for place in others):
+            doll.location.x += _ROOM
         _start_posing(context, doll)
         viewport.look_at_figure(context.screen, doll.location)
 
 
 class _OnDoll(PuppetryOperator):
-    modes = POSING
-
     @classmethod
     def obstacle(cls, context: bpy.types.Context) -> str:
         return "" if doll_of(context.scene) else "Add a doll, or choose a rig as the doll, first"
@@ -105,7 +105,6 @@ class VIDEO_PUPPETRY_OT_recall_key_pose(PuppetryOperator):
     bl_idname = "video_puppetry.recall_key_pose"
     bl_label = "Recall Key Pose"
     bl_description = "Choose this key pose, and put the doll in it"
-    modes = POSING
 
     index: IntProperty(name="Index", description="Which key pose, from 0", min=0)
 
@@ -122,7 +121,6 @@ class VIDEO_PUPPETRY_OT_edit_key_pose(PuppetryOperator):
     bl_idname = "video_puppetry.edit_key_pose"
     bl_label = "Key Pose"
     bl_description = "Work on the chosen key pose"
-    modes = POSING
 
     action: EnumProperty(
         name="Action",
@@ -134,6 +132,10 @@ class VIDEO_PUPPETRY_OT_edit_key_pose(PuppetryOperator):
             ("REMOVE", "Remove", "Delete the chosen key pose"),
         ),
     )
+
+    @classmethod
+    def description(cls, _context: bpy.types.Context, properties: Any) -> str:
+        return tip_of(properties, "action")
 
     @classmethod
     def obstacle(cls, context: bpy.types.Context) -> str:

@@ -54,12 +54,11 @@ class VIDEO_PUPPETRY_OT_edit_joints(ActivityOperator):
     bl_idname = "video_puppetry.edit_joints"
     bl_label = "Edit Joints"
     bl_description = "Pin the armed puppets together by dragging them in the viewport, and set how they rest"
+    needs_window = True
 
     @classmethod
     def obstacle(cls, context: bpy.types.Context) -> str:
         puppets = context.scene.video_puppetry.cast
-        if bpy.app.background:
-            return "This needs a window"
         return "" if puppets and len(puppets.objects) > 1 else "Add each piece to the cast first"
 
     def steps(self, activity: Activity) -> Steps:

@@ -3,26 +3,22 @@
 import contextlib
 import time
 from collections.abc import Iterable
+from dataclasses import replace
 from pathlib import Path
 
 import bpy
 
-from ..video_puppetry.journal import SUFFIX, read_journal
+from ..video_puppetry.journal import SUFFIX, Journal, read_journal
 from ..video_puppetry.live.snapshot import Unsaved, now
 from ..video_puppetry.plan import Plan
 from ..video_puppetry.scene import cast, sounds, takes, timeline
 from ..video_puppetry.scene.baking import bake
+from ..video_puppetry.scene.characters import characters_of
 from ..vision.records import PuppetryError
+from .folders import user_folder
 
-ADDON = __package__.rpartition(".")[0]
 removed: set[str] = set()  # their files stay until the next save, since undo may bring them back
 _LEAST_VOICE = 1000  # bytes
-
-
-def user_folder(name: str) -> Path:
-    if ADDON.startswith("bl_ext."):
-        return Path(bpy.utils.extension_path_user(ADDON, path=name, create=True))
-    return Path(bpy.utils.user_resource("DATAFILES", path=f"video_puppetry/{name}", create=True))
 
 
 def journal_path(take_id: str) -> Path:
@@ -39,13 +35,13 @@ def reel_path(take_id: str) -> Path:
 
 def save_puppets(take_id: str, puppets: Iterable[bpy.types.Object]) -> None:
     """They may be newer than the last save too, and a take is no use without them."""
-    bpy.data.libraries.write(str(journal_path(take_id).with_suffix(".blend")), set(puppets))
+    cast.write_blend(journal_path(take_id).with_suffix(".blend"), puppets)
 
 
 def keep_take(scene: bpy.types.Scene, take_id: str, supersedes: str = "") -> str:
     """Put a journal and its voice, if it has one, into the film. Returns what to tell the user."""
     path = journal_path(take_id)
-    journal, voice = read_journal(path), voice_path(take_id)
+    journal, voice = _recast(scene, read_journal(path)), voice_path(take_id)
     performers = [*journal.take.tracks, *journal.take.weights]
     has_voice = voice.exists() and voice.stat().st_size > _LEAST_VOICE
     if not (performers or has_voice):
@@ -70,6 +66,27 @@ def keep_take(scene: bpy.types.Scene, take_id: str, supersedes: str = "") -> str
         kept.append(_keep_voice(scene, take_id, journal.plan))
     bake(scene)
     return ". ".join(kept)
+
+
+def _recast(scene: bpy.types.Scene, journal: Journal) -> Journal:
+    """A character that was never saved has another id once it is added again, so its name stands in."""
+    present = characters_of(scene)
+    by_name = {rig.name: key for key, rig in present.items() if key not in journal.take.weights}
+    ids = {
+        key: key if key in present else by_name.get(journal.names[key], key) for key in journal.take.weights
+    }
+    take = replace(journal.take, weights={ids[key]: own for key, own in journal.take.weights.items()})
+    return Journal(take, journal.names | {ids[key]: journal.names[key] for key in ids}, journal.plan)
+
+
+def require_performers(scene: bpy.types.Scene, take_id: str) -> None:
+    """Unlike puppets, rigs are not kept with a take."""
+    journal = _recast(scene, read_journal(journal_path(take_id)))
+    if journal.take.weights and not (
+        journal.take.tracks or journal.take.weights.keys() & characters_of(scene)
+    ):
+        name = journal.names[next(iter(journal.take.weights))]
+        raise PuppetryError(f'This take is of "{name}". Open its file, or add it under Pose Pads, first')
 
 
 def _keep_voice(scene: bpy.types.Scene, take_id: str, plan: Plan) -> str:

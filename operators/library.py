@@ -16,8 +16,8 @@ from ..video_puppetry.search.index import Index, index_path, read_index
 from ..video_puppetry.search.indexing import list_library
 from ..vision.records import PuppetryError
 from .activity import Activity, ActivityOperator, Steps
-from .base import POSING, ChoosesFile, PuppetryOperator
-from .journals import user_folder
+from .base import ChoosesFile, PuppetryOperator, listing
+from .folders import user_folder
 
 _PATIENCE = 600  # seconds, for one large file on a slow disk
 
@@ -109,7 +109,6 @@ class VIDEO_PUPPETRY_OT_add_library(ChoosesFile, ActivityOperator):
     bl_idname = "video_puppetry.add_library"
     bl_label = "Add Folder"
     bl_description = "Search a folder of BVH and ASF/AMC files too. Nothing in it is changed"
-    modes = POSING
 
     directory: StringProperty(name="Folder", description="Where the clips are", subtype="DIR_PATH")
 
@@ -130,7 +129,6 @@ class VIDEO_PUPPETRY_OT_remove_library(PuppetryOperator):
     bl_idname = "video_puppetry.remove_library"
     bl_label = "Remove Folder"
     bl_description = "Stop searching this folder. Its files stay"
-    modes = POSING
 
     index: IntProperty(name="Index", description="Which folder", min=0)
 
@@ -144,7 +142,6 @@ class VIDEO_PUPPETRY_OT_get_cmu(ActivityOperator):
     bl_description = (
         "Download Carnegie Mellon's 2,548 free clips, about 1.08 GB. It goes on from where it was stopped"
     )
-    modes = POSING
 
     @classmethod
     def obstacle(cls, context: bpy.types.Context) -> str:
@@ -174,12 +171,9 @@ class VIDEO_PUPPETRY_OT_unpack_cmu(ChoosesFile, ActivityOperator):
     bl_idname = "video_puppetry.unpack_cmu"
     bl_label = "Use a Zip"
     bl_description = "Unpack a copy of CMU's allasfamc.zip that you have already"
-    modes = POSING
 
     filepath: StringProperty(name="File", description="The zip", subtype="FILE_PATH")
-    filter_glob: StringProperty(
-        name="Filter", description="What to list", default="*.zip", options={"HIDDEN"}
-    )
+    filter_glob: listing("*.zip")
 
     def steps(self, activity: Activity) -> Steps:
         return _fetched(activity, bpy.path.abspath(self.filepath) or ".")

@@ -4,9 +4,10 @@ import bpy
 from bpy.app.handlers import persistent
 
 from ..video_puppetry.live.snapshot import now
+from ..video_puppetry.scene.formats import stamp_file
 from ..video_puppetry.scene.stand_in import restore_puppets
 from ..video_puppetry.scene.warps import spread_edits
-from . import journals, library, search
+from . import journals, library, rendering, search
 from .activity import Activity
 
 
@@ -17,6 +18,17 @@ def _end_activity(*_: object) -> None:
     now.problem = ""
     search.forget_results()
     journals.removed.clear()  # the file that was saved may still hold them
+
+
+@persistent
+def _end_work_that_holds_data(*_: object) -> None:
+    if Activity.running is not None and Activity.running.snapshot.exclusive:
+        Activity.running.end()
+
+
+@persistent
+def _stamp_formats(*_: object) -> None:
+    stamp_file()
 
 
 @persistent
@@ -50,7 +62,10 @@ _HANDLERS = (
     ("load_post", _put_puppets_back),
     ("load_post", _look_in_user_folder),
     ("save_pre", _put_puppets_back),
+    ("save_pre", _stamp_formats),
     ("save_post", _drop_saved_journals),
+    ("undo_pre", _end_work_that_holds_data),
+    ("redo_pre", _end_work_that_holds_data),
     ("undo_post", _put_puppets_back),
     ("redo_post", _put_puppets_back),
 )
@@ -64,6 +79,7 @@ def register() -> None:
 
 def unregister() -> None:
     _end_activity()
+    rendering.stop_watching()
     if bpy.app.timers.is_registered(_look_in_user_folder):
         bpy.app.timers.unregister(_look_in_user_folder)
     for event, handler in _HANDLERS:

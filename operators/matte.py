@@ -72,9 +72,7 @@ class VIDEO_PUPPETRY_OT_click_matte(_OnPuppet, ActivityOperator):
     bl_label = "Cut or Restore"
     bl_description = "See the matte large, and click to cut a hole or to bring an area back"
 
-    @classmethod
-    def obstacle(cls, context: bpy.types.Context) -> str:
-        return "This needs a window" if bpy.app.background else puppet_obstacle(context)
+    needs_window = True
 
     def steps(self, activity: Activity) -> Steps:
         return click_matte(activity)

@@ -2,28 +2,74 @@
 
 import math
 from dataclasses import replace
-from typing import Any
+from pathlib import Path
+from typing import Any, NamedTuple
 
 import bpy
-from bpy.props import BoolProperty, EnumProperty, FloatProperty, StringProperty
+from bpy.props import BoolProperty, EnumProperty, FloatProperty
 
-from ..video_puppetry.mocap.clip import Clip
+from ..video_puppetry.live.snapshot import Request, Snapshot
 from ..video_puppetry.mocap.files import read_clip
-from ..video_puppetry.scene.armatures import add_armature
+from ..video_puppetry.mocap.text import check_size
+from ..video_puppetry.scene.armatures import add_armature, leave_pose_mode
+from ..video_puppetry.scene.timeline import rate_of
 from ..vision.records import PuppetryError
-from .base import ChoosesFiles, PuppetryOperator
+from .activity import Activity, ActivityOperator, Steps
+from .base import ChoosesFiles, listing
 
 
-class VIDEO_PUPPETRY_OT_import_mocap(ChoosesFiles, PuppetryOperator):
+class _Choices(NamedTuple):
+    drop_t_pose: bool
+    every_sample: bool
+    rate: float
+    unit: float
+    up: str
+
+
+def _imported(activity: Activity, paths: list[Path], choices: _Choices) -> Steps:
+    """One bad file does not stop the others, and cancelling keeps those before."""
+    faults, names = [], []
+    for index, path in enumerate(paths):
+        activity.show(Snapshot(f"Importing {path.name}", progress=index / len(paths)))
+        yield
+        if activity.asked(Request.STOP):
+            break
+        try:
+            names.append(_import(path, choices, activity.warnings))
+        except PuppetryError as error:
+            faults.append(str(error))
+            continue
+        activity.changed_file = True
+        activity.outcome = f'Imported "{names[0]}"' if len(names) == 1 else f"Imported {len(names)} clips"
+    if len(faults) == len(paths):
+        raise PuppetryError("\n".join(faults) or "Choose at least one BVH or AMC file")
+    activity.warnings += faults
+
+
+def _import(path: Path, choices: _Choices, notes: list[str]) -> str:
+    """Returns its armature's name."""
+    context, clip = bpy.context, read_clip(path, notes, choices.rate)
+    clip = clip.frames(slice(int(choices.drop_t_pose and clip.starts_with_t_pose()), None))
+    clip = replace(
+        clip, metres=choices.unit or clip.metres, up=clip.up if choices.up == "AUTO" else choices.up
+    )
+    check_size(path.name, clip.times[-1] * rate_of(context.scene), len(clip.joints))
+    leave_pose_mode(context)
+    obj = add_armature(context, path.stem, clip, choices.every_sample)
+    context.scene.frame_end = max(
+        context.scene.frame_end, math.ceil(obj.animation_data.action.frame_range[1])
+    )
+    return str(obj.name)
+
+
+class VIDEO_PUPPETRY_OT_import_mocap(ChoosesFiles, ActivityOperator):
     bl_idname = "video_puppetry.import_mocap"
     bl_label = "Import Mocap"
     bl_description = (
         "Make an armature of each BVH or AMC file that you choose. An AMC needs its ASF beside it"
     )
 
-    filter_glob: StringProperty(
-        name="Filter", description="What to list", default="*.bvh;*.amc", options={"HIDDEN"}
-    )
+    filter_glob: listing("*.bvh;*.amc")
     drop_t_pose: BoolProperty(
         name="Drop T-Pose",
         description="Leave out a rest pose that a converter put before the motion",
@@ -55,31 +101,8 @@ class VIDEO_PUPPETRY_OT_import_mocap(ChoosesFiles, PuppetryOperator):
         ),
     )
 
-    def act(self, context: bpy.types.Context) -> None:
-        """One bad file does not stop the others."""
-        paths = self.paths
-        notes, faults = list[str](), list[str]()
-        for path in paths:
-            try:
-                clip = self._as_chosen(read_clip(path, notes))
-            except PuppetryError as error:
-                faults.append(str(error))
-                continue
-            action = add_armature(context, path.stem, clip, self.every_sample).animation_data.action
-            context.scene.frame_end = max(context.scene.frame_end, math.ceil(action.frame_range[1]))
-        if len(faults) == len(paths):
-            raise PuppetryError("\n".join(faults) or "Choose at least one BVH or AMC file")
-        for note in notes + faults:
-            self.report({"WARNING"}, note)
-
-    def _as_chosen(self, clip: Clip) -> Clip:
-        clip = clip.frames(slice(int(self.drop_t_pose and clip.starts_with_t_pose()), None))
-        return replace(
-            clip,
-            frame_time=1 / self.rate if self.rate else clip.frame_time,
-            metres=self.unit or clip.metres,
-            up=clip.up if self.up == "AUTO" else self.up,
-        )
+    def steps(self, activity: Activity) -> Steps:
+        return _imported(activity, self.paths, _Choices(*(getattr(self, name) for name in _Choices._fields)))
 
 
 def draw_import_item(menu: Any, _context: bpy.types.Context) -> None:

@@ -8,12 +8,14 @@ from bpy.props import BoolProperty, StringProperty
 from ..video_puppetry.live.snapshot import Request, Snapshot
 from ..video_puppetry.live.worker import Worker
 from ..video_puppetry.scene import stage, viewport
+from ..video_puppetry.scene.cast import write_blend
 from ..video_puppetry.scene.images import store_image
 from . import journals
 from .activity import Activity, ActivityOperator, Steps
 from .cast import add_pictures
-from .perform import track_video
-from .stage import render_film
+from .folders import user_folder
+from .rendering import render_film
+from .tracking import track_video
 
 
 def build_sample(activity: Activity, footage: Path) -> Steps:
@@ -50,7 +52,7 @@ def try_sample(activity: Activity, folder: Path, render: bool, in_background: bo
     if activity.was_stopped:
         return
     activity.outcome = f"The sample is in {folder}. Press Space to play it"
-    bpy.data.libraries.write(str(folder / "demo.blend"), {activity.scene}, compress=True)
+    write_blend(folder / "demo.blend", {activity.scene})
     if render:
         render_film(activity.scene, folder / "demo.mp4", in_background)
 
@@ -73,11 +75,9 @@ class VIDEO_PUPPETRY_OT_try_sample(ActivityOperator):
 
     def steps(self, activity: Activity) -> Steps:
         folder = (
-            Path(bpy.path.abspath(self.directory)).absolute()
-            if self.directory
-            else journals.user_folder("sample")
+            Path(bpy.path.abspath(self.directory)).absolute() if self.directory else user_folder("sample")
         )
-        return try_sample(activity, folder, self.render, self.options.is_invoke and not bpy.app.background)
+        return try_sample(activity, folder, self.render, self.is_in_window)
 
 
 CLASSES = (VIDEO_PUPPETRY_OT_try_sample,)

@@ -11,6 +11,7 @@ from mathutils import Vector
 from ..video_puppetry.live.snapshot import now
 from ..video_puppetry.mocap.files import humanoid_of, read_clip
 from ..video_puppetry.scene import posing, rigs, viewport
+from ..video_puppetry.scene.armatures import leave_pose_mode
 from ..video_puppetry.scene.mannequin import add_mannequin
 from ..video_puppetry.scene.results import PAGE, found, free_icons
 from ..video_puppetry.scene.search_settings import query_of
@@ -22,8 +23,9 @@ from ..video_puppetry.search.query import Query
 from ..video_puppetry.work import Work
 from ..vision.records import PuppetryError
 from .activity import Activity, ActivityOperator, Steps
-from .base import POSING, PuppetryOperator
-from .doll import doll_of, leave_pose_mode
+from .baking import own_motion_changed
+from .base import PuppetryOperator
+from .doll import doll_of
 from .library import open_libraries
 
 _MOST_HITS = 10 * PAGE
@@ -78,7 +80,6 @@ class VIDEO_PUPPETRY_OT_search(ActivityOperator):
     bl_label = "Search"
     bl_description = "Find clips that go through the key poses, or with none, through the doll's pose"
     bl_options = set()
-    modes = POSING
 
     @classmethod
     def obstacle(cls, context: bpy.types.Context) -> str:
@@ -91,8 +92,6 @@ class VIDEO_PUPPETRY_OT_search(ActivityOperator):
 
 
 class _OnResults(PuppetryOperator):
-    modes = POSING
-
     @classmethod
     def obstacle(cls, context: bpy.types.Context) -> str:
         return "" if found.query else "Press Search first"
@@ -147,6 +146,7 @@ def _placed(scene: bpy.types.Scene, number: int) -> Work[str]:
     motion = rigs.at_human_size(replace(clip.sampled(times), frame_time=1 / rate_of(scene)), actor)
     options, character = Options(settings.in_place, hit.is_mirrored, settings.lock_feet), _character(scene)
     yield from give_motion(scene, character, motion, actor, options, _name_of(hit), None)
+    own_motion_changed(scene, character)
     return f'"{character.name}" plays "{_name_of(hit)}" from frame {scene.frame_current}'
 
 

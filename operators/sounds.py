@@ -1,4 +1,4 @@
-"""Adding sounds and their mouth cues, and choosing a microphone."""
+"""Adding sounds and their mouth cues."""
 
 import json
 from pathlib import Path
@@ -9,8 +9,7 @@ from bpy.props import StringProperty
 from ..video_puppetry.scene import sounds, timeline
 from ..video_puppetry.sound.cues import read_cues
 from .baking import EditsFilm
-from .base import ChoosesFile, PuppetryOperator, shows
-from .source import offer_devices
+from .base import ChoosesFile, shows
 
 
 class VIDEO_PUPPETRY_OT_add_sound(ChoosesFile, EditsFilm):
@@ -70,25 +69,4 @@ class VIDEO_PUPPETRY_OT_clear_cues(EditsFilm):
         settings.sounds[settings.active_sound].cues = ""
 
 
-class VIDEO_PUPPETRY_OT_choose_microphone(PuppetryOperator):
-    bl_idname = "video_puppetry.choose_microphone"
-    bl_label = "Choose Microphone"
-    bl_description = "Choose among the microphones that are connected"
-
-    name: StringProperty(
-        name="Microphone", description="Without a name, a menu offers them", options={"SKIP_SAVE"}
-    )
-
-    def act(self, context: bpy.types.Context) -> None:
-        if self.name:
-            context.scene.video_puppetry.microphone = self.name
-        else:
-            offer_devices(context, "microphones", self.__class__.bl_idname)
-
-
-CLASSES = (
-    VIDEO_PUPPETRY_OT_add_sound,
-    VIDEO_PUPPETRY_OT_load_cues,
-    VIDEO_PUPPETRY_OT_clear_cues,
-    VIDEO_PUPPETRY_OT_choose_microphone,
-)
+CLASSES = (VIDEO_PUPPETRY_OT_add_sound, VIDEO_PUPPETRY_OT_load_cues, VIDEO_PUPPETRY_OT_clear_cues)

@@ -1,11 +1,7 @@
-"""Choosing a camera, looking through it, and marking the table's corners."""
-
-import time
-from typing import Any
+"""Looking through the source, and marking the table's corners."""
 
 import bpy
 import numpy as np
-from bpy.props import StringProperty
 
 from ..video_puppetry.live.messages import Phase, Status, encode_source
 from ..video_puppetry.live.snapshot import Request, Snapshot
@@ -13,15 +9,12 @@ from ..video_puppetry.live.worker import Worker
 from ..video_puppetry.scene.settings import source_of
 from ..vision.records import Point
 from .activity import Activity, ActivityOperator, Steps
-from .base import PuppetryOperator
 
 _CORNERS = ("top left", "top right", "bottom right", "bottom left")
 
 
-def source_obstacle(context: bpy.types.Context, needs_window: bool = False) -> str:
+def source_obstacle(context: bpy.types.Context) -> str:
     settings = context.scene.video_puppetry
-    if needs_window and bpy.app.background:
-        return "This needs a window"
     if not {"CAMERA": True, "VIDEO": settings.video, "SEQUENCE": settings.sequence}[settings.source]:
         return "Choose a file under Source first"
     return ""
@@ -35,7 +28,6 @@ def watch_title(status: Status) -> str:
 
 def preview(activity: Activity) -> Steps:
     """Starts again when a setting changes, so that the picture always shows the panel's choices."""
-    picture = None
     while True:
         source = source_of(activity.scene)
         with Worker({"job": "watch", "source": encode_source(source)}) as worker:
@@ -43,11 +35,16 @@ def preview(activity: Activity) -> Steps:
                 if activity.asked(Request.STOP):
                     return
                 worker.poll()
-                if (new := worker.picture()) is not None or picture is None:
-                    picture = new
+                if worker.is_fresh:
                     offers = {Request.STOP: "Done"}
                     activity.show(
-                        Snapshot(watch_title(worker.status), "Esc: done", offers, picture=picture, large=True)
+                        Snapshot(
+                            watch_title(worker.status),
+                            "Esc: done",
+                            offers,
+                            picture=worker.picture,
+                            large=True,
+                        )
                     )
                 yield
 
@@ -56,17 +53,15 @@ def mark_corners(activity: Activity) -> Steps:
     from ..vision.view import check_corners
 
     corners: list[Point] = []
-    picture = None
     offers = {Request.BACK: "Undo Click", Request.STOP: "Cancel"}
     with Worker(
         {"job": "watch", "source": encode_source(source_of(activity.scene, straightened=False))}
     ) as worker:
         while len(corners) < 4:
             worker.poll()
-            picture = picture if (new := worker.picture()) is None else new
             title = f"Click your stage's {_CORNERS[len(corners)]} corner\n{watch_title(worker.status)}"
             hint = "Ctrl+Z: undo a click    Esc: cancel"
-            activity.show(Snapshot(title, hint, offers, picture=picture, large=True, marks=corners))
+            activity.show(Snapshot(title, hint, offers, picture=worker.picture, large=True, marks=corners))
             yield
             if activity.asked(Request.STOP):
                 return
@@ -80,13 +75,15 @@ def mark_corners(activity: Activity) -> Steps:
     activity.changed_file, activity.outcome = True, "The table is marked. Preview shows it straightened"
 
 
-class _NeedsSource:
+class NeedsSource:
+    needs_window = True
+
     @classmethod
     def obstacle(cls, context: bpy.types.Context) -> str:
-        return source_obstacle(context, needs_window=True)
+        return source_obstacle(context)
 
 
-class VIDEO_PUPPETRY_OT_preview(_NeedsSource, ActivityOperator):
+class VIDEO_PUPPETRY_OT_preview(NeedsSource, ActivityOperator):
     bl_idname = "video_puppetry.preview"
     bl_label = "Preview"
     bl_description = "See what the tracker will see, and how many frames a second arrive"
@@ -95,7 +92,7 @@ class VIDEO_PUPPETRY_OT_preview(_NeedsSource, ActivityOperator):
         return preview(activity)
 
 
-class VIDEO_PUPPETRY_OT_mark_corners(_NeedsSource, ActivityOperator):
+class VIDEO_PUPPETRY_OT_mark_corners(NeedsSource, ActivityOperator):
     bl_idname = "video_puppetry.mark_corners"
     bl_label = "Mark Corners"
     bl_description = "For a camera at an angle: click the four corners of a rectangle on the table"
@@ -104,38 +101,4 @@ class VIDEO_PUPPETRY_OT_mark_corners(_NeedsSource, ActivityOperator):
         return mark_corners(activity)
 
 
-class VIDEO_PUPPETRY_OT_choose_camera(PuppetryOperator):
-    bl_idname = "video_puppetry.choose_camera"
-    bl_label = "Choose Camera"
-    bl_description = "Choose among the cameras that are connected"
-
-    name: StringProperty(
-        name="Camera", description="Without a name, a menu offers them", options={"SKIP_SAVE"}
-    )
-
-    def act(self, context: bpy.types.Context) -> None:
-        if self.name:
-            context.scene.video_puppetry.camera = self.name
-        else:
-            offer_devices(context, "cameras", self.__class__.bl_idname)
-
-
-def offer_devices(context: bpy.types.Context, job: str, operator: str, **properties: str) -> None:
-    """A menu of cameras or microphones. They are listed in the capture process, as a driver may hang."""
-    names: list[str] = []
-    with Worker({"job": job}) as worker:
-        while not worker.finished:
-            names += [name for event in worker.poll(patience=15) for name in event.get("names", ())]
-            time.sleep(0.01)
-
-    def draw(menu: Any, _context: bpy.types.Context) -> None:
-        for name in names:
-            button = menu.layout.operator(operator, text=name, translate=False)
-            for field, value in {"name": name, **properties}.items():
-                setattr(button, field, value)
-
-    if not bpy.app.background:
-        context.window_manager.popup_menu(draw, title=job.title())
-
-
-CLASSES = (VIDEO_PUPPETRY_OT_preview, VIDEO_PUPPETRY_OT_mark_corners, VIDEO_PUPPETRY_OT_choose_camera)
+CLASSES = (VIDEO_PUPPETRY_OT_preview, VIDEO_PUPPETRY_OT_mark_corners)

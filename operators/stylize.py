@@ -7,7 +7,10 @@ from bpy.props import EnumProperty, FloatProperty
 
 from ..video_puppetry.live.snapshot import now
 from ..video_puppetry.scene import moment_markers, nla
+from ..video_puppetry.scene.formats import require_readable
+from ..video_puppetry.work import Work
 from ..vision.records import PuppetryError
+from .activity import Activity, ActivityOperator, Steps
 from .base import PuppetryOperator, explained_failures
 
 
@@ -20,6 +23,7 @@ def _styling() -> ModuleType:
 def settings_changed(scene: bpy.types.Scene, obj: bpy.types.Object) -> None:
     try:
         with explained_failures():
+            require_readable(obj)
             _styling().restyle(scene, obj)
     except PuppetryError as error:  # a property's update cannot report
         now.problem = str(error)
@@ -35,7 +39,7 @@ class _OnStylized(PuppetryOperator):
         )
 
 
-class VIDEO_PUPPETRY_OT_stylize(PuppetryOperator):
+class VIDEO_PUPPETRY_OT_stylize(ActivityOperator):
     bl_idname = "video_puppetry.stylize"
     bl_label = "Stylize"
     bl_description = "Find the key moments of this object's action, and slow into and out of them"
@@ -53,9 +57,14 @@ class VIDEO_PUPPETRY_OT_stylize(PuppetryOperator):
             else "Select an object that has an action"
         )
 
-    def act(self, context: bpy.types.Context) -> None:
-        is_stylized = context.object.video_puppetry_mocap.original
-        (_styling().find_keys if is_stylized else _styling().start)(context.scene, context.object)
+    def steps(self, activity: Activity) -> Steps:
+        return activity.change("Finding key moments", _stylized(activity.scene, bpy.context.object))
+
+
+def _stylized(scene: bpy.types.Scene, obj: bpy.types.Object) -> Work[str]:
+    yield from (_styling().find_keys if obj.video_puppetry_mocap.original else _styling().start)(scene, obj)
+    count = len(moment_markers.moments_of(scene, obj)["Key"])
+    return f'"{obj.name}" has {count} key moments, marked on the timeline'
 
 
 class VIDEO_PUPPETRY_OT_use_markers(_OnStylized):

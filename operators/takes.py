@@ -5,6 +5,7 @@ from bpy.props import StringProperty
 
 from ..video_puppetry.live.snapshot import now
 from ..video_puppetry.scene import viewport
+from ..video_puppetry.scene.cast import puppets_of
 from ..vision.records import PuppetryError
 from . import journals
 from .base import PuppetryOperator
@@ -29,10 +30,12 @@ class VIDEO_PUPPETRY_OT_recover_take(PuppetryOperator):
 
     def act(self, context: bpy.types.Context) -> None:
         try:
-            self.report({"INFO"}, journals.keep_take(context.scene, _unsaved_take(self.take)))
+            journals.require_performers(context.scene, take_id := _unsaved_take(self.take))
+            self.report({"INFO"}, journals.keep_take(context.scene, take_id))
         finally:
             journals.find_unsaved()
-        viewport.reveal_puppets(context.screen)
+        if puppets_of(context.scene):
+            viewport.reveal_puppets(context.screen)
 
 
 class VIDEO_PUPPETRY_OT_discard_take(PuppetryOperator):

@@ -6,13 +6,13 @@ from types import ModuleType
 from typing import Any
 
 import bpy
-from bpy.props import IntProperty, StringProperty
+from bpy.props import IntProperty
 
 from ..video_puppetry.scene.results import found
 from ..video_puppetry.work import Work
 from ..vision.records import PuppetryError
 from .activity import Activity, ActivityOperator, Steps
-from .base import POSING, ChoosesFiles, PuppetryOperator
+from .base import ChoosesFiles, PuppetryOperator, listing
 from .retarget import armature_obstacle
 
 _AROUND_A_HIT = 3.0  # more seconds on each side of a search result
@@ -47,6 +47,7 @@ def _with_sources(
                 setattr(stored, name, value)
         return (yield from _updated(scene, obj))
     except BaseException:
+        layer = obj.video_puppetry_texture.layer
         while len(layer.sources) > count:
             layer.sources.remove(count)
         if is_new:
@@ -64,14 +65,13 @@ def _with_change(
             setattr(*change)
         return (yield from _updated(scene, obj))
     except BaseException:
+        obj.update_tag()  # which raises if a script has deleted it, and the owners with it
         for (owner, name, _), value in zip(changes, before, strict=True):
             setattr(owner, name, value)
         raise
 
 
 class _OnRig(PuppetryOperator):
-    modes = POSING
-
     @classmethod
     def obstacle(cls, context: bpy.types.Context) -> str:
         return armature_obstacle(context)
@@ -98,9 +98,7 @@ class VIDEO_PUPPETRY_OT_texture_from_files(ChoosesFiles, _AddsSources):
     bl_label = "Files"
     bl_description = "Texture this rig's keys from BVH or AMC files. Clips of a similar motion work best"
 
-    filter_glob: StringProperty(
-        name="Filter", description="What to list", default="*.bvh;*.amc", options={"HIDDEN"}
-    )
+    filter_glob: listing("*.bvh;*.amc")
 
     def sources(self) -> list[dict[str, Any]]:
         folder = self.directory if self.directory.endswith(("/", "\\")) else f"{self.directory}/"

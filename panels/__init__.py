@@ -5,7 +5,9 @@ import bpy
 from . import (
     cast,
     effects,
+    film,
     home,
+    link,
     mocap,
     motion,
     overlay,
@@ -17,29 +19,14 @@ from . import (
     sound,
     source,
     stage,
+    takes,
     texture,
 )
 
-_CLASSES = [
-    cls
-    for module in (
-        home,
-        source,
-        cast,
-        motion,
-        scenes,
-        perform,
-        effects,
-        sound,
-        stage,
-        mocap,
-        search,
-        real_doll,
-        texture,
-        pads,
-    )
-    for cls in module.CLASSES
-]
+# Blender shows panels in the order that they are registered in.
+_PAPER, _FILM = (source, cast, motion, takes, perform, effects), (film, sound, scenes, stage, link)
+_MODULES = (home, *_PAPER, mocap, texture, search, real_doll, pads, *_FILM)
+_CLASSES = [cls for module in _MODULES for cls in module.CLASSES]
 
 
 def register() -> None:

@@ -5,11 +5,21 @@ from typing import Any
 
 import bpy
 
+from ..video_puppetry.scene.formats import refusal
+
 
 class SidebarPanel(bpy.types.Panel):
     bl_space_type = "VIEW_3D"
     bl_region_type = "UI"
     bl_category = "Puppetry"
+
+
+class WorkflowPanel(SidebarPanel):
+    bl_options = {"DEFAULT_CLOSED"}
+
+    @classmethod
+    def poll(cls, context: bpy.types.Context) -> bool:
+        return not refusal(context)
 
 
 def paragraph(layout: bpy.types.UILayout, context: bpy.types.Context, text: str, icon: str = "NONE") -> None:
@@ -34,16 +44,19 @@ def form(layout: bpy.types.UILayout) -> bpy.types.UILayout:
     return column
 
 
+def list_of(layout: bpy.types.UILayout, owner: Any, noun: str, rows: int) -> bpy.types.UILayout:
+    """Returns the room for its buttons."""
+    row = layout.row()
+    row.template_list(f"VIDEO_PUPPETRY_UL_{noun}s", "", owner, f"{noun}s", owner, f"active_{noun}", rows=rows)
+    return row.column(align=True)
+
+
 def item_list(
     layout: bpy.types.UILayout, settings: Any, noun: str, movable: bool = True
 ) -> tuple[Any, bpy.types.UILayout]:
     """Of scenes, takes, sounds or effects. Returns the chosen one, and room for an Add button."""
     items, index = getattr(settings, f"{noun}s"), getattr(settings, f"active_{noun}")
-    row = layout.row()
-    row.template_list(
-        f"VIDEO_PUPPETRY_UL_{noun}s", "", settings, f"{noun}s", settings, f"active_{noun}", rows=3
-    )
-    column = row.column(align=True)
+    column = list_of(layout, settings, noun, 3)
     room = column.column(align=True)
     column.operator("video_puppetry.remove", text="", icon="REMOVE").item = noun.upper()
     for direction in ("UP", "DOWN") if movable else ():

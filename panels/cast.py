@@ -45,6 +45,7 @@ class VIDEO_PUPPETRY_MT_cast(bpy.types.Menu):
 
 class VIDEO_PUPPETRY_PT_cast(SidebarPanel):
     bl_label = "Cast"
+    bl_parent_id = "VIDEO_PUPPETRY_PT_paper"
 
     def draw(self, context: bpy.types.Context) -> None:
         layout, settings = self.layout, context.scene.video_puppetry
@@ -80,8 +81,10 @@ class VIDEO_PUPPETRY_PT_cutout(SidebarPanel):
     def draw(self, context: bpy.types.Context) -> None:
         layout, obj = self.layout, chosen_puppet(context.scene)
         puppet = obj.video_puppetry
-        layout.enabled = now.activity is None
         layout.box().template_icon(_picture_of(obj), scale=6)
+        if now.activity is not None:
+            paragraph(layout, context, "Finish what is running first (Esc).", "INFO")
+            return
         if puppet.canvas:
             paragraph(
                 layout, context, "In the Image Editor, paint white to keep and black to cut. X swaps the two."

@@ -34,6 +34,7 @@ class VIDEO_PUPPETRY_MT_effects(bpy.types.Menu):
 
 class VIDEO_PUPPETRY_PT_effects(SidebarPanel):
     bl_label = "Effects"
+    bl_parent_id = "VIDEO_PUPPETRY_PT_paper"
     bl_options = {"DEFAULT_CLOSED"}
 
     def draw(self, context: bpy.types.Context) -> None:
@@ -43,7 +44,7 @@ class VIDEO_PUPPETRY_PT_effects(SidebarPanel):
         row.operator("video_puppetry.add_cards", text="Cards", icon="FILE_IMAGE")
         if not settings.effects:
             paragraph(
-                layout, context, "Walking legs, talking mouths, shadows, weather, camera moves and more."
+                layout, context, "Add walking legs, a talking mouth, shadows, weather or a camera move."
             )
             return
         if (chosen := item_list(layout, settings, "effect")[0]) is None:

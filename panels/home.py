@@ -4,6 +4,7 @@ import bpy
 
 from ..video_puppetry.live.snapshot import Snapshot, now
 from ..video_puppetry.scene.baking import is_stale
+from ..video_puppetry.scene.formats import refusal
 from .base import SidebarPanel, big_row, paragraph
 
 MOST_UNSAVED_SHOWN = 4
@@ -18,10 +19,15 @@ class VIDEO_PUPPETRY_PT_home(SidebarPanel):
         if now.activity is not None:
             _draw_activity(layout, context, now.activity)
             return
+        if reason := refusal(context):
+            paragraph(layout.box(), context, reason, "ERROR")
+            return
         if now.problem:
             box = layout.box()
-            box.alert = True
-            paragraph(box, context, now.problem, "ERROR")
+            message = box.column()
+            message.alert = True
+            paragraph(message, context, now.problem, "ERROR")
+            box.operator("video_puppetry.dismiss")
         if is_stale(context.scene):
             box = layout.box()
             paragraph(

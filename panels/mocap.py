@@ -2,15 +2,15 @@
 
 import bpy
 
-from .base import SidebarPanel, form, paragraph
+from .base import SidebarPanel, WorkflowPanel, big_row, form, paragraph
 
 
-class VIDEO_PUPPETRY_PT_mocap(SidebarPanel):
+class VIDEO_PUPPETRY_PT_mocap(WorkflowPanel):
     bl_label = "Mocap"
-    bl_options = {"DEFAULT_CLOSED"}
+    bl_description = "Import a clip, give it cartoon timing, and put it on your character"
 
     def draw(self, _context: bpy.types.Context) -> None:
-        self.layout.operator("video_puppetry.import_mocap", icon="IMPORT")
+        big_row(self.layout).operator("video_puppetry.import_mocap", icon="IMPORT")
 
 
 class VIDEO_PUPPETRY_PT_stylize(SidebarPanel):
@@ -20,44 +20,71 @@ class VIDEO_PUPPETRY_PT_stylize(SidebarPanel):
     def draw(self, context: bpy.types.Context) -> None:
         layout, settings = self.layout, context.object and context.object.video_puppetry_mocap
         if not (settings and settings.original):
+            paragraph(layout, context, "Select a clip, or any keyed object, to give it cartoon timing.")
             layout.operator("video_puppetry.stylize", icon="IPO_EASE_IN_OUT")
             return
         column = form(layout)
-        for name in ("slow_in", "slow_out", "cartoon", "keep", "hang"):
+        for name in ("slow_in", "slow_out", "cartoon"):
             column.prop(settings, name)
         layout.prop(settings, "show_original", toggle=True, icon="ARROW_LEFTRIGHT")
+        row = layout.row(align=True)
+        row.operator("video_puppetry.apply_style", icon="CHECKMARK")
+        row.operator("video_puppetry.remove_style", icon="X")
+
+
+class VIDEO_PUPPETRY_PT_moments(SidebarPanel):
+    bl_label = "Key Moments"
+    bl_parent_id = "VIDEO_PUPPETRY_PT_stylize"
+    bl_options = {"DEFAULT_CLOSED"}
+
+    @classmethod
+    def poll(cls, context: bpy.types.Context) -> bool:
+        return bool(context.object and context.object.video_puppetry_mocap.original)
+
+    def draw(self, context: bpy.types.Context) -> None:
+        layout, column = self.layout, form(self.layout)
+        for name in ("keep", "hang"):
+            column.prop(context.object.video_puppetry_mocap, name)
         column = layout.column(align=True)
         column.row(align=True).operator_enum("video_puppetry.add_moment", "kind")
         row = column.row(align=True)
         row.operator("video_puppetry.use_markers")
         row.operator("video_puppetry.stylize", text="Find Again")
         layout.operator("video_puppetry.share_warp", icon="LINKED")
-        row = layout.row(align=True)
-        row.operator("video_puppetry.apply_style", icon="CHECKMARK")
-        row.operator("video_puppetry.remove_style", icon="X")
 
 
-class _ArmaturePanel(SidebarPanel):
+def _has_armature(context: bpy.types.Context) -> bool:
+    return bool(context.object and context.object.type == "ARMATURE")
+
+
+class VIDEO_PUPPETRY_PT_retarget(SidebarPanel):
+    bl_label = "Retarget"
     bl_parent_id = "VIDEO_PUPPETRY_PT_mocap"
+
+    def draw(self, context: bpy.types.Context) -> None:
+        if not _has_armature(context):
+            paragraph(
+                self.layout, context, "Select the armature that moves, to put its motion on your character."
+            )
+            return
+        column = form(self.layout)
+        source = column.split(factor=0.4)
+        source.alignment = "RIGHT"
+        source.label(text="From")
+        source.row().label(text=context.object.name, icon="ARMATURE_DATA", translate=False)
+        for name in ("target", "lock_feet", "in_place", "mirror", "as_strip"):
+            column.prop(context.object.video_puppetry_mocap, name)
+        big_row(self.layout).operator("video_puppetry.retarget", icon="ARMATURE_DATA")
+
+
+class VIDEO_PUPPETRY_PT_bones(SidebarPanel):
+    bl_label = "Bones"
+    bl_parent_id = "VIDEO_PUPPETRY_PT_mocap"
+    bl_options = {"DEFAULT_CLOSED"}
 
     @classmethod
     def poll(cls, context: bpy.types.Context) -> bool:
-        return bool(context.object and context.object.type == "ARMATURE")
-
-
-class VIDEO_PUPPETRY_PT_retarget(_ArmaturePanel):
-    bl_label = "Retarget"
-
-    def draw(self, context: bpy.types.Context) -> None:
-        column = form(self.layout)
-        for name in ("target", "lock_feet", "in_place", "mirror", "as_strip"):
-            column.prop(context.object.video_puppetry_mocap, name)
-        self.layout.operator("video_puppetry.retarget", icon="ARMATURE_DATA")
-
-
-class VIDEO_PUPPETRY_PT_bones(_ArmaturePanel):
-    bl_label = "Bones"
-    bl_options = {"DEFAULT_CLOSED"}
+        return _has_armature(context)
 
     def draw(self, context: bpy.types.Context) -> None:
         layout, obj = self.layout, context.object
@@ -74,6 +101,7 @@ class VIDEO_PUPPETRY_PT_bones(_ArmaturePanel):
 CLASSES = (
     VIDEO_PUPPETRY_PT_mocap,
     VIDEO_PUPPETRY_PT_stylize,
+    VIDEO_PUPPETRY_PT_moments,
     VIDEO_PUPPETRY_PT_retarget,
     VIDEO_PUPPETRY_PT_bones,
 )

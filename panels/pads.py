@@ -1,10 +1,11 @@
-"""The Pose Pads panel, and the Link."""
+"""The Pose Pads panel."""
 
 from typing import Any
 
 import bpy
 
-from .base import RowList, SidebarPanel, big_row, form, paragraph
+from .base import RowList, SidebarPanel, WorkflowPanel, big_row, form, list_of, paragraph
+from .takes import TakePanel, TakesPanel, draw_recording
 
 
 class VIDEO_PUPPETRY_UL_columns(RowList):
@@ -30,13 +31,6 @@ class VIDEO_PUPPETRY_UL_faces(RowList):
         split.prop(item, "key", text="")
 
 
-def _listed(layout: bpy.types.UILayout, owner: Any, noun: str, rows: int) -> bpy.types.UILayout:
-    """Returns the room for its buttons."""
-    row = layout.row()
-    row.template_list(f"VIDEO_PUPPETRY_UL_{noun}s", "", owner, f"{noun}s", owner, f"active_{noun}", rows=rows)
-    return row.column(align=True)
-
-
 def _edit(layout: bpy.types.UILayout, **icons: str) -> None:
     for action, icon in icons.items():
         layout.operator("video_puppetry.edit_pads", text="", icon=icon).action = action
@@ -50,15 +44,9 @@ def _pose_buttons(layout: bpy.types.UILayout, is_face: bool) -> None:
         button.action, button.face = action, is_face
 
 
-def _perform_buttons(layout: bpy.types.UILayout) -> None:
-    row = big_row(layout)
-    row.operator("video_puppetry.perform_pads", text="Rehearse", icon="PLAY")
-    row.operator("video_puppetry.perform_pads", text="Record", icon="REC").record = True
-
-
-class VIDEO_PUPPETRY_PT_pads(SidebarPanel):
+class VIDEO_PUPPETRY_PT_pads(WorkflowPanel):
     bl_label = "Pose Pads"
-    bl_options = {"DEFAULT_CLOSED"}
+    bl_description = "Perform rigged characters by blending their poses"
 
     def draw(self, context: bpy.types.Context) -> None:
         layout, settings = self.layout, context.scene.video_puppetry_pads
@@ -70,14 +58,15 @@ class VIDEO_PUPPETRY_PT_pads(SidebarPanel):
             )
             big_row(layout).operator("video_puppetry.add_character", icon="ADD")
             return
-        buttons = _listed(layout, settings, "column", 3)
+        buttons = list_of(layout, settings, "column", 2)
         buttons.operator("video_puppetry.add_character", text="", icon="ADD")
         _edit(buttons, REMOVE="REMOVE", LEFT="TRIA_UP", RIGHT="TRIA_DOWN")
         layout.row().prop(settings, "passes")
-        _perform_buttons(layout)
-        row = layout.row(align=True)
-        row.operator("video_puppetry.edit_weights")
-        row.operator("video_puppetry.bake")
+        draw_recording(layout, context, "video_puppetry.perform_pads")
+        if settings.rig and settings.rig.video_puppetry_character.weights:
+            row = layout.row(align=True)
+            row.operator("video_puppetry.edit_weights")
+            row.operator("video_puppetry.bake")
 
 
 class _CharacterPanel(SidebarPanel):
@@ -93,17 +82,28 @@ class VIDEO_PUPPETRY_PT_bins(_CharacterPanel):
 
     def draw(self, context: bpy.types.Context) -> None:
         layout, own = self.layout, context.scene.video_puppetry_pads.rig.video_puppetry_character
-        _edit(_listed(layout, own, "bin", 2), ADD_BIN="ADD", REMOVE_BIN="REMOVE")
-        if own.bin is not None:
+        _edit(list_of(layout, own, "bin", 2), ADD_BIN="ADD", REMOVE_BIN="REMOVE")
+        if own.bin is None:
+            paragraph(layout, context, "Press + for a bin: a set of poses that blend with one another.")
+        else:
             if not own.bin.poses:
                 paragraph(layout, context, "Pose the rig and press +, or take a pose from the library.")
-            _pose_buttons(_listed(layout, own.bin, "pose", 4), is_face=False)
+            _pose_buttons(list_of(layout, own.bin, "pose", 4), is_face=False)
             if own.bin.active_pose < len(own.bin.poses):
                 layout.prop(own.bin.poses[own.bin.active_pose], "sticky", slider=True)
         row = layout.row(align=True)
         row.operator("video_puppetry.arrange_poses")
         row.operator("video_puppetry.print_pads")
         layout.operator("video_puppetry.edit_pads", text="Set Idle Pose").action = "IDLE"
+        layout.prop(own, "adds")
+
+
+class VIDEO_PUPPETRY_PT_pad_takes(TakesPanel, SidebarPanel):
+    bl_parent_id = "VIDEO_PUPPETRY_PT_pads"
+
+
+class VIDEO_PUPPETRY_PT_pad_take(TakePanel, SidebarPanel):
+    bl_parent_id = "VIDEO_PUPPETRY_PT_pad_takes"
 
 
 class VIDEO_PUPPETRY_PT_faces(_CharacterPanel):
@@ -113,7 +113,9 @@ class VIDEO_PUPPETRY_PT_faces(_CharacterPanel):
     def draw(self, context: bpy.types.Context) -> None:
         layout, rig = self.layout, context.scene.video_puppetry_pads.rig
         own = rig.video_puppetry_character
-        _pose_buttons(_listed(layout, own, "face", 4), is_face=True)
+        if not own.faces:
+            paragraph(layout, context, "Add its shape keys, or pose its face's bones and press +.")
+        _pose_buttons(list_of(layout, own, "face", 4), is_face=True)
         layout.operator("video_puppetry.add_shape_faces", icon="SHAPEKEY_DATA")
         column = form(layout)
         if own.active_face < len(own.faces):
@@ -143,33 +145,14 @@ class VIDEO_PUPPETRY_PT_controllers(_CharacterPanel):
         names += ["osc_port"] * ("OSC" in (settings.controller, settings.head_source))
         for name in (*names, "lift", "decay", "rise", "fall"):
             column.prop(settings, name)
+        for name in ("countdown", "record_speed"):
+            column.prop(context.scene.video_puppetry, name)
         if "osc_port" in names:
             self.layout.prop(settings, "osc_is_open")
         if "osc_port" in names and settings.osc_is_open:
             paragraph(
                 self.layout, context, "OSC has no passphrase. Use it on a network that you trust.", "ERROR"
             )
-
-
-class VIDEO_PUPPETRY_PT_link(SidebarPanel):
-    bl_label = "Link"
-    bl_options = {"DEFAULT_CLOSED"}
-
-    def draw(self, context: bpy.types.Context) -> None:
-        layout, link = self.layout, context.scene.video_puppetry_link
-        paragraph(layout, context, "Perform with other Blenders that have a copy of this file.")
-        column = form(layout)
-        for name in (
-            "sends",
-            *["peers"] * link.sends,
-            "listens",
-            *["port", "delay"] * link.listens,
-        ):
-            column.prop(link, name)
-        column.prop(context.window_manager, "video_puppetry_passphrase")
-        if link.listens:
-            layout.prop(link, "is_open")
-            _perform_buttons(layout)
 
 
 CLASSES = (
@@ -179,7 +162,8 @@ CLASSES = (
     VIDEO_PUPPETRY_UL_faces,
     VIDEO_PUPPETRY_PT_pads,
     VIDEO_PUPPETRY_PT_bins,
+    VIDEO_PUPPETRY_PT_pad_takes,
+    VIDEO_PUPPETRY_PT_pad_take,
     VIDEO_PUPPETRY_PT_faces,
     VIDEO_PUPPETRY_PT_controllers,
-    VIDEO_PUPPETRY_PT_link,
 )

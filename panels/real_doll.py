@@ -2,7 +2,7 @@
 
 import bpy
 
-from .base import SidebarPanel, big_row, form
+from .base import SidebarPanel, big_row, form, paragraph
 
 
 class VIDEO_PUPPETRY_PT_real_doll(SidebarPanel):
@@ -12,6 +12,12 @@ class VIDEO_PUPPETRY_PT_real_doll(SidebarPanel):
 
     def draw(self, context: bpy.types.Context) -> None:
         layout, real = self.layout, context.scene.video_puppetry_search.real
+        if not real.build:
+            paragraph(
+                layout,
+                context,
+                "Pose a painted wooden doll before two webcams. Choose them, then do the three steps.",
+            )
         column = layout.column(align=True)
         for side in ("left", "right"):
             row = column.row(align=True)

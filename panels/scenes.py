@@ -19,6 +19,7 @@ class VIDEO_PUPPETRY_UL_scenes(ItemList):
 
 class VIDEO_PUPPETRY_PT_scenes(SidebarPanel):
     bl_label = "Scenes"
+    bl_parent_id = "VIDEO_PUPPETRY_PT_film"
     bl_options = {"DEFAULT_CLOSED"}
 
     def draw(self, context: bpy.types.Context) -> None:

@@ -10,14 +10,14 @@ import numpy as np
 from ..video_puppetry.scene.results import found, icon_of
 from ..video_puppetry.scene.search_settings import WEIGHTS
 from ..vision.records import Array
-from .base import SidebarPanel, big_row, form, paragraph
+from .base import SidebarPanel, WorkflowPanel, big_row, form, paragraph
 
 MOST_SKIPPED_SHOWN = 8
 
 
-class VIDEO_PUPPETRY_PT_search(SidebarPanel):
+class VIDEO_PUPPETRY_PT_search(WorkflowPanel):
     bl_label = "Find Mocap"
-    bl_options = {"DEFAULT_CLOSED"}
+    bl_description = "Pose a doll to find clips"
 
     def draw(self, context: bpy.types.Context) -> None:
         layout, settings = self.layout, context.scene.video_puppetry_search
@@ -27,7 +27,7 @@ class VIDEO_PUPPETRY_PT_search(SidebarPanel):
                 layout, context, "Pose a doll, or your own rig, to find clips that pass through its poses."
             )
             big_row(layout).operator("video_puppetry.add_doll", icon="OUTLINER_OB_ARMATURE")
-        layout.prop(settings, "doll", text="")
+        layout.prop(settings, "doll", text="", placeholder="Or choose a rig")
         if has_doll:
             row = layout.row(align=True)
             for name in ("pose_doll", "mirror_doll", "reset_doll"):
@@ -77,6 +77,7 @@ class VIDEO_PUPPETRY_PT_results(_SearchPanel):
         row.operator("video_puppetry.turn_page", text="", icon="TRIA_RIGHT").step = 1
         row.label(text=f"  Page {found.page + 1} of {found.pages}")
         row.operator("video_puppetry.close_results", text="", icon="X")
+        form(layout).prop(settings, "character", placeholder="A new mannequin")
         if len(found.query.poses):
             _draw_pictures(layout, found.query.poses, "Yours")
         for (number, hit), reasons in zip(found.shown, found.reasons, strict=True):
@@ -90,7 +91,7 @@ class VIDEO_PUPPETRY_PT_results(_SearchPanel):
             side = _draw_pictures(column, hit.directions(hit.poses or [hit.clip.poses // 2]))
             side.operator("video_puppetry.place_result").number = number
         column = form(layout)
-        for name in ("character", "lock_feet", "in_place", "follow", "previews"):
+        for name in ("lock_feet", "in_place", "follow", "previews"):
             column.prop(settings, name)
 
 

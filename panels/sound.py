@@ -14,6 +14,7 @@ class VIDEO_PUPPETRY_UL_sounds(ItemList):
 
 class VIDEO_PUPPETRY_PT_sound(SidebarPanel):
     bl_label = "Sound"
+    bl_parent_id = "VIDEO_PUPPETRY_PT_film"
     bl_options = {"DEFAULT_CLOSED"}
 
     def draw(self, context: bpy.types.Context) -> None:
@@ -28,7 +29,7 @@ class VIDEO_PUPPETRY_PT_sound(SidebarPanel):
             paragraph(
                 layout,
                 context,
-                "Choose who speaks, and add a line. A Jaw or Mouth Set effect then moves the mouth.",
+                "Choose who speaks, and add a line. The effects Jaw and Mouth Set move a puppet's mouth.",
             )
             return
         if (sound := item_list(layout, settings, "sound", movable=False)[0]) is None:

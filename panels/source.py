@@ -1,29 +1,40 @@
-"""The Source panel."""
+"""The Paper Puppets panel, and its Source."""
 
 import bpy
 
-from .base import SidebarPanel
+from .base import SidebarPanel, WorkflowPanel
+
+
+class VIDEO_PUPPETRY_PT_paper(WorkflowPanel):
+    bl_label = "Paper Puppets"
+    bl_description = "Move drawings under a camera to make cutout animation"
+    bl_options = set()
+
+    def draw(self, _context: bpy.types.Context) -> None:
+        """Its steps are its subpanels."""
 
 
 class VIDEO_PUPPETRY_PT_source(SidebarPanel):
     bl_label = "Source"
+    bl_parent_id = "VIDEO_PUPPETRY_PT_paper"
 
     def draw(self, context: bpy.types.Context) -> None:
         layout, settings = self.layout, context.scene.video_puppetry
         layout.row().prop(settings, "source", expand=True)
+        row = layout.row(align=True)
         if settings.source == "CAMERA":
-            layout.operator(
+            row.operator(
                 "video_puppetry.choose_camera",
                 text=settings.camera or "First Camera",
                 icon="DOWNARROW_HLT",
                 translate=False,
             )
         elif settings.source == "VIDEO":
-            layout.prop(settings, "video", text="", placeholder="Video file")
+            row.prop(settings, "video", text="", placeholder="Video file")
         else:
-            layout.prop(settings, "sequence", text="", placeholder="First picture")
+            row.prop(settings, "sequence", text="", placeholder="First picture")
             layout.prop(settings, "sequence_rate")
-        layout.operator("video_puppetry.preview", icon="HIDE_OFF")
+        row.operator("video_puppetry.preview", text="", icon="HIDE_OFF")
 
 
 class VIDEO_PUPPETRY_PT_table(SidebarPanel):
@@ -46,4 +57,4 @@ class VIDEO_PUPPETRY_PT_table(SidebarPanel):
         layout.template_ID(settings, "table", open="image.open")
 
 
-CLASSES = (VIDEO_PUPPETRY_PT_source, VIDEO_PUPPETRY_PT_table)
+CLASSES = (VIDEO_PUPPETRY_PT_paper, VIDEO_PUPPETRY_PT_source, VIDEO_PUPPETRY_PT_table)

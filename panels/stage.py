@@ -1,30 +1,23 @@
-"""The Film panel."""
+"""The paper puppets' stage, and the film's baked keys."""
 
 import bpy
 
 from ..video_puppetry.scene.stage import is_set_up
-from .base import SidebarPanel, big_row, form
+from .base import SidebarPanel, form, paragraph
 
 
-class VIDEO_PUPPETRY_PT_film(SidebarPanel):
-    bl_label = "Film"
-
-    def draw(self, _context: bpy.types.Context) -> None:
-        self.layout.operator("video_puppetry.set_up_stage", icon="VIEW_CAMERA")
-        big_row(self.layout).operator("video_puppetry.render_film", icon="RENDER_ANIMATION")
-
-
-class VIDEO_PUPPETRY_PT_backdrop(SidebarPanel):
-    bl_label = "Backdrop"
+class VIDEO_PUPPETRY_PT_stage(SidebarPanel):
+    bl_label = "Stage"
     bl_parent_id = "VIDEO_PUPPETRY_PT_film"
     bl_options = {"DEFAULT_CLOSED"}
 
-    @classmethod
-    def poll(cls, context: bpy.types.Context) -> bool:
-        return is_set_up(context.scene)
-
     def draw(self, context: bpy.types.Context) -> None:
         settings = context.scene.video_puppetry
+        self.layout.operator("video_puppetry.set_up_stage", icon="VIEW_CAMERA")
+        if not is_set_up(context.scene):
+            paragraph(self.layout, context, "Paper puppets need a stage: a camera and a backdrop.")
+            return
+        self.layout.label(text="Backdrop")
         self.layout.template_ID(settings, "backdrop_image", open="image.open")
         if settings.backdrop_image is None:
             self.layout.prop(settings, "backdrop_color", text="")
@@ -48,4 +41,4 @@ class VIDEO_PUPPETRY_PT_keys(SidebarPanel):
         layout.operator("video_puppetry.bake", icon="FILE_REFRESH")
 
 
-CLASSES = (VIDEO_PUPPETRY_PT_film, VIDEO_PUPPETRY_PT_keys, VIDEO_PUPPETRY_PT_backdrop)
+CLASSES = (VIDEO_PUPPETRY_PT_stage, VIDEO_PUPPETRY_PT_keys)

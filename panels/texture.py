@@ -5,7 +5,7 @@ from typing import Any
 import bpy
 
 from ..video_puppetry.scene.texture_settings import GAINS, choices_of
-from .base import ItemList, RowList, SidebarPanel, big_row, form, paragraph
+from .base import ItemList, RowList, SidebarPanel, WorkflowPanel, big_row, form, list_of, paragraph
 
 
 def _layer(context: bpy.types.Context) -> Any:
@@ -39,23 +39,21 @@ class VIDEO_PUPPETRY_UL_pieces(RowList):
         split.label(text=item.name, translate=False)
 
 
-class VIDEO_PUPPETRY_PT_texture(SidebarPanel):
-    bl_label = "Texture"
-    bl_options = {"DEFAULT_CLOSED"}
+class VIDEO_PUPPETRY_PT_texture(WorkflowPanel):
+    bl_label = "Texture Keys"
+    bl_description = "Give your keys a performer's detail"
 
     def draw(self, context: bpy.types.Context) -> None:
         layout, layer = self.layout, _layer(context)
         if layer is not None:
-            settings, row = context.object.video_puppetry_texture, layout.row()
-            row.template_list(
-                "VIDEO_PUPPETRY_UL_layers", "", settings, "layers", settings, "active_layer", rows=2
-            )
-            column = row.column(align=True)
+            column = list_of(layout, context.object.video_puppetry_texture, "layer", 2)
             column.operator("video_puppetry.add_texture", text="", icon="ADD")
             column.operator("video_puppetry.remove_texture", text="", icon="REMOVE")
         if layer is None or not layer.sources:
             paragraph(layout, context, "Select a keyed armature, and give it a performer's detail from:")
         _draw_sources(layout.column(align=True), layer.sources if layer else ())
+        if layer is None:
+            layout.operator("video_puppetry.add_texture", text="Add Empty Layer", icon="ADD")
         if layer is not None and layer.sources:
             _draw_layer(layout, context, layer)
 
@@ -78,6 +76,11 @@ def _draw_layer(layout: bpy.types.UILayout, context: bpy.types.Context, layer: A
     row.operator("video_puppetry.vary_texture", text="", icon="TRIA_LEFT").step = -1
     row.prop(layer, "variation")
     row.operator("video_puppetry.vary_texture", text="", icon="TRIA_RIGHT").step = 1
+    layout.prop(layer, "use_range")
+    if layer.use_range:
+        row = layout.row(align=True)
+        row.prop(layer, "first")
+        row.prop(layer, "last")
     if any(not joint.is_keyed and joint.use == "TEXTURE" for joint in layer.joints):
         layout.operator("video_puppetry.synthesize_unkeyed")
     data, row = context.object.animation_data, big_row(layout)

@@ -1,6 +1,6 @@
 """Remake cutout_short.blend: film its takes with the simulated camera, track them, and direct the film.
 
-python3 dev.py run sample_blends/build_short.py
+It needs sound, which bpy 4.2 lacks. So run it with 4.5, and then resave.py with 4.2.
 """
 
 import re
@@ -176,7 +176,11 @@ def save(scene: bpy.types.Scene, target: Path) -> None:
     scene.render.filepath = "//cutout_short.mp4"
     for screen in bpy.data.screens:
         viewport.look_at_stage(screen)
-    # Sound strips remember the temporary folders that they were made from, and no property reaches those.
+    save_without_folders(target)
+
+
+def save_without_folders(target: Path) -> None:
+    """Sound strips remember the temporary folders that they were made from, and no property reaches those."""
     bpy.ops.wm.save_as_mainfile(filepath=str(target), compress=False, relative_remap=False)
     folders = re.escape(tempfile.gettempdir().encode()) + rb"[\\/]tmp\w{8}[\\/](?=\0)"
     target.write_bytes(re.sub(folders, lambda found: bytes(len(found[0])), target.read_bytes()))

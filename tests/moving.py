@@ -55,3 +55,34 @@ def squat():
         for part, k in (("UpLeg", -1), ("Leg", 2), ("Foot", -1))
     }
     return clip_of(2, height=lambda t: 5 + 86 * np.cos(bend(t) + 0.1), RightArm=bump(1, 0.4, -1.5), **legs)
+
+
+ASF = """:units
+ length 0.45
+ angle deg
+:root
+ order TX TY TZ RX RY RZ
+ axis XYZ
+:bonedata
+ begin
+  name arm
+  direction 1 0 0
+  length 9
+  axis 90 0 0 XYZ
+  dof ry
+ end
+ begin
+  name tip
+  direction 1 0 0
+  length 1
+  axis 0 0 0 XYZ
+ end
+:hierarchy
+ begin
+  root arm
+  arm tip
+ end
+"""
+
+
+AMC = "# für Bonn\n:DEGREES\n1\nroot 0 0 0 0 0 0\narm 0\n2\nroot 9 0 0 0 0 0\narm 90\n"

@@ -1,12 +1,17 @@
 """A painted doll 300 mm tall before two cameras. Its pictures here are flat discs and sticks."""
 
+import json
+
 import cv2
 import numpy as np
 
 from puppetry.video_puppetry.search.pose import AT, BONES, figure_of, turned
+from puppetry.vision.doll.anatomy import measure
+from puppetry.vision.doll.blobs import find_blobs
 from puppetry.vision.doll.calibration import Board, calibrate
 from puppetry.vision.doll.paints import PAINTS
 from puppetry.vision.doll.sides import NAMES
+from puppetry.vision.doll.views import triangulate
 
 SIZE, HEIGHT, BOARD = (640, 480), 300, Board(9, 6, 24)
 LENS = np.array([[700.0, 0, 320], [0, 700, 240], [0, 0, 1]])
@@ -144,3 +149,10 @@ def clicks():
     joints = joints_of(STRAIGHT)
     places = np.array([joints.get(name, joints.get(f"{name}.L")) for name in PAINTS])
     return (projected(places, cameras()[0])[0] / SIZE * (0.5, 1)).tolist()
+
+
+def learnt():
+    """Its paints and its measurements, as a scene stores them."""
+    paints, rig = np.array([COLOURS[name][::-1] for name in PAINTS], float), calibrated()
+    blobs = (find_blobs(picture, paints) for picture in doll_pictures(joints_of(STRAIGHT)))
+    return json.dumps(paints.tolist()), json.dumps(measure(triangulate(rig, *blobs, None)), default=float)

@@ -1,5 +1,8 @@
 """Helpers for the tests that run bpy."""
 
+import os
+from pathlib import Path
+
 import bpy
 import cv2
 import numpy as np
@@ -35,3 +38,8 @@ def render(scene, path):
     scene.render.filepath = str(path)
     bpy.ops.render.render(write_still=True)
     return cv2.imread(str(path))
+
+
+def workers():
+    children = Path(f"/proc/{os.getpid()}/task/{os.getpid()}/children").read_text().split()
+    return [int(pid) for pid in children if b"worker" in Path(f"/proc/{pid}/cmdline").read_bytes()]

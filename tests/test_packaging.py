@@ -10,7 +10,23 @@ pytestmark = pytest.mark.packaging
 
 INSTALL = """
 import importlib.util, sys, bpy
-archive, puppets, video = sys.argv[1:]
+archive, puppets, video, *samples = sys.argv[1:]
+
+def played(sample):
+    bpy.ops.wm.open_mainfile(filepath=sample)
+    scene = bpy.context.scene
+    assert all(image.packed_file for image in bpy.data.images if image.source == "FILE"), sample
+    bones = [bone for obj in scene.objects if obj.pose for bone in obj.pose.bones]
+    places = []
+    for frame in (scene.frame_start, (scene.frame_start + scene.frame_end) // 2):
+        scene.frame_set(frame)
+        places.append([obj.matrix_basis.copy() for obj in scene.objects])
+        places[-1] += [one.matrix.copy() for one in bones]
+    assert places[0] != places[1] or "doll" in sample, sample
+    return places
+
+without = [played(sample) for sample in samples]
+bpy.ops.wm.read_homefile()
 assert importlib.util.find_spec("cv2") is None and importlib.util.find_spec("puppetry") is None
 bpy.ops.extensions.package_install_files(filepath=archive, repo="user_default", enable_on_install=True)
 assert "cv2" not in sys.modules, "enabling the add-on loaded OpenCV"
@@ -21,7 +37,14 @@ try:
     bpy.ops.video_puppetry.track_video()
     scene.frame_set(49)
     print("snail at", bpy.data.objects["snail"].matrix_world.translation.x)
-    import scipy.interpolate
+    for sample, before in zip(samples, without):
+        assert played(sample) == before, sample
+        film = bpy.context.scene.video_puppetry
+        if film.takes:
+            assert bpy.ops.video_puppetry.bake() == {"FINISHED"} and not film.notes, film.notes
+        if "doll" in sample:
+            assert bpy.ops.video_puppetry.search() == {"FINISHED"}
+    import scipy.interpolate, pythonosc
 finally:
     bpy.ops.preferences.addon_disable(module="bl_ext.user_default.video_puppetry")
 """
@@ -37,7 +60,11 @@ def environment_with(folder, packages):
     return folder / "bin/python"
 
 
-def test_the_zip_installs_and_tracks_with_its_own_libraries(extension_zip, shoot, tmp_path):
+def test_the_zip_installs_and_tracks_by_itself_and_the_samples_play_with_and_without_it(
+    extension_zip, shoot, root, tmp_path
+):
+    samples = sorted(root.glob("sample_blends/*.blend"))
+    assert (len(samples), sum(path.stat().st_size for path in samples) < 15e6) == (6, True)
     python = environment_with(
         tmp_path / "venv",
         (
@@ -56,7 +83,7 @@ def test_the_zip_installs_and_tracks_with_its_own_libraries(extension_zip, shoot
     )
     (tmp_path / "user").mkdir()
     environment = os.environ | {"BLENDER_USER_RESOURCES": str(tmp_path / "user"), "PYTHONPATH": ""}
-    command = [python, "-c", INSTALL, extension_zip, shoot.puppets, shoot.video]
+    command = [python, "-c", INSTALL, extension_zip, shoot.puppets, shoot.video, *samples]
     result = subprocess.run(
         command, cwd=tmp_path, env=environment, capture_output=True, text=True, timeout=300
     )

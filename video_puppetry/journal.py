@@ -1,13 +1,14 @@
 """A take on disk, written a line a frame as it is performed, so that a crash loses none of it."""
 
 import json
+from contextlib import suppress
 from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any, Self
 
-from ..vision.records import Pose, PuppetryError, Sample, Size, State
+from ..vision.records import Pose, PuppetryError, Sample, Size, State, check_format
 from .plan import Plan
-from .take import Take, check_format
+from .take import Take
 
 FORMAT = 1
 SUFFIX = ".journal"
@@ -47,13 +48,18 @@ class JournalWriter:
         self._write([round(sample.time, 6), encode_poses(sample.poses), *[weights] * bool(weights)])
 
     def _write(self, value: object) -> None:
-        self._file.write(json.dumps(value, separators=(",", ":")) + "\n")
+        try:
+            self._file.write(json.dumps(value, separators=(",", ":")) + "\n")
+        except OSError as error:
+            self.__exit__()
+            raise PuppetryError(f"Cannot write the take to the disk: {error.strerror}") from error
 
     def __enter__(self) -> Self:
         return self
 
     def __exit__(self, *_: object) -> None:
-        self._file.close()
+        with suppress(OSError):  # only a line that was refused is left to write
+            self._file.close()
 
 
 @dataclass(frozen=True)

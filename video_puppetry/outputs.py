@@ -24,7 +24,12 @@ def check_writable(path: Path) -> None:
 @contextmanager
 def whole_file(path: Path) -> Iterator[BinaryIO]:
     """It is written under another name first, so that a full disk leaves the last good file."""
-    partial = path.with_name(f".{path.name}.{os.getpid()}.partial")
+    if path.exists() and not path.is_file():  # a device or a pipe must not be replaced
+        with path.open("wb") as file:
+            yield file
+        return
+    path = path.resolve() if path.is_symlink() else path
+    partial = path.with_name(f".{os.getpid()}.partial")
     try:
         with partial.open("wb") as file:
             yield file

@@ -10,7 +10,7 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from ..vision.records import Array, PuppetryError, Sample, Size
+from ..vision.records import Array, PuppetryError, Sample, Size, check_format
 
 FORMAT = 1
 POSE = np.dtype([("state", "u1"), ("layer", "<i2"), ("gain", "<c8"), ("shift", "<c8")])
@@ -83,8 +83,3 @@ class Take:
                 )
         except (ValueError, KeyError, EOFError, zipfile.BadZipFile, zlib.error) as error:
             raise PuppetryError("This take's samples are damaged") from error
-
-
-def check_format(what: str, found: int, newest: int) -> None:
-    if found > newest:
-        raise PuppetryError(f"{what} was saved by a newer Video Puppetry. Update the add-on to use it")

@@ -1,10 +1,12 @@
 """Tracks as a table: one row for each puppet on the table in each frame."""
 
+import codecs
 import csv
 from collections.abc import Iterable, Mapping
 from pathlib import Path
 
 from ..vision.records import Sample
+from .outputs import whole_file
 
 COLUMNS = ("frame", "time", "puppet", "state", "layer", "m00", "m01", "m02", "m10", "m11", "m12")
 
@@ -20,8 +22,8 @@ def write_tracks(
     `from_picture` leads from that picture to the cutout's photo; the footage was tracked at
     1 / `reduction` of its size.
     """
-    with path.open("w", newline="", encoding="utf-8") as file:
-        table = csv.writer(file)
+    with whole_file(path) as file:
+        table = csv.writer(codecs.getwriter("utf-8")(file, "replace"))
         table.writerow(COLUMNS)
         for frame, sample in frames:
             for name, pose in sorted(sample.poses.items()):

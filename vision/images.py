@@ -8,7 +8,13 @@ import numpy as np
 
 from .records import Array, Cutout, PuppetryError
 
+LARGEST_FILE = 1_000_000_000  # bytes
+_WEBP_TURN = re.compile(rb"EXIF.{0,999}?(?:\x01\x12\0\x03\0\0\0\x01\0(.)|\x12\x01\x03\0\x01\0\0\0(.))", re.S)
 SUFFIXES = (".png", ".jpg", ".jpeg", ".jfif", ".webp", ".tif", ".tiff", ".bmp", ".heic", ".heif")
+
+
+class TooLargeError(ValueError):
+    """Past OpenCV's own limit."""
 
 
 def read_image(path: Path) -> Array:
@@ -16,10 +22,14 @@ def read_image(path: Path) -> Array:
     if path.suffix.lower() in (".heic", ".heif"):
         raise PuppetryError(f"{path.name} is a HEIC photo, which cannot be read. Export it as JPEG or PNG")
     try:
+        if path.stat().st_size > LARGEST_FILE:
+            raise PuppetryError(f"{path.name} is over {LARGEST_FILE // 1_000_000} MB. Save it smaller")
         # OpenCV cannot open paths with accents on Windows, so it is only given the bytes.
         return decode(path.read_bytes())
     except OSError as error:
         raise PuppetryError(f"Cannot read {path}: {error.strerror}") from error
+    except TooLargeError as error:
+        raise PuppetryError(f"{path.name} has over a billion pixels. Save it smaller") from error
     except ValueError as error:
         raise PuppetryError(f"{path.name} is damaged, or is not a PNG, JPEG, WebP, TIFF or BMP") from error
 
@@ -31,10 +41,12 @@ def read_colour(path: Path) -> Array:
 def decode(data: bytes) -> Array:
     buffer = np.frombuffer(data, np.uint8)
     try:
-        upright = cv2.imdecode(buffer, cv2.IMREAD_COLOR)
+        upright = _webp(data) if data[8:12] == b"WEBP" else cv2.imdecode(buffer, cv2.IMREAD_COLOR)
         is_jpeg = data.startswith(b"\xff\xd8")
         stored = upright if is_jpeg else cv2.imdecode(buffer, cv2.IMREAD_UNCHANGED)
     except cv2.error as error:
+        if "CV_IO_MAX_IMAGE" in str(error):
+            raise TooLargeError from error
         raise ValueError("not a picture") from error
     if upright is None or stored is None:
         raise ValueError("not a picture")
@@ -44,6 +56,16 @@ def decode(data: bytes) -> Array:
         stored = (stored >> 8).astype(np.uint8)
     # Screenshots and exported photos often have a few transparent pixels that mean nothing.
     return _turned_like(stored, upright) if (stored[..., 3] < 128).mean() > 0.01 else upright
+
+
+def _webp(data: bytes) -> Array | None:
+    """Upright, without alpha. Only some versions of OpenCV read a WebP's EXIF tag."""
+    picture = cv2.imdecode(np.frombuffer(data, np.uint8), cv2.IMREAD_COLOR | cv2.IMREAD_IGNORE_ORIENTATION)
+    if picture is None or not (tag := _WEBP_TURN.search(data)):
+        return picture
+    number = (tag[1] or tag[2])[0]
+    side = picture[:, ::-1] if number in (2, 4, 5, 7) else picture
+    return np.ascontiguousarray(np.rot90(side, {3: 2, 4: 2, 5: 1, 6: 3, 7: 3, 8: 1}.get(number, 0)))
 
 
 def _turned_like(stored: Array, upright: Array) -> Array:

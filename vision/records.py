@@ -15,6 +15,11 @@ class PuppetryError(Exception):
     """Something the user can put right. The message names the cause and is shown as it is."""
 
 
+def check_format(what: str, found: int, newest: int) -> None:
+    if found > newest:
+        raise PuppetryError(f"{what} was saved by a newer Video Puppetry. Update the add-on to use it")
+
+
 class State(IntEnum):
     """What is known of a puppet in one frame. The values are stored in takes."""
 

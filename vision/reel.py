@@ -8,16 +8,17 @@ from typing import Self
 import cv2
 
 from .images import decode
-from .records import Array, PuppetryError
+from .records import Array, PuppetryError, check_format
 
-_MAGIC = b"VPREEL01"  # the digits are the format's version
+FORMAT = 1
+_MAGIC = b"VPREEL"  # and the format, as two digits
 _FRAME = struct.Struct("<dI")  # seconds, bytes of JPEG
 
 
 class ReelWriter:
     def __init__(self, path: Path) -> None:
         self._file = path.open("wb", buffering=0)
-        self._file.write(_MAGIC)
+        self._file.write(_MAGIC + b"%02d" % FORMAT)
 
     def add(self, time: float, picture: Array) -> None:
         jpeg = cv2.imencode(".jpg", picture, (cv2.IMWRITE_JPEG_QUALITY, 88))[1].tobytes()
@@ -36,8 +37,9 @@ def index_reel(path: Path) -> list[tuple[float, int, int]]:
         raise PuppetryError(f"This take's footage is not on this computer any more ({path})")
     frames, end = [], path.stat().st_size
     with path.open("rb") as file:
-        if file.read(len(_MAGIC)) != _MAGIC:
-            raise PuppetryError(f"{path} is damaged, or was saved by a newer Video Puppetry")
+        if file.read(len(_MAGIC)) != _MAGIC or not (digits := file.read(2)).isdigit():
+            raise PuppetryError(f"This take's footage is damaged ({path})")
+        check_format("This take's footage", int(digits), FORMAT)
         while len(header := file.read(_FRAME.size)) == _FRAME.size:
             time, length = _FRAME.unpack(header)
             if file.tell() + length > end:

@@ -1,7 +1,6 @@
 """Where pictures come from: a camera, a video file or an image sequence."""
 
 import re
-import struct
 import time
 from abc import ABC, abstractmethod
 from collections.abc import Iterator
@@ -9,6 +8,7 @@ from pathlib import Path
 
 import cv2
 
+from . import mp4
 from .cameras import open_camera
 from .images import list_images, read_colour, shrink
 from .records import Array, PuppetryError, Source, SourceKind
@@ -114,7 +114,7 @@ class Video(Footage):
     def _open(self) -> cv2.VideoCapture:
         video = cv2.VideoCapture(str(self._path), cv2.CAP_FFMPEG)
         if not video.isOpened():
-            cause = "it was cut short" if _boxes_overrun(self._path) else "it is damaged, or is not a video"
+            cause = "it was cut short" if mp4.is_cut_short(self._path) else "it is damaged, or is not a video"
             raise PuppetryError(f"Cannot read {self._path.name}: {cause}")
         video.set(cv2.CAP_PROP_ORIENTATION_AUTO, 1)
         return video
@@ -140,31 +140,11 @@ class Video(Footage):
             )
 
     def _is_cut_short(self, reached: float) -> bool:
-        if _boxes_overrun(self._path):
+        if mp4.is_cut_short(self._path):
             return True
         # A clip trimmed on a phone counts up to a few seconds of frames that it does not show.
-        allowance = 0.15 if self._path.suffix.lower() == ".avi" else 5.0 if _has_boxes(self._path) else 1.0
+        allowance = 0.15 if self._path.suffix.lower() == ".avi" else 5.0 if mp4.is_mp4(self._path) else 1.0
         return self.count / self.rate - reached > allowance
-
-
-def _has_boxes(path: Path) -> bool:
-    with path.open("rb") as file:
-        return file.read(8)[4:] == b"ftyp"
-
-
-def _boxes_overrun(path: Path) -> bool:
-    """Whether an MP4 or MOV file is shorter than its own parts say."""
-    if not _has_boxes(path):
-        return False
-    end, length = 0, path.stat().st_size
-    with path.open("rb") as file:
-        while end + 16 <= length:
-            file.seek(end)
-            size, _, long_size = struct.unpack(">I4sQ", file.read(16))
-            if (size := long_size if size == 1 else size) < 8:
-                return False
-            end += size
-    return end > length
 
 
 class Sequence(Footage):

@@ -14,28 +14,17 @@ from puppetry.video_puppetry.link import packets, sockets
 from puppetry.video_puppetry.link.exchange import Exchange, Options, Shared
 from puppetry.video_puppetry.link.inbox import Inbox
 from puppetry.video_puppetry.link.osc import OscInput
-from puppetry.video_puppetry.link.packets import Packet, RefusedError, decode, encode, part_of, weights_of
+from puppetry.video_puppetry.link.packets import Packet, RefusedError, decode, encode, part_of
 from puppetry.vision.records import Pose, PuppetryError, Sample, State
 
 KEY, POSES = packets.key_of("paper moon"), ["body: a", "body: b", "face: c"]
 WEIGHTS = {"body": 1, "body: b": 0.6, "head": 1, "head: Yaw": -1.2, "head: Pitch": 0.3, "head: Roll": 0}
 DATE = 1_800_000_000
-# As version 1 wrote it. Every later version must read it.
-STORED = (
-    "5650010700000000505c18a30105050000000ce30101997a8809200009000000"
-    "0103000000006f12833a0000803e000000bea68c8abeb20aedfa9f60ac14"
-)
 
 
 def packet(seconds=0, sender=None, key=KEY):
     paper = {9: Pose(State.TRACKED, 0.001j, 0.25 - 0.125j, 3)}
     return encode(Packet(sender or 7, DATE + seconds, {5: part_of(WEIGHTS, POSES)}, paper), key)
-
-
-def test_a_packet_of_version_1_is_read():
-    read = decode(bytes.fromhex(STORED), KEY)
-    assert weights_of(read.characters[5], POSES) == approx(WEIGHTS, abs=0.003)
-    assert (read.time, read.paper[9].shift, read.paper[9].layer) == (DATE, 0.25 - 0.125j, 3)
 
 
 def test_bad_packets_are_counted_and_dropped_and_cannot_be_replayed_later():

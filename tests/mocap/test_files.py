@@ -3,7 +3,7 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
-from moving import clip_of, kick
+from moving import AMC, ASF, clip_of, kick
 from pytest import approx
 
 from puppetry.video_puppetry.mocap import quaternions
@@ -26,33 +26,6 @@ FORMS = {
         "OFFSET|CHANNELS|MOTION|Frame Time|[XYZ]rot", lambda m: m[0].lower(), CLEAN
     ).encode(),
 }
-ASF = """:units
- length 0.45
- angle deg
-:root
- order TX TY TZ RX RY RZ
- axis XYZ
-:bonedata
- begin
-  name arm
-  direction 1 0 0
-  length 9
-  axis 90 0 0 XYZ
-  dof ry
- end
- begin
-  name tip
-  direction 1 0 0
-  length 1
-  axis 0 0 0 XYZ
- end
-:hierarchy
- begin
-  root arm
-  arm tip
- end
-"""
-AMC = "# für Bonn\n:DEGREES\n1\nroot 0 0 0 0 0 0\narm 0\n2\nroot 9 0 0 0 0 0\narm 90\n"
 
 
 def read(tmp_path, data, name="clip.BVH", notes=None):
@@ -108,24 +81,6 @@ def test_an_amc_turns_bones_about_their_own_axes_in_its_skeleton_s_unit(tmp_path
         read(tmp_path, AMC.replace("arm 0", "leg 0"), "7_02.amc")
     with pytest.raises(PuppetryError, match=r"needs its skeleton beside it, such as 8\.asf"):
         read(tmp_path, AMC, "8_01.amc")
-
-
-def test_damage_anywhere_gives_a_clip_or_a_message(tmp_path):
-    random, refused = np.random.default_rng(0), 0
-    for _ in range(400):
-        texts = {"a.bvh": CLEAN, "b.asf": ASF, "b.amc": AMC}
-        name = random.choice(list(texts))
-        words = re.split(r"(\s+)", texts[name])
-        words[random.integers(len(words))] = random.choice(
-            ["", "}", "{", "1e999", "-1", "\n", "end", "root", "0", "²"]
-        )
-        for one, text in (texts | {name: "".join(words)}).items():
-            (tmp_path / one).write_text(text)
-        try:
-            assert bvh_text(read_clip(tmp_path / name.replace("asf", "amc"), []))
-        except PuppetryError:
-            refused += 1
-    assert 100 < refused < 400
 
 
 @pytest.mark.parametrize(

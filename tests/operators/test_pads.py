@@ -18,8 +18,9 @@ from pythonosc.udp_client import SimpleUDPClient
 
 from puppetry.operators import journals
 from puppetry.operators.activity import Activity
-from puppetry.operators.pad_perform import calibrate, perform_pads
+from puppetry.operators.pad_perform import perform_pads
 from puppetry.operators.perform import perform
+from puppetry.operators.wrists import calibrate
 from puppetry.video_puppetry.link.exchange import Exchange, Options, Shared
 from puppetry.video_puppetry.live.messages import Phase
 from puppetry.video_puppetry.live.snapshot import Request
@@ -320,3 +321,61 @@ def test_the_classroom_plays_without_the_add_on(root):
         for at in range(1, scene.frame_end, 6)
     ]
     assert (np.ptp(hands, axis=0).max(1) > 0.2).tolist() == [True] * 3
+
+
+def swinging(rig):
+    """Its arm has keys that turn it from 0 to 1 radian about Y, and its hips travel."""
+    for frame, share in ((1, 0), (101, 1)):
+        rig.pose.bones[ARM].rotation_quaternion = Euler((0, share, 0)).to_quaternion()
+        rig.pose.bones["Hips"].location.z = 2 * share
+        rig.pose.bones[ARM].keyframe_insert("rotation_quaternion", frame=frame)
+        rig.pose.bones["Hips"].keyframe_insert("location", frame=frame)
+
+
+def arm_and_hips(rig, frame):
+    bpy.context.scene.frame_set(frame)
+    return np.r_[np.ravel(rig.pose.bones[ARM].matrix_basis), rig.pose.bones["Hips"].location]
+
+
+def test_a_reaction_adds_to_the_motion_that_a_character_has(scene, kim):
+    swinging(kim)
+    before = [arm_and_hips(kim, frame) for frame in (20, 61, 100)]
+    scene.frame_set(40)
+    kim.pose.bones[ARM].rotation_quaternion @= Euler((0.7, 0, 0)).to_quaternion()
+    ops.add_pose(name="start")
+    scene.frame_set(61)
+    wanted = kim.pose.bones[ARM].rotation_quaternion.normalized() @ Euler((0.7, 0, 0)).to_quaternion()
+    ops.edit_pose(action="SHOW")
+    assert kim.pose.bones[ARM].rotation_quaternion.normalized()[:] == approx(wanted[:], abs=1e-3)
+    take(kim, lambda time: {"body": 1, "body: start": float(time < 0.8)}, 1, start=2)
+    assert [arm_and_hips(kim, frame) for frame in (20, 100)] == [approx(one, abs=1e-3) for one in before[::2]]
+    assert arm_and_hips(kim, 61)[-3:] == approx(before[1][-3:], abs=1e-3)
+    assert (kim.pose.bones[ARM].rotation_quaternion.normalized()[:], scene.frame_end) == (
+        approx(wanted[:], abs=1e-3),
+        101,
+    )
+    kim.video_puppetry_character.adds = False
+    assert showing(kim, 20) == "idle"
+
+
+def test_live_it_adds_as_it_will_when_baked_and_its_own_motion_plays_on(scene, kim):
+    swinging(kim)
+    settings, seen, action = scene.video_puppetry_pads, {}, kim.animation_data.action
+    settings.controller, settings.osc_port = "OSC", linking.free_port()
+    phone = SimpleUDPClient("127.0.0.1", settings.osc_port)
+
+    def tick(_seconds):
+        phone.send_message("/puppetry/point", [0.9, 0.5, 0.56])
+        seen[scene.frame_current] = arm_and_hips(kim, scene.frame_current)
+
+    performed(tick, 0.3, record=False)
+    assert (kim.animation_data.action, len(kim.animation_data.nla_tracks), len(bpy.data.actions)) == (
+        action,
+        0,
+        1,
+    )
+    unperformed = arm_and_hips(kim, 30)
+    performed(tick, 1.5)
+    frame = min(frame for frame in seen if frame >= 30)
+    assert (seen[frame][-1] > 0.3, np.abs(seen[frame] - unperformed).max() > 0.5) == (True, True)
+    assert arm_and_hips(kim, frame) == approx(seen[frame], abs=0.02)

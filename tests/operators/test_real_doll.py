@@ -16,7 +16,7 @@ from posing_doll import (
 )
 from searching import points
 
-from puppetry.operators import real_doll
+from puppetry.operators import real_doll, real_doll_setup
 from puppetry.operators.activity import Activity
 from puppetry.video_puppetry.live.snapshot import Request
 from puppetry.video_puppetry.scene import posing
@@ -57,17 +57,17 @@ def test_the_viewport_doll_takes_a_pose(scene, name, second):
 def test_from_calibration_to_a_found_clip(scene, real, tmp_path):
     boards = [[board_picture(view, camera) for camera in cameras()] for view in board_views(16)]
     real.left, real.right = film(tmp_path, "board", boards, 12)
-    list(steps(lambda activity: real_doll.calibrate(activity, [])))
+    list(steps(lambda activity: real_doll_setup.calibrate(activity, [])))
     assert real.summary.startswith(("189 mm", "190 mm", "191 mm"))
     real.left, real.right = film(tmp_path, "straight", [doll_pictures(joints_of(STRAIGHT))])
     assert not ops.measure_doll.poll()
     waiting, titles = [clicks()[0], *clicks()], set()
-    for activity in steps(real_doll.learn_colors):
+    for activity in steps(real_doll_setup.learn_colors):
         titles.add(activity.snapshot.title)
         if activity.snapshot.picture is not None:
             activity.clicks.append(waiting.pop(0))
     assert any("wrist and the elbow are too alike" in title for title in titles)
-    list(steps(real_doll.measure))
+    list(steps(real_doll_setup.measure))
     ops.add_doll()
     real.left, real.right = film(
         tmp_path, "kick", [doll_pictures(joints_of(KICK, turn)) for turn in (0.2, 1.2, -0.9)], 12

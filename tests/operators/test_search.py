@@ -8,7 +8,7 @@ from pytest import approx
 from rigging import degrees_apart, limbs, mixamo, retarget
 from searching import clips, serving, text_of, zipped
 
-from puppetry.operators.journals import user_folder
+from puppetry.operators.folders import user_folder
 from puppetry.operators.search import keep_results_live
 from puppetry.video_puppetry.mocap.feet import unit
 from puppetry.video_puppetry.scene import posing

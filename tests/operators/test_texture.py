@@ -199,3 +199,23 @@ def test_the_sample_shows_keyed_beside_textured(scene, root):
     bpy.ops.wm.open_mainfile(filepath=str(root / "sample_blends/texture.blend"))
     change = degrees(*(motion(bpy.data.objects[name]) for name in ("Keyed", "Textured")))
     assert change[::7].max() < 0.01 < 10 < change.max()
+
+
+def test_a_walk_that_is_keyed_after_mocap_is_textured_alone_and_a_later_strip_is_left(scene, from_file):
+    rig = blocked(mixamo())
+    for curve in fcurves_of(rig):  # every frame from -200 on has a key, as mocap does
+        for frame, value in [(frame, curve.evaluate(1 + frame % 60)) for frame in range(-200, -20)]:
+            curve.keyframe_points.insert(frame, value, options={"FAST"})
+        curve.update()
+    frames = np.r_[-190:-20:10, FRAMES]
+    before, layer = limbs(rig, frames), from_file()
+    change = np.abs(limbs(rig, frames) - before).max((1, 2, 3))
+    assert (layer.use_range, layer.first, layer.last) == (True, 1, 61)
+    assert change[:17].max() < 1e-5 < 0.02 < change[17:].max()
+    assert change[17:][KEYS].max() < 1e-3
+    scene.frame_set(61)
+    retarget(add_armature(bpy.context, "later", walk(0.4, 4), False), rig, as_strip=True)
+    bpy.context.view_layer.objects.active, layer.use_range = rig, False
+    kicking = limbs(rig, range(70, 90))
+    ops.update_texture()
+    assert (layer.pieces[-1].last, limbs(rig, range(70, 90))) == (61, approx(kicking, abs=0.02))

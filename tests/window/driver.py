@@ -163,3 +163,19 @@ def play(scenario):
         os._exit(0)
 
     bpy.app.timers.register(tick, first_interval=1, persistent=True)
+
+
+def settings():
+    return bpy.context.scene.video_puppetry
+
+
+def show_only(*names):
+    """Some panels, unfolded, at the top of the tab."""
+    panels = [cls for cls in sys.modules[f"{ADDON}.panels"]._CLASSES if issubclass(cls, bpy.types.Panel)]
+    for panel in reversed(panels):
+        if panel.is_registered:
+            bpy.utils.unregister_class(panel)
+    for panel in (one for one in panels if one.__name__.rpartition("_PT_")[2] in names):
+        panel.bl_options, panel.bl_parent_id, panel.bl_idname = set(), "", f"ONLY_{panel.__name__[15:]}"
+        bpy.utils.register_class(panel)
+    viewport().tag_redraw()

@@ -46,9 +46,9 @@ def long_shoot(tmp_path_factory):
 
 @pytest.fixture
 def play(blender, extension_zip, long_shoot, tmp_path, root):
-    def run(scenario):
-        for name in ("driver.py", "scenarios.py"):
-            shutil.copy(Path(__file__).with_name(name), tmp_path)
+    def run(*scenario):
+        for path in Path(__file__).parent.glob("*.py"):
+            shutil.copy(path, tmp_path)
         shutil.copy(extension_zip, tmp_path / "addon.zip")
         shutil.copytree(long_shoot.folder, tmp_path / "shoot")
         (tmp_path / "user").mkdir()
@@ -57,9 +57,9 @@ def play(blender, extension_zip, long_shoot, tmp_path, root):
             "--factory-startup",
             "--enable-event-simulate",
             "--python",
-            "scenarios.py",
+            "start.py",
             "--",
-            scenario,
+            *scenario,
         ]
         environment = os.environ | {"BLENDER_USER_RESOURCES": str(tmp_path / "user")}
         with (tmp_path / "log").open("w") as log:
@@ -95,7 +95,7 @@ def keep_screenshots(folder, target):
 
 
 def test_a_take_is_recorded_stopped_with_esc_and_undone_in_one_step(play, long_shoot, tmp_path):
-    seen = play("record")
+    seen = play("paper", "record")
     assert seen["rehearsal_moved"]
     assert len(seen["takes"]) == 1
     assert 3 < seen["takes"][0] < 13, "Esc did not end it"
@@ -117,7 +117,7 @@ def test_a_take_is_recorded_stopped_with_esc_and_undone_in_one_step(play, long_s
 
 
 def test_a_puppet_is_photographed_clicked_and_painted_and_the_table_is_marked(play):
-    seen = play("build")
+    seen = play("paper", "build")
     assert seen["cast"] == ["Puppet"]
     whole, clicked, painted = seen["kept"]
     assert 0.5 * whole < clicked < 0.95 * whole
@@ -130,7 +130,7 @@ def test_a_puppet_is_photographed_clicked_and_painted_and_the_table_is_marked(pl
 
 
 def test_faults_in_mid_take_lose_nothing_and_leave_nothing_running(play):
-    seen = play("faults")
+    seen = play("paper", "faults")
     assert "camera" in seen["no_camera"]
     assert seen["cancelled"] == [0, 0, []]
     assert "stopped unexpectedly" in seen["killed"][0]
@@ -143,7 +143,7 @@ def test_faults_in_mid_take_lose_nothing_and_leave_nothing_running(play):
 
 def test_joints_are_dragged_together_and_effects_and_a_voice_are_recorded_live(play, root, tmp_path):
     shutil.copy(root / "sample_blends/cutout_short.blend", tmp_path)
-    seen = play("theater")
+    seen = play("paper", "theater")
     assert seen["joint"][0] == "snail"
     assert seen["joint"][1:] == pytest.approx([0.1, -0.9, np.pi / 2], abs=0.05)
     assert seen["undone"]
@@ -155,7 +155,7 @@ def test_joints_are_dragged_together_and_effects_and_a_voice_are_recorded_live(p
 
 def test_a_clip_is_imported_stylized_and_retargeted(play, tmp_path):
     (tmp_path / "kick.bvh").write_text(bvh_text(kick()))
-    source, target = play("mocap")["ankles"]
+    source, target = play("rig", "mocap")["ankles"]
     assert source > 0.9
     assert target == pytest.approx(source - 0.9, abs=0.02)  # this rig's hips rest at its origin
 
@@ -175,7 +175,7 @@ def test_a_kick_is_found_and_placed_on_rigify_then_a_real_doll_is_read_and_a_tex
     }
     (tmp_path / "doll.json").write_text(json.dumps(films | {"clicks": clicks()}))
     (tmp_path / "rig.json").write_text(calibrated().text())
-    seen = play("search")
+    seen = play("rig", "search")
     assert (seen["real_hands"][0] > 1.5, seen["real_hands"][1]) == (True, [False, True])
     assert seen["doll_ankle"][1] < -0.6 < 0.7 < seen["doll_ankle"][2]
     assert "kick" in seen["page"][0].lower()
@@ -185,7 +185,7 @@ def test_a_kick_is_found_and_placed_on_rigify_then_a_real_doll_is_read_and_a_tex
 
 def test_a_pupil_is_performed_with_the_mouse_and_a_key_and_a_pose_is_dragged(play, tmp_path, root):
     shutil.copy(root / "sample_blends/classroom.blend", tmp_path)
-    seen = play("pads")
+    seen = play("rig", "pads")
     for idle, raised, lowered in (seen["live"], seen["baked"]):
         assert (idle[0] < 0.9, raised[0] > 1.4, lowered[0] < 0.9) == (True, True, True)
         assert (idle[1], raised[1], lowered[1]) == pytest.approx((0, 1, 0), abs=0.02)
@@ -193,6 +193,6 @@ def test_a_pupil_is_performed_with_the_mouse_and_a_key_and_a_pose_is_dragged(pla
 
 
 def test_the_sample_button_makes_a_scene_a_blend_and_a_film(play, tmp_path):
-    assert play("sample")["sample"] == ["Sample", 192, ""]
+    assert play("paper", "sample")["sample"] == ["Sample", 192, ""]
     assert (tmp_path / "sample/demo.blend").stat().st_size > 100_000
     assert cv2.VideoCapture(str(tmp_path / "sample/demo.mp4")).read()[1].std() > 20

@@ -41,9 +41,9 @@ def values_near(mode: str, rotations: Array, near: Array) -> Array:
         return values * np.where((values * near).sum(1, keepdims=True) < 0, -1, 1)
     if mode == "AXIS_ANGLE":
         values = values * np.where((values * near)[:, 1:].sum(1, keepdims=True) < 0, -1, 1)
-        return np.c_[near[:, 0] + _wrapped(values[:, 0] - near[:, 0]), values[:, 1:]]
+        return np.c_[near[:, 0] + wrapped(values[:, 0] - near[:, 0]), values[:, 1:]]
     other = values * [-1 if axis == mode[1] else 1 for axis in "XYZ"] + np.pi
-    one, two = _wrapped(values - near), _wrapped(other - near)
+    one, two = wrapped(values - near), wrapped(other - near)
     return near + np.where((np.abs(one).sum(1) <= np.abs(two).sum(1))[:, None], one, two)
 
 
@@ -53,8 +53,8 @@ def starting_near(mode: str, values: Array, start: Array) -> Array:
         return values if values[0] @ start >= 0 else -values
     if mode == "AXIS_ANGLE":
         return values
-    return values + (start + _wrapped(values[0] - start) - values[0]).round(9)
+    return values + (start + wrapped(values[0] - start) - values[0]).round(9)
 
 
-def _wrapped(angles: Array) -> Array:
+def wrapped(angles: Array) -> Array:
     return (angles + np.pi) % (2 * np.pi) - np.pi

@@ -42,12 +42,15 @@ class OscInput:
 
     def poll(self) -> None:
         for data in sockets.waiting(self._socket):
-            for message in _messages_in(data):
-                try:
-                    self._take(OscMessage(message))
-                    self._count += 1
-                except (ParseError, ValueError, IndexError, OverflowError):
-                    self._dropped += 1
+            self.put(data)
+
+    def put(self, data: bytes) -> None:
+        for message in _messages_in(data):
+            try:
+                self._take(OscMessage(message))
+                self._count += 1
+            except (ParseError, ValueError, IndexError, OverflowError):
+                self._dropped += 1
 
     def _take(self, message: OscMessage) -> None:
         """Three numbers, or one at an address that ends in /x, /y or /z, as a fader sends."""

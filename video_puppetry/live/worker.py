@@ -6,6 +6,7 @@ needs the firewall's leave, and Blender allows no threads.
 """
 
 import contextlib
+import errno
 import importlib.util
 import json
 import os
@@ -38,46 +39,29 @@ class Worker:
     """A running job. Leaving its `with` block always ends the process."""
 
     def __init__(self, job: Mapping[str, Any], files: Mapping[str, bytes] | None = None) -> None:
-        self.folder = Path(tempfile.mkdtemp(prefix="video-puppetry-"))
-        self.status = Status()
-        self.finished = False
-        self._heard_at = time.monotonic()
-        for name, data in {**(files or {}), messages.JOB_FILE: json.dumps(job).encode()}.items():
-            (self.folder / name).write_bytes(data)
-        self._statuses = Mailbox(self.folder / messages.STATUS_FILE, 1 << 17)
-        self._pictures = Mailbox(self.folder / messages.PICTURE_FILE, 3 * messages.LARGEST_PICTURE**2 + 8)
-        self._events = (self.folder / messages.EVENTS_FILE).open("w+b", buffering=0)
-        self._unread = b""
-        with (self.folder / messages.LOG_FILE).open("wb") as log:
-            self.process = subprocess.Popen(
-                [
-                    sys.executable,
-                    "-s",
-                    "-P",
-                    "-c",
-                    _BOOT,
-                    PACKAGE_FOLDER / "__init__.py",
-                    "worker",
-                    self.folder,
-                ],
-                stdin=subprocess.PIPE,
-                stdout=log,
-                stderr=log,
-                bufsize=0,
-                env=os.environ | {"PYTHONPATH": _library_path()},
-                creationflags=getattr(subprocess, "CREATE_NO_WINDOW", 0),
-            )
+        self.status, self.finished = Status(), False
+        self.picture: Array | None = None  # the latest
+        self.is_fresh = True  # the last poll brought a picture, or there has been none yet
+        self._heard_at, self._unread = time.monotonic(), b""
+        with contextlib.ExitStack() as stack:
+            self.folder = Path(tempfile.mkdtemp(prefix="video-puppetry-"))
+            stack.callback(shutil.rmtree, self.folder, ignore_errors=True)
+            for name, data in {**(files or {}), messages.JOB_FILE: json.dumps(job).encode()}.items():
+                (self.folder / name).write_bytes(data)
+            self._statuses = Mailbox(self.folder / messages.STATUS_FILE, 1 << 17)
+            stack.callback(self._statuses.close)
+            self._pictures = Mailbox(self.folder / messages.PICTURE_FILE, 3 * messages.LARGEST_PICTURE**2 + 8)
+            stack.callback(self._pictures.close)
+            self._events = stack.enter_context((self.folder / messages.EVENTS_FILE).open("w+b", buffering=0))
+            self.process = stack.enter_context(_start(self.folder))
+            stack.callback(self.process.kill)
+            self._opened = stack.pop_all()
 
     def __enter__(self) -> Self:
         return self
 
     def __exit__(self, *_: object) -> None:
-        self.process.kill()
-        self.process.wait()
-        for part in (self.process.stdin, self._events, self._statuses, self._pictures):
-            if part is not None:
-                part.close()
-        shutil.rmtree(self.folder, ignore_errors=True)
+        self._opened.close()
 
     def send(self, command: str, **details: Any) -> None:
         assert self.process.stdin is not None
@@ -85,10 +69,13 @@ class Worker:
             self.process.stdin.write(json.dumps({"command": command, **details}).encode() + b"\n")
 
     def poll(self, patience: float = 45.0) -> list[dict[str, Any]]:
-        """Update the status and return new events. Raises if the job failed, died or fell silent."""
+        """Catch up, and return new events. Raises if the job failed, died or fell silent."""
         has_exited = self.process.poll() is not None
         if (message := self._statuses.collect()) is not None:
             self.status, self._heard_at = Status.decode(message), time.monotonic()
+        if (message := self._pictures.collect()) is not None:
+            self.picture = messages.decode_picture(message)
+        self.is_fresh = message is not None or self.picture is None
         *lines, self._unread = (self._unread + self._events.read()).split(b"\n")
         events = [json.loads(line) for line in lines]
         for event in events:
@@ -103,15 +90,25 @@ class Worker:
             )
         return events
 
-    def picture(self) -> Array | None:
-        """The latest picture, if it is new."""
-        message = self._pictures.collect()
-        return None if message is None else messages.decode_picture(message)
-
     def _last_words(self) -> str:
+        if self.process.returncode == errno.ENOSPC:
+            return "the disk is full"
         lines = (self.folder / messages.LOG_FILE).read_text("utf-8", "replace").strip().splitlines()
         code = self.process.returncode
         return "it was killed" if code < 0 else lines[-1] if lines else f"exit code {code}"
+
+
+def _start(folder: Path) -> subprocess.Popen[bytes]:
+    with (folder / messages.LOG_FILE).open("wb") as log:
+        return subprocess.Popen(
+            [sys.executable, "-s", "-P", "-c", _BOOT, PACKAGE_FOLDER / "__init__.py", "worker", folder],
+            stdin=subprocess.PIPE,
+            stdout=log,
+            stderr=log,
+            bufsize=0,
+            env=os.environ | {"PYTHONPATH": _library_path()},
+            creationflags=getattr(subprocess, "CREATE_NO_WINDOW", 0),
+        )
 
 
 def _library_path() -> str:

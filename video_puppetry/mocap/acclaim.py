@@ -11,7 +11,7 @@ import numpy as np
 from ...vision.records import Array, PuppetryError
 from . import quaternions
 from .clip import Clip, Joint
-from .text import MOST_JOINTS, broken, numbers, read_lines
+from .text import DEEPEST, MOST_JOINTS, MOST_SAMPLES, broken, check_size, numbers, read_lines
 
 RATE = 120  # an AMC does not say; nearly all of CMU's are this
 _INCH = 0.0254
@@ -89,7 +89,11 @@ def _read_skeleton(path: Path) -> _Skeleton:
                 skeleton.children[word].append(name)
     if not skeleton.children["root"]:
         raise PuppetryError(f"{path.name} has no :hierarchy from its root. It is cut short, or is not an ASF")
-    return skeleton
+    level = ["root"]
+    for _ in range(DEEPEST):
+        if not (level := [child for name in level for child in skeleton.children[name]]):
+            return skeleton
+    raise PuppetryError(f"{path.name} has a chain of over {DEEPEST} joints, which is the most there may be")
 
 
 def _read_field(path: Path, number: int, bone: _Bone, word: str, words: list[str]) -> None:
@@ -115,6 +119,9 @@ def _read_field(path: Path, number: int, bone: _Bone, word: str, words: list[str
 def _read_motion(path: Path, skeleton: _Skeleton, notes: list[str]) -> tuple[dict[str, Array], bool]:
     """Each moving bone's (frames, dofs) values, and whether angles are in degrees."""
     lines = read_lines(path)
+    if len(lines) * len(skeleton.bones) > MOST_SAMPLES:  # only then is it worth counting
+        frames = sum(line.partition("#")[0].strip().isdigit() for line in lines)
+        check_size(path.name, frames, len(skeleton.bones))
     starts = [number - 1 for number, words in islice(_rows(lines), 2000) if words[0].isdigit()][:3]
     if len(starts) == 3:
         first_frames, in_degrees = _read_lines(path, lines[: starts[2]], skeleton, [])

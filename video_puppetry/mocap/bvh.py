@@ -10,10 +10,11 @@ import numpy as np
 from ...vision.records import Array, PuppetryError
 from . import quaternions
 from .clip import Clip, Joint
-from .text import MOST_JOINTS, broken, numbers, read_lines
+from .text import DEEPEST, MOST_JOINTS, broken, check_size, numbers, read_lines
 
 _CHANNELS = {f"{axis}{kind}".lower(): f"{axis}{kind}" for axis in "XYZ" for kind in ("position", "rotation")}
-_KEYWORDS = re.compile(r"[{}]|(?<!\S)(?:OFFSET|CHANNELS)(?!\S)", re.IGNORECASE)
+# The first choice is part of a name, such as Arm{L}.
+_KEYWORDS = re.compile(r"(\{[^\s{}]+\})|[{}]|(?<!\S)(?:OFFSET|CHANNELS)(?!\S)", re.IGNORECASE)
 
 
 def read_bvh(path: Path, notes: list[str]) -> Clip:
@@ -33,6 +34,7 @@ def read_bvh(path: Path, notes: list[str]) -> Clip:
     (frame_time,) = numbers(path, rest[1][0], header[1][2].split(), 1, "Frame Time")
     if not 1e-5 <= frame_time <= 60:
         raise broken(path, rest[1][0], f"a frame cannot last {frame_time:g} seconds")
+    check_size(path.name, len(rest) - 2, len(joints))
     table = _table(path, rest[2:], sum(len(joint.channels) for joint in joints), notes)
     if len(table) != count:
         notes.append(f"{path.name} says that it has {count:g} frames, and has {len(table)}. Those are used")
@@ -43,7 +45,9 @@ def _statements(lines: Sequence[str]) -> Iterator[tuple[int, list[str]]]:
     """Some writers put a whole joint on one line."""
     for number, line in enumerate(lines, 1):
         if not line.lstrip().startswith(("#", "//")):
-            parts = _KEYWORDS.sub(lambda found: f"\n{found[0]}" + "\n" * (found[0] in "{}"), line).split("\n")
+            parts = _KEYWORDS.sub(
+                lambda found: found[1] or f"\n{found[0]}" + "\n" * (found[0] in "{}"), line
+            ).split("\n")
             yield from ((number, part.split()) for part in parts if part.split())
 
 
@@ -60,6 +64,8 @@ def _hierarchy(path: Path, lines: Sequence[str]) -> list[Joint]:
         elif (word == "ROOT" and not inside) or (word == "JOINT" and in_joint):
             if len(joints) == MOST_JOINTS:
                 raise broken(path, number, f"a skeleton may have at most {MOST_JOINTS} joints")
+            if len(inside) == DEEPEST:
+                raise broken(path, number, f"a chain may have at most {DEEPEST} joints")
             opening = len(joints)
             joints.append(Joint(" ".join(words) or "Joint", inside[-1] if inside else -1, (0.0, 0.0, 0.0)))
         elif word == "END" and in_joint:
@@ -140,7 +146,7 @@ def bvh_text(clip: Clip) -> str:
 
     for index, joint in enumerate(clip.joints):
         close_down_to(joint.parent)
-        write(f"{'ROOT' if joint.parent < 0 else 'JOINT'} {joint.name}", "{")
+        write(f"{'ROOT' if joint.parent < 0 else 'JOINT'} {_as_name(joint.name)}", "{")
         open_joints.append(index)
         write(_offset(joint.offset), " ".join(["CHANNELS", str(len(joint.channels)), *joint.channels]))
         if joint.tip is not None:
@@ -156,6 +162,11 @@ def bvh_text(clip: Clip) -> str:
     row = " ".join(["%.6f"] * len(columns))
     lines += [row % tuple(values) for values in (np.array(columns).T.round(6) + 0.0).tolist()]
     return "\n".join(lines) + "\n"
+
+
+def _as_name(name: str) -> str:
+    """An ASF may call a bone something that a BVH would take for its own syntax."""
+    return _KEYWORDS.sub(lambda found: found[1] or f"{found[0].strip('{}')}_", name)
 
 
 def _offset(offset: Sequence[float]) -> str:

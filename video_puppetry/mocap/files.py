@@ -11,6 +11,7 @@ from .bvh import read_bvh
 from .clip import Clip
 from .humanoid import TYPICAL_LEG, Humanoid, find_humanoid, length_of
 
+LONGEST = 4 * 3600  # seconds
 _UNITS = (1.0, 0.1, 0.0254 / 0.45, 0.0254, 0.01, 0.001)  # the odd one is CMU's
 
 
@@ -20,12 +21,17 @@ def humanoid_of(clip: Clip) -> Humanoid | None:
     )
 
 
-def read_clip(path: Path, notes: list[str]) -> Clip:
-    """Every frame. What is odd but can be lived with is added to `notes`."""
+def read_clip(path: Path, notes: list[str], rate: float = 0) -> Clip:
+    """At the file's own rate, unless one is given. What is odd but can be lived with goes into `notes`."""
     if path.suffix.lower() == ".asf":
         raise PuppetryError(f"{path.name} is only a skeleton. Choose one of the AMC files beside it")
     is_amc = path.suffix.lower() == ".amc"
     clip = read_amc(path, notes) if is_amc else read_bvh(path, notes)
+    clip = replace(clip, frame_time=1 / rate) if rate else clip
+    if clip.times[-1] > LONGEST:
+        raise PuppetryError(
+            f"{path.name} lasts over {LONGEST // 3600} hours, at {clip.frame_time:g} s a frame. Check it"
+        )
     if (body := humanoid_of(clip)) is None:
         return clip
     places = clip.frames(slice(None, None, 1 + len(clip) // 40)).posed()[0]

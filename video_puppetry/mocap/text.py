@@ -10,6 +10,8 @@ from ...vision.records import PuppetryError
 
 LARGEST_FILE = 500_000_000  # bytes; an hour of a full body at 120 frames a second is about 330 MB
 MOST_JOINTS = 5000
+DEEPEST = 500  # joints in one chain
+MOST_SAMPLES = 50_000_000  # frames times joints; that hour has about 20 million
 
 
 def read_lines(path: Path) -> list[str]:
@@ -26,6 +28,14 @@ def read_lines(path: Path) -> list[str]:
     except UnicodeDecodeError:
         text = data.decode("latin-1")
     return re.split(r"\r\n?|\n", text) if "\x85" in text else text.splitlines()
+
+
+def check_size(name: str, frames: float, joints: int) -> None:
+    if frames * joints > MOST_SAMPLES:
+        raise PuppetryError(
+            f"{name} has {frames:,.0f} frames of {joints} joints, and a clip may have {MOST_SAMPLES:,} "
+            "in all. Split it into shorter clips"
+        )
 
 
 def broken(path: Path, line: int, cause: str) -> PuppetryError:

@@ -59,6 +59,11 @@ def new_armature(context: bpy.types.Context, name: str) -> bpy.types.Object:
     return obj
 
 
+def leave_pose_mode(context: bpy.types.Context) -> None:
+    if context.mode != "OBJECT":
+        bpy.ops.object.mode_set(mode="OBJECT")
+
+
 def select_only(context: bpy.types.Context, obj: bpy.types.Object) -> None:
     for other in context.selected_objects:
         other.select_set(False)

@@ -19,7 +19,10 @@ from ..theater.script import Character
 from . import changes, fixes, homes, joints, nla, retiming, scripts, soundtrack, stage, timeline
 from .cast import gather_cast, pinned_to, puppets_of
 from .character_baking import bake_characters
+from .characters import characters_of
 from .extras import sync_extras
+from .formats import require_readable
+from .own_motion import last_frame
 from .soundtrack import Clip
 from .timeline import Span
 
@@ -36,6 +39,7 @@ def bake(scene: bpy.types.Scene) -> list[str]:
     """Returns what the user should know, which the panel shows too. What cannot be baked is left out."""
     notes: list[str] = []
     settings = scene.video_puppetry
+    require_readable(scene, *puppets_of(scene).values(), *characters_of(scene).values())
     with changes.held():
         gather_cast(scene)
         timeline.find_scene(scene)
@@ -62,7 +66,7 @@ def bake(scene: bpy.types.Scene) -> list[str]:
         soundtrack.write_strips(
             scene, [*soundtrack.clips_of(scene, spans, notes), *_fired(films, spans)], notes
         )
-        timeline.show_layout(scene, spans)
+        timeline.show_layout(scene, spans, max(map(last_frame, characters_of(scene).values()), default=0))
         for stored in settings.effects:
             stored.problem = problems.get(stored.id, "")
         notes = list(dict.fromkeys(notes))

@@ -2,7 +2,7 @@
 
 import json
 import uuid
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 from pathlib import Path
 
 import bpy
@@ -11,11 +11,10 @@ import numpy as np
 from ...vision.records import Array, PuppetryError
 from ..curves.cutout_motion import LAYER_GAP, STAGE_Y, Mount
 from ..live.messages import CAST_PARTS
-from ..take import check_format
 from . import homes
 from .flats import find_node, new_flat, shape_flat
+from .formats import FORMAT, require_readable
 from .images import image_bytes, release_image, store_image
-from .puppet_settings import PUPPET_FORMAT
 
 
 def new_id() -> str:
@@ -70,7 +69,7 @@ def new_puppet(scene: bpy.types.Scene, name: str, mount: Mount) -> bpy.types.Obj
     """A puppet that has no pictures yet."""
     obj = new_flat(name, see_through=True)
     puppet = obj.video_puppetry
-    puppet.id, puppet.format = new_id(), PUPPET_FORMAT
+    puppet.id, puppet.format = new_id(), FORMAT
     puppet.pivot, puppet.pixel_size = (mount.pivot.real, mount.pivot.imag), mount.pixel_size
     cast = _cast_collection(scene)
     count = len(cast.objects)
@@ -117,7 +116,7 @@ def remove_puppet(obj: bpy.types.Object) -> None:
 def stored_parts(obj: bpy.types.Object) -> dict[str, bytes]:
     """The image files that the tracker needs."""
     puppet = obj.video_puppetry
-    check_format(f'The puppet "{obj.name}"', puppet.format, PUPPET_FORMAT)
+    require_readable(obj)
     if any(getattr(puppet, part) is None for part in CAST_PARTS):
         raise PuppetryError(f'The puppet "{obj.name}" has lost its photo. Remove it and add it again')
     return {part: image_bytes(getattr(puppet, part)) for part in CAST_PARTS}
@@ -146,6 +145,14 @@ def armed_puppets(scene: bpy.types.Scene) -> dict[str, bpy.types.Object]:
     return armed
 
 
+def write_blend(path: Path, blocks: Iterable[bpy.types.ID]) -> None:
+    """Never compressed: then Blender would not notice a full disk, and would keep the torn file."""
+    try:
+        bpy.data.libraries.write(str(path), set(blocks), compress=False)
+    except OSError as error:
+        raise PuppetryError(f"Cannot write {path}. Is the disk full?") from error
+
+
 def append_puppets(
     scene: bpy.types.Scene, path: Path, only: Collection[str] | None = None
 ) -> list[bpy.types.Object]:
@@ -161,6 +168,11 @@ def append_puppets(
     present = puppets_of(scene)
     wanted = [obj for obj in ours.objects if obj and is_puppet(obj) and obj.video_puppetry.id not in present]
     wanted = [obj for obj in wanted if only is None or obj.video_puppetry.id in only]
+    try:
+        require_readable(*wanted)
+    except PuppetryError:
+        _drop_unwanted(before, set())
+        raise
     for obj in wanted:
         obj.animation_data_clear()
         homes.note_baked(obj, ())

@@ -29,6 +29,11 @@ def held() -> Iterator[None]:
         _holds.pop()
 
 
+def setting(kind: Callable[..., Any], name: str, description: str, **options: Any) -> Any:
+    """A property that cannot be animated."""
+    return kind(name=name, description=description, **{"options": set(), **options})
+
+
 def directs(kind: Callable[..., Any], name: str, description: str, **options: Any) -> Any:
-    """A property that the film depends on. It cannot be animated, since it is baked."""
-    return kind(name=name, description=description, **{"update": changed, "options": set(), **options})
+    """A setting that the film depends on."""
+    return setting(kind, name, description, **{"update": changed, **options})

@@ -10,8 +10,8 @@ from ..curves.keys import Keys
 from ..pads.passes import mixed_weights
 from ..theater.script import Layer
 from . import nla
-from .actions import Channel
 from .characters import characters_of, idle_of, repertoire_of
+from .own_motion import added, bases_of, own_channels
 from .pose_values import owners_of, set_values, shape_keys_of
 from .timeline import Span, rate_of
 from .weight_curves import read_weights, write_weights
@@ -44,20 +44,21 @@ def _key_rig(
 ) -> None:
     """Once anyone has been performed, the others idle and blink too."""
     weights, keys = read_weights(rig, frames), shape_keys_of(rig)
-    channels: dict[bpy.types.ID, dict[Channel, Keys]] = {block: {} for block in (rig, *keys)}
+    values: dict[bpy.types.ID, dict[str, Array]] = {block: {} for block in (rig, *keys)}
     if has_takes or weights:
         repertoire = repertoire_of(rig)
-        values = repertoire.values(weights, frames / rate_of(scene))
+        table = repertoire.values(weights, frames / rate_of(scene))
         for path, columns in repertoire.columns.items():
             for block, _ in owners_of(rig, keys, path):
-                channels[block] |= {
-                    (path, at): Keys(frames, one) for at, one in enumerate(values[:, columns].T)
-                }
+                values[block][path] = table[:, columns]
     elif nla.baked_strip(rig)[1]:
         set_values(rig, idle_of(rig))
-    for block, own in channels.items():
+    for block, moved in values.items():
         nla.leave_tweak_mode(block)
-        if own and not nla.baked_strip(block)[1]:
+        if moved and not nla.has_fixes(block):
             nla.push_down(block)
-        if put_aside := nla.set_baked(block, own):
+        own = own_channels(rig) if moved and block == rig else set()
+        channels = added(own, bases_of(own, idle_of(rig)) if own else {}, moved)
+        baked = {channel: Keys(frames, column) for channel, column in channels.items()}
+        if put_aside := nla.set_baked(block, baked, "COMBINE" if own else "REPLACE"):
             notes.append(f'Baked keys that you edited are kept in the action "{put_aside}"')

@@ -13,10 +13,10 @@ from ..link.packets import MOST_POSES
 from ..pads.desk import WORDS, Bin, Column, Desk, Face, place_of
 from ..pads.repertoire import Repertoire, Turner, Values
 from ..pads.weights import BODY, FACE, Spot, weight_name
-from ..take import check_format
 from . import rigs
 from .cast import new_id
-from .pad_settings import CHARACTER_FORMAT, FACE_KEYS
+from .formats import FORMAT, require_readable
+from .pad_settings import FACE_KEYS
 from .pose_values import changes, values_now
 
 _SWAY = np.radians(4)  # at full noise
@@ -45,7 +45,7 @@ def add_character(scene: bpy.types.Scene, rig: bpy.types.Object) -> None:
     if rig in characters_of(scene).values():
         raise PuppetryError(f'"{rig.name}" is on the pads already')
     if not own.id:
-        own.format, own.idle, own.bins.add().name = CHARACTER_FORMAT, json.dumps(values_now(rig)), "Bin 1"
+        own.format, own.idle, own.bins.add().name = FORMAT, json.dumps(values_now(rig)), "Bin 1"
         own.head = "head" if rigs.is_rigify(rig) else _head_of(rig)
     if not own.id or own.id in characters_of(scene):  # a duplicate is another character
         own.id, own.weights = new_id(), None
@@ -67,7 +67,7 @@ def poses_of(rig: bpy.types.Object) -> Iterator[Any]:
 
 def idle_of(rig: bpy.types.Object) -> dict[str, list[float]]:
     """Channels that the rig has gained since are as they are now, and those that it has lost are left out."""
-    check_format(f'The character "{rig.name}"', rig.video_puppetry_character.format, CHARACTER_FORMAT)
+    require_readable(rig)
     stored = json.loads(rig.video_puppetry_character.idle)
     return {path: stored.get(path, values) for path, values in values_now(rig).items()}
 

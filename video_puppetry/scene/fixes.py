@@ -6,7 +6,7 @@ import bpy
 import numpy as np
 
 from ...vision.records import Array, PuppetryError
-from ..theater.part import wrapped
+from ..curves.rotation_modes import wrapped
 from ..theater.player import Fix
 from . import homes, nla
 from .actions import active_curve, curves_in, fcurves_of

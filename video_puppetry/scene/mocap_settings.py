@@ -13,6 +13,9 @@ from bpy.props import (
     StringProperty,
 )
 
+from .changes import setting
+from .formats import Versioned
+
 # Restyling needs SciPy, which loads slowly, so the operators supply the function.
 style_listeners: list[Callable[[bpy.types.Scene, bpy.types.Object], None]] = []
 
@@ -23,7 +26,7 @@ def _style_changed(settings: Any, context: bpy.types.Context) -> None:
 
 
 def _styles(kind: Callable[..., Any], name: str, description: str, **options: Any) -> Any:
-    return kind(name=name, description=description, update=_style_changed, options=set(), **options)
+    return setting(kind, name, description, update=_style_changed, **options)
 
 
 def _is_other_armature(settings: Any, obj: bpy.types.Object) -> bool:
@@ -40,7 +43,7 @@ class VideoPuppetryFollower(bpy.types.PropertyGroup):
     )
 
 
-class VideoPuppetryMocap(bpy.types.PropertyGroup):
+class VideoPuppetryMocap(Versioned, bpy.types.PropertyGroup):
     bones: CollectionProperty(
         type=VideoPuppetryRole, name="Bones", description="Its humanoid bones, if set by hand"
     )

@@ -24,12 +24,22 @@ def baked_strip(block: bpy.types.ID) -> tuple[bpy.types.NlaTrack, bpy.types.NlaS
     return None, None
 
 
+def has_fixes(block: bpy.types.ID) -> bool:
+    """Its active action, if any, is an offset from baked keys and not a motion of its own."""
+    return bool(baked_strip(block)[1] and block.animation_data.action_blend_type == "COMBINE")
+
+
+def refresh(block: bpy.types.ID) -> None:
+    """Have Blender play its animation again."""
+    block.update_tag(refresh={"OBJECT", "TIME"} if isinstance(block, bpy.types.Object) else set())
+
+
 def leave_tweak_mode(block: bpy.types.ID) -> None:
     if block.animation_data and block.animation_data.use_tweak_mode:
         block.animation_data.use_tweak_mode = False
 
 
-def set_baked(block: bpy.types.ID, channels: Mapping[Channel, Keys]) -> str:
+def set_baked(block: bpy.types.ID, channels: Mapping[Channel, Keys], blend_type: str = "REPLACE") -> str:
     """Replace the baked keys, or with no channels remove them.
 
     Keys that were edited in place are put aside, and the name of their action is returned.
@@ -39,6 +49,8 @@ def set_baked(block: bpy.types.ID, channels: Mapping[Channel, Keys]) -> str:
     if strip is not None and track is not None:
         action = strip.action
         if action.get(_SOURCE) == source:
+            if strip.blend_type != blend_type:
+                strip.blend_type = blend_type
             return ""
         track.strips.remove(strip)
         if action[_WRITTEN] != fingerprint(action):
@@ -52,7 +64,7 @@ def set_baked(block: bpy.types.ID, channels: Mapping[Channel, Keys]) -> str:
         action = action or new_action(f"{block.name} Performance", block)
         write_keys(action, channels)
         action[_SOURCE], action[_WRITTEN] = source, fingerprint(action)
-        _add_strip(block, action, track, "Performance")
+        _add_strip(block, action, track, "Performance").blend_type = blend_type
         block.animation_data.action_blend_type = "COMBINE"
     elif track is not None:
         if not track.strips:
@@ -60,9 +72,7 @@ def set_baked(block: bpy.types.ID, channels: Mapping[Channel, Keys]) -> str:
         block.animation_data.action_blend_type = "REPLACE"
         if action is not None:
             bpy.data.actions.remove(action)
-    block.update_tag(refresh={"OBJECT", "TIME"}) if isinstance(
-        block, bpy.types.Object
-    ) else block.update_tag()
+    refresh(block)
     return put_aside
 
 
@@ -128,6 +138,7 @@ def playing(obj: bpy.types.Object, action: bpy.types.Action, slot: Any = None) -
     try:
         yield
     finally:
+        data = obj.animation_data  # which raises if a script has deleted it meanwhile
         data.action, data.use_nla = before
         if was_slot:
             data.action_slot = was_slot

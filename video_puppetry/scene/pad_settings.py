@@ -1,6 +1,5 @@
 """What the pose pads store: poses on each rig, and the controllers and the link in the scene."""
 
-from collections.abc import Callable
 from typing import Any
 
 import bpy
@@ -20,14 +19,10 @@ from ..link.exchange import Options
 from ..live.snapshot import now
 from ..pads.desk import place_of, words_of
 from ..pads.puppeteer import Feel
-from .changes import directs
+from .changes import directs, setting
+from .formats import Versioned
 
-CHARACTER_FORMAT = 1
 FACE_KEYS = "ASDFGHJKLQWEYUIOPZXCVBNM"
-
-
-def _still(kind: Callable[..., Any], name: str, description: str, **options: Any) -> Any:
-    return kind(name=name, description=description, **{"options": set(), **options})
 
 
 def _set_words(pose: Any, words: str) -> None:
@@ -43,7 +38,7 @@ def _object(name: str, description: str) -> Any:
 
 def _color(name: str, default: tuple[float, ...]) -> Any:
     description = "Its color as the camera sees it. Pick it from the picture with the eyedropper"
-    return _still(
+    return setting(
         FloatVectorProperty, name, description, subtype="COLOR_GAMMA", min=0, max=1, default=default
     )
 
@@ -53,7 +48,7 @@ class VideoPuppetryPose(bpy.types.PropertyGroup):
         name="Weight", description="What takes and the link call it, even after it is renamed"
     )
     values: StringProperty(name="Values", description="Its channels, by data path")
-    place: _still(
+    place: setting(
         FloatVectorProperty,
         "Place",
         "Steps right, forward and up from its bin's center",
@@ -67,7 +62,7 @@ class VideoPuppetryPose(bpy.types.PropertyGroup):
         get=lambda pose: words_of(pose.place),
         set=_set_words,
     )
-    sticky: _still(
+    sticky: setting(
         FloatProperty,
         "Sticky",
         "The pose holds while the hand is within this many steps",
@@ -75,7 +70,7 @@ class VideoPuppetryPose(bpy.types.PropertyGroup):
         max=2,
         soft_max=0.5,
     )
-    key: _still(
+    key: setting(
         EnumProperty, "Key", "Hold this to show the face", items=[(key, key, "") for key in FACE_KEYS]
     )
     role: directs(
@@ -94,19 +89,18 @@ class VideoPuppetryBin(bpy.types.PropertyGroup):
     poses: CollectionProperty(
         type=VideoPuppetryPose, name="Poses", description="Those that blend with one another"
     )
-    active_pose: _still(IntProperty, "Pose", "The chosen pose", min=0)
+    active_pose: setting(IntProperty, "Pose", "The chosen pose", min=0)
 
 
-class VideoPuppetryCharacter(bpy.types.PropertyGroup):
+class VideoPuppetryCharacter(Versioned, bpy.types.PropertyGroup):
     id: StringProperty(name="ID", description="What takes know it by")
-    format: IntProperty(name="Format", description="The version of what is stored here")
     idle: StringProperty(name="Idle", description="Its pose while nobody performs it")
     bins: CollectionProperty(type=VideoPuppetryBin, name="Bins", description="Each has a pad")
-    active_bin: _still(IntProperty, "Bin", "The chosen bin", min=0)
+    active_bin: setting(IntProperty, "Bin", "The chosen bin", min=0)
     faces: CollectionProperty(
         type=VideoPuppetryPose, name="Faces", description="Poses that are mixed on held keys"
     )
-    active_face: _still(IntProperty, "Face", "The chosen face", min=0)
+    active_face: setting(IntProperty, "Face", "The chosen face", min=0)
     head: directs(StringProperty, "Head", "The bone that the performer's head turns")
     noise: directs(
         FloatProperty,
@@ -116,6 +110,12 @@ class VideoPuppetryCharacter(bpy.types.PropertyGroup):
         min=0,
         max=1,
         subtype="FACTOR",
+    )
+    adds: directs(
+        BoolProperty,
+        "Add to Its Motion",
+        "Poses add to the motion that it has already, such as a walk. Otherwise they replace it",
+        default=True,
     )
     weights: _object("Weights", "The Empty whose F-curves are the weights of its poses")
 
@@ -145,13 +145,13 @@ _SOURCES = {
 
 
 def _source(name: str, description: str, *kinds: str) -> Any:
-    return _still(EnumProperty, name, description, items=[(kind, *_SOURCES[kind]) for kind in kinds])
+    return setting(EnumProperty, name, description, items=[(kind, *_SOURCES[kind]) for kind in kinds])
 
 
-class VideoPuppetryPads(bpy.types.PropertyGroup):
+class VideoPuppetryPads(Versioned, bpy.types.PropertyGroup):
     columns: CollectionProperty(type=VideoPuppetryColumn, name="Characters", description="From left to right")
-    active_column: _still(IntProperty, "Character", "The chosen character", min=0)
-    passes: _still(
+    active_column: setting(IntProperty, "Character", "The chosen character", min=0)
+    passes: setting(
         EnumProperty,
         "Perform",
         "What is performed. The rest plays from earlier takes. Shift chooses several",
@@ -164,7 +164,7 @@ class VideoPuppetryPads(bpy.types.PropertyGroup):
         options={"ENUM_FLAG"},
     )
     controller: _source("Hand", "What moves over the pads", "MOUSE", "EMPTY", "BALL", "PAPER", "OSC")
-    use_wrists: _still(BoolProperty, "Two Wrists", "Mimic the poses with both hands, in place of the pads")
+    use_wrists: setting(BoolProperty, "Two Wrists", "Mimic the poses with both hands, in place of the pads")
     hand: _object("Object", "It is at the map's edges at -1 and 1 in X and Y, and highest at 1 in Z")
     other_hand: _object("Right Wrist", "The second of the two wrists")
     color: _color("Color", (1, 0.35, 0.05))
@@ -174,13 +174,13 @@ class VideoPuppetryPads(bpy.types.PropertyGroup):
     profiles: CollectionProperty(
         type=VideoPuppetryProfile, name="Performers", description="Each one's calibration"
     )
-    profile: _still(
+    profile: setting(
         StringProperty,
         "Performer",
         "Whose wrists these are. Each name has its own calibration",
         default="Performer",
     )
-    decay: _still(
+    decay: setting(
         FloatProperty,
         "Decay",
         "The weight that a dropped pose loses in a second",
@@ -188,7 +188,7 @@ class VideoPuppetryPads(bpy.types.PropertyGroup):
         min=0.1,
         max=20,
     )
-    rise: _still(
+    rise: setting(
         FloatProperty,
         "Face Rise",
         "The weight that a held face gains in a second",
@@ -196,7 +196,7 @@ class VideoPuppetryPads(bpy.types.PropertyGroup):
         min=0.1,
         max=60,
     )
-    fall: _still(
+    fall: setting(
         FloatProperty,
         "Face Fall",
         "The weight that a face then loses in a second",
@@ -204,13 +204,13 @@ class VideoPuppetryPads(bpy.types.PropertyGroup):
         min=0.1,
         max=60,
     )
-    lift: _still(
+    lift: setting(
         FloatProperty, "Lift", "Below this height, all characters idle", default=Feel.lift, min=0.01, max=0.3
     )
-    osc_port: _still(
+    osc_port: setting(
         IntProperty, "OSC Port", "The UDP port that OSC comes to", default=9000, min=1024, max=65535
     )
-    osc_is_open: _still(
+    osc_is_open: setting(
         BoolProperty,
         "OSC from Any Device",
         "OSC has no passphrase: anyone on this network can then move your characters",
@@ -221,20 +221,22 @@ class VideoPuppetryPads(bpy.types.PropertyGroup):
         return self.columns[self.active_column].rig if self.active_column < len(self.columns) else None
 
 
-class VideoPuppetryLink(bpy.types.PropertyGroup):
-    sends: _still(BoolProperty, "Send", "While you perform, send weights and paper puppets to other Blenders")
-    peers: _still(
+class VideoPuppetryLink(Versioned, bpy.types.PropertyGroup):
+    sends: setting(
+        BoolProperty, "Send", "While you perform, send weights and paper puppets to other Blenders"
+    )
+    peers: setting(
         StringProperty,
         "To",
         "Addresses, such as 192.168.1.20:7401, with commas between",
         default="localhost:7401",
     )
-    listens: _still(BoolProperty, "Receive", "While you rehearse or record, play what other Blenders send")
-    port: _still(IntProperty, "Port", "The UDP port to listen on", default=Options.port, min=1024, max=65535)
-    is_open: _still(
+    listens: setting(BoolProperty, "Receive", "While you rehearse or record, play what other Blenders send")
+    port: setting(IntProperty, "Port", "The UDP port to listen on", default=Options.port, min=1024, max=65535)
+    is_open: setting(
         BoolProperty, "From Other Computers", "It needs a passphrase, and Blender's online access"
     )
-    delay: _still(
+    delay: setting(
         FloatProperty,
         "Delay",
         "Seconds that packets wait, to play smoothly",

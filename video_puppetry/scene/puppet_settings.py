@@ -17,8 +17,8 @@ from bpy.props import (
 
 from . import homes
 from .changes import changed, directs, held
+from .formats import Versioned
 
-PUPPET_FORMAT = 1
 # Remaking a cutout needs OpenCV, so the operators supply the function.
 cutout_listeners: list[Callable[[bpy.types.Object], None]] = []
 CHANNEL_ITEMS = (
@@ -63,9 +63,8 @@ def puppet_property(name: str, description: str, update: Callable[..., None] = c
     )
 
 
-class VideoPuppetryPuppet(bpy.types.PropertyGroup):
+class VideoPuppetryPuppet(Versioned, bpy.types.PropertyGroup):
     id: StringProperty(name="ID", description="What takes know this puppet by. Empty on other objects")
-    format: IntProperty(name="Format", description="Version of the stored puppet")
     armed: BoolProperty(
         name="Armed", description="Look for this puppet and record it", default=True, options=set()
     )

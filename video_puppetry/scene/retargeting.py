@@ -1,5 +1,7 @@
 """Giving a character a clip's motion, as an action or as a strip."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import replace
 
 import bpy
@@ -42,52 +44,69 @@ def give_motion(
     frames = np.arange(len(motion)) + (scene.frame_current if first_frame is None else first_frame)
     rest = rigs.rest_clip(obj)
     carriage = _on_its_root(obj, retarget(motion, actor, rest, body, options))
-    data = obj.animation_data_create()
-    joins_motion, own_frames = as_strip and bool(data.action or data.nla_tracks), rigs.frames_of(scene, obj)
-    follows_on = joins_motion and frames[0] > own_frames[0]
-    is_followed = joins_motion and (own_frames[-1] > frames[-1] or cycles(fcurves_of(obj)))
     if as_strip:
         carriage = _going_on_from(_legs_now(scene, obj, body), rest, body, carriage)
+    data = obj.animation_data_create()
     nla.leave_tweak_mode(obj)
     before, slot = data.action, getattr(data, "action_slot", None)
-    settings, poses = (
+    with _keying(obj, f"{obj.name} {name}", None if as_strip else before) as action:
+        yield from drive(scene, obj, body, carriage, frames)
+    if as_strip:
+        _restore(data, before, slot)
+        _add_as_strip(scene, obj, action, name, frames)
+    else:
+        data.action_blend_type = "REPLACE"  # it is the whole motion, and not a fix
+        for kept in filter(None, (before, action)):  # either may be unlinked to key the next
+            kept.use_fake_user = True
+    scene.frame_end = max(scene.frame_end, int(frames[-1]))
+    scene.frame_set(scene.frame_current)
+
+
+@contextmanager
+def _keying(obj: bpy.types.Object, name: str, copied: bpy.types.Action | None) -> Iterator[bpy.types.Action]:
+    """The rig plays only a new action, which goes again if the work does not end."""
+    data, poses = obj.animation_data, [bone.matrix_basis.copy() for bone in obj.pose.bones]
+    before, slot, settings = (
+        data.action,
+        getattr(data, "action_slot", None),
         (data.use_nla, data.action_blend_type),
-        [bone.matrix_basis.copy() for bone in obj.pose.bones],
     )
-    if before and not as_strip:
-        data.action = before.copy()
+    if copied:
+        data.action = copied.copy()
     else:
         assign_action(obj, new_action(name, obj))
     action, data.use_nla, data.action_blend_type = data.action, False, "REPLACE"
-    action.name = f"{obj.name} {name}"
+    action.name = name
     try:
-        yield from drive(scene, obj, body, carriage, frames)
+        yield action
     except BaseException:
-        _restore(data, before, slot)
         bpy.data.actions.remove(action)
+        _restore(obj.animation_data, before, slot)
         for bone, pose in zip(obj.pose.bones, poses, strict=True):
             bone.matrix_basis = pose
         raise
     finally:
-        data.use_nla, data.action_blend_type = settings
-    if as_strip:
-        _restore(data, before, slot)
-        loops = cycles(fcurves_of(obj))
-        if (own := nla.push_down(obj)) and loops:
-            nla.play_between(
-                own, min(own.frame_start, scene.frame_start), max(own.frame_end, scene.frame_end)
-            )
-        assign_action(obj, action)
-        strip, data.use_nla = nla.push_down(obj, name), True
-        strip.extrapolation, strip.blend_type = "NOTHING" if is_followed else "HOLD_FORWARD", "REPLACE"
-        blend = min(_BLEND_IN * rate_of(scene), len(frames) / 3)
-        strip.blend_in, strip.blend_out = follows_on * blend, is_followed * blend
-    else:
-        data.action_blend_type = "REPLACE"  # it is the whole motion, and not a fix
-        if before:
-            before.use_fake_user = True
-    scene.frame_end = max(scene.frame_end, int(frames[-1]))
-    scene.frame_set(scene.frame_current)
+        obj.animation_data.use_nla, obj.animation_data.action_blend_type = settings
+
+
+def _add_as_strip(
+    scene: bpy.types.Scene, obj: bpy.types.Object, action: bpy.types.Action, name: str, frames: Array
+) -> None:
+    """It blends in from any motion before it, and out to any after it."""
+    data, loops = obj.animation_data, cycles(fcurves_of(obj))
+    if (own := nla.push_down(obj)) and loops:
+        nla.play_between(own, min(own.frame_start, scene.frame_start), max(own.frame_end, scene.frame_end))
+    nla.set_baked(obj, {})  # a performance on the pads is baked again, above it
+    has_motion, own_frames = bool(data.nla_tracks), rigs.frames_of(scene, obj)
+    follows_on = has_motion and frames[0] > own_frames[0]
+    is_followed = has_motion and (own_frames[-1] > frames[-1] or loops)
+    assign_action(obj, action)
+    strip, data.use_nla = nla.push_down(obj, name), True
+    strip.extrapolation, strip.blend_type = "NOTHING" if is_followed else "HOLD_FORWARD", "REPLACE"
+    blend = min(_BLEND_IN * rate_of(scene), len(frames) / 3)
+    strip.blend_in, strip.blend_out = follows_on * blend, is_followed * blend
+    if obj.video_puppetry_texture.layers:
+        data.action_blend_type = "COMBINE"  # a new key is still a fix
 
 
 def _on_its_root(obj: bpy.types.Object, carriage: Carriage) -> Carriage:

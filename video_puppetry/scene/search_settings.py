@@ -19,7 +19,9 @@ from bpy.props import (
 from ...vision.records import Array
 from ..search.pose import BONES, PARTS
 from ..search.query import LONGEST_GAP, Query
+from .changes import setting
 from .doll import is_doll
+from .formats import Versioned
 
 WEIGHTS = ("trunk", "left_arm", "right_arm", "left_leg", "right_leg")  # in the order of PARTS
 _PRESETS = {"ALL": (1, 1, 1, 1, 1), "LEGS": (0, 0, 0, 1, 1), "UPPER": (1, 1, 1, 0, 0)}
@@ -38,10 +40,6 @@ def _weight(name: str) -> Any:
     return FloatProperty(
         name=name, description=description, default=1, min=0, max=1, subtype="FACTOR", options=set()
     )
-
-
-def _switch(name: str, description: str, default: bool = False) -> Any:
-    return BoolProperty(name=name, description=description, default=default, options=set())
 
 
 class VideoPuppetryFolder(bpy.types.PropertyGroup):
@@ -86,13 +84,18 @@ class VideoPuppetryRealDoll(bpy.types.PropertyGroup):
     build: StringProperty(name="Build", description="The doll's measurements")
 
 
-class VideoPuppetrySearch(bpy.types.PropertyGroup):
+class VideoPuppetrySearch(Versioned, bpy.types.PropertyGroup):
     folders: CollectionProperty(type=VideoPuppetryFolder, name="Folders", description="Your own mocap")
     real: PointerProperty(
         type=VideoPuppetryRealDoll, name="Real Doll", description="Its cameras, colors and size"
     )
-    use_starter: _switch("Starter Motions", "Search the few simple motions that come with the add-on", True)
-    use_cmu: _switch("CMU Library", "Search the CMU library", True)
+    use_starter: setting(
+        BoolProperty,
+        "Starter Motions",
+        "Search the few simple motions that come with the add-on",
+        default=True,
+    )
+    use_cmu: setting(BoolProperty, "CMU Library", "Search the CMU library", default=True)
     doll: PointerProperty(
         type=bpy.types.Object,
         name="Doll",
@@ -117,8 +120,11 @@ class VideoPuppetrySearch(bpy.types.PropertyGroup):
     right_arm: _weight("Right Arm")
     left_leg: _weight("Left Leg")
     right_leg: _weight("Right Leg")
-    mirror: _switch(
-        "Mirrored Too", "Also find clips that do it with the other side, and swap their sides", True
+    mirror: setting(
+        BoolProperty,
+        "Mirrored Too",
+        "Also find clips that do it with the other side, and swap their sides",
+        default=True,
     )
     longest_gap: FloatProperty(
         name="Longest Gap",
@@ -129,16 +135,22 @@ class VideoPuppetrySearch(bpy.types.PropertyGroup):
         options=set(),
     )
     words: StringProperty(name="Words", description="Only clips whose description has all of these words")
-    follow: _switch("Follow the Doll", "Search again as you pose the doll, with its pose after the key poses")
-    previews: _switch("Previews", "Play the results along the bottom of the viewport", True)
+    follow: setting(
+        BoolProperty,
+        "Follow the Doll",
+        "Search again as you pose the doll, with its pose after the key poses",
+    )
+    previews: setting(
+        BoolProperty, "Previews", "Play the results along the bottom of the viewport", default=True
+    )
     character: PointerProperty(
         type=bpy.types.Object,
         name="Onto",
         description="The rig that gets a result. Without one, a mannequin is added",
         poll=_is_character,
     )
-    lock_feet: _switch("Lock Feet", "Hold feet still on the ground", True)
-    in_place: _switch("In Place", "Take the travel out")
+    lock_feet: setting(BoolProperty, "Lock Feet", "Hold feet still on the ground", default=True)
+    in_place: setting(BoolProperty, "In Place", "Take the travel out")
 
 
 def query_of(settings: Any, doll: Array | None) -> Query:

@@ -29,6 +29,7 @@ from . import (
 )
 from .changes import directs
 from .effect_settings import VideoPuppetryEffect
+from .formats import Versioned
 from .puppet_settings import VideoPuppetryPuppet, image_property, puppet_property
 from .timeline_settings import VideoPuppetryScene, VideoPuppetrySound, VideoPuppetryTake
 
@@ -54,7 +55,7 @@ def _select_active(settings: Any, context: bpy.types.Context) -> None:
             context.view_layer.objects.active = chosen
 
 
-class VideoPuppetrySettings(bpy.types.PropertyGroup):
+class VideoPuppetrySettings(Versioned, bpy.types.PropertyGroup):
     cast: PointerProperty(type=bpy.types.Collection, name="Cast", description="The collection of puppets")
     active_puppet: IntProperty(name="Puppet", description="The puppet to edit", min=0, update=_select_active)
     takes: CollectionProperty(type=VideoPuppetryTake, name="Takes", description="Recorded performances")

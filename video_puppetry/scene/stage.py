@@ -19,6 +19,12 @@ def is_set_up(scene: bpy.types.Scene) -> bool:
     return scene.camera is not None and bool(scene.video_puppetry.has_stage)
 
 
+def is_wanted(scene: bpy.types.Scene) -> bool:
+    """There are paper puppets, and no stage for them."""
+    cast = scene.video_puppetry.cast
+    return bool(cast and cast.objects) and not is_set_up(scene)
+
+
 def set_up_stage(scene: bpy.types.Scene, frame_size: Size | None = None) -> None:
     """Running it again puts the same objects right. The film takes the frames' shape, if that is known."""
     settings, render = scene.video_puppetry, scene.render

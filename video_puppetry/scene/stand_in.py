@@ -6,17 +6,20 @@ performance, and can then be put right.
 """
 
 import json
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from contextlib import suppress
 
 import bpy
 import numpy as np
 
-from .actions import ROTATIONS, curves_of_strip, fcurves_of
+from ..curves.keys import Keys
+from . import nla
+from .actions import ROTATIONS, Channel, curves_of_strip, fcurves_of
 from .pose_values import set_value
 
 _NOTE = "video_puppetry_before_performance"
 _POSE_NOTE = "video_puppetry_pose_before_performance"
+_LIVE, _UNDER = "Live Performance", "Under the Performance"  # NLA tracks
 _PATHS = ("location", "scale", *ROTATIONS, "hide_viewport", "ortho_scale")
 
 
@@ -47,16 +50,42 @@ def take_over_pose(block: bpy.types.ID, paths: Collection[str]) -> None:
         if any(curve.data_path in paths for one in strips for curve in curves_of_strip(one)):
             tracks.append(track)
     curves = [curve for curve in fcurves_of(block) if curve.data_path in paths and not curve.mute]
+    muted = [(curve.data_path, curve.array_index) for curve in curves]
+    block[_POSE_NOTE] = json.dumps(
+        {"values": _values_of(block, paths), "muted": muted, "tracks": [track.name for track in tracks]}
+    )
+    for one in (*tracks, *curves):
+        one.mute = True
+
+
+def play_on_top(rig: bpy.types.Object, channels: Mapping[Channel, float]) -> None:
+    """In place of its baked performance, while its own motion plays on underneath."""
+    if _POSE_NOTE not in rig:
+        track, paths = nla.baked_strip(rig)[0], {path for path, _ in channels}
+        rig[_POSE_NOTE] = json.dumps(
+            {
+                "values": _values_of(rig, paths),
+                "muted": [],
+                "tracks": [track.name] if track and not track.mute else [],
+            }
+        )
+        if track:
+            track.mute = True
+        else:
+            nla.push_down(rig, _UNDER)
+        nla.set_layer(rig, _LIVE, {channel: Keys(np.zeros(1), np.zeros(1)) for channel in channels})
+    if strip := nla.strip_named(rig, _LIVE):
+        for curve in curves_of_strip(strip):
+            curve.keyframe_points[0].co[1] = channels.get((curve.data_path, curve.array_index), 0)
+        strip.action.update_tag()
+
+
+def _values_of(block: bpy.types.ID, paths: Collection[str]) -> dict[str, list[float]]:
     values = {}
     for path in paths:
         with suppress(ValueError):  # it belongs to another block
             values[path] = np.ravel(block.path_resolve(path)).tolist()
-    muted = [(curve.data_path, curve.array_index) for curve in curves]
-    block[_POSE_NOTE] = json.dumps(
-        {"values": values, "muted": muted, "tracks": [track.name for track in tracks]}
-    )
-    for one in (*tracks, *curves):
-        one.mute = True
+    return values
 
 
 def _restore_poses() -> None:
@@ -71,9 +100,9 @@ def _restore_poses() -> None:
         for path, values in note["values"].items():
             with suppress(ValueError):
                 set_value(block, path, values)
-        block.update_tag(refresh={"OBJECT", "TIME"}) if isinstance(
-            block, bpy.types.Object
-        ) else block.update_tag()
+        nla.remove_layer(block, _LIVE)
+        nla.lift(block, _UNDER)
+        nla.refresh(block)
 
 
 def restore_puppets() -> None:

@@ -14,7 +14,7 @@ from ..mocap.clip import Clip
 from ..mocap.humanoid import Humanoid
 from ..stylize import moments
 from ..stylize.warp import Timing, warp
-from ..work import finish
+from ..work import Work, finish
 from . import moment_markers, nla, rigs
 from .actions import (
     Channel,
@@ -33,7 +33,7 @@ _WARP_TOLERANCE = 0.01  # frames
 _latest: dict[str, Original] = {}  # the last motion that was read, so that a slider need not wait
 
 
-def start(scene: bpy.types.Scene, obj: bpy.types.Object) -> None:
+def start(scene: bpy.types.Scene, obj: bpy.types.Object) -> Work[None]:
     settings = obj.video_puppetry_mocap
     nla.leave_tweak_mode(obj)
     if not any(len(curve.keyframe_points) > 1 for curve in fcurves_of(obj)):
@@ -44,26 +44,27 @@ def start(scene: bpy.types.Scene, obj: bpy.types.Object) -> None:
     obj.animation_data.action_blend_type = "COMBINE"  # so that a new key is a fix, and hides nothing
     settings.original, settings.filtered_by = action, 0
     try:
-        find_keys(scene, obj)
-    except PuppetryError:
+        yield from find_keys(scene, obj)
+    except BaseException:
         stop(scene, obj)
         raise
 
 
-def find_keys(scene: bpy.types.Scene, obj: bpy.types.Object) -> None:
+def find_keys(scene: bpy.types.Scene, obj: bpy.types.Object) -> Work[None]:
     """Pins and protected ranges stay."""
     settings, frames = obj.video_puppetry_mocap, _frames(obj)
-    kept = moment_markers.moments_of(scene, obj) if settings.moments else {"Pin": [], "Protect": []}
-    moment_markers.show(scene, None)
-    _latest.clear()
-    jumps, settings.filtered_by = [], 0
+    jumps = []
     if obj.type == "ARMATURE":
-        clip, body = _motion(scene, obj, frames)
+        clip, body = yield from _motion(scene, obj, frames)
         keys, jumps = moments.key_frames(clip, body), list(moments.flights(clip) if body else ())
     else:
         values = transform_values(curves_of_strip(_strip_of(obj)), frames).values()
         paths = [path[:, None] / max(np.ptp(path), 1e-3) for columns in values for path in columns.T]
         keys = moments.keys_of_paths(paths, len(frames), 1 / rate_of(scene))
+    kept = moment_markers.moments_of(scene, obj) if settings.moments else {"Pin": [], "Protect": []}
+    moment_markers.show(scene, None)
+    _latest.clear()
+    settings.filtered_by = 0
     settings.moments = json.dumps(
         kept | {"Key": frames[keys].tolist(), "Jump": [frames[list(j)].tolist() for j in jumps]}
     )
@@ -72,8 +73,19 @@ def find_keys(scene: bpy.types.Scene, obj: bpy.types.Object) -> None:
 
 
 def restyle(scene: bpy.types.Scene, obj: bpy.types.Object) -> None:
-    settings, frames, strip = obj.video_puppetry_mocap, _frames(obj), _strip_of(obj)
+    frames, strip = _frames(obj), _strip_of(obj)
     _filter(scene, obj)
+    keys = _warp_keys(scene, obj, frames)
+    end = int(keys.frames[-1])
+    _play_warped([strip, *other_strips(obj)], keys, frames)
+    obj.update_tag(refresh={"OBJECT", "TIME"})
+    if frames[-1] <= scene.frame_end < end:
+        scene.frame_end = end
+
+
+def _warp_keys(scene: bpy.types.Scene, obj: bpy.types.Object, frames: Array) -> Keys:
+    """From the frame that plays to the action's own."""
+    settings = obj.video_puppetry_mocap
     found = {
         kind: (np.array(at, int) - frames[0]).tolist()
         for kind, at in moment_markers.moments_of(scene, obj).items()
@@ -86,9 +98,11 @@ def restyle(scene: bpy.types.Scene, obj: bpy.types.Object) -> None:
     times = warp(found["Key"] * (not settings.show_original), len(frames), 1 / rate_of(scene), timing)
     at_keys = np.searchsorted(times, np.array(found["Key"]) - 1e-6).clip(0, len(times) - 1)
     kept = needed_keys([times], _WARP_TOLERANCE, at_keys)
-    keys = Keys(frames[0] + kept, frames[0] + times[kept], slopes=slopes_of(times)[kept])
-    strips = strip, *other_strips(obj)
-    start, end = frames[0], frames[0] + max(len(times) - 1, 1)
+    return Keys(frames[0] + kept, frames[0] + times[kept], slopes=slopes_of(times)[kept])
+
+
+def _play_warped(strips: list[bpy.types.NlaStrip], keys: Keys, frames: Array) -> None:
+    start, end = frames[0], max(keys.frames[-1], frames[0] + 1)
     # Keys outside the stylized frames, as a prop may have, play on at normal speed.
     ranges = np.array(
         [one.action.curve_frame_range[:] for one in strips if one.blend_type != "COMBINE"]
@@ -101,9 +115,6 @@ def restyle(scene: bpy.types.Scene, obj: bpy.types.Object) -> None:
         one.frame_start, one.frame_end = start - before, end + after
         fill_curve(one.fcurves.find("strip_time"), keys)
         one.id_data.update_tag()
-    obj.update_tag(refresh={"OBJECT", "TIME"})
-    if frames[-1] <= scene.frame_end < frames[0] + len(times) - 1:
-        scene.frame_end = int(frames[0]) + len(times) - 1
 
 
 def _carried_on(keys: Keys, before: float, after: float) -> Keys:
@@ -204,9 +215,11 @@ def _frames(obj: bpy.types.Object) -> Array:
     return np.arange(int(np.floor(first)), int(np.ceil(last)) + 1)
 
 
-def _motion(scene: bpy.types.Scene, obj: bpy.types.Object, frames: Array) -> tuple[Clip, Humanoid | None]:
+def _motion(
+    scene: bpy.types.Scene, obj: bpy.types.Object, frames: Array
+) -> Work[tuple[Clip, Humanoid | None]]:
     with nla.playing(obj, obj.video_puppetry_mocap.original, getattr(_strip_of(obj), "action_slot", None)):
-        clip = finish(read_motion(scene, obj, frames, with_object=False))
+        clip = yield from read_motion(scene, obj, frames, with_object=False)
     body = rigs.humanoid_or_none(obj)
     return (rigs.at_human_size(clip, body) if body else clip), body
 
@@ -223,7 +236,7 @@ def _original(scene: bpy.types.Scene, obj: bpy.types.Object) -> Original:
     if key not in _latest:
         frames = layer_frames(_frames(obj), rate_of(scene))
         frame_time = max(np.diff(frames[:2]).sum(), 1) / rate_of(scene)
-        clip, body = _motion(scene, obj, frames) if is_plain else (None, None)
+        clip, body = finish(_motion(scene, obj, frames)) if is_plain else (None, None)
         clip = replace(clip, frame_time=frame_time) if clip is not None and body else None
         _latest.clear()
         values = transform_values(curves := curves_of_strip(_strip_of(obj)), frames)

@@ -1,5 +1,6 @@
 """A rig's texture layers: making them above its keys, removing them and baking them down."""
 
+import math
 from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
@@ -26,6 +27,7 @@ from .texture_sources import read_sources
 from .timeline import rate_of
 
 _KEYS, _STILL, _TRIAL = "Textured Keys", "Unkeyed Pose", "Texturing"
+_FADE = 0.25  # seconds, outside a layer's range
 
 
 def add_layer(scene: bpy.types.Scene, obj: bpy.types.Object) -> Any:
@@ -42,12 +44,33 @@ def add_layer(scene: bpy.types.Scene, obj: bpy.types.Object) -> Any:
         row = layer.joints.add()
         row.name = rest.joints[joint].name
         row.label = roles.get(joint, row.name.removeprefix("ORG-")) if rigs.is_rigify(obj) else row.name
+    if blocking.has_mocap and len(blocking.keys) > 1:  # only what was blocked by hand lacks detail
+        layer.use_range, layer.first, layer.last = True, min(blocking.keys), max(blocking.keys)
     _note_keyed(obj, layer, body, blocking)
     return layer
 
 
+def _tracks_above(obj: bpy.types.Object, layer: Any) -> list[bpy.types.NlaTrack]:
+    tracks = list(obj.animation_data.nla_tracks) if obj.animation_data else []
+    names = [track.name for track in tracks]
+    return tracks[names.index(layer.track) + 1 :] if layer.track in names else []
+
+
+def _blocking_under(scene: bpy.types.Scene, obj: bpy.types.Object, layer: Any) -> Blocking:
+    ignored = _added_tracks(obj) | {track.name for track in _tracks_above(obj, layer)}
+    if not layer.use_range:
+        return blocking_of(scene, obj, _KEYS, ignored)
+    if layer.last <= layer.first:
+        raise PuppetryError("Under Only Frames, set Last to a later frame than First")
+    return blocking_of(scene, obj, _KEYS, ignored, (layer.first, layer.last))
+
+
+def _added_tracks(obj: bpy.types.Object) -> set[str]:
+    return {_STILL, *(one.track for one in obj.video_puppetry_texture.layers)}
+
+
 def _blocking(scene: bpy.types.Scene, obj: bpy.types.Object) -> Blocking:
-    return blocking_of(scene, obj, _KEYS, {_STILL, *(one.track for one in obj.video_puppetry_texture.layers)})
+    return blocking_of(scene, obj, _KEYS, _added_tracks(obj))
 
 
 def _note_keyed(obj: bpy.types.Object, layer: Any, body: Humanoid | None, blocking: Blocking) -> None:
@@ -71,7 +94,7 @@ def update_layer(scene: bpy.types.Scene, obj: bpy.types.Object, layer: Any) -> W
         raise PuppetryError(
             f'The NLA track "{layer.track}" was renamed or deleted. Put it back, or remove this layer'
         )
-    blocking, body = _blocking(scene, obj), rigs.humanoid_or_none(obj)
+    blocking, body = _blocking_under(scene, obj, layer), rigs.humanoid_or_none(obj)
     frames, still = blocking.frames, dict[Channel, Keys]()
 
     def show(channels: dict[Channel, Keys]) -> None:
@@ -90,6 +113,11 @@ def update_layer(scene: bpy.types.Scene, obj: bpy.types.Object, layer: Any) -> W
         channels = yield from part(
             layer_keys(scene, obj, body, frames, clips, settings.synthesized, show), 0.4, 1
         )
+    if layer.use_range:
+        channels = {
+            channel: _faded(channel, keys, math.ceil(_FADE * rate_of(scene)))
+            for channel, keys in channels.items()
+        }
     _install(obj, layer, channels, _unkeyed_pose(channels.keys() - blocking.channels, pose), frames)
     _note_keyed(obj, layer, body, blocking)
     layer.pieces.clear()
@@ -106,6 +134,15 @@ def update_layer(scene: bpy.types.Scene, obj: bpy.types.Object, layer: Any) -> W
     scene.frame_set(scene.frame_current)
 
 
+def _faded(channel: Channel, keys: Keys, frames: float) -> Keys:
+    """It changes nothing from that many frames before its first key and after its last."""
+    nothing = DEFAULTS[kind_of(channel[0])][channel[1]]
+    return Keys(
+        np.r_[keys.frames[0] - frames, keys.frames, keys.frames[-1] + frames],
+        np.r_[nothing, keys.values, nothing],
+    )
+
+
 def _settings(layer: Any, keyed: Clip, blocking: Blocking) -> Settings:
     rows = {
         at: layer.joints[joint.name] for at, joint in enumerate(keyed.joints) if joint.name in layer.joints
@@ -118,7 +155,9 @@ def _settings(layer: Any, keyed: Clip, blocking: Blocking) -> Settings:
         matching=[joint for joint, row in rows.items() if row.match],
         synthesized={joint for joint, use in uses.items() if use == "SYNTHESIZE"},
         untouched={joint for joint, use in uses.items() if use == "LEAVE"},
-        keys=[key - int(blocking.frames[0]) for key in keys],
+        keys=[
+            key - int(blocking.frames[0]) for key in keys if blocking.frames[0] <= key <= blocking.frames[-1]
+        ],
         band=int(layer.band),
         neighbours=layer.neighbours,
         seed=layer.variation,
@@ -149,6 +188,7 @@ def _only_under(obj: bpy.types.Object, layer: Any, frames: Array) -> Iterator[No
     if is_first:
         nla.push_down(obj, _KEYS)
     above = [strip for one in layers[layers.index(layer) :] if (strip := nla.strip_named(obj, one.track))]
+    above += [strip for track in _tracks_above(obj, layer) for strip in track.strips]
     before = data.action_influence, data.use_nla, [strip.mute for strip in above]
     data.action_influence, data.use_nla = 0, True
     for strip in above:
@@ -237,7 +277,7 @@ def bake_layers(scene: bpy.types.Scene, obj: bpy.types.Object) -> Work[None]:
     try:
         samples = yield from sample(scene, obj, [bone_in(path) for path in paths], frames, keyed=True)
     finally:
-        data.action_influence = influence
+        obj.animation_data.action_influence = influence
     fixes, data.action = data.action, None
     for index in reversed(range(len(obj.video_puppetry_texture.layers))):
         remove_layer(scene, obj, index)

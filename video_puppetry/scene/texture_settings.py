@@ -17,6 +17,8 @@ from bpy.props import (
 from ..curves.keys import Keys
 from . import nla
 from .actions import fill_curve
+from .changes import setting
+from .formats import Versioned
 
 GAINS = ("sway", "bounce", "snap", "tremor")  # of the bands, from the lowest
 
@@ -37,7 +39,15 @@ def choices_of(layer: Any) -> str:
         for one in layer.sources
     ]
     joints = [(one.use, one.match, one.source_bone) for one in layer.joints]
-    names = "band", "neighbours", "variation", "protect", "plant_feet", *GAINS
+    names = (
+        "band",
+        "neighbours",
+        "variation",
+        "protect",
+        "plant_feet",
+        *GAINS,
+        *("first", "last") * layer.use_range,
+    )
     return repr((sources, joints, [getattr(layer, name) for name in names]))
 
 
@@ -140,7 +150,7 @@ class VideoPuppetryLayer(bpy.types.PropertyGroup):
         name="Protect",
         description="Which keys keep their exact pose",
         items=(
-            ("ALL", "All Keys", "But not in an action that is keyed on nearly every frame"),
+            ("ALL", "All Keys", "But not where nearly every frame is keyed, as mocap is"),
             ("EXTREME", "Extremes", "Keys whose type is Extreme"),
             ("NONE", "No Keys", "The texture runs through them"),
         ),
@@ -152,13 +162,18 @@ class VideoPuppetryLayer(bpy.types.PropertyGroup):
         default=True,
         options=set(),
     )
+    use_range: setting(
+        BoolProperty, "Only Frames", "Texture a stretch of the motion, and leave the rest as it is"
+    )
+    first: setting(IntProperty, "First", "The first frame to texture", default=1)
+    last: setting(IntProperty, "Last", "The last frame to texture", default=250)
     sway: _gain("Sway", "from 1 to 2 Hz")
     bounce: _gain("Bounce", "from 2 to 4 Hz")
     snap: _gain("Snap", "from 4 to 8 Hz")
     tremor: _gain("Tremor", "above 8 Hz")
 
 
-class VideoPuppetryTexture(bpy.types.PropertyGroup):
+class VideoPuppetryTexture(Versioned, bpy.types.PropertyGroup):
     layers: CollectionProperty(
         type=VideoPuppetryLayer, name="Layers", description="Each textures those before it"
     )

@@ -91,7 +91,7 @@ def baked_spans(scene: bpy.types.Scene) -> list[Span]:
     return [Span(*row) for row in json.loads(scene.video_puppetry.baked_layout or "[]")]
 
 
-def show_layout(scene: bpy.types.Scene, spans: Sequence[Span]) -> None:
+def show_layout(scene: bpy.types.Scene, spans: Sequence[Span], least_end: int) -> None:
     """Markers and the frame range. An end that the user chose is only ever extended."""
     settings, markers = scene.video_puppetry, scene.timeline_markers
     old = baked_spans(scene)
@@ -102,7 +102,7 @@ def show_layout(scene: bpy.types.Scene, spans: Sequence[Span]) -> None:
         for span in spans if len(spans) > 1 else ():
             markers.new(span.name, frame=span.first)
     settings.baked_layout, settings.baked_rate = json.dumps(spans), rate_of(scene)
-    if (end := spans[-1].first + spans[-1].frames - 1) != settings.fitted_end and (
+    if (end := max(spans[-1].first + spans[-1].frames - 1, least_end)) != settings.fitted_end and (
         settings.takes or settings.sounds
     ):
         if scene.frame_end == settings.fitted_end or scene.frame_end < end:

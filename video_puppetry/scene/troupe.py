@@ -10,9 +10,10 @@ from ...vision.records import Array
 from ..curves.combining import DEFAULTS, kind_of
 from ..pads.weights import Weights, laid_over
 from .actions import bone_in
-from .characters import characters_of, repertoire_of
+from .characters import characters_of, idle_of, repertoire_of
+from .own_motion import added, bases_of, own_channels
 from .pose_values import SHAPE, owners_of, set_value, shape_keys_of
-from .stand_in import take_over_pose
+from .stand_in import play_on_top, take_over_pose
 from .timeline import Span
 from .weight_curves import read_weights
 
@@ -22,6 +23,8 @@ class _Member:
 
     def __init__(self, rig: bpy.types.Object, frames: Array) -> None:
         self.repertoire, self.recorded = repertoire_of(rig), read_weights(rig, frames)
+        self._own = own_channels(rig)
+        self._bases = bases_of(self._own, idle_of(rig)) if self._own else {}
         keys, self._bones = shape_keys_of(rig), len(rig.pose.bones)
         self._arrays: dict[str, tuple[list[int], list[int]]] = {}  # by property: where to, and which values
         self._singles: list[tuple[str, str, slice]] = []  # the name of a shape key block, or none for the rig
@@ -41,18 +44,30 @@ class _Member:
     def show(self, rig: bpy.types.Object, values: Array) -> None:
         if len(rig.pose.bones) != self._bones:
             return
+        (self._add_to_motion if self._own else self._set_bones)(rig, values)
+        for name, path, columns in self._singles:
+            if block := bpy.data.shape_keys.get(name) if name else not self._own and rig:
+                take_over_pose(block, self.repertoire.columns)
+                with suppress(ValueError):  # it has been renamed meanwhile
+                    set_value(block, path, values[columns])
+        rig.update_tag(refresh={"DATA"})
+
+    def _set_bones(self, rig: bpy.types.Object, values: Array) -> None:
         take_over_pose(rig, self.repertoire.columns)
         for kind, (targets, sources) in self._indices.items():
             every = np.empty(self._bones * len(DEFAULTS[kind]), np.float32)
             rig.pose.bones.foreach_get(kind, every)
             every[targets] = values[sources]
             rig.pose.bones.foreach_set(kind, every)
-        for name, path, columns in self._singles:
-            if block := bpy.data.shape_keys.get(name) if name else rig:
-                take_over_pose(block, self.repertoire.columns)
-                with suppress(ValueError):  # it has been renamed meanwhile
-                    set_value(block, path, values[columns])
-        rig.update_tag(refresh={"DATA"})
+
+    def _add_to_motion(self, rig: bpy.types.Object, values: Array) -> None:
+        moved = {
+            path: values[None, at]
+            for path, at in self.repertoire.columns.items()
+            if not path.startswith(SHAPE)
+        }
+        if channels := added(self._own, self._bases, moved):
+            play_on_top(rig, {channel: float(column[0]) for channel, column in channels.items()})
 
 
 class Troupe:
@@ -80,9 +95,5 @@ class Troupe:
         for key, rig in characters_of(scene).items():
             if member := self._members.get(key):
                 weights = laid_over(playing[key], live.get(key, {}))
-                member.show(
-                    rig,
-                    member.repertoire.values({name: np.array([one]) for name, one in weights.items()}, times)[
-                        0
-                    ],
-                )
+                at_once = {name: np.array([one]) for name, one in weights.items()}
+                member.show(rig, member.repertoire.values(at_once, times)[0])

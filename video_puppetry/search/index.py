@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ...vision.records import Array, PuppetryError
+from ...vision.records import Array, check_format
 from ..outputs import whole_file
 from .descriptions import stems
 from .pose import BONES
@@ -65,8 +65,7 @@ def read_index(path: Path, folder: Path) -> Index:
     try:
         with path.open("rb") as file, np.load(file) as stored:
             header = json.loads(stored["header"].tobytes())
-            if header["version"] > VERSION:
-                raise PuppetryError(f"{path} is from a newer Video Puppetry. Update it, or delete that file")
+            check_format(f"The index {path}", header["version"], VERSION)
             entries = [Entry(*fields) for fields in header["entries"]]
             index = Index(folder, entries, stored["directions"], stored["heights"], header["lists"])
         if (

@@ -17,7 +17,6 @@ from .descriptions import LARGEST_LIST, describe, read_lists
 from .index import RATE, Entry, Index, write_index
 from .pose import AT, directions_of, points_of
 
-LONGEST_CLIP = 4 * 3600  # seconds
 _SAVE_EVERY = 15  # seconds, so that little is lost by cancelling
 
 _Read = tuple[Entry, Array, Array]
@@ -110,10 +109,6 @@ def _read(folder: Path, entry: Entry) -> _Read:
         clip = read_clip(path, [])
         if (body := humanoid_of(clip)) is None:
             raise PuppetryError(f"{path.name} has no human skeleton")
-        if clip.times[-1] > LONGEST_CLIP:
-            raise PuppetryError(
-                f"{path.name} lasts over {LONGEST_CLIP // 3600} hours. Is its frame time right?"
-            )
     except PuppetryError as error:
         return entry._replace(problem=str(error)), nothing.directions, nothing.heights
     start = clip.frame_time * clip.starts_with_t_pose()

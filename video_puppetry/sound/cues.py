@@ -22,13 +22,15 @@ def read_cues(path: Path) -> list[Cue]:
     if not path.is_file():
         raise PuppetryError(f"There is no cue file {path}")
     if path.stat().st_size > LARGEST_FILE:
-        raise PuppetryError(f"{path.name} is too large to be a cue file")
+        raise PuppetryError(f"{path.name} is over {LARGEST_FILE // 1_000_000} MB, which no cue file is")
     data = path.read_bytes()
     text = data.decode(json.detect_encoding(data), "replace").strip()
     try:
         reader = _from_json if text.startswith("{") else _from_xml if text.startswith("<") else _from_lines
         cues = [_cue(*row) for row in reader(text)]
-    except (ValueError, ElementTree.ParseError, RecursionError) as error:
+    except RecursionError as error:
+        raise PuppetryError(f"Cannot read the cues in {path.name}: it is nested too deeply") from error
+    except (ValueError, ElementTree.ParseError) as error:
         raise PuppetryError(f"Cannot read the cues in {path.name}: {error}") from error
     if not cues:
         raise PuppetryError(f"{path.name} holds no mouth cues")
@@ -55,6 +57,8 @@ def _from_json(text: str) -> Iterator[tuple[str, object, object]]:
 
 
 def _from_xml(text: str) -> Iterator[tuple[str, object, object]]:
+    if "<!ENTITY" in text:  # a few of these can swell to gigabytes
+        raise ValueError("it declares XML entities, which Rhubarb never does")
     cues = ElementTree.fromstring(text).iter("mouthCue")
     return ((f"cue {number}", cue.get("start"), cue.text) for number, cue in enumerate(cues, 1))
 

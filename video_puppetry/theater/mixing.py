@@ -6,7 +6,8 @@ import numpy as np
 
 from ...vision.records import Array, Pose, Size, State
 from ..curves.cutout_motion import on_stage, resample
-from .part import smoothstep, wrapped
+from ..curves.rotation_modes import wrapped
+from .part import smoothstep
 from .script import Character, Direction, Layer, Script
 
 CHANNELS = ("LOCATION", "ROTATION", "SCALE", "DEPTH")

@@ -90,10 +90,6 @@ MOTION = ("place", "turn", "scale_x", "scale_z")
 ARRAYS = (*MOTION, "depth", "visible", "bare", "layer")
 
 
-def wrapped(angle: Array) -> Array:
-    return (angle + np.pi) % (2 * np.pi) - np.pi
-
-
 def smoothstep(share: Array) -> Array:
     share = np.clip(share, 0, 1)
     return share * share * (3 - 2 * share)

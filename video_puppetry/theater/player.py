@@ -12,11 +12,12 @@ import numpy as np
 
 from ...vision.records import Array, PuppetryError
 from ..curves.cutout_motion import LAYER_GAP, STAGE_Y
+from ..curves.rotation_modes import wrapped
 from .effect import Effect, Stage
 from .film import Film
 from .memory import Memory
 from .mixing import Track
-from .part import MOTION, Part, wrapped
+from .part import MOTION, Part
 from .script import Character, Role, Script
 from .sprites import Backdrop
 

@@ -7,7 +7,7 @@ import cv2
 import numpy as np
 
 from ..records import Array
-from .paints import HEAD, PAINTS, tint_of
+from .paints import HEAD, PAINTS, unit
 
 _DARKEST, _LEAST_COLOUR = 36, 20  # levels of 255
 _FARTHEST = math.cos(math.radians(14))  # between a pixel's tint and a paint's
@@ -33,7 +33,7 @@ def find_blobs(picture: Array, paints: Array) -> list[list[Blob]]:
     where = np.flatnonzero(_painted(picture))
     if len(where) < _SMALLEST:
         return [[] for _ in PAINTS]
-    tints = tint_of(picture.reshape(-1, 3)[where].astype(np.float32))
+    tints = unit(picture.reshape(-1, 3)[where].astype(np.float32))
     likeness = tints @ _in_this_light(np.asarray(paints, np.float32), tints[:: 1 + len(where) // 400]).T
     rows, columns = np.divmod(where, picture.shape[1])
     top, left = rows.min() - 1, columns.min() - 1
@@ -58,7 +58,7 @@ def _painted(picture: Array) -> Array:
 
 def _in_this_light(paints: Array, tints: Array) -> Array:
     """The paints' tints under the cast that explains the picture best."""
-    options = tint_of(_CASTS[:, None] * paints)
+    options = unit(_CASTS[:, None] * paints)
     misses = 1 - (options.reshape(-1, 3) @ tints.T).reshape(len(_CASTS), len(paints), -1).max(1)
     return options[(np.minimum(misses, 0.02).mean(1) + 0.002 * (np.log(_CASTS) ** 2).sum(1)).argmin()]
 

@@ -11,11 +11,6 @@ WRIST, ELBOW, SHOULDER, HEAD, HIP, KNEE, ANKLE = range(7)
 _LEAST_APART = np.radians(12)
 
 
-def tint_of(colours: Array) -> Array:
-    """A colour's direction, which shade does not change."""
-    return colours / (np.sqrt(np.einsum("...i,...i->...", colours, colours))[..., None] + 1e-6)
-
-
 def paint_at(picture: Array, x: float, y: float) -> list[float]:
     """Blue, green and red, at fractions of a picture."""
     row, column = int(y * (picture.shape[0] - 1)), int(x * (picture.shape[1] - 1))
@@ -31,7 +26,12 @@ def check_paints(paints: Sequence[Sequence[float]]) -> None:
             f"That spot is too dark or too grey for the {PAINTS[len(others)]}. Click the middle of its paint"
         )
     for name, other in zip(PAINTS, others, strict=False):
-        if tint_of(new) @ tint_of(other) > np.cos(_LEAST_APART):
+        if unit(new) @ unit(other) > np.cos(_LEAST_APART):
             raise PuppetryError(
                 f"The colors of the {name} and the {PAINTS[len(others)]} are too alike. Repaint one"
             )
+
+
+def unit(vectors: Array) -> Array:
+    """Of a colour, it is the tint, which shade does not change."""
+    return vectors / (np.sqrt(np.einsum("...i,...i->...", vectors, vectors))[..., None] + 1e-6)

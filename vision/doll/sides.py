@@ -6,7 +6,7 @@ import numpy as np
 
 from ..records import Array
 from .anatomy import LIMB_BONES, Build, Mark, Marks, gap
-from .paints import ANKLE, ELBOW, HEAD, HIP, KNEE, PAINTS, SHOULDER, WRIST
+from .paints import ANKLE, ELBOW, HEAD, HIP, KNEE, PAINTS, SHOULDER, WRIST, unit
 
 NAMES = ("head", *(f"{paint}.{side}" for paint in PAINTS if paint != "head" for side in "LR"))
 _FACING = 0.3  # how much it counts that the doll first faced the cameras, against a knee at a right angle
@@ -57,7 +57,7 @@ def _following(parents: Sided, marks: Sequence[Mark], length: float, build: Buil
 
 def _leftness(sided: dict[int, Sided], shoulders: Array, hips: Array) -> float:
     """Above 0 if the first side is the left. Knees bend backward and elbows forward."""
-    evidence = _FACING * _unit(shoulders + hips)[0]
+    evidence = _FACING * unit(shoulders + hips)[0]
     for paints, across, weight in (
         ((HIP, KNEE, ANKLE), hips, 1.0),
         ((SHOULDER, ELBOW, WRIST), shoulders, -0.35),
@@ -66,8 +66,8 @@ def _leftness(sided: dict[int, Sided], shoulders: Array, hips: Array) -> float:
             if base and middle and end:
                 evidence += (
                     weight
-                    * np.cross(_unit(middle.place - base.place), _unit(end.place - middle.place))
-                    @ _unit(across)
+                    * np.cross(unit(middle.place - base.place), unit(end.place - middle.place))
+                    @ unit(across)
                 )
     return float(evidence)
 
@@ -92,7 +92,7 @@ def _with_true_bones(named: dict[str, Mark], build: Build) -> dict[str, Array]:
     for _ in range(2):
         rows = np.zeros((len(known), *seen.shape))
         for row, (a, b, _) in zip(rows, known, strict=True):
-            row[a] = _unit(places[a] - places[b])
+            row[a] = unit(places[a] - places[b])
             row[b] = -row[a]
         flat, lengths = rows.reshape(len(known), -1), [length for *_, length in known]
         normal, pull = (
@@ -104,9 +104,5 @@ def _with_true_bones(named: dict[str, Mark], build: Build) -> dict[str, Array]:
 
 
 def _upright(place: Array, build: Build) -> Array:
-    across = _unit(np.cross((0, 0, 1), build.up))
+    across = unit(np.cross((0, 0, 1), build.up))
     return np.array([across, np.cross(build.up, across), build.up]) @ place
-
-
-def _unit(vector: Array) -> Array:
-    return vector / (np.sqrt(vector @ vector) + 1e-9)

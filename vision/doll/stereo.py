@@ -3,13 +3,15 @@
 import json
 from dataclasses import dataclass
 from functools import cached_property
+from pathlib import Path
 
 import cv2
 import numpy as np
 
-from ..records import Array, PuppetryError, Size
+from ..records import Array, PuppetryError, Size, check_format
 
 FORMAT = 1
+_LARGEST_FILE = 100_000  # bytes
 _SHAPES = {"matrices": (2, 3, 3), "distortions": (2, 5), "rotation": (3, 3), "translation": (3,)}
 
 
@@ -65,17 +67,22 @@ class Rig:
         return json.dumps(figures | {"size": self.size} | arrays, indent=1) + "\n"
 
     @staticmethod
+    def read(path: Path) -> "Rig":
+        if path.stat().st_size > _LARGEST_FILE:
+            raise PuppetryError(f"{path.name} is over {_LARGEST_FILE // 1000} kB, which no calibration is")
+        return Rig.of(path.read_bytes())
+
+    @staticmethod
     def of(text: str | bytes) -> "Rig":
         try:
             stored = json.loads(text)
-            if stored["format"] > FORMAT:
-                raise PuppetryError(
-                    "This calibration is from a newer Video Puppetry. Update the add-on to use it"
-                )
+            check_format("This calibration", stored["format"], FORMAT)
             arrays = {name: np.array(stored[name], float).reshape(shape) for name, shape in _SHAPES.items()}
             if not all(np.isfinite(one).all() for one in arrays.values()):
                 raise ValueError(text)
             width, height = map(int, stored["size"])
+            if min(width, height, *arrays["matrices"][:, [0, 1], [0, 1]].flat) <= 0:
+                raise ValueError(text)
             return Rig((width, height), rms_px=float(stored["rms_px"]), **arrays)
         except (ValueError, KeyError, TypeError, OverflowError, RecursionError) as error:
             raise PuppetryError("That is not a calibration of two cameras, or it is damaged") from error

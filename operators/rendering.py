@@ -1,0 +1,117 @@
+"""Rendering the film. Blender writes straight to the file, so an earlier film waits aside meanwhile."""
+
+from collections.abc import Callable
+from pathlib import Path
+
+import bpy
+from bpy.props import StringProperty
+
+from ..video_puppetry.live.snapshot import now
+from ..video_puppetry.scene import stage, viewport
+from ..video_puppetry.scene.baking import bake_for_render
+from ..video_puppetry.scene.cast import new_id
+from ..video_puppetry.scene.film import make_sides_even, prepare_film
+from ..vision import mp4
+from ..vision.records import PuppetryError
+from .base import PuppetryOperator, SavesFile, shows
+
+_watchers: list[Callable[[], float | None]] = []
+
+
+class _Render:
+    def __init__(self, path: Path) -> None:
+        self._path, self._is_complete = path, False
+        self._earlier = path.with_name(f"{path.stem[:100]} before {new_id()[:4]}.mp4")
+        if path.is_file():
+            path.rename(self._earlier)
+        bpy.app.handlers.render_complete.append(self._complete)
+
+    def _complete(self, *_: object) -> None:
+        self._is_complete = True
+
+    def end(self) -> str:
+        """Returns what went wrong, if anything did."""
+        if self._complete in bpy.app.handlers.render_complete:  # loading a file drops it
+            bpy.app.handlers.render_complete.remove(self._complete)
+        is_whole = mp4.is_whole(self._path)
+        if self._is_complete and is_whole:
+            self._earlier.unlink(missing_ok=True)
+            return ""
+        cause = (
+            "The render was stopped"
+            if is_whole
+            else f"{self._path.name} could not be written, as on a full disk"
+        )
+        if self._earlier.exists():
+            self._earlier.replace(self._path)
+            return f"{cause}. The earlier film is kept"
+        if not is_whole:
+            self._path.unlink(missing_ok=True)
+        return cause
+
+    def watch(self) -> float | None:
+        if bpy.app.is_job_running("RENDER"):
+            return 0.3
+        _watchers.clear()
+        now.problem = self.end()
+        viewport.redraw()
+        return None
+
+
+def render_film(scene: bpy.types.Scene, path: Path, in_background: bool) -> None:
+    """In the background, Blender shows its own progress and Esc cancels."""
+    make_sides_even(scene.render)
+    bake_for_render(scene)
+    prepare_film(scene, path)
+    render = _Render(path)
+    try:
+        bpy.ops.render.render(
+            "INVOKE_DEFAULT" if in_background else "EXEC_DEFAULT", animation=True, scene=scene.name
+        )
+    except RuntimeError as error:
+        raise PuppetryError(f"The render failed ({str(error).strip()}). {render.end()}") from error
+    except KeyboardInterrupt:
+        render.end()
+        raise
+    if in_background:
+        _watchers.append(render.watch)
+        bpy.app.timers.register(_watchers[-1], first_interval=0.3, persistent=True)
+    elif fault := render.end():
+        raise PuppetryError(fault)
+
+
+def stop_watching() -> None:
+    """A render that is still going leaves both films."""
+    for watcher in filter(bpy.app.timers.is_registered, _watchers):
+        bpy.app.timers.unregister(watcher)
+    _watchers.clear()
+
+
+class VIDEO_PUPPETRY_OT_render_film(SavesFile, PuppetryOperator):
+    bl_idname = "video_puppetry.render_film"
+    bl_label = "Render MP4"
+    bl_description = "Render the scene's frames to an H.264 film"
+
+    suffix = ".mp4"
+    filepath: StringProperty(name="File", description="Where to write the film", subtype="FILE_PATH")
+    filter_movie: shows("film")
+    filter_folder: shows("folder")
+
+    @classmethod
+    def obstacle(cls, context: bpy.types.Context) -> str:
+        if _watchers:
+            return "A film is being rendered"
+        if stage.is_wanted(context.scene):
+            return "Press Set Up Stage first"
+        return "" if context.scene.camera else "Add a camera to the scene first"
+
+    def invoke(self, context: bpy.types.Context, event: bpy.types.Event) -> set[str]:
+        if not self.filepath:
+            self.filepath = str(Path(bpy.data.filepath or Path.home() / "film").with_suffix(".mp4"))
+        return super().invoke(context, event)
+
+    def act(self, context: bpy.types.Context) -> None:
+        render_film(context.scene, self.target, self.is_in_window)
+
+
+CLASSES = (VIDEO_PUPPETRY_OT_render_film,)

@@ -1,0 +1,101 @@
+"""Store a small piece of each kind of work as this version writes it. Never remake a released version's."""
+
+import os
+import sys
+import tempfile
+from pathlib import Path
+
+HERE = Path(__file__).resolve().parent
+sys.path[:0] = [str(HERE.parent), str(HERE.parents[1] / "sample_blends")]
+
+import bpy
+import numpy as np
+from build_short import save_without_folders
+from directing import add, add_effect, beeps, pose_of, record
+from moving import kick
+from posing_doll import calibrated, learnt
+from walking import from_keys, walk
+
+import puppetry
+from puppetry.cli.blender import leave_blender
+from puppetry.video_puppetry.journal import JournalWriter
+from puppetry.video_puppetry.link.packets import Packet, encode, key_of, part_of
+from puppetry.video_puppetry.mocap.bvh import bvh_text
+from puppetry.video_puppetry.plan import Plan
+from puppetry.video_puppetry.scene import cast, takes
+from puppetry.video_puppetry.scene.armatures import add_armature
+from puppetry.video_puppetry.scene.formats import FORMAT
+from puppetry.video_puppetry.search.index import Index
+from puppetry.video_puppetry.search.indexing import list_library, update
+from puppetry.video_puppetry.take import Take
+from puppetry.video_puppetry.work import finish
+from puppetry.vision.records import Pose, Sample, State
+from puppetry.vision.reel import ReelWriter
+
+ops = bpy.ops.video_puppetry
+
+
+def paper(scene, folder):
+    bee, film = add("bee"), scene.video_puppetry
+    record({"bee": lambda time: time + 1j}, 1)
+    bee.video_puppetry.gain, film.speaker = 2, bee
+    add_effect("FaceTravel", character="bee")
+    ops.add_sound(filepath=beeps(Path("line.wav"), [0.1], 0.5, rate=8000))
+    film.sounds[0].sound.filepath = "//line.wav"
+    key = bee.video_puppetry.id
+    with JournalWriter(folder / "take.journal", (1280, 720), {key: "bee"}, Plan(start=0.5)) as journal:
+        for time in (0, 0.5, 1):
+            journal.add(Sample(time, {key: pose_of("bee", -1 - 1j)}))
+
+
+def rigs(scene):
+    source = add_armature(bpy.context, "Source", walk(0.55, 4), False)
+    ops.stylize()
+    source.video_puppetry_mocap.slow_in = 0.9
+    keyed = add_armature(bpy.context, "Keyed", from_keys(walk(0.625, 2), 15), False)
+    source.select_set(True)
+    ops.texture_from_selected()
+    keyed.video_puppetry_texture.layer.amount = 0.5
+    kim = add_armature(bpy.context, "Kim", kick().frames(slice(1)), False)
+    kim.animation_data_clear()
+    ops.add_character()
+    kim.pose.bones["LeftArm"].rotation_quaternion = 0.8, 0.6, 0, 0
+    ops.add_pose(name="Up")
+    key, scene.video_puppetry_pads.decay, scene.video_puppetry_link.port = (
+        kim.video_puppetry_character.id,
+        2,
+        7500,
+    )
+    samples = [Sample(time, {}, {key: {"body": 1, "body: Up": 1}}) for time in (0, 0.5, 1)]
+    takes.add_take(scene, cast.new_id(), Take.of((0, 0), samples), {key: "Kim"}, Plan())
+    ops.bake()
+    search = scene.video_puppetry_search
+    search.doll, search.parts, search.real.rig = source, "LEGS", calibrated().text()
+    search.real.paints, search.real.build = learnt()
+    ops.add_key_pose()
+
+
+def files(folder):
+    (folder / "calibration.json").write_text(calibrated().text())
+    with ReelWriter(folder / "footage.reel") as reel:
+        reel.add(0.25, np.full((18, 32, 3), 200, np.uint8))
+    Path("kick.bvh").write_text(bvh_text(kick().frames(slice(30, 90))))
+    finish(update(Index.empty(Path()), list_library(Path()), folder / "index.npz"))
+    weights = {"body": 1, "body: b": 0.6, "head": 1, "head: Yaw": -1.2, "head: Pitch": 0.3, "head: Roll": 0}
+    parts = {5: part_of(weights, ["body: a", "body: b", "face: c"])}
+    packet = Packet(7, 1.8e9, parts, {9: Pose(State.TRACKED, 0.001j, 0.25 - 0.125j, 3)})
+    (folder / "packet.bin").write_bytes(encode(packet, key_of("paper moon")))
+
+
+if __name__ == "__main__":
+    (target := HERE / str(FORMAT)).mkdir()
+    bpy.ops.wm.read_factory_settings(use_empty=True)
+    puppetry.register()
+    with tempfile.TemporaryDirectory() as name:
+        os.chdir(name)
+        paper(bpy.context.scene, target)
+        rigs(bpy.context.scene)
+        files(target)
+        save_without_folders(Path(name, "work.blend"))
+        (target / "work.blend").write_bytes(Path("work.blend").read_bytes())
+    leave_blender(0)

@@ -1,0 +1,93 @@
+"""Seeded runs of the fuzzer's checks, and each parser's limits."""
+
+import json
+import random
+import struct
+import zlib
+
+import pytest
+from fuzzing import TARGETS, TEXTS, damaged
+from moving import AMC, ASF
+from posing_doll import calibrated
+
+from puppetry.video_puppetry.mocap.files import read_clip
+from puppetry.video_puppetry.search.query import read_poses
+from puppetry.video_puppetry.sound.cues import read_cues
+from puppetry.vision.doll.stereo import Rig
+from puppetry.vision.images import read_image
+from puppetry.vision.records import PuppetryError
+
+
+@pytest.mark.parametrize("target", TARGETS)
+def test_damage_anywhere_gives_a_sound_result_or_a_message(target, tmp_path):
+    (check, good), chance = TARGETS[target], random.Random(0)
+    assert check(good, tmp_path)
+    taken = sum(check(damaged(good, chance, target in TEXTS), tmp_path) for _ in range(600))
+    assert 30 < taken < 600
+
+
+def bvh(joints, frames, frame_time=0.01):
+    head = f"HIERARCHY\nROOT r\n{{\nCHANNELS 1 Xrotation\n{joints}}}\nMOTION\n"
+    return head + f"Frames: {frames}\nFrame Time: {frame_time}\n" + "0\n" * frames
+
+
+def asf(count, is_chain):
+    bones = "".join(f"begin\nname b{at}\nend\n" for at in range(count))
+    links = "".join(f"{f'b{at - 1}' if at and is_chain else 'tip'} b{at}\n" for at in range(count))
+    return ASF.replace(":hierarchy", f"{bones}:hierarchy") + links
+
+
+def png(side):
+    chunks = (
+        b"IHDR" + struct.pack(">IIBBBBB", side, side, 8, 2, 0, 0, 0),
+        b"IDAT" + zlib.compress(b"\0"),
+        b"IEND",
+    )
+    return b"\x89PNG\r\n\x1a\n" + b"".join(
+        struct.pack(">I", len(one) - 4) + one + struct.pack(">I", zlib.crc32(one)) for one in chunks
+    )
+
+
+def clip(path):
+    return read_clip(path, [])
+
+
+LIMITS = {
+    "joints": (clip, {"a.bvh": bvh("JOINT j { }\n" * 5000, 1)}, "at most 5000 joints"),
+    "depth": (clip, {"a.bvh": bvh("JOINT j {\n" * 100_000, 1)}, "chain may have at most 500"),
+    "samples": (clip, {"a.bvh": bvh("JOINT j { }\n" * 4000, 20_000)}, "Split it"),
+    "hours": (clip, {"a.bvh": bvh("", 1000, 33.3)}, "over 4 hours, at 33.3 s a frame"),
+    "bvh bytes": (clip, {"a.bvh": 500_000_001}, "over 500 MB"),
+    "asf depth": (clip, {"a.amc": AMC, "a.asf": asf(600, True)}, "chain of over 500"),
+    "amc samples": (clip, {"a.amc": "1\narm 0\n" * 20_000, "a.asf": asf(4000, False)}, "Split it"),
+    "query bytes": (read_poses, {"a.json": 1_000_001}, "over 1 MB"),
+    "query depth": (read_poses, {"a.json": "[" * 500_000}, "nested too deeply"),
+    "cue bytes": (read_cues, {"a.tsv": 20_000_001}, "over 20 MB"),
+    "cue depth": (read_cues, {"a.json": '{"a":' * 500_000}, "nested too deeply"),
+    "entities": (read_cues, {"a.xml": '<!DOCTYPE a [<!ENTITY b "c">]><a>&b;</a>'}, "entities"),
+    "calibration bytes": (Rig.read, {"a.json": 100_001}, "over 100 kB"),
+    "calibration depth": (Rig.read, {"a.json": "[" * 90_000}, "damaged"),
+    "pixels": (read_image, {"a.png": png(40_000)}, "over a billion pixels"),
+    "picture bytes": (read_image, {"a.tif": 1_000_000_001}, "over 1000 MB"),
+}
+
+
+@pytest.mark.parametrize("limit", LIMITS)
+def test_a_file_past_a_limit_is_refused_with_that_limit(limit, tmp_path):
+    """A number stands for a file of that size."""
+    read, files, message = LIMITS[limit]
+    for name, content in files.items():
+        with (tmp_path / name).open("wb") as file:
+            if isinstance(content, int):
+                file.truncate(content)
+            else:
+                file.write(content if isinstance(content, bytes) else content.encode())
+    with pytest.raises(PuppetryError, match=message):
+        read(tmp_path / next(iter(files)))
+
+
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
+def test_a_calibration_that_an_editor_saved_again_is_the_same(encoding, tmp_path):
+    text = calibrated().text()
+    (tmp_path / "rig.json").write_text(json.dumps(json.loads(text), indent=4), encoding, newline="\r\n")
+    assert Rig.read(tmp_path / "rig.json").text() == text
