@@ -12,7 +12,7 @@ import numpy as np
 from ..video_puppetry.live.messages import LARGEST_PICTURE, Phase, Status, decode_source
 from ..vision.doll.anatomy import Build, measure
 from ..vision.doll.blobs import find_blobs
-from ..vision.doll.calibration import Board, calibrate, calibrate_files, find_pair, size_of
+from ..vision.doll.calibration import LEAST_PAIRS, Board, calibrate, calibrate_files, find_pair, size_of
 from ..vision.doll.reader import DollReader
 from ..vision.doll.stereo import Rig
 from ..vision.doll.views import Blobs, triangulate
@@ -88,8 +88,10 @@ def _calibrate(link: Link) -> None:
             for picture, corners in zip(pictures, pair, strict=True):
                 cv2.drawChessboardCorners(picture, board[:2], corners[:, None], True)
         before = pair
-        _show(link, pictures, advice=f"{len(taken)} of {_PAIRS}. {advice}")
-        if len(taken) == _PAIRS or link.command():
+        _show(
+            link, pictures, advice=f"{len(taken)} of {_PAIRS}. {advice}", is_enough=len(taken) >= LEAST_PAIRS
+        )
+        if len(taken) == _PAIRS or (len(taken) >= LEAST_PAIRS and link.command()):
             link.event("result", text=calibrate(taken, size_of(pictures, _NAMES), board).text())
             return
 

@@ -71,7 +71,7 @@ def _check_outputs(options: argparse.Namespace) -> None:
     if options.blend or options.render:
         require_blender()
     for path, suffix in ((options.blend, ".blend"), (options.render, ".mp4")):
-        if path and path.suffix.lower() != suffix:
+        if path and path.suffix != suffix:
             raise PuppetryError(f"{path} must end in {suffix}")
     inputs = {path.resolve() for path in (options.video, options.puppets, options.background) if path}
     for path in filter(None, (options.out, options.blend, options.render, options.mattes)):

@@ -19,7 +19,7 @@ from ..video_puppetry.scene import viewport
 from ..video_puppetry.scene.workbench import Action, Pointer
 from ..video_puppetry.work import T, Work
 from ..vision.records import Point, PuppetryError
-from .base import PuppetryOperator, explained_failures
+from .base import BUSY, PuppetryOperator, explained_failures
 
 Steps: TypeAlias = Generator[None, None, None]
 
@@ -161,6 +161,8 @@ class ActivityOperator(PuppetryOperator):
 
     _activity: Activity
     _is_dragging = False
+    # Blender keeps a grey button dead while the pointer stays on it, so it could not be pressed twice.
+    is_grey_when_busy = False
 
     def steps(self, activity: Activity) -> Steps:
         """Read the operator's properties here: the steps may outlive it."""
@@ -174,6 +176,9 @@ class ActivityOperator(PuppetryOperator):
         return self.execute(context)
 
     def execute(self, context: bpy.types.Context) -> set[str]:
+        if Activity.running is not None:
+            self.report({"ERROR"}, BUSY)
+            return {"CANCELLED"}
         activity = self._activity = Activity()
         if self.is_in_window:
             activity.start(self.steps(activity), context.window)

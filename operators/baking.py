@@ -1,5 +1,8 @@
 """Baking, and fixing a bake by hand."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
+
 import bpy
 from bpy.props import IntProperty
 
@@ -7,6 +10,8 @@ from ..video_puppetry.live.snapshot import now
 from ..video_puppetry.scene import fixes, nla, timeline
 from ..video_puppetry.scene.baking import bake
 from ..video_puppetry.scene.cast import active_puppet, is_puppet
+from ..video_puppetry.scene.characters import characters_of
+from ..video_puppetry.work import T, Work
 from ..vision.records import PuppetryError
 from .base import PuppetryOperator, explained_failures
 
@@ -21,10 +26,21 @@ def settings_changed(scene: bpy.types.Scene) -> None:
             now.problem = str(error)
 
 
-def own_motion_changed(scene: bpy.types.Scene, rig: bpy.types.Object) -> None:
-    """What it performed on the pads goes back on top."""
-    if rig.video_puppetry_character.weights:
+@contextmanager
+def under_performance(scene: bpy.types.Scene, rig: bpy.types.Object) -> Iterator[None]:
+    """For work on a rig's own motion. What it performed on the pads then goes back on top."""
+    if rig.type != "ARMATURE" or not nla.baked_strip(rig)[1]:
+        yield
+        return
+    with nla.baked_aside(rig, scene):
+        yield
+    if rig in characters_of(scene).values():
         bake(scene)
+
+
+def on_own_motion(scene: bpy.types.Scene, rig: bpy.types.Object, work: Work[T]) -> Work[T]:
+    with under_performance(scene, rig):
+        return (yield from work)
 
 
 class EditsFilm(PuppetryOperator):

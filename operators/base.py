@@ -12,6 +12,8 @@ from ..video_puppetry.live.snapshot import now
 from ..video_puppetry.scene.formats import refusal
 from ..vision.records import PuppetryError
 
+BUSY = "Finish what is running first (Esc)"
+
 
 @contextmanager
 def explained_failures() -> Iterator[None]:
@@ -34,6 +36,7 @@ def explained_failures() -> Iterator[None]:
 class PuppetryOperator(bpy.types.Operator):
     bl_options = {"UNDO"}
     needs_window = False
+    is_grey_when_busy = True
 
     @classmethod
     def obstacle(cls, context: bpy.types.Context) -> str:
@@ -42,8 +45,8 @@ class PuppetryOperator(bpy.types.Operator):
 
     @classmethod
     def poll(cls, context: bpy.types.Context) -> bool:
-        if now.activity is not None:
-            reason = "Finish what is running first (Esc)"
+        if now.activity is not None and cls.is_grey_when_busy:
+            reason = BUSY
         elif context.mode not in ("OBJECT", "POSE"):
             reason = "Switch to Object Mode or Pose Mode first"
         elif cls.needs_window and bpy.app.background:
@@ -95,7 +98,8 @@ class SavesFile(ChoosesFile):
     def target(self) -> Path:
         if not bpy.path.basename(self.filepath):
             raise PuppetryError("Give the file a name")
-        return Path(bpy.path.ensure_ext(bpy.path.abspath(self.filepath), self.suffix)).absolute()
+        path = bpy.path.ensure_ext(bpy.path.abspath(self.filepath), self.suffix)
+        return Path(path[: -len(self.suffix)] + self.suffix).absolute()  # Blender writes no .MP4
 
 
 class ChoosesFiles(ChoosesFile):

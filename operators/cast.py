@@ -54,7 +54,7 @@ def add_pictures(activity: Activity, paths: list[Path]) -> Steps:
     from ..vision.images import list_images
 
     paths = [picture for path in paths for picture in (list_images(path) if path.is_dir() else [path])]
-    faults, added = [], 0
+    faults, added, before = [], 0, set(cast.puppets_of(activity.scene))
     for index, path in enumerate(paths):
         activity.show(Snapshot(f"Cutting out {path.name}", progress=index / len(paths)))
         yield
@@ -67,6 +67,7 @@ def add_pictures(activity: Activity, paths: list[Path]) -> Steps:
         else:
             added += 1
             activity.outcome = message if added == 1 else f"Added {added} puppets"
+    cast.match_scales([obj for key, obj in cast.puppets_of(activity.scene).items() if key not in before])
     if faults:
         raise PuppetryError("\n".join(faults))
 

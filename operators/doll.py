@@ -113,7 +113,7 @@ class VIDEO_PUPPETRY_OT_recall_key_pose(PuppetryOperator):
         if self.index >= len(settings.poses):
             raise PuppetryError(f"There are only {len(settings.poses)} key poses")
         settings.active_pose = self.index
-        if doll := doll_of(context.scene):
+        if (doll := doll_of(context.scene)) and settings.poses[self.index].pose:
             posing.set_pose(doll, settings.poses[self.index].pose)
 
 

@@ -40,7 +40,7 @@ def edit_joints(activity: Activity) -> Steps:
                     {Request.BACK: "Undo", Request.STOP: "Done"},
                     bench.marks(activity.scene),
                 )
-                title = bench.outcome or "Editing joints"
+                title = bench.outcome or "Editing the joints of armed puppets"
                 activity.show(
                     shown := Snapshot(title, _HELP, offers, takes_pointer=True, pins=pins, links=links)
                 )

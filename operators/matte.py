@@ -7,7 +7,7 @@ import bpy
 from bpy.props import BoolProperty, StringProperty
 
 from ..video_puppetry.live.messages import LARGEST_PICTURE
-from ..video_puppetry.live.snapshot import Request, Snapshot
+from ..video_puppetry.live.snapshot import Request, Snapshot, now
 from ..video_puppetry.scene import cast
 from ..video_puppetry.scene.images import image_pixels, store_image
 from ..vision.records import PuppetryError
@@ -27,7 +27,7 @@ def settings_changed(obj: bpy.types.Object) -> None:
 
             cut_again(obj)
     except PuppetryError as error:  # a property's update cannot report
-        obj.video_puppetry.warning = str(error)
+        obj.video_puppetry.warning = now.problem = str(error)
 
 
 def click_matte(activity: Activity) -> Steps:

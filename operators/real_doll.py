@@ -82,7 +82,7 @@ def _add_with_photo(scene: bpy.types.Scene, directions: Array, both: Array) -> N
     from ..vision.images import encode_photo
 
     doll, photo = doll_of(scene), both[:, : both.shape[1] // 2]
-    key = add_key_pose(scene, directions, posing.stored_pose(doll) if doll else "{}")
+    key = add_key_pose(scene, directions, posing.stored_pose(doll) if doll and is_doll(doll) else "")
     preview = store_image(key, "photo", "Doll Pose", encode_photo(photo)).preview_ensure()
     left, step = max(photo.shape[1] - len(photo), 0) // 2, max(len(photo) // 96, 1)
     square = photo[::-step, left : left + len(photo) : step, ::-1] / 255

@@ -44,9 +44,8 @@ def stereo_worker(scene: bpy.types.Scene, task: str, **job: Any) -> Worker:
     )
 
 
-def _result(activity: Activity, worker: Worker, title: str, early: str = "") -> Generator[None, None, Any]:
-    """Shows the job until it has a result. `early` labels a button that ends it sooner."""
-    offers = ({Request.RECORD: early} if early else {}) | {Request.STOP: "Cancel"}
+def _result(activity: Activity, worker: Worker, title: str) -> Generator[None, None, Any]:
+    """Shows the job until it has a result."""
     with worker:
         while not activity.asked(Request.STOP):
             for event in worker.poll(patience=120):
@@ -54,6 +53,8 @@ def _result(activity: Activity, worker: Worker, title: str, early: str = "") -> 
                     return event
             if activity.asked(Request.RECORD):
                 worker.send("finish")
+            early = {Request.RECORD: "That Is Enough"} if worker.status.details.get("is_enough") else {}
+            offers = early | {Request.STOP: "Cancel"}
             text = f"{title}\n{worker.status.details.get('advice', '')}".strip()
             activity.show(
                 Snapshot(text, offers=offers, picture=worker.picture, large=worker.picture is not None)
@@ -64,6 +65,8 @@ def _result(activity: Activity, worker: Worker, title: str, early: str = "") -> 
 
 def _keep_rig(activity: Activity, text: str) -> None:
     real, figures = activity.scene.video_puppetry_search.real, json.loads(text)
+    if text != real.rig:  # which way is up was measured with the old one
+        real.build = ""
     real.rig, real.summary = text, f"{figures['baseline_mm']:.0f} mm apart, error {figures['rms_px']:.2f} px"
     activity.changed_file, activity.outcome = True, f"The cameras are {real.summary}"
 
@@ -81,9 +84,7 @@ def calibrate(activity: Activity, files: list[Path]) -> Steps:
     if files and not all(sides.values()):
         raise PuppetryError('Name the pictures with "left" and "right", such as left01.jpg and right01.jpg')
     worker = stereo_worker(activity.scene, "files" if files else "calibrate", **sides)
-    if result := (
-        yield from _result(activity, worker, "Calibrating the cameras", "" if files else "That Is Enough")
-    ):
+    if result := (yield from _result(activity, worker, "Calibrating the cameras")):
         _keep_rig(activity, result["text"])
 
 

@@ -7,7 +7,7 @@ from ..video_puppetry.scene import rigs
 from ..video_puppetry.scene.sampling import read_motion
 from ..video_puppetry.work import Work, part
 from .activity import Activity, ActivityOperator, Steps
-from .baking import own_motion_changed
+from .baking import under_performance
 from .base import PuppetryOperator
 
 
@@ -65,8 +65,8 @@ def _retargeted(scene: bpy.types.Scene, source: bpy.types.Object) -> Work[str]:
     actor = rigs.humanoid_in(source)
     motion = rigs.at_human_size((yield from part(read_motion(scene, source, frames), 0, 0.1)), actor)
     start = None if settings.as_strip else int(frames[0])
-    yield from part(give_motion(scene, target, motion, actor, options, source.name, start), 0.1, 1)
-    own_motion_changed(scene, target)
+    with under_performance(scene, target):
+        yield from part(give_motion(scene, target, motion, actor, options, source.name, start), 0.1, 1)
     return f'"{target.name}" has {len(frames)} frames of "{source.name}"'
 
 

@@ -23,7 +23,7 @@ from ..video_puppetry.search.query import Query
 from ..video_puppetry.work import Work
 from ..vision.records import PuppetryError
 from .activity import Activity, ActivityOperator, Steps
-from .baking import own_motion_changed
+from .baking import under_performance
 from .base import PuppetryOperator
 from .doll import doll_of
 from .library import open_libraries
@@ -145,8 +145,8 @@ def _placed(scene: bpy.types.Scene, number: int) -> Work[str]:
     times = np.arange(hit.second_of(hit.span[0]), hit.second_of(hit.span[-1]) + 1e-6, 1 / rate_of(scene))
     motion = rigs.at_human_size(replace(clip.sampled(times), frame_time=1 / rate_of(scene)), actor)
     options, character = Options(settings.in_place, hit.is_mirrored, settings.lock_feet), _character(scene)
-    yield from give_motion(scene, character, motion, actor, options, _name_of(hit), None)
-    own_motion_changed(scene, character)
+    with under_performance(scene, character):
+        yield from give_motion(scene, character, motion, actor, options, _name_of(hit), None)
     return f'"{character.name}" plays "{_name_of(hit)}" from frame {scene.frame_current}'
 
 

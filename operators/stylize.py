@@ -7,10 +7,12 @@ from bpy.props import EnumProperty, FloatProperty
 
 from ..video_puppetry.live.snapshot import now
 from ..video_puppetry.scene import moment_markers, nla
+from ..video_puppetry.scene.cast import is_puppet
 from ..video_puppetry.scene.formats import require_readable
 from ..video_puppetry.work import Work
 from ..vision.records import PuppetryError
 from .activity import Activity, ActivityOperator, Steps
+from .baking import under_performance
 from .base import PuppetryOperator, explained_failures
 
 
@@ -49,20 +51,22 @@ class VIDEO_PUPPETRY_OT_stylize(ActivityOperator):
         obj = context.object
         if obj and obj.video_puppetry_mocap.original:
             return ""
-        if obj and nla.baked_strip(obj)[1]:
+        if obj and is_puppet(obj) and nla.baked_strip(obj)[1]:
             return "Its keys come from takes. A paper puppet is stylized under Cast > Motion"
-        return (
-            ""
-            if obj and obj.animation_data and obj.animation_data.action
-            else "Select an object that has an action"
-        )
+        if not (obj and (data := obj.animation_data) and (data.action or data.nla_tracks)):
+            return "Select an object that has an action"
+        has_action = nla.strip_named(obj, nla.OWN) or (data.action and not nla.baked_strip(obj)[1])
+        return "" if has_action else "Its motion is in strips or layers. Stylize a clip before it is placed"
 
     def steps(self, activity: Activity) -> Steps:
         return activity.change("Finding key moments", _stylized(activity.scene, bpy.context.object))
 
 
 def _stylized(scene: bpy.types.Scene, obj: bpy.types.Object) -> Work[str]:
-    yield from (_styling().find_keys if obj.video_puppetry_mocap.original else _styling().start)(scene, obj)
+    with under_performance(scene, obj):
+        yield from (_styling().find_keys if obj.video_puppetry_mocap.original else _styling().start)(
+            scene, obj
+        )
     count = len(moment_markers.moments_of(scene, obj)["Key"])
     return f'"{obj.name}" has {count} key moments, marked on the timeline'
 
@@ -127,7 +131,8 @@ class VIDEO_PUPPETRY_OT_apply_style(_OnStylized):
     )
 
     def act(self, context: bpy.types.Context) -> None:
-        _styling().apply(context.scene, context.object, self.tolerance)
+        with under_performance(context.scene, context.object):
+            _styling().apply(context.scene, context.object, self.tolerance)
 
 
 class VIDEO_PUPPETRY_OT_remove_style(_OnStylized):
@@ -136,7 +141,8 @@ class VIDEO_PUPPETRY_OT_remove_style(_OnStylized):
     bl_description = "Go back to the original action"
 
     def act(self, context: bpy.types.Context) -> None:
-        _styling().stop(context.scene, context.object)
+        with under_performance(context.scene, context.object):
+            _styling().stop(context.scene, context.object)
 
 
 CLASSES = (

@@ -1,6 +1,6 @@
 """Texturing a keyed rig with mocap."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from types import ModuleType
 from typing import Any
@@ -12,6 +12,7 @@ from ..video_puppetry.scene.results import found
 from ..video_puppetry.work import Work
 from ..vision.records import PuppetryError
 from .activity import Activity, ActivityOperator, Steps
+from .baking import on_own_motion, under_performance
 from .base import ChoosesFiles, PuppetryOperator, listing
 from .retarget import armature_obstacle
 
@@ -71,6 +72,11 @@ def _with_change(
         raise
 
 
+def _texturing(activity: Activity, work: Callable[..., Work[str]], *arguments: Any) -> Steps:
+    scene, obj = activity.scene, bpy.context.object
+    return activity.change("Texturing", on_own_motion(scene, obj, work(scene, obj, *arguments)))
+
+
 class _OnRig(PuppetryOperator):
     @classmethod
     def obstacle(cls, context: bpy.types.Context) -> str:
@@ -90,7 +96,7 @@ class _AddsSources(_OnRig, ActivityOperator):
         raise NotImplementedError
 
     def steps(self, activity: Activity) -> Steps:
-        return activity.change("Texturing", _with_sources(activity.scene, bpy.context.object, self.sources()))
+        return _texturing(activity, _with_sources, self.sources())
 
 
 class VIDEO_PUPPETRY_OT_texture_from_files(ChoosesFiles, _AddsSources):
@@ -166,7 +172,7 @@ class VIDEO_PUPPETRY_OT_update_texture(_OnLayer, ActivityOperator):
     bl_description = "Make this layer again, from your keys and its settings as they are now"
 
     def steps(self, activity: Activity) -> Steps:
-        return activity.change("Texturing", _updated(activity.scene, bpy.context.object))
+        return _texturing(activity, _updated)
 
 
 class VIDEO_PUPPETRY_OT_vary_texture(_OnLayer, ActivityOperator):
@@ -180,7 +186,7 @@ class VIDEO_PUPPETRY_OT_vary_texture(_OnLayer, ActivityOperator):
         obj = bpy.context.object
         layer = obj.video_puppetry_texture.layer
         change = layer, "variation", max(layer.variation + self.step, 0)
-        return activity.change("Texturing", _with_change(activity.scene, obj, [change]))
+        return _texturing(activity, _with_change, [change])
 
 
 class VIDEO_PUPPETRY_OT_synthesize_unkeyed(_OnLayer, ActivityOperator):
@@ -193,7 +199,7 @@ class VIDEO_PUPPETRY_OT_synthesize_unkeyed(_OnLayer, ActivityOperator):
         changes = [
             (row, "use", "SYNTHESIZE") for row in obj.video_puppetry_texture.layer.joints if not row.is_keyed
         ]
-        return activity.change("Texturing", _with_change(activity.scene, obj, changes))
+        return _texturing(activity, _with_change, changes)
 
 
 class VIDEO_PUPPETRY_OT_add_texture(_OnRig):
@@ -202,7 +208,8 @@ class VIDEO_PUPPETRY_OT_add_texture(_OnRig):
     bl_description = "Add a texture layer on top of the others"
 
     def act(self, context: bpy.types.Context) -> None:
-        _layers().add_layer(context.scene, context.object)
+        with under_performance(context.scene, context.object):
+            _layers().add_layer(context.scene, context.object)
 
 
 class VIDEO_PUPPETRY_OT_remove_texture(_OnLayer):
@@ -211,9 +218,9 @@ class VIDEO_PUPPETRY_OT_remove_texture(_OnLayer):
     bl_description = "Delete the chosen layer. Your keys are as they were"
 
     def act(self, context: bpy.types.Context) -> None:
-        _layers().remove_layer(
-            context.scene, context.object, context.object.video_puppetry_texture.active_layer
-        )
+        scene, obj = context.scene, context.object
+        with under_performance(scene, obj):
+            _layers().remove_layer(scene, obj, obj.video_puppetry_texture.active_layer)
 
 
 class VIDEO_PUPPETRY_OT_bake_textures(_OnLayer, ActivityOperator):
@@ -224,7 +231,7 @@ class VIDEO_PUPPETRY_OT_bake_textures(_OnLayer, ActivityOperator):
     )
 
     def steps(self, activity: Activity) -> Steps:
-        return activity.change("Baking", _baked(activity.scene, bpy.context.object))
+        return _texturing(activity, _baked)
 
 
 def _baked(scene: bpy.types.Scene, obj: bpy.types.Object) -> Work[str]:

@@ -5,7 +5,7 @@ from typing import Any
 import bpy
 
 from ..video_puppetry.live.snapshot import now
-from ..video_puppetry.scene.cast import active_puppet, chosen_puppet, is_puppet
+from ..video_puppetry.scene.cast import active_puppet, chosen_puppet, is_puppet, warning_of
 from .base import SidebarPanel, paragraph
 
 
@@ -17,7 +17,7 @@ def _picture_of(obj: bpy.types.Object) -> int:
 class VIDEO_PUPPETRY_UL_cast(bpy.types.UIList):
     def draw_item(
         self,
-        _context: bpy.types.Context,
+        context: bpy.types.Context,
         layout: bpy.types.UILayout,
         _cast: Any,
         obj: bpy.types.Object,
@@ -28,7 +28,7 @@ class VIDEO_PUPPETRY_UL_cast(bpy.types.UIList):
         row = layout.row(align=True)
         row.active = is_puppet(obj)
         row.prop(obj, "name", text="", emboss=False, icon_value=_picture_of(obj))
-        if obj.video_puppetry.warning and obj.video_puppetry.armed:
+        if warning_of(context.scene, obj):
             row.label(text="", icon="ERROR")
         if is_puppet(obj):
             row.prop(obj.video_puppetry, "armed", text="")
@@ -65,8 +65,8 @@ class VIDEO_PUPPETRY_PT_cast(SidebarPanel):
             "VIDEO_PUPPETRY_UL_cast", "", settings.cast, "objects", settings, "active_puppet", rows=3
         )
         row.operator("video_puppetry.remove_puppet", text="", icon="REMOVE")
-        if (obj := active_puppet(context.scene)) and obj.video_puppetry.warning:
-            paragraph(layout.box(), context, obj.video_puppetry.warning, "ERROR")
+        if (obj := active_puppet(context.scene)) and (warning := warning_of(context.scene, obj)):
+            paragraph(layout.box(), context, warning, "ERROR")
 
 
 class VIDEO_PUPPETRY_PT_cutout(SidebarPanel):

@@ -2,7 +2,9 @@ import bpy
 import cv2
 import numpy as np
 import pytest
+from directing import outline
 from filming import drawing
+from short import drawings
 from staging import add_cast, render
 
 from puppetry.operators.cutouts import load_cutout
@@ -159,3 +161,15 @@ def test_every_operator_and_property_has_a_tooltip(snail, scene):
             for p in kind.properties
             if p.is_runtime and not p.description and p.identifier != "name"
         ] == []
+
+
+def test_pieces_from_one_canvas_keep_their_sizes_against_one_another(scene, tmp_path):
+    art = {"Bird": drawings.bird(), "Beak": drawings.bird_pieces()["Beak"]}
+    for name, picture in art.items():
+        write_image(tmp_path / f"{name}.png", picture)
+    ops.add_from_files(directory=str(tmp_path))
+    scales = [
+        np.ptp(outline(name).real) / np.ptp(np.flatnonzero(one[..., 3].max(0) > 127))
+        for name, one in art.items()
+    ]
+    assert scales[0] == pytest.approx(scales[1], rel=0.1)

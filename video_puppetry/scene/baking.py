@@ -66,7 +66,9 @@ def bake(scene: bpy.types.Scene) -> list[str]:
         soundtrack.write_strips(
             scene, [*soundtrack.clips_of(scene, spans, notes), *_fired(films, spans)], notes
         )
-        timeline.show_layout(scene, spans, max(map(last_frame, characters_of(scene).values()), default=0))
+        timeline.show_layout(
+            scene, spans, max([0, *(last_frame(scene, rig) for rig in characters_of(scene).values())])
+        )
         for stored in settings.effects:
             stored.problem = problems.get(stored.id, "")
         notes = list(dict.fromkeys(notes))

@@ -107,4 +107,5 @@ def _moves(curve: bpy.types.FCurve, first: float, last: float) -> bool:
     points = np.empty(2 * len(curve.keyframe_points), np.float32)
     curve.keyframe_points.foreach_get("co", points)
     values = points[1::2][(first <= points[::2]) & (points[::2] <= last)]
+    values = np.r_[values, [curve.evaluate(end) for end in (first, last) if math.isfinite(end)]]
     return len(values) > 1 and bool(np.ptp(values) > 1e-6)

@@ -2,7 +2,7 @@
 
 import json
 import uuid
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Sequence
 from pathlib import Path
 
 import bpy
@@ -43,6 +43,26 @@ def chosen_puppet(scene: bpy.types.Scene) -> bpy.types.Object:
     if (obj := active_puppet(scene)) is None:
         raise PuppetryError("Choose a puppet in the cast first")
     return obj
+
+
+def warning_of(scene: bpy.types.Scene, obj: bpy.types.Object) -> str:
+    """Why it may not track well. Only puppets that are armed can be taken for one another."""
+    if not (obj.video_puppetry.armed and (warning := str(obj.video_puppetry.warning))):
+        return ""
+    resting = (one.name for one in puppets_of(scene).values() if not one.video_puppetry.armed)
+    return "" if any(f'"{name}"' in warning for name in resting) else warning
+
+
+def match_scales(puppets: Sequence[bpy.types.Object]) -> None:
+    """Pieces that were drawn on one canvas keep their sizes against one another."""
+    for obj in (one for one in puppets if one.video_puppetry.sheet_pixels[0]):
+        same = [
+            one.video_puppetry
+            for one in puppets
+            if one.video_puppetry.sheet_pixels[:] == obj.video_puppetry.sheet_pixels[:]
+        ]
+        least = min(one.sheet[4] * one.pixel_size for one in same)
+        obj.scale.x = obj.scale.z = least / (obj.video_puppetry.sheet[4] * obj.video_puppetry.pixel_size)
 
 
 def files_of(puppets: Collection[bpy.types.Object]) -> dict[str, bytes]:

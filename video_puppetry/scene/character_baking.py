@@ -10,8 +10,8 @@ from ..curves.keys import Keys
 from ..pads.passes import mixed_weights
 from ..theater.script import Layer
 from . import nla
-from .characters import characters_of, idle_of, repertoire_of
-from .own_motion import added, bases_of, own_channels
+from .characters import characters_of, idle_of, lost_bones, repertoire_of
+from .own_motion import added, bases_of, last_frame, own_channels
 from .pose_values import owners_of, set_values, shape_keys_of
 from .timeline import Span, rate_of
 from .weight_curves import read_weights, write_weights
@@ -20,7 +20,11 @@ from .weight_curves import read_weights, write_weights
 def bake_characters(
     scene: bpy.types.Scene, scenes: Sequence[tuple[Span, Sequence[Layer]]], notes: list[str]
 ) -> None:
-    frames = np.arange(scenes[0][0].first, scenes[-1][0].first + scenes[-1][0].frames)
+    (final, its_layers), rigs = scenes[-1], characters_of(scene).values()
+    # A take that ends before a character's own motion does must let go of it.
+    lasts = max([final.frames, *(last_frame(scene, rig) - final.first + 1 for rig in rigs)])
+    scenes = [*scenes[:-1], (final._replace(frames=lasts), its_layers)]
+    frames = np.arange(scenes[0][0].first, final.first + lasts)
     has_takes = any(layer.take.weights for _, layers in scenes for layer in layers)
     for key, rig in characters_of(scene).items():
         weights: dict[str, Array] = {}
@@ -47,6 +51,10 @@ def _key_rig(
     values: dict[bpy.types.ID, dict[str, Array]] = {block: {} for block in (rig, *keys)}
     if has_takes or weights:
         repertoire = repertoire_of(rig)
+        if lost := lost_bones(rig):
+            notes.append(
+                f'"{rig.name}" has no bone "{lost[0]}" now. Give it that name again, or replace its poses'
+            )
         table = repertoire.values(weights, frames / rate_of(scene))
         for path, columns in repertoire.columns.items():
             for block, _ in owners_of(rig, keys, path):
@@ -55,10 +63,29 @@ def _key_rig(
         set_values(rig, idle_of(rig))
     for block, moved in values.items():
         nla.leave_tweak_mode(block)
-        if moved and not nla.has_fixes(block):
-            nla.push_down(block)
-        own = own_channels(rig) if moved and block == rig else set()
-        channels = added(own, bases_of(own, idle_of(rig)) if own else {}, moved)
-        baked = {channel: Keys(frames, column) for channel, column in channels.items()}
-        if put_aside := nla.set_baked(block, baked, "COMBINE" if own else "REPLACE"):
+        if put_aside := _key_block(scene, rig, block, frames, moved) if moved else _unkey(block):
             notes.append(f'Baked keys that you edited are kept in the action "{put_aside}"')
+
+
+def _key_block(
+    scene: bpy.types.Scene, rig: bpy.types.Object, block: bpy.types.ID, frames: Array, moved: dict[str, Array]
+) -> str:
+    if not nla.has_fixes(block) and nla.push_down(block, nla.OWN):
+        block.animation_data.use_nla = True
+    nla.keep_cycling(nla.strip_named(block, nla.OWN), scene)
+    own = own_channels(rig, block)
+    channels = added(own, bases_of(own, idle_of(rig)) if own else {}, moved)
+    baked = {channel: Keys(frames, column) for channel, column in channels.items()}
+    return nla.set_baked(block, baked, "COMBINE" if own else "REPLACE")
+
+
+def _unkey(block: bpy.types.ID) -> str:
+    """Its own action comes back, unless there are fixes or strips on top of that."""
+    if not nla.baked_strip(block)[1]:
+        return ""
+    has_fixes, put_aside, data = nla.has_fixes(block), nla.set_baked(block, {}), block.animation_data
+    if data.action is None and nla.is_on_top(block, nla.OWN):
+        nla.lift(block, nla.OWN)
+    elif has_fixes and (data.action or data.nla_tracks):
+        data.action_blend_type = "COMBINE"
+    return put_aside

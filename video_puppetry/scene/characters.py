@@ -14,8 +14,10 @@ from ..pads.desk import WORDS, Bin, Column, Desk, Face, place_of
 from ..pads.repertoire import Repertoire, Turner, Values
 from ..pads.weights import BODY, FACE, Spot, weight_name
 from . import rigs
+from .actions import bone_in
 from .cast import new_id
 from .formats import FORMAT, require_readable
+from .own_motion import own_channels
 from .pad_settings import FACE_KEYS
 from .pose_values import changes, values_now
 
@@ -72,9 +74,16 @@ def idle_of(rig: bpy.types.Object) -> dict[str, list[float]]:
     return {path: stored.get(path, values) for path, values in values_now(rig).items()}
 
 
+def lost_bones(rig: bpy.types.Object) -> list[str]:
+    """Those that its poses move, and that have been renamed or deleted."""
+    paths = (path for pose in poses_of(rig) for path in json.loads(pose.values) if path.startswith("pose."))
+    return sorted({name for name in map(bone_in, paths) if name not in rig.pose.bones})
+
+
 def set_idle(rig: bpy.types.Object) -> None:
-    """Body poses keep the channels that they took from the old idle pose."""
-    old, new = idle_of(rig), values_now(rig)
+    """Body poses keep the channels that they took from the old idle pose. Keyed ones idle as they play."""
+    old, keyed = idle_of(rig), {path for path, _ in own_channels(rig, rig)}
+    new = {path: old[path] if path in keyed else values for path, values in values_now(rig).items()}
     for pose in (pose for one in rig.video_puppetry_character.bins for pose in one.poses):
         pose.values = json.dumps(changes(old | json.loads(pose.values), new))
     rig.video_puppetry_character.idle = json.dumps(new)

@@ -11,8 +11,18 @@ from typing import Any
 import bpy
 
 from ..curves.keys import Keys
-from .actions import HAS_SLOTS, Channel, assign_action, fingerprint, new_action, write_keys
+from .actions import (
+    HAS_SLOTS,
+    Channel,
+    assign_action,
+    curves_of_strip,
+    cycles,
+    fingerprint,
+    new_action,
+    write_keys,
+)
 
+BAKED, OWN = "Performance", "Own Motion"  # tracks. The second holds a rig's action while it is performed
 _SOURCE, _WRITTEN = "video_puppetry_source", "video_puppetry_written"
 
 
@@ -25,8 +35,8 @@ def baked_strip(block: bpy.types.ID) -> tuple[bpy.types.NlaTrack, bpy.types.NlaS
 
 
 def has_fixes(block: bpy.types.ID) -> bool:
-    """Its active action, if any, is an offset from baked keys and not a motion of its own."""
-    return bool(baked_strip(block)[1] and block.animation_data.action_blend_type == "COMBINE")
+    """Its active action, if any, is an offset from its strips and not a motion of its own."""
+    return bool(block.animation_data and block.animation_data.action_blend_type == "COMBINE")
 
 
 def refresh(block: bpy.types.ID) -> None:
@@ -64,7 +74,7 @@ def set_baked(block: bpy.types.ID, channels: Mapping[Channel, Keys], blend_type:
         action = action or new_action(f"{block.name} Performance", block)
         write_keys(action, channels)
         action[_SOURCE], action[_WRITTEN] = source, fingerprint(action)
-        _add_strip(block, action, track, "Performance").blend_type = blend_type
+        _add_strip(block, action, track, BAKED).blend_type = blend_type
         block.animation_data.action_blend_type = "COMBINE"
     elif track is not None:
         if not track.strips:
@@ -77,18 +87,58 @@ def set_baked(block: bpy.types.ID, channels: Mapping[Channel, Keys], blend_type:
 
 
 def push_down(block: bpy.types.ID, name: str = "Your Keys") -> Any:
-    """Make the active action a strip, under any baked keys. Returns the strip, if there was an action."""
+    """Make the active action a strip. Baked keys go, to be set above it. Returns any new strip."""
     data = block.animation_data
     if not (data and data.action):
         return None
-    set_baked(block, {})  # so that it comes back above them
+    set_baked(block, {})
     action, slot = data.action, getattr(data, "action_slot", None)
     data.action = None
     strip = _add_strip(block, action, None, name)
     strip.blend_type, data.action_blend_type = data.action_blend_type, "REPLACE"
+    strip.extrapolation, data.action_extrapolation = data.action_extrapolation, "HOLD"
     if slot is not None:
         strip.action_slot = slot
     return strip
+
+
+def keep_cycling(strip: bpy.types.NlaStrip | None, scene: bpy.types.Scene) -> None:
+    """A strip ends with its keys, where a cycled action went on. This one lasts as long as the scene."""
+    if strip and cycles(curves_of_strip(strip)):
+        play_between(strip, min(strip.frame_start, scene.frame_start), max(strip.frame_end, scene.frame_end))
+
+
+def is_on_top(block: bpy.types.ID, name: str) -> bool:
+    """Only such a track can be lifted without hiding others."""
+    return bool(strip_named(block, name)) and block.animation_data.nla_tracks[-1].name == name
+
+
+@contextmanager
+def baked_aside(block: bpy.types.ID, scene: bpy.types.Scene) -> Iterator[None]:
+    """The block is as it was before it had baked keys. They go back on top of whatever it has afterwards."""
+    track, strip = baked_strip(block)
+    if track is None or strip is None:
+        yield
+        return
+    leave_tweak_mode(block)
+    data, baked, blend_type, is_muted = block.animation_data, strip.action, strip.blend_type, track.mute
+    fixes = data.action if has_fixes(block) else None
+    track.strips.remove(strip)
+    if not track.strips:
+        data.nla_tracks.remove(track)
+    if fixes:
+        data.action = None
+    if data.action is None and is_on_top(block, OWN):
+        lift(block, OWN)
+    try:
+        yield
+    finally:
+        keep_cycling(push_down(block, OWN), scene)
+        _add_strip(block, baked, None, BAKED).blend_type = blend_type
+        block.animation_data.nla_tracks[-1].mute = is_muted
+        if fixes:
+            assign_action(block, fixes)
+        block.animation_data.action_blend_type = "COMBINE"
 
 
 def put_on_top(obj: bpy.types.Object, action: bpy.types.Action | None, blend_type: str) -> None:
@@ -175,6 +225,7 @@ def lift(block: bpy.types.ID, name: str) -> None:
         if data.action:
             data.action.use_fake_user = True
         data.action, data.action_blend_type = strip.action, strip.blend_type
+        data.action_extrapolation = strip.extrapolation
         if HAS_SLOTS:
             data.action_slot = strip.action_slot
         data.nla_tracks.remove(data.nla_tracks[name])

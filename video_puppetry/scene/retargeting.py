@@ -49,13 +49,16 @@ def give_motion(
     data = obj.animation_data_create()
     nla.leave_tweak_mode(obj)
     before, slot = data.action, getattr(data, "action_slot", None)
-    with _keying(obj, f"{obj.name} {name}", None if as_strip else before) as action:
+    with _keying(obj, f"{obj.name} {name}", None if as_strip or nla.has_fixes(obj) else before) as action:
         yield from drive(scene, obj, body, carriage, frames)
     if as_strip:
         _restore(data, before, slot)
         _add_as_strip(scene, obj, action, name, frames)
     else:
         data.action_blend_type = "REPLACE"  # it is the whole motion, and not a fix
+        data.action_extrapolation = (
+            "NOTHING" if data.nla_tracks else "HOLD"
+        )  # strips play before and after it
         for kept in filter(None, (before, action)):  # either may be unlinked to key the next
             kept.use_fake_user = True
     scene.frame_end = max(scene.frame_end, int(frames[-1]))
@@ -94,19 +97,17 @@ def _add_as_strip(
 ) -> None:
     """It blends in from any motion before it, and out to any after it."""
     data, loops = obj.animation_data, cycles(fcurves_of(obj))
-    if (own := nla.push_down(obj)) and loops:
-        nla.play_between(own, min(own.frame_start, scene.frame_start), max(own.frame_end, scene.frame_end))
-    nla.set_baked(obj, {})  # a performance on the pads is baked again, above it
+    nla.keep_cycling(nla.push_down(obj), scene)
     has_motion, own_frames = bool(data.nla_tracks), rigs.frames_of(scene, obj)
     follows_on = has_motion and frames[0] > own_frames[0]
     is_followed = has_motion and (own_frames[-1] > frames[-1] or loops)
     assign_action(obj, action)
     strip, data.use_nla = nla.push_down(obj, name), True
-    strip.extrapolation, strip.blend_type = "NOTHING" if is_followed else "HOLD_FORWARD", "REPLACE"
+    holds = "HOLD_FORWARD" if has_motion else "HOLD"
+    strip.extrapolation, strip.blend_type = "NOTHING" if is_followed else holds, "REPLACE"
     blend = min(_BLEND_IN * rate_of(scene), len(frames) / 3)
     strip.blend_in, strip.blend_out = follows_on * blend, is_followed * blend
-    if obj.video_puppetry_texture.layers:
-        data.action_blend_type = "COMBINE"  # a new key is still a fix
+    data.action_blend_type = "COMBINE"  # so that a new key is a fix, and hides nothing
 
 
 def _on_its_root(obj: bpy.types.Object, carriage: Carriage) -> Carriage:

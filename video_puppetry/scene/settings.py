@@ -41,6 +41,14 @@ def _go_to_scene(settings: Any, _context: bpy.types.Context) -> None:
         settings.id_data.frame_current = spans[min(settings.active_scene, len(spans) - 1)].first
 
 
+def _start_punch(settings: Any, _context: bpy.types.Context) -> None:
+    if settings.record_from == "PUNCH" and not (
+        settings.is_property_set("punch_in") or settings.is_property_set("punch_out")
+    ):
+        frame = settings.id_data.frame_current
+        settings.punch_in, settings.punch_out = frame, frame + round(2 * timeline.rate_of(settings.id_data))
+
+
 def _backdrop_changed(settings: Any, _context: bpy.types.Context) -> None:
     stage.update_backdrop(settings.id_data)
 
@@ -169,6 +177,7 @@ class VideoPuppetrySettings(Versioned, bpy.types.PropertyGroup):
             ("PLAYHEAD", "Playhead", "From the current frame"),
             ("PUNCH", "Punch In", "Redo a range of frames, blending in and out, and stop at its end"),
         ),
+        update=_start_punch,
         options=set(),
     )
     punch_in: IntProperty(name="In", description="The first frame to redo", default=1, options=set())

@@ -58,23 +58,23 @@ def take_over_pose(block: bpy.types.ID, paths: Collection[str]) -> None:
         one.mute = True
 
 
-def play_on_top(rig: bpy.types.Object, channels: Mapping[Channel, float]) -> None:
+def play_on_top(scene: bpy.types.Scene, block: bpy.types.ID, channels: Mapping[Channel, float]) -> None:
     """In place of its baked performance, while its own motion plays on underneath."""
-    if _POSE_NOTE not in rig:
-        track, paths = nla.baked_strip(rig)[0], {path for path, _ in channels}
-        rig[_POSE_NOTE] = json.dumps(
+    if channels and _POSE_NOTE not in block:
+        track, paths = nla.baked_strip(block)[0], {path for path, _ in channels}
+        block[_POSE_NOTE] = json.dumps(
             {
-                "values": _values_of(rig, paths),
+                "values": _values_of(block, paths),
                 "muted": [],
                 "tracks": [track.name] if track and not track.mute else [],
             }
         )
         if track:
             track.mute = True
-        else:
-            nla.push_down(rig, _UNDER)
-        nla.set_layer(rig, _LIVE, {channel: Keys(np.zeros(1), np.zeros(1)) for channel in channels})
-    if strip := nla.strip_named(rig, _LIVE):
+        elif not nla.has_fixes(block):
+            nla.keep_cycling(nla.push_down(block, _UNDER), scene)
+        nla.set_layer(block, _LIVE, {channel: Keys(np.zeros(1), np.zeros(1)) for channel in channels})
+    if strip := nla.strip_named(block, _LIVE):
         for curve in curves_of_strip(strip):
             curve.keyframe_points[0].co[1] = channels.get((curve.data_path, curve.array_index), 0)
         strip.action.update_tag()

@@ -8,7 +8,7 @@ from typing import Any
 import bpy
 import numpy as np
 
-from ...vision.records import Array, PuppetryError
+from ...vision.records import PuppetryError
 from ..curves.combining import DEFAULTS, kind_of
 from ..curves.keys import Keys
 from ..mocap.clip import Clip
@@ -102,7 +102,7 @@ def update_layer(scene: bpy.types.Scene, obj: bpy.types.Object, layer: Any) -> W
         nla.set_layer(obj, f"{_TRIAL} Pose", still).blend_type = "REPLACE"
         nla.set_layer(obj, _TRIAL, channels)
 
-    with _only_under(obj, layer, frames):
+    with _only_under(scene, obj, layer):
         pose = _pose_of(obj)
         played = yield from part(read_motion(scene, obj, frames), 0, 0.15)
         sized = rigs.at_human_size(played, body) if body else played
@@ -118,7 +118,7 @@ def update_layer(scene: bpy.types.Scene, obj: bpy.types.Object, layer: Any) -> W
             channel: _faded(channel, keys, math.ceil(_FADE * rate_of(scene)))
             for channel, keys in channels.items()
         }
-    _install(obj, layer, channels, _unkeyed_pose(channels.keys() - blocking.channels, pose), frames)
+    _install(scene, obj, layer, channels, _unkeyed_pose(channels.keys() - blocking.channels, pose))
     _note_keyed(obj, layer, body, blocking)
     layer.pieces.clear()
     for first, last in ((run[0], run[-1]) for run in runs_of(result.path)):
@@ -175,13 +175,15 @@ def _is_first(obj: bpy.types.Object) -> bool:
     return not (_tracks_of(obj) or nla.strip_named(obj, _KEYS))
 
 
-def _play_whole(strip: bpy.types.NlaStrip, frames: Array) -> None:
-    first, last = strip.action.frame_range
-    nla.play_between(strip, min(first, frames[0]), max(last, frames[-1]))
+def _play_whole(scene: bpy.types.Scene, obj: bpy.types.Object) -> None:
+    """The animator's keys may have grown since they became a strip."""
+    if strip := nla.strip_named(obj, _KEYS):
+        nla.play_between(strip, *strip.action.frame_range)
+        nla.keep_cycling(strip, scene)
 
 
 @contextmanager
-def _only_under(obj: bpy.types.Object, layer: Any, frames: Array) -> Iterator[None]:
+def _only_under(scene: bpy.types.Scene, obj: bpy.types.Object, layer: Any) -> Iterator[None]:
     """The rig plays what is under the layer, and whatever strips are added on top meanwhile."""
     data, layers = obj.animation_data, list(obj.video_puppetry_texture.layers)
     is_first = _is_first(obj) and data.action is not None
@@ -193,8 +195,7 @@ def _only_under(obj: bpy.types.Object, layer: Any, frames: Array) -> Iterator[No
     data.action_influence, data.use_nla = 0, True
     for strip in above:
         strip.mute = True
-    if strip := nla.strip_named(obj, _KEYS):
-        _play_whole(strip, frames)
+    _play_whole(scene, obj)
     try:
         yield
     finally:
@@ -233,17 +234,17 @@ def _unkeyed_pose(channels: set[Channel], pose: dict[Channel, float]) -> dict[Ch
 
 
 def _install(
+    scene: bpy.types.Scene,
     obj: bpy.types.Object,
     layer: Any,
     channels: dict[Channel, Keys],
     still: dict[Channel, Keys],
-    frames: Array,
 ) -> None:
     data, kept = obj.animation_data, _still_values(obj)
     is_first = _is_first(obj)
     nla.set_layer(obj, _STILL, _unkeyed_pose(set(kept), kept) | still).blend_type = "REPLACE"
-    if is_first and (strip := nla.push_down(obj, _KEYS)):
-        _play_whole(strip, frames)
+    if is_first and nla.push_down(obj, _KEYS):
+        _play_whole(scene, obj)
     nla.set_layer(obj, layer.track, channels)
     show_amount(layer)
     data.use_nla, data.action_blend_type = True, "COMBINE"  # so that a new key is a fix, and hides nothing
@@ -260,7 +261,9 @@ def remove_layer(scene: bpy.types.Scene, obj: bpy.types.Object, index: int) -> N
             if bone_in(path) in obj.pose.bones:
                 obj.path_resolve(path)[at] = value
         nla.remove_layer(obj, _STILL)
-        if obj.animation_data.action is None:
+        if obj.animation_data.action is None and (
+            nla.is_on_top(obj, _KEYS) or not obj.animation_data.nla_tracks
+        ):
             obj.animation_data.action_blend_type = "REPLACE"
             nla.lift(obj, _KEYS)
     scene.frame_set(scene.frame_current)
@@ -285,6 +288,7 @@ def bake_layers(scene: bpy.types.Scene, obj: bpy.types.Object) -> Work[None]:
         original.use_fake_user, data.action = True, original.copy()
     else:
         assign_action(obj, new_action(obj.name, obj))
+        data.action_blend_type = "REPLACE"
     data.action.name = f"{(original or obj).name} Textured"
     for at, path in enumerate(paths):
         columns = samples.keyed[kind_of(path)][:, at].T

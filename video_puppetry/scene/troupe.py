@@ -12,62 +12,54 @@ from ..pads.weights import Weights, laid_over
 from .actions import bone_in
 from .characters import characters_of, idle_of, repertoire_of
 from .own_motion import added, bases_of, own_channels
-from .pose_values import SHAPE, owners_of, set_value, shape_keys_of
+from .pose_values import owners_of, set_value, shape_keys_of
 from .stand_in import play_on_top, take_over_pose
 from .timeline import Span
 from .weight_curves import read_weights
 
 
 class _Member:
-    """It keeps no Blender data, only names."""
+    """It keeps no Blender data, only names. Blocks go by their shape keys' name, and the rig by none."""
 
     def __init__(self, rig: bpy.types.Object, frames: Array) -> None:
         self.repertoire, self.recorded = repertoire_of(rig), read_weights(rig, frames)
-        self._own = own_channels(rig)
-        self._bases = bases_of(self._own, idle_of(rig)) if self._own else {}
         keys, self._bones = shape_keys_of(rig), len(rig.pose.bones)
-        self._arrays: dict[str, tuple[list[int], list[int]]] = {}  # by property: where to, and which values
-        self._singles: list[tuple[str, str, slice]] = []  # the name of a shape key block, or none for the rig
+        self._paths: dict[str, dict[str, slice]] = {}  # by block
         for path, columns in self.repertoire.columns.items():
-            if (kind := kind_of(path)) in DEFAULTS and not path.startswith(SHAPE):
-                targets, sources = self._arrays.setdefault(kind, ([], []))
-                targets += (
-                    rig.pose.bones.find(bone_in(path)) * len(DEFAULTS[kind]) + np.arange(len(DEFAULTS[kind]))
-                ).tolist()
+            for block, _ in owners_of(rig, keys, path):
+                self._paths.setdefault(block.name * (block != rig), {})[path] = columns
+        own = {block.name * (block != rig): own_channels(rig, block) for block in (rig, *keys)}
+        self._under = {name: (one, bases_of(one, idle_of(rig))) for name, one in own.items() if one}
+        arrays: dict[str, tuple[list[int], list[int]]] = {}  # by property: where to, and which values
+        for path, columns in list(self._paths.get("", {}).items()) if "" not in self._under else ():
+            if (kind := kind_of(path)) in DEFAULTS:  # these are set in bulk
+                targets, sources = arrays.setdefault(kind, ([], []))
+                first = rig.pose.bones.find(bone_in(path)) * len(DEFAULTS[kind])
+                targets += range(first, first + len(DEFAULTS[kind]))
                 sources += range(columns.start, columns.stop)
-            else:
-                self._singles += [
-                    (block.name * (block != rig), path, columns) for block, _ in owners_of(rig, keys, path)
-                ]
-        self._indices = {kind: np.array(pair) for kind, pair in self._arrays.items()}
+                del self._paths[""][path]
+        self._indices = {kind: np.array(pair) for kind, pair in arrays.items()}
 
-    def show(self, rig: bpy.types.Object, values: Array) -> None:
+    def show(self, scene: bpy.types.Scene, rig: bpy.types.Object, values: Array) -> None:
         if len(rig.pose.bones) != self._bones:
             return
-        (self._add_to_motion if self._own else self._set_bones)(rig, values)
-        for name, path, columns in self._singles:
-            if block := bpy.data.shape_keys.get(name) if name else not self._own and rig:
-                take_over_pose(block, self.repertoire.columns)
+        for name, paths in self._paths.items():
+            if (block := bpy.data.shape_keys.get(name) if name else rig) is None:
+                continue
+            if name in self._under:
+                channels = added(*self._under[name], {path: values[None, at] for path, at in paths.items()})
+                play_on_top(scene, block, {channel: float(column[0]) for channel, column in channels.items()})
+                continue
+            take_over_pose(block, self.repertoire.columns)
+            for path, columns in paths.items():
                 with suppress(ValueError):  # it has been renamed meanwhile
                     set_value(block, path, values[columns])
-        rig.update_tag(refresh={"DATA"})
-
-    def _set_bones(self, rig: bpy.types.Object, values: Array) -> None:
-        take_over_pose(rig, self.repertoire.columns)
         for kind, (targets, sources) in self._indices.items():
             every = np.empty(self._bones * len(DEFAULTS[kind]), np.float32)
             rig.pose.bones.foreach_get(kind, every)
             every[targets] = values[sources]
             rig.pose.bones.foreach_set(kind, every)
-
-    def _add_to_motion(self, rig: bpy.types.Object, values: Array) -> None:
-        moved = {
-            path: values[None, at]
-            for path, at in self.repertoire.columns.items()
-            if not path.startswith(SHAPE)
-        }
-        if channels := added(self._own, self._bases, moved):
-            play_on_top(rig, {channel: float(column[0]) for channel, column in channels.items()})
+        rig.update_tag(refresh={"DATA"})
 
 
 class Troupe:
@@ -96,4 +88,4 @@ class Troupe:
             if member := self._members.get(key):
                 weights = laid_over(playing[key], live.get(key, {}))
                 at_once = {name: np.array([one]) for name, one in weights.items()}
-                member.show(rig, member.repertoire.values(at_once, times)[0])
+                member.show(scene, rig, member.repertoire.values(at_once, times)[0])

@@ -22,7 +22,7 @@ def warning_for(cutout: Cutout, signatures: Mapping[str, bytes], load: Callable[
     if warning := detail_warning(cutout):
         return warning
     twin = find_lookalike(cutout, signatures, load)
-    return "" if twin is None else f'Looks like "{twin}", and may be taken for it. Add a mark to one of them'
+    return "" if twin is None else f'Looks like "{twin}", and may be taken for it. Mark or leave out one'
 
 
 def detail_warning(cutout: Cutout) -> str:
