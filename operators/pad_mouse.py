@@ -29,6 +29,10 @@ class PadMouse:
         assert self.pad is not None
         return vector_of(self.box, self.desk, self.pad, self.pixel, self.forward)
 
+    @property
+    def lines(self) -> list[str]:
+        return ["Drag on a pad to pose. Wheel: forward, back"] * (self._is_hand and bool(self.desk.columns))
+
     def keys(self) -> set[str]:
         """Those that are down, or have been since the last call."""
         keys, self._tapped = self._held | self._tapped, set()

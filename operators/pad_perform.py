@@ -79,7 +79,7 @@ def _follow(activity: Activity, ensemble: Ensemble, stack: ExitStack, record: bo
         )
         prompter.show(activity.scene, ensemble.step(activity.scene, status, weights))
         snapshot = snapshot_of(status, {}, controllers.picture, starts != math.inf, has_voice=False)
-        snapshot.hint = "\n".join([*controllers.lines, *ensemble.lines, snapshot.hint])
+        snapshot.hint = "\n".join([*mouse.lines, *controllers.lines, *ensemble.lines, snapshot.hint])
         activity.show(replace(snapshot, pads=_view(puppeteer, given, weights)))
         yield
 

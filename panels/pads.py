@@ -56,7 +56,9 @@ class VIDEO_PUPPETRY_PT_pads(WorkflowPanel):
                 context,
                 "Perform a rig by blending its poses. Select it, in the pose that it idles in.",
             )
-            big_row(layout).operator("video_puppetry.add_character", icon="ADD")
+            is_rig = context.object is not None and context.object.type == "ARMATURE"
+            label = f'Add Character "{context.object.name}"' if is_rig else "Add Character"
+            big_row(layout).operator("video_puppetry.add_character", text=label, icon="ADD", translate=False)
             return
         buttons = list_of(layout, settings, "column", 2)
         buttons.operator("video_puppetry.add_character", text="", icon="ADD")

@@ -9,7 +9,7 @@ import pytest
 pytestmark = pytest.mark.packaging
 
 INSTALL = """
-import importlib.util, sys, bpy
+import importlib.util, os, sys, traceback, bpy
 archive, puppets, video, *samples = sys.argv[1:]
 
 def played(sample):
@@ -45,8 +45,13 @@ try:
         if "doll" in sample:
             assert bpy.ops.video_puppetry.search() == {"FINISHED"}
     import scipy.interpolate, pythonosc
-finally:
-    bpy.ops.preferences.addon_disable(module="bl_ext.user_default.video_puppetry")
+    assert bpy.ops.preferences.addon_disable(module="bl_ext.user_default.video_puppetry") == {"FINISHED"}
+    assert not hasattr(bpy.types.Scene, "video_puppetry")
+    code = 0
+except Exception:
+    code = traceback.print_exc() or 1
+sys.stdout.flush()
+os._exit(code)  # the bpy module's own shutdown can hang or crash after any add-on
 """
 
 

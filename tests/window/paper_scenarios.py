@@ -167,6 +167,16 @@ def faults():
     key("ESC")
     yield from pause(1)
     press(ops.perform, record=True)
+    yield from until(lambda: driver.recorded() > 0.5)
+    bpy.data.objects.remove(bpy.data.objects["sun"])
+    for modifiers in ({"ctrl": True}, {"ctrl": True, "shift": True}):
+        yield from pause(0.5)
+        key("Z", **modifiers)
+    yield from until(lambda: driver.recorded() > 2.5)
+    key("ESC")
+    yield from idle()
+    seen["undone"] = [now().problem, settings().takes[-1].seconds, driver.capture_processes()]
+    press(ops.perform, record=True)
     yield from until(lambda: driver.recorded() > 1)
     with driver.in_viewport():
         bpy.ops.wm.read_homefile()

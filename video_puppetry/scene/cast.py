@@ -144,8 +144,11 @@ def stored_parts(obj: bpy.types.Object) -> dict[str, bytes]:
 
 def gather_cast(scene: bpy.types.Scene) -> None:
     """Take in puppets that came by File > Append, and give duplicates an identity of their own."""
+    present = [obj for obj in scene.objects if is_puppet(obj) and not obj.library]
+    if not present and scene.video_puppetry.cast is None:
+        return
     cast, ids = _cast_collection(scene), set()
-    for obj in [obj for obj in scene.objects if is_puppet(obj) and not obj.library]:
+    for obj in present:
         if obj.name not in cast.objects:
             cast.objects.link(obj)
     for obj in filter(is_puppet, cast.objects):

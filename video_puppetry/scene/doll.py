@@ -58,6 +58,7 @@ def add_doll(context: bpy.types.Context) -> bpy.types.Object:
         "OCTAHEDRAL",
     )
     obj.children[0].hide_select = True  # so that a click finds a handle
+    obj.hide_render = obj.children[0].hide_render = True  # it is a tool, and no part of the film
     context.view_layer.update()
     return obj
 
