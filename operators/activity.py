@@ -210,7 +210,8 @@ class ActivityOperator(PuppetryOperator):
         return {"PASS_THROUGH"}
 
     def cancel(self, _context: bpy.types.Context) -> None:
-        self._activity.end()
+        if hasattr(self, "_activity"):  # Blender also calls this when a dialog or file browser is closed
+            self._activity.end()
 
     def _result(self) -> set[str]:
         """FINISHED makes the undo step, which work that failed half way needs as well."""

@@ -1,6 +1,7 @@
 """Slow in and slow out, and the cartoon filter, on any animated object."""
 
 from types import ModuleType
+from typing import Any
 
 import bpy
 from bpy.props import EnumProperty, FloatProperty
@@ -13,7 +14,7 @@ from ..video_puppetry.work import Work
 from ..vision.records import PuppetryError
 from .activity import Activity, ActivityOperator, Steps
 from .baking import under_performance
-from .base import PuppetryOperator, explained_failures
+from .base import PuppetryOperator, explained_failures, tip_of
 
 
 def _styling() -> ModuleType:
@@ -95,6 +96,10 @@ class VIDEO_PUPPETRY_OT_add_moment(_OnStylized):
             ("Protect", "Protect", "Between two of these, play the motion as it is"),
         ),
     )
+
+    @classmethod
+    def description(cls, _context: bpy.types.Context, properties: Any) -> str:
+        return tip_of(properties, "kind")
 
     def act(self, context: bpy.types.Context) -> None:
         moment_markers.show(context.scene, context.object)

@@ -46,7 +46,10 @@ class VIDEO_PUPPETRY_PT_moments(SidebarPanel):
         for name in ("keep", "hang"):
             column.prop(context.object.video_puppetry_mocap, name)
         column = layout.column(align=True)
-        column.row(align=True).operator_enum("video_puppetry.add_moment", "kind")
+        column.label(text="Add a marker at the playhead")
+        row = column.row(align=True)
+        for kind in ("Key", "Pin", "Protect"):
+            row.operator("video_puppetry.add_moment", text=kind).kind = kind
         row = column.row(align=True)
         row.operator("video_puppetry.use_markers")
         row.operator("video_puppetry.stylize", text="Find Again")

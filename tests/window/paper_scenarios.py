@@ -145,6 +145,10 @@ def build():
 
 def faults():
     add_cast()
+    press(ops.try_sample)
+    yield from pause(1)
+    key("ESC")
+    yield from pause(1)
     settings().source = "CAMERA"
     settings().camera = "No Such Camera"
     press(ops.perform)

@@ -137,7 +137,7 @@ def test_faults_in_mid_take_lose_nothing_and_leave_nothing_running(play):
     assert seen["killed"][1] > 0.9
     problem, seconds, running = seen["undone"]
     assert (problem, seconds > 2.4, running) == ("", True, [])
-    assert seen["loaded"] == [True, 2, []]
+    assert seen["loaded"] == [True, 3, []]
     assert seen["recovered"][0] == ["bee", "snail"]
     assert seen["recovered"][1] > 0.9
     assert seen["disabled"] == [[], True]

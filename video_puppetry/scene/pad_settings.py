@@ -241,6 +241,7 @@ class VideoPuppetryLink(Versioned, bpy.types.PropertyGroup):
         "Delay",
         "Seconds that packets wait, to play smoothly",
         default=Options.delay,
+        subtype="TIME_ABSOLUTE",
         min=0,
         max=1,
     )

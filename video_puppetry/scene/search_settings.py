@@ -132,6 +132,7 @@ class VideoPuppetrySearch(Versioned, bpy.types.PropertyGroup):
         default=LONGEST_GAP,
         min=0.1,
         max=60,
+        subtype="TIME_ABSOLUTE",
         options=set(),
     )
     words: StringProperty(name="Words", description="Only clips whose description has all of these words")
