@@ -1,6 +1,6 @@
 """The pad map as a page to lay on the desk."""
 
-from xml.sax.saxutils import escape
+from html import escape
 
 from .desk import Desk, words_of
 
