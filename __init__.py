@@ -3,10 +3,19 @@
 The imports are inside the functions so that the command line can load this package without bpy.
 """
 
+import gc
+
 
 def register() -> None:
-    from . import operators, panels
-    from .video_puppetry.scene import settings
+    # These imports make no garbage, but would set off a collection over all of Blender's objects.
+    was_collecting = gc.isenabled()
+    gc.disable()
+    try:
+        from . import operators, panels
+        from .video_puppetry.scene import settings
+    finally:
+        if was_collecting:
+            gc.enable()
 
     settings.register()
     operators.register()

@@ -16,7 +16,8 @@ from puppetry.cli.blender import leave_blender
 from puppetry.operators.ensemble import Ensemble
 from puppetry.video_puppetry.live.messages import Phase, Status
 from puppetry.video_puppetry.pads.desk import Pad
-from puppetry.video_puppetry.pads.puppeteer import Feel, Input, Puppeteer
+from puppetry.video_puppetry.pads.feel import Feel
+from puppetry.video_puppetry.pads.puppeteer import Input, Puppeteer
 from puppetry.video_puppetry.plan import Plan
 from puppetry.video_puppetry.scene.armatures import add_bone, editing, new_armature
 from puppetry.video_puppetry.scene.characters import desk_of

@@ -9,6 +9,7 @@ import subprocess
 import sys
 import tempfile
 
+_ADD_ON = "bl_ext.user_default.video_puppetry"
 _LEAVE = "; import os; os._exit(0)"
 _INSTALL = (
     "import bpy, sys; bpy.ops.extensions.package_install_files(filepath=sys.argv[1], repo='user_default'"
@@ -20,13 +21,24 @@ bpy.ops.preferences.addon_enable(module=sys.argv[1])
 print("seconds", time.perf_counter() - began, flush=True)"""
 
 
-def in_blender(script: str, argument: str) -> str:
-    return subprocess.check_output([sys.executable, "-P", "-c", script + _LEAVE, argument], text=True)
+def in_blender(script: str, argument: str, keeps_bytecode: bool = False) -> str:
+    environment = os.environ | {"PYTHONDONTWRITEBYTECODE": "" if keeps_bytecode else "1"}
+    command = [sys.executable, "-P", "-c", script + _LEAVE, argument]
+    return subprocess.check_output(command, text=True, env=environment)
+
+
+def seconds_to_enable(module: str, keeps_bytecode: bool) -> list[float]:
+    runs = [in_blender(_ENABLE, module, keeps_bytecode) for _ in range(12)]
+    return [float(output.split("seconds")[1].split()[0]) for output in runs[1:]]
 
 
 if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as os.environ["BLENDER_USER_RESOURCES"]:
         in_blender(_INSTALL, sys.argv[1])
-        for module in ("bl_ext.user_default.video_puppetry", "rigify"):
-            seconds = [float(in_blender(_ENABLE, module).split("seconds")[1].split()[0]) for _ in range(7)]
-            print(f"{module}: {statistics.median(seconds):.3f} s, at most {max(seconds):.3f}")
+        for name, module, keeps_bytecode in (
+            ("the first time, when Python compiles it", _ADD_ON, False),
+            ("every later time", _ADD_ON, True),
+            ("Rigify, compiled", "rigify", True),
+        ):
+            seconds = seconds_to_enable(module, keeps_bytecode)
+            print(f"{name}: {statistics.median(seconds):.3f} s ({min(seconds):.3f} to {max(seconds):.3f})")

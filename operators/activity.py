@@ -9,17 +9,19 @@ import time
 from collections import deque
 from collections.abc import Callable, Generator, Iterator
 from contextlib import closing, suppress
-from typing import Any, TypeAlias
+from typing import TYPE_CHECKING, Any, TypeAlias
 
 import bpy
 from bpy.props import EnumProperty
 
 from ..video_puppetry.live.snapshot import Request, Snapshot, now
-from ..video_puppetry.scene import viewport
-from ..video_puppetry.scene.workbench import Action, Pointer
+from ..video_puppetry.scene import viewport, workbench
 from ..video_puppetry.work import T, Work
 from ..vision.records import Point, PuppetryError
 from .base import BUSY, PuppetryOperator, explained_failures
+
+if TYPE_CHECKING:
+    from ..video_puppetry.scene.workbench import Pointer
 
 Steps: TypeAlias = Generator[None, None, None]
 
@@ -249,13 +251,13 @@ class ActivityOperator(PuppetryOperator):
 
     def _takes_pointer(self, screen: bpy.types.Screen, event: bpy.types.Event) -> bool:
         action = (
-            Action.MOVE
+            workbench.Action.MOVE
             if event.type == "MOUSEMOVE"
-            else Action.RELEASE
+            else workbench.Action.RELEASE
             if event.value == "RELEASE"
-            else Action.PRESS
+            else workbench.Action.PRESS
         )
-        if action != Action.PRESS and not self._is_dragging:
+        if action != workbench.Action.PRESS and not self._is_dragging:
             return False
         x, y, unit = event.mouse_x, event.mouse_y, bpy.context.preferences.system.ui_scale
         point, beside = (
@@ -264,9 +266,9 @@ class ActivityOperator(PuppetryOperator):
         )
         if point is None or beside is None:
             return False
-        self._is_dragging = action != Action.RELEASE
+        self._is_dragging = action != workbench.Action.RELEASE
         self._activity.pointers.append(
-            Pointer(action, point, abs(beside - point), event.shift, event.ctrl or event.oskey)
+            workbench.Pointer(action, point, abs(beside - point), event.shift, event.ctrl or event.oskey)
         )
         return True
 

@@ -7,10 +7,7 @@ import bpy
 from bpy.props import IntProperty
 
 from ..video_puppetry.live.snapshot import now
-from ..video_puppetry.scene import fixes, nla, timeline
-from ..video_puppetry.scene.baking import bake
-from ..video_puppetry.scene.cast import active_puppet, is_puppet
-from ..video_puppetry.scene.characters import characters_of
+from ..video_puppetry.scene import baking, cast, characters, fixes, nla, timeline
 from ..video_puppetry.work import T, Work
 from ..vision.records import PuppetryError
 from .base import PuppetryOperator, explained_failures
@@ -21,7 +18,7 @@ def settings_changed(scene: bpy.types.Scene) -> None:
     if scene.video_puppetry.auto_bake and now.activity is None:
         try:
             with explained_failures():
-                bake(scene)
+                baking.bake(scene)
         except PuppetryError as error:  # a property's update cannot report
             now.problem = str(error)
 
@@ -34,8 +31,8 @@ def under_performance(scene: bpy.types.Scene, rig: bpy.types.Object) -> Iterator
         return
     with nla.baked_aside(rig, scene):
         yield
-    if rig in characters_of(scene).values():
-        bake(scene)
+    if rig in characters.characters_of(scene).values():
+        baking.bake(scene)
 
 
 def on_own_motion(scene: bpy.types.Scene, rig: bpy.types.Object, work: Work[T]) -> Work[T]:
@@ -58,13 +55,13 @@ class VIDEO_PUPPETRY_OT_bake(PuppetryOperator):
     bl_description = "Make the film's keys and sound anew from its takes and settings. Your fixes are kept"
 
     def act(self, context: bpy.types.Context) -> None:
-        for note in bake(context.scene):
+        for note in baking.bake(context.scene):
             self.report({"WARNING"}, note)
 
 
 def _baked_selection(context: bpy.types.Context) -> list[bpy.types.Object]:
-    chosen = context.selected_objects or filter(None, [active_puppet(context.scene)])
-    return [obj for obj in chosen if is_puppet(obj) and nla.baked_strip(obj)[1]]
+    chosen = context.selected_objects or filter(None, [cast.active_puppet(context.scene)])
+    return [obj for obj in chosen if cast.is_puppet(obj) and nla.baked_strip(obj)[1]]
 
 
 class _OnBakedPuppets:

@@ -5,11 +5,9 @@ from pathlib import Path
 import bpy
 from bpy.props import StringProperty
 
-from ..video_puppetry.live.messages import encode_source
+from ..video_puppetry.live import messages
 from ..video_puppetry.live.snapshot import Request, Snapshot
-from ..video_puppetry.live.worker import Worker
-from ..video_puppetry.scene import cast, joints, viewport
-from ..video_puppetry.scene.images import image_bytes, store_image
+from ..video_puppetry.scene import cast, images, joints, viewport
 from ..video_puppetry.scene.settings import source_of
 from ..vision.records import Array, PuppetryError
 from .activity import Activity, ActivityOperator, Steps
@@ -30,7 +28,7 @@ def _empty_table(scene: bpy.types.Scene) -> Array | None:
 
     table = scene.video_puppetry.table
     try:
-        return on_white(decode(image_bytes(table))) if table else None
+        return on_white(decode(images.image_bytes(table))) if table else None
     except ValueError as error:
         raise PuppetryError(
             f'The empty table\'s picture "{table.name}" cannot be read. Clear it, or take another'
@@ -73,6 +71,8 @@ def add_pictures(activity: Activity, paths: list[Path]) -> Steps:
 
 
 def photograph_puppets(activity: Activity) -> Steps:
+    from ..video_puppetry.live.worker import Worker
+
     offers = {
         Request.RECORD: "Photograph Puppet",
         Request.TABLE: "Photograph Empty Table",
@@ -80,7 +80,7 @@ def photograph_puppets(activity: Activity) -> Steps:
     }
     hint = "Space: photograph a puppet    T: photograph the empty table    Esc: done"
     note = "Lay one puppet on the table and take your hand away"
-    with Worker({"job": "watch", "source": encode_source(source_of(activity.scene))}) as worker:
+    with Worker({"job": "watch", "source": messages.encode_source(source_of(activity.scene))}) as worker:
         while not activity.asked(Request.STOP):
             for request in (Request.RECORD, Request.TABLE):
                 if activity.asked(request):
@@ -102,7 +102,7 @@ def photograph_puppets(activity: Activity) -> Steps:
 
 def _use_photo(activity: Activity, path: Path, purpose: Request) -> str:
     if purpose == Request.TABLE:
-        store_image(activity.scene.video_puppetry, "table", "Empty Table", path.read_bytes())
+        images.store_image(activity.scene.video_puppetry, "table", "Empty Table", path.read_bytes())
         activity.changed_file = True
         return "The empty table is photographed. Now lay a puppet on it"
     try:

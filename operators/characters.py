@@ -8,11 +8,8 @@ import bpy
 from bpy.props import BoolProperty, EnumProperty, StringProperty
 
 from ..video_puppetry.outputs import write_whole
-from ..video_puppetry.pads.printing import svg_of
-from ..video_puppetry.scene import characters, nla, pose_assets, timeline
-from ..video_puppetry.scene.armatures import leave_pose_mode, select_only
-from ..video_puppetry.scene.own_motion import rebased
-from ..video_puppetry.scene.pose_values import SHAPE, changes, set_values, shape_keys_of, values_now
+from ..video_puppetry.pads import printing
+from ..video_puppetry.scene import armatures, characters, nla, own_motion, pose_assets, pose_values, timeline
 from ..vision.records import PuppetryError
 from .baking import EditsFilm, settings_changed
 from .base import PuppetryOperator, SavesFile, tip_of
@@ -100,10 +97,12 @@ class VIDEO_PUPPETRY_OT_edit_pads(_OnCharacter, EditsFilm):
 def _captured(rig: bpy.types.Object, is_face: bool) -> dict[str, list[float]]:
     """A body pose leaves shape keys to the faces."""
     idle = characters.idle_of(rig)
-    values = changes(rebased(bpy.context.scene, rig, values_now(rig), idle, onto_idle=True), idle)
+    values = pose_values.changes(
+        own_motion.rebased(bpy.context.scene, rig, pose_values.values_now(rig), idle, onto_idle=True), idle
+    )
     if is_face and not values:
         raise PuppetryError("The character is in its idle pose. Move its face's bones or shape keys first")
-    return {path: own for path, own in values.items() if is_face or not path.startswith(SHAPE)}
+    return {path: own for path, own in values.items() if is_face or not path.startswith(pose_values.SHAPE)}
 
 
 class VIDEO_PUPPETRY_OT_add_pose(_OnCharacter):
@@ -162,7 +161,7 @@ class VIDEO_PUPPETRY_OT_add_shape_faces(_OnCharacter, EditsFilm):
         rig = _rig(context)
         shapes = {
             block.name: block.path_from_id("value")
-            for key in shape_keys_of(rig)
+            for key in pose_values.shape_keys_of(rig)
             for block in key.key_blocks[1:]
         }
         if not shapes:
@@ -200,8 +199,11 @@ class VIDEO_PUPPETRY_OT_edit_pose(_OnCharacter):
             raise PuppetryError("Choose a pose first")
         if self.action == "SHOW":
             idle = characters.idle_of(rig)
-            set_values(
-                rig, rebased(context.scene, rig, idle | json.loads(poses[at].values), idle, onto_idle=False)
+            pose_values.set_values(
+                rig,
+                own_motion.rebased(
+                    context.scene, rig, idle | json.loads(poses[at].values), idle, onto_idle=False
+                ),
             )
             return
         if self.action == "REPLACE":
@@ -226,8 +228,8 @@ class VIDEO_PUPPETRY_OT_edit_weights(PuppetryOperator):
         return "" if holder and holder.name in context.view_layer.objects else "Record this character first"
 
     def act(self, context: bpy.types.Context) -> None:
-        leave_pose_mode(context)
-        select_only(context, _rig(context).video_puppetry_character.weights)
+        armatures.leave_pose_mode(context)
+        armatures.select_only(context, _rig(context).video_puppetry_character.weights)
 
 
 class VIDEO_PUPPETRY_OT_print_pads(SavesFile, _OnCharacter):
@@ -249,7 +251,7 @@ class VIDEO_PUPPETRY_OT_print_pads(SavesFile, _OnCharacter):
     def act(self, context: bpy.types.Context) -> None:
         if not (desk := characters.desk_of(context.scene)).columns:
             raise PuppetryError("No character of the pads is in this scene")
-        write_whole(self.target, svg_of(desk).encode())
+        write_whole(self.target, printing.svg_of(desk).encode())
         self.report({"INFO"}, f"Saved {self.target}")
 
 

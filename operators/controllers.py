@@ -3,19 +3,21 @@
 import cmath
 import math
 from contextlib import ExitStack
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import bpy
 
-from ..video_puppetry.live.messages import Phase, encode_source
-from ..video_puppetry.live.worker import Worker
-from ..video_puppetry.pads.desk import Point3
-from ..video_puppetry.pads.markers import BALLS, Marker
-from ..video_puppetry.pads.puppeteer import Input
+from ..video_puppetry.live import messages, worker
+from ..video_puppetry.pads import markers, puppeteer
 from ..video_puppetry.scene import cast
 from ..video_puppetry.scene.settings import source_of
 from ..vision.records import Array, PuppetryError
 from .pad_mouse import PadMouse
+
+if TYPE_CHECKING:
+    from ..video_puppetry.live.worker import Worker
+    from ..video_puppetry.pads.desk import Point3
+    from ..video_puppetry.pads.puppeteer import Input
 
 
 class Controllers:
@@ -28,7 +30,10 @@ class Controllers:
         _check(settings, self._head)
         self.picture: Array | None = None
         self._osc: Any = None
-        self._markers = {name: Marker() for name in BALLS[: (1 + self._has_wrists) * (self._hand == "BALL")]}
+        self._markers = {
+            name: markers.Marker()
+            for name in markers.BALLS[: (1 + self._has_wrists) * (self._hand == "BALL")]
+        }
         self._camera, self._head_marker, self._facing = self._open_camera(scene, stack), "", 0j
         if self._head == "PAPER":
             self._head_marker = settings.head.video_puppetry.id
@@ -39,25 +44,30 @@ class Controllers:
                 OscInput(settings.osc_port, settings.osc_is_open, bpy.app.online_access)
             )
 
-    def _open_camera(self, scene: bpy.types.Scene, stack: ExitStack) -> Worker | None:
+    def _open_camera(self, scene: bpy.types.Scene, stack: ExitStack) -> "Worker | None":
         settings = scene.video_puppetry_pads
         balls = dict(zip(self._markers, (settings.color[:], settings.other_color[:]), strict=False))
         paper = [
             obj for obj, kind in ((settings.hand, self._hand), (settings.head, self._head)) if kind == "PAPER"
         ]
         if self._hand == "PAPER":
-            self._markers[settings.hand.video_puppetry.id] = Marker(
+            self._markers[settings.hand.video_puppetry.id] = markers.Marker(
                 complex(cast.outline_of(settings.hand).mean())
             )
         if not (balls or paper):
             return None
         names = {obj.video_puppetry.id: obj.name for obj in paper}
-        job = {"job": "markers", "source": encode_source(source_of(scene)), "balls": balls, "names": names}
-        return stack.enter_context(Worker(job, cast.files_of(paper)))
+        job = {
+            "job": "markers",
+            "source": messages.encode_source(source_of(scene)),
+            "balls": balls,
+            "names": names,
+        }
+        return stack.enter_context(worker.Worker(job, cast.files_of(paper)))
 
     @property
     def is_ready(self) -> bool:
-        return self._camera is None or self._camera.status.phase != Phase.STARTING
+        return self._camera is None or self._camera.status.phase != messages.Phase.STARTING
 
     @property
     def lines(self) -> list[str]:
@@ -67,7 +77,7 @@ class Controllers:
         )
         return missing + (self._osc.lines if self._osc else [])
 
-    def read(self, scene: bpy.types.Scene) -> Input:
+    def read(self, scene: bpy.types.Scene) -> "Input":
         if self._camera:
             self._camera.poll()
             self.picture = self._camera.picture
@@ -77,10 +87,12 @@ class Controllers:
             bpy.context.view_layer.update()  # with no window, nothing else would play its keys
         points, keys, head = self._points(scene.video_puppetry_pads), self._mouse.keys(), self._turns(scene)
         if not self._has_wrists:
-            return Input(points[0], None, keys, head)
-        return Input(None, (*points[0], *points[1]) if points[0] and points[1] else None, keys, head)
+            return puppeteer.Input(points[0], None, keys, head)
+        return puppeteer.Input(
+            None, (*points[0], *points[1]) if points[0] and points[1] else None, keys, head
+        )
 
-    def _points(self, settings: Any) -> list[Point3 | None]:
+    def _points(self, settings: Any) -> "list[Point3 | None]":
         if self._hand == "EMPTY":
             places = (obj and obj.matrix_local.translation for obj in (settings.hand, settings.other_hand))
             return [None if at is None else (0.5 + at.x / 2, 0.5 + at.y / 2, at.z) for at in places]
@@ -91,7 +103,7 @@ class Controllers:
         status = self._camera.status
         return [marker.point(status.poses.get(name), status.size) for name, marker in self._markers.items()]
 
-    def _turns(self, scene: bpy.types.Scene) -> Point3 | None:
+    def _turns(self, scene: bpy.types.Scene) -> "Point3 | None":
         if self._head == "EMPTY" and (obj := scene.video_puppetry_pads.head):
             pitch, roll, yaw = obj.matrix_local.to_euler("YXZ")
             return yaw, pitch, roll

@@ -6,12 +6,13 @@ from typing import Any
 import bpy
 from bpy.props import EnumProperty, StringProperty
 
-from ..video_puppetry.live.worker import Worker
 from .base import PuppetryOperator
 
 
 def _offer(context: bpy.types.Context, job: str, operator: str, **properties: str) -> None:
     """A menu of cameras or microphones. They are listed in the capture process, as a driver may hang."""
+    from ..video_puppetry.live.worker import Worker
+
     names: list[str] = []
     with Worker({"job": job}) as worker:
         while not worker.finished:

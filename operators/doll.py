@@ -5,10 +5,8 @@ from typing import Any
 import bpy
 from bpy.props import EnumProperty, IntProperty
 
-from ..video_puppetry.scene import posing, viewport
-from ..video_puppetry.scene.armatures import leave_pose_mode, select_only
-from ..video_puppetry.scene.doll import add_doll, is_doll
-from ..video_puppetry.search.query import MOST_POSES
+from ..video_puppetry.scene import armatures, posing, viewport
+from ..video_puppetry.search import query
 from ..vision.records import Array, PuppetryError
 from .base import PuppetryOperator, tip_of
 
@@ -22,8 +20,8 @@ def doll_of(scene: bpy.types.Scene) -> bpy.types.Object | None:
 
 def add_key_pose(scene: bpy.types.Scene, directions: Array, pose: str) -> Any:
     settings = scene.video_puppetry_search
-    if len(settings.poses) >= MOST_POSES:
-        raise PuppetryError(f"A search has at most {MOST_POSES} key poses")
+    if len(settings.poses) >= query.MOST_POSES:
+        raise PuppetryError(f"A search has at most {query.MOST_POSES} key poses")
     key, settings.active_pose = settings.poses.add(), len(settings.poses) - 1
     key.directions, key.pose = directions.tolist(), pose
     return key
@@ -32,8 +30,8 @@ def add_key_pose(scene: bpy.types.Scene, directions: Array, pose: str) -> Any:
 def _start_posing(context: bpy.types.Context, doll: bpy.types.Object) -> None:
     if not doll.visible_get():
         raise PuppetryError(f'"{doll.name}" is hidden. Show it in the Outliner first')
-    leave_pose_mode(context)
-    select_only(context, doll)
+    armatures.leave_pose_mode(context)
+    armatures.select_only(context, doll)
     bpy.ops.object.mode_set(mode="POSE")
     if context.area and context.area.type == "VIEW_3D":
         bpy.ops.wm.tool_set_by_id(name="builtin.select")  # with which a drag moves a handle
@@ -45,10 +43,12 @@ class VIDEO_PUPPETRY_OT_add_doll(PuppetryOperator):
     bl_description = "Add a wooden mannequin near the 3D cursor. Drag its hands, feet, hips and head"
 
     def act(self, context: bpy.types.Context) -> None:
+        from ..video_puppetry.scene.doll import add_doll, is_doll
+
         settings, active = context.scene.video_puppetry_search, context.object
         if not settings.character and active and active.type == "ARMATURE" and not is_doll(active):
             settings.character = active
-        leave_pose_mode(context)
+        armatures.leave_pose_mode(context)
         others = [obj.matrix_world.translation for obj in context.visible_objects if obj.type == "ARMATURE"]
         doll = settings.doll = add_doll(context)
         while any((doll.location - place).length < _ROOM for place in others):

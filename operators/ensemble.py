@@ -4,19 +4,23 @@ import time
 from collections.abc import Mapping
 from contextlib import ExitStack
 from dataclasses import replace
+from typing import TYPE_CHECKING
 
 import bpy
 
 from ..video_puppetry.journal import JournalWriter
-from ..video_puppetry.link.exchange import Exchange, Options, Shared
-from ..video_puppetry.live.messages import Phase, Status
+from ..video_puppetry.link import exchange
+from ..video_puppetry.link.options import Options
+from ..video_puppetry.live import messages
 from ..video_puppetry.pads.weights import Weights, laid_over
 from ..video_puppetry.plan import Plan
-from ..video_puppetry.scene import cast, timeline
-from ..video_puppetry.scene.characters import characters_of, poses_of
-from ..video_puppetry.scene.troupe import Troupe
+from ..video_puppetry.scene import cast, characters, timeline, troupe
 from ..vision.records import Sample, Size
 from . import journals
+
+if TYPE_CHECKING:
+    from ..video_puppetry.live.messages import Status
+    from ..video_puppetry.scene.troupe import Troupe
 
 _USUAL_SIZE = 1280, 720  # of the frame that guests' paper is recorded in, with no camera here
 
@@ -26,7 +30,7 @@ class Ensemble:
 
     def __init__(self, scene: bpy.types.Scene, stack: ExitStack, has_pads: bool) -> None:
         link, self._stack = scene.video_puppetry_link, stack
-        rigs, puppets = characters_of(scene), cast.puppets_of(scene)
+        rigs, puppets = characters.characters_of(scene), cast.puppets_of(scene)
         self._names = {key: obj.name for key, obj in (rigs | puppets).items()}
         self._shows_characters = bool(rigs) and (has_pads or link.listens)
         self._troupe: Troupe | None = None
@@ -44,10 +48,10 @@ class Ensemble:
                 bpy.app.online_access,
             )
             shared = {
-                key: Shared(rig.name, sorted(pose.weight for pose in poses_of(rig)))
+                key: exchange.Shared(rig.name, sorted(pose.weight for pose in characters.poses_of(rig)))
                 for key, rig in rigs.items()
             }
-            self._exchange = stack.enter_context(Exchange(options, shared, puppets))
+            self._exchange = stack.enter_context(exchange.Exchange(options, shared, puppets))
 
     @property
     def take_ids(self) -> list[str]:
@@ -60,14 +64,16 @@ class Ensemble:
     def cue(self, scene: bpy.types.Scene, plan: Plan) -> None:
         """Call it after each bake."""
         self._plan = plan
-        self._troupe = Troupe(scene, timeline.span_of(scene, plan.scene)) if self._shows_characters else None
+        self._troupe = (
+            troupe.Troupe(scene, timeline.span_of(scene, plan.scene)) if self._shows_characters else None
+        )
 
     def playing(self, scene: bpy.types.Scene) -> dict[str, Weights]:
         return self._troupe.playing(scene.frame_current) if self._troupe else {}
 
-    def step(self, scene: bpy.types.Scene, status: Status, own: Mapping[str, Weights]) -> Status:
+    def step(self, scene: bpy.types.Scene, status: "Status", own: Mapping[str, Weights]) -> "Status":
         """Returns the status with the guests' paper puppets added."""
-        if status.phase == Phase.STARTING:
+        if status.phase == messages.Phase.STARTING:
             return status
         size, guests = status.size if status.size[0] else _USUAL_SIZE, Sample(0, {})
         if self._exchange:
@@ -75,7 +81,7 @@ class Ensemble:
             guests = self._exchange.receive(size)
         # What is performed here wins.
         paper = {puppet: pose for puppet, pose in guests.poses.items() if puppet not in status.poses}
-        if status.phase == Phase.RECORDING:
+        if status.phase == messages.Phase.RECORDING:
             self._record(True, Sample(status.time, paper, guests.weights), size)
             self._record(False, Sample(status.time, {}, dict(own)), size)
         if self._troupe:
@@ -84,7 +90,7 @@ class Ensemble:
                 for key in (*guests.weights, *own)
             }
             seconds = scene.frame_current / timeline.rate_of(scene)
-            seconds += (time.perf_counter() - self._began) * (status.phase == Phase.REHEARSING)
+            seconds += (time.perf_counter() - self._began) * (status.phase == messages.Phase.REHEARSING)
             self._troupe.show(scene, scene.frame_current, seconds, live)
         return replace(status, size=size, poses=status.poses | paper)
 

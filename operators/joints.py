@@ -4,11 +4,7 @@ import bpy
 from bpy.props import StringProperty
 
 from ..video_puppetry.live.snapshot import Request, Snapshot
-from ..video_puppetry.scene import cast, joints, takes, viewport
-from ..video_puppetry.scene.baking import bake
-from ..video_puppetry.scene.stand_in import restore_puppets
-from ..video_puppetry.scene.workbench import Workbench
-from ..video_puppetry.theater.inference import infer_joints
+from ..video_puppetry.scene import baking, cast, joints, stand_in, takes, viewport, workbench
 from ..vision.records import PuppetryError
 from .activity import Activity, ActivityOperator, Steps
 from .baking import EditsFilm
@@ -23,7 +19,7 @@ Ctrl+Z: undo    Esc: done"""
 
 
 def edit_joints(activity: Activity) -> Steps:
-    bench, shown = Workbench(activity.scene), None
+    bench, shown = workbench.Workbench(activity.scene), None
     viewport.reveal_puppets(bpy.context.screen)
     activity.changed_file = True
     try:
@@ -46,8 +42,8 @@ def edit_joints(activity: Activity) -> Steps:
                 )
             yield
     finally:
-        restore_puppets()
-    bake(activity.scene)
+        stand_in.restore_puppets()
+    baking.bake(activity.scene)
 
 
 class VIDEO_PUPPETRY_OT_edit_joints(ActivityOperator):
@@ -106,6 +102,8 @@ class VIDEO_PUPPETRY_OT_find_joints(EditsFilm):
         )
 
     def act(self, context: bpy.types.Context) -> None:
+        from ..video_puppetry.theater.inference import infer_joints
+
         settings, objects = context.scene.video_puppetry, cast.puppets_of(context.scene)
         take = takes.unpacked(settings.takes[settings.active_take].samples)
         found = infer_joints(take, {puppet: cast.outline_of(obj) for puppet, obj in objects.items()})

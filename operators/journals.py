@@ -11,9 +11,7 @@ import bpy
 from ..video_puppetry.journal import SUFFIX, Journal, read_journal
 from ..video_puppetry.live.snapshot import Unsaved, now
 from ..video_puppetry.plan import Plan
-from ..video_puppetry.scene import cast, sounds, takes, timeline
-from ..video_puppetry.scene.baking import bake
-from ..video_puppetry.scene.characters import characters_of
+from ..video_puppetry.scene import baking, cast, characters, sounds, takes, timeline
 from ..vision.records import PuppetryError
 from .folders import user_folder
 
@@ -64,13 +62,13 @@ def keep_take(scene: bpy.types.Scene, take_id: str, supersedes: str = "") -> str
         takes.supersede(scene, supersedes)
     if has_voice:
         kept.append(_keep_voice(scene, take_id, journal.plan))
-    bake(scene)
+    baking.bake(scene)
     return ". ".join(kept)
 
 
 def _recast(scene: bpy.types.Scene, journal: Journal) -> Journal:
     """A character that was never saved has another id once it is added again, so its name stands in."""
-    present = characters_of(scene)
+    present = characters.characters_of(scene)
     by_name = {rig.name: key for key, rig in present.items() if key not in journal.take.weights}
     ids = {
         key: key if key in present else by_name.get(journal.names[key], key) for key in journal.take.weights
@@ -83,7 +81,7 @@ def require_performers(scene: bpy.types.Scene, take_id: str) -> None:
     """Unlike puppets, rigs are not kept with a take."""
     journal = _recast(scene, read_journal(journal_path(take_id)))
     if journal.take.weights and not (
-        journal.take.tracks or journal.take.weights.keys() & characters_of(scene)
+        journal.take.tracks or journal.take.weights.keys() & characters.characters_of(scene)
     ):
         name = journal.names[next(iter(journal.take.weights))]
         raise PuppetryError(f'This take is of "{name}". Open its file, or add it under Pose Pads, first')

@@ -8,12 +8,10 @@ from typing import Any
 import bpy
 from bpy.props import IntProperty, StringProperty
 
-from ..video_puppetry.live.messages import Phase
+from ..video_puppetry.live import messages
 from ..video_puppetry.live.snapshot import Request, Snapshot
-from ..video_puppetry.live.worker import Worker
 from ..video_puppetry.scene.results import found
-from ..video_puppetry.search.index import Index, index_path, read_index
-from ..video_puppetry.search.indexing import list_library
+from ..video_puppetry.search import indexing
 from ..vision.records import PuppetryError
 from .activity import Activity, ActivityOperator, Steps
 from .base import ChoosesFile, PuppetryOperator, listing
@@ -43,11 +41,13 @@ def _run(
     activity: Activity, job: dict[str, Any], subject: str
 ) -> Generator[None, None, list[dict[str, Any]]]:
     """Returns the job's events."""
+    from ..video_puppetry.live.worker import Worker
+
     events = []
     with Worker(job) as worker:
         while not (worker.finished or activity.asked(Request.STOP)):
             events += worker.poll(_PATIENCE)
-            verb = "Opening" if worker.status.phase == Phase.STARTING else worker.status.phase
+            verb = "Opening" if worker.status.phase == messages.Phase.STARTING else worker.status.phase
             if (
                 shown := Snapshot(f"{verb} {subject}", progress=round(worker.status.progress, 2))
             ) != activity.snapshot:
@@ -58,12 +58,14 @@ def _run(
 
 def open_libraries(activity: Activity) -> Steps:
     """Bring every library's index up to date, into `found`."""
+    from ..video_puppetry.search.index import Index, index_path, read_index
+
     opened, indexes = {index.folder: index for index in found.indexes}, list[Index]()
     folders = _folders(activity.scene)
     missing = [f"There is no folder {folder}" for folder in folders if not folder.is_dir()]
     for folder in filter(Path.is_dir, folders):
         listing, path, index = (
-            list_library(folder),
+            indexing.list_library(folder),
             index_path(user_folder("indexes"), folder),
             opened.get(folder),
         )
@@ -118,7 +120,7 @@ class VIDEO_PUPPETRY_OT_add_library(ChoosesFile, ActivityOperator):
 
 def _added(activity: Activity, directory: str) -> Steps:
     folder, folders = Path(bpy.path.abspath(directory)), activity.scene.video_puppetry_search.folders
-    if not (directory and list_library(folder).clips):
+    if not (directory and indexing.list_library(folder).clips):
         raise PuppetryError(f"{folder} holds no BVH or AMC files")
     if directory not in folders:
         folders.add().name, activity.changed_file = directory, True

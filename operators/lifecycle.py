@@ -4,9 +4,8 @@ import bpy
 from bpy.app.handlers import persistent
 
 from ..video_puppetry.live.snapshot import now
+from ..video_puppetry.scene import stand_in, warps
 from ..video_puppetry.scene.formats import stamp_file
-from ..video_puppetry.scene.stand_in import restore_puppets
-from ..video_puppetry.scene.warps import spread_edits
 from . import journals, library, rendering, search
 from .activity import Activity
 
@@ -34,7 +33,7 @@ def _stamp_formats(*_: object) -> None:
 @persistent
 def _put_puppets_back(*_: object) -> None:
     """A performance that is still going takes them over again at its next step."""
-    restore_puppets()
+    stand_in.restore_puppets()
 
 
 @persistent
@@ -53,7 +52,7 @@ def _drop_saved_journals(*_: object) -> None:
 def _spread_warp(*_: object) -> None:
     layer = getattr(bpy.context, "view_layer", None)
     if layer and (obj := layer.objects.active) and obj.video_puppetry_mocap.original:
-        spread_edits(obj)
+        warps.spread_edits(obj)
 
 
 _HANDLERS = (

@@ -6,10 +6,9 @@ from pathlib import Path
 import bpy
 from bpy.props import BoolProperty, StringProperty
 
-from ..video_puppetry.live.messages import LARGEST_PICTURE
+from ..video_puppetry.live import messages
 from ..video_puppetry.live.snapshot import Request, Snapshot, now
-from ..video_puppetry.scene import cast
-from ..video_puppetry.scene.images import image_pixels, store_image
+from ..video_puppetry.scene import cast, images
 from ..vision.records import PuppetryError
 from .activity import Activity, ActivityOperator, Steps
 from .base import ChoosesFile, PuppetryOperator, explained_failures, shows
@@ -51,7 +50,7 @@ def click_matte(activity: Activity) -> Steps:
             shown = history[-1]
             title = "Click an area to cut it away, or a blue one to bring it back"
             offers = {Request.BACK: "Undo Click", Request.STOP: "Done"}
-            picture = matte_preview(shown, LARGEST_PICTURE)
+            picture = matte_preview(shown, messages.LARGEST_PICTURE)
             activity.show(
                 Snapshot(title, "Ctrl+Z: undo a click    Esc: done", offers, picture=picture, large=True)
             )
@@ -92,7 +91,7 @@ class VIDEO_PUPPETRY_OT_paint_matte(_OnPuppet, PuppetryOperator):
         if obj.video_puppetry.canvas is None:
             cutout = load_cutout(obj)
             preview = matte_preview(cutout, max(cutout.matte.shape))
-            store_image(obj.video_puppetry, "canvas", f"{obj.name} matte", encode_png(preview))
+            images.store_image(obj.video_puppetry, "canvas", f"{obj.name} matte", encode_png(preview))
         if not bpy.app.background:
             _open_for_painting(context, obj.video_puppetry.canvas)
 
@@ -137,7 +136,7 @@ class VIDEO_PUPPETRY_OT_finish_painting(_OnPuppet, PuppetryOperator):
         if (canvas := obj.video_puppetry.canvas) is None:
             raise PuppetryError(f'"{obj.name}" is not being painted')
         if not self.discard:
-            repair_matte(obj, painted_matte(load_cutout(obj), image_pixels(canvas)))
+            repair_matte(obj, painted_matte(load_cutout(obj), images.image_pixels(canvas)))
         for area in context.screen.areas[:] if context.screen else ():
             if area.type == "IMAGE_EDITOR" and area.spaces.active.image == canvas:
                 area.spaces.active.image, area.spaces.active.ui_mode = obj.video_puppetry.art, "VIEW"

@@ -9,10 +9,8 @@ import bpy
 from bpy.props import BoolProperty, EnumProperty, FloatProperty
 
 from ..video_puppetry.live.snapshot import Request, Snapshot
-from ..video_puppetry.mocap.files import read_clip
-from ..video_puppetry.mocap.text import check_size
-from ..video_puppetry.scene.armatures import add_armature, leave_pose_mode
-from ..video_puppetry.scene.timeline import rate_of
+from ..video_puppetry.mocap import files, text
+from ..video_puppetry.scene import armatures, timeline
 from ..vision.records import PuppetryError
 from .activity import Activity, ActivityOperator, Steps
 from .base import ChoosesFiles, listing
@@ -48,14 +46,14 @@ def _imported(activity: Activity, paths: list[Path], choices: _Choices) -> Steps
 
 def _import(path: Path, choices: _Choices, notes: list[str]) -> str:
     """Returns its armature's name."""
-    context, clip = bpy.context, read_clip(path, notes, choices.rate)
+    context, clip = bpy.context, files.read_clip(path, notes, choices.rate)
     clip = clip.frames(slice(int(choices.drop_t_pose and clip.starts_with_t_pose()), None))
     clip = replace(
         clip, metres=choices.unit or clip.metres, up=clip.up if choices.up == "AUTO" else choices.up
     )
-    check_size(path.name, clip.times[-1] * rate_of(context.scene), len(clip.joints))
-    leave_pose_mode(context)
-    obj = add_armature(context, path.stem, clip, choices.every_sample)
+    text.check_size(path.name, clip.times[-1] * timeline.rate_of(context.scene), len(clip.joints))
+    armatures.leave_pose_mode(context)
+    obj = armatures.add_armature(context, path.stem, clip, choices.every_sample)
     context.scene.frame_end = max(
         context.scene.frame_end, math.ceil(obj.animation_data.action.frame_range[1])
     )

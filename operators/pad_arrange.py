@@ -1,35 +1,37 @@
 """Dragging poses to their places on the pad map."""
 
 import math
+from typing import TYPE_CHECKING
 
 import bpy
 
 from ..video_puppetry.live.snapshot import PadView, Request, Snapshot
-from ..video_puppetry.pads.desk import Pad
 from ..video_puppetry.pads.weights import BODY
-from ..video_puppetry.scene import stand_in, timeline
-from ..video_puppetry.scene.characters import characters_of, desk_of
-from ..video_puppetry.scene.pad_view import pixel_of
-from ..video_puppetry.scene.troupe import Troupe
+from ..video_puppetry.scene import characters, pad_view, stand_in, timeline
 from .activity import Activity, ActivityOperator, Steps
 from .pad_mouse import PadMouse
 from .pad_perform import characters_obstacle
+
+if TYPE_CHECKING:
+    from ..video_puppetry.pads.desk import Pad
 
 _GRIP = 16  # pixels within which a press takes hold of a pose
 
 
 def arrange(activity: Activity) -> Steps:
     """The character takes the pose that is being dragged."""
-    mouse, held = PadMouse(desk_of(activity.scene), is_hand=True), None
+    from ..video_puppetry.scene.troupe import Troupe
+
+    mouse, held = PadMouse(characters.desk_of(activity.scene), is_hand=True), None
     activity.listener = mouse.takes
     troupe = Troupe(activity.scene, timeline.span_of(activity.scene))
     try:
         while not activity.asked(Request.STOP):
-            desk, shown = desk_of(activity.scene), {}
+            desk, shown = characters.desk_of(activity.scene), {}
             if mouse.pad is None or mouse.pad not in desk.pads:
                 mouse.desk, held = desk, None
             elif held := held or _take_hold(mouse, mouse.pad):
-                rig = characters_of(activity.scene)[desk.columns[mouse.pad.column].id]
+                rig = characters.characters_of(activity.scene)[desk.columns[mouse.pad.column].id]
                 for pose in rig.video_puppetry_character.bins[mouse.pad.row].poses:
                     if pose.weight == held:
                         pose.place, activity.changed_file = (
@@ -46,9 +48,11 @@ def arrange(activity: Activity) -> Steps:
         stand_in.restore_puppets()
 
 
-def _take_hold(mouse: PadMouse, pad: Pad) -> str | None:
+def _take_hold(mouse: PadMouse, pad: "Pad") -> str | None:
     spots = mouse.desk.pads[pad].spots
-    gaps = [math.dist(pixel_of(mouse.box, mouse.desk, pad, spot.place), mouse.pixel) for spot in spots]
+    gaps = [
+        math.dist(pad_view.pixel_of(mouse.box, mouse.desk, pad, spot.place), mouse.pixel) for spot in spots
+    ]
     if min(gaps, default=math.inf) > _GRIP * (bpy.context.preferences.system.ui_scale or 1):
         return None
     spot = spots[gaps.index(min(gaps))]

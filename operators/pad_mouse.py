@@ -1,12 +1,13 @@
 """The mouse and the keyboard, while the pad map is on show."""
 
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import bpy
 
-from ..video_puppetry.pads.desk import Desk, Pad, Point3
-from ..video_puppetry.scene.pad_view import map_box, vector_of
-from ..video_puppetry.scene.viewport import Box
+from ..video_puppetry.scene import pad_view, viewport
+
+if TYPE_CHECKING:
+    from ..video_puppetry.pads.desk import Desk, Pad, Point3
 
 _DIGITS = dict(
     zip(("ONE", "TWO", "THREE", "FOUR", "FIVE", "SIX", "SEVEN", "EIGHT", "NINE"), "123456789", strict=True)
@@ -18,16 +19,16 @@ _WHEEL = {"WHEELUPMOUSE": 0.25, "WHEELDOWNMOUSE": -0.25}
 class PadMouse:
     """Pressing on a pad lifts the point there. A drag moves it across and up, and the wheel forward."""
 
-    def __init__(self, desk: Desk, is_hand: bool) -> None:
+    def __init__(self, desk: "Desk", is_hand: bool) -> None:
         self.desk, self._is_hand = desk, is_hand
         self.pad: Pad | None = None
-        self.box, self.pixel, self.forward = Box(0, 0, 1, 1), (0.0, 0.0), 0.0
+        self.box, self.pixel, self.forward = viewport.Box(0, 0, 1, 1), (0.0, 0.0), 0.0
         self._held, self._tapped, self._is_new = set[str](), set[str](), False
 
     @property
-    def vector(self) -> Point3:
+    def vector(self) -> "Point3":
         assert self.pad is not None
-        return vector_of(self.box, self.desk, self.pad, self.pixel, self.forward)
+        return pad_view.vector_of(self.box, self.desk, self.pad, self.pixel, self.forward)
 
     @property
     def lines(self) -> list[str]:
@@ -38,7 +39,7 @@ class PadMouse:
         keys, self._tapped = self._held | self._tapped, set()
         return keys
 
-    def point(self) -> Point3 | None:
+    def point(self) -> "Point3 | None":
         if self.pad is None:
             return None
         if self._is_new:  # first over the pad's middle, so that no other pad can be taken for it
@@ -62,7 +63,9 @@ class PadMouse:
 
     def _takes_mouse(self, context: bpy.types.Context, event: Any) -> bool:
         if event.type == "LEFTMOUSE" and event.value == "PRESS":
-            for box in (map_box(area, self.desk) for area in context.screen.areas if area.type == "VIEW_3D"):
+            for box in (
+                pad_view.map_box(area, self.desk) for area in context.screen.areas if area.type == "VIEW_3D"
+            ):
                 if (at := box.fractions(event.mouse_x, event.mouse_y)) and (
                     pad := self.desk.pad_at(at[0], 1 - at[1])
                 ):

@@ -4,17 +4,16 @@ import math
 import time
 from contextlib import ExitStack
 from dataclasses import replace
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import bpy
 from bpy.props import BoolProperty
 
-from ..video_puppetry.live.messages import Phase, Status
+from ..video_puppetry.live import messages
 from ..video_puppetry.live.snapshot import PadView, Request
-from ..video_puppetry.pads.puppeteer import Feel, Input, Puppeteer
+from ..video_puppetry.pads.feel import Feel
 from ..video_puppetry.pads.weights import BODY, Weights
-from ..video_puppetry.scene import stand_in, timeline
-from ..video_puppetry.scene.characters import characters_of, desk_of
+from ..video_puppetry.scene import characters, stand_in, timeline
 from ..vision.records import PuppetryError
 from . import journals
 from .activity import Activity, ActivityOperator, Steps
@@ -23,6 +22,9 @@ from .ensemble import Ensemble
 from .pad_mouse import PadMouse
 from .prompter import Prompter
 from .recording import keep_takes, snapshot_of, stop_playback
+
+if TYPE_CHECKING:
+    from ..video_puppetry.pads.puppeteer import Input, Puppeteer
 
 
 def perform_pads(activity: Activity, record: bool) -> Steps:
@@ -43,8 +45,10 @@ def perform_pads(activity: Activity, record: bool) -> Steps:
         journals.find_unsaved()
 
 
-def _puppeteer(scene: bpy.types.Scene) -> Puppeteer:
-    settings, desk = scene.video_puppetry_pads, desk_of(scene)
+def _puppeteer(scene: bpy.types.Scene) -> "Puppeteer":
+    from ..video_puppetry.pads.puppeteer import Puppeteer
+
+    settings, desk = scene.video_puppetry_pads, characters.desk_of(scene)
     if settings.use_wrists and BODY in settings.passes and not any(column.wrists for column in desk.columns):
         raise PuppetryError(f'"{settings.profile}" is not calibrated. Press Calibrate under Controllers')
     lift = Feel.lift if settings.controller == "MOUSE" else settings.lift  # the button lifts a mouse
@@ -52,7 +56,7 @@ def _puppeteer(scene: bpy.types.Scene) -> Puppeteer:
         desk, Feel(settings.decay, settings.rise, settings.fall, lift, set(settings.passes))
     )
     puppeteer.column = next(
-        (at for at, rig in enumerate(characters_of(scene).values()) if rig == settings.rig), 0
+        (at for at, rig in enumerate(characters.characters_of(scene).values()) if rig == settings.rig), 0
     )
     return puppeteer
 
@@ -65,15 +69,23 @@ def _follow(activity: Activity, ensemble: Ensemble, stack: ExitStack, record: bo
     prompter = Prompter(activity.scene, timeline.plan_recording(activity.scene, is_live=True))
     stack.callback(prompter.monitor.stop)
     ensemble.cue(activity.scene, prompter.plan)
-    status = Status()
+    status = messages.Status()
     while not (activity.asked(Request.STOP) or prompter.is_over(status)):
         given = controllers.read(activity.scene)
         if controllers.is_ready and starts == math.inf and (record or activity.asked(Request.RECORD)):
             starts = time.perf_counter() + activity.scene.video_puppetry.countdown
             puppeteer.release()
         at = (now := time.perf_counter()) - starts
-        phase = Phase.REHEARSING if starts == math.inf else Phase.COUNTDOWN if at < 0 else Phase.RECORDING
-        status = Status(phase if controllers.is_ready else Phase.STARTING, 0 if starts == math.inf else at)
+        phase = (
+            messages.Phase.REHEARSING
+            if starts == math.inf
+            else messages.Phase.COUNTDOWN
+            if at < 0
+            else messages.Phase.RECORDING
+        )
+        status = messages.Status(
+            phase if controllers.is_ready else messages.Phase.STARTING, 0 if starts == math.inf else at
+        )
         weights = (
             puppeteer.step(now, given, ensemble.playing(activity.scene)) if puppeteer.desk.columns else {}
         )
@@ -84,7 +96,7 @@ def _follow(activity: Activity, ensemble: Ensemble, stack: ExitStack, record: bo
         yield
 
 
-def _view(puppeteer: Puppeteer, given: Input, weights: dict[str, Weights]) -> PadView | None:
+def _view(puppeteer: "Puppeteer", given: "Input", weights: dict[str, Weights]) -> PadView | None:
     desk, pad = puppeteer.desk, puppeteer.pad
     vector = desk.vector(pad, given.point) if pad and given.point else None
     return PadView(desk, puppeteer.column, pad, vector, given.point, weights) if desk.columns else None

@@ -2,14 +2,13 @@
 
 from contextlib import ExitStack
 from dataclasses import asdict, replace
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import bpy
 from bpy.props import BoolProperty
 
-from ..video_puppetry.live.messages import encode_source
+from ..video_puppetry.live import messages
 from ..video_puppetry.live.snapshot import Request
-from ..video_puppetry.live.worker import Worker
 from ..video_puppetry.plan import Plan
 from ..video_puppetry.scene import cast, stand_in, timeline, viewport
 from ..video_puppetry.scene.settings import source_of
@@ -19,6 +18,9 @@ from .activity import Activity, ActivityOperator, Steps
 from .ensemble import Ensemble
 from .prompter import Prompter
 from .recording import cast_obstacle, keep_takes, snapshot_of, start_worker, stop_playback, tidy
+
+if TYPE_CHECKING:
+    from ..video_puppetry.live.worker import Worker
 
 _UNSTOPPABLE = "Without a window only a file can be recorded, since nothing could stop it"
 
@@ -42,7 +44,7 @@ def perform(activity: Activity, record: bool, has_puppets: bool = True) -> Steps
         viewport.reveal_puppets(bpy.context.screen)
     frame, has_voice = activity.scene.frame_current, settings.use_microphone or not has_puppets
     job = (
-        {"job": "perform", "source": encode_source(source_of(activity.scene))}
+        {"job": "perform", "source": messages.encode_source(source_of(activity.scene))}
         if has_puppets
         else {"job": "voice"}
     )
@@ -70,7 +72,7 @@ def perform(activity: Activity, record: bool, has_puppets: bool = True) -> Steps
 
 def _follow_performance(
     activity: Activity,
-    worker: Worker,
+    worker: "Worker",
     ensemble: Ensemble,
     names: dict[str, str],
     take_id: str,
@@ -104,7 +106,7 @@ def _follow_performance(
         prompter.monitor.stop()
 
 
-def _order_recording(worker: Worker, scene: bpy.types.Scene, take_id: str, plan: Plan) -> None:
+def _order_recording(worker: "Worker", scene: bpy.types.Scene, take_id: str, plan: Plan) -> None:
     settings = scene.video_puppetry
     worker.send(
         "record",

@@ -1,42 +1,42 @@
 """The film as the performer sees and hears it while rehearsing and recording."""
 
 import time
+from typing import TYPE_CHECKING
 
 import bpy
 
-from ..video_puppetry.live.messages import Phase, Status
+from ..video_puppetry.live import messages
 from ..video_puppetry.plan import Plan
-from ..video_puppetry.scene import timeline
-from ..video_puppetry.scene.baking import bake
-from ..video_puppetry.scene.live_stage import LiveStage, show_film
-from ..video_puppetry.scene.soundtrack import Monitor
-from ..video_puppetry.scene.stand_in import restore_puppets
+from ..video_puppetry.scene import baking, live_stage, soundtrack, stand_in, timeline
+
+if TYPE_CHECKING:
+    from ..video_puppetry.live.messages import Status
 
 
 class Prompter:
     """It keeps no Blender data."""
 
     def __init__(self, scene: bpy.types.Scene, plan: Plan) -> None:
-        restore_puppets()
-        bake(scene)
-        self.plan, self._stage = plan, LiveStage(scene, plan)
+        stand_in.restore_puppets()
+        baking.bake(scene)
+        self.plan, self._stage = plan, live_stage.LiveStage(scene, plan)
         span, self._rate = self._stage.span, timeline.rate_of(scene)
         self._start, self._speed = (value * span.pace / self._rate for value in (plan.start, plan.speed))
-        self.monitor = Monitor(scene, span.first + span.frames - 1)
-        self._phase, self._began = Phase.STARTING, time.perf_counter()
+        self.monitor = soundtrack.Monitor(scene, span.first + span.frames - 1)
+        self._phase, self._began = messages.Phase.STARTING, time.perf_counter()
 
-    def is_over(self, status: Status) -> bool:
+    def is_over(self, status: "Status") -> bool:
         plan = self.plan
         return (
             bool(plan.length)
-            and status.phase == Phase.RECORDING
+            and status.phase == messages.Phase.RECORDING
             and (status.time - plan.latency) * plan.speed > plan.length
         )
 
-    def show(self, scene: bpy.types.Scene, status: Status) -> None:
-        if status.phase == Phase.STARTING:
+    def show(self, scene: bpy.types.Scene, status: "Status") -> None:
+        if status.phase == messages.Phase.STARTING:
             return
-        first, is_playing = self._stage.span.first, status.phase != Phase.REHEARSING
+        first, is_playing = self._stage.span.first, status.phase != messages.Phase.REHEARSING
         at = self._start + is_playing * status.time * self._speed
         if status.phase != self._phase:
             self._phase, self._began = status.phase, time.perf_counter()
@@ -47,7 +47,7 @@ class Prompter:
                 )
         clock = at if is_playing else at + time.perf_counter() - self._began
         film = self._stage.play(at, clock, status.poses, status.size, {self.plan.speaker: status.voice})
-        show_film(scene, film)
+        live_stage.show_film(scene, film)
         for _, name, volume in film.sounds:
             self.monitor.fire(name, volume)
         if scene.frame_current != (frame := first + round(max(at, 0) * self._rate)):  # the rest plays along

@@ -6,11 +6,8 @@ import bpy
 import numpy as np
 
 from ..video_puppetry.live.snapshot import Request, Snapshot
-from ..video_puppetry.scene import posing
-from ..video_puppetry.scene.doll import is_doll
-from ..video_puppetry.scene.doll_following import pose_like
-from ..video_puppetry.scene.images import store_image
-from ..video_puppetry.search.pose import JOINTS, directions_of
+from ..video_puppetry.scene import doll_following, images, posing
+from ..video_puppetry.search import pose
 from ..vision.doll.paints import HEAD, PAINTS
 from ..vision.records import Array
 from .activity import Activity, Steps
@@ -67,23 +64,26 @@ def _missing(details: dict[str, Any]) -> list[str]:
 
 def _directions(joints: dict[str, list[float]]) -> Array:
     """NaN for a bone that lacks a joint."""
-    return directions_of(np.array([joints.get(name, [np.nan] * 3) for name in JOINTS]))
+    return pose.directions_of(np.array([joints.get(name, [np.nan] * 3) for name in pose.JOINTS]))
 
 
 def _follow(scene: bpy.types.Scene, joints: dict[str, list[float]]) -> None:
     """A limb that has not been seen hangs down."""
+    from ..video_puppetry.scene.doll import is_doll
+
     directions = _directions(joints)
     if (doll := doll_of(scene)) and is_doll(doll) and not np.isnan(directions[0]).any():
         directions[1] = directions[0] if np.isnan(directions[1]).any() else directions[1]
-        pose_like(doll, np.where(np.isnan(directions), -directions[0], directions))
+        doll_following.pose_like(doll, np.where(np.isnan(directions), -directions[0], directions))
 
 
 def _add_with_photo(scene: bpy.types.Scene, directions: Array, both: Array) -> None:
+    from ..video_puppetry.scene.doll import is_doll
     from ..vision.images import encode_photo
 
     doll, photo = doll_of(scene), both[:, : both.shape[1] // 2]
     key = add_key_pose(scene, directions, posing.stored_pose(doll) if doll and is_doll(doll) else "")
-    preview = store_image(key, "photo", "Doll Pose", encode_photo(photo)).preview_ensure()
+    preview = images.store_image(key, "photo", "Doll Pose", encode_photo(photo)).preview_ensure()
     left, step = max(photo.shape[1] - len(photo), 0) // 2, max(len(photo) // 96, 1)
     square = photo[::-step, left : left + len(photo) : step, ::-1] / 255
     preview.image_size = square.shape[1::-1]

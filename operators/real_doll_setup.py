@@ -3,30 +3,34 @@
 import json
 from collections.abc import Generator
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import bpy
 from bpy.props import StringProperty
 
-from ..video_puppetry.live.messages import encode_source
+from ..video_puppetry.live import messages
 from ..video_puppetry.live.snapshot import Request, Snapshot
-from ..video_puppetry.live.worker import Worker
 from ..video_puppetry.outputs import write_whole
 from ..vision.doll.paints import PAINTS, check_paints, paint_at
 from ..vision.records import PuppetryError, Source, SourceKind
 from .activity import Activity, ActivityOperator, Steps
 from .base import ChoosesFiles, PuppetryOperator, SavesFile
 
+if TYPE_CHECKING:
+    from ..video_puppetry.live.worker import Worker
+
 _SIZE = 640, 480
 
 
-def stereo_worker(scene: bpy.types.Scene, task: str, **job: Any) -> Worker:
+def stereo_worker(scene: bpy.types.Scene, task: str, **job: Any) -> "Worker":
     """A camera's name may be a video file's path, which then plays in its place."""
+    from ..video_puppetry.live.worker import Worker
+
     real, sources = scene.video_puppetry_search.real, []
     for name in (real.left, real.right):
         is_file = Path(bpy.path.abspath(name)).is_file()
         kind, name = (SourceKind.VIDEO, bpy.path.abspath(name)) if is_file else (SourceKind.CAMERA, name)
-        sources.append(encode_source(Source(kind, name, size=_SIZE)))
+        sources.append(messages.encode_source(Source(kind, name, size=_SIZE)))
     known = {
         "rig": real.rig,
         "paints": json.loads(real.paints or "[]"),
@@ -44,7 +48,7 @@ def stereo_worker(scene: bpy.types.Scene, task: str, **job: Any) -> Worker:
     )
 
 
-def _result(activity: Activity, worker: Worker, title: str) -> Generator[None, None, Any]:
+def _result(activity: Activity, worker: "Worker", title: str) -> Generator[None, None, Any]:
     """Shows the job until it has a result."""
     with worker:
         while not activity.asked(Request.STOP):

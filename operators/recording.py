@@ -2,19 +2,21 @@
 
 import math
 from collections.abc import Mapping, Sequence
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import bpy
 
-from ..video_puppetry.live.messages import Phase, Status
+from ..video_puppetry.live import messages, worker
 from ..video_puppetry.live.snapshot import Request, Snapshot
-from ..video_puppetry.live.worker import Worker
-from ..video_puppetry.scene import cast
-from ..video_puppetry.scene.baking import bake
+from ..video_puppetry.scene import baking, cast
 from ..vision.records import Array, PuppetryError, State
 from . import journals
 from .activity import Activity
 from .source import source_obstacle
+
+if TYPE_CHECKING:
+    from ..video_puppetry.live.messages import Status
+    from ..video_puppetry.live.worker import Worker
 
 
 def cast_obstacle(context: bpy.types.Context) -> str:
@@ -24,12 +26,12 @@ def cast_obstacle(context: bpy.types.Context) -> str:
 
 def start_worker(
     take_id: str, armed: Mapping[str, bpy.types.Object], **job: Any
-) -> tuple[Worker, dict[str, str]]:
+) -> "tuple[Worker, dict[str, str]]":
     """Also returns the armed puppets' names by id."""
     names = {puppet: obj.name for puppet, obj in armed.items()}
     if armed:
         journals.save_puppets(take_id, armed.values())
-    return Worker(job | {"names": names}, cast.files_of(armed.values())), names
+    return worker.Worker(job | {"names": names}, cast.files_of(armed.values())), names
 
 
 def keep_takes(
@@ -47,7 +49,7 @@ def keep_takes(
         raise PuppetryError(". ".join([str(fault or empty), *kept]))
     activity.outcome = ". ".join(kept)
     if activity.scene.video_puppetry.is_stale and activity.scene.video_puppetry.auto_bake:
-        bake(activity.scene)
+        baking.bake(activity.scene)
 
 
 def stop_playback() -> None:
@@ -62,11 +64,11 @@ def tidy(take_id: str) -> None:
 
 
 def snapshot_of(
-    status: Status, names: dict[str, str], picture: Array | None, ordered: bool, has_voice: bool
+    status: "Status", names: dict[str, str], picture: Array | None, ordered: bool, has_voice: bool
 ) -> Snapshot:
-    if status.phase == Phase.STARTING:
+    if status.phase == messages.Phase.STARTING:
         return Snapshot("Opening the source...")
-    recording = status.phase == Phase.RECORDING
+    recording = status.phase == messages.Phase.RECORDING
     clock = f" {status.time:.1f} s" if recording else ""
     return Snapshot(
         f"{status.phase.value}{clock}" + (f"\nTracking at {status.rate:.0f} fps" if names else ""),
@@ -78,5 +80,5 @@ def snapshot_of(
         },
         recording=recording,
         voice=status.voice if has_voice else None,
-        banner=str(math.ceil(-status.time)) if status.phase == Phase.COUNTDOWN else "",
+        banner=str(math.ceil(-status.time)) if status.phase == messages.Phase.COUNTDOWN else "",
     )

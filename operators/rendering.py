@@ -7,10 +7,7 @@ import bpy
 from bpy.props import StringProperty
 
 from ..video_puppetry.live.snapshot import now
-from ..video_puppetry.scene import stage, viewport
-from ..video_puppetry.scene.baking import bake_for_render
-from ..video_puppetry.scene.cast import new_id
-from ..video_puppetry.scene.film import make_sides_even, prepare_film
+from ..video_puppetry.scene import baking, cast, film, stage, viewport
 from ..vision import mp4
 from ..vision.records import PuppetryError
 from .base import PuppetryOperator, SavesFile, shows
@@ -21,7 +18,7 @@ _watchers: list[Callable[[], float | None]] = []
 class _Render:
     def __init__(self, path: Path) -> None:
         self._path, self._is_complete = path, False
-        self._earlier = path.with_name(f"{path.stem[:100]} before {new_id()[:4]}.mp4")
+        self._earlier = path.with_name(f"{path.stem[:100]} before {cast.new_id()[:4]}.mp4")
         if path.is_file():
             path.rename(self._earlier)
         bpy.app.handlers.render_complete.append(self._complete)
@@ -60,9 +57,9 @@ class _Render:
 
 def render_film(scene: bpy.types.Scene, path: Path, in_background: bool) -> None:
     """In the background, Blender shows its own progress and Esc cancels."""
-    make_sides_even(scene.render)
-    bake_for_render(scene)
-    prepare_film(scene, path)
+    film.make_sides_even(scene.render)
+    baking.bake_for_render(scene)
+    film.prepare_film(scene, path)
     render = _Render(path)
     try:
         bpy.ops.render.render(

@@ -2,9 +2,8 @@
 
 import bpy
 
-from ..video_puppetry.mocap.humanoid import ROLES
-from ..video_puppetry.scene import rigs
-from ..video_puppetry.scene.sampling import read_motion
+from ..video_puppetry.mocap import humanoid
+from ..video_puppetry.scene import rigs, sampling
 from ..video_puppetry.work import Work, part
 from .activity import Activity, ActivityOperator, Steps
 from .baking import under_performance
@@ -27,7 +26,7 @@ class VIDEO_PUPPETRY_OT_recognize_bones(PuppetryOperator):
     def act(self, context: bpy.types.Context) -> None:
         table = context.object.video_puppetry_mocap.bones
         table.clear()
-        for role, bone in zip(ROLES, rigs.recognised_bones(context.object), strict=True):
+        for role, bone in zip(humanoid.ROLES, rigs.recognised_bones(context.object), strict=True):
             entry = table.add()
             entry.name, entry.bone = role, bone
 
@@ -63,7 +62,7 @@ def _retargeted(scene: bpy.types.Scene, source: bpy.types.Object) -> Work[str]:
     settings, frames = source.video_puppetry_mocap, rigs.frames_of(scene, source)
     target, options = settings.target, Options(settings.in_place, settings.mirror, settings.lock_feet)
     actor = rigs.humanoid_in(source)
-    motion = rigs.at_human_size((yield from part(read_motion(scene, source, frames), 0, 0.1)), actor)
+    motion = rigs.at_human_size((yield from part(sampling.read_motion(scene, source, frames), 0, 0.1)), actor)
     start = None if settings.as_strip else int(frames[0])
     with under_performance(scene, target):
         yield from part(give_motion(scene, target, motion, actor, options, source.name, start), 0.1, 1)

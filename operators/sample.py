@@ -6,10 +6,7 @@ import bpy
 from bpy.props import BoolProperty, StringProperty
 
 from ..video_puppetry.live.snapshot import Request, Snapshot
-from ..video_puppetry.live.worker import Worker
-from ..video_puppetry.scene import stage, viewport
-from ..video_puppetry.scene.cast import write_blend
-from ..video_puppetry.scene.images import store_image
+from ..video_puppetry.scene import cast, images, stage, viewport
 from . import journals
 from .activity import Activity, ActivityOperator, Steps
 from .cast import add_pictures
@@ -20,6 +17,8 @@ from .tracking import track_video
 
 def build_sample(activity: Activity, footage: Path) -> Steps:
     """In a scene of its own. Cancelling keeps what has been made so far."""
+    from ..video_puppetry.live.worker import Worker
+
     with Worker({"job": "sample", "folder": str(footage)}) as worker:
         while not worker.finished:
             worker.poll()
@@ -41,8 +40,8 @@ def _new_scene(activity: Activity, footage: Path) -> None:
     scene.render.resolution_x, scene.render.resolution_y = 640, 360
     settings = scene.video_puppetry
     settings.source, settings.video = "VIDEO", str(footage / "performance.avi")
-    store_image(settings, "table", "Empty Table", (footage / "table.jpg").read_bytes())
-    store_image(settings, "backdrop_image", "Meadow", (footage / "backdrop.jpg").read_bytes())
+    images.store_image(settings, "table", "Empty Table", (footage / "table.jpg").read_bytes())
+    images.store_image(settings, "backdrop_image", "Meadow", (footage / "backdrop.jpg").read_bytes())
     stage.set_up_stage(scene)
     viewport.look_at_stage(bpy.context.screen)
 
@@ -52,7 +51,7 @@ def try_sample(activity: Activity, folder: Path, render: bool, in_background: bo
     if activity.was_stopped:
         return
     activity.outcome = f"The sample is in {folder}. Press Space to play it"
-    write_blend(folder / "demo.blend", {activity.scene})
+    cast.write_blend(folder / "demo.blend", {activity.scene})
     if render:
         render_film(activity.scene, folder / "demo.mp4", in_background)
 

@@ -2,6 +2,7 @@
 
 from contextlib import suppress
 from dataclasses import replace
+from typing import TYPE_CHECKING
 
 import bpy
 import numpy as np
@@ -9,17 +10,11 @@ from bpy.props import IntProperty
 from mathutils import Vector
 
 from ..video_puppetry.live.snapshot import now
-from ..video_puppetry.mocap.files import humanoid_of, read_clip
-from ..video_puppetry.scene import posing, rigs, viewport
-from ..video_puppetry.scene.armatures import leave_pose_mode
-from ..video_puppetry.scene.mannequin import add_mannequin
+from ..video_puppetry.mocap import files
+from ..video_puppetry.scene import armatures, mannequin, posing, rigs, timeline, viewport
 from ..video_puppetry.scene.results import PAGE, found, free_icons
 from ..video_puppetry.scene.search_settings import query_of
-from ..video_puppetry.scene.timeline import rate_of
-from ..video_puppetry.search.hits import Hit
-from ..video_puppetry.search.index import RATE
-from ..video_puppetry.search.matching import search
-from ..video_puppetry.search.query import Query
+from ..video_puppetry.search import index, matching
 from ..video_puppetry.work import Work
 from ..vision.records import PuppetryError
 from .activity import Activity, ActivityOperator, Steps
@@ -28,10 +23,14 @@ from .base import PuppetryOperator
 from .doll import doll_of
 from .library import open_libraries
 
+if TYPE_CHECKING:
+    from ..video_puppetry.search.hits import Hit
+    from ..video_puppetry.search.query import Query
+
 _MOST_HITS = 10 * PAGE
 
 
-def _query(scene: bpy.types.Scene) -> Query:
+def _query(scene: bpy.types.Scene) -> "Query":
     settings, doll = scene.video_puppetry_search, doll_of(scene)
     is_used = doll is not None and (settings.follow or not settings.poses)
     # A doll that has not been touched leaves the choice to the words.
@@ -45,7 +44,7 @@ def _searched(activity: Activity) -> Steps:
     query = _query(activity.scene)
     yield from open_libraries(activity)
     if not activity.was_stopped:
-        found.show(query, search(found.indexes, query, _MOST_HITS))
+        found.show(query, matching.search(found.indexes, query, _MOST_HITS))
         activity.has_worked = True
         if not bpy.app.timers.is_registered(keep_results_live):
             bpy.app.timers.register(keep_results_live)
@@ -60,11 +59,11 @@ def keep_results_live() -> float | None:
         with suppress(PuppetryError):  # the Search button says what is wrong
             query = _query(bpy.context.scene)
             if not query.is_like(found.query) and (len(query.poses) or query.words):
-                found.show(query, search(found.indexes, query, _MOST_HITS))
+                found.show(query, matching.search(found.indexes, query, _MOST_HITS))
                 viewport.redraw()
     if settings.previews and found.hits:
         viewport.redraw_main()
-    return 1 / RATE
+    return 1 / index.RATE
 
 
 def forget_results() -> None:
@@ -139,26 +138,28 @@ def _placed(scene: bpy.types.Scene, number: int) -> Work[str]:
     if number > len(found.hits):
         raise PuppetryError(f"There are only {len(found.hits)} results")
     hit, settings = found.hits[number - 1], scene.video_puppetry_search
-    clip = read_clip(hit.path, [])
-    if (actor := humanoid_of(clip)) is None:
+    clip = files.read_clip(hit.path, [])
+    if (actor := files.humanoid_of(clip)) is None:
         raise PuppetryError(f"{hit.path.name} has changed, and has no human skeleton now")
-    times = np.arange(hit.second_of(hit.span[0]), hit.second_of(hit.span[-1]) + 1e-6, 1 / rate_of(scene))
-    motion = rigs.at_human_size(replace(clip.sampled(times), frame_time=1 / rate_of(scene)), actor)
+    times = np.arange(
+        hit.second_of(hit.span[0]), hit.second_of(hit.span[-1]) + 1e-6, 1 / timeline.rate_of(scene)
+    )
+    motion = rigs.at_human_size(replace(clip.sampled(times), frame_time=1 / timeline.rate_of(scene)), actor)
     options, character = Options(settings.in_place, hit.is_mirrored, settings.lock_feet), _character(scene)
     with under_performance(scene, character):
         yield from give_motion(scene, character, motion, actor, options, _name_of(hit), None)
     return f'"{character.name}" plays "{_name_of(hit)}" from frame {scene.frame_current}'
 
 
-def _name_of(hit: Hit) -> str:
+def _name_of(hit: "Hit") -> str:
     return hit.clip.description[:40] or hit.path.stem
 
 
 def _character(scene: bpy.types.Scene) -> bpy.types.Object:
     settings, context = scene.video_puppetry_search, bpy.context
     if not (settings.character and settings.character.name in scene.objects):
-        leave_pose_mode(context)
-        settings.character = add_mannequin(context, "Mannequin")
+        armatures.leave_pose_mode(context)
+        settings.character = mannequin.add_mannequin(context, "Mannequin")
         if doll := doll_of(scene):
             settings.character.location = doll.matrix_world @ Vector((-1.2, 0, 0))
             context.view_layer.update()

@@ -7,7 +7,6 @@ import bpy
 from bpy.props import StringProperty
 
 from ..video_puppetry.scene import sounds, timeline
-from ..video_puppetry.sound.cues import read_cues
 from .baking import EditsFilm
 from .base import ChoosesFile, shows
 
@@ -45,6 +44,8 @@ class VIDEO_PUPPETRY_OT_load_cues(ChoosesFile, EditsFilm):
         return "" if settings.active_sound < len(settings.sounds) else "Add a sound first"
 
     def act(self, context: bpy.types.Context) -> None:
+        from ..video_puppetry.sound.cues import read_cues
+
         settings, cues = context.scene.video_puppetry, read_cues(Path(bpy.path.abspath(self.filepath)))
         stored = settings.sounds[settings.active_sound]
         stored.cues = json.dumps(cues)

@@ -1,14 +1,18 @@
 """Looking through the source, and marking the table's corners."""
 
+from typing import TYPE_CHECKING
+
 import bpy
 import numpy as np
 
-from ..video_puppetry.live.messages import Phase, Status, encode_source
+from ..video_puppetry.live import messages
 from ..video_puppetry.live.snapshot import Request, Snapshot
-from ..video_puppetry.live.worker import Worker
 from ..video_puppetry.scene.settings import source_of
 from ..vision.records import Point
 from .activity import Activity, ActivityOperator, Steps
+
+if TYPE_CHECKING:
+    from ..video_puppetry.live.messages import Status
 
 _CORNERS = ("top left", "top right", "bottom right", "bottom left")
 
@@ -20,17 +24,19 @@ def source_obstacle(context: bpy.types.Context) -> str:
     return ""
 
 
-def watch_title(status: Status) -> str:
-    if status.phase == Phase.STARTING:
+def watch_title(status: "Status") -> str:
+    if status.phase == messages.Phase.STARTING:
         return "Opening the source..."
     return f"{status.size[0]} x {status.size[1]} at {status.rate:.0f} fps"
 
 
 def preview(activity: Activity) -> Steps:
     """Starts again when a setting changes, so that the picture always shows the panel's choices."""
+    from ..video_puppetry.live.worker import Worker
+
     while True:
         source = source_of(activity.scene)
-        with Worker({"job": "watch", "source": encode_source(source)}) as worker:
+        with Worker({"job": "watch", "source": messages.encode_source(source)}) as worker:
             while source == source_of(activity.scene):
                 if activity.asked(Request.STOP):
                     return
@@ -50,12 +56,13 @@ def preview(activity: Activity) -> Steps:
 
 
 def mark_corners(activity: Activity) -> Steps:
+    from ..video_puppetry.live.worker import Worker
     from ..vision.view import check_corners
 
     corners: list[Point] = []
     offers = {Request.BACK: "Undo Click", Request.STOP: "Cancel"}
     with Worker(
-        {"job": "watch", "source": encode_source(source_of(activity.scene, straightened=False))}
+        {"job": "watch", "source": messages.encode_source(source_of(activity.scene, straightened=False))}
     ) as worker:
         while len(corners) < 4:
             worker.poll()

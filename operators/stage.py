@@ -2,8 +2,7 @@
 
 import bpy
 
-from ..video_puppetry.scene import stage, takes, viewport
-from ..video_puppetry.scene.baking import bake
+from ..video_puppetry.scene import baking, stage, takes, viewport
 from .base import PuppetryOperator
 
 
@@ -15,7 +14,7 @@ class VIDEO_PUPPETRY_OT_set_up_stage(PuppetryOperator):
     def act(self, context: bpy.types.Context) -> None:
         stage.set_up_stage(context.scene, takes.frame_size_of(context.scene))
         if context.scene.video_puppetry.scenes:  # effects follow the shape of the picture
-            bake(context.scene)
+            baking.bake(context.scene)
         viewport.look_at_stage(context.screen)
 
 

@@ -7,8 +7,7 @@ import bpy
 from bpy.props import EnumProperty, FloatProperty
 
 from ..video_puppetry.live.snapshot import now
-from ..video_puppetry.scene import moment_markers, nla
-from ..video_puppetry.scene.cast import is_puppet
+from ..video_puppetry.scene import cast, moment_markers, nla
 from ..video_puppetry.scene.formats import require_readable
 from ..video_puppetry.work import Work
 from ..vision.records import PuppetryError
@@ -52,7 +51,7 @@ class VIDEO_PUPPETRY_OT_stylize(ActivityOperator):
         obj = context.object
         if obj and obj.video_puppetry_mocap.original:
             return ""
-        if obj and is_puppet(obj) and nla.baked_strip(obj)[1]:
+        if obj and cast.is_puppet(obj) and nla.baked_strip(obj)[1]:
             return "Its keys come from takes. A paper puppet is stylized under Cast > Motion"
         if not (obj and (data := obj.animation_data) and (data.action or data.nla_tracks)):
             return "Select an object that has an action"

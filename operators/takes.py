@@ -4,8 +4,7 @@ import bpy
 from bpy.props import StringProperty
 
 from ..video_puppetry.live.snapshot import now
-from ..video_puppetry.scene import viewport
-from ..video_puppetry.scene.cast import puppets_of
+from ..video_puppetry.scene import cast, viewport
 from ..vision.records import PuppetryError
 from . import journals
 from .base import PuppetryOperator
@@ -34,7 +33,7 @@ class VIDEO_PUPPETRY_OT_recover_take(PuppetryOperator):
             self.report({"INFO"}, journals.keep_take(context.scene, take_id))
         finally:
             journals.find_unsaved()
-        if puppets_of(context.scene):
+        if cast.puppets_of(context.scene):
             viewport.reveal_puppets(context.screen)
 
 

@@ -1,12 +1,12 @@
 """Tracking a video, or the footage that a take kept, with no one performing."""
 
 from dataclasses import asdict
+from typing import TYPE_CHECKING
 
 import bpy
 
-from ..video_puppetry.live.messages import encode_source
+from ..video_puppetry.live import messages
 from ..video_puppetry.live.snapshot import Request, Snapshot
-from ..video_puppetry.live.worker import Worker
 from ..video_puppetry.plan import Plan
 from ..video_puppetry.scene import cast, timeline
 from ..video_puppetry.scene.settings import source_of
@@ -15,8 +15,11 @@ from . import journals
 from .activity import Activity, ActivityOperator, Steps
 from .recording import cast_obstacle, keep_takes, start_worker, tidy
 
+if TYPE_CHECKING:
+    from ..video_puppetry.live.worker import Worker
 
-def _start_tracking(scene: bpy.types.Scene, take_id: str, refines: str) -> Worker:
+
+def _start_tracking(scene: bpy.types.Scene, take_id: str, refines: str) -> "Worker":
     if refines:
         called = next(take.called for take in scene.video_puppetry.takes if take.id == refines).split()
         armed = {puppet: obj for puppet, obj in cast.puppets_of(scene).items() if puppet in called}
@@ -31,7 +34,7 @@ def _start_tracking(scene: bpy.types.Scene, take_id: str, refines: str) -> Worke
         )
     journal = str(journals.journal_path(take_id))
     return start_worker(
-        take_id, armed, job="track", source=encode_source(source), journal=journal, plan=asdict(plan)
+        take_id, armed, job="track", source=messages.encode_source(source), journal=journal, plan=asdict(plan)
     )[0]
 
 

@@ -8,11 +8,9 @@ from contextlib import ExitStack
 import bpy
 
 from ..video_puppetry.live.snapshot import Request, Snapshot
-from ..video_puppetry.pads.desk import Desk
+from ..video_puppetry.pads import desk
 from ..video_puppetry.pads.weights import BODY, IDLE
-from ..video_puppetry.scene import stand_in, timeline
-from ..video_puppetry.scene.characters import desk_of
-from ..video_puppetry.scene.troupe import Troupe
+from ..video_puppetry.scene import characters, stand_in, timeline
 from .activity import Activity, ActivityOperator, Steps
 from .controllers import Controllers
 from .pad_mouse import PadMouse
@@ -22,14 +20,16 @@ _LEAST_APART = 0.02  # of the map, between the wrists' places in two poses
 
 def calibrate(activity: Activity) -> Steps:
     """Each pose is shown in turn. Both hands are busy, so it is taken when they have come to rest."""
+    from ..video_puppetry.scene.troupe import Troupe
+
     key = activity.scene.video_puppetry_pads.rig.video_puppetry_character.id
-    column = next(one for one in desk_of(activity.scene).columns if one.id == key)
+    column = next(one for one in characters.desk_of(activity.scene).columns if one.id == key)
     poses = [(IDLE, "Idle"), *((spot.name, spot.label) for one in column.bins for spot in one.spots)]
     troupe, places = Troupe(activity.scene, timeline.span_of(activity.scene)), list[tuple[float, ...]]()
     offers = {Request.RECORD: "Take It Now", Request.BACK: "Back", Request.STOP: "Cancel"}
     with ExitStack() as stack:
         stack.callback(stand_in.restore_puppets)
-        controllers, still = Controllers(activity.scene, PadMouse(Desk(), False), stack), _Stillness()
+        controllers, still = Controllers(activity.scene, PadMouse(desk.Desk(), False), stack), _Stillness()
         while len(places) < len(poses):
             if activity.asked(Request.STOP):
                 return

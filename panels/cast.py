@@ -5,7 +5,7 @@ from typing import Any
 import bpy
 
 from ..video_puppetry.live.snapshot import now
-from ..video_puppetry.scene.cast import active_puppet, chosen_puppet, is_puppet, warning_of
+from ..video_puppetry.scene import cast
 from .base import SidebarPanel, paragraph
 
 
@@ -26,11 +26,11 @@ class VIDEO_PUPPETRY_UL_cast(bpy.types.UIList):
         _property: str,
     ) -> None:
         row = layout.row(align=True)
-        row.active = is_puppet(obj)
+        row.active = cast.is_puppet(obj)
         row.prop(obj, "name", text="", emboss=False, icon_value=_picture_of(obj))
-        if warning_of(context.scene, obj):
+        if cast.warning_of(context.scene, obj):
             row.label(text="", icon="ERROR")
-        if is_puppet(obj):
+        if cast.is_puppet(obj):
             row.prop(obj.video_puppetry, "armed", text="")
 
 
@@ -65,7 +65,7 @@ class VIDEO_PUPPETRY_PT_cast(SidebarPanel):
             "VIDEO_PUPPETRY_UL_cast", "", settings.cast, "objects", settings, "active_puppet", rows=3
         )
         row.operator("video_puppetry.remove_puppet", text="", icon="REMOVE")
-        if (obj := active_puppet(context.scene)) and (warning := warning_of(context.scene, obj)):
+        if (obj := cast.active_puppet(context.scene)) and (warning := cast.warning_of(context.scene, obj)):
             paragraph(layout.box(), context, warning, "ERROR")
 
 
@@ -76,10 +76,10 @@ class VIDEO_PUPPETRY_PT_cutout(SidebarPanel):
 
     @classmethod
     def poll(cls, context: bpy.types.Context) -> bool:
-        return active_puppet(context.scene) is not None
+        return cast.active_puppet(context.scene) is not None
 
     def draw(self, context: bpy.types.Context) -> None:
-        layout, obj = self.layout, chosen_puppet(context.scene)
+        layout, obj = self.layout, cast.chosen_puppet(context.scene)
         puppet = obj.video_puppetry
         layout.box().template_icon(_picture_of(obj), scale=6)
         if now.activity is not None:

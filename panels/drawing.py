@@ -1,14 +1,17 @@
 """Pictures, shapes and text over the viewport, in its pixels."""
 
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import blf
 import gpu
 import numpy as np
 from gpu_extras.batch import batch_for_shader
 
-from ..video_puppetry.scene.viewport import Box
+from ..video_puppetry.scene import viewport
 from ..vision.records import Array
+
+if TYPE_CHECKING:
+    from ..video_puppetry.scene.viewport import Box
 
 Color = tuple[float, float, float, float]
 
@@ -23,7 +26,7 @@ def forget_picture() -> None:
     _uploaded.clear()
 
 
-def draw_picture(box: Box, picture: Array) -> None:
+def draw_picture(box: "Box", picture: Array) -> None:
     if not _uploaded or _uploaded[0][0] is not picture:
         rgba = np.ones((*picture.shape[:2], 4), np.float32)
         np.multiply(picture[::-1, :, ::-1], np.float32(1 / 255), out=rgba[..., :3])
@@ -31,17 +34,17 @@ def draw_picture(box: Box, picture: Array) -> None:
         _uploaded[:] = [(picture, gpu.types.GPUTexture(picture.shape[1::-1], format="SRGB8_A8", data=data))]
     shader = gpu.shader.from_builtin("IMAGE")
     batch = batch_for_shader(
-        shader, "TRI_STRIP", {"pos": _corners(box), "texCoord": _corners(Box(0, 0, 1, 1))}
+        shader, "TRI_STRIP", {"pos": _corners(box), "texCoord": _corners(viewport.Box(0, 0, 1, 1))}
     )
     shader.uniform_sampler("image", _uploaded[0][1])
     batch.draw(shader)
 
 
-def _corners(box: Box) -> list[tuple[float, float]]:
+def _corners(box: "Box") -> list[tuple[float, float]]:
     return [(x, y) for y in (box.y, box.y + box.height) for x in (box.x, box.x + box.width)]
 
 
-def draw_rectangle(box: Box, color: Color) -> None:
+def draw_rectangle(box: "Box", color: Color) -> None:
     draw_shape("TRI_STRIP", _corners(box), color)
 
 
@@ -57,7 +60,7 @@ def draw_shape(kind: str, points: list[tuple[float, float]], color: Color) -> No
     batch.draw(shader)
 
 
-def draw_centred(text: str, box: Box, y: float, size: float, color: Color) -> None:
+def draw_centred(text: str, box: "Box", y: float, size: float, color: Color) -> None:
     blf.size(0, size)
     if (width := blf.dimensions(0, text)[0]) > box.width:
         blf.size(0, 0.97 * size * box.width / width)

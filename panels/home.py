@@ -3,7 +3,7 @@
 import bpy
 
 from ..video_puppetry.live.snapshot import Snapshot, now
-from ..video_puppetry.scene.baking import is_stale
+from ..video_puppetry.scene import baking
 from ..video_puppetry.scene.formats import refusal
 from .base import SidebarPanel, big_row, paragraph
 
@@ -28,7 +28,7 @@ class VIDEO_PUPPETRY_PT_home(SidebarPanel):
             message.alert = True
             paragraph(message, context, now.problem, "ERROR")
             box.operator("video_puppetry.dismiss")
-        if is_stale(context.scene):
+        if baking.is_stale(context.scene):
             box = layout.box()
             paragraph(
                 box,

@@ -2,7 +2,7 @@
 
 import bpy
 
-from ..video_puppetry.scene.cast import active_puppet, chosen_puppet, pinned_to, puppets_of
+from ..video_puppetry.scene import cast
 from .base import SidebarPanel, form
 
 
@@ -12,7 +12,7 @@ class _PuppetPanel(SidebarPanel):
 
     @classmethod
     def poll(cls, context: bpy.types.Context) -> bool:
-        return active_puppet(context.scene) is not None
+        return cast.active_puppet(context.scene) is not None
 
 
 class VIDEO_PUPPETRY_MT_parents(bpy.types.Menu):
@@ -22,7 +22,9 @@ class VIDEO_PUPPETRY_MT_parents(bpy.types.Menu):
     def draw(self, context: bpy.types.Context) -> None:
         self.layout.operator("video_puppetry.pin", text="Nothing", icon="UNPINNED")
         for name in sorted(
-            obj.name for obj in puppets_of(context.scene).values() if obj != active_puppet(context.scene)
+            obj.name
+            for obj in cast.puppets_of(context.scene).values()
+            if obj != cast.active_puppet(context.scene)
         ):
             self.layout.operator(
                 "video_puppetry.pin", text=name, icon="PINNED", translate=False
@@ -33,11 +35,11 @@ class VIDEO_PUPPETRY_PT_joints(_PuppetPanel):
     bl_label = "Joints"
 
     def draw(self, context: bpy.types.Context) -> None:
-        layout, obj = self.layout, chosen_puppet(context.scene)
+        layout, obj = self.layout, cast.chosen_puppet(context.scene)
         column = layout.column(align=True)
         column.operator("video_puppetry.edit_joints", icon="PINNED")
         column.operator("video_puppetry.find_joints", icon="VIEWZOOM")
-        parent = pinned_to(obj)
+        parent = cast.pinned_to(obj)
         layout.menu("VIDEO_PUPPETRY_MT_parents", text=f"Pinned to {parent.name}" if parent else "Not Pinned")
         if parent:
             form(layout).prop(obj.video_puppetry, "rest_angle")
@@ -47,7 +49,7 @@ class VIDEO_PUPPETRY_PT_motion(_PuppetPanel):
     bl_label = "Motion"
 
     def draw(self, context: bpy.types.Context) -> None:
-        layout, obj = self.layout, chosen_puppet(context.scene)
+        layout, obj = self.layout, cast.chosen_puppet(context.scene)
         puppet = obj.video_puppetry
         layout.row().prop(puppet, "role", expand=True)
         layout.label(text="The next take records")
@@ -55,7 +57,7 @@ class VIDEO_PUPPETRY_PT_motion(_PuppetPanel):
         column = form(layout)
         for name in ("smoothing", "slowing", "cartoon", "turn_gain"):
             column.prop(puppet, name)
-        if pinned_to(obj):  # the rest comes from its root
+        if cast.pinned_to(obj):  # the rest comes from its root
             return
         for name in ("gain", "size", "offset", "step"):
             column.prop(puppet, name)

@@ -1,13 +1,13 @@
 """What the viewport shows while something runs: the camera's picture, the puppets' states, the keys."""
 
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import blf
 import bpy
 import gpu
 
 from ..video_puppetry.live.snapshot import Snapshot, now
-from ..video_puppetry.scene.viewport import Box, free_box, inset_corner, on_screen, picture_box
+from ..video_puppetry.scene import viewport
 from ..vision.records import State
 from .drawing import (
     GREEN,
@@ -28,6 +28,9 @@ from .drawing import (
 from .pad_map import draw_pad_map, face_lines
 from .previews import draw_previews
 
+if TYPE_CHECKING:
+    from ..video_puppetry.scene.viewport import Box
+
 STATES = {
     State.TRACKED: ("tracked", GREEN),
     State.HELD: ("lost", ORANGE),
@@ -44,21 +47,21 @@ def _draw() -> None:
         gpu.state.blend_set("NONE")
         return
     area, region = bpy.context.area, bpy.context.region
-    free, box = free_box(area), picture_box(area, snapshot)
+    free, box = viewport.free_box(area), viewport.picture_box(area, snapshot)
     unit = bpy.context.preferences.system.ui_scale
 
-    def local(box: Box) -> Box:
+    def local(box: "Box") -> "Box":
         return box._replace(x=box.x - region.x, y=box.y - region.y)
 
     if snapshot.large:
-        draw_rectangle(Box(0, 0, region.width, region.height), (0.1, 0.1, 0.11, 1))
+        draw_rectangle(viewport.Box(0, 0, region.width, region.height), (0.1, 0.1, 0.11, 1))
     if box is not None and snapshot.picture is not None:
         draw_picture(local(box), snapshot.picture)
         _marks(local(box), snapshot, unit)
     if snapshot.large:
         _captions(local(free), snapshot, unit)
     else:
-        _card(local(box or Box(*inset_corner(area, snapshot), 0, 0)), snapshot, unit)
+        _card(local(box or viewport.Box(*viewport.inset_corner(area, snapshot), 0, 0)), snapshot, unit)
     _pins(region, snapshot, unit)
     if snapshot.pads:
         draw_pad_map(snapshot.pads)
@@ -69,7 +72,7 @@ def _draw() -> None:
     gpu.state.blend_set("NONE")
 
 
-def _captions(free: Box, snapshot: Snapshot, unit: float) -> None:
+def _captions(free: "Box", snapshot: Snapshot, unit: float) -> None:
     for index, line in enumerate(snapshot.title.splitlines()):
         draw_centred(
             line,
@@ -81,7 +84,7 @@ def _captions(free: Box, snapshot: Snapshot, unit: float) -> None:
     draw_centred(snapshot.hint, free, free.y + 24 * unit, 13 * unit, GREY)
 
 
-def _card(picture: Box, snapshot: Snapshot, unit: float) -> None:
+def _card(picture: "Box", snapshot: Snapshot, unit: float) -> None:
     """The text beside the inset, along the bottom so that it hides little of the stage."""
     title, *details = snapshot.title.splitlines()
     if snapshot.progress is not None:
@@ -98,7 +101,7 @@ def _card(picture: Box, snapshot: Snapshot, unit: float) -> None:
     blf.size(0, 12 * unit)
     width = max(270 * unit, *(blf.dimensions(0, name)[0] + 16 * unit for name, _, _ in lines))
     left, step = picture.x + picture.width, 18 * unit
-    draw_rectangle(Box(left, picture.y, width, step * len(lines) + 10 * unit), SHADE)
+    draw_rectangle(viewport.Box(left, picture.y, width, step * len(lines) + 10 * unit), SHADE)
     for index, (name, value, color) in enumerate(reversed(lines)):
         y = picture.y + 9 * unit + index * step
         draw_text(name, left + 8 * unit, y, color)
@@ -108,18 +111,18 @@ def _card(picture: Box, snapshot: Snapshot, unit: float) -> None:
 def _pins(region: bpy.types.Region, snapshot: Snapshot, unit: float) -> None:
     view = bpy.context.region_data
     for link in snapshot.links:
-        draw_shape("LINE_STRIP", [on_screen(region, view, end) for end in link], SHADE)
+        draw_shape("LINE_STRIP", [viewport.on_screen(region, view, end) for end in link], SHADE)
     for point, is_root in snapshot.pins:
         for radius, color in ((7, SHADE), (5, GREEN if is_root else ORANGE)):
-            draw_disc(*on_screen(region, view, point), radius * unit, color)
+            draw_disc(*viewport.on_screen(region, view, point), radius * unit, color)
 
 
-def _marks(box: Box, snapshot: Snapshot, unit: float) -> None:
+def _marks(box: "Box", snapshot: Snapshot, unit: float) -> None:
     points = [(box.x + x * box.width, box.y + (1 - y) * box.height) for x, y in snapshot.marks]
     if len(points) > 1:
         draw_shape("LINE_STRIP", points, GREEN)
     for x, y in points:
-        draw_rectangle(Box(x - 4 * unit, y - 4 * unit, 8 * unit, 8 * unit), GREEN)
+        draw_rectangle(viewport.Box(x - 4 * unit, y - 4 * unit, 8 * unit, 8 * unit), GREEN)
 
 
 def register() -> None:

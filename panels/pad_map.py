@@ -3,8 +3,7 @@
 import bpy
 
 from ..video_puppetry.live.snapshot import PadView
-from ..video_puppetry.scene.pad_view import map_box, pad_box, pixel_of
-from ..video_puppetry.scene.viewport import Box
+from ..video_puppetry.scene import pad_view, viewport
 from .drawing import (
     GREEN,
     GREY,
@@ -23,27 +22,30 @@ _PAD, _CHOSEN, _LIFTED = (0.13, 0.13, 0.15, 1), (0.17, 0.18, 0.22, 1), (0.16, 0.
 
 def draw_pad_map(view: PadView) -> None:
     region, unit, desk = bpy.context.region, bpy.context.preferences.system.ui_scale, view.desk
-    box = map_box(bpy.context.area, desk)
+    box = pad_view.map_box(bpy.context.area, desk)
     box = box._replace(x=box.x - region.x, y=box.y - region.y)
     draw_rectangle(box, SHADE)
     for pad, poses in desk.pads.items():
-        own, column = pad_box(box, desk, pad), desk.columns[pad.column]
+        own, column = pad_view.pad_box(box, desk, pad), desk.columns[pad.column]
         color = _LIFTED if pad == view.pad else _CHOSEN if pad.column == view.column else _PAD
         draw_rectangle(
-            Box(own.x + 2 * unit, own.y + 2 * unit, own.width - 4 * unit, own.height - 4 * unit), color
+            viewport.Box(own.x + 2 * unit, own.y + 2 * unit, own.width - 4 * unit, own.height - 4 * unit),
+            color,
         )
         title = shortened(f"{pad.column + 1}  {column.name}: {poses.name}", 11 * unit, own.width - 16 * unit)
         draw_text(title, own.x + 8 * unit, own.y + own.height - 16 * unit, WHITE)
         for spot in poses.spots:
             (x, y), weight = (
-                pixel_of(box, desk, pad, spot.place),
+                pad_view.pixel_of(box, desk, pad, spot.place),
                 view.weights.get(column.id, {}).get(spot.name, 0),
             )
             draw_disc(x, y, (3 + 5 * weight) * unit, ORANGE if weight > 0.01 else GREY)
             label = shortened(spot.label, 10 * unit, own.width / 3)
-            draw_centred(label, Box(x - own.width / 2, y, own.width, 0), y - 14 * unit, 10 * unit, GREY)
+            draw_centred(
+                label, viewport.Box(x - own.width / 2, y, own.width, 0), y - 14 * unit, 10 * unit, GREY
+            )
     if view.pad and view.vector:
-        draw_disc(*pixel_of(box, desk, view.pad, view.vector), 4 * unit, GREEN)
+        draw_disc(*pad_view.pixel_of(box, desk, view.pad, view.vector), 4 * unit, GREEN)
     elif view.point and all(0 <= share <= 1 for share in view.point[:2]):
         draw_disc(box.x + view.point[0] * box.width, box.y + view.point[1] * box.height, 4 * unit, WHITE)
 

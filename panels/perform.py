@@ -2,7 +2,7 @@
 
 import bpy
 
-from ..video_puppetry.scene.stage import is_wanted
+from ..video_puppetry.scene import stage
 from .base import SidebarPanel, form
 from .takes import TakePanel, TakesPanel, draw_recording
 
@@ -12,7 +12,7 @@ class VIDEO_PUPPETRY_PT_perform(SidebarPanel):
     bl_parent_id = "VIDEO_PUPPETRY_PT_paper"
 
     def draw(self, context: bpy.types.Context) -> None:
-        if is_wanted(context.scene):
+        if stage.is_wanted(context.scene):
             self.layout.operator("video_puppetry.set_up_stage", icon="VIEW_CAMERA")
         if context.scene.video_puppetry.source != "CAMERA":
             self.layout.operator("video_puppetry.track_video", icon="TRACKING")

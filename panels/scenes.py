@@ -4,7 +4,7 @@ from typing import Any
 
 import bpy
 
-from ..video_puppetry.scene.timeline import baked_spans
+from ..video_puppetry.scene import timeline
 from .base import ItemList, SidebarPanel, form, item_list, paragraph
 
 
@@ -13,7 +13,7 @@ class VIDEO_PUPPETRY_UL_scenes(ItemList):
         return "SEQUENCE"
 
     def detail_of(self, settings: Any, item: Any) -> str:
-        spans = (span for span in baked_spans(settings.id_data) if span.id == item.id)
+        spans = (span for span in timeline.baked_spans(settings.id_data) if span.id == item.id)
         return next((f"{span.frames / settings.baked_rate:.1f} s" for span in spans), "")
 
 

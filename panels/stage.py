@@ -2,7 +2,7 @@
 
 import bpy
 
-from ..video_puppetry.scene.stage import is_set_up
+from ..video_puppetry.scene import stage
 from .base import SidebarPanel, form, paragraph
 
 
@@ -14,7 +14,7 @@ class VIDEO_PUPPETRY_PT_stage(SidebarPanel):
     def draw(self, context: bpy.types.Context) -> None:
         settings = context.scene.video_puppetry
         self.layout.operator("video_puppetry.set_up_stage", icon="VIEW_CAMERA")
-        if not is_set_up(context.scene):
+        if not stage.is_set_up(context.scene):
             paragraph(self.layout, context, "Paper puppets need a stage: a camera and a backdrop.")
             return
         self.layout.label(text="Backdrop")

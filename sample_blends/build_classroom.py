@@ -10,7 +10,8 @@ from studio import BLUE, ORANGE, paint, remake, set_stage
 
 from puppetry.video_puppetry.mocap.mannequin import Pose, keyed_motion, other_side, pose
 from puppetry.video_puppetry.pads.desk import Pad, place_of
-from puppetry.video_puppetry.pads.puppeteer import Feel, Input, Puppeteer
+from puppetry.video_puppetry.pads.feel import Feel
+from puppetry.video_puppetry.pads.puppeteer import Input, Puppeteer
 from puppetry.video_puppetry.plan import Plan
 from puppetry.video_puppetry.scene import cast, takes
 from puppetry.video_puppetry.scene.armatures import bone_poses, select_only

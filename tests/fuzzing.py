@@ -11,7 +11,8 @@ from pythonosc.osc_bundle_builder import IMMEDIATELY, OscBundleBuilder
 from pythonosc.osc_message_builder import OscMessageBuilder
 
 from puppetry.video_puppetry.link import inbox, packets
-from puppetry.video_puppetry.link.exchange import Exchange, Options, Shared
+from puppetry.video_puppetry.link.exchange import Exchange, Shared
+from puppetry.video_puppetry.link.options import Options
 from puppetry.video_puppetry.link.osc import OscInput
 from puppetry.video_puppetry.mocap.bvh import bvh_text, read_bvh
 from puppetry.video_puppetry.mocap.files import humanoid_of, read_clip

@@ -12,9 +12,11 @@ from contextlib import contextmanager
 
 import numpy as np
 
-from puppetry.video_puppetry.link.exchange import Exchange, Options, Shared
+from puppetry.video_puppetry.link.exchange import Exchange, Shared
+from puppetry.video_puppetry.link.options import Options
 from puppetry.video_puppetry.pads.desk import Bin, Column, Desk, Face, Pad, place_of
-from puppetry.video_puppetry.pads.puppeteer import Feel, Input, Puppeteer
+from puppetry.video_puppetry.pads.feel import Feel
+from puppetry.video_puppetry.pads.puppeteer import Input, Puppeteer
 from puppetry.video_puppetry.pads.weights import Spot
 from puppetry.vision.records import Sample
 

@@ -11,8 +11,9 @@ from pythonosc.osc_bundle_builder import IMMEDIATELY, OscBundleBuilder
 from pythonosc.osc_message_builder import OscMessageBuilder
 
 from puppetry.video_puppetry.link import packets, sockets
-from puppetry.video_puppetry.link.exchange import Exchange, Options, Shared
+from puppetry.video_puppetry.link.exchange import Exchange, Shared
 from puppetry.video_puppetry.link.inbox import Inbox
+from puppetry.video_puppetry.link.options import Options
 from puppetry.video_puppetry.link.osc import OscInput
 from puppetry.video_puppetry.link.packets import Packet, RefusedError, decode, encode, part_of
 from puppetry.vision.records import Pose, PuppetryError, Sample, State

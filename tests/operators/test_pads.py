@@ -21,7 +21,8 @@ from puppetry.operators.activity import Activity
 from puppetry.operators.pad_perform import perform_pads
 from puppetry.operators.perform import perform
 from puppetry.operators.wrists import calibrate
-from puppetry.video_puppetry.link.exchange import Exchange, Options, Shared
+from puppetry.video_puppetry.link.exchange import Exchange, Shared
+from puppetry.video_puppetry.link.options import Options
 from puppetry.video_puppetry.live.messages import Phase
 from puppetry.video_puppetry.live.snapshot import Request
 from puppetry.video_puppetry.pads.desk import Pad, place_of

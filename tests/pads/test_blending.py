@@ -3,7 +3,8 @@ import pytest
 from pytest import approx
 
 from puppetry.video_puppetry.pads.desk import Bin, Column, Desk, Face, Pad, place_of, words_of
-from puppetry.video_puppetry.pads.puppeteer import Feel, Input, Puppeteer
+from puppetry.video_puppetry.pads.feel import Feel
+from puppetry.video_puppetry.pads.puppeteer import Input, Puppeteer
 from puppetry.video_puppetry.pads.weights import Spot, between_nearest
 from puppetry.vision.records import PuppetryError
 

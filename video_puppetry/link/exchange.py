@@ -3,29 +3,18 @@
 import secrets
 import time
 from collections.abc import Collection, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import NamedTuple, Self
 
 from ...vision.records import Pose, PuppetryError, Sample, Size
 from ..pads.weights import BODY, PASSES, Weights, laid_over, pass_of
 from . import sockets
 from .inbox import Inbox, Moment
+from .options import PORT, Options
 from .packets import Packet, checksum_of, encode, key_of, part_of, tag_of, weights_of
 
-PORT = 7401
 _RATE = 30  # packets a second
 _SHORTEST_PASSPHRASE = 8
-
-
-@dataclass(frozen=True)
-class Options:
-    listens: bool = False
-    port: int = PORT
-    is_open: bool = False  # to other computers
-    peers: str = ""
-    passphrase: str = ""
-    delay: float = 0.18  # seconds
-    is_online: bool = False
 
 
 class Shared(NamedTuple):

@@ -3,11 +3,13 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from enum import Enum, auto
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from ...vision.records import Array, Point, State
-from ..pads.desk import Desk, Pad, Point3
 from ..pads.weights import Weights
+
+if TYPE_CHECKING:
+    from ..pads.desk import Desk, Pad, Point3
 
 
 class Request(Enum):
@@ -21,11 +23,11 @@ class Request(Enum):
 
 
 class PadView(NamedTuple):
-    desk: Desk
+    desk: "Desk"
     column: int  # that is performed
-    pad: Pad | None = None  # that the hand is over, and its steps from the bin's centre
-    vector: Point3 | None = None
-    point: Point3 | None = None  # on the map
+    pad: "Pad | None" = None  # that the hand is over, and its steps from the bin's centre
+    vector: "Point3 | None" = None
+    point: "Point3 | None" = None  # on the map
     weights: Mapping[str, Weights] = {}
 
 

@@ -2,10 +2,10 @@
 
 import math
 from collections.abc import Collection, Mapping, Sequence
-from dataclasses import dataclass
 from typing import NamedTuple
 
 from .desk import Column, Desk, Pad, Point3
+from .feel import Feel
 from .weights import BODY, FACE, HEAD, IDLE, PASSES, TURNS, Spot, Weights, between_nearest, pass_of, settled
 
 _STEPS = 480  # a second. Every rate of input is followed on this one grid, so all give the same weights
@@ -15,15 +15,6 @@ _SETTING_DOWN = 0.7  # of the height of lifting, so that a trembling hand does n
 _MOUTH = 2.0, 3.0  # times as quick to open, and to shut
 _HEAD_HALF_LIFE = 0.03  # seconds
 _LARGEST_TURN = math.radians(85)
-
-
-@dataclass(frozen=True)
-class Feel:
-    decay: float = 4.0  # weight a second
-    rise: float = 6.0  # of a face
-    fall: float = 2.5
-    lift: float = 0.1  # the height above which a point performs
-    passes: Collection[str] = PASSES
 
 
 class Input(NamedTuple):

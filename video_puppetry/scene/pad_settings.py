@@ -15,10 +15,10 @@ from bpy.props import (
 )
 
 from ...vision.records import PuppetryError
-from ..link.exchange import Options
+from ..link.options import Options
 from ..live.snapshot import now
-from ..pads.desk import place_of, words_of
-from ..pads.puppeteer import Feel
+from ..pads import desk
+from ..pads.feel import Feel
 from .changes import directs, setting
 from .formats import Versioned
 
@@ -27,7 +27,7 @@ FACE_KEYS = "ASDFGHJKLQWEYUIOPZXCVBNM"
 
 def _set_words(pose: Any, words: str) -> None:
     try:
-        pose.place, now.problem = place_of(words), ""
+        pose.place, now.problem = desk.place_of(words), ""
     except PuppetryError as error:  # a property cannot report
         now.problem = str(error)
 
@@ -59,7 +59,7 @@ class VideoPuppetryPose(bpy.types.PropertyGroup):
     words: StringProperty(
         name="Place",
         description="Up, down, left, right, forward, back, center, or several such as up-up",
-        get=lambda pose: words_of(pose.place),
+        get=lambda pose: desk.words_of(pose.place),
         set=_set_words,
     )
     sticky: setting(

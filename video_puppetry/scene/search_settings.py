@@ -20,7 +20,6 @@ from ...vision.records import Array
 from ..search.pose import BONES, PARTS
 from ..search.query import LONGEST_GAP, Query
 from .changes import setting
-from .doll import is_doll
 from .formats import Versioned
 
 WEIGHTS = ("trunk", "left_arm", "right_arm", "left_leg", "right_leg")  # in the order of PARTS
@@ -32,6 +31,8 @@ def _is_armature(_settings: Any, obj: bpy.types.Object) -> bool:
 
 
 def _is_character(_settings: Any, obj: bpy.types.Object) -> bool:
+    from .doll import is_doll
+
     return obj.type == "ARMATURE" and not is_doll(obj)
 
 

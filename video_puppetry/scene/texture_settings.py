@@ -15,8 +15,7 @@ from bpy.props import (
 )
 
 from ..curves.keys import Keys
-from . import nla
-from .actions import fill_curve
+from . import actions, nla
 from .changes import setting
 from .formats import Versioned
 
@@ -26,7 +25,7 @@ GAINS = ("sway", "bounce", "snap", "tremor")  # of the bands, from the lowest
 def show_amount(layer: Any, _context: bpy.types.Context | None = None) -> None:
     if strip := nla.strip_named(layer.id_data, layer.track):
         strip.use_animated_influence, strip.mute = True, layer.mute
-        fill_curve(
+        actions.fill_curve(
             strip.fcurves.find("influence"), Keys(np.array([strip.frame_start]), np.array([layer.amount]))
         )
         layer.id_data.update_tag(refresh={"OBJECT", "TIME"})

@@ -1,11 +1,14 @@
 """A pose as the directions of twelve bones, which leaves out position, size and proportions."""
 
+from typing import TYPE_CHECKING
+
 import numpy as np
 
 from ...vision.records import Array
-from ..mocap import quaternions
-from ..mocap.clip import Clip
-from ..mocap.humanoid import Humanoid, lineage
+from ..mocap import humanoid, quaternions
+
+if TYPE_CHECKING:
+    from ..mocap.clip import Clip
 
 _LIMB_JOINTS = ("hip", "knee", "ankle"), ("shoulder", "elbow", "wrist")
 JOINTS = (
@@ -31,9 +34,11 @@ _STARTS, _ENDS = [AT[bone[0]] for bone in BONES], [AT[bone[1]] for bone in BONES
 _TWINS = [0, 1, 2, 3, 5, 4, 7, 6, 9, 8, 11, 10]
 
 
-def points_of(clip: Clip, body: Humanoid) -> Array:
+def points_of(clip: "Clip", body: "humanoid.Humanoid") -> Array:
     """(frames, JOINTS, 3) in metres, with Z up."""
-    joints = sorted({above for joint in body.joints if joint >= 0 for above in lineage(clip.parents, joint)})
+    joints = sorted(
+        {above for joint in body.joints if joint >= 0 for above in humanoid.lineage(clip.parents, joint)}
+    )
     places, turns = clip.only(joints).posed()
     points = places[:, [joints.index(body.chest if joint < 0 else joint) for joint in body.joints]]
     _centre_trunk(points)

@@ -8,8 +8,8 @@ from pathlib import Path
 import numpy as np
 
 from ...vision.records import Array, PuppetryError
+from . import relations
 from .pose import BONES, JOINTS, directions_of
-from .relations import RELATIONS
 
 LONGEST_GAP = 4.0  # seconds
 MOST_POSES = 32
@@ -32,7 +32,7 @@ class Query:
 
     @property
     def relation_weights(self) -> Array:
-        weights = np.array([self.parts.get(part, 1) for _, part in RELATIONS], float)
+        weights = np.array([self.parts.get(part, 1) for _, part in relations.RELATIONS], float)
         return weights / (weights.sum() or 1)
 
     def is_like(self, other: "Query") -> bool:

@@ -2,12 +2,15 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
 import numpy as np
 
 from ...vision.records import Array
-from .cues import Cue
 from .loudness import LEVEL_RATE
+
+if TYPE_CHECKING:
+    from .cues import Cue
 
 
 @dataclass(frozen=True)
@@ -18,7 +21,7 @@ class Voice:
     end: float
     speed: float  # seconds of the sound for each second of film
     openness: Array  # at LEVEL_RATE
-    cues: Sequence[Cue] = ()
+    cues: Sequence["Cue"] = ()
 
     def openness_at(self, times: Array, rate: float) -> Array:
         """The widest that it opens while each frame is on screen, so that no short word is lost."""

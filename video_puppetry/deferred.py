@@ -1,0 +1,30 @@
+"""Modules that load when they are first used, so that enabling the add-on loads little but its interface."""
+
+from collections.abc import Callable
+from importlib import import_module
+from importlib.util import find_spec
+from typing import Any
+
+
+class _Deferred:
+    """Unlike importlib's LazyLoader, it tries again after an import that failed."""
+
+    def __init__(self, module: str) -> None:
+        vars(self)["_module"] = module
+
+    def __getattr__(self, name: str) -> Any:
+        return getattr(import_module(self._module), name)
+
+    def __setattr__(self, name: str, value: Any) -> None:
+        setattr(import_module(self._module), name, value)
+
+
+def defer_modules(package: str) -> Callable[[str], Any]:
+    """As a package's `__getattr__`, it makes `from package import module` wait for the first use."""
+
+    def module_named(name: str) -> Any:
+        if find_spec(f"{package}.{name}") is None:
+            raise AttributeError(f"{package} has no {name}")
+        return _Deferred(f"{package}.{name}")
+
+    return module_named
