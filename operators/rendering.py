@@ -16,8 +16,8 @@ _watchers: list[Callable[[], float | None]] = []
 
 
 class _Render:
-    def __init__(self, path: Path) -> None:
-        self._path, self._is_complete = path, False
+    def __init__(self, path: Path, wanted: Path) -> None:
+        self._path, self._wanted, self._is_complete = path, wanted, False
         self._earlier = path.with_name(f"{path.stem[:100]} before {cast.new_id()[:4]}.mp4")
         if path.is_file():
             path.rename(self._earlier)
@@ -32,12 +32,13 @@ class _Render:
             bpy.app.handlers.render_complete.remove(self._complete)
         is_whole = mp4.is_whole(self._path)
         if self._is_complete and is_whole:
+            self._path.replace(self._wanted)
             self._earlier.unlink(missing_ok=True)
             return ""
         cause = (
             "The render was stopped"
             if is_whole
-            else f"{self._path.name} could not be written, as on a full disk"
+            else f"{self._wanted.name} could not be written, as on a full disk"
         )
         if self._earlier.exists():
             self._earlier.replace(self._path)
@@ -59,8 +60,10 @@ def render_film(scene: bpy.types.Scene, path: Path, in_background: bool) -> None
     """In the background, Blender shows its own progress and Esc cancels."""
     film.make_sides_even(scene.render)
     baking.bake_for_render(scene)
-    film.prepare_film(scene, path)
-    render = _Render(path)
+    # Blender would read a # in the name as a frame number.
+    written = path.with_name(path.name.replace("#", cast.new_id()[:4]))
+    film.prepare_film(scene, written)
+    render = _Render(written, path)
     try:
         bpy.ops.render.render(
             "INVOKE_DEFAULT" if in_background else "EXEC_DEFAULT", animation=True, scene=scene.name

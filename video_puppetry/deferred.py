@@ -6,17 +6,20 @@ from importlib.util import find_spec
 from typing import Any
 
 
-class _Deferred:
+def _stand_in_for(module: str) -> Any:
     """Unlike importlib's LazyLoader, it tries again after an import that failed."""
 
-    def __init__(self, module: str) -> None:
-        vars(self)["_module"] = module
+    class Deferred:
+        def __getattribute__(self, name: str) -> Any:
+            return getattr(import_module(module), name)
 
-    def __getattr__(self, name: str) -> Any:
-        return getattr(import_module(self._module), name)
+        def __setattr__(self, name: str, value: Any) -> None:
+            setattr(import_module(module), name, value)
 
-    def __setattr__(self, name: str, value: Any) -> None:
-        setattr(import_module(self._module), name, value)
+        def __delattr__(self, name: str) -> None:
+            delattr(import_module(module), name)
+
+    return Deferred()
 
 
 def defer_modules(package: str) -> Callable[[str], Any]:
@@ -25,6 +28,6 @@ def defer_modules(package: str) -> Callable[[str], Any]:
     def module_named(name: str) -> Any:
         if find_spec(f"{package}.{name}") is None:
             raise AttributeError(f"{package} has no {name}")
-        return _Deferred(f"{package}.{name}")
+        return _stand_in_for(f"{package}.{name}")
 
     return module_named

@@ -12,8 +12,6 @@ from .soundtrack import sound_strips
 def prepare_film(scene: bpy.types.Scene, path: Path) -> None:
     if not bpy.app.build_options.codec_ffmpeg:
         raise PuppetryError("This Blender was built without FFmpeg, so it cannot write an MP4")
-    if "#" in path.name:
-        raise PuppetryError(f"Blender reads the # in {path.name} as a frame number. Choose another name")
     check_writable(path)
     render = scene.render
     if hasattr(render.image_settings, "media_type"):
