@@ -133,7 +133,10 @@ class Video(Footage):
         finally:
             video.release()
         if frames == 0:
-            raise PuppetryError(f"Cannot read {self._path.name}: it holds no pictures that can be decoded")
+            raise PuppetryError(
+                f"Cannot read {self._path.name}: it holds no pictures that can be decoded. "
+                "If it is AV1, save it as H.264 or HEVC"
+            )
         if frames < self.count - 2 and self._is_cut_short(at):
             raise PuppetryError(
                 f"{self._path.name} is cut short or damaged: it ends after {frames} of {self.count} frames"

@@ -84,5 +84,11 @@ class Rig:
             if min(width, height, *arrays["matrices"][:, [0, 1], [0, 1]].flat) <= 0:
                 raise ValueError(text)
             return Rig((width, height), rms_px=float(stored["rms_px"]), **arrays)
-        except (ValueError, KeyError, TypeError, OverflowError, RecursionError) as error:
+        except json.JSONDecodeError as error:
+            raise PuppetryError(
+                f"This calibration is not JSON at line {error.lineno} ({error.msg})"
+            ) from error
+        except KeyError as error:
+            raise PuppetryError(f"That is not a calibration of two cameras: it has no {error}") from error
+        except (ValueError, TypeError, OverflowError, RecursionError) as error:
             raise PuppetryError("That is not a calibration of two cameras, or it is damaged") from error
