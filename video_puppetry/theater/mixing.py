@@ -50,9 +50,8 @@ def mix(script: Script, times: Array) -> dict[str, Track]:
             if not (layer.channels.get(puppet) and inside.any()):
                 continue
             new = _performed(layer, puppet, character, times, script.rate)
-            new.layer = (
-                new.layer + order / 1000
-            )  # between takes there is no evidence, so the later is in front
+            # Between takes there is no evidence, so the later is in front.
+            new.layer = new.layer + order / 1000
             weight = inside * np.where(track.present, _edges(layer, times, covered), 1)
             if character.parent:  # a limb that is out of sight leaves the takes below it alone
                 weight *= np.where(track.seen, _smoothed(new.seen * 1.0, _HANDOVER * script.rate), new.seen)

@@ -28,7 +28,7 @@ def outline(art: Array, corners: Array) -> Array:
     """The art's outermost points in 32 directions, in the space of its corners."""
     height, width = art.shape[:2]
     solid = mask_of(art[..., 3] > art[..., 3].max() // 2)
-    hull = np.vstack(cv2.findContours(solid, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)[0])[:, 0] + 0.5
+    hull = np.vstack(masks.outlines(solid))[:, 0] + 0.5
     points = (
         corners[3]
         + hull[:, 0] / width * (corners[2] - corners[3])

@@ -26,7 +26,7 @@ def ink_strength(photo: Array, sheet: Array) -> Array:
     blank = _blank_paper(relative, sheet)
     absorbed = cv2.transform(1 - relative / _paper_tint(relative, blank), _OPPONENT)
     absorbed[sheet == 0] = 0
-    fills = _fill_strength(absorbed, blank, sheet)
+    fills = _fill_strength(absorbed, blank)
     return np.maximum(_line_strength(absorbed, blank, sheet, size), fills) * sheet
 
 
@@ -46,7 +46,7 @@ def _blank_paper(relative: Array, sheet: Array) -> Array:
     return mask_of(whiteness >= np.percentile(whiteness[sheet > 0], 90) - 0.1) & sheet
 
 
-def _fill_strength(absorbed: Array, blank: Array, sheet: Array) -> Array:
+def _fill_strength(absorbed: Array, blank: Array) -> Array:
     smooth = cv2.GaussianBlur(absorbed, (0, 0), 1.0)
     noise = [masks.noise_of(smooth[..., channel][blank > 0]) for channel in range(3)]
     dark = smooth[..., 0] / max(0.3, 6 * noise[0])

@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ..records import Array, PuppetryError
-from .paints import ANKLE, ELBOW, HEAD, HIP, KNEE, PAINTS, SHOULDER, WRIST
+from .paints import ANKLE, BALLS, ELBOW, HEAD, HIP, KNEE, PAINTS, SHOULDER, WRIST
 
 LIMB_BONES = ((WRIST, ELBOW), (ELBOW, SHOULDER), (HIP, KNEE), (KNEE, ANKLE))
 _SLACK = 0.035  # of the doll's height, by which a bone's length may be off
@@ -45,7 +45,7 @@ def _middle(marks: Sequence[Mark]) -> Array:
 
 def measure(marks: Marks) -> Build:
     """From a doll that stands straight. The marks' worth is their area."""
-    if missing := [name for paint, name in enumerate(PAINTS) if len(marks[paint]) < 2 - (paint == HEAD)]:
+    if missing := [name for paint, name in enumerate(PAINTS) if len(marks[paint]) < BALLS[paint]]:
         raise PuppetryError(f"Both cameras must see every joint, and miss a {', a '.join(missing)}")
     bones = []
     for near, far in LIMB_BONES:

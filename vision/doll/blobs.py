@@ -7,7 +7,7 @@ import cv2
 import numpy as np
 
 from ..records import Array
-from .paints import HEAD, PAINTS, unit
+from .paints import BALLS, PAINTS, unit
 
 _DARKEST, _LEAST_COLOUR = 36, 20  # levels of 255
 _FARTHEST = math.cos(math.radians(14))  # between a pixel's tint and a paint's
@@ -42,7 +42,7 @@ def find_blobs(picture: Array, paints: Array) -> list[list[Blob]]:
     return [
         [
             Blob(blob.x + left + x, blob.y + top + y, blob.area)
-            for blob in _regions(groups == paint + 1)[: 2 - (paint == HEAD)]
+            for blob in _regions(groups == paint + 1)[: BALLS[paint]]
         ]
         for paint in range(len(PAINTS))
     ]

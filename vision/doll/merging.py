@@ -7,7 +7,7 @@ import numpy as np
 
 from ..records import Array
 from .anatomy import Build, Mark, Marks, fitting, gap
-from .paints import HEAD, PAINTS
+from .paints import BALLS, PAINTS
 
 _SAME_JOINT = 0.06  # of the doll's height
 _MOST_TRIES = 150
@@ -50,7 +50,7 @@ class Gathering:
             _absorb(known, own, self._near)
         self.views, self._last_turn = self.views + 1, turn
         options = [
-            [one for count in range(2 + (paint != HEAD)) for one in itertools.combinations(known, count)]
+            [one for count in range(1 + BALLS[paint]) for one in itertools.combinations(known, count)]
             for paint, known in enumerate(self._known)
         ]
         self.marks = fitting(options, self._build)
@@ -60,7 +60,7 @@ class Gathering:
         """Whether a joint is seen well where neither of its paint's was."""
         return any(
             mark.worth > 0.5
-            and len(known) == 2 - (paint == HEAD)
+            and len(known) == BALLS[paint]
             and all(gap(mark, one) > self._near / 2 for one in known)
             for paint, (known, own) in enumerate(zip(self.marks, view, strict=True))
             for mark in own

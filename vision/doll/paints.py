@@ -8,6 +8,7 @@ from ..records import Array, PuppetryError
 
 PAINTS = ("wrist", "elbow", "shoulder", "head", "hip", "knee", "ankle")
 WRIST, ELBOW, SHOULDER, HEAD, HIP, KNEE, ANKLE = range(7)
+BALLS = (2, 2, 2, 1, 2, 2, 2)  # that have each paint
 _LEAST_APART = np.radians(12)
 
 

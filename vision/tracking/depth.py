@@ -7,10 +7,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..records import Array
 from .align import Fit
 from .frame import Frame
-from .geometry import transform
+from .geometry import pixels_at, transform
 from .model import Model
 
 HALF_LIFE = 0.05  # seconds over which fresh evidence replaces old
@@ -20,9 +19,8 @@ _TONE_WEIGHT = 0.5  # of a probe, against a patch
 
 class Evidence(NamedTuple):
     puppets: list[str]
-    above: dict[
-        tuple[str, str], float
-    ]  # for pairs that overlap: from -4 to 4, and positive if the first is on top
+    # For pairs that overlap: from -4 to 4, and positive if the first is on top.
+    above: dict[tuple[str, str], float]
 
 
 class DepthOrder:
@@ -107,7 +105,7 @@ def _tone_lead(frame: Frame, first: tuple[Model, Fit], second: tuple[Model, Fit]
     A small or blurred puppet's patches are mostly its outline, which looks different over other paper.
     """
     points = np.concatenate([transform(fit.placement, model.probes) for model, fit in (first, second)])
-    seen = np.log(_pixels(frame.level(0), points) + 8.0)
+    seen = np.log(pixels_at(frame.level(0), points) + 8.0)
     units = [transform(fit.to_units, points) for _, fit in (first, second)]
     on = [model.on_paper(own) for (model, _), own in zip((first, second), units, strict=True)]
     misses = []
@@ -115,13 +113,8 @@ def _tone_lead(frame: Frame, first: tuple[Model, Fit], second: tuple[Model, Fit]
         if not alone.any():
             return 0.0
         look = model.look(64)
-        light = seen - np.log(_pixels(look.grey, transform(look.to_pixels, own)) + 8.0)
+        light = seen - np.log(pixels_at(look.grey, transform(look.to_pixels, own)) + 8.0)
         misses.append(light[on[0] & on[1]] - np.median(light[alone]))
     # A hand is like neither, and counts for neither.
     likeness = np.exp(-((np.array(misses) / 0.12) ** 2)).sum(1)
     return float(likeness[0] - likeness[1])
-
-
-def _pixels(picture: Array, points: Array) -> Array:
-    index = (points.imag + 0.5).astype(int), (points.real + 0.5).astype(int)
-    return picture.take(np.ravel_multi_index(index, picture.shape, mode="clip"))

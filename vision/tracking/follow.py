@@ -11,7 +11,7 @@ from ..records import Array, Size
 from .align import Fit, align
 from .frame import Frame
 from .geometry import AT_REST, Motion, centre_of, gain_of, transform
-from .model import Model, Smear
+from .model import SHARP, Model, Smear
 from .search import search, search_level
 
 COASTING = 0.35  # seconds for which a lost puppet is looked for along its way
@@ -142,7 +142,7 @@ def _still_there(frame: Frame, model: Model, last: Sighting) -> Fit | None:
     """A puppet that was covered where it lay is back as soon as it shows."""
     if not in_view(frame.size, model, last.fit.placement, 0.1):
         return None
-    fit = settle(frame, model, last.fit.placement, Smear(0j, 0j), above=1)
+    fit = settle(frame, model, last.fit.placement, SHARP, above=1)
     if not believable(fit):
         return None
     unmoved = not _far(fit.placement, last.fit.placement, 0.02)

@@ -22,6 +22,12 @@ def transform(matrix: Array, points: Array) -> Array:
     return (complex(a, d) * x + complex(b, e) * y + complex(c, f)) / (g * x + h * y + i)
 
 
+def pixels_at(picture: Array, points: Array) -> Array:
+    """The nearest ones."""
+    index = (points.imag + 0.5).astype(int), (points.real + 0.5).astype(int)
+    return picture.take(np.ravel_multi_index(index, picture.shape, mode="clip"))
+
+
 def fit_similarity(source: Array, target: Array) -> tuple[complex, complex]:
     """The least-squares gain and shift."""
     source_mean, target_mean = source.mean(), target.mean()

@@ -8,7 +8,7 @@ import cv2
 import numpy as np
 
 from ..records import Array, Cutout
-from .geometry import Motion, fit_similarity, gain_of, similarity, transform
+from .geometry import Motion, fit_similarity, gain_of, pixels_at, similarity, transform
 
 REACH = 0.12  # how far round the character its surroundings are kept, in units
 FINEST = 190  # pixels a unit; finer detail costs time and adds nothing
@@ -195,9 +195,7 @@ class Model:
     def on_paper(self, points: Array) -> Array:
         """Which of some points, in units, lie on this puppet's paper and near its drawing."""
         look, covered = self._cover
-        pixels = transform(look.to_pixels, points)
-        index = (pixels.imag + 0.5).astype(int), (pixels.real + 0.5).astype(int)
-        return covered.take(np.ravel_multi_index(index, covered.shape, mode="clip"))
+        return pixels_at(covered, transform(look.to_pixels, points))
 
     @cached_property
     def _cover(self) -> tuple[Look, Array]:

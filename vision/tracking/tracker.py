@@ -67,16 +67,15 @@ class Tracker:
         fit = follow(frame, self.models[puppet], last, self.exposure, deadline)
         return None if fit is None else last.then(fit, frame.time)
 
-    def admit(self, puppet: str, sighting: Sighting, seen: Seen) -> Sheet | None:
+    def admit(self, puppet: str, sighting: Sighting, seen: Seen) -> None:
         """Add a newly found drawing to what was seen in its frame, unless it is already there."""
         for sheet, other in list(seen.items()):
             if same_paper(sighting.fit, other.fit):
                 if sheet.puppet == puppet or sighting.fit.proof < other.fit.proof + 0.15:
-                    return None
+                    return
                 del seen[sheet], self._last[sheet]
         sheet = next(Sheet(puppet, copy) for copy in itertools.count() if Sheet(puppet, copy) not in seen)
         seen[sheet] = self._last[sheet] = sighting
-        return sheet
 
     def remember(self, sheet: Sheet, sighting: Sighting) -> None:
         self._last[sheet] = sighting
