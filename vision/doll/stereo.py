@@ -86,7 +86,7 @@ class Rig:
             return Rig((width, height), rms_px=float(stored["rms_px"]), **arrays)
         except json.JSONDecodeError as error:
             raise PuppetryError(
-                f"This calibration is not JSON at line {error.lineno} ({error.msg})"
+                f"This calibration is damaged at line {error.lineno} ({error.msg})"
             ) from error
         except KeyError as error:
             raise PuppetryError(f"That is not a calibration of two cameras: it has no {error}") from error
