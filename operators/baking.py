@@ -15,7 +15,7 @@ from .base import PuppetryOperator, explained_failures
 
 def settings_changed(scene: bpy.types.Scene) -> None:
     scene.video_puppetry.is_stale = True
-    if scene.video_puppetry.auto_bake and now.activity is None:
+    if scene.video_puppetry.auto_bake and now.activity is None and not bpy.app.is_job_running("RENDER"):
         try:
             with explained_failures():
                 baking.bake(scene)

@@ -47,6 +47,8 @@ class PuppetryOperator(bpy.types.Operator):
     def poll(cls, context: bpy.types.Context) -> bool:
         if now.activity is not None and cls.is_grey_when_busy:
             reason = BUSY
+        elif bpy.app.is_job_running("RENDER"):  # a change of frame or keys would go into the film
+            reason = "Wait for the render, or stop it with Esc"
         elif context.mode not in ("OBJECT", "POSE"):
             reason = "Switch to Object Mode or Pose Mode first"
         elif cls.needs_window and bpy.app.background:

@@ -5,12 +5,10 @@ from typing import Any
 import bpy
 from bpy.props import EnumProperty, IntProperty
 
-from ..video_puppetry.scene import armatures, posing, viewport
+from ..video_puppetry.scene import armatures, mannequin, posing, viewport
 from ..video_puppetry.search import query
 from ..vision.records import Array, PuppetryError
 from .base import PuppetryOperator, tip_of
-
-_ROOM = 1.5  # metres between a new doll and other rigs
 
 
 def doll_of(scene: bpy.types.Scene) -> bpy.types.Object | None:
@@ -43,18 +41,42 @@ class VIDEO_PUPPETRY_OT_add_doll(PuppetryOperator):
     bl_description = "Add a wooden mannequin near the 3D cursor. Drag its hands, feet, hips and head"
 
     def act(self, context: bpy.types.Context) -> None:
-        from ..video_puppetry.scene.doll import add_doll, is_doll
+        from ..video_puppetry.scene.doll import add_doll, is_doll, remove_doll
 
         settings, active = context.scene.video_puppetry_search, context.object
         if not settings.character and active and active.type == "ARMATURE" and not is_doll(active):
             settings.character = active
         armatures.leave_pose_mode(context)
-        others = [obj.matrix_world.translation for obj in context.visible_objects if obj.type == "ARMATURE"]
+        if (
+            settings.doll
+            and not doll_of(context.scene)
+            and is_doll(settings.doll)
+            and not settings.doll.users_scene
+        ):
+            remove_doll(settings.doll)  # deleting it left its body
         doll = settings.doll = add_doll(context)
-        while any((doll.location - place).length < _ROOM for place in others):
-            doll.location.x += _ROOM
+        mannequin.make_room(context, doll, 1)
         _start_posing(context, doll)
         viewport.look_at_figure(context.screen, doll.location)
+
+
+class VIDEO_PUPPETRY_OT_remove_doll(PuppetryOperator):
+    bl_idname = "video_puppetry.remove_doll"
+    bl_label = "Remove Doll"
+    bl_description = "Delete the wooden doll and its body. The key poses and the results stay"
+
+    @classmethod
+    def obstacle(cls, context: bpy.types.Context) -> str:
+        from ..video_puppetry.scene.doll import is_doll
+
+        doll = context.scene.video_puppetry_search.doll
+        return "" if doll and is_doll(doll) else "Only a doll that Add Doll made is removed here"
+
+    def act(self, context: bpy.types.Context) -> None:
+        from ..video_puppetry.scene.doll import remove_doll
+
+        armatures.leave_pose_mode(context)
+        remove_doll(context.scene.video_puppetry_search.doll)
 
 
 class _OnDoll(PuppetryOperator):
@@ -164,6 +186,7 @@ class VIDEO_PUPPETRY_OT_edit_key_pose(PuppetryOperator):
 
 CLASSES = (
     VIDEO_PUPPETRY_OT_add_doll,
+    VIDEO_PUPPETRY_OT_remove_doll,
     VIDEO_PUPPETRY_OT_pose_doll,
     VIDEO_PUPPETRY_OT_mirror_doll,
     VIDEO_PUPPETRY_OT_reset_doll,

@@ -6,7 +6,7 @@ from bpy.app.handlers import persistent
 from ..video_puppetry.live.snapshot import now
 from ..video_puppetry.scene import stand_in, warps
 from ..video_puppetry.scene.formats import stamp_file
-from . import journals, library, rendering, search
+from . import journals, library, matte, rendering, search
 from .activity import Activity
 
 
@@ -34,6 +34,11 @@ def _stamp_formats(*_: object) -> None:
 def _put_puppets_back(*_: object) -> None:
     """A performance that is still going takes them over again at its next step."""
     stand_in.restore_puppets()
+
+
+@persistent
+def _close_paint_editor(*_: object) -> None:
+    matte.after_undo()
 
 
 @persistent
@@ -66,6 +71,7 @@ _HANDLERS = (
     ("undo_pre", _end_work_that_holds_data),
     ("redo_pre", _end_work_that_holds_data),
     ("undo_post", _put_puppets_back),
+    ("undo_post", _close_paint_editor),
     ("redo_post", _put_puppets_back),
 )
 

@@ -121,6 +121,20 @@ def _close_if_ours(context: bpy.types.Context, area: bpy.types.Area) -> None:
             bpy.ops.screen.area_close()
 
 
+def close_abandoned_editors() -> None:
+    """An undo takes away the picture that was being painted."""
+    for window in bpy.context.window_manager.windows:
+        for area in window.screen.areas[:]:
+            if area.type == "IMAGE_EDITOR" and area.spaces.active.image is None:
+                with bpy.context.temp_override(window=window):
+                    _close_if_ours(bpy.context, area)
+
+
+def after_undo() -> None:
+    if _opened_editors:
+        bpy.app.timers.register(close_abandoned_editors)  # an area cannot close in the middle of an undo
+
+
 class VIDEO_PUPPETRY_OT_finish_painting(_OnPuppet, PuppetryOperator):
     bl_idname = "video_puppetry.finish_painting"
     bl_label = "Apply Paint"

@@ -16,22 +16,23 @@ _watchers: list[Callable[[], float | None]] = []
 
 
 class _Render:
-    def __init__(self, path: Path, wanted: Path) -> None:
-        self._path, self._wanted, self._is_complete = path, wanted, False
+    def __init__(self, path: Path, wanted: Path, frames: int) -> None:
+        self._path, self._wanted, self._frames_left = path, wanted, frames
         self._earlier = path.with_name(f"{path.stem[:100]} before {cast.new_id()[:4]}.mp4")
         if path.is_file():
             path.rename(self._earlier)
-        bpy.app.handlers.render_complete.append(self._complete)
+        # Counted, since Blender calls a render complete even if a change of frame has cut it short.
+        bpy.app.handlers.render_write.append(self._count)
 
-    def _complete(self, *_: object) -> None:
-        self._is_complete = True
+    def _count(self, *_: object) -> None:
+        self._frames_left -= 1
 
     def end(self) -> str:
         """Returns what went wrong, if anything did."""
-        if self._complete in bpy.app.handlers.render_complete:  # loading a file drops it
-            bpy.app.handlers.render_complete.remove(self._complete)
+        if self._count in bpy.app.handlers.render_write:  # loading a file drops it
+            bpy.app.handlers.render_write.remove(self._count)
         is_whole = mp4.is_whole(self._path)
-        if self._is_complete and is_whole:
+        if self._frames_left == 0 and is_whole:
             self._path.replace(self._wanted)
             self._earlier.unlink(missing_ok=True)
             return ""
@@ -63,7 +64,7 @@ def render_film(scene: bpy.types.Scene, path: Path, in_background: bool) -> None
     # Blender would read a # in the name as a frame number.
     written = path.with_name(path.name.replace("#", cast.new_id()[:4]))
     film.prepare_film(scene, written)
-    render = _Render(written, path)
+    render = _Render(written, path, len(range(scene.frame_start, scene.frame_end + 1, scene.frame_step)))
     try:
         bpy.ops.render.render(
             "INVOKE_DEFAULT" if in_background else "EXEC_DEFAULT", animation=True, scene=scene.name

@@ -50,7 +50,10 @@ def try_sample(activity: Activity, folder: Path, render: bool, in_background: bo
     yield from build_sample(activity, folder / "footage")
     if activity.was_stopped:
         return
-    activity.outcome = f"The sample is in {folder}. Press Space to play it"
+    advice = (
+        "Its film is rendering, which Esc stops" if render and in_background else "Press Space to play it"
+    )
+    activity.outcome = f"The sample is in {folder}. {advice}"
     cast.write_blend(folder / "demo.blend", {activity.scene})
     if render:
         render_film(activity.scene, folder / "demo.mp4", in_background)
@@ -65,7 +68,7 @@ class VIDEO_PUPPETRY_OT_try_sample(ActivityOperator):
         name="Folder", description="Where demo.blend, demo.mp4 and the footage go", subtype="DIR_PATH"
     )
     render: BoolProperty(
-        name="Render the Film", description="Also render demo.mp4, in about a minute", default=True
+        name="Render the Film", description="Also render demo.mp4, in a minute or two", default=True
     )
 
     def invoke(self, context: bpy.types.Context, _event: bpy.types.Event) -> set[str]:

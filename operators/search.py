@@ -7,7 +7,6 @@ from typing import TYPE_CHECKING
 import bpy
 import numpy as np
 from bpy.props import IntProperty
-from mathutils import Vector
 
 from ..video_puppetry.live.snapshot import now
 from ..video_puppetry.mocap import files
@@ -161,8 +160,9 @@ def _character(scene: bpy.types.Scene) -> bpy.types.Object:
         armatures.leave_pose_mode(context)
         settings.character = mannequin.add_mannequin(context, "Mannequin")
         if doll := doll_of(scene):
-            settings.character.location = doll.matrix_world @ Vector((-1.2, 0, 0))
-            context.view_layer.update()
+            settings.character.location = doll.matrix_world.translation
+        mannequin.make_room(context, settings.character, -1)
+        context.view_layer.update()
     return settings.character
 
 

@@ -56,7 +56,11 @@ class VIDEO_PUPPETRY_OT_stylize(ActivityOperator):
         if not (obj and (data := obj.animation_data) and (data.action or data.nla_tracks)):
             return "Select an object that has an action"
         has_action = nla.strip_named(obj, nla.OWN) or (data.action and not nla.baked_strip(obj)[1])
-        return "" if has_action else "Its motion is in strips or layers. Stylize a clip before it is placed"
+        return (
+            ""
+            if has_action
+            else "Its motion is in strips or layers. Stylize before placing, or Bake Down a texture first"
+        )
 
     def steps(self, activity: Activity) -> Steps:
         return activity.change("Finding key moments", _stylized(activity.scene, bpy.context.object))

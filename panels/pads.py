@@ -9,8 +9,11 @@ from .takes import TakePanel, TakesPanel, draw_recording
 
 
 class VIDEO_PUPPETRY_UL_columns(RowList):
-    def draw_row(self, _context: bpy.types.Context, row: bpy.types.UILayout, item: Any) -> None:
-        row.label(text=item.rig.name if item.rig else "Deleted", icon="ARMATURE_DATA", translate=False)
+    def draw_row(self, context: bpy.types.Context, row: bpy.types.UILayout, item: Any) -> None:
+        if item.rig and item.rig.name in context.scene.objects:
+            row.label(text=item.rig.name, icon="ARMATURE_DATA", translate=False)
+        else:
+            row.label(text="Deleted", icon="ERROR")
 
 
 class VIDEO_PUPPETRY_UL_bins(RowList):

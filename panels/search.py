@@ -27,7 +27,10 @@ class VIDEO_PUPPETRY_PT_search(WorkflowPanel):
                 layout, context, "Pose a doll, or your own rig, to find clips that pass through its poses."
             )
             big_row(layout).operator("video_puppetry.add_doll", icon="OUTLINER_OB_ARMATURE")
-        layout.prop(settings, "doll", text="", placeholder="Or choose a rig")
+        row = layout.row(align=True)
+        row.prop(settings, "doll", text="", placeholder="Or choose a rig")
+        if settings.doll:
+            row.operator("video_puppetry.remove_doll", text="", icon="TRASH")
         if has_doll:
             row = layout.row(align=True)
             for name in ("pose_doll", "mirror_doll", "reset_doll"):

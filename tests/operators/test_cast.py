@@ -138,6 +138,7 @@ def test_a_duplicate_becomes_a_puppet_of_its_own(scene, snail):
     twin.video_puppetry.shape = "PAPER"
     bpy.context.view_layer.update()
     assert len(cast.puppets_of(scene)) == 2
+    assert list(cast.armed_puppets(scene).values()) == [snail]
     assert snail.dimensions == before
     assert area(twin) > area(snail)
 

@@ -56,6 +56,11 @@ def test_the_last_film_stays_until_a_new_one_is_whole(scene, tmp_path):
     with room_for(20_000), pytest.raises(RuntimeError, match="The earlier film is kept"):
         ops.render_film(filepath=str(tmp_path / "film"))
     assert contents(tmp_path) == before
+    bpy.app.handlers.render_write.append(lambda *_: setattr(scene, "frame_current", scene.frame_end))
+    with pytest.raises(RuntimeError, match=r"stopped\. The earlier film is kept"):
+        ops.render_film(filepath=str(tmp_path / "film"))
+    bpy.app.handlers.render_write.pop()
+    assert contents(tmp_path) == before
     ops.render_film(filepath=str(tmp_path / "film"))
     assert [(name, len(data) > 20_000) for name, data in contents(tmp_path).items()] == [("film.mp4", True)]
 

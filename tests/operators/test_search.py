@@ -83,7 +83,7 @@ def test_a_kick_is_found_followed_and_placed_where_the_character_stands(scene, d
     ops.place_result(number=1)
     start, peak = limbs(settings.character, [11, 11 + 24])
     assert (start[:2, 0, :2].mean(0), peak[0, 2, 2] > 0.7 > peak[1, 2, 2]) == (
-        approx((-1.2, 0), abs=0.01),
+        approx((-1.5, 0), abs=0.01),
         True,
     )
     assert peak[0, 2, 1] < peak[0, 0, 1] - 0.6
@@ -153,3 +153,15 @@ def test_the_sample_is_ready_to_pose_and_search(scene, root):
     ops.place_result(number=1)
     arms = limbs(bpy.data.objects["Character"], range(1, 50))[:, 2:]
     assert unit(arms[:, :, 2] - arms[:, :, 0])[..., 2].min(1).max() > 0.7
+
+
+def test_a_doll_stands_clear_of_props_and_leaves_nothing_behind(scene):
+    bpy.ops.mesh.primitive_cube_add()
+    ops.add_doll()
+    bpy.ops.object.mode_set(mode="OBJECT")
+    bpy.ops.object.delete()
+    ops.add_doll()
+    assert sorted(obj.name for obj in scene.objects) == ["Cube", "Doll", "Doll Body"]
+    assert (bpy.context.object.location.x, bpy.data.objects["Doll Body"].hide_render) == (1.5, True)
+    ops.remove_doll()
+    assert ([obj.name for obj in scene.objects], bpy.context.mode) == (["Cube"], "OBJECT")

@@ -126,6 +126,10 @@ def build():
     press(ops.finish_painting)
     seen["kept"].append(kept())
     yield from pause(1)
+    press(ops.paint_matte)
+    yield from pause(1.5)
+    key("Z", at=(driver.viewport().x + 100, 500), ctrl=True)
+    yield from pause(2)
     seen["editors"] = [area.type for area in driver.window().screen.areas]
     press(ops.mark_corners)
     yield from until(driver.has_picture)
@@ -272,6 +276,9 @@ def sample():
     scene = bpy.data.scenes["Sample"]
     scene.frame_step, scene.render.resolution_percentage = 48, 50
     yield from until(lambda: now().activity is None, 200)
+    with driver.in_viewport():
+        seen["while_rendering"] = [bpy.app.is_job_running("RENDER"), ops.perform.poll(), ops.bake.poll()]
     yield from until(lambda: (HERE / "sample/demo.mp4").exists() and not bpy.app.is_job_running("RENDER"))
+    yield from pause(1)
     seen["sample"] = [driver.window().scene.name, scene.frame_end, now().problem]
     yield from screenshot("sample")

@@ -195,6 +195,7 @@ def test_a_pupil_is_performed_with_the_mouse_and_a_key_and_a_pose_is_dragged(pla
 
 
 def test_the_sample_button_makes_a_scene_a_blend_and_a_film(play, tmp_path):
-    assert play("paper", "sample")["sample"] == ["Sample", 192, ""]
+    seen = play("paper", "sample")
+    assert (seen["sample"], seen["while_rendering"]) == (["Sample", 192, ""], [True, False, False])
     assert (tmp_path / "sample/demo.blend").stat().st_size > 100_000
     assert cv2.VideoCapture(str(tmp_path / "sample/demo.mp4")).read()[1].std() > 20

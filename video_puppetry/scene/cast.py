@@ -153,7 +153,8 @@ def gather_cast(scene: bpy.types.Scene) -> None:
             cast.objects.link(obj)
     for obj in filter(is_puppet, cast.objects):
         if obj.video_puppetry.id in ids:
-            obj.video_puppetry.id = new_id()
+            # One sheet of paper drives one puppet, and that stays the original.
+            obj.video_puppetry.id, obj.video_puppetry.armed = new_id(), False
             if homes.baked_fields(obj):  # it has no takes, so it stays where it stands
                 obj.animation_data_clear()
                 homes.forget(obj)

@@ -63,6 +63,16 @@ def add_doll(context: bpy.types.Context) -> bpy.types.Object:
     return obj
 
 
+def remove_doll(obj: bpy.types.Object) -> None:
+    """With its body, which cannot be clicked. A prop that was parented to it stays."""
+    bodies = [
+        one
+        for one in bpy.data.objects
+        if one.hide_select and any(getattr(modifier, "object", None) == obj for modifier in one.modifiers)
+    ]
+    bpy.data.batch_remove([*bodies, obj])
+
+
 def _add_handles(bones: Any) -> None:
     add_bone(bones, _HIPS, BONES["Hips"][1], BONES["Hips"][1] + _UP, "")
     bones["Hips"].parent = bones[_HIPS]

@@ -25,6 +25,7 @@ _TURNED = {
     "Shin": (1, (0.06, 0.11, 0.3, 0.92, 0.96), (0, 0.044, 0.056, 0.03, 0)),
     "Foot": (0.7, (-0.3, -0.2, 0.1, 0.7, 1, 1.1), (0, 0.032, 0.044, 0.047, 0.03, 0)),
 }
+_ROOM = 1.5  # metres
 _BALLS = {
     "Spine": 0.09,
     "UpperArm": 0.052,
@@ -34,6 +35,18 @@ _BALLS = {
     "Shin": 0.048,
     "Foot": 0.033,
 }
+
+
+def make_room(context: bpy.types.Context, figure: bpy.types.Object, way: int) -> None:
+    """Move it along X until it is clear of rigs and props, though not of floors and sets."""
+    others = [
+        obj.matrix_world.translation
+        for obj in context.visible_objects
+        if figure not in (obj, obj.parent)
+        and (obj.type == "ARMATURE" or (obj.type == "MESH" and max(obj.dimensions) < 2 * _ROOM))
+    ]
+    while any((figure.location - place).length < _ROOM for place in others):
+        figure.location.x += way * _ROOM
 
 
 def add_mannequin(

@@ -91,7 +91,8 @@ def read_script(
             notes.append(f"{take.name} is left out. {error}")
             continue
         notes += [
-            f'"{part.name}" is not in the cast any more. Append it, and its part comes back'
+            f'"{part.name}" is not in the cast any more. Undo, or append it from a saved file, and its part '
+            "comes back. One that is made anew is another puppet"
             for part in take.parts
             if part.channels and part.id not in cast
         ]
