@@ -1,5 +1,6 @@
 """Runs inside a Blender window: installs the zip, plays one scenario, and writes what it saw."""
 
+import importlib
 import json
 import os
 import shutil
@@ -17,8 +18,12 @@ ops = bpy.ops.video_puppetry
 seen = {}
 
 
+def module(name):
+    return importlib.import_module(f"{ADDON}.{name}")
+
+
 def now():
-    return sys.modules[f"{ADDON}.video_puppetry.live.snapshot"].now
+    return module("video_puppetry.live.snapshot").now
 
 
 def window():
@@ -52,14 +57,14 @@ def key(name, at=(500, 500), **modifiers):
 
 
 def click_picture(across, down):
-    box = sys.modules[f"{ADDON}.video_puppetry.scene.viewport"].picture_box(viewport(), now().activity)
+    box = module("video_puppetry.scene.viewport").picture_box(viewport(), now().activity)
     key("LEFTMOUSE", (box.x + across * box.width, box.y + (1 - down) * box.height))
 
 
 def drag(start, end):
     """Between two points of the stage."""
     region = next(r for r in viewport().regions if r.type == "WINDOW")
-    on_screen = sys.modules[f"{ADDON}.video_puppetry.scene.viewport"].on_screen
+    on_screen = module("video_puppetry.scene.viewport").on_screen
     events = (
         ("MOUSEMOVE", "NOTHING", start),
         ("LEFTMOUSE", "PRESS", start),
@@ -171,7 +176,7 @@ def settings():
 
 def show_only(*names):
     """Some panels, unfolded, at the top of the tab."""
-    panels = [cls for cls in sys.modules[f"{ADDON}.panels"]._CLASSES if issubclass(cls, bpy.types.Panel)]
+    panels = [cls for cls in module("panels")._CLASSES if issubclass(cls, bpy.types.Panel)]
     for panel in reversed(panels):
         if panel.is_registered:
             bpy.utils.unregister_class(panel)

@@ -1,7 +1,6 @@
 """What a user does with rigs and mocap. The tests judge what these write into `seen`."""
 
 import json
-import sys
 
 import bpy
 import driver
@@ -30,6 +29,7 @@ def mocap():
     bpy.data.objects.remove(bpy.data.objects["Cube"])
     target.location.x = 1.5
     press(ops.stylize)
+    yield from idle()
     source.video_puppetry_mocap.cartoon, source.video_puppetry_mocap.target = 1, target
     press(ops.retarget)
     yield from idle()
@@ -96,7 +96,7 @@ def search():
     press(ops.search)
     yield from idle()
     yield from screenshot("search")
-    found = sys.modules[f"{driver.ADDON}.video_puppetry.scene.results"].found
+    found = driver.module("video_puppetry.scene.results").found
     seen["page"] = [hit.clip.description for _, hit in found.shown]
     show_only("results")
     yield from screenshot("search-results")
@@ -128,7 +128,7 @@ def pads():
     driver.viewport().spaces.active.region_3d.view_perspective = "CAMERA"
     driver.viewport().spaces.active.region_3d.view_camera_offset = 0.05, -0.1
     scene, rig = bpy.context.scene, bpy.data.objects["Cherry"]
-    view = sys.modules[f"{driver.ADDON}.video_puppetry.scene.pad_view"]
+    view = driver.module("video_puppetry.scene.pad_view")
     settings().takes.clear()
     settings().countdown = 0
 
