@@ -9,6 +9,7 @@ from typing import Any
 import bpy
 
 from ..video_puppetry.live.snapshot import now
+from ..video_puppetry.outputs import write_whole
 from ..video_puppetry.scene.formats import refusal
 from ..vision.records import PuppetryError
 
@@ -102,6 +103,22 @@ class SavesFile(ChoosesFile):
             raise PuppetryError("Give the file a name")
         path = bpy.path.ensure_ext(bpy.path.abspath(self.filepath), self.suffix)
         return Path(path[: -len(self.suffix)] + self.suffix).absolute()  # Blender writes no .MP4
+
+
+class SavesPage(SavesFile, PuppetryOperator):
+    bl_options = set()
+    suffix = ".svg"
+
+    def save(self, svg: str) -> None:
+        write_whole(path := self.target, svg.encode())
+        self.report({"INFO"}, f"Saved {path}")
+
+
+def page_path(default: str) -> object:
+    """The `filepath` property of a page."""
+    return bpy.props.StringProperty(
+        name="File", description="An SVG, which a browser can print", subtype="FILE_PATH", default=default
+    )
 
 
 class ChoosesFiles(ChoosesFile):

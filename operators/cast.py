@@ -5,7 +5,6 @@ from pathlib import Path
 import bpy
 from bpy.props import StringProperty
 
-from ..video_puppetry.live import messages
 from ..video_puppetry.live.snapshot import Request, Snapshot
 from ..video_puppetry.scene import cast, images, joints, viewport
 from ..video_puppetry.scene.settings import source_of
@@ -13,7 +12,7 @@ from ..vision.records import Array, PuppetryError
 from .activity import Activity, ActivityOperator, Steps
 from .baking import EditsFilm
 from .base import ChoosesFile, ChoosesFiles, PuppetryOperator, shows
-from .source import NeedsSource, watch_title
+from .source import NeedsSource, watch, watch_title
 
 
 def puppet_obstacle(context: bpy.types.Context) -> str:
@@ -71,8 +70,6 @@ def add_pictures(activity: Activity, paths: list[Path]) -> Steps:
 
 
 def photograph_puppets(activity: Activity) -> Steps:
-    from ..video_puppetry.live.worker import Worker
-
     offers = {
         Request.RECORD: "Photograph Puppet",
         Request.TABLE: "Photograph Empty Table",
@@ -80,7 +77,7 @@ def photograph_puppets(activity: Activity) -> Steps:
     }
     hint = "Space: photograph a puppet    T: photograph the empty table    Esc: done"
     note = "Lay one puppet on the table and take your hand away"
-    with Worker({"job": "watch", "source": messages.encode_source(source_of(activity.scene))}) as worker:
+    with watch(source_of(activity.scene)) as worker:
         while not activity.asked(Request.STOP):
             for request in (Request.RECORD, Request.TABLE):
                 if activity.asked(request):

@@ -7,12 +7,11 @@ from typing import Any
 import bpy
 from bpy.props import BoolProperty, EnumProperty, StringProperty
 
-from ..video_puppetry.outputs import write_whole
 from ..video_puppetry.pads import printing
 from ..video_puppetry.scene import armatures, characters, nla, own_motion, pose_assets, pose_values, timeline
 from ..vision.records import PuppetryError
 from .baking import EditsFilm, settings_changed
-from .base import PuppetryOperator, SavesFile, tip_of
+from .base import PuppetryOperator, SavesPage, page_path, tip_of
 from .retarget import armature_obstacle
 
 _listed: list[tuple[str, str, str]] = []  # Blender needs a menu's items kept alive
@@ -232,27 +231,19 @@ class VIDEO_PUPPETRY_OT_edit_weights(PuppetryOperator):
         armatures.select_only(context, _rig(context).video_puppetry_character.weights)
 
 
-class VIDEO_PUPPETRY_OT_print_pads(SavesFile, _OnCharacter):
+class VIDEO_PUPPETRY_OT_print_pads(SavesPage, _OnCharacter):
     bl_idname = "video_puppetry.print_pads"
     bl_label = "Save Map"
     bl_description = (
         "Save the pad map as a page to print. Lay it on the desk, and mark its corners under Source"
     )
-    bl_options = set()
 
-    suffix = ".svg"
-    filepath: StringProperty(
-        name="File",
-        description="An SVG, which a browser can print",
-        subtype="FILE_PATH",
-        default="pad map.svg",
-    )
+    filepath: page_path("pad map.svg")
 
     def act(self, context: bpy.types.Context) -> None:
         if not (desk := characters.desk_of(context.scene)).columns:
             raise PuppetryError("No character of the pads is in this scene")
-        write_whole(self.target, printing.svg_of(desk).encode())
-        self.report({"INFO"}, f"Saved {self.target}")
+        self.save(printing.svg_of(desk))
 
 
 CLASSES = (

@@ -29,55 +29,49 @@ def _offer(context: bpy.types.Context, job: str, operator: str, **properties: st
         context.window_manager.popup_menu(draw, title=job.title())
 
 
-class VIDEO_PUPPETRY_OT_choose_camera(PuppetryOperator):
-    bl_idname = "video_puppetry.choose_camera"
-    bl_label = "Choose Camera"
-    bl_description = "Choose among the cameras that are connected"
-
+class _ChoosesDevice:
+    bl_idname = ""
     name: StringProperty(
-        name="Camera", description="Without a name, a menu offers them", options={"SKIP_SAVE"}
+        name="Device", description="Without a name, a menu offers them", options={"SKIP_SAVE"}
     )
 
-    def act(self, context: bpy.types.Context) -> None:
+    def choose(self, context: bpy.types.Context, job: str, owner: Any, field: str, **properties: str) -> None:
         if self.name:
-            context.scene.video_puppetry.camera = self.name
+            setattr(owner, field, self.name)
         else:
-            _offer(context, "cameras", self.__class__.bl_idname)
+            _offer(context, job, type(self).bl_idname, **properties)
 
 
-class VIDEO_PUPPETRY_OT_choose_doll_camera(PuppetryOperator):
-    bl_idname = "video_puppetry.choose_doll_camera"
+class _ChoosesCamera(_ChoosesDevice):
     bl_label = "Choose Camera"
     bl_description = "Choose among the cameras that are connected"
+
+
+class VIDEO_PUPPETRY_OT_choose_camera(_ChoosesCamera, PuppetryOperator):
+    bl_idname = "video_puppetry.choose_camera"
+
+    def act(self, context: bpy.types.Context) -> None:
+        self.choose(context, "cameras", context.scene.video_puppetry, "camera")
+
+
+class VIDEO_PUPPETRY_OT_choose_doll_camera(_ChoosesCamera, PuppetryOperator):
+    bl_idname = "video_puppetry.choose_doll_camera"
 
     side: EnumProperty(
         name="Side", description="Which camera", items=(("left", "Left", ""), ("right", "Right", ""))
     )
-    name: StringProperty(
-        name="Camera", description="Without a name, a menu offers them", options={"SKIP_SAVE"}
-    )
 
     def act(self, context: bpy.types.Context) -> None:
-        if self.name:
-            setattr(context.scene.video_puppetry_search.real, self.side, self.name)
-        else:
-            _offer(context, "cameras", self.__class__.bl_idname, side=self.side)
+        self.choose(context, "cameras", context.scene.video_puppetry_search.real, self.side, side=self.side)
 
 
-class VIDEO_PUPPETRY_OT_choose_microphone(PuppetryOperator):
+class VIDEO_PUPPETRY_OT_choose_microphone(_ChoosesDevice, PuppetryOperator):
     bl_idname = "video_puppetry.choose_microphone"
     bl_label = "Choose Microphone"
     bl_description = "Choose among the microphones that are connected"
 
-    name: StringProperty(
-        name="Microphone", description="Without a name, a menu offers them", options={"SKIP_SAVE"}
-    )
-
     def act(self, context: bpy.types.Context) -> None:
-        if self.name:
-            context.scene.video_puppetry.microphone = self.name
-        else:
-            _offer(context, "microphones", self.__class__.bl_idname)
+        self.choose(context, "microphones", context.scene.video_puppetry, "microphone")
 
 
 CLASSES = (

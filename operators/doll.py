@@ -47,12 +47,7 @@ class VIDEO_PUPPETRY_OT_add_doll(PuppetryOperator):
         if not settings.character and active and active.type == "ARMATURE" and not is_doll(active):
             settings.character = active
         armatures.leave_pose_mode(context)
-        if (
-            settings.doll
-            and not doll_of(context.scene)
-            and is_doll(settings.doll)
-            and not settings.doll.users_scene
-        ):
+        if settings.doll and is_doll(settings.doll) and not settings.doll.users_scene:
             remove_doll(settings.doll)  # deleting it left its body
         doll = settings.doll = add_doll(context)
         mannequin.make_room(context, doll, 1)

@@ -6,15 +6,13 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import bpy
-from bpy.props import StringProperty
 
 from ..video_puppetry.live import messages
 from ..video_puppetry.live.snapshot import Request, Snapshot
-from ..video_puppetry.outputs import write_whole
 from ..vision.doll.paints import PAINTS, check_paints, paint_at
 from ..vision.records import PuppetryError, Source, SourceKind
 from .activity import Activity, ActivityOperator, Steps
-from .base import ChoosesFiles, PuppetryOperator, SavesFile
+from .base import ChoosesFiles, SavesPage, page_path
 
 if TYPE_CHECKING:
     from ..video_puppetry.live.worker import Worker
@@ -181,28 +179,20 @@ class VIDEO_PUPPETRY_OT_measure_doll(WithCameras):
         return measure(activity)
 
 
-class VIDEO_PUPPETRY_OT_save_board(SavesFile, PuppetryOperator):
+class VIDEO_PUPPETRY_OT_save_board(SavesPage):
     bl_idname = "video_puppetry.save_board"
     bl_label = "Save Chessboard"
     bl_description = (
         "Save a chessboard to print at 100%. Glue it to something flat, and check a square with a ruler"
     )
-    bl_options = set()
 
-    suffix = ".svg"
-    filepath: StringProperty(
-        name="File",
-        description="An SVG, which a browser can print",
-        subtype="FILE_PATH",
-        default="chessboard.svg",
-    )
+    filepath: page_path("chessboard.svg")
 
     def act(self, context: bpy.types.Context) -> None:
         from ..vision.doll.calibration import Board
 
-        real, path = context.scene.video_puppetry_search.real, self.target
-        write_whole(path, Board(real.corners[0], real.corners[1], real.square).svg().encode())
-        self.report({"INFO"}, f"Saved {path}")
+        real = context.scene.video_puppetry_search.real
+        self.save(Board(real.corners[0], real.corners[1], real.square).svg())
 
 
 CLASSES = (

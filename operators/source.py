@@ -8,11 +8,12 @@ import numpy as np
 from ..video_puppetry.live import messages
 from ..video_puppetry.live.snapshot import Request, Snapshot
 from ..video_puppetry.scene.settings import source_of
-from ..vision.records import Point
+from ..vision.records import Point, Source
 from .activity import Activity, ActivityOperator, Steps
 
 if TYPE_CHECKING:
     from ..video_puppetry.live.messages import Status
+    from ..video_puppetry.live.worker import Worker
 
 _CORNERS = ("top left", "top right", "bottom right", "bottom left")
 
@@ -24,6 +25,12 @@ def source_obstacle(context: bpy.types.Context) -> str:
     return ""
 
 
+def watch(source: Source) -> "Worker":
+    from ..video_puppetry.live.worker import Worker
+
+    return Worker({"job": "watch", "source": messages.encode_source(source)})
+
+
 def watch_title(status: "Status") -> str:
     if status.phase == messages.Phase.STARTING:
         return "Opening the source..."
@@ -32,11 +39,9 @@ def watch_title(status: "Status") -> str:
 
 def preview(activity: Activity) -> Steps:
     """Starts again when a setting changes, so that the picture always shows the panel's choices."""
-    from ..video_puppetry.live.worker import Worker
-
     while True:
         source = source_of(activity.scene)
-        with Worker({"job": "watch", "source": messages.encode_source(source)}) as worker:
+        with watch(source) as worker:
             while source == source_of(activity.scene):
                 if activity.asked(Request.STOP):
                     return
@@ -56,14 +61,11 @@ def preview(activity: Activity) -> Steps:
 
 
 def mark_corners(activity: Activity) -> Steps:
-    from ..video_puppetry.live.worker import Worker
     from ..vision.view import check_corners
 
     corners: list[Point] = []
     offers = {Request.BACK: "Undo Click", Request.STOP: "Cancel"}
-    with Worker(
-        {"job": "watch", "source": messages.encode_source(source_of(activity.scene, straightened=False))}
-    ) as worker:
+    with watch(source_of(activity.scene, straightened=False)) as worker:
         while len(corners) < 4:
             worker.poll()
             title = f"Click your stage's {_CORNERS[len(corners)]} corner\n{watch_title(worker.status)}"

@@ -72,9 +72,11 @@ def _with_change(
         raise
 
 
-def _texturing(activity: Activity, work: Callable[..., Work[str]], *arguments: Any) -> Steps:
+def _texturing(
+    activity: Activity, work: Callable[..., Work[str]], *arguments: Any, title: str = "Texturing"
+) -> Steps:
     scene, obj = activity.scene, bpy.context.object
-    return activity.change("Texturing", on_own_motion(scene, obj, work(scene, obj, *arguments)))
+    return activity.change(title, on_own_motion(scene, obj, work(scene, obj, *arguments)))
 
 
 class _OnRig(PuppetryOperator):
@@ -231,7 +233,7 @@ class VIDEO_PUPPETRY_OT_bake_textures(_OnLayer, ActivityOperator):
     )
 
     def steps(self, activity: Activity) -> Steps:
-        return _texturing(activity, _baked)
+        return _texturing(activity, _baked, title="Baking")
 
 
 def _baked(scene: bpy.types.Scene, obj: bpy.types.Object) -> Work[str]:

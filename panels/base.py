@@ -22,6 +22,10 @@ class WorkflowPanel(SidebarPanel):
         return not refusal(context)
 
 
+def has_armature(context: bpy.types.Context) -> bool:
+    return bool(context.object and context.object.type == "ARMATURE")
+
+
 def paragraph(layout: bpy.types.UILayout, context: bpy.types.Context, text: str, icon: str = "NONE") -> None:
     """Labels do not wrap by themselves."""
     room = context.region.width / (context.preferences.system.ui_scale or 1) - (62 if icon == "NONE" else 90)

@@ -2,7 +2,7 @@
 
 import bpy
 
-from .base import SidebarPanel, WorkflowPanel, big_row, form, paragraph
+from .base import SidebarPanel, WorkflowPanel, big_row, form, has_armature, paragraph
 
 
 class VIDEO_PUPPETRY_PT_mocap(WorkflowPanel):
@@ -56,16 +56,12 @@ class VIDEO_PUPPETRY_PT_moments(SidebarPanel):
         layout.operator("video_puppetry.share_warp", icon="LINKED")
 
 
-def _has_armature(context: bpy.types.Context) -> bool:
-    return bool(context.object and context.object.type == "ARMATURE")
-
-
 class VIDEO_PUPPETRY_PT_retarget(SidebarPanel):
     bl_label = "Retarget"
     bl_parent_id = "VIDEO_PUPPETRY_PT_mocap"
 
     def draw(self, context: bpy.types.Context) -> None:
-        if not _has_armature(context):
+        if not has_armature(context):
             paragraph(
                 self.layout, context, "Select the armature that moves, to put its motion on your character."
             )
@@ -87,7 +83,7 @@ class VIDEO_PUPPETRY_PT_bones(SidebarPanel):
 
     @classmethod
     def poll(cls, context: bpy.types.Context) -> bool:
-        return _has_armature(context)
+        return has_armature(context)
 
     def draw(self, context: bpy.types.Context) -> None:
         layout, obj = self.layout, context.object

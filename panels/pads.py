@@ -4,7 +4,7 @@ from typing import Any
 
 import bpy
 
-from .base import RowList, SidebarPanel, WorkflowPanel, big_row, form, list_of, paragraph
+from .base import RowList, SidebarPanel, WorkflowPanel, big_row, form, has_armature, list_of, paragraph
 from .takes import TakePanel, TakesPanel, draw_recording
 
 
@@ -59,8 +59,7 @@ class VIDEO_PUPPETRY_PT_pads(WorkflowPanel):
                 context,
                 "Perform a rig by blending its poses. Select it, in the pose that it idles in.",
             )
-            is_rig = context.object is not None and context.object.type == "ARMATURE"
-            label = f'Add Character "{context.object.name}"' if is_rig else "Add Character"
+            label = f'Add Character "{context.object.name}"' if has_armature(context) else "Add Character"
             big_row(layout).operator("video_puppetry.add_character", text=label, icon="ADD", translate=False)
             return
         buttons = list_of(layout, settings, "column", 2)

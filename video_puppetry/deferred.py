@@ -1,6 +1,7 @@
 """Modules that load when they are first used, so that enabling the add-on loads little but its interface."""
 
 from collections.abc import Callable
+from functools import cache
 from importlib import import_module
 from importlib.util import find_spec
 from typing import Any
@@ -25,6 +26,7 @@ def _stand_in_for(module: str) -> Any:
 def defer_modules(package: str) -> Callable[[str], Any]:
     """As a package's `__getattr__`, it makes `from package import module` wait for the first use."""
 
+    @cache
     def module_named(name: str) -> Any:
         if find_spec(f"{package}.{name}") is None:
             raise AttributeError(f"{package} has no {name}")

@@ -15,7 +15,10 @@ def is_cut_short(path: Path) -> bool:
 
 def is_whole(path: Path) -> bool:
     """A film's table of contents is written last."""
-    return path.is_file() and is_mp4(path) and b"moov" in _boxes(path)[0] and not is_cut_short(path)
+    if not (path.is_file() and is_mp4(path)):
+        return False
+    kinds, end = _boxes(path)
+    return b"moov" in kinds and end <= path.stat().st_size
 
 
 def _boxes(path: Path) -> tuple[set[bytes], int]:

@@ -174,3 +174,11 @@ def test_pieces_from_one_canvas_keep_their_sizes_against_one_another(scene, tmp_
         for name, one in art.items()
     ]
     assert scales[0] == pytest.approx(scales[1], rel=0.1)
+
+
+def test_a_chosen_device_is_kept_in_its_own_setting(scene):
+    ops.choose_camera(name="Overhead")
+    ops.choose_microphone(name="Headset")
+    ops.choose_doll_camera(name="Side", side="right")
+    film, real = scene.video_puppetry, scene.video_puppetry_search.real
+    assert (film.camera, film.microphone, real.left, real.right) == ("Overhead", "Headset", "", "Side")

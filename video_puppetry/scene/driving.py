@@ -40,8 +40,9 @@ def drive(
     for bone in (obj.pose.bones[control.bone] for control in found):
         starts[bone.name] = np.array(getattr(bone, property_of(bone.rotation_mode)))
         _clear(bone, fcurves_of(obj))
-    for bone in (one for one in obj.pose.bones if rigs.is_rigify(obj) and _BETWEEN.fullmatch(one.name)):
-        _clear(bone, fcurves_of(obj))
+    if rigs.is_rigify(obj):
+        for bone in (one for one in obj.pose.bones if _BETWEEN.fullmatch(one.name)):
+            _clear(bone, fcurves_of(obj))
     places = as_clip(rigs.rest_clip(obj), body, carriage, 1).positions()
     places = (places - world[:3, 3]) @ np.linalg.inv(world[:3, :3]).T
     heads, hips = (

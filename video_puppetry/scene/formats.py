@@ -45,8 +45,6 @@ def stamp_file() -> None:
     """Blender does not save a property that is at its default, so the version has to be set."""
     for block in (one for one in (*bpy.data.scenes, *bpy.data.objects) if not one.library):
         for group in _groups_of(block):
-            is_used = any(
-                group.is_property_set(one.identifier) for one in group.bl_rna.properties if one.is_runtime
-            )
-            if is_used and not group.format:
+            own = (one.identifier for one in group.bl_rna.properties if one.is_runtime)
+            if not group.format and any(map(group.is_property_set, own)):
                 group.format = FORMAT

@@ -38,10 +38,12 @@ def own_channels(rig: bpy.types.Object, block: bpy.types.ID) -> set[Channel]:
 
 def last_frame(scene: bpy.types.Scene, rig: bpy.types.Object) -> int:
     """Of its own motion."""
+    if not rig.video_puppetry_character.adds:
+        return 0
     ends = [strip.frame_end for strip in _strips(rig)]
     if not nla.has_fixes(rig) and (curves := fcurves_of(rig)):
         ends.append(scene.frame_end if cycles(curves) else rig.animation_data.action.frame_range[1])
-    return round(max(ends, default=0)) if rig.video_puppetry_character.adds else 0
+    return round(max(ends, default=0))
 
 
 def bases_of(own: set[Channel], idle: Values) -> dict[str, Array]:
