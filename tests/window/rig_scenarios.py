@@ -154,6 +154,7 @@ def pads():
     yield from screenshot("pads")
     seen["live"].append(state())
     raised = scene.frame_current
+    yield from pause(0.2)  # that frame may lie up to half a frame ahead, so the key is held past it
     yield from send("A", "RELEASE", (0, 0, 2))
     yield from send("LEFTMOUSE", "RELEASE", (0, 0, 2))
     yield from pause(0.8)
