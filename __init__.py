@@ -12,20 +12,20 @@ def register() -> None:
     gc.disable()
     try:
         from . import operators, panels
-        from .video_puppetry.scene import settings
+        from .video_puppetry.blender import properties as blender_properties
     finally:
         if was_collecting:
             gc.enable()
 
-    settings.register()
+    blender_properties.register()
     operators.register()
     panels.register()
 
 
 def unregister() -> None:
     from . import operators, panels
-    from .video_puppetry.scene import settings
+    from .video_puppetry.blender import properties as blender_properties
 
     panels.unregister()
     operators.unregister()
-    settings.unregister()
+    blender_properties.unregister()

@@ -81,7 +81,7 @@ def check() -> None:
 
 def copy_source(folder: Path) -> None:
     folder.mkdir()
-    for name in ("cli", "operators", "panels", "video_puppetry", "vision"):
+    for name in ("cli", "common", "operators", "panels", "video_puppetry", "vision", "worker"):
         shutil.copytree(ROOT / name, folder / name, ignore=shutil.ignore_patterns("__pycache__"))
     for name in ("__init__.py", "__main__.py", "effects.py", "LICENSE", "README.md"):
         shutil.copy(ROOT / name, folder)

@@ -1,6 +1,7 @@
 """All that an effect's plug-in needs. See docs/writing-effects.md."""
 
-from .video_puppetry.theater.effect import (
+from .common.errors import PuppetryError
+from .video_puppetry.film.effect import (
     Effect,
     Stage,
     angle,
@@ -13,10 +14,9 @@ from .video_puppetry.theater.effect import (
     sound,
     switch,
 )
-from .video_puppetry.theater.film import Film
-from .video_puppetry.theater.memory import Memory
-from .video_puppetry.theater.sprites import Drawing, Painted
-from .vision.records import PuppetryError
+from .video_puppetry.film.film import Film
+from .video_puppetry.film.memory import Memory
+from .video_puppetry.film.sprites import Drawing, Painted
 
 __all__ = [
     "Drawing",

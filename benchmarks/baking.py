@@ -12,12 +12,13 @@ import bpy
 import numpy as np
 
 import puppetry
-from puppetry.operators.cutouts import add_cutout
-from puppetry.video_puppetry.plan import Plan
-from puppetry.video_puppetry.scene import cast, takes
-from puppetry.video_puppetry.scene.baking import bake
-from puppetry.video_puppetry.scene.effect_settings import values_of
-from puppetry.video_puppetry.take import POSE, Take
+from puppetry.operators.puppets.cutouts import add_cutout
+from puppetry.video_puppetry.blender.baking import bake
+from puppetry.video_puppetry.blender.core.ids import new_id
+from puppetry.video_puppetry.blender.film import takes
+from puppetry.video_puppetry.blender.film.effect_properties import values_of
+from puppetry.video_puppetry.takes.plan import Plan
+from puppetry.video_puppetry.takes.take import POSE, Take
 from puppetry.vision.builder.build import build
 from puppetry.vision.sample import artwork
 
@@ -34,9 +35,7 @@ def add_film(scene: bpy.types.Scene) -> list[bpy.types.Object]:
         track["state"], track["layer"] = 1, layer
         track["gain"] = (0.5 + 0.05 * waves[0]) * np.exp(0.4j * waves[1])
         track["shift"] = 540 + 400 * waves[2] + 1j * (280 + 200 * waves[3])
-    takes.add_take(
-        scene, cast.new_id(), Take((1280, 720), times, tracks), dict.fromkeys(tracks, "snail"), Plan()
-    )
+    takes.add_take(scene, new_id(), Take((1280, 720), times, tracks), dict.fromkeys(tracks, "snail"), Plan())
     return objects
 
 

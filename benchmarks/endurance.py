@@ -18,10 +18,10 @@ import bpy
 import numpy as np
 
 import puppetry
-from puppetry.operators import journals
 from puppetry.operators.activity import TICK, Activity
-from puppetry.operators.perform import perform
-from puppetry.video_puppetry.take import Take
+from puppetry.operators.puppets.perform import perform
+from puppetry.video_puppetry.blender import journals
+from puppetry.video_puppetry.takes.take import Take
 from puppetry.vision.images import write_image
 from puppetry.vision.sample import artwork
 from puppetry.vision.sample.tabletop import Prop, Tabletop, keyed

@@ -15,7 +15,7 @@ from pathlib import Path
 import bpy
 
 import puppetry
-from puppetry.cli.blender import leave_blender
+from puppetry.cli.headless import leave_blender
 from puppetry.video_puppetry.mocap.files import read_clip
 
 

@@ -12,15 +12,15 @@ import bpy
 import numpy as np
 
 import puppetry
-from puppetry.cli.blender import leave_blender
-from puppetry.operators.ensemble import Ensemble
+from puppetry.cli.headless import leave_blender
+from puppetry.operators.recording.pads_and_link import Ensemble
+from puppetry.video_puppetry.blender.pads.characters import desk_of
+from puppetry.video_puppetry.blender.rigs.armatures import add_bone, editing, new_armature
 from puppetry.video_puppetry.live.messages import Phase, Status
-from puppetry.video_puppetry.pads.desk import Pad
-from puppetry.video_puppetry.pads.feel import Feel
-from puppetry.video_puppetry.pads.puppeteer import Input, Puppeteer
-from puppetry.video_puppetry.plan import Plan
-from puppetry.video_puppetry.scene.armatures import add_bone, editing, new_armature
-from puppetry.video_puppetry.scene.characters import desk_of
+from puppetry.video_puppetry.pads.pad_map import Pad
+from puppetry.video_puppetry.pads.response import Feel
+from puppetry.video_puppetry.pads.weight_control import Input, Puppeteer
+from puppetry.video_puppetry.takes.plan import Plan
 
 random = np.random.default_rng(0)
 

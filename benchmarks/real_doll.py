@@ -19,8 +19,9 @@ import numpy as np
 from mathutils import Matrix, Vector
 from retrieval import facing_front
 
-from puppetry.cli.blender import leave_blender
+from puppetry.cli.headless import leave_blender
 from puppetry.cli.search import open_library
+from puppetry.common.arrays import Array
 from puppetry.video_puppetry.search.index import Index
 from puppetry.video_puppetry.search.matching import search
 from puppetry.video_puppetry.search.pose import BONES, JOINTS, directions_of
@@ -31,10 +32,9 @@ from puppetry.vision.doll.paints import PAINTS, paint_at
 from puppetry.vision.doll.reader import DollReader
 from puppetry.vision.doll.sides import NAMES
 from puppetry.vision.doll.views import triangulate
-from puppetry.vision.records import Array
 
 sys.path.append(str(Path(__file__).resolve().parents[1] / "tests"))
-from posing_doll import COLOURS, SIZE, STRAIGHT, calibrated, cameras, joints_of, miss, projected, radius_of
+from support.doll import COLOURS, SIZE, STRAIGHT, calibrated, cameras, joints_of, miss, projected, radius_of
 
 TURNS = 0.0, 1.1, -1.1
 LIGHTS = (1, 0.78, 0.55), (0.68, 0.85, 1)

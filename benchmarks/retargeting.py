@@ -11,11 +11,11 @@ from pathlib import Path
 import bpy
 
 import puppetry
-from puppetry.cli.blender import leave_blender
-from puppetry.video_puppetry.scene.rigs import frames_of
+from puppetry.cli.headless import leave_blender
+from puppetry.video_puppetry.blender.rigs.skeletons import frames_of
 
 sys.path.append(str(Path(__file__).resolve().parents[1] / "tests"))
-from rigging import degrees_apart, generate_rigify, limbs, mixamo, retarget, rigify, slides
+from support.rigs import degrees_apart, generate_rigify, limbs, mixamo, retarget, rigify, slides
 
 
 def measure(path: Path, kind: str, rigify_file: Path) -> str:

@@ -15,10 +15,10 @@ from pathlib import Path
 import numpy as np
 
 from puppetry.cli.search import open_library
+from puppetry.common.arrays import Array
 from puppetry.video_puppetry.search.index import Index
 from puppetry.video_puppetry.search.matching import search
 from puppetry.video_puppetry.search.query import Query, read_poses
-from puppetry.vision.records import Array
 
 Trial = tuple[str, str, Array]  # actor, class and poses
 

@@ -13,9 +13,9 @@ import bpy
 import numpy as np
 
 import puppetry
-from puppetry.cli.blender import leave_blender
+from puppetry.cli.headless import leave_blender
+from puppetry.video_puppetry.blender.rigs.armatures import add_armature
 from puppetry.video_puppetry.mocap.files import read_clip
-from puppetry.video_puppetry.scene.armatures import add_armature
 
 
 def slider_seconds(name: str, values: tuple[float, ...]) -> float:

@@ -20,13 +20,13 @@ from scipy.interpolate import CubicSpline
 from scipy.ndimage import gaussian_filter1d
 
 from puppetry.cli.main import run
+from puppetry.common.arrays import Array
+from puppetry.video_puppetry.curves.quaternions import continuous, normalised
 from puppetry.video_puppetry.mocap.clip import Clip
 from puppetry.video_puppetry.mocap.files import humanoid_of, read_clip
-from puppetry.video_puppetry.mocap.quaternions import continuous, normalised
 from puppetry.video_puppetry.texture.sources import as_source
 from puppetry.video_puppetry.texture.texturing import Settings, texture
 from puppetry.video_puppetry.texture.timing import runs_of
-from puppetry.vision.records import Array
 
 TRIALS = {
     "35_01": ("35_02", "35_03", "35_04", "35_05"),

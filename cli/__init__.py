@@ -1,1 +1,1 @@
-"""The workflows without a window, and the capture process."""
+"""The video-puppetry command, which runs the workflows without a window."""

@@ -3,9 +3,9 @@
 import argparse
 import sys
 
-from ..video_puppetry.outputs import check_writable, write_whole
+from ..common.errors import PuppetryError
+from ..common.files import check_writable, write_whole
 from ..vision.doll.calibration import Board, calibrate_files
-from ..vision.records import PuppetryError
 
 
 def calibrate_cameras(options: argparse.Namespace) -> None:

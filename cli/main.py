@@ -146,7 +146,7 @@ def main() -> int:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="replace")  # a file's name may not fit the terminal's encoding
     code = run(sys.argv[1:])
-    from .blender import leave_blender
+    from .headless import leave_blender
 
     leave_blender(code)
     return code
@@ -159,7 +159,7 @@ def run(arguments: list[str]) -> int:
     # and the tracker's matrices are too small to gain from more threads.
     quiet = {"OPENCV_LOG_LEVEL": "SILENT", "OPENCV_FFMPEG_LOGLEVEL": "-8", "OPENBLAS_NUM_THREADS": "1"}
     os.environ.update(quiet | dict(os.environ))
-    from ..vision.records import PuppetryError
+    from ..common.errors import PuppetryError
 
     try:
         _run(options)
@@ -177,7 +177,7 @@ def run(arguments: list[str]) -> int:
 
 def _run(options: argparse.Namespace) -> None:
     if options.command == "worker":
-        from .worker import serve
+        from ..worker.main import serve
 
         serve(options.folder)
     elif options.command == "track":
@@ -201,9 +201,9 @@ def _run(options: argparse.Namespace) -> None:
 
         search_library(options)
     else:
-        from .blender import start_blender
+        from .headless import start_blender
 
         start_blender()
-        from .scenes import demo
+        from .blend_output import demo
 
         demo(options.out.absolute())

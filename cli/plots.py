@@ -7,9 +7,9 @@ from typing import NamedTuple
 import cv2
 import numpy as np
 
-from ..video_puppetry.outputs import write_whole
+from ..common.arrays import Array
+from ..common.files import write_whole
 from ..vision.images import encode_png
-from ..vision.records import Array
 
 _WIDTH, _HEIGHT, _LEFT, _TOP, _BOTTOM = 1200, 360, 64, 44, 40
 _INK, _FAINT, _MARK = (60, 60, 60), (228, 228, 228), (150, 200, 250)

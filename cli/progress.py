@@ -4,7 +4,7 @@ import sys
 
 from tqdm import tqdm
 
-from ..video_puppetry.work import T, Work, finish
+from ..common.progress import T, Work, finish
 
 
 def bar(title: str, total: int, unit: str, layout: str | None = None) -> tqdm:

@@ -9,14 +9,14 @@ from typing import Any
 
 import numpy as np
 
+from ..common.errors import PuppetryError
 from ..video_puppetry.search.hits import Hit
 from ..video_puppetry.search.index import Index, index_path, read_index
 from ..video_puppetry.search.indexing import list_library, update
 from ..video_puppetry.search.matching import search
 from ..video_puppetry.search.pose import BONES
 from ..video_puppetry.search.query import Query, read_poses
-from ..vision.records import PuppetryError
-from .pool import spread
+from ..worker.pool import spread
 from .progress import with_bar
 
 

@@ -5,15 +5,15 @@ import json
 
 import numpy as np
 
+from ..common.arrays import Array
+from ..common.files import write_whole
 from ..video_puppetry.mocap.bvh import bvh_text
 from ..video_puppetry.mocap.clip import Clip
 from ..video_puppetry.mocap.files import humanoid_of
-from ..video_puppetry.outputs import write_whole
 from ..video_puppetry.stylize.cartoon import cartoon
 from ..video_puppetry.stylize.moments import flights, key_frames
 from ..video_puppetry.stylize.warp import Timing, usable_keys, warp
-from ..vision.records import Array
-from .clips import check_outputs, read_with_warnings, speed_of
+from .mocap_shared import check_outputs, read_with_warnings, speed_of
 
 DEFAULT_SISO = 0.7
 

@@ -4,16 +4,16 @@ import argparse
 
 import numpy as np
 
+from ..common.errors import PuppetryError
+from ..common.files import write_whole
 from ..video_puppetry.mocap.bvh import bvh_text
 from ..video_puppetry.mocap.clip import Clip
 from ..video_puppetry.mocap.files import humanoid_of
 from ..video_puppetry.mocap.humanoid import Humanoid, lineage
-from ..video_puppetry.outputs import write_whole
 from ..video_puppetry.texture.sources import Source, as_source
 from ..video_puppetry.texture.texturing import Settings, Textured, texture
 from ..video_puppetry.texture.timing import runs_of
-from ..vision.records import PuppetryError
-from .clips import check_outputs, read_with_warnings, speed_of
+from .mocap_shared import check_outputs, read_with_warnings, speed_of
 
 
 def texture_file(options: argparse.Namespace) -> None:

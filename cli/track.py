@@ -8,20 +8,22 @@ from pathlib import Path
 
 import numpy as np
 
-from ..video_puppetry.outputs import check_writable, write_whole
-from ..video_puppetry.take import Take
-from ..video_puppetry.tracks_csv import write_tracks
+from ..common.arrays import Array
+from ..common.errors import PuppetryError
+from ..common.files import check_writable, write_whole
+from ..video_puppetry.takes.take import Take
+from ..video_puppetry.takes.tracks_csv import write_tracks
 from ..vision.builder import checks
 from ..vision.builder.build import Built, build
 from ..vision.feed import Feed
 from ..vision.images import SUFFIXES, encode_png, list_images, read_colour, read_image
-from ..vision.records import Array, PuppetryError, Sample, Source, SourceKind, State, View
+from ..vision.records import Sample, Source, SourceKind, State, View
 from ..vision.sources import Footage, open_footage
 from ..vision.tracking.live import LiveTracker
 from ..vision.tracking.model import Model
-from ..vision.tracking.process import tune_process
 from ..vision.tracking.refined import RefinedTracker
-from .blender import require_blender, start_blender
+from ..vision.tracking.threads import tune_process
+from .headless import require_blender, start_blender
 from .progress import bar
 
 Frames = list[tuple[int, Sample]]
@@ -56,7 +58,7 @@ def track(options: argparse.Namespace) -> None:
         faults.append(f"None of the puppets was seen in {options.video.name}")
     elif options.blend or options.render:
         start_blender()
-        from .scenes import stage_take
+        from .blend_output import stage_take
 
         stage_take(cast, take, footage.rate, options.blend, options.render)
     for name in sorted(take.tracks):

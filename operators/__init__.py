@@ -2,40 +2,17 @@
 
 import bpy
 
-from ..video_puppetry.scene import changes, mocap_settings, puppet_settings
-from . import (
-    activity,
-    baking,
-    cast,
-    characters,
-    devices,
-    doll,
-    effects,
-    joints,
-    library,
-    lifecycle,
-    lists,
-    matte,
-    mocap,
-    pad_arrange,
-    pad_perform,
-    perform,
-    plug_ins,
-    real_doll,
-    real_doll_setup,
-    rendering,
-    retarget,
-    sample,
-    search,
-    sounds,
-    source,
-    stage,
-    stylize,
-    takes,
-    texture,
-    tracking,
-    wrists,
-)
+from ..video_puppetry.blender.core import updates
+from ..video_puppetry.blender.mocap import properties as mocap_properties
+from ..video_puppetry.blender.puppets import properties as puppets_properties
+from . import activity, lifecycle, texture
+from .film import baking, lists, rendering, sounds, stage
+from .mocap import importing, retarget, stylize
+from .pads import arrange, characters, wrists
+from .pads import perform as pads_perform
+from .puppets import cast, effects, joints, matte, perform, plug_ins, sample, tracking
+from .recording import devices, recovery, source
+from .search import doll, library, real_doll, real_doll_setup, results
 
 _MODULES = (
     activity,
@@ -49,9 +26,9 @@ _MODULES = (
     library,
     lists,
     matte,
-    mocap,
-    pad_arrange,
-    pad_perform,
+    importing,
+    arrange,
+    pads_perform,
     perform,
     plug_ins,
     real_doll,
@@ -59,12 +36,12 @@ _MODULES = (
     rendering,
     retarget,
     sample,
-    search,
+    results,
     sounds,
     source,
     stage,
     stylize,
-    takes,
+    recovery,
     texture,
     tracking,
     wrists,
@@ -75,19 +52,19 @@ _CLASSES = [cls for module in _MODULES for cls in module.CLASSES]
 def register() -> None:
     for cls in _CLASSES:
         bpy.utils.register_class(cls)
-    puppet_settings.cutout_listeners.append(matte.settings_changed)
-    changes.listeners.append(baking.settings_changed)
-    mocap_settings.style_listeners.append(stylize.settings_changed)
+    puppets_properties.cutout_listeners.append(matte.settings_changed)
+    updates.listeners.append(baking.settings_changed)
+    mocap_properties.style_listeners.append(stylize.settings_changed)
     plug_ins.load_installed()
-    bpy.types.TOPBAR_MT_file_import.append(mocap.draw_import_item)
+    bpy.types.TOPBAR_MT_file_import.append(importing.draw_import_item)
     lifecycle.register()
 
 
 def unregister() -> None:
     lifecycle.unregister()
-    bpy.types.TOPBAR_MT_file_import.remove(mocap.draw_import_item)
-    mocap_settings.style_listeners.remove(stylize.settings_changed)
-    changes.listeners.remove(baking.settings_changed)
-    puppet_settings.cutout_listeners.remove(matte.settings_changed)
+    bpy.types.TOPBAR_MT_file_import.remove(importing.draw_import_item)
+    mocap_properties.style_listeners.remove(stylize.settings_changed)
+    updates.listeners.remove(baking.settings_changed)
+    puppets_properties.cutout_listeners.remove(matte.settings_changed)
     for cls in reversed(_CLASSES):
         bpy.utils.unregister_class(cls)

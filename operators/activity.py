@@ -14,14 +14,16 @@ from typing import TYPE_CHECKING, Any, TypeAlias
 import bpy
 from bpy.props import EnumProperty
 
-from ..video_puppetry.live.snapshot import Request, Snapshot, now
-from ..video_puppetry.scene import viewport, workbench
-from ..video_puppetry.work import T, Work
-from ..vision.records import Point, PuppetryError
+from ..common.arrays import Point
+from ..common.errors import PuppetryError
+from ..common.progress import T, Work
+from ..video_puppetry.blender.core import viewport
+from ..video_puppetry.blender.puppets import joint_editor
+from ..video_puppetry.live.ui_state import Request, Snapshot, now
 from .base import BUSY, PuppetryOperator, explained_failures
 
 if TYPE_CHECKING:
-    from ..video_puppetry.scene.workbench import Pointer
+    from ..video_puppetry.blender.puppets.joint_editor import Pointer
 
 Steps: TypeAlias = Generator[None, None, None]
 
@@ -251,13 +253,13 @@ class ActivityOperator(PuppetryOperator):
 
     def _takes_pointer(self, screen: bpy.types.Screen, event: bpy.types.Event) -> bool:
         action = (
-            workbench.Action.MOVE
+            joint_editor.Action.MOVE
             if event.type == "MOUSEMOVE"
-            else workbench.Action.RELEASE
+            else joint_editor.Action.RELEASE
             if event.value == "RELEASE"
-            else workbench.Action.PRESS
+            else joint_editor.Action.PRESS
         )
-        if action != workbench.Action.PRESS and not self._is_dragging:
+        if action != joint_editor.Action.PRESS and not self._is_dragging:
             return False
         x, y, unit = event.mouse_x, event.mouse_y, bpy.context.preferences.system.ui_scale
         point, beside = (
@@ -266,9 +268,9 @@ class ActivityOperator(PuppetryOperator):
         )
         if point is None or beside is None:
             return False
-        self._is_dragging = action != workbench.Action.RELEASE
+        self._is_dragging = action != joint_editor.Action.RELEASE
         self._activity.pointers.append(
-            workbench.Pointer(action, point, abs(beside - point), event.shift, event.ctrl or event.oskey)
+            joint_editor.Pointer(action, point, abs(beside - point), event.shift, event.ctrl or event.oskey)
         )
         return True
 

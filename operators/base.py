@@ -8,10 +8,10 @@ from typing import Any
 
 import bpy
 
-from ..video_puppetry.live.snapshot import now
-from ..video_puppetry.outputs import write_whole
-from ..video_puppetry.scene.formats import refusal
-from ..vision.records import PuppetryError
+from ..common.errors import PuppetryError
+from ..common.files import write_whole
+from ..video_puppetry.blender.core.versions import refusal
+from ..video_puppetry.live.ui_state import now
 
 BUSY = "Finish what is running first (Esc)"
 
@@ -152,3 +152,7 @@ def shows(kind: str) -> object:
     return bpy.props.BoolProperty(
         name=kind, description=f"List each {kind}", default=True, options={"HIDDEN", "SKIP_SAVE"}
     )
+
+
+def armature_obstacle(context: bpy.types.Context) -> str:
+    return "" if context.object and context.object.type == "ARMATURE" else "Select an armature first"

@@ -3,11 +3,15 @@
 import bpy
 from bpy.app.handlers import persistent
 
-from ..video_puppetry.live.snapshot import now
-from ..video_puppetry.scene import stand_in, warps
-from ..video_puppetry.scene.formats import stamp_file
-from . import journals, library, matte, rendering, search
+from ..video_puppetry.blender import journals
+from ..video_puppetry.blender.core import live_override
+from ..video_puppetry.blender.core.versions import stamp_file
+from ..video_puppetry.blender.mocap import warp_strips
+from ..video_puppetry.live.ui_state import now
 from .activity import Activity
+from .film import rendering
+from .puppets import matte
+from .search import library, results
 
 
 @persistent
@@ -15,7 +19,7 @@ def _end_activity(*_: object) -> None:
     if Activity.running is not None:
         Activity.running.end()
     now.problem = ""
-    search.forget_results()
+    results.forget_results()
     journals.removed.clear()  # the file that was saved may still hold them
 
 
@@ -33,7 +37,7 @@ def _stamp_formats(*_: object) -> None:
 @persistent
 def _put_puppets_back(*_: object) -> None:
     """A performance that is still going takes them over again at its next step."""
-    stand_in.restore_puppets()
+    live_override.restore_puppets()
 
 
 @persistent
@@ -57,7 +61,7 @@ def _drop_saved_journals(*_: object) -> None:
 def _spread_warp(*_: object) -> None:
     layer = getattr(bpy.context, "view_layer", None)
     if layer and (obj := layer.objects.active) and obj.video_puppetry_mocap.original:
-        warps.spread_edits(obj)
+        warp_strips.spread_edits(obj)
 
 
 _HANDLERS = (

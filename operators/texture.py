@@ -8,21 +8,20 @@ from typing import Any
 import bpy
 from bpy.props import IntProperty
 
-from ..video_puppetry.scene.results import found
-from ..video_puppetry.work import Work
-from ..vision.records import PuppetryError
+from ..common.errors import PuppetryError
+from ..common.progress import Work
+from ..video_puppetry.blender.search.results import found
 from .activity import Activity, ActivityOperator, Steps
-from .baking import on_own_motion, under_performance
-from .base import ChoosesFiles, PuppetryOperator, listing
-from .retarget import armature_obstacle
+from .base import ChoosesFiles, PuppetryOperator, armature_obstacle, listing
+from .film.baking import on_own_motion, under_performance
 
 _AROUND_A_HIT = 3.0  # more seconds on each side of a search result
 
 
 def _layers() -> ModuleType:
-    from ..video_puppetry.scene import texture_layers  # SciPy loads slowly
+    from ..video_puppetry.blender.texture import layers  # SciPy loads slowly
 
-    return texture_layers
+    return layers
 
 
 def _updated(scene: bpy.types.Scene, obj: bpy.types.Object) -> Work[str]:

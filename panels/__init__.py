@@ -2,30 +2,17 @@
 
 import bpy
 
-from . import (
-    cast,
-    effects,
-    film,
-    home,
-    link,
-    mocap,
-    motion,
-    overlay,
-    pads,
-    perform,
-    real_doll,
-    scenes,
-    search,
-    sound,
-    source,
-    stage,
-    takes,
-    texture,
-)
+from . import home, mocap, overlay, texture
+from .film import link, scenes, sound, stage, takes
+from .film import root as film_root
+from .pads import root as pads_root
+from .puppets import cast, effects, motion, perform, source
+from .search import real_doll
+from .search import root as search_root
 
 # Blender shows panels in the order that they are registered in.
-_PAPER, _FILM = (source, cast, motion, takes, perform, effects), (film, sound, scenes, stage, link)
-_MODULES = (home, *_PAPER, mocap, texture, search, real_doll, pads, *_FILM)
+_PAPER, _FILM = (source, cast, motion, takes, perform, effects), (film_root, sound, scenes, stage, link)
+_MODULES = (home, *_PAPER, mocap, texture, search_root, real_doll, pads_root, *_FILM)
 _CLASSES = [cls for module in _MODULES for cls in module.CLASSES]
 
 

@@ -5,7 +5,7 @@ from typing import Any
 
 import bpy
 
-from ..video_puppetry.scene.formats import refusal
+from ..video_puppetry.blender.core.versions import refusal
 
 
 class SidebarPanel(bpy.types.Panel):

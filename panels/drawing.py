@@ -7,11 +7,11 @@ import gpu
 import numpy as np
 from gpu_extras.batch import batch_for_shader
 
-from ..video_puppetry.scene import viewport
-from ..vision.records import Array
+from ..common.arrays import Array
+from ..video_puppetry.blender.core import viewport
 
 if TYPE_CHECKING:
-    from ..video_puppetry.scene.viewport import Box
+    from ..video_puppetry.blender.core.viewport import Box
 
 Color = tuple[float, float, float, float]
 

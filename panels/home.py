@@ -2,9 +2,9 @@
 
 import bpy
 
-from ..video_puppetry.live.snapshot import Snapshot, now
-from ..video_puppetry.scene import baking
-from ..video_puppetry.scene.formats import refusal
+from ..video_puppetry.blender import baking
+from ..video_puppetry.blender.core.versions import refusal
+from ..video_puppetry.live.ui_state import Snapshot, now
 from .base import SidebarPanel, big_row, paragraph
 
 MOST_UNSAVED_SHOWN = 4

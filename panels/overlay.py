@@ -6,8 +6,8 @@ import blf
 import bpy
 import gpu
 
-from ..video_puppetry.live.snapshot import Snapshot, now
-from ..video_puppetry.scene import viewport
+from ..video_puppetry.blender.core import viewport
+from ..video_puppetry.live.ui_state import Snapshot, now
 from ..vision.records import State
 from .drawing import (
     GREEN,
@@ -25,11 +25,11 @@ from .drawing import (
     draw_text,
     forget_picture,
 )
-from .pad_map import draw_pad_map, face_lines
-from .previews import draw_previews
+from .pads.pad_map import draw_pad_map, face_lines
+from .search.previews import draw_previews
 
 if TYPE_CHECKING:
-    from ..video_puppetry.scene.viewport import Box
+    from ..video_puppetry.blender.core.viewport import Box
 
 STATES = {
     State.TRACKED: ("tracked", GREEN),

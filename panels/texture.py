@@ -4,7 +4,7 @@ from typing import Any
 
 import bpy
 
-from ..video_puppetry.scene.texture_settings import GAINS, choices_of
+from ..video_puppetry.blender.texture.properties import GAINS, choices_of
 from .base import ItemList, RowList, SidebarPanel, WorkflowPanel, big_row, form, list_of, paragraph
 
 

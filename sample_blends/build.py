@@ -15,7 +15,7 @@ import cv2
 import numpy as np
 
 import puppetry
-from puppetry.cli.blender import leave_blender
+from puppetry.cli.headless import leave_blender
 
 HERE = Path(__file__).resolve().parent
 

@@ -8,17 +8,19 @@ import numpy as np
 from mathutils import Matrix, Vector
 from studio import BLUE, ORANGE, paint, remake, set_stage
 
+from puppetry.common.arrays import Array
+from puppetry.video_puppetry.blender.core.ids import new_id
+from puppetry.video_puppetry.blender.film import takes
+from puppetry.video_puppetry.blender.pads.characters import desk_of
+from puppetry.video_puppetry.blender.rigs.armatures import bone_poses, select_only
+from puppetry.video_puppetry.blender.rigs.mannequin import BEECH, add_mannequin
 from puppetry.video_puppetry.mocap.mannequin import Pose, keyed_motion, other_side, pose
-from puppetry.video_puppetry.pads.desk import Pad, place_of
-from puppetry.video_puppetry.pads.feel import Feel
-from puppetry.video_puppetry.pads.puppeteer import Input, Puppeteer
-from puppetry.video_puppetry.plan import Plan
-from puppetry.video_puppetry.scene import cast, takes
-from puppetry.video_puppetry.scene.armatures import bone_poses, select_only
-from puppetry.video_puppetry.scene.characters import desk_of
-from puppetry.video_puppetry.scene.mannequin import BEECH, add_mannequin
-from puppetry.video_puppetry.take import Take
-from puppetry.vision.records import Array, Sample
+from puppetry.video_puppetry.pads.pad_map import Pad, place_of
+from puppetry.video_puppetry.pads.response import Feel
+from puppetry.video_puppetry.pads.weight_control import Input, Puppeteer
+from puppetry.video_puppetry.takes.plan import Plan
+from puppetry.video_puppetry.takes.take import Take
+from puppetry.vision.records import Sample
 
 ops = bpy.ops.video_puppetry
 SEATED = pose("leg 88 knee 88 spread 5 arm 28 out 8 elbow 68 roll -22 bend 6")
@@ -166,7 +168,7 @@ def record(scene: bpy.types.Scene, pad: Pad, *beats: tuple[float, str, str]) -> 
             keys = beats[beat - 1][2].replace("D", "D" * (math.sin(19 * time) + math.sin(7 * time) > 0))
         samples.append(Sample(time, {}, puppeteer.step(time, Input(point, None, set(keys)), {})))
     column = desk.columns[pad.column]
-    takes.add_take(scene, cast.new_id(), Take.of((0, 0), samples), {column.id: column.name}, Plan())
+    takes.add_take(scene, new_id(), Take.of((0, 0), samples), {column.id: column.name}, Plan())
 
 
 def build(scene: bpy.types.Scene) -> None:

@@ -3,8 +3,8 @@
 import bpy
 from studio import BLUE, remake
 
-from puppetry.video_puppetry.scene.mannequin import add_mannequin
-from puppetry.video_puppetry.scene.viewport import look_at_figure
+from puppetry.video_puppetry.blender.core.viewport import look_at_figure
+from puppetry.video_puppetry.blender.rigs.mannequin import add_mannequin
 
 
 def build(scene: bpy.types.Scene) -> None:

@@ -15,15 +15,16 @@ import numpy as np
 from short import drawings, noises, performances
 
 import puppetry
-from puppetry.cli.blender import leave_blender
-from puppetry.operators import journals
-from puppetry.video_puppetry.scene import joints, viewport
-from puppetry.video_puppetry.scene.effect_settings import values_of
-from puppetry.video_puppetry.scene.film import prepare_film
-from puppetry.video_puppetry.scene.images import store_image
-from puppetry.video_puppetry.theater.inference import Joint
+from puppetry.cli.headless import leave_blender
+from puppetry.common.arrays import Array
+from puppetry.video_puppetry.blender import journals
+from puppetry.video_puppetry.blender.core import viewport
+from puppetry.video_puppetry.blender.core.images import store_image
+from puppetry.video_puppetry.blender.film.effect_properties import values_of
+from puppetry.video_puppetry.blender.film.mp4_settings import prepare_film
+from puppetry.video_puppetry.blender.puppets import joints
+from puppetry.video_puppetry.film.joint_finding import Joint
 from puppetry.vision.images import encode_photo, write_image
-from puppetry.vision.records import Array
 from puppetry.vision.sample import artwork, cards
 from puppetry.vision.sample.tabletop import Prop, Tabletop, keyed
 

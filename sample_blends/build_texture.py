@@ -6,8 +6,8 @@ import bpy
 import numpy as np
 from studio import BLUE, ORANGE, label, performer, remake, set_stage
 
+from puppetry.video_puppetry.blender.core.actions import fcurves_of
 from puppetry.video_puppetry.mocap.mannequin import keyed_motion, pose
-from puppetry.video_puppetry.scene.actions import fcurves_of
 from puppetry.video_puppetry.search.starter import WALK, gait
 
 _JAUNTY = (

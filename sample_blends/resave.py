@@ -10,7 +10,7 @@ from pathlib import Path
 import bpy
 
 import puppetry
-from puppetry.cli.blender import leave_blender
+from puppetry.cli.headless import leave_blender
 
 if __name__ == "__main__":
     puppetry.register()

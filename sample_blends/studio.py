@@ -7,12 +7,12 @@ from pathlib import Path
 import bpy
 
 import puppetry
-from puppetry.cli.blender import leave_blender
+from puppetry.cli.headless import leave_blender
+from puppetry.common.arrays import Array
+from puppetry.video_puppetry.blender.core.actions import assign_action, new_action, write_keys
+from puppetry.video_puppetry.blender.rigs.armatures import bone_channels
+from puppetry.video_puppetry.blender.rigs.mannequin import add_mannequin
 from puppetry.video_puppetry.mocap.clip import Clip
-from puppetry.video_puppetry.scene.actions import assign_action, new_action, write_keys
-from puppetry.video_puppetry.scene.armatures import bone_channels
-from puppetry.video_puppetry.scene.mannequin import add_mannequin
-from puppetry.vision.records import Array
 
 BLUE, ORANGE = (0.12, 0.2, 0.42), (0.85, 0.3, 0.08)
 

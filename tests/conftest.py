@@ -23,7 +23,7 @@ def root():
 @pytest.fixture(scope="session")
 def shoot(tmp_path_factory):
     """Three seconds. The snail crosses under the bee, which flies off. The sun never comes on."""
-    from filming import Shoot, prop
+    from support.footage import Shoot, prop
 
     actors = {
         "snail": prop("snail", (0.3, 130, 230, 0, 1), (1.6, 330, 200, 25, 1.15), (2.8, 480, 240, -10, 1)),
@@ -54,7 +54,7 @@ def extension_zip():
 
 @pytest.fixture(scope="session")
 def rigify_file(tmp_path_factory):
-    from rigging import generate_rigify
+    from support.rigs import generate_rigify
 
     return generate_rigify(tmp_path_factory.mktemp("rigify") / "rig.blend")
 
@@ -65,7 +65,7 @@ def scene(tmp_path):
     import bpy
 
     import puppetry
-    from puppetry.operators import journals
+    from puppetry.video_puppetry.blender import journals
 
     bpy.ops.wm.read_homefile(use_empty=True)
     puppetry.register()
@@ -73,6 +73,14 @@ def scene(tmp_path):
     puppetry.unregister()
     for path in journals.user_folder("journals").iterdir():
         path.unlink()
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    """Mark the tests that must also pass on other versions of bpy."""
+    for item in items:
+        if "scene" in item.fixturenames or item.path.parent.name == "cli":
+            item.add_marker(pytest.mark.blender)
 
 
 def pytest_sessionfinish(session):
@@ -89,7 +97,7 @@ def pytest_sessionfinish(session):
 def pytest_unconfigure(config):
     """bpy's own shutdown can hang while anything, such as a failed test, still refers to it."""
     if "bpy" in sys.modules and _STATUS in config.stash:
-        from puppetry.cli.blender import leave_blender
+        from puppetry.cli.headless import leave_blender
 
         _user_folder.cleanup()
         leave_blender(config.stash[_STATUS])

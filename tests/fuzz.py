@@ -13,7 +13,7 @@ from pathlib import Path
 import atheris
 
 with atheris.instrument_imports(include=["puppetry", "pythonosc"]):
-    from fuzzing import TARGETS, TEXTS, WORDS, damaged
+    from support.fuzzing import TARGETS, TEXTS, WORDS, damaged
 
 
 def mutated(data, most, number):

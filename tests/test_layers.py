@@ -1,51 +1,55 @@
-"""The import rules of docs/architecture.md."""
+"""The import rules and the folder sizes of docs/architecture.md."""
 
 import ast
 import sys
 import tomllib
+from collections import Counter
 from pathlib import Path
 
 import pytest
 
 ROOT = Path(__file__).resolve().parents[1]
-CORE = ("numpy", "scipy", "video_puppetry", "vision.records")
-BLENDER = ("aud", "bpy", "mathutils")
-# The first folder that fits a file gives its rule: what it may import, and the exceptions to that.
-RULES = {
-    "vision": (("cv2", "cv2_enumerate_cameras", "numpy", "scipy", "vision"), ()),
-    "video_puppetry/scene": (CORE + BLENDER, ()),
-    "video_puppetry": ((*CORE, "pythonosc"), ("video_puppetry.scene",)),
-    "operators": ((*CORE, *BLENDER, "vision", "operators"), ()),
-    "panels": (
-        (
-            *BLENDER,
-            "blf",
-            "gpu",
-            "gpu_extras",
-            "numpy",
-            "panels",
-            "vision.records",
-            "video_puppetry.scene",
-            "video_puppetry.live.snapshot",
-            "video_puppetry.theater.effect",
-        ),
-        (),
-    ),
-    "cli": (
-        (
-            *CORE,
-            *BLENDER,
-            "cv2",
-            "sounddevice",
-            "tqdm",
-            "vision",
-            "operators",
-            "cli",
-            "register",
-            "unregister",
-        ),
-        (),
-    ),
+MOST_FILES = 20  # in one folder
+
+# A module belongs to the longest name that it starts with, and may import only from there and from above.
+ORDER = (
+    "common",
+    "vision",
+    *(f"video_puppetry.{name}" for name in ("curves", "takes", "sound")),
+    *(f"video_puppetry.{name}" for name in ("mocap", "stylize", "search", "texture")),
+    *(f"video_puppetry.{name}" for name in ("film", "film.effects", "pads", "link", "live")),
+    *(f"video_puppetry.blender.{name}" for name in ("core", "rigs", "puppets", "film")),
+    *(f"video_puppetry.blender.{name}" for name in ("pads", "mocap", "search", "texture")),
+    "video_puppetry.blender",
+    "video_puppetry",
+    "worker",
+    *(f"operators.{name}" for name in ("base", "activity")),
+    *(f"operators.{name}" for name in ("film", "recording", "puppets", "pads", "mocap", "search", "texture")),
+    "operators",
+    *(f"panels.{name}" for name in ("base", "drawing", "film", "puppets", "pads", "search")),
+    "panels",
+    "cli",
+)
+MATHS = ("numpy", "scipy")
+BLENDER = ("aud", "bpy", "bpy_extras", "mathutils")
+# The libraries that each layer may import.
+LIBRARIES = {
+    "common": ("numpy",),
+    "vision": (*MATHS, "cv2", "cv2_enumerate_cameras"),
+    "video_puppetry": (*MATHS, "pythonosc"),
+    "video_puppetry.blender": (*MATHS, *BLENDER),
+    "worker": (*MATHS, "cv2", "sounddevice"),
+    "operators": (*MATHS, *BLENDER),
+    "panels": ("numpy", *BLENDER, "blf", "gpu", "gpu_extras"),
+    "cli": (*MATHS, *BLENDER, "cv2", "tqdm", "register"),
+}
+# What a layer may not import though it is above. All of them may use the plain records in vision.records.
+FORBIDDEN = {
+    "video_puppetry": ("vision",),
+    "worker": ("video_puppetry.blender",),
+    "operators": ("worker",),
+    "panels": ("vision", "worker", "operators"),
+    "cli": ("panels",),
 }
 
 
@@ -58,18 +62,27 @@ def imports(path, source):
             yield from (".".join(filter(None, (*package, node.module, alias.name))) for alias in node.names)
 
 
+def within(name, packages):
+    """The longest of the packages that holds the name, or an empty string."""
+    return max((package for package in packages if f"{name}.".startswith(f"{package}.")), key=len, default="")
+
+
+def may_import(module, name):
+    if within(name, FORBIDDEN.get(within(module, FORBIDDEN), ())):
+        return bool(within(name, ["vision.records"]))
+    if package := within(name, ORDER):
+        return ORDER.index(package) <= ORDER.index(within(module, ORDER))
+    return bool(within(name, (*sys.stdlib_module_names, *LIBRARIES[within(module, LIBRARIES)])))
+
+
 def breaches(path, source):
-    allowed, forbidden = next(rule for folder, rule in RULES.items() if path.is_relative_to(folder))
-
-    def under(name, packages):
-        return any(f"{name}.".startswith(f"{package}.") for package in packages)
-
-    found = [name for name in imports(path, source) if not under(name, sys.stdlib_module_names)]
-    return [name for name in found if not under(name, allowed) or under(name, forbidden)]
+    module = ".".join(path.with_suffix("").parts)
+    return [name for name in imports(path, source) if not may_import(module, name)]
 
 
 def sources():
-    return sorted({path.relative_to(ROOT) for folder in RULES for path in (ROOT / folder).rglob("*.py")})
+    layers = (layer for layer in LIBRARIES if "." not in layer)
+    return sorted(path.relative_to(ROOT) for layer in layers for path in (ROOT / layer).rglob("*.py"))
 
 
 def test_every_file_keeps_to_its_layer():
@@ -81,13 +94,30 @@ def test_every_file_keeps_to_its_layer():
     ("path", "source"),
     [
         ("vision/feed.py", "import bpy"),
-        ("video_puppetry/take.py", "from .scene import cast"),
-        ("video_puppetry/scene/cast.py", "from ...vision.images import decode"),
-        ("panels/cast.py", "def draw():\n    from .. import operators"),
+        ("video_puppetry/takes/take.py", "from ..blender.puppets import cast"),
+        ("video_puppetry/blender/puppets/cast.py", "from ....vision.images import decode"),
+        ("panels/puppets/cast.py", "def draw():\n    from ... import operators"),
+        ("common/files.py", "from ..vision.records import Pose"),
+        ("video_puppetry/curves/keys.py", "from ..mocap.clip import Clip"),
+        ("video_puppetry/blender/core/nla.py", "from ..mocap import stylize"),
+        ("video_puppetry/blender/film/fixes.py", "from .. import baking"),
+        ("worker/capture.py", "from ..video_puppetry.blender.core import images"),
+        ("operators/film/lists.py", "from ..pads import characters"),
     ],
 )
 def test_a_breach_is_noticed(path, source):
     assert breaches(Path(path), source)
+
+
+def test_every_package_has_a_place_in_the_order():
+    packages = {".".join(path.parent.parts) for path in sources() if path.parts[0] != "vision"}
+    assert packages <= set(ORDER)
+
+
+def test_no_folder_is_crowded():
+    others = (path for name in ("tests", "benchmarks") for path in (ROOT / name).rglob("*.py"))
+    counts = Counter(path.parent for path in (*sources(), *others))
+    assert {folder: count for folder, count in counts.items() if count > MOST_FILES} == {}
 
 
 def test_every_package_goes_into_the_wheel():

@@ -6,16 +6,16 @@ import struct
 import zlib
 
 import pytest
-from fuzzing import TARGETS, TEXTS, damaged
-from moving import AMC, ASF
-from posing_doll import calibrated
+from support.doll import calibrated
+from support.fuzzing import TARGETS, TEXTS, damaged
+from support.skeletons import AMC, ASF
 
+from puppetry.common.errors import PuppetryError
 from puppetry.video_puppetry.mocap.files import read_clip
 from puppetry.video_puppetry.search.query import read_poses
 from puppetry.video_puppetry.sound.cues import read_cues
 from puppetry.vision.doll.stereo import Rig
 from puppetry.vision.images import read_image
-from puppetry.vision.records import PuppetryError
 
 
 @pytest.mark.parametrize("target", TARGETS)

@@ -1,1 +1,1 @@
-"""Measurements to animation. Only scene/ knows about Blender."""
+"""The methods that turn measurements into animation. Only blender/ imports bpy."""

@@ -6,7 +6,9 @@ from collections.abc import Sequence
 import cv2
 import numpy as np
 
-from .records import Array, Pose, PuppetryError, State
+from ..common.arrays import Array
+from ..common.errors import PuppetryError
+from .records import Pose, State
 
 _HUE_SLACK = 12  # of 180
 _LEAST_RADIUS = 4  # pixels

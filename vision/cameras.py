@@ -5,7 +5,8 @@ from collections import Counter
 
 import cv2
 
-from .records import PuppetryError, Size
+from ..common.arrays import Size
+from ..common.errors import PuppetryError
 
 # DirectShow opens in about a second where Media Foundation can take twenty.
 BACKEND = {"win32": cv2.CAP_DSHOW, "darwin": cv2.CAP_AVFOUNDATION}.get(sys.platform, cv2.CAP_V4L2)

@@ -7,7 +7,7 @@ from collections.abc import Generator
 from dataclasses import dataclass
 from typing import Self
 
-from .records import Array
+from ..common.arrays import Array
 from .sources import Footage
 
 BACKLOG = 2  # pictures that may wait, so that one slow frame does not cost the next

@@ -6,7 +6,9 @@ from pathlib import Path
 import cv2
 import numpy as np
 
-from .records import Array, Cutout, PuppetryError
+from ..common.arrays import Array
+from ..common.errors import PuppetryError
+from .records import Cutout
 
 LARGEST_FILE = 1_000_000_000  # bytes
 _WEBP_TURN = re.compile(rb"EXIF.{0,999}?(?:\x01\x12\0\x03\0\0\0\x01\0(.)|\x12\x01\x03\0\x01\0\0\0(.))", re.S)

@@ -5,7 +5,8 @@ from collections.abc import Mapping
 import cv2
 import numpy as np
 
-from .records import Array, Pose, State
+from ..common.arrays import Array
+from .records import Pose, State
 from .tracking.model import Model
 
 INSET_SIZE = 400

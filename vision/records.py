@@ -2,22 +2,8 @@
 
 from dataclasses import dataclass, field
 from enum import IntEnum, StrEnum
-from typing import Any, TypeAlias
 
-from numpy.typing import NDArray
-
-Array: TypeAlias = NDArray[Any]
-Point: TypeAlias = tuple[float, float]
-Size: TypeAlias = tuple[int, int]  # width, height
-
-
-class PuppetryError(Exception):
-    """Something the user can put right. The message names the cause and is shown as it is."""
-
-
-def check_format(what: str, found: int, newest: int) -> None:
-    if found > newest:
-        raise PuppetryError(f"{what} was saved by a newer Video Puppetry. Update the add-on to use it")
+from ..common.arrays import Array, Point, Size
 
 
 class State(IntEnum):

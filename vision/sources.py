@@ -8,11 +8,13 @@ from pathlib import Path
 
 import cv2
 
+from ..common.arrays import Array
+from ..common.errors import PuppetryError
 from . import mp4
 from .cameras import open_camera
 from .images import list_images, read_colour, shrink
-from .records import Array, PuppetryError, Source, SourceKind
-from .reel import index_reel, read_reel
+from .kept_footage import index_reel, read_reel
+from .records import Source, SourceKind
 from .view import apply_view
 
 LARGEST_FRAME = 1920  # pixels; anything larger is scaled down for tracking

@@ -3,7 +3,9 @@
 import cv2
 import numpy as np
 
-from .records import Array, PuppetryError, Size, View
+from ..common.arrays import Array, Size
+from ..common.errors import PuppetryError
+from .records import View
 
 _TURNS = {1: cv2.ROTATE_90_CLOCKWISE, 2: cv2.ROTATE_180, 3: cv2.ROTATE_90_COUNTERCLOCKWISE}
 

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from puppetry.vision.records import Array
+from puppetry.common.arrays import Array
 from puppetry.vision.sample import artwork
 from puppetry.vision.sample.crayon import Sketch, curve, oval
 

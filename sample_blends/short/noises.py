@@ -5,8 +5,8 @@ from pathlib import Path
 import numpy as np
 from scipy.signal import butter, iirpeak, lfilter
 
+from puppetry.common.arrays import Array
 from puppetry.video_puppetry.sound.wav import WavWriter
-from puppetry.vision.records import Array
 
 RATE = 22050
 _FORMANTS = {"a": (800, 1300), "e": (520, 1900), "i": (330, 2400), "o": (500, 900), "u": (350, 750)}

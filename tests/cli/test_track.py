@@ -6,7 +6,7 @@ import sys
 import cv2
 import numpy as np
 import pytest
-from filming import RATE, SIZE, Shoot, prop, true_place
+from support.footage import RATE, SIZE, Shoot, prop, true_place
 
 from puppetry.vision.images import write_image
 

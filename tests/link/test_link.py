@@ -5,18 +5,19 @@ import time
 from contextlib import suppress
 
 import pytest
-from linking import free_port
 from pytest import approx
 from pythonosc.osc_bundle_builder import IMMEDIATELY, OscBundleBuilder
 from pythonosc.osc_message_builder import OscMessageBuilder
+from support.network import free_port
 
+from puppetry.common.errors import PuppetryError
 from puppetry.video_puppetry.link import packets, sockets
 from puppetry.video_puppetry.link.exchange import Exchange, Shared
 from puppetry.video_puppetry.link.inbox import Inbox
 from puppetry.video_puppetry.link.options import Options
 from puppetry.video_puppetry.link.osc import OscInput
 from puppetry.video_puppetry.link.packets import Packet, RefusedError, decode, encode, part_of
-from puppetry.vision.records import Pose, PuppetryError, Sample, State
+from puppetry.vision.records import Pose, Sample, State
 
 KEY, POSES = packets.key_of("paper moon"), ["body: a", "body: b", "face: c"]
 WEIGHTS = {"body": 1, "body: b": 0.6, "head": 1, "head: Yaw": -1.2, "head: Pitch": 0.3, "head: Roll": 0}

@@ -3,14 +3,14 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
-from moving import AMC, ASF, clip_of, kick
 from pytest import approx
+from support.skeletons import AMC, ASF, clip_of, kick
 
-from puppetry.video_puppetry.mocap import quaternions
+from puppetry.common.errors import PuppetryError
+from puppetry.video_puppetry.curves import quaternions
 from puppetry.video_puppetry.mocap.bvh import bvh_text
 from puppetry.video_puppetry.mocap.files import humanoid_of, read_clip
 from puppetry.video_puppetry.mocap.humanoid import side_and_part
-from puppetry.vision.records import PuppetryError
 
 CLEAN = bvh_text(kick().frames(slice(50, 56))).replace("Head", "Tête")
 FORMS = {

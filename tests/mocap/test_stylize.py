@@ -5,9 +5,9 @@ import sys
 import cv2
 import numpy as np
 import pytest
-from moving import bump, clip_of, kick, squat
 from pytest import approx
 from scipy.signal import find_peaks
+from support.skeletons import bump, clip_of, kick, squat
 
 from puppetry.video_puppetry.mocap.bvh import bvh_text
 from puppetry.video_puppetry.mocap.files import humanoid_of, read_clip

@@ -2,11 +2,11 @@ import numpy as np
 import pytest
 from pytest import approx
 
-from puppetry.video_puppetry.pads.desk import Bin, Column, Desk, Face, Pad, place_of, words_of
-from puppetry.video_puppetry.pads.feel import Feel
-from puppetry.video_puppetry.pads.puppeteer import Input, Puppeteer
+from puppetry.common.errors import PuppetryError
+from puppetry.video_puppetry.pads.pad_map import Bin, Column, Desk, Face, Pad, place_of, words_of
+from puppetry.video_puppetry.pads.response import Feel
+from puppetry.video_puppetry.pads.weight_control import Input, Puppeteer
 from puppetry.video_puppetry.pads.weights import Spot, between_nearest
-from puppetry.vision.records import PuppetryError
 
 LEFT, RIGHT, UP = (Spot(f"body: {word}", place_of(word)) for word in ("left", "right", "up"))
 FACES = Face("face: smile", "A"), Face("face: frown", "S"), Face("face: open", "D", is_mouth=True)

@@ -1,9 +1,9 @@
 import pytest
-from searching import serving, zipped
+from support.library import serving, zipped
 
+from puppetry.common.errors import PuppetryError
+from puppetry.common.progress import finish
 from puppetry.video_puppetry.search.download import download, fetch_descriptions, unpack
-from puppetry.video_puppetry.work import finish
-from puppetry.vision.records import PuppetryError
 
 DATA = bytes(range(256)) * 400
 

@@ -4,9 +4,11 @@ from dataclasses import replace
 import numpy as np
 import pytest
 from pytest import approx
-from searching import clips, points, text_of
+from support.library import clips, points, text_of
 
 from puppetry.cli.main import run
+from puppetry.common.errors import PuppetryError
+from puppetry.common.progress import finish
 from puppetry.video_puppetry.mocap.bvh import bvh_text
 from puppetry.video_puppetry.search import index as index_module
 from puppetry.video_puppetry.search.index import Index, read_index, write_index
@@ -14,8 +16,6 @@ from puppetry.video_puppetry.search.indexing import list_library, update
 from puppetry.video_puppetry.search.matching import search
 from puppetry.video_puppetry.search.pose import JOINTS, directions_of, turned
 from puppetry.video_puppetry.search.query import Query, read_poses
-from puppetry.video_puppetry.work import finish
-from puppetry.vision.records import PuppetryError
 
 
 def indexed(folder, known=None, spread=map):

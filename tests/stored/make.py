@@ -11,26 +11,27 @@ sys.path[:0] = [str(HERE.parent), str(HERE.parents[1] / "sample_blends")]
 import bpy
 import numpy as np
 from build_short import save_without_folders
-from directing import add, add_effect, beeps, pose_of, record
-from moving import kick
-from posing_doll import calibrated, learnt
-from walking import from_keys, walk
+from support.doll import calibrated, learnt
+from support.skeletons import kick
+from support.takes import add, add_effect, beeps, pose_of, record
+from support.walks import from_keys, walk
 
 import puppetry
-from puppetry.cli.blender import leave_blender
-from puppetry.video_puppetry.journal import JournalWriter
+from puppetry.cli.headless import leave_blender
+from puppetry.common.progress import finish
+from puppetry.video_puppetry.blender.core.ids import new_id
+from puppetry.video_puppetry.blender.core.versions import FORMAT
+from puppetry.video_puppetry.blender.film import takes
+from puppetry.video_puppetry.blender.rigs.armatures import add_armature
 from puppetry.video_puppetry.link.packets import Packet, encode, key_of, part_of
 from puppetry.video_puppetry.mocap.bvh import bvh_text
-from puppetry.video_puppetry.plan import Plan
-from puppetry.video_puppetry.scene import cast, takes
-from puppetry.video_puppetry.scene.armatures import add_armature
-from puppetry.video_puppetry.scene.formats import FORMAT
 from puppetry.video_puppetry.search.index import Index
 from puppetry.video_puppetry.search.indexing import list_library, update
-from puppetry.video_puppetry.take import Take
-from puppetry.video_puppetry.work import finish
+from puppetry.video_puppetry.takes.journal import JournalWriter
+from puppetry.video_puppetry.takes.plan import Plan
+from puppetry.video_puppetry.takes.take import Take
+from puppetry.vision.kept_footage import ReelWriter
 from puppetry.vision.records import Pose, Sample, State
-from puppetry.vision.reel import ReelWriter
 
 ops = bpy.ops.video_puppetry
 
@@ -67,7 +68,7 @@ def rigs(scene):
         7500,
     )
     samples = [Sample(time, {}, {key: {"body": 1, "body: Up": 1}}) for time in (0, 0.5, 1)]
-    takes.add_take(scene, cast.new_id(), Take.of((0, 0), samples), {key: "Kim"}, Plan())
+    takes.add_take(scene, new_id(), Take.of((0, 0), samples), {key: "Kim"}, Plan())
     ops.bake()
     search = scene.video_puppetry_search
     search.doll, search.parts, search.real.rig = source, "LEGS", calibrated().text()

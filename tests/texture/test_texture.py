@@ -3,12 +3,13 @@ from dataclasses import replace
 import cv2
 import numpy as np
 import pytest
-from moving import clip_of, kick
 from pytest import approx
-from walking import from_keys, walk
+from support.skeletons import clip_of, kick
+from support.walks import from_keys, walk
 
 from puppetry.cli.main import run
-from puppetry.video_puppetry.mocap import feet, quaternions
+from puppetry.video_puppetry.curves import quaternions
+from puppetry.video_puppetry.mocap import feet
 from puppetry.video_puppetry.mocap.bvh import bvh_text
 from puppetry.video_puppetry.mocap.files import humanoid_of, read_clip
 from puppetry.video_puppetry.texture import bands

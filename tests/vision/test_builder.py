@@ -3,13 +3,13 @@ from dataclasses import replace
 import cv2
 import numpy as np
 import pytest
-from filming import SIZE, built, drawing, portrait, prop
+from support.footage import SIZE, built, drawing, portrait, prop
 
+from puppetry.common.errors import PuppetryError
 from puppetry.vision.builder import art, checks
 from puppetry.vision.builder.build import Shape, build, cut_matte
 from puppetry.vision.builder.regions import Regions
 from puppetry.vision.images import on_white, read_image
-from puppetry.vision.records import PuppetryError
 from puppetry.vision.sample.tabletop import Tabletop
 
 

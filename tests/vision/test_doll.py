@@ -3,7 +3,8 @@ import json
 import cv2
 import numpy as np
 import pytest
-from posing_doll import (
+from pytest import approx
+from support.doll import (
     BOARD,
     COLOURS,
     SIZE,
@@ -16,10 +17,10 @@ from posing_doll import (
     joints_of,
     miss,
 )
-from pytest import approx
-from searching import points
+from support.library import points
 
 from puppetry.cli.main import run
+from puppetry.common.errors import PuppetryError
 from puppetry.video_puppetry.search.pose import directions_of
 from puppetry.vision.doll.anatomy import measure
 from puppetry.vision.doll.blobs import find_blobs
@@ -27,7 +28,6 @@ from puppetry.vision.doll.paints import check_paints
 from puppetry.vision.doll.reader import DollReader
 from puppetry.vision.doll.stereo import Rig
 from puppetry.vision.doll.views import triangulate
-from puppetry.vision.records import PuppetryError
 
 RIG, PAINTS = calibrated(), np.array(list(COLOURS.values()))[:, ::-1]
 

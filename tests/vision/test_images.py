@@ -2,8 +2,8 @@
 
 import numpy as np
 import pytest
-from filming import drawing, portrait
 from PIL import Image, ImageOps
+from support.footage import drawing, portrait
 
 from puppetry.vision.images import on_white, read_image
 

@@ -5,12 +5,13 @@ import zlib
 import cv2
 import numpy as np
 import pytest
-from filming import drawing
+from support.footage import drawing
 
+from puppetry.common.errors import PuppetryError
 from puppetry.vision import cameras
 from puppetry.vision.feed import shots
 from puppetry.vision.images import encode_png, list_images, read_image, write_image
-from puppetry.vision.records import PuppetryError, Source, SourceKind, View
+from puppetry.vision.records import Source, SourceKind, View
 from puppetry.vision.sources import Camera, open_footage
 from puppetry.vision.view import apply_view, table_aspect
 

@@ -2,7 +2,7 @@
 
 import numpy as np
 import pytest
-from filming import RATE, error, models, palm, pictures, prop
+from support.footage import RATE, error, models, palm, pictures, prop
 
 from puppetry.vision.records import State
 from puppetry.vision.tracking.live import LiveTracker

@@ -23,7 +23,7 @@ def module(name):
 
 
 def now():
-    return module("video_puppetry.live.snapshot").now
+    return module("video_puppetry.live.ui_state").now
 
 
 def window():
@@ -57,14 +57,14 @@ def key(name, at=(500, 500), **modifiers):
 
 
 def click_picture(across, down):
-    box = module("video_puppetry.scene.viewport").picture_box(viewport(), now().activity)
+    box = module("video_puppetry.blender.core.viewport").picture_box(viewport(), now().activity)
     key("LEFTMOUSE", (box.x + across * box.width, box.y + (1 - down) * box.height))
 
 
 def drag(start, end):
     """Between two points of the stage."""
     region = next(r for r in viewport().regions if r.type == "WINDOW")
-    on_screen = module("video_puppetry.scene.viewport").on_screen
+    on_screen = module("video_puppetry.blender.core.viewport").on_screen
     events = (
         ("MOUSEMOVE", "NOTHING", start),
         ("LEFTMOUSE", "PRESS", start),

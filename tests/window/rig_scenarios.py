@@ -96,7 +96,7 @@ def search():
     press(ops.search)
     yield from idle()
     yield from screenshot("search")
-    found = driver.module("video_puppetry.scene.results").found
+    found = driver.module("video_puppetry.blender.search.results").found
     seen["page"] = [hit.clip.description for _, hit in found.shown]
     show_only("results")
     yield from screenshot("search-results")
@@ -128,7 +128,7 @@ def pads():
     driver.viewport().spaces.active.region_3d.view_perspective = "CAMERA"
     driver.viewport().spaces.active.region_3d.view_camera_offset = 0.05, -0.1
     scene, rig = bpy.context.scene, bpy.data.objects["Cherry"]
-    view = driver.module("video_puppetry.scene.pad_view")
+    view = driver.module("video_puppetry.blender.pads.map_view")
     settings().takes.clear()
     settings().countdown = 0
 

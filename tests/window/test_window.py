@@ -11,10 +11,10 @@ from pathlib import Path
 import cv2
 import numpy as np
 import pytest
-from directing import beeps
-from filming import RATE, SIZE, Shoot, built, prop, true_place
-from moving import kick
-from posing_doll import STRAIGHT, calibrated, clicks, doll_pictures, film, joints_of
+from support.doll import STRAIGHT, calibrated, clicks, doll_pictures, film, joints_of
+from support.footage import RATE, SIZE, Shoot, built, prop, true_place
+from support.skeletons import kick
+from support.takes import beeps
 
 from puppetry.video_puppetry.mocap.bvh import bvh_text
 from puppetry.vision.sample.tabletop import Tabletop

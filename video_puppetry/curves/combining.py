@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from ...vision.records import Array
-from ..mocap import quaternions
+from ...common.arrays import Array
+from . import quaternions
 from .rotation_modes import rotations_in
 
 # What a transform's channel is taken to be when nothing in the NLA keys it.

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ...vision.records import Array
+from ...common.arrays import Array
 
 
 @dataclass(frozen=True)

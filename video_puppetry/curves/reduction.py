@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from ...vision.records import Array
+from ...common.arrays import Array
 
 _LONGEST_SPAN = 96  # frames at which the search starts; it bounds the rounds that a jagged curve needs
 _BLOCK = 80 * _LONGEST_SPAN

@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from ...vision.records import Array
-from ..mocap import quaternions
+from ...common.arrays import Array
+from . import quaternions
 
 
 def property_of(mode: str) -> str:

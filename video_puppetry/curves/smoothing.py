@@ -3,7 +3,7 @@
 import numpy as np
 from scipy.ndimage import gaussian_filter1d
 
-from ...vision.records import Array
+from ...common.arrays import Array
 
 
 def carried_on(values: Array, frames: int) -> Array:

@@ -6,7 +6,9 @@ from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
 from typing import NamedTuple, Self
 
-from ...vision.records import Pose, PuppetryError, Sample, Size
+from ...common.arrays import Size
+from ...common.errors import PuppetryError
+from ...vision.records import Pose, Sample
 from ..pads.weights import BODY, PASSES, Weights, laid_over, pass_of
 from . import sockets
 from .inbox import Inbox, Moment

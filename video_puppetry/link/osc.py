@@ -7,7 +7,7 @@ from typing import Self
 
 from pythonosc.osc_message import OscMessage, ParseError
 
-from ...vision.records import PuppetryError
+from ...common.errors import PuppetryError
 from . import sockets
 
 ADDRESSES = ("/puppetry/point", "/puppetry/head", "/puppetry/left", "/puppetry/right")

@@ -6,7 +6,7 @@ import time
 from collections.abc import Iterator
 from typing import TypeAlias
 
-from ...vision.records import PuppetryError
+from ...common.errors import PuppetryError
 
 Address: TypeAlias = tuple[str, int]
 

@@ -8,8 +8,9 @@ from typing import Any
 
 import numpy as np
 
-from ...vision.records import Array, Pose, Size, Source, SourceKind, View
-from ..journal import decode_poses, encode_poses
+from ...common.arrays import Array, Size
+from ...vision.records import Pose, Source, SourceKind, View
+from ..takes.journal import decode_poses, encode_poses
 
 LARGEST_PICTURE = 960  # pixels a side
 JOB_FILE, EVENTS_FILE, LOG_FILE, STATUS_FILE, PICTURE_FILE = "job.json", "events", "log", "status", "picture"

@@ -7,8 +7,9 @@ from pathlib import Path
 
 import numpy as np
 
-from ...vision.records import Array, PuppetryError
-from . import quaternions
+from ...common.arrays import Array
+from ...common.errors import PuppetryError
+from ..curves import quaternions
 from .clip import Clip, Joint
 from .text import DEEPEST, MOST_JOINTS, broken, check_size, numbers, read_lines
 

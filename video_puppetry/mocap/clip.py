@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ...vision.records import Array
-from . import quaternions
+from ...common.arrays import Array
+from ..curves import quaternions
 
 _Y_UP_TO_Z_UP = np.array([[1.0, 0, 0], [0, 0, -1], [0, 1, 0]])
 

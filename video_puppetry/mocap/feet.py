@@ -5,8 +5,8 @@ from dataclasses import replace
 import numpy as np
 from scipy.ndimage import gaussian_filter1d, minimum_filter1d
 
-from ...vision.records import Array
-from . import quaternions
+from ...common.arrays import Array
+from ..curves import quaternions
 from .clip import Clip
 from .humanoid import Limb
 

@@ -5,7 +5,8 @@ from pathlib import Path
 
 import numpy as np
 
-from ...vision.records import Array, PuppetryError
+from ...common.arrays import Array
+from ...common.errors import PuppetryError
 from .acclaim import read_amc
 from .bvh import read_bvh
 from .clip import Clip

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ...vision.records import Array
+from ...common.arrays import Array
 from .clip import Clip
 from .structure import limb_chains
 

@@ -4,8 +4,8 @@ from collections.abc import Mapping, Sequence
 
 import numpy as np
 
-from ...vision.records import Array
-from . import quaternions
+from ...common.arrays import Array
+from ..curves import quaternions
 from .clip import Clip, Joint
 
 Pose = Mapping[str, float]  # degrees by name. A limb's names end in L or R, or are for both

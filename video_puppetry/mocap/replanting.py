@@ -4,8 +4,9 @@ from dataclasses import replace
 
 import numpy as np
 
-from ...vision.records import Array
-from . import feet, quaternions
+from ...common.arrays import Array
+from ..curves import quaternions
+from . import feet
 from .clip import Clip
 from .humanoid import Humanoid, Limb, lineage
 

@@ -9,9 +9,10 @@ from dataclasses import dataclass, replace
 import numpy as np
 from scipy.spatial.transform import Rotation
 
-from ...vision.records import Array
+from ...common.arrays import Array
+from ..curves import quaternions
 from ..curves.smoothing import smoothed
-from . import feet, quaternions
+from . import feet
 from .clip import Clip, Joint
 from .humanoid import Humanoid, Limb, collars_and_toes, length_of, lineage
 

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from ...vision.records import Array
+from ...common.arrays import Array
 
 Chain = list[int]
 

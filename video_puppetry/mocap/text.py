@@ -6,7 +6,7 @@ import re
 from collections.abc import Sequence
 from pathlib import Path
 
-from ...vision.records import PuppetryError
+from ...common.errors import PuppetryError
 
 LARGEST_FILE = 500_000_000  # bytes; an hour of a full body at 120 frames a second is about 330 MB
 MOST_JOINTS = 5000

@@ -2,8 +2,9 @@
 
 import statistics
 
-from ...vision.records import Pose, Size, State
-from .desk import Point3
+from ...common.arrays import Size
+from ...vision.records import Pose, State
+from .pad_map import Point3
 
 BALLS = ("ball 1", "ball 2")
 _HIGHEST = 0.35  # of the way from the desk to the camera

@@ -2,7 +2,7 @@
 
 from html import escape
 
-from .desk import Desk, words_of
+from .pad_map import Desk, words_of
 
 _WIDTH, _HEIGHT, _MARGIN = 297, 210, 8  # millimetres of A4
 

@@ -1,5 +1,1 @@
 """Finding mocap by pose."""
-
-from ..deferred import defer_modules
-
-__getattr__ = defer_modules(__name__)

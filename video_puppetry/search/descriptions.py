@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
 
-from ...vision.records import PuppetryError
+from ...common.errors import PuppetryError
 from ..mocap.text import read_lines
 
 LARGEST_LIST = 5_000_000  # bytes

@@ -9,9 +9,9 @@ import zipfile
 import zlib
 from pathlib import Path, PurePosixPath
 
-from ...vision.records import PuppetryError
-from ..outputs import whole_file, write_whole
-from ..work import Work
+from ...common.errors import PuppetryError
+from ...common.files import whole_file, write_whole
+from ...common.progress import Work
 from .descriptions import LARGEST_LIST
 
 ARCHIVE = "http://mocap.cs.cmu.edu/allasfamc.zip"

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import numpy as np
 
-from ...vision.records import Array
+from ...common.arrays import Array
 from .index import RATE, Entry, Index
 from .pose import mirrored
 from .query import Query

@@ -11,8 +11,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ...vision.records import Array, check_format
-from ..outputs import whole_file
+from ...common.arrays import Array
+from ...common.errors import check_format
+from ...common.files import whole_file
 from .descriptions import stems
 from .pose import BONES
 

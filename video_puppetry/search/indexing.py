@@ -9,10 +9,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ...vision.records import Array, PuppetryError
+from ...common.arrays import Array
+from ...common.errors import PuppetryError
+from ...common.progress import Work
 from ..mocap.files import humanoid_of, read_clip
 from ..mocap.humanoid import TYPICAL_LEG, Limb, length_of
-from ..work import Work
 from .descriptions import LARGEST_LIST, describe, read_lists
 from .index import RATE, Entry, Index, write_index
 from .pose import AT, directions_of, points_of

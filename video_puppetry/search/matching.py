@@ -10,7 +10,8 @@ from dataclasses import replace
 
 import numpy as np
 
-from ...vision.records import Array, PuppetryError
+from ...common.arrays import Array
+from ...common.errors import PuppetryError
 from .descriptions import stems
 from .hits import MARGIN, Hit
 from .index import RATE, Index

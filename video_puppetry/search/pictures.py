@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from ...vision.records import Array
+from ...common.arrays import Array
 from .pose import AT, figure_of, heading_of, turned
 
 _VIEW = np.radians(55)  # between the figure's front and the viewer

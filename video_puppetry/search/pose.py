@@ -4,8 +4,9 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from ...vision.records import Array
-from ..mocap import humanoid, quaternions
+from ...common.arrays import Array
+from ..curves import quaternions
+from ..mocap import humanoid
 
 if TYPE_CHECKING:
     from ..mocap.clip import Clip

@@ -7,7 +7,8 @@ from pathlib import Path
 
 import numpy as np
 
-from ...vision.records import Array, PuppetryError
+from ...common.arrays import Array
+from ...common.errors import PuppetryError
 from . import relations
 from .pose import BONES, JOINTS, directions_of
 

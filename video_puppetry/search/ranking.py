@@ -6,7 +6,7 @@ from pathlib import Path
 
 import numpy as np
 
-from ...vision.records import Array
+from ...common.arrays import Array
 from .hits import Hit
 from .index import RATE
 from .query import Query

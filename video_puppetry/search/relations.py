@@ -5,7 +5,7 @@ A doll is posed roughly, so each fact holds to a degree, and none rules a clip o
 
 import numpy as np
 
-from ...vision.records import Array
+from ...common.arrays import Array
 from .pose import AT, figure_of
 
 _SIDED = (

@@ -3,10 +3,10 @@
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
+from ...common.files import write_whole
 from ..mocap.bvh import bvh_text
 from ..mocap.clip import Clip
 from ..mocap.mannequin import Pose, keyed_motion, other_side, pose
-from ..outputs import write_whole
 
 Keys = Sequence[tuple[float, Pose]]
 

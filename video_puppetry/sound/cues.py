@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import TypeAlias
 from xml.etree import ElementTree
 
-from ...vision.records import PuppetryError
+from ...common.errors import PuppetryError
 
 Cue: TypeAlias = tuple[float, str]  # seconds, and one of SHAPES
 

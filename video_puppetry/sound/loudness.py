@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ...vision.records import Array
+from ...common.arrays import Array
 
 LEVEL_RATE = 100  # levels a second
 WINDOW = 0.03  # seconds

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ...vision.records import Array
+from ...common.arrays import Array
 
 _GRAIN, _SLACK = 0.04, 0.008  # seconds
 

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from ...vision.records import Array
+from ...common.arrays import Array
 from .loudness import LEVEL_RATE
 
 if TYPE_CHECKING:

@@ -6,7 +6,7 @@ from typing import Self
 
 import numpy as np
 
-from ...vision.records import Array
+from ...common.arrays import Array
 
 
 class WavWriter:

@@ -7,9 +7,9 @@ from dataclasses import replace
 
 import numpy as np
 
-from ...vision.records import Array
+from ...common.arrays import Array
+from ..curves import quaternions
 from ..curves.smoothing import carried_on, smoothed
-from ..mocap import quaternions
 from ..mocap.clip import Clip
 from ..mocap.humanoid import Humanoid
 from ..mocap.replanting import replanted

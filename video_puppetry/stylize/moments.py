@@ -8,8 +8,8 @@ from collections.abc import Iterable, Iterator, Sequence
 import numpy as np
 from scipy.ndimage import gaussian_filter1d
 
-from ...vision.records import Array
-from ..mocap import quaternions
+from ...common.arrays import Array
+from ..curves import quaternions
 from ..mocap.clip import Clip
 from ..mocap.humanoid import Humanoid, length_of
 

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ...vision.records import Array
+from ...common.arrays import Array
 from .cartoon import exaggerated
 from .moments import keys_of_paths
 from .warp import Timing, warp

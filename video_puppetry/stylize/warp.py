@@ -9,7 +9,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ...vision.records import Array
+from ...common.arrays import Array
 
 LONGEST_EASE = 0.3  # seconds on each side of a key
 

@@ -2,9 +2,9 @@
 
 from collections.abc import Sequence
 
-from ...vision.records import Array
+from ...common.arrays import Array
+from ..curves import quaternions
 from ..curves.smoothing import smoothed
-from ..mocap import quaternions
 
 EDGES = (1, 2, 4, 8)  # hertz at which each band starts
 

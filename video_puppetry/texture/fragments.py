@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ...vision.records import Array
+from ...common.arrays import Array
 
 RATE = 60  # samples a second of the signals that are matched
 _SAMPLES = 12  # that every fragment is rescaled to

@@ -6,7 +6,7 @@ from collections.abc import Collection
 import numpy as np
 from scipy.interpolate import CubicSpline
 
-from ...vision.records import Array
+from ...common.arrays import Array
 
 _FIT = 0.03  # seconds on each side of a join that are drawn toward a quadratic
 _LONGEST_RETURN = 0.25  # seconds from a key, over which a change is undone

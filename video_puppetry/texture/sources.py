@@ -5,11 +5,12 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from ...vision.records import PuppetryError
-from ..mocap import feet, quaternions
+from ...common.errors import PuppetryError
+from ..curves import quaternions
+from ..curves.quaternions import usual
+from ..mocap import feet
 from ..mocap.clip import Clip
 from ..mocap.humanoid import Humanoid, length_of
-from ..mocap.quaternions import usual
 from ..mocap.retarget import Options, as_clip, retarget
 
 SHORTEST = 0.5  # seconds

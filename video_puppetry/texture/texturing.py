@@ -6,9 +6,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ...vision.records import Array, PuppetryError
+from ...common.arrays import Array
+from ...common.errors import PuppetryError
+from ..curves import quaternions
 from ..curves.smoothing import smoothed
-from ..mocap import feet, quaternions
+from ..mocap import feet
 from ..mocap.clip import Clip
 from ..mocap.humanoid import Humanoid
 from ..mocap.replanting import replanted

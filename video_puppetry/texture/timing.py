@@ -6,7 +6,7 @@ import numpy as np
 from scipy.interpolate import PchipInterpolator
 from scipy.ndimage import gaussian_filter1d
 
-from ...vision.records import Array
+from ...common.arrays import Array
 from .fragments import RATE, Piece, Signal, at
 
 _WINDOW = 0.12  # seconds over which a shift is judged

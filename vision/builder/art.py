@@ -3,8 +3,9 @@
 import cv2
 import numpy as np
 
+from ...common.arrays import Array
 from ..images import resize_like, shrink
-from ..records import Array, Cutout
+from ..records import Cutout
 from . import masks
 from .masks import mask_of
 

@@ -6,8 +6,10 @@ from enum import StrEnum
 import cv2
 import numpy as np
 
+from ...common.arrays import Array
+from ...common.errors import PuppetryError
 from ..images import on_white, resize_like, shrink
-from ..records import Array, Cutout, PuppetryError
+from ..records import Cutout
 from . import masks, paper
 from .character import character
 from .ink import ink_strength

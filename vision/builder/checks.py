@@ -5,8 +5,9 @@ from collections.abc import Callable, Mapping
 import cv2
 import numpy as np
 
+from ...common.arrays import Array
 from ..images import resize_like, shrink
-from ..records import Array, Cutout
+from ..records import Cutout
 from ..tracking.align import align
 from ..tracking.frame import Frame
 from ..tracking.geometry import similarity

@@ -5,7 +5,7 @@ from functools import cache, reduce
 import cv2
 import numpy as np
 
-from ..records import Array
+from ...common.arrays import Array
 from . import masks
 from .masks import mask_of
 

@@ -3,7 +3,7 @@
 import cv2
 import numpy as np
 
-from ..records import Array
+from ...common.arrays import Array
 
 
 def mask_of(condition: Array) -> Array:

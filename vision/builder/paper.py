@@ -3,8 +3,8 @@
 import cv2
 import numpy as np
 
+from ...common.arrays import Array
 from ..images import resize_like, shrink
-from ..records import Array
 from . import masks
 from .masks import mask_of
 

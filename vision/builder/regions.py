@@ -3,8 +3,9 @@
 import cv2
 import numpy as np
 
+from ...common.arrays import Array, Point
 from ..images import resize_like
-from ..records import Array, Cutout, Point
+from ..records import Cutout
 from . import masks
 from .build import measure_ink, soft
 from .character import marks

@@ -7,7 +7,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..records import Array, PuppetryError
+from ...common.arrays import Array
+from ...common.errors import PuppetryError
 from .paints import ANKLE, BALLS, ELBOW, HEAD, HIP, KNEE, PAINTS, SHOULDER, WRIST
 
 LIMB_BONES = ((WRIST, ELBOW), (ELBOW, SHOULDER), (HIP, KNEE), (KNEE, ANKLE))

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import cv2
 import numpy as np
 
-from ..records import Array
+from ...common.arrays import Array
 from .paints import BALLS, PAINTS, unit
 
 _DARKEST, _LEAST_COLOUR = 36, 20  # levels of 255

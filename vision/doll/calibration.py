@@ -7,8 +7,9 @@ from typing import NamedTuple
 import cv2
 import numpy as np
 
+from ...common.arrays import Array, Size
+from ...common.errors import PuppetryError
 from ..images import read_colour
-from ..records import Array, PuppetryError, Size
 from .stereo import Rig
 
 LEAST_PAIRS, WORST_RMS = 6, 1.0

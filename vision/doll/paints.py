@@ -4,7 +4,8 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from ..records import Array, PuppetryError
+from ...common.arrays import Array
+from ...common.errors import PuppetryError
 
 PAINTS = ("wrist", "elbow", "shoulder", "head", "hip", "knee", "ankle")
 WRIST, ELBOW, SHOULDER, HEAD, HIP, KNEE, ANKLE = range(7)

@@ -4,13 +4,14 @@ import math
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from ..records import Array, PuppetryError
+from ...common.arrays import Array
+from ...common.errors import PuppetryError
 from .anatomy import Build
 from .blobs import find_blobs
 from .calibration import size_of
-from .merging import Gathering
 from .sides import name_joints
 from .stereo import Rig
+from .view_merging import Gathering
 from .views import Blobs, triangulate
 
 _STILL, _MOVED = 2.0, 5.0  # pixels

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from ..records import Array
+from ...common.arrays import Array
 from .anatomy import LIMB_BONES, Build, Mark, Marks, gap
 from .paints import ANKLE, ELBOW, HEAD, HIP, KNEE, PAINTS, SHOULDER, WRIST, unit
 

@@ -8,7 +8,8 @@ from pathlib import Path
 import cv2
 import numpy as np
 
-from ..records import Array, PuppetryError, Size, check_format
+from ...common.arrays import Array, Size
+from ...common.errors import PuppetryError, check_format
 
 FORMAT = 1
 _LARGEST_FILE = 100_000  # bytes

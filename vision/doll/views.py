@@ -5,7 +5,8 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from ..records import Array, PuppetryError
+from ...common.arrays import Array
+from ...common.errors import PuppetryError
 from .anatomy import LIMB_BONES, Build, Mark, Marks, fitting, gap
 from .blobs import Blob
 from .stereo import Rig

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ..records import Array
+from ...common.arrays import Array
 from .crayon import Sketch, curve, oval
 
 BLUSH = "ff8f9c"

@@ -5,8 +5,8 @@ from collections.abc import Mapping
 import cv2
 import numpy as np
 
+from ...common.arrays import Array
 from ..images import on_white
-from ..records import Array
 from .artwork import BLUSH, eye, sun
 from .crayon import Sketch, curve, oval
 

@@ -6,7 +6,7 @@ import cv2
 import numpy as np
 from scipy.interpolate import CubicSpline
 
-from ..records import Array, Point, Size
+from ...common.arrays import Array, Point, Size
 
 PEN = "33283c"
 

@@ -8,7 +8,8 @@ import cv2
 import numpy as np
 from scipy.interpolate import PchipInterpolator
 
-from ..records import Array, PuppetryError, Size
+from ...common.arrays import Array, Size
+from ...common.errors import PuppetryError
 from ..tracking.geometry import similarity, transform
 
 Key = tuple[float, float, float, float, float]  # seconds, x, y, degrees clockwise, scale

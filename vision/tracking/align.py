@@ -11,11 +11,11 @@ from functools import cached_property
 import cv2
 import numpy as np
 
-from ..records import Array
+from ...common.arrays import Array
 from .frame import Frame
 from .geometry import centre_of, gain_of, transform
 from .model import SHARP, Model, Patches, Smear
-from .process import let_frames_pass
+from .threads import let_frames_pass
 
 # How far shear and perspective may be expected to change in one fit, and to be from flat, in units.
 _SHAPE_CHANGE = np.array([0.008, 0.008, 0.005, 0.005])

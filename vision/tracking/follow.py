@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from ..records import Array, Size
+from ...common.arrays import Array, Size
 from .align import Fit, align
 from .frame import Frame
 from .geometry import AT_REST, Motion, centre_of, gain_of, transform

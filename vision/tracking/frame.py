@@ -2,7 +2,7 @@
 
 import cv2
 
-from ..records import Array
+from ...common.arrays import Array
 
 SOFTENING = 0.9  # pixels of blur on every level: it tames noise and widens what alignment can reach
 

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..records import Array
+from ...common.arrays import Array
 
 
 def similarity(gain: complex, shift: complex = 0j) -> Array:

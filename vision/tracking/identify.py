@@ -11,14 +11,14 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
-from ..records import Array
+from ...common.arrays import Array
 from .align import Fit, explained, same_paper
 from .follow import Sighting, believable, settle
 from .frame import Frame
 from .geometry import fit_similarity, gain_of, similarity, transform
 from .model import SHARP, Model, Smear
-from .process import let_frames_pass
 from .search import flow, search
+from .threads import let_frames_pass
 
 # Longest sides at which frames are searched in turn: the small one is quick, the large one thorough.
 SEARCH_SIZES = (280, 400, 280, 400, 280, 400, 640)

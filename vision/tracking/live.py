@@ -9,13 +9,14 @@ from concurrent.futures import Future, ThreadPoolExecutor
 from queue import SimpleQueue
 from typing import Self
 
-from ..records import Array, Sample
+from ...common.arrays import Array
+from ..records import Sample
 from .follow import Sighting
 from .frame import Frame
 from .identify import SEARCH_SIZES, Recogniser, frame_features
 from .model import Model
 from .poses import Poser
-from .process import RightOfWay, give_way
+from .threads import RightOfWay, give_way
 from .tracker import Seen, Tracker
 
 SEARCH_PAUSE = 0.02  # seconds between searches while a puppet may turn up

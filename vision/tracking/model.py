@@ -7,7 +7,8 @@ from functools import cached_property
 import cv2
 import numpy as np
 
-from ..records import Array, Cutout
+from ...common.arrays import Array
+from ..records import Cutout
 from .geometry import Motion, fit_similarity, gain_of, pixels_at, similarity, transform
 
 REACH = 0.12  # how far round the character its surroundings are kept, in units

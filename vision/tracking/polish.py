@@ -5,7 +5,8 @@ from collections.abc import Mapping, Sequence
 
 import numpy as np
 
-from ..records import Array, Pose, Sample, State
+from ...common.arrays import Array
+from ..records import Pose, Sample, State
 from .model import Model
 
 LONGEST_FILL = 0.5  # seconds

@@ -2,7 +2,8 @@
 
 from collections.abc import Mapping, Sequence
 
-from ..records import Pose, Sample, Size, State
+from ...common.arrays import Size
+from ..records import Pose, Sample, State
 from .depth import DepthOrder, Evidence
 from .follow import Sighting, in_view
 from .frame import Frame

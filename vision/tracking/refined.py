@@ -7,7 +7,8 @@ from collections.abc import Callable, Iterable, Iterator, Mapping
 from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass, replace
 
-from ..records import Array, Sample
+from ...common.arrays import Array
+from ..records import Sample
 from .align import same_paper
 from .depth import Evidence
 from .follow import COASTING, Sighting, believable, settle

@@ -6,7 +6,7 @@ import math
 import cv2
 import numpy as np
 
-from ..records import Array
+from ...common.arrays import Array
 from .frame import Frame
 from .geometry import AT_REST, Motion, gain_of, similarity
 from .model import Model, Smear

@@ -1,0 +1,81 @@
+"""The parts of commands that need a scene. Blender must have been started."""
+
+import contextlib
+from collections.abc import Mapping
+from pathlib import Path
+
+import bpy
+
+from ..common.errors import PuppetryError
+from ..common.files import check_writable
+from ..operators.activity import Activity
+from ..operators.film.rendering import render_film
+from ..operators.puppets.cutouts import add_cutout
+from ..operators.puppets.sample import build_sample
+from ..video_puppetry.blender.baking import bake
+from ..video_puppetry.blender.core import viewport
+from ..video_puppetry.blender.core.ids import new_id
+from ..video_puppetry.blender.film import takes
+from ..video_puppetry.blender.film.mp4_settings import prepare_film
+from ..video_puppetry.blender.puppets import stage
+from ..video_puppetry.takes.plan import Plan
+from ..video_puppetry.takes.take import Take
+from ..vision.builder.build import Built
+from .progress import bar
+
+
+def stage_take(
+    built: Mapping[str, Built], take: Take, rate: float, blend: Path | None, film: Path | None
+) -> None:
+    """`take` knows its puppets by their names in `built`."""
+    scene = bpy.context.scene
+    whole = max(1, round(rate))
+    # The scene is new, so it takes the footage's rate. An odd one is a phone's average, and is rounded.
+    scene.render.fps, scene.render.fps_base = whole, 1.001 if abs(rate * 1.001 - whole) < 0.002 else 1.0
+    scene.render.resolution_x, scene.render.resolution_y = take.size
+    ids = {name: add_cutout(scene, name, one).video_puppetry.id for name, one in built.items()}
+    take = Take(take.size, take.times, {ids[name]: track for name, track in take.tracks.items()})
+    takes.add_take(scene, new_id(), take, {puppet: name for name, puppet in ids.items()}, Plan())
+    stage.set_up_stage(scene, take.size)
+    bake(scene)
+    _deliver(scene, blend, film)
+
+
+def demo(folder: Path) -> None:
+    blend, film = folder / "demo.blend", folder / "demo.mp4"
+    check_writable(blend)
+    activity, empty = Activity(), bpy.context.scene
+    with bar("", 100, "%") as progress:
+        for _ in activity.run_here(build_sample(activity, folder / "footage")):
+            progress.set_description(activity.snapshot.title, refresh=False)
+            progress.update(round(100 * (activity.snapshot.progress or 0)) - progress.n)
+    bpy.data.scenes.remove(empty)
+    _deliver(bpy.context.scene, blend, film)
+    print(f"{blend}\n{film}")
+
+
+def _deliver(scene: bpy.types.Scene, blend: Path | None, film: Path | None) -> None:
+    if blend:
+        prepare_film(scene, blend.absolute().with_name("film.mp4"))
+        scene.render.filepath = "//film.mp4"
+        for screen in bpy.data.screens:
+            viewport.look_at_stage(screen)
+        try:
+            with contextlib.redirect_stdout(None):
+                # With compression, Blender would not notice a full disk, and would keep the torn file.
+                bpy.ops.wm.save_as_mainfile(
+                    filepath=str(blend.absolute()), compress=False, relative_remap=False
+                )
+        except RuntimeError as error:
+            raise PuppetryError(f"Cannot write {blend}. Is the disk full?") from error
+    if film:
+        _render(scene, film.absolute())
+
+
+def _render(scene: bpy.types.Scene, film: Path) -> None:
+    with bar("Rendering", scene.frame_end - scene.frame_start + 1, "frame") as progress:
+        bpy.app.handlers.render_post.append(lambda *_: progress.update())
+        try:
+            render_film(scene, film, in_background=False)
+        finally:
+            bpy.app.handlers.render_post.pop()

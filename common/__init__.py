@@ -1,0 +1,1 @@
+"""What every layer needs: the error type, array types, files and progress."""

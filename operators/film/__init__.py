@@ -1,0 +1,1 @@
+"""Operators that edit, bake and render the film."""

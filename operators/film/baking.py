@@ -1,0 +1,116 @@
+"""Baking, and fixing a bake by hand."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+import bpy
+from bpy.props import IntProperty
+
+from ...common.errors import PuppetryError
+from ...common.progress import T, Work
+from ...video_puppetry.blender import baking
+from ...video_puppetry.blender.core import nla
+from ...video_puppetry.blender.film import fixes, timeline
+from ...video_puppetry.blender.pads import characters
+from ...video_puppetry.blender.puppets import cast
+from ...video_puppetry.live.ui_state import now
+from ..base import PuppetryOperator, explained_failures
+
+
+def settings_changed(scene: bpy.types.Scene) -> None:
+    scene.video_puppetry.is_stale = True
+    if scene.video_puppetry.auto_bake and now.activity is None and not bpy.app.is_job_running("RENDER"):
+        try:
+            with explained_failures():
+                baking.bake(scene)
+        except PuppetryError as error:  # a property's update cannot report
+            now.problem = str(error)
+
+
+@contextmanager
+def under_performance(scene: bpy.types.Scene, rig: bpy.types.Object) -> Iterator[None]:
+    """For work on a rig's own motion. What it performed on the pads then goes back on top."""
+    if rig.type != "ARMATURE" or not nla.baked_strip(rig)[1]:
+        yield
+        return
+    with nla.baked_aside(rig, scene):
+        yield
+    if rig in characters.characters_of(scene).values():
+        baking.bake(scene)
+
+
+def on_own_motion(scene: bpy.types.Scene, rig: bpy.types.Object, work: Work[T]) -> Work[T]:
+    with under_performance(scene, rig):
+        return (yield from work)
+
+
+class EditsFilm(PuppetryOperator):
+    """For operators whose changes are baked as a setting's are."""
+
+    def execute(self, context: bpy.types.Context) -> set[str]:
+        if (result := super().execute(context)) == {"FINISHED"}:
+            settings_changed(context.scene)
+        return result
+
+
+class VIDEO_PUPPETRY_OT_bake(PuppetryOperator):
+    bl_idname = "video_puppetry.bake"
+    bl_label = "Bake"
+    bl_description = "Make the film's keys and sound anew from its takes and settings. Your fixes are kept"
+
+    def act(self, context: bpy.types.Context) -> None:
+        for note in baking.bake(context.scene):
+            self.report({"WARNING"}, note)
+
+
+def _baked_selection(context: bpy.types.Context) -> list[bpy.types.Object]:
+    chosen = context.selected_objects or filter(None, [cast.active_puppet(context.scene)])
+    return [obj for obj in chosen if cast.is_puppet(obj) and nla.baked_strip(obj)[1]]
+
+
+class _OnBakedPuppets:
+    @classmethod
+    def obstacle(cls, context: bpy.types.Context) -> str:
+        return "" if _baked_selection(context) else "Select a puppet that has been performed"
+
+
+class VIDEO_PUPPETRY_OT_key_fix(_OnBakedPuppets, EditsFilm):
+    bl_idname = "video_puppetry.key_fix"
+    bl_label = "Key Fix"
+    bl_description = (
+        "Move, turn or scale a puppet on this frame, then press this to key the change on top of its takes"
+    )
+    bl_options = {"REGISTER", "UNDO"}
+
+    ease: IntProperty(name="Ease", description="Frames over which the fix fades in and out", default=8, min=1)
+
+    def act(self, context: bpy.types.Context) -> None:
+        frame = context.scene.frame_current
+        span = timeline.span_at(
+            timeline.baked_spans(context.scene) or [timeline.span_of(context.scene)], frame
+        )
+        for obj in _baked_selection(context):
+            fixes.key_fix(obj, frame, self.ease, span)
+
+
+class VIDEO_PUPPETRY_OT_edit_keys(_OnBakedPuppets, PuppetryOperator):
+    bl_idname = "video_puppetry.edit_keys"
+    bl_label = "Edit Keys"
+    bl_description = (
+        "Show the baked curves in the Graph Editor, or go back to the fixes. "
+        "Edits to them last until the puppet's motion is baked differently"
+    )
+
+    def act(self, context: bpy.types.Context) -> None:
+        for obj in _baked_selection(context):
+            data = obj.animation_data
+            if data.use_tweak_mode:
+                data.use_tweak_mode = False
+                continue
+            baked_track, baked = nla.baked_strip(obj)
+            for strip in (strip for track in data.nla_tracks for strip in track.strips):
+                strip.select = strip == baked
+            data.nla_tracks.active, data.use_tweak_mode = baked_track, True
+
+
+CLASSES = (VIDEO_PUPPETRY_OT_bake, VIDEO_PUPPETRY_OT_key_fix, VIDEO_PUPPETRY_OT_edit_keys)

@@ -1,0 +1,122 @@
+"""Rendering the film. Blender writes straight to the file, so an earlier film waits aside meanwhile."""
+
+from collections.abc import Callable
+from pathlib import Path
+
+import bpy
+from bpy.props import StringProperty
+
+from ...common.errors import PuppetryError
+from ...video_puppetry.blender import baking
+from ...video_puppetry.blender.core import viewport
+from ...video_puppetry.blender.core.ids import new_id
+from ...video_puppetry.blender.film import mp4_settings
+from ...video_puppetry.blender.puppets import stage
+from ...video_puppetry.live.ui_state import now
+from ...vision import mp4
+from ..base import PuppetryOperator, SavesFile, shows
+
+_watchers: list[Callable[[], float | None]] = []
+
+
+class _Render:
+    def __init__(self, path: Path, wanted: Path, frames: int) -> None:
+        self._path, self._wanted, self._frames_left = path, wanted, frames
+        self._earlier = path.with_name(f"{path.stem[:100]} before {new_id()[:4]}.mp4")
+        if path.is_file():
+            path.rename(self._earlier)
+        # Counted, since Blender calls a render complete even if a change of frame has cut it short.
+        bpy.app.handlers.render_write.append(self._count)
+
+    def _count(self, *_: object) -> None:
+        self._frames_left -= 1
+
+    def end(self) -> str:
+        """Returns what went wrong, if anything did."""
+        if self._count in bpy.app.handlers.render_write:  # loading a file drops it
+            bpy.app.handlers.render_write.remove(self._count)
+        is_whole = mp4.is_whole(self._path)
+        if self._frames_left == 0 and is_whole:
+            self._path.replace(self._wanted)
+            self._earlier.unlink(missing_ok=True)
+            return ""
+        cause = (
+            "The render was stopped"
+            if is_whole
+            else f"{self._wanted.name} could not be written, as on a full disk"
+        )
+        if self._earlier.exists():
+            self._earlier.replace(self._path)
+            return f"{cause}. The earlier film is kept"
+        if not is_whole:
+            self._path.unlink(missing_ok=True)
+        return cause
+
+    def watch(self) -> float | None:
+        if bpy.app.is_job_running("RENDER"):
+            return 0.3
+        _watchers.clear()
+        now.problem = self.end()
+        viewport.redraw()
+        return None
+
+
+def render_film(scene: bpy.types.Scene, path: Path, in_background: bool) -> None:
+    """In the background, Blender shows its own progress and Esc cancels."""
+    mp4_settings.make_sides_even(scene.render)
+    baking.bake_for_render(scene)
+    # Blender would read a # in the name as a frame number.
+    written = path.with_name(path.name.replace("#", new_id()[:4]))
+    mp4_settings.prepare_film(scene, written)
+    render = _Render(written, path, len(range(scene.frame_start, scene.frame_end + 1, scene.frame_step)))
+    try:
+        bpy.ops.render.render(
+            "INVOKE_DEFAULT" if in_background else "EXEC_DEFAULT", animation=True, scene=scene.name
+        )
+    except RuntimeError as error:
+        raise PuppetryError(f"The render failed ({str(error).strip()}). {render.end()}") from error
+    except KeyboardInterrupt:
+        render.end()
+        raise
+    if in_background:
+        _watchers.append(render.watch)
+        bpy.app.timers.register(_watchers[-1], first_interval=0.3, persistent=True)
+    elif fault := render.end():
+        raise PuppetryError(fault)
+
+
+def stop_watching() -> None:
+    """A render that is still going leaves both films."""
+    for watcher in filter(bpy.app.timers.is_registered, _watchers):
+        bpy.app.timers.unregister(watcher)
+    _watchers.clear()
+
+
+class VIDEO_PUPPETRY_OT_render_film(SavesFile, PuppetryOperator):
+    bl_idname = "video_puppetry.render_film"
+    bl_label = "Render MP4"
+    bl_description = "Render the scene's frames to an H.264 film"
+
+    suffix = ".mp4"
+    filepath: StringProperty(name="File", description="Where to write the film", subtype="FILE_PATH")
+    filter_movie: shows("film")
+    filter_folder: shows("folder")
+
+    @classmethod
+    def obstacle(cls, context: bpy.types.Context) -> str:
+        if _watchers:
+            return "A film is being rendered"
+        if stage.is_wanted(context.scene):
+            return "Press Set Up Stage first"
+        return "" if context.scene.camera else "Add a camera to the scene first"
+
+    def invoke(self, context: bpy.types.Context, event: bpy.types.Event) -> set[str]:
+        if not self.filepath:
+            self.filepath = str(Path(bpy.data.filepath or Path.home() / "film").with_suffix(".mp4"))
+        return super().invoke(context, event)
+
+    def act(self, context: bpy.types.Context) -> None:
+        render_film(context.scene, self.target, self.is_in_window)
+
+
+CLASSES = (VIDEO_PUPPETRY_OT_render_film,)

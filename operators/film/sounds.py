@@ -1,0 +1,73 @@
+"""Adding sounds and their mouth cues."""
+
+import json
+from pathlib import Path
+
+import bpy
+from bpy.props import StringProperty
+
+from ...video_puppetry.blender.film import sounds, timeline
+from ..base import ChoosesFile, shows
+from .baking import EditsFilm
+
+
+class VIDEO_PUPPETRY_OT_add_sound(ChoosesFile, EditsFilm):
+    bl_idname = "video_puppetry.add_sound"
+    bl_label = "Add Sound"
+    bl_description = "Add dialogue, music or a noise at the playhead, from any file that Blender can play"
+
+    filepath: StringProperty(name="File", description="The sound", subtype="FILE_PATH")
+    filter_sound: shows("sound")
+    filter_movie: shows("film")
+    filter_folder: shows("folder")
+
+    def act(self, context: bpy.types.Context) -> None:
+        scene = context.scene
+        timeline.find_scene(scene)
+        span = timeline.span_at(timeline.lay_out(scene), scene.frame_current)
+        start = max(scene.frame_current - span.first, 0) / span.pace
+        sounds.add_sound(
+            scene, Path(bpy.path.abspath(self.filepath)), span.id, start, scene.video_puppetry.speaker
+        )
+
+
+class VIDEO_PUPPETRY_OT_load_cues(ChoosesFile, EditsFilm):
+    bl_idname = "video_puppetry.load_cues"
+    bl_label = "Load Rhubarb Cues"
+    bl_description = "Take this sound's mouth shapes from a TSV, JSON, XML or DAT file of Rhubarb Lip Sync"
+
+    filepath: StringProperty(name="File", description="The cues", subtype="FILE_PATH")
+
+    @classmethod
+    def obstacle(cls, context: bpy.types.Context) -> str:
+        settings = context.scene.video_puppetry
+        return "" if settings.active_sound < len(settings.sounds) else "Add a sound first"
+
+    def act(self, context: bpy.types.Context) -> None:
+        from ...video_puppetry.sound.cues import read_cues
+
+        settings, cues = context.scene.video_puppetry, read_cues(Path(bpy.path.abspath(self.filepath)))
+        stored = settings.sounds[settings.active_sound]
+        stored.cues = json.dumps(cues)
+        if cues[-1][0] > stored.seconds + 0.5:
+            self.report(
+                {"WARNING"},
+                f"The cues last {cues[-1][0]:.1f} s and the sound {stored.seconds:.1f} s. Are they its own?",
+            )
+
+
+class VIDEO_PUPPETRY_OT_clear_cues(EditsFilm):
+    bl_idname = "video_puppetry.clear_cues"
+    bl_label = "Clear Cues"
+    bl_description = "Move the mouth by this sound's loudness again"
+
+    @classmethod
+    def obstacle(cls, context: bpy.types.Context) -> str:
+        return VIDEO_PUPPETRY_OT_load_cues.obstacle(context)
+
+    def act(self, context: bpy.types.Context) -> None:
+        settings = context.scene.video_puppetry
+        settings.sounds[settings.active_sound].cues = ""
+
+
+CLASSES = (VIDEO_PUPPETRY_OT_add_sound, VIDEO_PUPPETRY_OT_load_cues, VIDEO_PUPPETRY_OT_clear_cues)

@@ -1,0 +1,1 @@
+"""Operators that import, stylize and retarget mocap."""

@@ -1,0 +1,165 @@
+"""Slow in and slow out, and the cartoon filter, on any animated object."""
+
+from types import ModuleType
+from typing import Any
+
+import bpy
+from bpy.props import EnumProperty, FloatProperty
+
+from ...common.errors import PuppetryError
+from ...common.progress import Work
+from ...video_puppetry.blender.core import nla
+from ...video_puppetry.blender.core.versions import require_readable
+from ...video_puppetry.blender.mocap import moment_markers
+from ...video_puppetry.blender.puppets import cast
+from ...video_puppetry.live.ui_state import now
+from ..activity import Activity, ActivityOperator, Steps
+from ..base import PuppetryOperator, explained_failures, tip_of
+from ..film.baking import under_performance
+
+
+def _styling() -> ModuleType:
+    from ...video_puppetry.blender.mocap import stylize  # SciPy loads slowly
+
+    return stylize
+
+
+def settings_changed(scene: bpy.types.Scene, obj: bpy.types.Object) -> None:
+    try:
+        with explained_failures():
+            require_readable(obj)
+            _styling().restyle(scene, obj)
+    except PuppetryError as error:  # a property's update cannot report
+        now.problem = str(error)
+
+
+class _OnStylized(PuppetryOperator):
+    @classmethod
+    def obstacle(cls, context: bpy.types.Context) -> str:
+        return (
+            ""
+            if context.object and context.object.video_puppetry_mocap.original
+            else "Stylize an object first"
+        )
+
+
+class VIDEO_PUPPETRY_OT_stylize(ActivityOperator):
+    bl_idname = "video_puppetry.stylize"
+    bl_label = "Stylize"
+    bl_description = "Find the key moments of this object's action, and slow into and out of them"
+
+    @classmethod
+    def obstacle(cls, context: bpy.types.Context) -> str:
+        obj = context.object
+        if obj and obj.video_puppetry_mocap.original:
+            return ""
+        if obj and cast.is_puppet(obj) and nla.baked_strip(obj)[1]:
+            return "Its keys come from takes. A paper puppet is stylized under Cast > Motion"
+        if not (obj and (data := obj.animation_data) and (data.action or data.nla_tracks)):
+            return "Select an object that has an action"
+        has_action = nla.strip_named(obj, nla.OWN) or (data.action and not nla.baked_strip(obj)[1])
+        return (
+            ""
+            if has_action
+            else "Its motion is in strips or layers. Stylize before placing, or Bake Down a texture first"
+        )
+
+    def steps(self, activity: Activity) -> Steps:
+        return activity.change("Finding key moments", _stylized(activity.scene, bpy.context.object))
+
+
+def _stylized(scene: bpy.types.Scene, obj: bpy.types.Object) -> Work[str]:
+    with under_performance(scene, obj):
+        yield from (_styling().find_keys if obj.video_puppetry_mocap.original else _styling().start)(
+            scene, obj
+        )
+    count = len(moment_markers.moments_of(scene, obj)["Key"])
+    return f'"{obj.name}" has {count} key moments, marked on the timeline'
+
+
+class VIDEO_PUPPETRY_OT_use_markers(_OnStylized):
+    bl_idname = "video_puppetry.use_markers"
+    bl_label = "Use Markers"
+    bl_description = "Show this object's markers, and follow them after you have moved or deleted some"
+
+    def act(self, context: bpy.types.Context) -> None:
+        moment_markers.show(context.scene, context.object)
+        _styling().restyle(context.scene, context.object)
+
+
+class VIDEO_PUPPETRY_OT_add_moment(_OnStylized):
+    bl_idname = "video_puppetry.add_moment"
+    bl_label = "Add Marker"
+    bl_description = "Mark the current frame of the original motion"
+
+    kind: EnumProperty(
+        name="Kind",
+        description="What to mark it as",
+        items=(
+            ("Key", "Key", "Slow down round it"),
+            ("Pin", "Pin", "Keep it on this frame, without slowing"),
+            ("Protect", "Protect", "Between two of these, play the motion as it is"),
+        ),
+    )
+
+    @classmethod
+    def description(cls, _context: bpy.types.Context, properties: Any) -> str:
+        return tip_of(properties, "kind")
+
+    def act(self, context: bpy.types.Context) -> None:
+        moment_markers.show(context.scene, context.object)
+        context.scene.timeline_markers.new(self.kind, frame=context.scene.frame_current)
+        _styling().restyle(context.scene, context.object)
+
+
+class VIDEO_PUPPETRY_OT_share_warp(_OnStylized):
+    bl_idname = "video_puppetry.share_warp"
+    bl_label = "Share with Selected"
+    bl_description = "Give the selected props, and shape keys, the active object's timing"
+
+    def act(self, context: bpy.types.Context) -> None:
+        shared = [
+            _styling().share(context.scene, context.object, other) for other in context.selected_objects
+        ]
+        if not any(shared):
+            raise PuppetryError("Also select an object that has an action of its own, or keyed shape keys")
+
+
+class VIDEO_PUPPETRY_OT_apply_style(_OnStylized):
+    bl_idname = "video_puppetry.apply_style"
+    bl_label = "Apply"
+    bl_description = "Key the result into a new action. The original stays in the file"
+    bl_options = {"REGISTER", "UNDO"}
+
+    tolerance: FloatProperty(
+        name="Key Tolerance",
+        description="Leave out keys while no channel strays by more",
+        min=0,
+        soft_max=0.02,
+        precision=4,
+        step=0.1,
+    )
+
+    def act(self, context: bpy.types.Context) -> None:
+        with under_performance(context.scene, context.object):
+            _styling().apply(context.scene, context.object, self.tolerance)
+
+
+class VIDEO_PUPPETRY_OT_remove_style(_OnStylized):
+    bl_idname = "video_puppetry.remove_style"
+    bl_label = "Remove"
+    bl_description = "Go back to the original action"
+
+    def act(self, context: bpy.types.Context) -> None:
+        with under_performance(context.scene, context.object):
+            _styling().stop(context.scene, context.object)
+
+
+CLASSES = (
+    VIDEO_PUPPETRY_OT_stylize,
+    VIDEO_PUPPETRY_OT_use_markers,
+    VIDEO_PUPPETRY_OT_add_moment,
+    VIDEO_PUPPETRY_OT_share_warp,
+    VIDEO_PUPPETRY_OT_apply_style,
+    VIDEO_PUPPETRY_OT_remove_style,
+)

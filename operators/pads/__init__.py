@@ -1,0 +1,1 @@
+"""Operators that set up and perform the pose pads."""

@@ -1,0 +1,260 @@
+"""Setting up the pose pads: characters, their bins, their poses and their faces."""
+
+import json
+from pathlib import Path
+from typing import Any
+
+import bpy
+from bpy.props import BoolProperty, EnumProperty, StringProperty
+
+from ...common.errors import PuppetryError
+from ...video_puppetry.blender.core import nla, pose_values
+from ...video_puppetry.blender.film import timeline
+from ...video_puppetry.blender.pads import base_motion, characters, pose_assets
+from ...video_puppetry.blender.rigs import armatures
+from ...video_puppetry.pads import printing
+from ..base import PuppetryOperator, SavesPage, armature_obstacle, page_path, tip_of
+from ..film.baking import EditsFilm, settings_changed
+
+_listed: list[tuple[str, str, str]] = []  # Blender needs a menu's items kept alive
+
+
+def _rig(context: bpy.types.Context) -> bpy.types.Object:
+    return context.scene.video_puppetry_pads.rig
+
+
+def _face_option() -> Any:
+    return BoolProperty(
+        name="Face", description="A face, and not a pose of the bin", options={"SKIP_SAVE", "HIDDEN"}
+    )
+
+
+class _OnCharacter(PuppetryOperator):
+    @classmethod
+    def obstacle(cls, context: bpy.types.Context) -> str:
+        return "" if _rig(context) else "Add a character first"
+
+
+class VIDEO_PUPPETRY_OT_add_character(PuppetryOperator):
+    bl_idname = "video_puppetry.add_character"
+    bl_label = "Add Character"
+    bl_description = "Put the active armature on the pads. Its pose now is how it idles"
+
+    @classmethod
+    def obstacle(cls, context: bpy.types.Context) -> str:
+        return armature_obstacle(context)
+
+    def act(self, context: bpy.types.Context) -> None:
+        characters.add_character(context.scene, context.object)
+
+
+class VIDEO_PUPPETRY_OT_edit_pads(_OnCharacter, EditsFilm):
+    bl_idname = "video_puppetry.edit_pads"
+    bl_label = "Edit"
+    bl_description = "Change the characters and their bins"
+
+    action: EnumProperty(
+        name="Action",
+        description="What to do",
+        items=(
+            ("LEFT", "Move Left", "Move the character's column to the left of the map"),
+            ("RIGHT", "Move Right", "Move the character's column to the right of the map"),
+            ("REMOVE", "Remove", "Take the character off the pads. It keeps its poses and its baked keys"),
+            ("IDLE", "Set Idle", "Make its pose now the one that it has while nobody performs it"),
+            ("ADD_BIN", "Add Bin", "Add a bin: poses that blend with one another, on a pad of their own"),
+            ("REMOVE_BIN", "Remove Bin", "Delete the chosen bin and its poses"),
+        ),
+    )
+
+    @classmethod
+    def description(cls, _context: bpy.types.Context, properties: Any) -> str:
+        return tip_of(properties, "action")
+
+    @classmethod
+    def obstacle(cls, context: bpy.types.Context) -> str:
+        return "" if context.scene.video_puppetry_pads.columns else "Add a character first"
+
+    def act(self, context: bpy.types.Context) -> None:
+        settings = context.scene.video_puppetry_pads
+        at, last = min(settings.active_column, len(settings.columns) - 1), len(settings.columns) - 1
+        if self.action in ("LEFT", "RIGHT"):
+            settings.active_column = min(max(at + (1 if self.action == "RIGHT" else -1), 0), last)
+            settings.columns.move(at, settings.active_column)
+        elif self.action == "REMOVE" or settings.rig is None:
+            settings.columns.remove(at)
+            settings.active_column = max(min(at, last - 1), 0)
+        elif self.action == "IDLE":
+            characters.set_idle(settings.rig)
+        elif self.action == "ADD_BIN":
+            own = settings.rig.video_puppetry_character
+            name = timeline.unused_name(own.bins, "Bin")
+            own.bins.add().name = name
+            own.active_bin = len(own.bins) - 1
+        elif (own := settings.rig.video_puppetry_character).bin is not None:
+            own.bins.remove(own.active_bin)
+            own.active_bin = max(own.active_bin - 1, 0)
+
+
+def _captured(rig: bpy.types.Object, is_face: bool) -> dict[str, list[float]]:
+    """A body pose leaves shape keys to the faces."""
+    idle = characters.idle_of(rig)
+    values = pose_values.changes(
+        base_motion.rebased(bpy.context.scene, rig, pose_values.values_now(rig), idle, onto_idle=True), idle
+    )
+    if is_face and not values:
+        raise PuppetryError("The character is in its idle pose. Move its face's bones or shape keys first")
+    return {path: own for path, own in values.items() if is_face or not path.startswith(pose_values.SHAPE)}
+
+
+class VIDEO_PUPPETRY_OT_add_pose(_OnCharacter):
+    bl_idname = "video_puppetry.add_pose"
+    bl_label = "Add Current Pose"
+    bl_description = "Add the character's pose as it is now"
+
+    name: StringProperty(name="Name", description="What the pose is called", default="Pose")
+    face: _face_option()
+
+    def invoke(self, context: bpy.types.Context, _event: bpy.types.Event) -> set[str]:
+        return context.window_manager.invoke_props_dialog(self, confirm_text="Add")
+
+    def act(self, context: bpy.types.Context) -> None:
+        characters.add_pose(_rig(context), self.name, _captured(_rig(context), self.face), self.face)
+
+
+class VIDEO_PUPPETRY_OT_add_pose_asset(_OnCharacter):
+    bl_idname = "video_puppetry.add_pose_asset"
+    bl_label = "Add from Pose Library"
+    bl_description = "Add a pose asset from this file or from one of your asset libraries"
+    bl_property = "choice"
+
+    choice: EnumProperty(
+        name="Pose", description="A pose asset", items=lambda _self, _context: _listed, options={"SKIP_SAVE"}
+    )
+    asset: StringProperty(name="Asset", description="The name of the pose's action", options={"SKIP_SAVE"})
+    filepath: StringProperty(
+        name="File", description="Its .blend, unless it is in this one", options={"SKIP_SAVE"}
+    )
+    face: _face_option()
+
+    def invoke(self, context: bpy.types.Context, _event: bpy.types.Event) -> set[str]:
+        assets = pose_assets.pose_assets()
+        _listed[:] = [
+            (json.dumps(asset), f"{asset[0]}  ({Path(asset[1]).stem or 'this file'})", "") for asset in assets
+        ]
+        if not _listed:
+            self.report({"ERROR"}, "There are no pose assets. Make some with Pose > Create Pose Asset")
+            return {"CANCELLED"}
+        context.window_manager.invoke_search_popup(self)
+        return {"INTERFACE"}
+
+    def act(self, context: bpy.types.Context) -> None:
+        name, path = (self.asset, self.filepath) if self.asset or not _listed else json.loads(self.choice)
+        values = pose_assets.read_asset(name, path, characters.idle_of(_rig(context)))
+        characters.add_pose(_rig(context), name, values, self.face)
+
+
+class VIDEO_PUPPETRY_OT_add_shape_faces(_OnCharacter, EditsFilm):
+    bl_idname = "video_puppetry.add_shape_faces"
+    bl_label = "Add Shape Keys"
+    bl_description = "Make a face of each shape key of the character's meshes"
+
+    def act(self, context: bpy.types.Context) -> None:
+        rig = _rig(context)
+        shapes = {
+            block.name: block.path_from_id("value")
+            for key in pose_values.shape_keys_of(rig)
+            for block in key.key_blocks[1:]
+        }
+        if not shapes:
+            raise PuppetryError(f'No mesh of "{rig.name}" has shape keys')
+        for name in (name for name in shapes if name not in rig.video_puppetry_character.faces):
+            characters.add_pose(rig, name, {shapes[name]: [1.0]}, is_face=True)
+
+
+class VIDEO_PUPPETRY_OT_edit_pose(_OnCharacter):
+    bl_idname = "video_puppetry.edit_pose"
+    bl_label = "Pose"
+    bl_description = "Work on the chosen pose"
+
+    action: EnumProperty(
+        name="Action",
+        description="What to do",
+        items=(
+            ("SHOW", "Show", "Put the character in the chosen pose"),
+            ("REPLACE", "Replace", "Make the chosen pose the character's present one"),
+            ("REMOVE", "Remove", "Delete the chosen pose. Takes idle where they used it"),
+        ),
+    )
+    face: _face_option()
+
+    @classmethod
+    def description(cls, _context: bpy.types.Context, properties: Any) -> str:
+        return tip_of(properties, "action")
+
+    def act(self, context: bpy.types.Context) -> None:
+        rig = _rig(context)
+        own = rig.video_puppetry_character
+        owner, index = (own, "active_face") if self.face else (own.bin, "active_pose")
+        poses = own.faces if self.face else owner.poses if owner else ()
+        if not poses or (at := getattr(owner, index)) >= len(poses):
+            raise PuppetryError("Choose a pose first")
+        if self.action == "SHOW":
+            idle = characters.idle_of(rig)
+            pose_values.set_values(
+                rig,
+                base_motion.rebased(
+                    context.scene, rig, idle | json.loads(poses[at].values), idle, onto_idle=False
+                ),
+            )
+            return
+        if self.action == "REPLACE":
+            poses[at].values = json.dumps(_captured(rig, self.face))
+        else:
+            poses.remove(at)
+            setattr(owner, index, max(at - 1, 0))
+        if nla.baked_strip(rig)[1]:
+            settings_changed(context.scene)
+
+
+class VIDEO_PUPPETRY_OT_edit_weights(PuppetryOperator):
+    bl_idname = "video_puppetry.edit_weights"
+    bl_label = "Edit Weights"
+    bl_description = (
+        "Select the Empty whose curves are this character's weights. Edit them, and then press Bake"
+    )
+
+    @classmethod
+    def obstacle(cls, context: bpy.types.Context) -> str:
+        holder = _rig(context) and _rig(context).video_puppetry_character.weights
+        return "" if holder and holder.name in context.view_layer.objects else "Record this character first"
+
+    def act(self, context: bpy.types.Context) -> None:
+        armatures.leave_pose_mode(context)
+        armatures.select_only(context, _rig(context).video_puppetry_character.weights)
+
+
+class VIDEO_PUPPETRY_OT_print_pads(SavesPage, _OnCharacter):
+    bl_idname = "video_puppetry.print_pads"
+    bl_label = "Save Map"
+    bl_description = (
+        "Save the pad map as a page to print. Lay it on the desk, and mark its corners under Source"
+    )
+
+    filepath: page_path("pad map.svg")
+
+    def act(self, context: bpy.types.Context) -> None:
+        if not (desk := characters.desk_of(context.scene)).columns:
+            raise PuppetryError("No character of the pads is in this scene")
+        self.save(printing.svg_of(desk))
+
+
+CLASSES = (
+    VIDEO_PUPPETRY_OT_add_character,
+    VIDEO_PUPPETRY_OT_edit_pads,
+    VIDEO_PUPPETRY_OT_add_pose,
+    VIDEO_PUPPETRY_OT_add_pose_asset,
+    VIDEO_PUPPETRY_OT_add_shape_faces,
+    VIDEO_PUPPETRY_OT_edit_pose,
+    VIDEO_PUPPETRY_OT_edit_weights,
+    VIDEO_PUPPETRY_OT_print_pads,
+)

@@ -1,0 +1,1 @@
+"""Operators that make, join and perform paper puppets."""

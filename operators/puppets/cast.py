@@ -1,0 +1,186 @@
+"""Adding puppets to the cast, and taking them out."""
+
+from pathlib import Path
+
+import bpy
+from bpy.props import StringProperty
+
+from ...common.arrays import Array
+from ...common.errors import PuppetryError
+from ...video_puppetry.blender.core import images, viewport
+from ...video_puppetry.blender.properties import source_of
+from ...video_puppetry.blender.puppets import cast, joints
+from ...video_puppetry.live.ui_state import Request, Snapshot
+from ..activity import Activity, ActivityOperator, Steps
+from ..base import ChoosesFile, ChoosesFiles, PuppetryOperator, shows
+from ..film.baking import EditsFilm
+from ..recording.source import NeedsSource, watch, watch_title
+
+
+def puppet_obstacle(context: bpy.types.Context) -> str:
+    obj = cast.active_puppet(context.scene)
+    if obj is None:
+        return "Choose a puppet in the cast first"
+    return "This puppet is linked from another file. Append it to change it" if obj.library else ""
+
+
+def _empty_table(scene: bpy.types.Scene) -> Array | None:
+    from ...vision.images import decode, on_white
+
+    table = scene.video_puppetry.table
+    try:
+        return on_white(decode(images.image_bytes(table))) if table else None
+    except ValueError as error:
+        raise PuppetryError(
+            f'The empty table\'s picture "{table.name}" cannot be read. Clear it, or take another'
+        ) from error
+
+
+def _add_picture(activity: Activity, path: Path, name: str, known_as: str) -> str:
+    """Returns what to tell the user."""
+    from ...vision.builder.build import build
+    from ...vision.images import read_image
+    from .cutouts import add_cutout
+
+    obj = add_cutout(activity.scene, name, build(read_image(path), _empty_table(activity.scene), known_as))
+    activity.changed_file = True
+    viewport.reveal_puppets(bpy.context.screen)
+    return f'Added "{obj.name}". {obj.video_puppetry.warning}'.strip()
+
+
+def add_pictures(activity: Activity, paths: list[Path]) -> Steps:
+    """One bad picture does not stop the others."""
+    from ...vision.images import list_images
+
+    paths = [picture for path in paths for picture in (list_images(path) if path.is_dir() else [path])]
+    faults, added, before = [], 0, set(cast.puppets_of(activity.scene))
+    for index, path in enumerate(paths):
+        activity.show(Snapshot(f"Cutting out {path.name}", progress=index / len(paths)))
+        yield
+        if activity.asked(Request.STOP):
+            break
+        try:
+            message = _add_picture(activity, path, path.stem, path.name)
+        except PuppetryError as error:
+            faults.append(str(error))
+        else:
+            added += 1
+            activity.outcome = message if added == 1 else f"Added {added} puppets"
+    cast.match_scales([obj for key, obj in cast.puppets_of(activity.scene).items() if key not in before])
+    if faults:
+        raise PuppetryError("\n".join(faults))
+
+
+def photograph_puppets(activity: Activity) -> Steps:
+    offers = {
+        Request.RECORD: "Photograph Puppet",
+        Request.TABLE: "Photograph Empty Table",
+        Request.STOP: "Done",
+    }
+    hint = "Space: photograph a puppet    T: photograph the empty table    Esc: done"
+    note = "Lay one puppet on the table and take your hand away"
+    with watch(source_of(activity.scene)) as worker:
+        while not activity.asked(Request.STOP):
+            for request in (Request.RECORD, Request.TABLE):
+                if activity.asked(request):
+                    worker.send("photo", purpose=request.name)
+            for event in worker.poll():
+                note = _use_photo(activity, Path(event["path"]), Request[event["purpose"]])
+            if worker.is_fresh:
+                activity.show(
+                    Snapshot(
+                        f"{note}\n{watch_title(worker.status)}",
+                        hint,
+                        offers,
+                        picture=worker.picture,
+                        large=True,
+                    )
+                )
+            yield
+
+
+def _use_photo(activity: Activity, path: Path, purpose: Request) -> str:
+    if purpose == Request.TABLE:
+        images.store_image(activity.scene.video_puppetry, "table", "Empty Table", path.read_bytes())
+        activity.changed_file = True
+        return "The empty table is photographed. Now lay a puppet on it"
+    try:
+        return _add_picture(activity, path, "Puppet", "the photo")
+    except PuppetryError as error:
+        return str(error)
+
+
+class VIDEO_PUPPETRY_OT_add_from_files(ChoosesFiles, ActivityOperator):
+    bl_idname = "video_puppetry.add_from_files"
+    bl_label = "Add Puppets"
+    bl_description = (
+        "Make a puppet of each photo, scan or picture with transparency that you choose, or of a folder"
+    )
+
+    filter_image: shows("image")
+    filter_folder: shows("folder")
+
+    def steps(self, activity: Activity) -> Steps:
+        return add_pictures(activity, self.paths or [Path(bpy.path.abspath(self.directory))])
+
+
+class VIDEO_PUPPETRY_OT_add_from_camera(NeedsSource, ActivityOperator):
+    bl_idname = "video_puppetry.add_from_camera"
+    bl_label = "Photograph Puppets"
+    bl_description = "See the table, and photograph your drawings on it one after another"
+
+    def steps(self, activity: Activity) -> Steps:
+        return photograph_puppets(activity)
+
+
+class VIDEO_PUPPETRY_OT_append_puppets(ChoosesFile, EditsFilm):
+    bl_idname = "video_puppetry.append_puppets"
+    bl_label = "Append Puppets"
+    bl_description = "Bring in the puppets of another .blend, without their motion"
+
+    filepath: StringProperty(name="File", description="The .blend that has the puppets", subtype="FILE_PATH")
+    filter_blender: shows(".blend")
+    filter_folder: shows("folder")
+
+    def act(self, context: bpy.types.Context) -> None:
+        path = Path(bpy.path.abspath(self.filepath))
+        if not (added := cast.append_puppets(context.scene, path)):
+            raise PuppetryError(f"{path.name} has no puppets that are not in the cast already")
+        viewport.reveal_puppets(context.screen)
+        self.report({"INFO"}, f"Appended {', '.join(obj.name for obj in added)}")
+
+
+class VIDEO_PUPPETRY_OT_gather_puppets(PuppetryOperator):
+    bl_idname = "video_puppetry.gather_puppets"
+    bl_label = "Gather Puppets in Scene"
+    bl_description = "Add to the cast any puppets that were pasted or appended into this scene"
+
+    def act(self, context: bpy.types.Context) -> None:
+        cast.gather_cast(context.scene)
+
+
+class VIDEO_PUPPETRY_OT_remove_puppet(EditsFilm):
+    bl_idname = "video_puppetry.remove_puppet"
+    bl_label = "Remove Puppet"
+    bl_description = "Delete the chosen puppet and its pictures"
+
+    @classmethod
+    def obstacle(cls, context: bpy.types.Context) -> str:
+        return puppet_obstacle(context)
+
+    def act(self, context: bpy.types.Context) -> None:
+        settings = context.scene.video_puppetry
+        obj = cast.chosen_puppet(context.scene)
+        for limb in joints.limbs_of(obj):
+            joints.unpin(limb)
+        cast.remove_puppet(obj)
+        settings.active_puppet = max(0, settings.active_puppet - 1)
+
+
+CLASSES = (
+    VIDEO_PUPPETRY_OT_add_from_files,
+    VIDEO_PUPPETRY_OT_add_from_camera,
+    VIDEO_PUPPETRY_OT_append_puppets,
+    VIDEO_PUPPETRY_OT_gather_puppets,
+    VIDEO_PUPPETRY_OT_remove_puppet,
+)

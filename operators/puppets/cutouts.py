@@ -1,0 +1,100 @@
+"""Between the puppet builder's arrays and a puppet's object. Importing this loads OpenCV."""
+
+import base64
+
+import bpy
+import numpy as np
+
+from ...common.arrays import Array
+from ...common.errors import PuppetryError
+from ...video_puppetry.blender.core import updates
+from ...video_puppetry.blender.core.images import image_bytes, release_image, set_preview, store_image
+from ...video_puppetry.blender.puppets import cast
+from ...video_puppetry.film.stage_space import STAGE_SIZE, Mount
+from ...vision.builder import art, checks, masks
+from ...vision.builder.build import Built, Shape, cut_matte
+from ...vision.images import decode_cutout, decode_mask, encode_photo, encode_png
+from ...vision.records import Cutout
+
+LARGEST_PUPPET = 0.3  # of the stage, at scale 1
+
+
+def add_cutout(scene: bpy.types.Scene, name: str, built: Built) -> bpy.types.Object:
+    cutout = built.cutout
+    # As large as it was on the table, unless it filled the picture, as a scan does.
+    as_photographed = STAGE_SIZE / max(built.picture_shape) / built.from_picture[0]
+    pixel_size = min(as_photographed, LARGEST_PUPPET * STAGE_SIZE / masks.longest_side(cutout.matte))
+    obj = cast.new_puppet(scene, name, Mount(masks.centre_and_radius(cutout.matte)[0], pixel_size))
+    puppet = obj.video_puppetry
+    (gain, shift), (height, width) = built.from_picture, built.picture_shape
+    centre = gain * complex(width - 1, height - 1) / 2 + shift
+    puppet.sheet = *puppet.pivot, centre.real, centre.imag, gain * max(width, height)
+    puppet.sheet_pixels = (width, height) if built.has_alpha else (0, 0)
+    # There is no photo yet, so these do not set off a new cut.
+    puppet.shape, puppet.white_balance = built.shape.value, built.shape == Shape.DRAWING
+    store_image(puppet, "photo", f".{obj.name} photo", encode_photo(cutout.photo))
+    store_image(puppet, "paper", f".{obj.name} paper", encode_png(cutout.paper))
+    _store_matte(obj, cutout)
+    return obj
+
+
+def load_cutout(obj: bpy.types.Object) -> Cutout:
+    return decode_cutout(**cast.stored_parts(obj))
+
+
+def cut_again(obj: bpy.types.Object) -> None:
+    """From the puppet's settings. What was clicked or painted stays as it is."""
+    puppet, old = obj.video_puppetry, load_cutout(obj)
+    matte = cut_matte(old.photo, old.paper, Shape(puppet.shape), puppet.threshold)
+    if puppet.repairs:
+        matte = np.where(decode_mask(image_bytes(puppet.repairs)) > 0, old.matte, matte)
+    _store_matte(obj, Cutout(old.photo, old.paper, matte))
+
+
+def repair_matte(obj: bpy.types.Object, matte: Array) -> None:
+    puppet, old = obj.video_puppetry, load_cutout(obj)
+    repaired = 255 * masks.grow(masks.mask_of(matte != old.matte), 1.5)
+    if puppet.repairs:
+        repaired |= decode_mask(image_bytes(puppet.repairs))
+    _store_matte(obj, Cutout(old.photo, old.paper, matte))
+    store_image(puppet, "repairs", f".{obj.name} repairs", encode_png(repaired))
+
+
+def drop_image(obj: bpy.types.Object, slot: str) -> None:
+    if (image := getattr(obj.video_puppetry, slot)) is not None:
+        setattr(obj.video_puppetry, slot, None)
+        release_image(image)
+
+
+def use_display_art(obj: bpy.types.Object, built: Built) -> bool:
+    """Returns whether it was recognised as the same drawing, and so lined up exactly."""
+    gain, shift, recognised = checks.line_up(built.cutout, load_cutout(obj))
+    picture, corners = art.display_art(built.cutout, built.shape == Shape.DRAWING)
+    _show(obj, picture, gain * corners + shift)
+    obj.video_puppetry.has_display_art = True
+    return recognised
+
+
+def _store_matte(obj: bpy.types.Object, cutout: Cutout) -> None:
+    if np.count_nonzero(cutout.matte > 127) < 16:
+        raise PuppetryError(f'That would leave nothing of "{obj.name}", so its matte was not changed')
+    puppet = obj.video_puppetry
+    store_image(puppet, "matte", f".{obj.name} matte", encode_png(cutout.matte))
+    if not puppet.has_display_art:
+        _show(obj, *art.display_art(cutout, puppet.white_balance))
+    others = {
+        o.name: o
+        for scene in obj.users_scene
+        for o in cast.puppets_of(scene).values()
+        if o != obj and o.video_puppetry.matte
+    }
+    signatures = {name: base64.b64decode(other.video_puppetry.signature) for name, other in others.items()}
+    puppet.signature = base64.b64encode(checks.signature(cutout)).decode()
+    puppet.warning = checks.warning_for(cutout, signatures, lambda name: load_cutout(others[name]))
+
+
+def _show(obj: bpy.types.Object, picture: Array, corners: Array) -> None:
+    image = cast.show_art(obj, encode_png(picture), corners, art.outline(picture, corners))
+    set_preview(image, art.thumbnail(picture, 192), art.thumbnail(picture, 32))
+    if obj.children or obj.animation_data:  # its shadow and its feet follow its shape
+        updates.changed(obj.video_puppetry)

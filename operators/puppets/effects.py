@@ -1,0 +1,82 @@
+"""Adding effects, and the trigger cards."""
+
+from typing import Any
+
+import bpy
+from bpy.props import StringProperty
+
+from ...common.errors import PuppetryError
+from ...common.files import check_writable, write_whole
+from ...video_puppetry.blender.core import updates, viewport
+from ...video_puppetry.blender.core.ids import new_id
+from ...video_puppetry.blender.film.effect_properties import controls_for, values_of
+from ...video_puppetry.blender.puppets import cast
+from ...video_puppetry.film.effect import EFFECTS, label_of
+from ..base import PuppetryOperator, SavesFile
+from ..film.baking import EditsFilm
+
+# The card that an effect's field starts with, if that card is in the cast.
+_CARDS = {
+    "sun": "Sun Card",
+    "cloud": "Cloud Card",
+    "one_hand": "Left Hand Card",
+    "other_hand": "Right Hand Card",
+}
+
+
+class VIDEO_PUPPETRY_OT_add_effect(EditsFilm):
+    bl_idname = "video_puppetry.add_effect"
+    bl_label = "Add Effect"
+    bl_description = "Add an effect to the film"
+
+    kind: StringProperty(name="Kind", description="The name of the effect's class")
+
+    @classmethod
+    def description(cls, _context: bpy.types.Context, properties: Any) -> str:
+        return (EFFECTS[properties.kind].__doc__ or "") if properties.kind in EFFECTS else ""
+
+    def act(self, context: bpy.types.Context) -> None:
+        if self.kind not in EFFECTS:
+            raise PuppetryError(f"There is no effect {self.kind}. Choose from {', '.join(EFFECTS)}")
+        settings = context.scene.video_puppetry
+        by_name = {obj.name: obj for obj in cast.puppets_of(context.scene).values()}
+        with updates.held():
+            stored = settings.effects.add()
+            stored.id, stored.kind, stored.name = new_id(), self.kind, label_of(self.kind)
+            for name, _ in controls_for(stored):
+                if card := by_name.get(_CARDS.get(name, "")):
+                    setattr(values_of(stored), name, card)
+        settings.active_effect = len(settings.effects) - 1
+
+
+class VIDEO_PUPPETRY_OT_add_cards(SavesFile, PuppetryOperator):
+    bl_idname = "video_puppetry.add_cards"
+    bl_label = "Get Trigger Cards"
+    bl_description = (
+        "Save a page of cards to print and cut out (sun, cloud, hands and stars), and add them to the cast"
+    )
+
+    suffix = ".png"
+    filepath: StringProperty(
+        name="File", description="Where to save the page", subtype="FILE_PATH", default="Trigger Cards.png"
+    )
+
+    def act(self, context: bpy.types.Context) -> None:
+        from ...vision.builder.build import build
+        from ...vision.images import encode_png
+        from ...vision.sample import cards
+        from .cutouts import add_cutout
+
+        check_writable(path := self.target)
+        drawings, present = cards.drawings(), {obj.name for obj in cast.puppets_of(context.scene).values()}
+        write_whole(path, encode_png(cards.page(drawings)))
+        with updates.held():
+            for name in (name for name in drawings if name not in present):
+                puppet = add_cutout(context.scene, name, build(drawings[name])).video_puppetry
+                puppet.role = "ACTOR" if name in ("Sun Card", "Cloud Card") else "HIDDEN"
+        updates.changed(context.scene.video_puppetry)
+        viewport.reveal_puppets(context.screen)
+        self.report({"INFO"}, f"Print {path} to fit the page, and cut the cards out")
+
+
+CLASSES = (VIDEO_PUPPETRY_OT_add_effect, VIDEO_PUPPETRY_OT_add_cards)

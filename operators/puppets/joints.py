@@ -1,0 +1,122 @@
+"""Pinning puppets together: by hand in the viewport, by name, or from a take."""
+
+import bpy
+from bpy.props import StringProperty
+
+from ...common.errors import PuppetryError
+from ...video_puppetry.blender import baking
+from ...video_puppetry.blender.core import live_override, viewport
+from ...video_puppetry.blender.film import takes
+from ...video_puppetry.blender.puppets import cast, joint_editor, joints
+from ...video_puppetry.live.ui_state import Request, Snapshot
+from ..activity import Activity, ActivityOperator, Steps
+from ..film.baking import EditsFilm
+from .cast import puppet_obstacle
+
+_HELP = """Drag a piece onto another: pin it there
+Drag a limb: rest angle
+Drag a pin: move it, or pull it off
+Click: front or back    Shift+click: root
+Ctrl+drag: size    Shift+drag: turn
+Ctrl+Z: undo    Esc: done"""
+
+
+def edit_joints(activity: Activity) -> Steps:
+    bench, shown = joint_editor.Workbench(activity.scene), None
+    viewport.reveal_puppets(bpy.context.screen)
+    activity.changed_file = True
+    try:
+        while not activity.asked(Request.STOP):
+            bench.lay_out(activity.scene)
+            if activity.asked(Request.BACK):
+                bench.take_back(activity.scene)
+                shown = None
+            while activity.pointers:
+                bench.handle(activity.scene, activity.pointers.popleft())
+                shown = None
+            if shown is None:
+                offers, (pins, links) = (
+                    {Request.BACK: "Undo", Request.STOP: "Done"},
+                    bench.marks(activity.scene),
+                )
+                title = bench.outcome or "Editing the joints of armed puppets"
+                activity.show(
+                    shown := Snapshot(title, _HELP, offers, takes_pointer=True, pins=pins, links=links)
+                )
+            yield
+    finally:
+        live_override.restore_puppets()
+    baking.bake(activity.scene)
+
+
+class VIDEO_PUPPETRY_OT_edit_joints(ActivityOperator):
+    bl_idname = "video_puppetry.edit_joints"
+    bl_label = "Edit Joints"
+    bl_description = "Pin the armed puppets together by dragging them in the viewport, and set how they rest"
+    needs_window = True
+
+    @classmethod
+    def obstacle(cls, context: bpy.types.Context) -> str:
+        puppets = context.scene.video_puppetry.cast
+        return "" if puppets and len(puppets.objects) > 1 else "Add each piece to the cast first"
+
+    def steps(self, activity: Activity) -> Steps:
+        return edit_joints(activity)
+
+
+class VIDEO_PUPPETRY_OT_pin(EditsFilm):
+    bl_idname = "video_puppetry.pin"
+    bl_label = "Pin To"
+    bl_description = "Pin the chosen puppet to another by its origin, where it lies at rest, or set it loose"
+
+    parent: StringProperty(
+        name="Parent", description="A puppet's name. With none, it is set loose", options={"SKIP_SAVE"}
+    )
+
+    @classmethod
+    def obstacle(cls, context: bpy.types.Context) -> str:
+        return puppet_obstacle(context)
+
+    def act(self, context: bpy.types.Context) -> None:
+        obj, by_name = (
+            cast.chosen_puppet(context.scene),
+            {o.name: o for o in cast.puppets_of(context.scene).values()},
+        )
+        if not self.parent:
+            joints.unpin(obj)
+        elif self.parent in by_name:
+            joints.pin(obj, by_name[self.parent])
+        else:
+            raise PuppetryError(f'There is no puppet "{self.parent}" in the cast')
+
+
+class VIDEO_PUPPETRY_OT_find_joints(EditsFilm):
+    bl_idname = "video_puppetry.find_joints"
+    bl_label = "Find Joints in Take"
+    bl_description = (
+        "Work out the pins of a puppet from the chosen take, in which you swing each of its limbs"
+    )
+
+    @classmethod
+    def obstacle(cls, context: bpy.types.Context) -> str:
+        settings = context.scene.video_puppetry
+        return (
+            "" if settings.active_take < len(settings.takes) else "Record a take of the pinned puppet first"
+        )
+
+    def act(self, context: bpy.types.Context) -> None:
+        from ...video_puppetry.film.joint_finding import infer_joints
+
+        settings, objects = context.scene.video_puppetry, cast.puppets_of(context.scene)
+        take = takes.unpacked(settings.takes[settings.active_take].samples)
+        found = infer_joints(take, {puppet: cast.outline_of(obj) for puppet, obj in objects.items()})
+        joints.use_joints(context.scene, found)
+        joined = {end for joint in found for end in (joint.parent, joint.child)}
+        left = [objects[puppet].name for puppet in take.tracks if puppet in objects and puppet not in joined]
+        pairs = ", ".join(f"{objects[joint.child].name} to {objects[joint.parent].name}" for joint in found)
+        self.report(
+            {"INFO"}, f"Pinned {pairs}" + (f". No joint was found for {', '.join(left)}" if left else "")
+        )
+
+
+CLASSES = (VIDEO_PUPPETRY_OT_edit_joints, VIDEO_PUPPETRY_OT_pin, VIDEO_PUPPETRY_OT_find_joints)

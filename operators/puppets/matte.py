@@ -1,0 +1,218 @@
+"""Improving how a puppet is cut out, and what art it shows."""
+
+from dataclasses import replace
+from pathlib import Path
+
+import bpy
+from bpy.props import BoolProperty, StringProperty
+
+from ...common.errors import PuppetryError
+from ...video_puppetry.blender.core import images
+from ...video_puppetry.blender.puppets import cast
+from ...video_puppetry.live import messages
+from ...video_puppetry.live.ui_state import Request, Snapshot, now
+from ..activity import Activity, ActivityOperator, Steps
+from ..base import ChoosesFile, PuppetryOperator, explained_failures, shows
+from .cast import puppet_obstacle
+
+_opened_editors: set[int] = set()  # to close again; an Image Editor that the user had open stays
+
+
+def settings_changed(obj: bpy.types.Object) -> None:
+    if obj.video_puppetry.photo is None:
+        return
+    try:
+        with explained_failures():
+            from .cutouts import cut_again
+
+            cut_again(obj)
+    except PuppetryError as error:  # a property's update cannot report
+        obj.video_puppetry.warning = now.problem = str(error)
+
+
+def click_matte(activity: Activity) -> Steps:
+    from ...vision.builder.art import matte_preview
+    from ...vision.builder.regions import Regions
+    from .cutouts import load_cutout, repair_matte
+
+    obj = cast.chosen_puppet(activity.scene)
+    puppet, history = obj.video_puppetry.id, [load_cutout(obj)]
+    regions = Regions(history[0], obj.video_puppetry.threshold)
+    del obj
+    shown = None
+    while not activity.asked(Request.STOP):
+        while activity.clicks:
+            history.append(
+                replace(history[-1], matte=regions.toggle(history[-1].matte, activity.clicks.popleft()))
+            )
+        if activity.asked(Request.BACK) and len(history) > 1:
+            history.pop()
+        if shown is not history[-1]:
+            shown = history[-1]
+            title = "Click an area to cut it away, or a blue one to bring it back"
+            offers = {Request.BACK: "Undo Click", Request.STOP: "Done"}
+            picture = matte_preview(shown, messages.LARGEST_PICTURE)
+            activity.show(
+                Snapshot(title, "Ctrl+Z: undo a click    Esc: done", offers, picture=picture, large=True)
+            )
+        yield
+    if len(history) > 1 and (obj := cast.puppets_of(activity.scene).get(puppet)):
+        repair_matte(obj, history[-1].matte)
+        activity.changed_file = True
+
+
+class _OnPuppet:
+    @classmethod
+    def obstacle(cls, context: bpy.types.Context) -> str:
+        return puppet_obstacle(context)
+
+
+class VIDEO_PUPPETRY_OT_click_matte(_OnPuppet, ActivityOperator):
+    bl_idname = "video_puppetry.click_matte"
+    bl_label = "Cut or Restore"
+    bl_description = "See the matte large, and click to cut a hole or to bring an area back"
+
+    needs_window = True
+
+    def steps(self, activity: Activity) -> Steps:
+        return click_matte(activity)
+
+
+class VIDEO_PUPPETRY_OT_paint_matte(_OnPuppet, PuppetryOperator):
+    bl_idname = "video_puppetry.paint_matte"
+    bl_label = "Paint Matte"
+    bl_description = "Open the matte in an Image Editor. Paint white to keep and black to cut"
+
+    def act(self, context: bpy.types.Context) -> None:
+        from ...vision.builder.art import matte_preview
+        from ...vision.images import encode_png
+        from .cutouts import load_cutout
+
+        obj = cast.chosen_puppet(context.scene)
+        if obj.video_puppetry.canvas is None:
+            cutout = load_cutout(obj)
+            preview = matte_preview(cutout, max(cutout.matte.shape))
+            images.store_image(obj.video_puppetry, "canvas", f"{obj.name} matte", encode_png(preview))
+        if not bpy.app.background:
+            _open_for_painting(context, obj.video_puppetry.canvas)
+
+
+def _open_for_painting(context: bpy.types.Context, image: bpy.types.Image) -> None:
+    areas = [area for area in context.screen.areas[:] if area.type == "IMAGE_EDITOR"]
+    if not areas:
+        before = set(context.screen.areas)
+        with context.temp_override(
+            area=context.area or max(before, key=lambda area: area.width * area.height)
+        ):
+            bpy.ops.screen.area_split(direction="VERTICAL", factor=0.49)
+        areas = list(set(context.screen.areas) - before)
+        if not areas:
+            raise PuppetryError(f'There is no room for an Image Editor. Open "{image.name}" in one yourself')
+        areas[0].ui_type = "IMAGE_EDITOR"
+        _opened_editors.add(areas[0].as_pointer())
+    space = areas[0].spaces.active
+    space.image, space.ui_mode = image, "PAINT"
+    space.show_region_ui, space.show_region_tool_header = False, True
+
+
+def _close_if_ours(context: bpy.types.Context, area: bpy.types.Area) -> None:
+    if area.as_pointer() in _opened_editors:
+        _opened_editors.remove(area.as_pointer())
+        with context.temp_override(area=area):
+            bpy.ops.screen.area_close()
+
+
+def close_abandoned_editors() -> None:
+    """An undo takes away the picture that was being painted."""
+    for window in bpy.context.window_manager.windows:
+        for area in window.screen.areas[:]:
+            if area.type == "IMAGE_EDITOR" and area.spaces.active.image is None:
+                with bpy.context.temp_override(window=window):
+                    _close_if_ours(bpy.context, area)
+
+
+def after_undo() -> None:
+    if _opened_editors:
+        bpy.app.timers.register(close_abandoned_editors)  # an area cannot close in the middle of an undo
+
+
+class VIDEO_PUPPETRY_OT_finish_painting(_OnPuppet, PuppetryOperator):
+    bl_idname = "video_puppetry.finish_painting"
+    bl_label = "Apply Paint"
+    bl_description = "Finish painting the matte"
+
+    discard: BoolProperty(name="Discard", description="Leave the matte as it was", options={"SKIP_SAVE"})
+
+    def act(self, context: bpy.types.Context) -> None:
+        from ...vision.builder.art import painted_matte
+        from .cutouts import load_cutout, repair_matte
+
+        obj = cast.chosen_puppet(context.scene)
+        if (canvas := obj.video_puppetry.canvas) is None:
+            raise PuppetryError(f'"{obj.name}" is not being painted')
+        if not self.discard:
+            repair_matte(obj, painted_matte(load_cutout(obj), images.image_pixels(canvas)))
+        for area in context.screen.areas[:] if context.screen else ():
+            if area.type == "IMAGE_EDITOR" and area.spaces.active.image == canvas:
+                area.spaces.active.image, area.spaces.active.ui_mode = obj.video_puppetry.art, "VIEW"
+                _close_if_ours(context, area)
+        bpy.data.images.remove(canvas)
+
+
+class VIDEO_PUPPETRY_OT_reset_matte(_OnPuppet, PuppetryOperator):
+    bl_idname = "video_puppetry.reset_matte"
+    bl_label = "Reset Matte"
+    bl_description = "Forget what was clicked and painted"
+
+    def act(self, context: bpy.types.Context) -> None:
+        from .cutouts import cut_again, drop_image
+
+        obj = cast.chosen_puppet(context.scene)
+        drop_image(obj, "repairs")
+        cut_again(obj)
+
+
+class VIDEO_PUPPETRY_OT_replace_art(ChoosesFile, _OnPuppet, PuppetryOperator):
+    bl_idname = "video_puppetry.replace_art"
+    bl_label = "Use Sharper Art"
+    bl_description = (
+        "Show a scan or a finished picture in place of the photo. The photo is still what is tracked"
+    )
+
+    filepath: StringProperty(name="File", description="The picture to show", subtype="FILE_PATH")
+    filter_image: shows("image")
+    filter_folder: shows("folder")
+
+    def act(self, context: bpy.types.Context) -> None:
+        from ...vision.builder.build import build
+        from ...vision.images import read_image
+        from .cutouts import use_display_art
+
+        path = Path(bpy.path.abspath(self.filepath))
+        if not use_display_art(cast.chosen_puppet(context.scene), build(read_image(path), name=path.name)):
+            self.report(
+                {"INFO"}, f"{path.name} is another drawing, so it was centred on the puppet at its size"
+            )
+
+
+class VIDEO_PUPPETRY_OT_restore_art(_OnPuppet, PuppetryOperator):
+    bl_idname = "video_puppetry.restore_art"
+    bl_label = "Show the Photo Again"
+    bl_description = "Go back to art that is made from the tracking photo"
+
+    def act(self, context: bpy.types.Context) -> None:
+        from .cutouts import cut_again
+
+        obj = cast.chosen_puppet(context.scene)
+        obj.video_puppetry.has_display_art = False
+        cut_again(obj)
+
+
+CLASSES = (
+    VIDEO_PUPPETRY_OT_click_matte,
+    VIDEO_PUPPETRY_OT_paint_matte,
+    VIDEO_PUPPETRY_OT_finish_painting,
+    VIDEO_PUPPETRY_OT_reset_matte,
+    VIDEO_PUPPETRY_OT_replace_art,
+    VIDEO_PUPPETRY_OT_restore_art,
+)

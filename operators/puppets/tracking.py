@@ -1,0 +1,101 @@
+"""Tracking a video, or the footage that a take kept, with no one performing."""
+
+from dataclasses import asdict
+from typing import TYPE_CHECKING
+
+import bpy
+
+from ...common.errors import PuppetryError
+from ...video_puppetry.blender import journals
+from ...video_puppetry.blender.core.ids import new_id
+from ...video_puppetry.blender.film import timeline
+from ...video_puppetry.blender.properties import source_of
+from ...video_puppetry.blender.puppets import cast
+from ...video_puppetry.live import messages
+from ...video_puppetry.live.ui_state import Request, Snapshot
+from ...video_puppetry.takes.plan import Plan
+from ...vision.records import Source, SourceKind
+from ..activity import Activity, ActivityOperator, Steps
+from ..recording.shared import cast_obstacle, keep_takes, start_worker, tidy
+
+if TYPE_CHECKING:
+    from ...video_puppetry.live.worker_client import Worker
+
+
+def _start_tracking(scene: bpy.types.Scene, take_id: str, refines: str) -> "Worker":
+    if refines:
+        called = next(take.called for take in scene.video_puppetry.takes if take.id == refines).split()
+        armed = {puppet: obj for puppet, obj in cast.puppets_of(scene).items() if puppet in called}
+        source, plan = Source(SourceKind.REEL, str(journals.reel_path(refines))), Plan()
+        if not armed:
+            raise PuppetryError("None of this take's puppets is in the cast any more")
+    else:
+        armed, source, plan = (
+            cast.armed_puppets(scene),
+            source_of(scene),
+            timeline.plan_recording(scene, is_live=False),
+        )
+    journal = str(journals.journal_path(take_id))
+    return start_worker(
+        take_id, armed, job="track", source=messages.encode_source(source), journal=journal, plan=asdict(plan)
+    )[0]
+
+
+def track_video(activity: Activity, refines: str = "") -> Steps:
+    """The scene's source, or the footage of the take whose id is given."""
+    take_id, fault = new_id(), None
+    try:
+        worker = _start_tracking(activity.scene, take_id, refines)
+        try:
+            with worker:
+                while not (worker.finished or activity.asked(Request.STOP)):
+                    worker.poll()
+                    if worker.is_fresh:
+                        activity.show(
+                            Snapshot("Tracking", progress=worker.status.progress, picture=worker.picture)
+                        )
+                    yield
+        except PuppetryError as error:
+            fault = error
+        if worker.finished or fault:
+            keep_takes(activity, [take_id], fault, refines)
+        else:
+            journals.discard(take_id)
+            activity.outcome = "Tracking was cancelled, and nothing was changed"
+    finally:
+        tidy(take_id)
+
+
+class VIDEO_PUPPETRY_OT_track_video(ActivityOperator):
+    bl_idname = "video_puppetry.track_video"
+    bl_label = "Track Video"
+    bl_description = "Track every frame of the file, looking both ways in time, and key it as a take"
+
+    @classmethod
+    def obstacle(cls, context: bpy.types.Context) -> str:
+        is_camera = context.scene.video_puppetry.source == "CAMERA"
+        return "Set Source to Video or Images first" if is_camera else cast_obstacle(context)
+
+    def steps(self, activity: Activity) -> Steps:
+        return track_video(activity)
+
+
+class VIDEO_PUPPETRY_OT_refine_take(ActivityOperator):
+    bl_idname = "video_puppetry.refine_take"
+    bl_label = "Refine Take"
+    bl_description = "Track the chosen take's footage again into a new take, filling gaps and steadying holds"
+
+    @classmethod
+    def obstacle(cls, context: bpy.types.Context) -> str:
+        settings = context.scene.video_puppetry
+        is_kept = (
+            settings.active_take < len(settings.takes) and settings.takes[settings.active_take].has_footage
+        )
+        return "" if is_kept else "Choose a take that was recorded with Keep Footage on"
+
+    def steps(self, activity: Activity) -> Steps:
+        settings = activity.scene.video_puppetry
+        return track_video(activity, settings.takes[settings.active_take].id)
+
+
+CLASSES = (VIDEO_PUPPETRY_OT_track_video, VIDEO_PUPPETRY_OT_refine_take)

@@ -1,0 +1,1 @@
+"""What recording with paper, a voice or the pads has in common."""

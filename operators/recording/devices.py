@@ -1,0 +1,81 @@
+"""Choosing cameras and microphones."""
+
+import time
+from typing import Any
+
+import bpy
+from bpy.props import EnumProperty, StringProperty
+
+from ..base import PuppetryOperator
+
+
+def _offer(context: bpy.types.Context, job: str, operator: str, **properties: str) -> None:
+    """A menu of cameras or microphones. They are listed in the capture process, as a driver may hang."""
+    from ...video_puppetry.live.worker_client import Worker
+
+    names: list[str] = []
+    with Worker({"job": job}) as worker:
+        while not worker.finished:
+            names += [name for event in worker.poll(patience=15) for name in event.get("names", ())]
+            time.sleep(0.01)
+
+    def draw(menu: Any, _context: bpy.types.Context) -> None:
+        for name in names:
+            button = menu.layout.operator(operator, text=name, translate=False)
+            for field, value in {"name": name, **properties}.items():
+                setattr(button, field, value)
+
+    if not bpy.app.background:
+        context.window_manager.popup_menu(draw, title=job.title())
+
+
+class _ChoosesDevice:
+    bl_idname = ""
+    name: StringProperty(
+        name="Device", description="Without a name, a menu offers them", options={"SKIP_SAVE"}
+    )
+
+    def choose(self, context: bpy.types.Context, job: str, owner: Any, field: str, **properties: str) -> None:
+        if self.name:
+            setattr(owner, field, self.name)
+        else:
+            _offer(context, job, type(self).bl_idname, **properties)
+
+
+class _ChoosesCamera(_ChoosesDevice):
+    bl_label = "Choose Camera"
+    bl_description = "Choose among the cameras that are connected"
+
+
+class VIDEO_PUPPETRY_OT_choose_camera(_ChoosesCamera, PuppetryOperator):
+    bl_idname = "video_puppetry.choose_camera"
+
+    def act(self, context: bpy.types.Context) -> None:
+        self.choose(context, "cameras", context.scene.video_puppetry, "camera")
+
+
+class VIDEO_PUPPETRY_OT_choose_doll_camera(_ChoosesCamera, PuppetryOperator):
+    bl_idname = "video_puppetry.choose_doll_camera"
+
+    side: EnumProperty(
+        name="Side", description="Which camera", items=(("left", "Left", ""), ("right", "Right", ""))
+    )
+
+    def act(self, context: bpy.types.Context) -> None:
+        self.choose(context, "cameras", context.scene.video_puppetry_search.real, self.side, side=self.side)
+
+
+class VIDEO_PUPPETRY_OT_choose_microphone(_ChoosesDevice, PuppetryOperator):
+    bl_idname = "video_puppetry.choose_microphone"
+    bl_label = "Choose Microphone"
+    bl_description = "Choose among the microphones that are connected"
+
+    def act(self, context: bpy.types.Context) -> None:
+        self.choose(context, "microphones", context.scene.video_puppetry, "microphone")
+
+
+CLASSES = (
+    VIDEO_PUPPETRY_OT_choose_camera,
+    VIDEO_PUPPETRY_OT_choose_doll_camera,
+    VIDEO_PUPPETRY_OT_choose_microphone,
+)

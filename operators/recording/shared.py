@@ -1,0 +1,86 @@
+"""What every way of recording a take shares."""
+
+import math
+from collections.abc import Mapping, Sequence
+from typing import TYPE_CHECKING, Any
+
+import bpy
+
+from ...common.arrays import Array
+from ...common.errors import PuppetryError
+from ...video_puppetry.blender import baking, journals
+from ...video_puppetry.blender.puppets import cast
+from ...video_puppetry.live import messages, worker_client
+from ...video_puppetry.live.ui_state import Request, Snapshot
+from ...vision.records import State
+from ..activity import Activity
+from .source import source_obstacle
+
+if TYPE_CHECKING:
+    from ...video_puppetry.live.messages import Status
+    from ...video_puppetry.live.worker_client import Worker
+
+
+def cast_obstacle(context: bpy.types.Context) -> str:
+    puppets = context.scene.video_puppetry.cast
+    return source_obstacle(context) if puppets and puppets.objects else "Add a puppet to the cast first"
+
+
+def start_worker(
+    take_id: str, armed: Mapping[str, bpy.types.Object], **job: Any
+) -> "tuple[Worker, dict[str, str]]":
+    """Also returns the armed puppets' names by id."""
+    names = {puppet: obj.name for puppet, obj in armed.items()}
+    if armed:
+        journals.save_puppets(take_id, armed.values())
+    return worker_client.Worker(job | {"names": names}, cast.files_of(armed.values())), names
+
+
+def keep_takes(
+    activity: Activity, take_ids: Sequence[str], fault: PuppetryError | None, supersedes: str = ""
+) -> None:
+    """Key what was recorded, even if it ended badly."""
+    kept, empty = [], None
+    for take_id in (one for one in take_ids if journals.journal_path(one).exists()):
+        try:
+            kept.append(journals.keep_take(activity.scene, take_id, supersedes))
+            activity.changed_file = True
+        except PuppetryError as error:
+            empty = error
+    if fault or (empty and not kept):
+        raise PuppetryError(". ".join([str(fault or empty), *kept]))
+    activity.outcome = ". ".join(kept)
+    if activity.scene.video_puppetry.is_stale and activity.scene.video_puppetry.auto_bake:
+        baking.bake(activity.scene)
+
+
+def stop_playback() -> None:
+    if bpy.context.screen and bpy.context.screen.is_animation_playing:
+        bpy.ops.screen.animation_cancel(restore_frame=False)
+
+
+def tidy(take_id: str) -> None:
+    if not journals.journal_path(take_id).exists():
+        journals.discard(take_id)
+    journals.find_unsaved()
+
+
+def snapshot_of(
+    status: "Status", names: dict[str, str], picture: Array | None, ordered: bool, has_voice: bool
+) -> Snapshot:
+    if status.phase == messages.Phase.STARTING:
+        return Snapshot("Opening the source...")
+    recording = status.phase == messages.Phase.RECORDING
+    clock = f" {status.time:.1f} s" if recording else ""
+    return Snapshot(
+        f"{status.phase.value}{clock}" + (f"\nTracking at {status.rate:.0f} fps" if names else ""),
+        "Esc: stop" if ordered else "Space: record    Esc: stop",
+        {Request.STOP: "Stop"} if ordered else {Request.RECORD: "Record", Request.STOP: "Stop"},
+        picture=picture,
+        puppets={
+            name: status.poses[p].state if p in status.poses else State.ABSENT for p, name in names.items()
+        },
+        recording=recording,
+        voice=status.voice if has_voice else None,
+        banner=str(math.ceil(-status.time)) if status.phase == messages.Phase.COUNTDOWN else "",
+    )

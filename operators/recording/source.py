@@ -1,0 +1,114 @@
+"""Looking through the source, and marking the table's corners."""
+
+from typing import TYPE_CHECKING
+
+import bpy
+import numpy as np
+
+from ...common.arrays import Point
+from ...video_puppetry.blender.properties import source_of
+from ...video_puppetry.live import messages
+from ...video_puppetry.live.ui_state import Request, Snapshot
+from ...vision.records import Source
+from ..activity import Activity, ActivityOperator, Steps
+
+if TYPE_CHECKING:
+    from ...video_puppetry.live.messages import Status
+    from ...video_puppetry.live.worker_client import Worker
+
+_CORNERS = ("top left", "top right", "bottom right", "bottom left")
+
+
+def source_obstacle(context: bpy.types.Context) -> str:
+    settings = context.scene.video_puppetry
+    if not {"CAMERA": True, "VIDEO": settings.video, "SEQUENCE": settings.sequence}[settings.source]:
+        return "Choose a file under Source first"
+    return ""
+
+
+def watch(source: Source) -> "Worker":
+    from ...video_puppetry.live.worker_client import Worker
+
+    return Worker({"job": "watch", "source": messages.encode_source(source)})
+
+
+def watch_title(status: "Status") -> str:
+    if status.phase == messages.Phase.STARTING:
+        return "Opening the source..."
+    return f"{status.size[0]} x {status.size[1]} at {status.rate:.0f} fps"
+
+
+def preview(activity: Activity) -> Steps:
+    """Starts again when a setting changes, so that the picture always shows the panel's choices."""
+    while True:
+        source = source_of(activity.scene)
+        with watch(source) as worker:
+            while source == source_of(activity.scene):
+                if activity.asked(Request.STOP):
+                    return
+                worker.poll()
+                if worker.is_fresh:
+                    offers = {Request.STOP: "Done"}
+                    activity.show(
+                        Snapshot(
+                            watch_title(worker.status),
+                            "Esc: done",
+                            offers,
+                            picture=worker.picture,
+                            large=True,
+                        )
+                    )
+                yield
+
+
+def mark_corners(activity: Activity) -> Steps:
+    from ...vision.view import check_corners
+
+    corners: list[Point] = []
+    offers = {Request.BACK: "Undo Click", Request.STOP: "Cancel"}
+    with watch(source_of(activity.scene, straightened=False)) as worker:
+        while len(corners) < 4:
+            worker.poll()
+            title = f"Click your stage's {_CORNERS[len(corners)]} corner\n{watch_title(worker.status)}"
+            hint = "Ctrl+Z: undo a click    Esc: cancel"
+            activity.show(Snapshot(title, hint, offers, picture=worker.picture, large=True, marks=corners))
+            yield
+            if activity.asked(Request.STOP):
+                return
+            if activity.asked(Request.BACK):
+                del corners[-1:]
+            if activity.clicks:
+                corners.append(activity.clicks.popleft())
+    check_corners(np.array(corners))
+    settings = activity.scene.video_puppetry
+    settings.corners, settings.use_corners = np.ravel(corners), True
+    activity.changed_file, activity.outcome = True, "The table is marked. Preview shows it straightened"
+
+
+class NeedsSource:
+    needs_window = True
+
+    @classmethod
+    def obstacle(cls, context: bpy.types.Context) -> str:
+        return source_obstacle(context)
+
+
+class VIDEO_PUPPETRY_OT_preview(NeedsSource, ActivityOperator):
+    bl_idname = "video_puppetry.preview"
+    bl_label = "Preview"
+    bl_description = "See what the tracker will see, and how many frames a second arrive"
+
+    def steps(self, activity: Activity) -> Steps:
+        return preview(activity)
+
+
+class VIDEO_PUPPETRY_OT_mark_corners(NeedsSource, ActivityOperator):
+    bl_idname = "video_puppetry.mark_corners"
+    bl_label = "Mark Corners"
+    bl_description = "For a camera at an angle: click the four corners of a rectangle on the table"
+
+    def steps(self, activity: Activity) -> Steps:
+        return mark_corners(activity)
+
+
+CLASSES = (VIDEO_PUPPETRY_OT_preview, VIDEO_PUPPETRY_OT_mark_corners)

@@ -1,0 +1,1 @@
+"""Operators that pose the doll and search mocap libraries."""

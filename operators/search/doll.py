@@ -1,0 +1,194 @@
+"""Posing the doll, and the list of key poses."""
+
+from typing import Any
+
+import bpy
+from bpy.props import EnumProperty, IntProperty
+
+from ...common.arrays import Array
+from ...common.errors import PuppetryError
+from ...video_puppetry.blender.core import viewport
+from ...video_puppetry.blender.rigs import armatures, mannequin
+from ...video_puppetry.blender.search import doll_pose
+from ...video_puppetry.search import query
+from ..base import PuppetryOperator, tip_of
+
+
+def doll_of(scene: bpy.types.Scene) -> bpy.types.Object | None:
+    doll = scene.video_puppetry_search.doll
+    return doll if doll and doll.type == "ARMATURE" and doll.name in scene.objects else None
+
+
+def add_key_pose(scene: bpy.types.Scene, directions: Array, pose: str) -> Any:
+    settings = scene.video_puppetry_search
+    if len(settings.poses) >= query.MOST_POSES:
+        raise PuppetryError(f"A search has at most {query.MOST_POSES} key poses")
+    key, settings.active_pose = settings.poses.add(), len(settings.poses) - 1
+    key.directions, key.pose = directions.tolist(), pose
+    return key
+
+
+def _start_posing(context: bpy.types.Context, doll: bpy.types.Object) -> None:
+    if not doll.visible_get():
+        raise PuppetryError(f'"{doll.name}" is hidden. Show it in the Outliner first')
+    armatures.leave_pose_mode(context)
+    armatures.select_only(context, doll)
+    bpy.ops.object.mode_set(mode="POSE")
+    if context.area and context.area.type == "VIEW_3D":
+        bpy.ops.wm.tool_set_by_id(name="builtin.select")  # with which a drag moves a handle
+
+
+class VIDEO_PUPPETRY_OT_add_doll(PuppetryOperator):
+    bl_idname = "video_puppetry.add_doll"
+    bl_label = "Add Doll"
+    bl_description = "Add a wooden mannequin near the 3D cursor. Drag its hands, feet, hips and head"
+
+    def act(self, context: bpy.types.Context) -> None:
+        from ...video_puppetry.blender.search.doll import add_doll, is_doll, remove_doll
+
+        settings, active = context.scene.video_puppetry_search, context.object
+        if not settings.character and active and active.type == "ARMATURE" and not is_doll(active):
+            settings.character = active
+        armatures.leave_pose_mode(context)
+        if settings.doll and is_doll(settings.doll) and not settings.doll.users_scene:
+            remove_doll(settings.doll)  # deleting it left its body
+        doll = settings.doll = add_doll(context)
+        mannequin.make_room(context, doll, 1)
+        _start_posing(context, doll)
+        viewport.look_at_figure(context.screen, doll.location)
+
+
+class VIDEO_PUPPETRY_OT_remove_doll(PuppetryOperator):
+    bl_idname = "video_puppetry.remove_doll"
+    bl_label = "Remove Doll"
+    bl_description = "Delete the wooden doll and its body. The key poses and the results stay"
+
+    @classmethod
+    def obstacle(cls, context: bpy.types.Context) -> str:
+        from ...video_puppetry.blender.search.doll import is_doll
+
+        doll = context.scene.video_puppetry_search.doll
+        return "" if doll and is_doll(doll) else "Only a doll that Add Doll made is removed here"
+
+    def act(self, context: bpy.types.Context) -> None:
+        from ...video_puppetry.blender.search.doll import remove_doll
+
+        armatures.leave_pose_mode(context)
+        remove_doll(context.scene.video_puppetry_search.doll)
+
+
+class _OnDoll(PuppetryOperator):
+    @classmethod
+    def obstacle(cls, context: bpy.types.Context) -> str:
+        return "" if doll_of(context.scene) else "Add a doll, or choose a rig as the doll, first"
+
+
+class VIDEO_PUPPETRY_OT_pose_doll(_OnDoll):
+    bl_idname = "video_puppetry.pose_doll"
+    bl_label = "Pose"
+    bl_description = "Take hold of the doll in Pose Mode. Drag a handle to move it, or press R to turn it"
+
+    def act(self, context: bpy.types.Context) -> None:
+        _start_posing(context, context.scene.video_puppetry_search.doll)
+
+
+class VIDEO_PUPPETRY_OT_mirror_doll(_OnDoll):
+    bl_idname = "video_puppetry.mirror_doll"
+    bl_label = "Mirror"
+    bl_description = "Swap the left and the right of the doll's pose"
+
+    def act(self, context: bpy.types.Context) -> None:
+        doll_pose.mirror_pose(doll_of(context.scene))
+
+
+class VIDEO_PUPPETRY_OT_reset_doll(_OnDoll):
+    bl_idname = "video_puppetry.reset_doll"
+    bl_label = "Reset"
+    bl_description = "Stand the doll up straight again"
+
+    def act(self, context: bpy.types.Context) -> None:
+        doll_pose.set_pose(doll_of(context.scene))
+
+
+class VIDEO_PUPPETRY_OT_add_key_pose(_OnDoll):
+    bl_idname = "video_puppetry.add_key_pose"
+    bl_label = "Add Key Pose"
+    bl_description = "Add the doll's pose to the search. A clip must go through the key poses in order"
+
+    def act(self, context: bpy.types.Context) -> None:
+        context.view_layer.update()
+        doll = doll_of(context.scene)
+        add_key_pose(context.scene, doll_pose.directions_now(doll), doll_pose.stored_pose(doll))
+
+
+class VIDEO_PUPPETRY_OT_recall_key_pose(PuppetryOperator):
+    bl_idname = "video_puppetry.recall_key_pose"
+    bl_label = "Recall Key Pose"
+    bl_description = "Choose this key pose, and put the doll in it"
+
+    index: IntProperty(name="Index", description="Which key pose, from 0", min=0)
+
+    def act(self, context: bpy.types.Context) -> None:
+        settings = context.scene.video_puppetry_search
+        if self.index >= len(settings.poses):
+            raise PuppetryError(f"There are only {len(settings.poses)} key poses")
+        settings.active_pose = self.index
+        if (doll := doll_of(context.scene)) and settings.poses[self.index].pose:
+            doll_pose.set_pose(doll, settings.poses[self.index].pose)
+
+
+class VIDEO_PUPPETRY_OT_edit_key_pose(PuppetryOperator):
+    bl_idname = "video_puppetry.edit_key_pose"
+    bl_label = "Key Pose"
+    bl_description = "Work on the chosen key pose"
+
+    action: EnumProperty(
+        name="Action",
+        description="What to do",
+        items=(
+            ("REPLACE", "Replace", "Make the chosen key pose the doll's present one"),
+            ("EARLIER", "Earlier", "Move the chosen key pose earlier"),
+            ("LATER", "Later", "Move the chosen key pose later"),
+            ("REMOVE", "Remove", "Delete the chosen key pose"),
+        ),
+    )
+
+    @classmethod
+    def description(cls, _context: bpy.types.Context, properties: Any) -> str:
+        return tip_of(properties, "action")
+
+    @classmethod
+    def obstacle(cls, context: bpy.types.Context) -> str:
+        settings = context.scene.video_puppetry_search
+        return "" if settings.active_pose < len(settings.poses) else "Add a key pose first"
+
+    def act(self, context: bpy.types.Context) -> None:
+        settings = context.scene.video_puppetry_search
+        poses, at, doll = settings.poses, settings.active_pose, doll_of(context.scene)
+        if self.action == "REMOVE":
+            poses.remove(at)
+            settings.active_pose = max(min(at, len(poses) - 1), 0)
+        elif self.action in ("EARLIER", "LATER"):
+            settings.active_pose = max(min(at + (1 if self.action == "LATER" else -1), len(poses) - 1), 0)
+            poses.move(at, settings.active_pose)
+        elif doll is None:
+            raise PuppetryError(_OnDoll.obstacle(context))
+        else:
+            context.view_layer.update()
+            poses[at].photo = None
+            poses[at].directions, poses[at].pose = (
+                doll_pose.directions_now(doll).tolist(),
+                doll_pose.stored_pose(doll),
+            )
+
+
+CLASSES = (
+    VIDEO_PUPPETRY_OT_add_doll,
+    VIDEO_PUPPETRY_OT_remove_doll,
+    VIDEO_PUPPETRY_OT_pose_doll,
+    VIDEO_PUPPETRY_OT_mirror_doll,
+    VIDEO_PUPPETRY_OT_reset_doll,
+    VIDEO_PUPPETRY_OT_add_key_pose,
+    VIDEO_PUPPETRY_OT_recall_key_pose,
+    VIDEO_PUPPETRY_OT_edit_key_pose,
+)

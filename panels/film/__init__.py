@@ -1,0 +1,1 @@
+"""The Film panel, and the takes that other panels show."""

@@ -1,0 +1,1 @@
+"""The Pose Pads panel, and its map in the viewport."""

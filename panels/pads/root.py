@@ -1,0 +1,173 @@
+"""The Pose Pads panel."""
+
+from typing import Any
+
+import bpy
+
+from ..base import RowList, SidebarPanel, WorkflowPanel, big_row, form, has_armature, list_of, paragraph
+from ..film.takes import TakePanel, TakesPanel, draw_recording
+
+
+class VIDEO_PUPPETRY_UL_columns(RowList):
+    def draw_row(self, context: bpy.types.Context, row: bpy.types.UILayout, item: Any) -> None:
+        if item.rig and item.rig.name in context.scene.objects:
+            row.label(text=item.rig.name, icon="ARMATURE_DATA", translate=False)
+        else:
+            row.label(text="Deleted", icon="ERROR")
+
+
+class VIDEO_PUPPETRY_UL_bins(RowList):
+    def draw_row(self, _context: bpy.types.Context, row: bpy.types.UILayout, item: Any) -> None:
+        row.prop(item, "name", text="", emboss=False, icon="OUTLINER_COLLECTION")
+
+
+class VIDEO_PUPPETRY_UL_poses(RowList):
+    def draw_row(self, _context: bpy.types.Context, row: bpy.types.UILayout, item: Any) -> None:
+        row.prop(item, "name", text="", emboss=False)
+        row.prop(item, "words", text="")
+
+
+class VIDEO_PUPPETRY_UL_faces(RowList):
+    def draw_row(self, _context: bpy.types.Context, row: bpy.types.UILayout, item: Any) -> None:
+        split = row.split(factor=0.7)
+        split.prop(item, "name", text="", emboss=False)
+        split.prop(item, "key", text="")
+
+
+def _edit(layout: bpy.types.UILayout, **icons: str) -> None:
+    for action, icon in icons.items():
+        layout.operator("video_puppetry.edit_pads", text="", icon=icon).action = action
+
+
+def _pose_buttons(layout: bpy.types.UILayout, is_face: bool) -> None:
+    layout.operator("video_puppetry.add_pose", text="", icon="ADD").face = is_face
+    layout.operator("video_puppetry.add_pose_asset", text="", icon="ASSET_MANAGER").face = is_face
+    for action, icon in (("REMOVE", "REMOVE"), ("SHOW", "HIDE_OFF"), ("REPLACE", "FILE_REFRESH")):
+        button = layout.operator("video_puppetry.edit_pose", text="", icon=icon)
+        button.action, button.face = action, is_face
+
+
+class VIDEO_PUPPETRY_PT_pads(WorkflowPanel):
+    bl_label = "Pose Pads"
+    bl_description = "Perform rigged characters by blending their poses"
+
+    def draw(self, context: bpy.types.Context) -> None:
+        layout, settings = self.layout, context.scene.video_puppetry_pads
+        if not settings.columns:
+            paragraph(
+                layout,
+                context,
+                "Perform a rig by blending its poses. Select it, in the pose that it idles in.",
+            )
+            label = f'Add Character "{context.object.name}"' if has_armature(context) else "Add Character"
+            big_row(layout).operator("video_puppetry.add_character", text=label, icon="ADD", translate=False)
+            return
+        buttons = list_of(layout, settings, "column", 2)
+        buttons.operator("video_puppetry.add_character", text="", icon="ADD")
+        _edit(buttons, REMOVE="REMOVE", LEFT="TRIA_UP", RIGHT="TRIA_DOWN")
+        layout.row().prop(settings, "passes")
+        draw_recording(layout, context, "video_puppetry.perform_pads")
+        if settings.rig and settings.rig.video_puppetry_character.weights:
+            row = layout.row(align=True)
+            row.operator("video_puppetry.edit_weights")
+            row.operator("video_puppetry.bake")
+
+
+class _CharacterPanel(SidebarPanel):
+    bl_parent_id = "VIDEO_PUPPETRY_PT_pads"
+
+    @classmethod
+    def poll(cls, context: bpy.types.Context) -> bool:
+        return context.scene.video_puppetry_pads.rig is not None
+
+
+class VIDEO_PUPPETRY_PT_bins(_CharacterPanel):
+    bl_label = "Bins and Poses"
+
+    def draw(self, context: bpy.types.Context) -> None:
+        layout, own = self.layout, context.scene.video_puppetry_pads.rig.video_puppetry_character
+        _edit(list_of(layout, own, "bin", 2), ADD_BIN="ADD", REMOVE_BIN="REMOVE")
+        if own.bin is None:
+            paragraph(layout, context, "Press + for a bin: a set of poses that blend with one another.")
+        else:
+            if not own.bin.poses:
+                paragraph(layout, context, "Pose the rig and press +, or take a pose from the library.")
+            _pose_buttons(list_of(layout, own.bin, "pose", 4), is_face=False)
+            if own.bin.active_pose < len(own.bin.poses):
+                layout.prop(own.bin.poses[own.bin.active_pose], "sticky", slider=True)
+        row = layout.row(align=True)
+        row.operator("video_puppetry.arrange_poses")
+        row.operator("video_puppetry.print_pads")
+        layout.operator("video_puppetry.edit_pads", text="Set Idle Pose").action = "IDLE"
+        layout.prop(own, "adds")
+
+
+class VIDEO_PUPPETRY_PT_pad_takes(TakesPanel, SidebarPanel):
+    bl_parent_id = "VIDEO_PUPPETRY_PT_pads"
+
+
+class VIDEO_PUPPETRY_PT_pad_take(TakePanel, SidebarPanel):
+    bl_parent_id = "VIDEO_PUPPETRY_PT_pad_takes"
+
+
+class VIDEO_PUPPETRY_PT_faces(_CharacterPanel):
+    bl_label = "Face and Head"
+    bl_options = {"DEFAULT_CLOSED"}
+
+    def draw(self, context: bpy.types.Context) -> None:
+        layout, rig = self.layout, context.scene.video_puppetry_pads.rig
+        own = rig.video_puppetry_character
+        if not own.faces:
+            paragraph(layout, context, "Add its shape keys, or pose its face's bones and press +.")
+        _pose_buttons(list_of(layout, own, "face", 4), is_face=True)
+        layout.operator("video_puppetry.add_shape_faces", icon="SHAPEKEY_DATA")
+        column = form(layout)
+        if own.active_face < len(own.faces):
+            column.prop(own.faces[own.active_face], "role")
+        column.prop_search(own, "head", rig.data, "bones")
+        column.prop(own, "noise")
+
+
+class VIDEO_PUPPETRY_PT_controllers(_CharacterPanel):
+    bl_label = "Controllers"
+    bl_options = {"DEFAULT_CLOSED"}
+
+    def draw(self, context: bpy.types.Context) -> None:
+        column, settings = form(self.layout), context.scene.video_puppetry_pads
+        own = {"EMPTY": ("hand", "other_hand"), "BALL": ("color", "other_color"), "PAPER": ("hand",)}
+        for name in (
+            "controller",
+            *own.get(settings.controller, ())[: 1 + settings.use_wrists],
+            "use_wrists",
+        ):
+            column.prop(settings, name)
+        if settings.use_wrists:
+            column.prop_search(settings, "profile", settings, "profiles", results_are_suggestions=True)
+            column.operator("video_puppetry.calibrate_wrists")
+        column.separator()
+        names = ["head_source", *["head"] * (settings.head_source in ("EMPTY", "PAPER"))]
+        names += ["osc_port"] * ("OSC" in (settings.controller, settings.head_source))
+        for name in (*names, "lift", "decay", "rise", "fall"):
+            column.prop(settings, name)
+        for name in ("countdown", "record_speed"):
+            column.prop(context.scene.video_puppetry, name)
+        if "osc_port" in names:
+            self.layout.prop(settings, "osc_is_open")
+        if "osc_port" in names and settings.osc_is_open:
+            paragraph(
+                self.layout, context, "OSC has no passphrase. Use it on a network that you trust.", "ERROR"
+            )
+
+
+CLASSES = (
+    VIDEO_PUPPETRY_UL_columns,
+    VIDEO_PUPPETRY_UL_bins,
+    VIDEO_PUPPETRY_UL_poses,
+    VIDEO_PUPPETRY_UL_faces,
+    VIDEO_PUPPETRY_PT_pads,
+    VIDEO_PUPPETRY_PT_bins,
+    VIDEO_PUPPETRY_PT_pad_takes,
+    VIDEO_PUPPETRY_PT_pad_take,
+    VIDEO_PUPPETRY_PT_faces,
+    VIDEO_PUPPETRY_PT_controllers,
+)

@@ -1,0 +1,111 @@
+"""The Cast panel, and the chosen puppet's cutout."""
+
+from typing import Any
+
+import bpy
+
+from ...video_puppetry.blender.puppets import cast
+from ...video_puppetry.live.ui_state import now
+from ..base import SidebarPanel, paragraph
+
+
+def _picture_of(obj: bpy.types.Object) -> int:
+    art = obj.video_puppetry.art
+    return int(art.preview_ensure().icon_id) if art else 0
+
+
+class VIDEO_PUPPETRY_UL_cast(bpy.types.UIList):
+    def draw_item(
+        self,
+        context: bpy.types.Context,
+        layout: bpy.types.UILayout,
+        _cast: Any,
+        obj: bpy.types.Object,
+        _icon: int,
+        _owner: Any,
+        _property: str,
+    ) -> None:
+        row = layout.row(align=True)
+        row.active = cast.is_puppet(obj)
+        row.prop(obj, "name", text="", emboss=False, icon_value=_picture_of(obj))
+        if cast.warning_of(context.scene, obj):
+            row.label(text="", icon="ERROR")
+        if cast.is_puppet(obj):
+            row.prop(obj.video_puppetry, "armed", text="")
+
+
+class VIDEO_PUPPETRY_MT_cast(bpy.types.Menu):
+    bl_label = "Cast"
+    bl_description = "More ways to add puppets"
+
+    def draw(self, _context: bpy.types.Context) -> None:
+        self.layout.operator("video_puppetry.append_puppets", icon="APPEND_BLEND")
+        self.layout.operator("video_puppetry.gather_puppets", icon="OUTLINER_COLLECTION")
+
+
+class VIDEO_PUPPETRY_PT_cast(SidebarPanel):
+    bl_label = "Cast"
+    bl_parent_id = "VIDEO_PUPPETRY_PT_paper"
+
+    def draw(self, context: bpy.types.Context) -> None:
+        layout, settings = self.layout, context.scene.video_puppetry
+        row = layout.row(align=True)
+        row.operator("video_puppetry.add_from_camera", text="Photo", icon="OUTLINER_OB_CAMERA")
+        row.operator("video_puppetry.add_from_files", text="Files", icon="FILE_IMAGE")
+        row.menu("VIDEO_PUPPETRY_MT_cast", text="", icon="DOWNARROW_HLT")
+        if not (settings.cast and settings.cast.objects):
+            paragraph(
+                layout,
+                context,
+                "Draw a character and cut round it. Then photograph it here, or open a picture of it.",
+            )
+            return
+        row = layout.row()
+        row.template_list(
+            "VIDEO_PUPPETRY_UL_cast", "", settings.cast, "objects", settings, "active_puppet", rows=3
+        )
+        row.operator("video_puppetry.remove_puppet", text="", icon="REMOVE")
+        if (obj := cast.active_puppet(context.scene)) and (warning := cast.warning_of(context.scene, obj)):
+            paragraph(layout.box(), context, warning, "ERROR")
+
+
+class VIDEO_PUPPETRY_PT_cutout(SidebarPanel):
+    bl_label = "Cutout"
+    bl_parent_id = "VIDEO_PUPPETRY_PT_cast"
+    bl_options = {"DEFAULT_CLOSED"}
+
+    @classmethod
+    def poll(cls, context: bpy.types.Context) -> bool:
+        return cast.active_puppet(context.scene) is not None
+
+    def draw(self, context: bpy.types.Context) -> None:
+        layout, obj = self.layout, cast.chosen_puppet(context.scene)
+        puppet = obj.video_puppetry
+        layout.box().template_icon(_picture_of(obj), scale=6)
+        if now.activity is not None:
+            paragraph(layout, context, "Finish what is running first (Esc).", "INFO")
+            return
+        if puppet.canvas:
+            paragraph(
+                layout, context, "In the Image Editor, paint white to keep and black to cut. X swaps the two."
+            )
+            row = layout.row(align=True)
+            row.operator("video_puppetry.finish_painting", icon="CHECKMARK")
+            row.operator("video_puppetry.finish_painting", text="Discard").discard = True
+            return
+        layout.row().prop(puppet, "shape", expand=True)
+        if puppet.shape == "DRAWING":
+            layout.prop(puppet, "threshold")
+        row = layout.row(align=True)
+        row.operator("video_puppetry.click_matte", text="Click", icon="RESTRICT_SELECT_OFF")
+        row.operator("video_puppetry.paint_matte", text="Paint", icon="BRUSH_DATA")
+        if puppet.repairs:
+            row.operator("video_puppetry.reset_matte", text="", icon="LOOP_BACK")
+        if puppet.has_display_art:
+            layout.operator("video_puppetry.restore_art", icon="LOOP_BACK")
+        else:
+            layout.prop(puppet, "white_balance")
+            layout.operator("video_puppetry.replace_art", icon="IMAGE_DATA")
+
+
+CLASSES = (VIDEO_PUPPETRY_UL_cast, VIDEO_PUPPETRY_MT_cast, VIDEO_PUPPETRY_PT_cast, VIDEO_PUPPETRY_PT_cutout)

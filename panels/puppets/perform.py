@@ -1,0 +1,48 @@
+"""The Perform panel and its takes."""
+
+import bpy
+
+from ...video_puppetry.blender.puppets import stage
+from ..base import SidebarPanel, form
+from ..film.takes import TakePanel, TakesPanel, draw_recording
+
+
+class VIDEO_PUPPETRY_PT_perform(SidebarPanel):
+    bl_label = "Perform"
+    bl_parent_id = "VIDEO_PUPPETRY_PT_paper"
+
+    def draw(self, context: bpy.types.Context) -> None:
+        if stage.is_wanted(context.scene):
+            self.layout.operator("video_puppetry.set_up_stage", icon="VIEW_CAMERA")
+        if context.scene.video_puppetry.source != "CAMERA":
+            self.layout.operator("video_puppetry.track_video", icon="TRACKING")
+        draw_recording(self.layout, context, "video_puppetry.perform")
+
+
+class VIDEO_PUPPETRY_PT_recording(SidebarPanel):
+    bl_label = "Options"
+    bl_parent_id = "VIDEO_PUPPETRY_PT_perform"
+    bl_options = {"DEFAULT_CLOSED"}
+
+    def draw(self, context: bpy.types.Context) -> None:
+        column, settings = form(self.layout), context.scene.video_puppetry
+        for name in ("countdown", "record_speed", "latency", "keep_footage", "use_microphone"):
+            column.prop(settings, name)
+        if settings.use_microphone:
+            column.prop(settings, "speaker")
+
+
+class VIDEO_PUPPETRY_PT_takes(TakesPanel, SidebarPanel):
+    bl_parent_id = "VIDEO_PUPPETRY_PT_paper"
+
+
+class VIDEO_PUPPETRY_PT_take(TakePanel, SidebarPanel):
+    bl_parent_id = "VIDEO_PUPPETRY_PT_takes"
+
+
+CLASSES = (
+    VIDEO_PUPPETRY_PT_perform,
+    VIDEO_PUPPETRY_PT_recording,
+    VIDEO_PUPPETRY_PT_takes,
+    VIDEO_PUPPETRY_PT_take,
+)

@@ -1,0 +1,1 @@
+"""The Find Mocap panel, and its previews in the viewport."""

@@ -1,0 +1,156 @@
+"""The Find Mocap panel: the doll, the query, the results and the library."""
+
+from collections.abc import Iterable
+from pathlib import PurePath
+from typing import Any
+
+import bpy
+import numpy as np
+
+from ...common.arrays import Array
+from ...video_puppetry.blender.search.properties import WEIGHTS
+from ...video_puppetry.blender.search.results import found, icon_of
+from ..base import SidebarPanel, WorkflowPanel, big_row, form, paragraph
+
+MOST_SKIPPED_SHOWN = 8
+
+
+class VIDEO_PUPPETRY_PT_search(WorkflowPanel):
+    bl_label = "Find Mocap"
+    bl_description = "Pose a doll to find clips"
+
+    def draw(self, context: bpy.types.Context) -> None:
+        layout, settings = self.layout, context.scene.video_puppetry_search
+        has_doll = settings.doll and settings.doll.name in context.scene.objects
+        if not has_doll:
+            paragraph(
+                layout, context, "Pose a doll, or your own rig, to find clips that pass through its poses."
+            )
+            big_row(layout).operator("video_puppetry.add_doll", icon="OUTLINER_OB_ARMATURE")
+        row = layout.row(align=True)
+        row.prop(settings, "doll", text="", placeholder="Or choose a rig")
+        if settings.doll:
+            row.operator("video_puppetry.remove_doll", text="", icon="TRASH")
+        if has_doll:
+            row = layout.row(align=True)
+            for name in ("pose_doll", "mirror_doll", "reset_doll"):
+                row.operator(f"video_puppetry.{name}")
+            layout.operator("video_puppetry.add_key_pose", icon="ADD")
+        if settings.poses:
+            _draw_poses(layout, settings)
+        layout.prop(settings, "words", text="", icon="VIEWZOOM", placeholder="Words, such as kick")
+        big_row(layout).operator("video_puppetry.search")
+
+
+def _draw_poses(layout: bpy.types.UILayout, settings: Any) -> None:
+    column = layout.column(align=True)
+    grid = column.box().grid_flow(row_major=True, columns=4, even_columns=True, align=True)
+    for index, pose in enumerate(settings.poses):
+        cell = grid.column(align=True)
+        photo = pose.photo and pose.photo.preview
+        cell.template_icon(photo.icon_id if photo else icon_of(np.array(pose.directions)), scale=2.4)
+        is_chosen = index == settings.active_pose
+        cell.operator("video_puppetry.recall_key_pose", text=str(index + 1), depress=is_chosen).index = index
+    row = column.row(align=True)
+    row.operator("video_puppetry.edit_key_pose", text="Replace").action = "REPLACE"
+    for action, icon in (("EARLIER", "TRIA_LEFT"), ("LATER", "TRIA_RIGHT"), ("REMOVE", "REMOVE")):
+        row.operator("video_puppetry.edit_key_pose", text="", icon=icon).action = action
+
+
+class _SearchPanel(SidebarPanel):
+    bl_parent_id = "VIDEO_PUPPETRY_PT_search"
+
+
+class VIDEO_PUPPETRY_PT_results(_SearchPanel):
+    bl_label = "Results"
+
+    @classmethod
+    def poll(cls, _context: bpy.types.Context) -> bool:
+        return found.query is not None
+
+    def draw(self, context: bpy.types.Context) -> None:
+        layout, settings = self.layout, context.scene.video_puppetry_search
+        if not (found.hits and found.query):
+            paragraph(
+                layout, context, "No clip fits. Try fewer words or key poses, or a larger library.", "INFO"
+            )
+            return
+        row = layout.row(align=True)
+        row.operator("video_puppetry.turn_page", text="", icon="TRIA_LEFT").step = -1
+        row.operator("video_puppetry.turn_page", text="", icon="TRIA_RIGHT").step = 1
+        row.label(text=f"  Page {found.page + 1} of {found.pages}")
+        row.operator("video_puppetry.close_results", text="", icon="X")
+        form(layout).prop(settings, "character", placeholder="A new mannequin")
+        if len(found.query.poses):
+            _draw_pictures(layout, found.query.poses, "Yours")
+        for (number, hit), reasons in zip(found.shown, found.reasons, strict=True):
+            column = layout.box().column(align=True)
+            paragraph(column, context, f"{number}. {hit.clip.description}")
+            start, end = (hit.second_of(hit.span[at]) for at in (0, -1))
+            details = column.column()
+            details.active = False
+            notes = f"{start:.1f} to {end:.1f} s", "mirrored" * hit.is_mirrored, reasons
+            paragraph(details, context, ", ".join(filter(None, notes)))
+            side = _draw_pictures(column, hit.directions(hit.poses or [hit.clip.poses // 2]))
+            side.operator("video_puppetry.place_result").number = number
+        column = form(layout)
+        for name in ("lock_feet", "in_place", "follow", "previews"):
+            column.prop(settings, name)
+
+
+def _draw_pictures(layout: bpy.types.UILayout, poses: Iterable[Array], label: str = "") -> bpy.types.UILayout:
+    """Returns the room beside them."""
+    split = layout.split(factor=0.73, align=True)
+    grid = split.grid_flow(row_major=True, columns=3, align=True)
+    grid.alignment = "LEFT"
+    for directions in poses:
+        grid.template_icon(icon_of(directions), scale=2.4)
+    side = split.column()
+    side.scale_y = 2.4
+    if label:
+        side.label(text=label)
+    return side
+
+
+class VIDEO_PUPPETRY_PT_matching(_SearchPanel):
+    bl_label = "Matching"
+    bl_options = {"DEFAULT_CLOSED"}
+
+    def draw(self, context: bpy.types.Context) -> None:
+        column, settings = form(self.layout), context.scene.video_puppetry_search
+        for name in ("parts", *WEIGHTS * (settings.parts == "CUSTOM"), "longest_gap", "mirror"):
+            column.prop(settings, name)
+
+
+class VIDEO_PUPPETRY_PT_library(_SearchPanel):
+    bl_label = "Library"
+
+    def draw(self, context: bpy.types.Context) -> None:
+        layout, settings = self.layout, context.scene.video_puppetry_search
+        column = layout.column(align=True)
+        column.prop(settings, "use_starter")
+        if found.has_cmu:
+            column.prop(settings, "use_cmu")
+        for index, folder in enumerate(settings.folders):
+            row = column.row()
+            row.label(text=PurePath(folder.name).name or folder.name, icon="FILE_FOLDER", translate=False)
+            row.operator("video_puppetry.remove_library", text="", icon="X", emboss=False).index = index
+        layout.operator("video_puppetry.add_library", icon="NEWFOLDER")
+        row = layout.row(align=True)
+        row.operator("video_puppetry.get_cmu", icon="URL")
+        row.operator("video_puppetry.unpack_cmu", text="", icon="FILE_ARCHIVE")
+        if found.has_cmu:
+            paragraph(layout, context, "CMU's clips are from mocap.cs.cmu.edu, funded by NSF EIA-0196217.")
+        if found.skipped:
+            box = layout.box()
+            box.label(text=f"Skipped: {len(found.skipped)}", icon="ERROR")
+            for problem in found.skipped[:MOST_SKIPPED_SHOWN]:
+                paragraph(box, context, problem)
+
+
+CLASSES = (
+    VIDEO_PUPPETRY_PT_search,
+    VIDEO_PUPPETRY_PT_results,
+    VIDEO_PUPPETRY_PT_matching,
+    VIDEO_PUPPETRY_PT_library,
+)

@@ -1,0 +1,112 @@
+"""Work that each version stored, in tests/stored/, still opens whole. A newer version's is refused."""
+
+import json
+import shutil
+from pathlib import Path
+
+import bpy
+import numpy as np
+import pytest
+from pytest import approx
+from support.rigs import limbs
+from support.takes import place
+
+from puppetry.common.errors import PuppetryError
+from puppetry.video_puppetry.blender import journals
+from puppetry.video_puppetry.blender.core.versions import FORMAT, OBJECT_GROUPS, SCENE_GROUPS
+from puppetry.video_puppetry.blender.search.results import found
+from puppetry.video_puppetry.link.packets import RefusedError, decode, key_of, weights_of
+from puppetry.video_puppetry.search.index import read_index
+from puppetry.video_puppetry.search.matching import search
+from puppetry.video_puppetry.search.query import Query
+from puppetry.video_puppetry.takes.journal import read_journal
+from puppetry.vision.doll.anatomy import Build
+from puppetry.vision.doll.stereo import Rig
+from puppetry.vision.kept_footage import read_reel
+
+ops = bpy.ops.video_puppetry
+STORED = Path(__file__).parents[1] / "stored"
+
+
+@pytest.fixture(params=range(1, FORMAT + 1))
+def stored(request):
+    return STORED / str(request.param)
+
+
+@pytest.fixture
+def work(scene, stored):
+    bpy.ops.wm.open_mainfile(filepath=str(stored / "work.blend"))
+    return bpy.context.scene
+
+
+def test_a_film_is_baked_again_from_its_takes_and_a_journal_is_recovered_into_it(work, stored):
+    film = work.video_puppetry
+    assert place("bee", 0.5) == approx(1 + 2j, abs=0.01)
+    bpy.data.objects["bee"].video_puppetry.gain, bpy.data.objects["bee"].video_puppetry.threshold = 1, 0.4
+    assert place("bee", 0.5) == approx(0.5 + 1j, abs=0.01)
+    assert (film.notes, film.effects[0].problem, film.sounds[0].character.name) == ("", "", "bee")
+    shutil.copy(stored / "take.journal", journals.journal_path("old"))
+    ops.recover_take()
+    assert place("bee", 1.2) == approx(-1 - 1j, abs=0.01)
+
+
+def test_a_character_a_style_a_texture_and_a_search_are_made_again_as_they_were(work):
+    rigs = [bpy.data.objects[name] for name in ("Source", "Keyed")]
+    before = [limbs(rig, range(1, 30, 3)) for rig in rigs]
+    for rig, again in zip(rigs, (ops.stylize, ops.update_texture), strict=True):
+        bpy.context.view_layer.objects.active = rig
+        again()
+    assert [limbs(rig, range(1, 30, 3)) for rig in rigs] == [approx(one, abs=0.02) for one in before]
+    for mute in (True, False):
+        work.video_puppetry.takes[1].mute = mute
+        work.frame_set(12)
+        assert bpy.data.objects["Kim"].pose.bones["LeftArm"].rotation_quaternion.x == approx(
+            0.6 * (not mute), abs=0.01
+        )
+    ops.search()
+    assert (len(found.query.poses), found.query.parts["trunk"], bool(found.hits)) == (1, 0, True)
+    real = work.video_puppetry_search.real
+    assert (Rig.of(real.rig).size, len(json.loads(real.paints))) == ((640, 480), 7)
+    assert len(json.loads(real.build)) == len(Build._fields)
+    assert (work.video_puppetry_pads.decay, work.video_puppetry_link.port) == (2, 7500)
+
+
+def test_files_and_a_packet_are_read(stored):
+    assert Rig.read(stored / "calibration.json").baseline_mm == approx(190, abs=2)
+    assert [(time, picture.mean()) for time, picture in read_reel(stored / "footage.reel")] == [(0.25, 200)]
+    index = read_index(stored / "index.npz", stored)
+    (hit,) = search([index], Query(index.directions[10:11]), 1)
+    assert (hit.clip.path, hit.poses) == ("kick.bvh", (10,))
+    packet = decode((stored / "packet.bin").read_bytes(), key_of("paper moon"))
+    weights = {"body": 1, "body: b": 0.6, "head": 1, "head: Yaw": -1.2, "head: Pitch": 0.3, "head: Roll": 0}
+    assert weights_of(packet.characters[5], ["body: a", "body: b", "face: c"]) == approx(weights, abs=0.003)
+    assert (packet.time, packet.paper[9].shift, packet.paper[9].layer) == (1.8e9, 0.25 - 0.125j, 3)
+
+
+@pytest.mark.parametrize(
+    ("name", "old", "new", "read"),
+    [
+        ("take.journal", b'"format":1', b'"format":99', read_journal),
+        ("calibration.json", b'"format": 1', b'"format": 99', Rig.read),
+        ("footage.reel", b"VPREEL01", b"VPREEL99", lambda path: list(read_reel(path))),
+        ("packet.bin", b"VP\1", b"VP\x63", lambda path: decode(path.read_bytes(), b"")),
+    ],
+)
+def test_a_newer_file_is_refused(name, old, new, read, tmp_path):
+    (tmp_path / name).write_bytes((STORED / "1" / name).read_bytes().replace(old, new, 1))
+    with pytest.raises((PuppetryError, RefusedError), match="newer"):
+        read(tmp_path / name)
+
+
+def test_all_settings_are_saved_with_their_version_and_a_newer_one_is_left_alone(work, stored):
+    owners = [bpy.data.objects[name] for name in ("bee", "Source", "Keyed", "Kim")]
+    for block, name in [*zip(owners, OBJECT_GROUPS, strict=True), *((work, name) for name in SCENE_GROUPS)]:
+        group, bpy.context.view_layer.objects.active = getattr(block, name), block if block != work else None
+        assert group.format == int(stored.name)
+        group.format = FORMAT + 1
+        with pytest.raises(RuntimeError, match="saved by a newer Video Puppetry"):
+            ops.bake()
+        group.format = int(stored.name)
+    work.video_puppetry.format, before = FORMAT + 1, place("bee", 0.5)
+    work.video_puppetry.takes[0].start = 0.4
+    assert np.isclose(place("bee", 0.5), before)

@@ -1,0 +1,49 @@
+import json
+
+import pytest
+
+from puppetry.common.errors import PuppetryError
+from puppetry.video_puppetry.sound.cues import read_cues
+
+CUES = [(0.0, "X"), (0.25, "D"), (0.5, "E"), (1.0, "X")]
+TSV = "".join(f"{start:.2f}\t{shape}\n" for start, shape in CUES)
+FORMS = {
+    "tsv": TSV.encode(),
+    "windows": TSV.replace("\n", "\r\n").encode("utf-8-sig"),
+    "powershell": TSV.encode("utf-16"),
+    "old mac, lower case": TSV.lower().replace("\n", "\r\r").encode(),
+    "comma": TSV.replace("\t", ",").encode(),
+    "decimal comma": TSV.replace(".", ",").replace("\t", ";").encode(),
+    "json": json.dumps({"mouthCues": [{"start": start, "value": shape} for start, shape in CUES]}).encode(),
+    "xml": (
+        '<?xml version="1.0" encoding="utf-8"?><rhubarbResult><mouthCues>'
+        + "".join(f'<mouthCue start="{start}">{shape}</mouthCue>' for start, shape in CUES)
+        + "</mouthCues></rhubarbResult>"
+    ).encode(),
+    "dat": b"MohoSwitch1\n1 X\n7 D\n13 E\n25 X\n",
+    "dat with names": b"MohoSwitch1\n1 rest\n7 AI\n13 O\n25 rest\n",
+}
+
+
+@pytest.mark.parametrize("form", FORMS)
+def test_every_form_gives_the_same_cues(tmp_path, form):
+    (tmp_path / "cues").write_bytes(FORMS[form])
+    assert read_cues(tmp_path / "cues") == CUES
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        ("", "holds no mouth cues"),
+        ("0.0\tX\n0.1\tQ", 'line 2 has "Q"'),
+        ("0.0\tX\nnan\tA", "line 2 .* a time in seconds"),
+        ("0.0\tX\nOnce upon a time", "line 2 should be"),
+        ('{"metadata": {}}', "no list"),
+        ('{"mouthCues": [', "Cannot read"),
+        ("<rhubarbResult>", "Cannot read"),
+    ],
+)
+def test_a_bad_file_gets_its_cause(tmp_path, text, cause):
+    (tmp_path / "cues.txt").write_text(text)
+    with pytest.raises(PuppetryError, match=cause):
+        read_cues(tmp_path / "cues.txt")

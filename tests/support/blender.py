@@ -1,0 +1,46 @@
+"""Helpers for the tests that run bpy."""
+
+import os
+from pathlib import Path
+
+import bpy
+import cv2
+import numpy as np
+
+from support.footage import SIZE, built, true_place
+
+
+def add_cast(scene, shoot):
+    settings = scene.video_puppetry
+    bpy.ops.video_puppetry.add_from_files(directory=str(shoot.puppets))
+    settings.source, settings.video, settings.countdown = "VIDEO", str(shoot.video), 0
+    return settings
+
+
+def evaluated(name, frame):
+    bpy.context.scene.frame_set(frame)
+    return bpy.data.objects[name]
+
+
+def miss(shoot, name, frame, seconds, obj_name=None):
+    """Pixels between a puppet's evaluated mesh and where the drawing was on the table."""
+    obj = evaluated(obj_name or name, frame)
+    puppet, (gain, shift) = obj.video_puppetry, built(name).from_picture
+    local = np.array([complex(v.co.x, -v.co.z) for v in obj.data.vertices])
+    wanted = true_place(
+        name, shoot.actors[name], seconds, (local / puppet.pixel_size + complex(*puppet.pivot) - shift) / gain
+    )
+    world = [obj.matrix_world @ vertex.co for vertex in obj.data.vertices]
+    got = np.array([complex(p.x, -p.z) for p in world]) * SIZE[0] / 8 + complex(SIZE[0] - 1, SIZE[1] - 1) / 2
+    return np.abs(got - wanted).mean()
+
+
+def render(scene, path):
+    scene.render.filepath = str(path)
+    bpy.ops.render.render(write_still=True)
+    return cv2.imread(str(path))
+
+
+def workers():
+    children = Path(f"/proc/{os.getpid()}/task/{os.getpid()}/children").read_text().split()
+    return [int(pid) for pid in children if b"worker" in Path(f"/proc/{pid}/cmdline").read_bytes()]

@@ -1,0 +1,7 @@
+"""The ids that puppets, characters, scenes and takes keep when they are renamed."""
+
+import uuid
+
+
+def new_id() -> str:
+    return uuid.uuid4().hex[:12]

@@ -1,0 +1,1 @@
+"""The film's scenes, takes, sounds and effects in a Blender scene."""

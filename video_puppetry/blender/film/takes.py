@@ -1,0 +1,59 @@
+"""Storing takes in a scene."""
+
+from collections.abc import Mapping
+from functools import lru_cache
+from typing import Any
+
+import bpy
+
+from ....common.arrays import Size
+from ...takes.plan import Plan
+from ...takes.take import Take
+from ..core.updates import held
+from . import timeline
+
+unpacked = lru_cache(maxsize=64)(Take.unpack)
+_EDITS = ("scene_id", "start", "trim_start", "trim_end", "blend", "speed", "latency")
+
+
+def add_take(scene: bpy.types.Scene, take_id: str, take: Take, names: Mapping[str, str], plan: Plan) -> Any:
+    """On top of the others. `names` has every armed puppet's name by its id."""
+    settings = scene.video_puppetry
+    name, scene_id = timeline.unused_name(settings.takes, "Take"), timeline.find_scene(scene, plan.scene).id
+    with held():
+        stored = settings.takes.add()
+        stored.name, stored.id, stored.samples, stored.seconds = name, take_id, take.pack(), take.seconds
+        stored.scene_id, stored.called = scene_id, " ".join(names)
+        stored.start, stored.speed, stored.latency = plan.start, plan.speed, plan.latency
+        if plan.length:
+            stored.trim_end = max(timeline.take_range(stored)[1] - plan.start - plan.length, 0)
+        for puppet in take.tracks:
+            part = stored.parts.add()
+            part.id, part.name = puppet, names[puppet]
+            if puppet in plan.channels:
+                part.channels = set(plan.channels[puppet])
+    settings.active_take = len(settings.takes) - 1
+    return stored
+
+
+def supersede(scene: bpy.types.Scene, old_id: str) -> None:
+    """Give the newest take an older one's edits and place, and mute that one."""
+    settings = scene.video_puppetry
+    index = next((i for i, stored in enumerate(settings.takes) if stored.id == old_id), None)
+    if index is None:
+        return
+    old, new = settings.takes[index], settings.takes[-1]
+    with held():
+        for name in _EDITS:
+            setattr(new, name, getattr(old, name))
+        channels = {part.id: part.channels for part in old.parts}
+        for part in new.parts:
+            part.channels = channels.get(part.id, part.channels)
+        new.name, old.mute = f"{old.name} Refined", True
+    settings.takes.move(len(settings.takes) - 1, index + 1)
+    settings.active_take = index + 1
+
+
+def frame_size_of(scene: bpy.types.Scene) -> Size | None:
+    on_paper = [take for take in scene.video_puppetry.takes if take.parts]
+    return unpacked(on_paper[-1].samples).size if on_paper else None

@@ -1,0 +1,1 @@
+"""Stylizing an action, and retargeting a clip to a character."""

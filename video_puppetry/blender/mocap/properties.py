@@ -1,0 +1,102 @@
+"""What the mocap tools store on an object."""
+
+from collections.abc import Callable
+from typing import Any
+
+import bpy
+from bpy.props import (
+    BoolProperty,
+    CollectionProperty,
+    EnumProperty,
+    FloatProperty,
+    PointerProperty,
+    StringProperty,
+)
+
+from ..core.updates import setting
+from ..core.versions import Versioned
+
+# Restyling needs SciPy, which loads slowly, so the operators supply the function.
+style_listeners: list[Callable[[bpy.types.Scene, bpy.types.Object], None]] = []
+
+
+def _style_changed(settings: Any, context: bpy.types.Context) -> None:
+    for listener in style_listeners if settings.original else ():
+        listener(context.scene, settings.id_data)
+
+
+def _styles(kind: Callable[..., Any], name: str, description: str, **options: Any) -> Any:
+    return setting(kind, name, description, update=_style_changed, **options)
+
+
+def _is_other_armature(settings: Any, obj: bpy.types.Object) -> bool:
+    return bool(obj.type == "ARMATURE" and obj != settings.id_data)
+
+
+class VideoPuppetryRole(bpy.types.PropertyGroup):
+    bone: StringProperty(name="Bone", description="The bone that starts at this joint")
+
+
+class VideoPuppetryFollower(bpy.types.PropertyGroup):
+    target: PointerProperty(
+        type=bpy.types.Object, name="Object", description="It and its shape keys share the warp"
+    )
+
+
+class VideoPuppetryMocap(Versioned, bpy.types.PropertyGroup):
+    bones: CollectionProperty(
+        type=VideoPuppetryRole, name="Bones", description="Its humanoid bones, if set by hand"
+    )
+    target: PointerProperty(
+        type=bpy.types.Object,
+        name="Onto",
+        description="The character that gets this motion",
+        poll=_is_other_armature,
+    )
+    in_place: BoolProperty(name="In Place", description="Take the travel out", options=set())
+    mirror: BoolProperty(name="Mirror", description="Swap left and right", options=set())
+    lock_feet: BoolProperty(
+        name="Lock Feet", description="Hold feet still on the ground", default=True, options=set()
+    )
+    as_strip: BoolProperty(
+        name="As Strip", description="Add an NLA strip at the playhead, not an action", options=set()
+    )
+    original: PointerProperty(
+        type=bpy.types.Action, name="Original", description="The action that is stylized"
+    )
+    followers: CollectionProperty(
+        type=VideoPuppetryFollower, name="Followers", description="Props that share the warp"
+    )
+    moments: StringProperty(
+        name="Moments", description="The frames of its keys, pins, protected ranges and jumps"
+    )
+    filtered_by: FloatProperty(
+        name="Filtered By", description="The cartoon strength that its layer was keyed with"
+    )
+    slow_in: _styles(
+        FloatProperty,
+        "Slow In",
+        "How much it slows on its way into a key",
+        default=0.7,
+        min=0,
+        max=1,
+        subtype="FACTOR",
+    )
+    slow_out: _styles(
+        FloatProperty, "Slow Out", "How slowly it leaves a key", default=0.7, min=0, max=1, subtype="FACTOR"
+    )
+    keep: _styles(
+        EnumProperty,
+        "Keep",
+        "What stays as it was",
+        items=(
+            ("DURATION", "Duration", "Move faster between keys"),
+            ("SPEED", "Speed", "Let the motion run longer"),
+        ),
+    )
+    hang: _styles(BoolProperty, "Hang in the Air", "Slow down at keys in mid-jump too")
+    cartoon: _styles(FloatProperty, "Cartoon", "Anticipation and follow-through", min=0, max=10, soft_max=3)
+    show_original: _styles(BoolProperty, "Show Original", "Play the motion as it was, to compare")
+
+
+CLASSES = (VideoPuppetryRole, VideoPuppetryFollower, VideoPuppetryMocap)

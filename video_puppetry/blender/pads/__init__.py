@@ -1,0 +1,1 @@
+"""Characters that are performed on the pose pads."""

@@ -1,0 +1,93 @@
+"""From takes to weight curves, and from those to ordinary keys on the characters' bones and shape keys."""
+
+from collections.abc import Sequence
+
+import bpy
+import numpy as np
+
+from ....common.arrays import Array
+from ....common.errors import PuppetryError
+from ...curves.keys import Keys
+from ...film.scene_data import Layer
+from ...pads.take_mixing import mixed_weights
+from ..core import nla
+from ..core.frame_rate import rate_of
+from ..core.pose_values import owners_of, set_values, shape_keys_of
+from ..film.timeline import Span
+from .base_motion import added, bases_of, last_frame, own_channels
+from .characters import characters_of, idle_of, lost_bones, repertoire_of
+from .weight_curves import read_weights, write_weights
+
+
+def bake_characters(
+    scene: bpy.types.Scene, scenes: Sequence[tuple[Span, Sequence[Layer]]], notes: list[str]
+) -> None:
+    (final, its_layers), rigs = scenes[-1], characters_of(scene).values()
+    # A take that ends before a character's own motion does must let go of it.
+    lasts = max([final.frames, *(last_frame(scene, rig) - final.first + 1 for rig in rigs)])
+    scenes = [*scenes[:-1], (final._replace(frames=lasts), its_layers)]
+    frames = np.arange(scenes[0][0].first, final.first + lasts)
+    has_takes = any(layer.take.weights for _, layers in scenes for layer in layers)
+    for key, rig in characters_of(scene).items():
+        weights: dict[str, Array] = {}
+        for span, layers in scenes:
+            for name, values in mixed_weights(layers, key, np.arange(span.frames) / rate_of(scene)).items():
+                weights.setdefault(name, np.zeros(len(frames)))[span.first - frames[0] :][: span.frames] = (
+                    values
+                )
+        if put_aside := write_weights(rig, weights, frames):
+            notes.append(
+                f'A take has replaced weights that you edited. Yours are kept in the action "{put_aside}"'
+            )
+        try:
+            _key_rig(scene, rig, frames, has_takes, notes)
+        except PuppetryError as error:
+            notes.append(str(error))
+
+
+def _key_rig(
+    scene: bpy.types.Scene, rig: bpy.types.Object, frames: Array, has_takes: bool, notes: list[str]
+) -> None:
+    """Once anyone has been performed, the others idle and blink too."""
+    weights, keys = read_weights(rig, frames), shape_keys_of(rig)
+    values: dict[bpy.types.ID, dict[str, Array]] = {block: {} for block in (rig, *keys)}
+    if has_takes or weights:
+        repertoire = repertoire_of(rig)
+        if lost := lost_bones(rig):
+            notes.append(
+                f'"{rig.name}" has no bone "{lost[0]}" now. Give it that name again, or replace its poses'
+            )
+        table = repertoire.values(weights, frames / rate_of(scene))
+        for path, columns in repertoire.columns.items():
+            for block, _ in owners_of(rig, keys, path):
+                values[block][path] = table[:, columns]
+    elif nla.baked_strip(rig)[1]:
+        set_values(rig, idle_of(rig))
+    for block, moved in values.items():
+        nla.leave_tweak_mode(block)
+        if put_aside := _key_block(scene, rig, block, frames, moved) if moved else _unkey(block):
+            notes.append(f'Baked keys that you edited are kept in the action "{put_aside}"')
+
+
+def _key_block(
+    scene: bpy.types.Scene, rig: bpy.types.Object, block: bpy.types.ID, frames: Array, moved: dict[str, Array]
+) -> str:
+    if not nla.has_fixes(block) and nla.push_down(block, nla.OWN):
+        block.animation_data.use_nla = True
+    nla.keep_cycling(nla.strip_named(block, nla.OWN), scene)
+    own = own_channels(rig, block)
+    channels = added(own, bases_of(own, idle_of(rig)) if own else {}, moved)
+    baked = {channel: Keys(frames, column) for channel, column in channels.items()}
+    return nla.set_baked(block, baked, "COMBINE" if own else "REPLACE")
+
+
+def _unkey(block: bpy.types.ID) -> str:
+    """Its own action comes back, unless there are fixes or strips on top of that."""
+    if not nla.baked_strip(block)[1]:
+        return ""
+    has_fixes, put_aside, data = nla.has_fixes(block), nla.set_baked(block, {}), block.animation_data
+    if data.action is None and nla.is_on_top(block, nla.OWN):
+        nla.lift(block, nla.OWN)
+    elif has_fixes and (data.action or data.nla_tracks):
+        data.action_blend_type = "COMBINE"
+    return put_aside

@@ -1,0 +1,172 @@
+"""The rigs that are performed on the pose pads."""
+
+import json
+from collections.abc import Iterator
+from typing import Any
+
+import bpy
+import numpy as np
+
+from ....common.errors import PuppetryError
+from ...curves.rotation_modes import property_of
+from ...link.packets import MOST_POSES
+from ...pads.pad_map import WORDS, Bin, Column, Desk, Face, place_of
+from ...pads.pose_blending import Repertoire, Turner, Values
+from ...pads.weights import BODY, FACE, Spot, weight_name
+from ..core.actions import bone_in
+from ..core.ids import new_id
+from ..core.pose_values import changes, values_now
+from ..core.versions import FORMAT, require_readable
+from ..rigs import skeletons
+from .base_motion import own_channels
+from .properties import FACE_KEYS
+
+_SWAY = np.radians(4)  # at full noise
+_LONGEST_WEIGHT = 56  # bytes; the name of a property may have 63
+_FREE_PLACES = (
+    "center",
+    *list(WORDS)[:6],
+    "up-up",
+    "up left",
+    "up right",
+    "down left",
+    "down right",
+    "down-down",
+)
+
+
+def characters_of(scene: bpy.types.Scene) -> dict[str, bpy.types.Object]:
+    """By id, from left to right."""
+    listed = (column.rig for column in scene.video_puppetry_pads.columns)
+    return {rig.video_puppetry_character.id: rig for rig in listed if rig and rig.name in scene.objects}
+
+
+def add_character(scene: bpy.types.Scene, rig: bpy.types.Object) -> None:
+    """Its pose now is its idle one, unless it has been a character before."""
+    settings, own = scene.video_puppetry_pads, rig.video_puppetry_character
+    if rig in characters_of(scene).values():
+        raise PuppetryError(f'"{rig.name}" is on the pads already')
+    if not own.id:
+        own.format, own.idle, own.bins.add().name = FORMAT, json.dumps(values_now(rig)), "Bin 1"
+        own.head = "head" if skeletons.is_rigify(rig) else _head_of(rig)
+    if not own.id or own.id in characters_of(scene):  # a duplicate is another character
+        own.id, own.weights = new_id(), None
+    settings.columns.add().rig = rig
+    settings.active_column = len(settings.columns) - 1
+
+
+def _head_of(rig: bpy.types.Object) -> str:
+    return skeletons.recognised_bones(rig)[2] or next(
+        (one.name for one in rig.data.bones if one.name.lower().endswith("head")), ""
+    )
+
+
+def poses_of(rig: bpy.types.Object) -> Iterator[Any]:
+    own = rig.video_puppetry_character
+    yield from (pose for one in own.bins for pose in one.poses)
+    yield from own.faces
+
+
+def idle_of(rig: bpy.types.Object) -> dict[str, list[float]]:
+    """Channels that the rig has gained since are as they are now, and those that it has lost are left out."""
+    require_readable(rig)
+    stored = json.loads(rig.video_puppetry_character.idle)
+    return {path: stored.get(path, values) for path, values in values_now(rig).items()}
+
+
+def lost_bones(rig: bpy.types.Object) -> list[str]:
+    """Those that its poses move, and that have been renamed or deleted."""
+    paths = (path for pose in poses_of(rig) for path in json.loads(pose.values) if path.startswith("pose."))
+    return sorted({name for name in map(bone_in, paths) if name not in rig.pose.bones})
+
+
+def set_idle(rig: bpy.types.Object) -> None:
+    """Body poses keep the channels that they took from the old idle pose. Keyed ones idle as they play."""
+    old, keyed = idle_of(rig), {path for path, _ in own_channels(rig, rig)}
+    new = {path: old[path] if path in keyed else values for path, values in values_now(rig).items()}
+    for pose in (pose for one in rig.video_puppetry_character.bins for pose in one.poses):
+        pose.values = json.dumps(changes(old | json.loads(pose.values), new))
+    rig.video_puppetry_character.idle = json.dumps(new)
+
+
+def add_pose(rig: bpy.types.Object, name: str, values: Values, is_face: bool) -> Any:
+    """To its faces, or to its chosen bin. It takes a free key or a free place."""
+    own, taken = rig.video_puppetry_character, {pose.weight for pose in poses_of(rig)}
+    if len(taken) >= MOST_POSES:
+        raise PuppetryError(f"A character may have {MOST_POSES} poses")
+    if not is_face and own.bin is None:
+        raise PuppetryError("Add a bin first")
+    stem = weight_name(FACE if is_face else BODY, name).encode()[:_LONGEST_WEIGHT].decode(errors="ignore")
+    poses, keys = own.faces if is_face else own.bin.poses, {face.key for face in own.faces}
+    places = {pose.place[:] for pose in poses}
+    pose = poses.add()
+    pose.name, pose.values = name, json.dumps(values)
+    pose.weight = next(
+        one for one in (stem, *(f"{stem} {n}" for n in range(2, MOST_POSES + 2))) if one not in taken
+    )
+    if is_face:
+        own.active_face, pose.key = (
+            len(poses) - 1,
+            next((key for key in FACE_KEYS if key not in keys), FACE_KEYS[0]),
+        )
+        pose["role"] = (
+            2
+            if "blink" in name.lower()
+            else int(any(word in name.lower() for word in ("jaw", "open", "talk")))
+        )
+    else:
+        own.bin.active_pose = len(poses) - 1
+        pose.place = next((place for place in map(place_of, _FREE_PLACES) if place not in places), (0, 0, 0))
+    return pose
+
+
+def desk_of(scene: bpy.types.Scene) -> Desk:
+    settings, columns = scene.video_puppetry_pads, []
+    profile = settings.profiles.get(settings.profile)
+    calibrated = json.loads(profile.wrists) if profile else {}
+    for key, rig in characters_of(scene).items():
+        own, known = rig.video_puppetry_character, {"", *(pose.weight for pose in poses_of(rig))}
+        bins = [
+            Bin(one.name, [Spot(pose.weight, pose.place[:], pose.sticky, pose.name) for pose in one.poses])
+            for one in own.bins
+        ]
+        faces = [Face(face.weight, face.key, face.role != "EXPRESSION", face.name) for face in own.faces]
+        wrists = [
+            Spot(name, tuple(place)) for name, place in calibrated.get(key, {}).items() if name in known
+        ]
+        columns.append(Column(key, rig.name, bins, faces, wrists))
+    return Desk(columns)
+
+
+def repertoire_of(rig: bpy.types.Object) -> Repertoire:
+    """It has only the channels that something moves, so the animator's keys on others still play."""
+    own, idle = rig.video_puppetry_character, idle_of(rig)
+    poses = {pose.weight: json.loads(pose.values) for pose in poses_of(rig)}
+    turners = list(_turners(rig))
+    moved = {path for values in poses.values() for path in changes(values, idle)} | {
+        one.path for one in turners
+    }
+    blinks = [face.weight for face in own.faces if face.role == "BLINK"]
+    return Repertoire(
+        rig.name, {path: values for path, values in idle.items() if path in moved}, poses, turners, blinks
+    )
+
+
+def _turners(rig: bpy.types.Object) -> Iterator[Turner]:
+    own = rig.video_puppetry_character
+    chest = (
+        "" if not own.noise else "chest" if skeletons.is_rigify(rig) else skeletons.recognised_bones(rig)[1]
+    )
+    upright = np.array(rig.matrix_world.to_quaternion().to_matrix())
+    # An armature from FBX lies on its back in its own space, and is stood up by its object.
+    to_rig = np.eye(3) if abs(upright[2, 2]) > 0.5 else np.array([[1.0, 0, 0], [0, 0, 1], [0, -1, 0]])
+    for name, share in ((own.head, 1), (chest, 0.4)):
+        if bone := rig.pose.bones.get(name):
+            axes = np.array(bone.bone.matrix_local)[:3, :3].T @ to_rig
+            yield Turner(
+                bone.path_from_id(property_of(bone.rotation_mode)),
+                bone.rotation_mode,
+                axes,
+                share * _SWAY * own.noise,
+                share == 1,
+            )

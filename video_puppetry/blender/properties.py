@@ -1,0 +1,315 @@
+"""What the add-on stores on a scene."""
+
+from typing import Any
+
+import bpy
+from bpy.props import (
+    BoolProperty,
+    CollectionProperty,
+    EnumProperty,
+    FloatProperty,
+    FloatVectorProperty,
+    IntProperty,
+    IntVectorProperty,
+    PointerProperty,
+    StringProperty,
+)
+
+from ...common.errors import PuppetryError
+from ...vision.records import Source, SourceKind, View
+from ..live.ui_state import now
+from .core.frame_rate import rate_of
+from .core.updates import directs
+from .core.versions import Versioned
+from .film import effect_properties, timeline
+from .film import properties as film_properties
+from .film.effect_properties import VideoPuppetryEffect
+from .film.properties import VideoPuppetryScene, VideoPuppetrySound, VideoPuppetryTake
+from .mocap import properties as mocap_properties
+from .pads import properties as pads_properties
+from .puppets import stage
+from .puppets.properties import VideoPuppetryPuppet, image_property, puppet_property
+from .search import properties as search_properties
+from .texture import properties as texture_properties
+
+_PATH = {"PATH_SUPPORTS_BLEND_RELATIVE"} if bpy.app.version >= (4, 5) else set()
+
+
+def _go_to_scene(settings: Any, _context: bpy.types.Context) -> None:
+    if spans := timeline.lay_out(settings.id_data):
+        settings.id_data.frame_current = spans[min(settings.active_scene, len(spans) - 1)].first
+
+
+def _start_punch(settings: Any, _context: bpy.types.Context) -> None:
+    if settings.record_from == "PUNCH" and not (
+        settings.is_property_set("punch_in") or settings.is_property_set("punch_out")
+    ):
+        frame = settings.id_data.frame_current
+        settings.punch_in, settings.punch_out = frame, frame + round(2 * rate_of(settings.id_data))
+
+
+def _backdrop_changed(settings: Any, _context: bpy.types.Context) -> None:
+    stage.update_backdrop(settings.id_data)
+
+
+def _select_active(settings: Any, context: bpy.types.Context) -> None:
+    if settings.cast and settings.active_puppet < len(settings.cast.objects):
+        chosen = settings.cast.objects[settings.active_puppet]
+        if context.mode == "OBJECT" and chosen.name in context.view_layer.objects:
+            for other in context.selected_objects:
+                other.select_set(False)
+            chosen.select_set(True)
+            context.view_layer.objects.active = chosen
+
+
+class VideoPuppetrySettings(Versioned, bpy.types.PropertyGroup):
+    cast: PointerProperty(type=bpy.types.Collection, name="Cast", description="The collection of puppets")
+    active_puppet: IntProperty(name="Puppet", description="The puppet to edit", min=0, update=_select_active)
+    takes: CollectionProperty(type=VideoPuppetryTake, name="Takes", description="Recorded performances")
+    active_take: IntProperty(name="Take", description="The chosen take", min=0)
+    scenes: CollectionProperty(
+        type=VideoPuppetryScene, name="Scenes", description="The film's scenes, in order"
+    )
+    active_scene: IntProperty(name="Scene", description="The scene to work on", min=0, update=_go_to_scene)
+    sounds: CollectionProperty(
+        type=VideoPuppetrySound, name="Sounds", description="Dialogue, music and noises"
+    )
+    active_sound: IntProperty(name="Sound", description="The chosen sound", min=0)
+    effects: CollectionProperty(type=VideoPuppetryEffect, name="Effects", description="The film's effects")
+    active_effect: IntProperty(name="Effect", description="The chosen effect", min=0)
+    extras: PointerProperty(
+        type=bpy.types.Collection, name="Extras", description="The objects that effects add"
+    )
+    source: EnumProperty(
+        name="Source",
+        description="Where the pictures of the table come from",
+        items=(
+            ("CAMERA", "Camera", "A webcam that looks down at the table"),
+            ("VIDEO", "Video", "A video file"),
+            ("SEQUENCE", "Images", "A numbered sequence of pictures"),
+        ),
+        options=set(),
+    )
+    camera: StringProperty(
+        name="Camera",
+        description="The camera to use. Leave it empty for the first one",
+    )
+    resolution: EnumProperty(
+        name="Size",
+        description="The picture size to ask of the camera",
+        items=(
+            ("640x480", "640 x 480", "For slow computers"),
+            ("1280x720", "1280 x 720", "Suits most tables"),
+            ("1920x1080", "1920 x 1080", "For small puppets, and for sharper photos of them"),
+        ),
+        default="1280x720",
+        options=set(),
+    )
+    video: StringProperty(
+        name="Video", description="The video file to track", subtype="FILE_PATH", options=_PATH
+    )
+    sequence: StringProperty(
+        name="Images",
+        description="Any picture of the sequence, or its folder",
+        subtype="FILE_PATH",
+        options=_PATH,
+    )
+    sequence_rate: FloatProperty(
+        name="Frame Rate",
+        description="Pictures a second in the sequence",
+        default=24,
+        min=0.1,
+        max=1000,
+        options=set(),
+    )
+    rotate: EnumProperty(
+        name="Rotate",
+        description="Turn the picture until the table is upright",
+        items=(
+            ("0", "None", "Leave the picture as it is"),
+            ("1", "90° Right", "A quarter turn clockwise"),
+            ("2", "180°", "For a camera that faces you across the table"),
+            ("3", "90° Left", "A quarter turn anticlockwise"),
+        ),
+        options=set(),
+    )
+    mirror: BoolProperty(
+        name="Mirror",
+        description="Flip the picture, for a camera that shows writing backwards",
+        options=set(),
+    )
+    use_corners: BoolProperty(
+        name="Use Corners", description="Straighten the marked area and use it as the stage", options=set()
+    )
+    corners: FloatVectorProperty(
+        name="Corners",
+        description="The table's corners, as fractions of the picture from its top left",
+        size=8,
+        default=(0, 0, 1, 0, 1, 1, 0, 1),
+    )
+    table_aspect: FloatProperty(
+        name="Width / Height",
+        description="The marked area's true proportions. At 0 they are worked out from the corners",
+        min=0,
+        max=5,
+        options=set(),
+    )
+    table: image_property("Empty Table", "A photo of the table without puppets, which helps on pale tables")
+    countdown: IntProperty(
+        name="Countdown",
+        description="Seconds before recording begins",
+        default=3,
+        min=0,
+        max=30,
+        options=set(),
+    )
+    keep_footage: BoolProperty(
+        name="Keep Footage",
+        description="Keep each take's pictures on this computer (about 200 MB a minute) for Refine Take",
+        options=set(),
+    )
+    record_from: EnumProperty(
+        name="From",
+        description="Where in the film the next take goes",
+        items=(
+            ("START", "Scene Start", "From the start of the chosen scene"),
+            ("PLAYHEAD", "Playhead", "From the current frame"),
+            ("PUNCH", "Punch In", "Redo a range of frames, blending in and out, and stop at its end"),
+        ),
+        update=_start_punch,
+        options=set(),
+    )
+    punch_in: IntProperty(name="In", description="The first frame to redo", default=1, options=set())
+    punch_out: IntProperty(name="Out", description="The last frame to redo", default=48, options=set())
+    record_speed: FloatProperty(
+        name="Speed",
+        description="At 0.5 the film plays at half speed while you record, which doubles your time",
+        default=1,
+        min=0.1,
+        max=1,
+        subtype="FACTOR",
+        options=set(),
+    )
+    latency: FloatProperty(
+        name="Latency",
+        description="Move new live takes this much earlier, if a slow camera makes them trail the sound",
+        min=-1,
+        max=1,
+        step=1,
+        unit="TIME_ABSOLUTE",
+        options=set(),
+    )
+    use_microphone: BoolProperty(
+        name="With Voice", description="Record the microphone along with the puppets", options=set()
+    )
+    microphone: StringProperty(
+        name="Microphone", description="Its name, or empty for the system's own choice"
+    )
+    speaker: puppet_property(
+        "Speaker", "The character that a recorded voice belongs to", lambda _self, _context: None
+    )
+    tolerance: directs(
+        FloatProperty,
+        "Key Tolerance",
+        "Leave out keys while no part of a puppet strays by more pixels of the film than this",
+        min=0,
+        soft_max=5,
+        subtype="PIXEL",
+    )
+    auto_bake: directs(BoolProperty, "Auto Bake", "Bake again whenever a setting changes", default=True)
+    is_stale: BoolProperty(name="Stale", description="Settings have changed since the last bake")
+    notes: StringProperty(name="Notes", description="What the last bake had to say")
+    first_frame: directs(IntProperty, "First Frame", "The frame on which the first scene begins", default=1)
+    baked_rate: FloatProperty(name="Baked Rate", description="The frame rate of the last bake")
+    baked_shape: FloatProperty(
+        name="Baked Shape", description="The picture's width over its height at the last bake"
+    )
+    staged_size: IntVectorProperty(
+        name="Staged Size", description="The resolution when the stage was set up", size=2
+    )
+    baked_layout: StringProperty(name="Baked Layout", description="Where the scenes were at the last bake")
+    baked_sound: StringProperty(name="Baked Sound", description="What the last bake put in the sequencer")
+    backdrop_color: FloatVectorProperty(
+        name="Color",
+        description="The backdrop's color when it has no picture",
+        subtype="COLOR",
+        default=(0.62, 0.78, 0.9),
+        min=0,
+        max=1,
+        options=set(),
+        update=_backdrop_changed,
+    )
+    backdrop_image: PointerProperty(
+        type=bpy.types.Image,
+        name="Picture",
+        description="A picture to fill the backdrop",
+        update=_backdrop_changed,
+    )
+    has_stage: BoolProperty(name="Has Stage", description="The stage has been set up")
+    fitted_end: IntProperty(name="Fitted End", description="The end frame that a take last set", default=250)
+
+
+def source_of(scene: bpy.types.Scene, straightened: bool = True) -> Source:
+    settings = scene.video_puppetry
+    kind = SourceKind(settings.source)
+    name = settings.camera
+    if kind != SourceKind.CAMERA:
+        path = settings.video if kind == SourceKind.VIDEO else settings.sequence
+        if not path:
+            raise PuppetryError("Choose a file under Source first")
+        name = bpy.path.abspath(path)
+    view = View(int(settings.rotate), settings.mirror)
+    if straightened and settings.use_corners:
+        numbers = settings.corners[:]
+        corners = zip(numbers[::2], numbers[1::2], strict=True)
+        view = View(view.quarter_turns, view.mirror, tuple(corners), settings.table_aspect)
+    width, height = map(int, settings.resolution.split("x"))
+    return Source(kind, name, settings.sequence_rate, (width, height), view)
+
+
+_CLASSES = (
+    VideoPuppetryPuppet,
+    *film_properties.CLASSES,
+    *effect_properties.CLASSES,
+    *mocap_properties.CLASSES,
+    *pads_properties.CLASSES,
+    *search_properties.CLASSES,
+    *texture_properties.CLASSES,
+    VideoPuppetrySettings,
+)
+
+
+_OWNED = (
+    (bpy.types.Object, "video_puppetry", VideoPuppetryPuppet),
+    (bpy.types.Object, "video_puppetry_mocap", mocap_properties.VideoPuppetryMocap),
+    (bpy.types.Object, "video_puppetry_texture", texture_properties.VideoPuppetryTexture),
+    (bpy.types.Object, "video_puppetry_character", pads_properties.VideoPuppetryCharacter),
+    (bpy.types.Scene, "video_puppetry", VideoPuppetrySettings),
+    (bpy.types.Scene, "video_puppetry_search", search_properties.VideoPuppetrySearch),
+    (bpy.types.Scene, "video_puppetry_pads", pads_properties.VideoPuppetryPads),
+    (bpy.types.Scene, "video_puppetry_link", pads_properties.VideoPuppetryLink),
+)
+
+
+def register() -> None:
+    for cls in _CLASSES:
+        bpy.utils.register_class(cls)
+    effect_properties.register_kinds()
+    for owner, name, group in _OWNED:
+        setattr(owner, name, PointerProperty(type=group))
+    bpy.types.WindowManager.video_puppetry_passphrase = StringProperty(
+        name="Passphrase",
+        description="The same at both ends. It is not saved in the file",
+        subtype="PASSWORD",
+        get=lambda _: now.passphrase,
+        set=lambda _, text: setattr(now, "passphrase", text),
+    )
+
+
+def unregister() -> None:
+    del bpy.types.WindowManager.video_puppetry_passphrase
+    for owner, name, _ in _OWNED:
+        delattr(owner, name)
+    effect_properties.unregister_kinds()
+    for cls in reversed(_CLASSES):
+        bpy.utils.unregister_class(cls)

@@ -1,0 +1,1 @@
+"""Paper puppets as Blender objects, and the stage that they stand on."""

@@ -1,0 +1,157 @@
+"""The objects that effects add: shadows, drops, flakes, backdrops and changes of drawing."""
+
+import zlib
+from collections.abc import Mapping
+
+import bpy
+import numpy as np
+
+from ....common.arrays import Array
+from ....common.errors import PuppetryError
+from ...film.part import Part
+from ...film.sprites import Backdrop, Drawing, Nothing, Painted, Silhouette, Sprite
+from ..core import nla
+from ..core.images import image_bytes, image_rgba, packed_image, release_image
+from . import stage
+from .cast import own_collection, puppets_of
+from .image_planes import find_node, new_flat, shape_flat
+
+_KEY, _LOOK = "video_puppetry_extra", "video_puppetry_look"
+_SHADOW_PIXELS = 128
+_SHADOW_COLOR = 0.09, 0.07, 0.16
+
+
+def extras_of(scene: bpy.types.Scene) -> dict[str, bpy.types.Object]:
+    collection = scene.video_puppetry.extras
+    return {obj[_KEY]: obj for obj in (collection.objects if collection else ()) if _KEY in obj}
+
+
+def sync_extras(
+    scene: bpy.types.Scene, parts: Mapping[str, Part], notes: list[str]
+) -> dict[str, bpy.types.Object]:
+    """Make, change and delete objects to match the parts that have sprites."""
+    for obj in [obj for obj in scene.objects if _KEY in obj]:
+        if obj.name not in _collection(scene).objects:  # the user has filed it elsewhere
+            _collection(scene).objects.link(obj)
+    puppets, old = puppets_of(scene), extras_of(scene)
+    meshes = {obj.data[_LOOK]: obj.data for obj in old.values() if obj.data and _LOOK in obj.data}
+    made_before, objects = list(meshes.values()), dict[str, bpy.types.Object]()
+    for key, part in parts.items():
+        if part.sprite is None:
+            continue
+        try:
+            mesh = _mesh_for(scene, part.sprite, puppets, meshes)
+        except PuppetryError as error:
+            notes.append(str(error))
+            mesh = None
+        if key in old and (old[key].data is None) == (mesh is None):
+            obj = old.pop(key)
+        else:
+            obj = bpy.data.objects.new(mesh.name if mesh else "Shadow Ground", mesh)
+            obj[_KEY], obj.empty_display_size, obj.hide_select = key, 1e-4, True
+            _collection(scene).objects.link(obj)
+        parent = objects.get(part.parent) or puppets.get(part.parent)
+        if (obj.data, obj.parent) != (mesh, parent):
+            obj.data, obj.parent = mesh, parent
+        objects[key] = obj
+    for obj in old.values():
+        nla.set_baked(obj, {})
+    bpy.data.batch_remove(old.values())
+    for mesh in made_before:
+        _release(mesh)
+    return objects
+
+
+def _collection(scene: bpy.types.Scene) -> bpy.types.Collection:
+    return own_collection(scene, "extras", "Effects")
+
+
+def _mesh_for(
+    scene: bpy.types.Scene,
+    sprite: Sprite,
+    puppets: Mapping[str, bpy.types.Object],
+    meshes: dict[str, bpy.types.Mesh],
+) -> bpy.types.Mesh | None:
+    match sprite:
+        case Nothing():
+            return None
+        case Drawing():
+            return puppets[sprite.puppet].data
+        case Silhouette():
+            obj = puppets[sprite.puppet]
+            if obj.video_puppetry.art is None:
+                raise PuppetryError(f'"{obj.name}" has lost its picture, so it has no shadow')
+            corners = [complex(vertex.co.x, vertex.co.z) for vertex in obj.data.vertices[:4]]
+            look = repr((sprite, corners, zlib.crc32(image_bytes(obj.video_puppetry.art))))
+            if look not in meshes:
+                meshes[look] = _shadow(obj, sprite, corners)
+        case Backdrop():
+            image = bpy.data.images[sprite.image]
+            if not image.size[0]:
+                raise PuppetryError(
+                    f'The backdrop "{image.name}" cannot be read: {image.filepath} is missing or damaged'
+                )
+            corners = stage.covering(scene, image)
+            if (look := repr((sprite, corners))) not in meshes:
+                meshes[look] = _flat(f"Backdrop {image.name}", image, corners, see_through=False)
+            if image.source == "FILE" and not image.packed_file:
+                image.pack()
+        case Painted():
+            name = sprite.paint.__name__.replace("_", " ").title()
+            if (
+                look := repr((name, sprite.paint.__module__.rpartition(".")[2], sprite.width, sprite.height))
+            ) not in meshes:
+                corners = stage.rectangle(complex(sprite.width, sprite.height))
+                meshes[look] = _flat(name, _own_image(name, sprite.paint()), corners)
+    meshes[look][_LOOK] = look
+    return meshes[look]
+
+
+def _own_image(name: str, rgba: Array) -> bpy.types.Image:
+    image = packed_image(name, rgba)
+    image[_LOOK] = name
+    return image
+
+
+def _flat(
+    name: str, image: bpy.types.Image, corners: list[complex], see_through: bool = True
+) -> bpy.types.Mesh:
+    obj = new_flat(name, see_through)
+    mesh, texture = obj.data, find_node(obj, "TEX_IMAGE")
+    assert texture is not None
+    texture.image = image
+    shape_flat(mesh, corners)
+    bpy.data.objects.remove(obj)
+    return mesh
+
+
+def _shadow(obj: bpy.types.Object, sprite: Silhouette, corners: list[complex]) -> bpy.types.Mesh:
+    from scipy.ndimage import gaussian_filter
+
+    alpha: Array = image_rgba(obj.video_puppetry.art)[..., 3]
+    step = -(-max(alpha.shape) // _SHADOW_PIXELS)
+    alpha = alpha[step // 2 :: step, step // 2 :: step]
+    across, up = (corners[1] - corners[0]) / alpha.shape[1], (corners[3] - corners[0]) / alpha.shape[0]
+    blur = min(max(sprite.blur / abs(across), 0.6), _SHADOW_PIXELS / 2)
+    pad = int(3 * blur) + 1
+    alpha = gaussian_filter(np.pad(alpha, pad), blur) * sprite.opacity
+    picture = np.dstack([np.broadcast_to(_SHADOW_COLOR, (*alpha.shape, 3)), alpha])
+    grown = [
+        c + pad * (x * across + z * up)
+        for c, x, z in zip(corners, (-1, 1, 1, -1), (-1, -1, 1, 1), strict=True)
+    ]
+    mesh = _flat(f"{obj.name} Shadow", _own_image(f".{obj.name} shadow", picture), grown)
+    mesh.materials[0].diffuse_color = (*_SHADOW_COLOR, sprite.opacity)  # for Solid view
+    return mesh
+
+
+def _release(mesh: bpy.types.Mesh) -> None:
+    if mesh.users:
+        return
+    materials = [material for material in mesh.materials if material and material.users == 1]
+    images = {
+        node.image for m in materials for node in m.node_tree.nodes if node.type == "TEX_IMAGE" and node.image
+    }
+    bpy.data.batch_remove([mesh, *materials])
+    for image in (image for image in images if _LOOK in image):  # a backdrop is the user's
+        release_image(image)

@@ -1,0 +1,183 @@
+"""What the add-on stores on a puppet."""
+
+from collections.abc import Callable
+from typing import Any
+
+import bpy
+from bpy.props import (
+    BoolProperty,
+    EnumProperty,
+    FloatProperty,
+    FloatVectorProperty,
+    IntProperty,
+    IntVectorProperty,
+    PointerProperty,
+    StringProperty,
+)
+
+from ..core.updates import changed, directs, held
+from ..core.versions import Versioned
+from . import rest_transforms
+
+# Remaking a cutout needs OpenCV, so the operators supply the function.
+cutout_listeners: list[Callable[[bpy.types.Object], None]] = []
+CHANNEL_ITEMS = (
+    ("LOCATION", "Move", "Where it is, and when it comes and goes"),
+    ("ROTATION", "Turn", "How it is turned"),
+    ("SCALE", "Size", "How large it is"),
+    ("DEPTH", "Layer", "What it is in front of"),
+)
+ALL_CHANNELS = {item[0] for item in CHANNEL_ITEMS}
+
+
+def _cutout_changed(puppet: Any, _context: bpy.types.Context) -> None:
+    for listener in cutout_listeners:
+        listener(puppet.id_data)
+
+
+def _scale_locked(puppet: Any, _context: bpy.types.Context) -> None:
+    if puppet.lock_scale:
+        with held():
+            puppet.locked_scale = abs(puppet.id_data.scale.z) / puppet.size
+    changed(puppet)
+
+
+def _rest_angle(puppet: Any) -> float:
+    return rest_transforms.home_of(puppet.id_data).turn
+
+
+def _set_rest_angle(puppet: Any, angle: float) -> None:
+    rest_transforms.set_rest_angle(puppet.id_data, angle)
+
+
+def image_property(name: str, description: str) -> Any:
+    return PointerProperty(type=bpy.types.Image, name=name, description=description)
+
+
+def puppet_property(name: str, description: str, update: Callable[..., None] = changed) -> Any:
+    def is_offered(settings: Any, obj: bpy.types.Object) -> bool:
+        return bool(obj.video_puppetry.id) and obj.name in settings.id_data.objects
+
+    return PointerProperty(
+        type=bpy.types.Object, name=name, description=description, poll=is_offered, update=update
+    )
+
+
+class VideoPuppetryPuppet(Versioned, bpy.types.PropertyGroup):
+    id: StringProperty(name="ID", description="What takes know this puppet by. Empty on other objects")
+    armed: BoolProperty(
+        name="Armed", description="Look for this puppet and record it", default=True, options=set()
+    )
+    photo: image_property("Photo", "The picture that the tracker looks for")
+    paper: image_property("Paper Matte", "White on the piece of paper")
+    matte: image_property("Matte", "White on the character")
+    repairs: image_property("Repairs", "White where the matte was clicked or painted")
+    art: image_property("Art", "The picture that the audience sees")
+    canvas: image_property("Canvas", "The picture on which the matte is being painted")
+    has_display_art: BoolProperty(name="Has Display Art", description="The art is not made from the photo")
+    pivot: FloatVectorProperty(name="Pivot", description="The photo's pixel at the object's origin", size=2)
+    pixel_size: FloatProperty(name="Pixel Size", description="Size of a pixel of the photo at scale 1")
+    signature: StringProperty(name="Signature", description="A tiny picture, to find lookalikes")
+    warning: StringProperty(name="Warning", description="Why this puppet may not track well")
+    shape: EnumProperty(
+        name="Cut Along",
+        description="What the matte follows",
+        items=(
+            ("DRAWING", "Drawing", "Cut away the blank paper round the drawing"),
+            ("PAPER", "Paper", "Keep the whole piece of paper, or the picture's own transparency"),
+        ),
+        options=set(),
+        update=_cutout_changed,
+    )
+    threshold: FloatProperty(
+        name="Threshold",
+        description="Lower it if faint lines are lost. Raise it if smudges and shadows are kept",
+        default=0.5,
+        min=0,
+        max=1,
+        subtype="FACTOR",
+        options=set(),
+        update=_cutout_changed,
+    )
+    white_balance: BoolProperty(
+        name="White Balance",
+        description="Even out the light and make the paper white",
+        default=True,
+        options=set(),
+        update=_cutout_changed,
+    )
+    outline: StringProperty(name="Outline", description="Points round the art, in pixels of the photo")
+    sheet: FloatVectorProperty(
+        name="Sheet",
+        description="In the photo's pixels: the character's middle, its picture's centre and longer side",
+        size=5,
+    )
+    sheet_pixels: IntVectorProperty(
+        name="Sheet Pixels", description="The size of its picture, if that had transparency", size=2
+    )
+    is_pinned: BoolProperty(name="Pinned", description="Its origin is a joint with its parent")
+    rest_angle: directs(
+        FloatProperty,
+        "Rest Angle",
+        "How this piece hangs when it is not performed",
+        subtype="ANGLE",
+        get=_rest_angle,
+        set=_set_rest_angle,
+    )
+    channels: EnumProperty(
+        name="Record",
+        description="What the next take changes. Shift+click to choose several",
+        items=CHANNEL_ITEMS,
+        default=ALL_CHANNELS,
+        options={"ENUM_FLAG"},
+    )
+    role: directs(
+        EnumProperty,
+        "Role",
+        "When the audience sees it",
+        items=(
+            ("ACTOR", "Actor", "On stage while it is on the table"),
+            ("SCENERY", "Scenery", "Always on stage, where you put it or where it is performed"),
+            ("HIDDEN", "Card", "Never seen. It only sets off effects"),
+        ),
+    )
+    smoothing: directs(
+        FloatProperty,
+        "Smoothing",
+        "Seconds over which a shaky hand is evened out",
+        min=0,
+        max=2,
+        soft_max=0.3,
+        step=1,
+    )
+    slowing: directs(
+        FloatProperty, "Slow In/Out", "Linger at the extremes of its moves", min=0, max=1, subtype="FACTOR"
+    )
+    cartoon: directs(FloatProperty, "Cartoon", "Anticipation and follow-through", min=0, max=10, soft_max=3)
+    gain: directs(
+        FloatProperty,
+        "Travel",
+        "Multiply its travel from the middle of the stage",
+        default=1,
+        soft_min=0,
+        soft_max=3,
+    )
+    turn_gain: directs(FloatProperty, "Turn", "Multiply its turning", default=1, soft_min=0, soft_max=3)
+    size: directs(FloatProperty, "Size", "Multiply its size", default=1, min=0.01, soft_max=4)
+    offset: directs(FloatVectorProperty, "Offset", "Move its performance right and up", size=2, unit="LENGTH")
+    lock_scale: directs(
+        BoolProperty,
+        "Lock Scale",
+        "Keep the size that it has now, however it is lifted",
+        update=_scale_locked,
+    )
+    locked_scale: directs(FloatProperty, "Scale", "The scale that it keeps", default=1, min=0.001)
+    lock_ground: directs(BoolProperty, "Lock to Ground", "Keep its lowest point at one height")
+    ground: directs(
+        FloatProperty, "Ground", "That height, from the middle of the stage", default=-1.7, unit="LENGTH"
+    )
+    fix_layer: directs(BoolProperty, "Fixed Layer", "Ignore which paper lies on top")
+    layer: directs(IntProperty, "Layer", "Higher is in front. Puppets on the table count from 0", default=10)
+    step: directs(
+        IntProperty, "Hold Frames", "2 animates it on twos, and 3 on threes", default=1, min=1, max=12
+    )

@@ -1,0 +1,95 @@
+"""Where an object is when nothing moves it.
+
+That is simply its transform, except in the channels that are baked. For those it is noted on the object,
+and put back when they no longer are.
+"""
+
+from collections.abc import Collection, Mapping
+
+import bpy
+import numpy as np
+
+from ....common.arrays import Array
+from ...film.part import Home
+from ..core.actions import Channel, fcurves_of, turn_about_y, turn_of
+
+_NOTE = "video_puppetry_home"
+# The fields of a theater.keying.Pose, with the values that Blender combines keys onto.
+NEUTRAL = {"x": 0.0, "y": 0.0, "z": 0.0, "turn": 0.0, "scale_x": 1.0, "scale_z": 1.0, "hidden": 0.0}
+TRANSFORM_FIELDS = tuple(field for field in NEUTRAL if field != "hidden")
+_CHANNELS = {
+    "x": [("location", 0)],
+    "y": [("location", 1)],
+    "z": [("location", 2)],
+    "scale_x": [("scale", 0)],
+    "scale_z": [("scale", 2)],
+    "hidden": [("hide_viewport", 0), ("hide_render", 0)],
+}
+
+
+def channels_of(obj: bpy.types.Object, field: str, values: Array) -> dict[Channel, Array]:
+    return turn_about_y(obj, values) if field == "turn" else dict.fromkeys(_CHANNELS[field], values)
+
+
+def current_values(obj: bpy.types.Object) -> dict[str, float]:
+    values = (*obj.location, turn_of(obj), obj.scale.x, obj.scale.z, float(obj.hide_render))
+    return dict(zip(NEUTRAL, values, strict=True))
+
+
+def set_values(obj: bpy.types.Object, values: Mapping[str, float]) -> None:
+    for field, value in values.items():
+        if field == "hidden":
+            obj.hide_viewport = obj.hide_render = bool(value)
+            continue
+        for (path, index), part in channels_of(obj, field, np.array(value)).items():
+            getattr(obj, path)[index] = float(part)
+
+
+def baked_fields(obj: bpy.types.Object) -> dict[str, float]:
+    """With their values at home."""
+    return dict(obj.get(_NOTE, {}))
+
+
+def hand_keyed_fields(obj: bpy.types.Object) -> set[str]:
+    keyed = {(curve.data_path, curve.array_index) for curve in fcurves_of(obj) if not curve.mute}
+    return {field for field in NEUTRAL if keyed and keyed & channels_of(obj, field, np.zeros(1)).keys()}
+
+
+def home_values(obj: bpy.types.Object) -> dict[str, float]:
+    """Keys that the user set on a channel that is not baked count from zero, as they do in Blender."""
+    by_hand = {field: NEUTRAL[field] for field in hand_keyed_fields(obj)}
+    return current_values(obj) | by_hand | baked_fields(obj)
+
+
+def home_of(obj: bpy.types.Object) -> Home:
+    x, y, z, turn, scale_x, scale_z, hidden = home_values(obj).values()
+    return Home(complex(x, z), y, -turn, scale_x, scale_z, not hidden)
+
+
+def note_baked(obj: bpy.types.Object, fields: Collection[str]) -> None:
+    """Call it before those channels are keyed."""
+    home = home_values(obj)
+    set_values(obj, {field: value for field, value in baked_fields(obj).items() if field not in fields})
+    if fields:
+        obj[_NOTE] = {field: home[field] for field in fields}
+    else:
+        forget(obj)
+
+
+def forget(obj: bpy.types.Object) -> None:
+    """Where it is now becomes its home."""
+    obj.pop(_NOTE, None)
+
+
+def change_home(obj: bpy.types.Object, values: Mapping[str, float]) -> None:
+    set_values(obj, values)
+    for field in baked_fields(obj).keys() & values.keys():
+        obj[_NOTE][field] = float(values[field])
+
+
+def set_rest_angle(obj: bpy.types.Object, angle: float) -> None:
+    change_home(obj, {"turn": -angle})
+
+
+def has_baked_motion(obj: bpy.types.Object) -> bool:
+    return bool({"x", "turn"} & baked_fields(obj).keys())

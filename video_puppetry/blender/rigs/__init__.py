@@ -1,0 +1,1 @@
+"""Armatures: making them, reading their motion and keying their controls."""

@@ -1,0 +1,1 @@
+"""The doll, and the results of a search."""

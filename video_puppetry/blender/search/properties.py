@@ -1,0 +1,172 @@
+"""What a search stores in the scene: its libraries, its key poses and its options."""
+
+from typing import Any
+
+import bpy
+import numpy as np
+from bpy.props import (
+    BoolProperty,
+    CollectionProperty,
+    EnumProperty,
+    FloatProperty,
+    FloatVectorProperty,
+    IntProperty,
+    IntVectorProperty,
+    PointerProperty,
+    StringProperty,
+)
+
+from ....common.arrays import Array
+from ...search.pose import BONES, PARTS
+from ...search.query import LONGEST_GAP, Query
+from ..core.updates import setting
+from ..core.versions import Versioned
+
+WEIGHTS = ("trunk", "left_arm", "right_arm", "left_leg", "right_leg")  # in the order of PARTS
+_PRESETS = {"ALL": (1, 1, 1, 1, 1), "LEGS": (0, 0, 0, 1, 1), "UPPER": (1, 1, 1, 0, 0)}
+
+
+def _is_armature(_settings: Any, obj: bpy.types.Object) -> bool:
+    return bool(obj.type == "ARMATURE")
+
+
+def _is_character(_settings: Any, obj: bpy.types.Object) -> bool:
+    from .doll import is_doll
+
+    return obj.type == "ARMATURE" and not is_doll(obj)
+
+
+def _weight(name: str) -> Any:
+    description = f"How much the {name.lower()} counts. At 0 it may do anything"
+    return FloatProperty(
+        name=name, description=description, default=1, min=0, max=1, subtype="FACTOR", options=set()
+    )
+
+
+class VideoPuppetryFolder(bpy.types.PropertyGroup):
+    name: StringProperty(name="Folder", description="Its BVH and AMC files are searched, at any depth")
+
+
+class VideoPuppetryKeyPose(bpy.types.PropertyGroup):
+    directions: FloatVectorProperty(
+        name="Directions", description="Of the pose's bones", size=(len(BONES), 3)
+    )
+    pose: StringProperty(name="Pose", description="The doll's controls, for recalling it")
+    photo: PointerProperty(type=bpy.types.Image, name="Photo", description="The real doll in this pose")
+
+
+class VideoPuppetryRealDoll(bpy.types.PropertyGroup):
+    left: StringProperty(
+        name="Left Camera", description="Its name, or the path of a video that plays in its place"
+    )
+    right: StringProperty(
+        name="Right Camera", description="Its name, or the path of a video that plays in its place"
+    )
+    corners: IntVectorProperty(
+        name="Corners",
+        description="The chessboard's inner corners, across and down",
+        size=2,
+        default=(9, 6),
+        min=3,
+        max=40,
+        options=set(),
+    )
+    square: FloatProperty(
+        name="Square (mm)",
+        description="The side of a printed square",
+        default=24,
+        min=1,
+        max=1000,
+        options=set(),
+    )
+    rig: StringProperty(name="Calibration", description="Of the two cameras")
+    summary: StringProperty(name="Summary", description="How good the calibration is")
+    paints: StringProperty(name="Paints", description="The colors of the doll's joints")
+    build: StringProperty(name="Build", description="The doll's measurements")
+
+
+class VideoPuppetrySearch(Versioned, bpy.types.PropertyGroup):
+    folders: CollectionProperty(type=VideoPuppetryFolder, name="Folders", description="Your own mocap")
+    real: PointerProperty(
+        type=VideoPuppetryRealDoll, name="Real Doll", description="Its cameras, colors and size"
+    )
+    use_starter: setting(
+        BoolProperty,
+        "Starter Motions",
+        "Search the few simple motions that come with the add-on",
+        default=True,
+    )
+    use_cmu: setting(BoolProperty, "CMU Library", "Search the CMU library", default=True)
+    doll: PointerProperty(
+        type=bpy.types.Object,
+        name="Doll",
+        description="The rig that you pose: the doll, or any human",
+        poll=_is_armature,
+    )
+    poses: CollectionProperty(type=VideoPuppetryKeyPose, name="Key Poses", description="In playing order")
+    active_pose: IntProperty(name="Key Pose", description="The chosen key pose", min=0, options=set())
+    parts: EnumProperty(
+        name="Match",
+        description="Which parts of the body must be like the doll's",
+        items=(
+            ("ALL", "Whole Body", "Every part counts"),
+            ("LEGS", "Legs Only", "The trunk and the arms may do anything"),
+            ("UPPER", "Upper Body Only", "The legs may do anything"),
+            ("CUSTOM", "Custom", "Give each part a weight"),
+        ),
+        options=set(),
+    )
+    trunk: _weight("Trunk")
+    left_arm: _weight("Left Arm")
+    right_arm: _weight("Right Arm")
+    left_leg: _weight("Left Leg")
+    right_leg: _weight("Right Leg")
+    mirror: setting(
+        BoolProperty,
+        "Mirrored Too",
+        "Also find clips that do it with the other side, and swap their sides",
+        default=True,
+    )
+    longest_gap: FloatProperty(
+        name="Longest Gap",
+        description="The most seconds from one key pose to the next",
+        default=LONGEST_GAP,
+        min=0.1,
+        max=60,
+        subtype="TIME_ABSOLUTE",
+        options=set(),
+    )
+    words: StringProperty(name="Words", description="Only clips whose description has all of these words")
+    follow: setting(
+        BoolProperty,
+        "Follow the Doll",
+        "Search again as you pose the doll, with its pose after the key poses",
+    )
+    previews: setting(
+        BoolProperty, "Previews", "Play the results along the bottom of the viewport", default=True
+    )
+    character: PointerProperty(
+        type=bpy.types.Object,
+        name="Onto",
+        description="The rig that gets a result. Without one, a mannequin is added",
+        poll=_is_character,
+    )
+    lock_feet: setting(BoolProperty, "Lock Feet", "Hold feet still on the ground", default=True)
+    in_place: setting(BoolProperty, "In Place", "Take the travel out")
+
+
+def query_of(settings: Any, doll: Array | None) -> Query:
+    """`doll` is its pose now. It counts if there are no key poses, or if results follow it and it is new."""
+    poses = [np.array(one.directions) for one in settings.poses]
+    if doll is not None and (
+        not poses or (settings.follow and all(np.abs(doll - one).max() > 0.02 for one in poses))
+    ):
+        poses.append(doll)
+    weights = _PRESETS.get(settings.parts) or [getattr(settings, name) for name in WEIGHTS]
+    parts = dict(zip(PARTS, weights, strict=True))
+    return Query(
+        np.reshape(poses, (-1, len(BONES), 3)), settings.words, parts, settings.mirror, settings.longest_gap
+    )
+
+
+CLASSES = (VideoPuppetryFolder, VideoPuppetryKeyPose, VideoPuppetryRealDoll, VideoPuppetrySearch)

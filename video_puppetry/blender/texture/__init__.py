@@ -1,0 +1,1 @@
+"""Texture layers on a keyed rig."""

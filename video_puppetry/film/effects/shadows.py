@@ -1,0 +1,57 @@
+"""Shadows: each character's blurred shape, leaning away from the sun."""
+
+import numpy as np
+
+from ....common.arrays import Array
+from ..effect import Effect, Stage, effect, number, puppet, puppets
+from ..film import Film
+from ..memory import Memory
+from ..sprites import Drawing, Nothing, Silhouette
+from ..stage_space import LAYER_GAP, STAGE_Y
+
+_LONGEST_LEAN = 2.0  # of the character's height
+
+
+@effect
+class Shadows(Effect):
+    """Lay soft shadows on the ground, which swing and lengthen as a sun puppet moves"""
+
+    stage, icon = Stage.LIGHT, "LIGHT_SUN"
+    sun: str = puppet("Sun", "The puppet that the light comes from. Shadows go when it leaves")
+    characters: tuple[str, ...] = puppets("Casters", "The puppets that have a shadow")
+    darkness: float = number("Darkness", "How dark the shadows are", 0.35)
+    softness: float = number("Softness", "How far their edges are blurred, in metres", 0.04, 0, 0.3)
+    length: float = number("Length", "How far they reach toward the audience", 0.35, 0.05, 0.9)
+
+    def apply(self, film: Film, memory: Memory) -> None:
+        sun = film.middle(self.sun)
+        shining = film.present(self.sun)
+        for index, root in enumerate(dict.fromkeys(film.lineage(key)[0] for key in self.characters)):
+            feet = film[root].place.real + 1j * film.bottom(root)
+            ray = feet - sun
+            lean = np.clip(ray.real / np.maximum(-ray.imag, 0.5), -_LONGEST_LEAN, _LONGEST_LEAN)
+            self._cast(film, root, feet, lean, shining, STAGE_Y - LAYER_GAP * (0.4 + 0.04 * (index % 14)))
+
+    def _cast(self, film: Film, root: str, feet: Array, lean: Array, shining: Array, depth: float) -> None:
+        # Objects cannot shear, but a turned object under a stretched, turned parent does.
+        shear = 0.6 * lean - 1j * self.length  # where a point one metre above the feet falls
+        a, b = (1 - 1j * shear) / 2, (1 + 1j * shear) / 2
+        pieces = [key for key in film.family(root) if isinstance(film[key].sprite, Drawing | None)]
+        ground = film.add(f"{root} ground", Nothing(), depth=depth)
+        ground.place, ground.turn, ground.visible = feet, (np.angle(a) + np.angle(b)) / 2, shining
+        ground.scale_x, ground.scale_z = np.abs(a) + np.abs(b), np.abs(a) - np.abs(b)
+        inner_turn = (np.angle(a) - np.angle(b)) / 2
+        for key in pieces:
+            part = film[key]
+            drawing = part.sprite.puppet if isinstance(part.sprite, Drawing) else key
+            parent = film.key_of(part.parent or f"{root} ground")
+            shadow = film.add(key, Silhouette(drawing, self.softness, self.darkness), parent)
+            for name in ("place", "turn", "scale_x", "scale_z", "visible", "bare"):
+                setattr(shadow, name, getattr(part, name))
+            if key == root:
+                shadow.place, shadow.turn = (
+                    (part.place - feet) * np.exp(1j * inner_turn),
+                    part.turn + inner_turn,
+                )
+            else:  # flats in one plane would flicker
+                shadow.depth = shadow.depth - 1e-4 * pieces.index(key)

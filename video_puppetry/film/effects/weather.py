@@ -1,0 +1,111 @@
+"""Rain and snow. Each drop and flake is a small object that falls over and over."""
+
+import numpy as np
+
+from ....common.arrays import Array
+from ..effect import Effect, Stage, effect, number, puppet
+from ..film import Film
+from ..memory import Memory
+from ..sprites import Drawing, Painted
+from ..stage_space import FRONT_Y
+
+
+def _grid(columns: int, rows: int) -> Array:
+    """Points from -1 - 1j to 1 + 1j, with the top row first."""
+    return np.linspace(-1, 1, columns) + 1j * np.linspace(1, -1, rows)[:, None]
+
+
+def _inked(inside: Array, fill: tuple[float, ...], rim: tuple[float, ...]) -> Array:
+    """A shape with a rim. `inside` is the distance from its edge in rim widths, and negative outside it."""
+    share = np.clip(2 * inside - 1.5, 0, 1)[..., None]
+    return np.dstack([share * fill + (1 - share) * rim, np.clip(2 * inside + 0.5, 0, 1)])
+
+
+def raindrop() -> Array:
+    points = _grid(32, 64)
+    width = 0.8 * np.clip((0.95 - points.imag) / 1.45, 0, 1) ** 1.2
+    belly = 0.8 - np.abs(points.real + 2j * (points.imag + 0.5))
+    inside = np.where(points.imag > -0.5, width - np.abs(points.real) - 0.04, belly - 0.04)
+    return _inked(inside / 0.16, (0.55, 0.8, 1.0), (0.16, 0.4, 0.8))
+
+
+def snowflake() -> Array:
+    points = _grid(64, 64)
+    folded = np.abs(points) * np.exp(1j * np.abs((np.angle(points) + np.pi / 6) % (np.pi / 3) - np.pi / 6))
+
+    def from_stroke(start: complex, end: complex) -> Array:
+        along = np.clip(((folded - start) / (end - start)).real, 0, 1)
+        return np.abs(folded - start - along * (end - start))
+
+    away = np.minimum(from_stroke(0, 0.8), from_stroke(0.45, 0.62 + 0.2j))
+    return _inked((0.13 - away) / 0.045, (1.0, 1.0, 1.0), (0.62, 0.76, 0.92))
+
+
+def _scatter(index: int, fall: Array | int, salt: int) -> Array:
+    """From 0 to 1, evenly spread over the drops, and always the same for one fall of one drop."""
+    return np.asarray((index * (0.7548776662, 0.5698402910, 0.6180339887)[salt] + fall * 0.381966 + 0.3) % 1)
+
+
+def _has_begun(film: Film, falls: Array, pace: float) -> Array:
+    """A drop is hidden on the frame on which it jumps back to the top, or motion blur would show the jump."""
+    return falls % 1 >= pace / film.script.rate
+
+
+@effect
+class Rain(Effect):
+    """Let rain fall from a cloud puppet while it is on stage"""
+
+    stage, icon = Stage.LIGHT, "MOD_FLUIDSIM"
+    cloud: str = puppet("Cloud", "The puppet that the rain falls from")
+    drops: int = number("Drops", "How many are in the air at once", 28, 1, 200)
+    speed: float = number("Speed", "Metres a second", 4.5, 0.5, 20)
+    size: float = number("Size", "A drop's height in metres", 0.26, 0.02, 1)
+    wind: float = number("Wind", "How far the rain slants to the right", -0.12, -1, 1)
+
+    def apply(self, film: Film, memory: Memory) -> None:
+        outline, raining = film.outline(self.cloud), film.present(self.cloud)
+        left, right, underside = outline.real.min(0), outline.real.max(0), outline.imag.min(0)
+        pace = self.speed / film.view.imag  # falls a second
+        for index in range(self.drops):
+            falls = film.times * pace + index / self.drops
+            fall = np.floor(falls)
+            born = memory.change(f"{index} fall", fall) != 0
+            start = left + (0.12 + 0.76 * _scatter(index, fall, 0)) * (right - left) + 1j * underside
+            drop = film.add(f"{index}", Painted(raindrop, 0.5, 1), depth=FRONT_Y - 2e-4 * index)
+            drop.place = memory.hold(f"{index} start", start, born) + (falls - fall) * film.view.imag * (
+                self.wind - 1j
+            )
+            drop.visible = memory.hold(f"{index} falling", raining, born) & _has_begun(film, falls, pace)
+            drop.turn = drop.turn + np.arctan(self.wind)
+            drop.grow(self.size)
+
+
+@effect
+class Snow(Effect):
+    """Let snow drift down over the whole stage"""
+
+    stage, icon = Stage.LIGHT, "FREEZE"
+    trigger: str = puppet("Trigger", "It snows while this puppet is shown. With none, always", False)
+    flake: str = puppet("Flake", "Your own drawing of a flake, a leaf or a petal", False, hidden=True)
+    flakes: int = number("Flakes", "How many are in the air at once", 36, 1, 200)
+    speed: float = number("Speed", "Metres a second", 0.9, 0.1, 10)
+    size: float = number("Size", "A flake's width in metres", 0.22, 0.02, 1)
+    drift: float = number("Drift", "Metres that a flake sways to each side", 0.25, 0, 2)
+
+    def apply(self, film: Film, memory: Memory) -> None:
+        snowing = film.shown(self.trigger) if self.trigger else np.ones(len(film.times), bool)
+        sprite = Drawing(self.flake) if self.flake else Painted(snowflake, 1, 1)
+        width = 2 * np.abs(film[self.flake].outline).max() if self.flake else 1
+        for index in range(self.flakes):
+            nearness = 0.6 + 0.6 * float(_scatter(index, 0, 1))
+            pace = self.speed * nearness / (film.view.imag + 2 * self.size)
+            falls = film.times * pace + index / self.flakes
+            fall = np.floor(falls)
+            born = memory.change(f"{index} fall", fall) != 0
+            sway = np.sin(film.times * (0.8 + nearness) + 7 * index)
+            across = (_scatter(index, fall, 0) - 0.5) * film.view.real + self.drift * sway
+            flake = film.add(f"{index}", sprite, depth=FRONT_Y - 0.05 - 2e-4 * index)
+            flake.place = across + 1j * (0.5 - falls + fall) * (film.view.imag + 2 * self.size)
+            flake.visible = memory.hold(f"{index} falling", snowing, born) & _has_begun(film, falls, pace)
+            flake.turn = 0.5 * sway + film.times * 2 * (_scatter(index, 0, 2) - 0.5)
+            flake.grow(self.size * nearness / width)

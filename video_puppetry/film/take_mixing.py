@@ -1,0 +1,143 @@
+"""Layering a scene's takes into one track for each puppet."""
+
+from dataclasses import dataclass, fields
+
+import numpy as np
+
+from ...common.arrays import Array, Size
+from ...vision.records import Pose, State
+from ..curves.rotation_modes import wrapped
+from .part import smoothstep
+from .scene_data import Character, Direction, Layer, Script
+from .stage_space import on_stage, resample
+
+CHANNELS = ("LOCATION", "ROTATION", "SCALE", "DEPTH")
+_HANDOVER = 0.06  # seconds over which a limb passes from one take to another
+_EDGE = 1e-4  # seconds of rounding
+
+
+@dataclass
+class Track:
+    """A puppet's paper on the stage, before joints and effects. One value a frame."""
+
+    place: Array
+    turn: Array
+    size: Array
+    layer: Array
+    present: Array  # on the table, even if it is lost
+    seen: Array
+
+    @staticmethod
+    def unperformed(character: Character, frames: int) -> "Track":
+        home = character.home
+        return Track(
+            *(
+                np.full(frames, value)
+                for value in (home.place, home.turn, abs(home.scale_z), 0.0, False, False)
+            )
+        )
+
+    def __getitem__(self, index: Array | slice) -> "Track":
+        return Track(*(getattr(self, part.name)[index] for part in fields(self)))
+
+
+def mix(script: Script, times: Array) -> dict[str, Track]:
+    """The tracks of the puppets that have a part. `times` are the scene's frames."""
+    tracks = {}
+    for puppet, character in script.cast.items():
+        track, covered = Track.unperformed(character, len(times)), np.zeros(len(times), bool)
+        for order, layer in enumerate(script.layers):
+            inside = (times >= layer.first - _EDGE) & (times <= layer.last + _EDGE)
+            if not (layer.channels.get(puppet) and inside.any()):
+                continue
+            new = _performed(layer, puppet, character, times, script.rate)
+            # Between takes there is no evidence, so the later is in front.
+            new.layer = new.layer + order / 1000
+            weight = inside * np.where(track.present, _edges(layer, times, covered), 1)
+            if character.parent:  # a limb that is out of sight leaves the takes below it alone
+                weight *= np.where(track.seen, _smoothed(new.seen * 1.0, _HANDOVER * script.rate), new.seen)
+            _lay_over(track, new, weight, layer.channels[puppet])
+            covered |= inside
+            tracks[puppet] = track = _held_between_takes(track, covered)
+    return tracks
+
+
+def with_live_pose(
+    track: Track | None, character: Character, pose: Pose | None, size: Size, channels: frozenset[str]
+) -> Track:
+    """One frame of a track, with what is on the table now laid over it."""
+    if pose is None or (character.parent and pose.state != State.TRACKED):
+        return track or Track.unperformed(character, 1)
+    values = *on_stage(character.mount, size, pose.gain, pose.shift), pose.layer + 0.5
+    new = Track(*(np.array([value]) for value in (*values, True, pose.state == State.TRACKED)))
+    if len(channels) == len(CHANNELS):
+        return new
+    track = track[:] if track else Track.unperformed(character, 1)
+    _lay_over(track, new, np.ones(1), channels)
+    return track
+
+
+def _performed(layer: Layer, puppet: str, character: Character, times: Array, rate: float) -> Track:
+    motion = resample(layer.take, puppet, character.mount, (times - layer.origin) / layer.speed)
+    present = motion.state != State.ABSENT
+    track = Track(
+        motion.place, motion.turn, motion.size, motion.layer, present, present & (motion.state != State.HELD)
+    )
+    direction = character.direction
+    if direction.smoothing * rate > 0.2 or direction.slowing or direction.cartoon:
+        # Each appearance on its own, or an exit would be drawn toward the next entrance.
+        cuts = np.flatnonzero(present[1:] != present[:-1]) + 1
+        runs = zip(*(np.split(values, cuts) for values in (track.place, track.turn, track.size)), strict=True)
+        styled = zip(*(_styled(list(run), direction, rate) for run in runs), strict=True)
+        track.place, track.turn, track.size = map(np.concatenate, styled)
+    return track
+
+
+def _styled(run: list[Array], direction: Direction, rate: float) -> list[Array]:
+    if (frames := direction.smoothing * rate) > 0.2:
+        run = [_smoothed(values, frames) for values in run]
+    if len(run[0]) < 3 or not (direction.slowing or direction.cartoon):
+        return run
+    from ..stylize.paths import stylized  # SciPy loads slowly
+
+    return stylized(run[0], run[1], run[2], rate, direction.slowing, direction.cartoon)
+
+
+def _smoothed(values: Array, frames: float) -> Array:
+    reach = int(3 * frames) + 1
+    kernel = np.exp(-0.5 * (np.arange(-reach, reach + 1) / frames) ** 2)
+    return np.convolve(np.pad(values, reach, mode="edge"), kernel / kernel.sum(), mode="valid")
+
+
+def _edges(layer: Layer, times: Array, covered: Array) -> Array:
+    """A take fades in from what came before it, and out into a take that goes on after it."""
+    weight, blend = np.ones(len(times)), min(layer.blend, (layer.last - layer.first) / 2)
+    if blend > 0 and layer.first > times[0] + _EDGE:
+        weight *= smoothstep((times - layer.first) / blend)
+    if blend > 0 and covered[times > layer.last + _EDGE][:1].any():
+        weight *= smoothstep((layer.last - times) / blend)
+    return weight
+
+
+def _lay_over(track: Track, new: Track, weight: Array, channels: frozenset[str]) -> None:
+    chosen = weight >= 0.5
+    weight = weight * np.where(track.present, new.present | chosen, 1)  # never glide toward an exit
+    if "LOCATION" in channels:
+        track.place = track.place + weight * (new.place - track.place)
+    if "ROTATION" in channels:
+        track.turn = track.turn + weight * wrapped(new.turn - track.turn)
+    if "SCALE" in channels:
+        track.size = track.size + weight * (new.size - track.size)
+    if "DEPTH" in channels:
+        track.layer = np.where(chosen, new.layer, track.layer)
+    keeps_its_part = "LOCATION" not in channels
+    track.present = np.where(chosen, new.present | (track.present & keeps_its_part), track.present)
+    track.seen = np.where(chosen, new.seen | (track.seen & keeps_its_part), track.seen)
+
+
+def _held_between_takes(track: Track, covered: Array) -> Track:
+    index = np.arange(len(covered))
+    latest = np.maximum.accumulate(np.where(covered, index, -1))
+    held = track[np.where(latest < 0, index, latest)]
+    held.seen &= covered
+    return held

@@ -1,0 +1,71 @@
+"""What is going on right now, for the panels and the viewport to draw. None of it is saved."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from enum import Enum, auto
+from typing import TYPE_CHECKING, NamedTuple
+
+from ...common.arrays import Array, Point
+from ...vision.records import State
+from ..pads.weights import Weights
+
+if TYPE_CHECKING:
+    from ..pads.pad_map import Desk, Pad, Point3
+
+
+class Request(Enum):
+    """What a key or a button asks of the running activity."""
+
+    STOP = auto()
+    RECORD = auto()  # a take, or a photo
+    TABLE = auto()
+    BACK = auto()
+    SWAP = auto()
+
+
+class PadView(NamedTuple):
+    desk: "Desk"
+    column: int  # that is performed
+    pad: "Pad | None" = None  # that the hand is over, and its steps from the bin's centre
+    vector: "Point3 | None" = None
+    point: "Point3 | None" = None  # on the map
+    weights: Mapping[str, Weights] = {}
+
+
+@dataclass
+class Snapshot:
+    title: str
+    hint: str = "Esc: cancel"
+    offers: dict[Request, str] = field(default_factory=lambda: {Request.STOP: "Cancel"})  # button labels
+    progress: float | None = None
+    picture: Array | None = None  # BGR, top row first
+    large: bool = False  # show the picture in the middle of the viewport, and take clicks on it
+    marks: list[Point] = field(default_factory=list)  # fractions of the picture, joined by a line
+    puppets: dict[str, State] = field(default_factory=dict)  # by name
+    recording: bool = False
+    voice: float | None = None  # the microphone's level
+    banner: str = ""
+    exclusive: bool = False  # Blender takes no other input, so nothing can change under the activity
+    takes_pointer: bool = False  # drags in the viewport go to the activity
+    pins: list[tuple[complex, bool]] = field(default_factory=list)  # on the stage, and whether it is a root
+    links: list[tuple[complex, complex]] = field(default_factory=list)
+    pads: PadView | None = None
+
+
+@dataclass(frozen=True)
+class Unsaved:
+    """A journal whose take is not in the open file."""
+
+    id: str
+    label: str
+
+
+@dataclass
+class Now:
+    activity: Snapshot | None = None
+    problem: str = ""  # why the last activity ended badly
+    passphrase: str = ""  # of the link
+    unsaved: list[Unsaved] = field(default_factory=list)
+
+
+now = Now()

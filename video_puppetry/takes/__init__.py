@@ -1,0 +1,1 @@
+"""Recorded performances: takes, their journals on disk, and their export as a table."""

@@ -1,0 +1,41 @@
+"""Spreading work over the cores, from the command or from Blender's child process."""
+
+import multiprocessing
+import os
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import ProcessPoolExecutor
+from concurrent.futures.process import BrokenProcessPool
+from typing import Any
+
+from ..common.errors import PuppetryError
+from ..video_puppetry.live.worker_client import PACKAGE_FOLDER
+
+_FEW = 40  # items, which are done sooner than a pool starts
+_MOST_PROCESSES = 4
+# An installed extension cannot be imported by name. A process must also end when its parent is killed.
+_START = """
+import importlib.util, multiprocessing, os, signal, sys, threading
+spec = importlib.util.spec_from_file_location("puppetry", path)
+sys.modules.setdefault("puppetry", importlib.util.module_from_spec(spec))
+signal.signal(signal.SIGINT, signal.SIG_IGN)
+threading.Thread(target=lambda: (multiprocessing.parent_process().join(), os._exit(0)), daemon=True).start()
+"""
+
+
+def spread(function: Callable[[Any], Any], items: Sequence[Any]) -> Iterator[Any]:
+    """Like `map`."""
+    if len(items) < _FEW:
+        yield from map(function, items)
+        return
+    start = _START, {"path": str(PACKAGE_FOLDER / "__init__.py")}
+    pool = ProcessPoolExecutor(
+        min(os.cpu_count() or 1, _MOST_PROCESSES), multiprocessing.get_context("spawn"), exec, start
+    )
+    try:
+        yield from pool.map(function, items)
+    except BrokenProcessPool as error:
+        raise PuppetryError(
+            "A helper process stopped unexpectedly. The machine may be out of memory"
+        ) from error
+    finally:
+        pool.shutdown(cancel_futures=True)
