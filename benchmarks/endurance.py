@@ -60,8 +60,8 @@ def record(minutes: float) -> None:
         if not activity.step():
             break
         spent = time.perf_counter() - began
-        if activity.snapshot.recording and activity.stale:  # ticks with no new pose cost next to nothing
-            stretch = int(float(activity.snapshot.title.split()[1]) // 10)
+        if activity.view.recording and activity.stale:  # ticks with no new pose cost next to nothing
+            stretch = int(float(activity.view.title.split()[1]) // 10)
             ticks[stretch].append(1000 * spent)
             if stretch not in memory:
                 child = Path(f"/proc/self/task/{os.getpid()}/children").read_text().split()[0]

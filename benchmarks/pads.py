@@ -13,13 +13,13 @@ import numpy as np
 
 import puppetry
 from puppetry.cli.headless import leave_blender
-from puppetry.operators.recording.pads_and_link import Ensemble
-from puppetry.video_puppetry.blender.pads.characters import desk_of
+from puppetry.operators.recording.pads_and_link import PadsAndLink
+from puppetry.video_puppetry.blender.pads.characters import pad_map_of
 from puppetry.video_puppetry.blender.rigs.armatures import add_bone, editing, new_armature
 from puppetry.video_puppetry.live.messages import Phase, Status
 from puppetry.video_puppetry.pads.pad_map import Pad
-from puppetry.video_puppetry.pads.response import Feel
-from puppetry.video_puppetry.pads.weight_control import Input, Puppeteer
+from puppetry.video_puppetry.pads.response import Response
+from puppetry.video_puppetry.pads.weight_control import PerformerInput, WeightController
 from puppetry.video_puppetry.takes.plan import Plan
 
 random = np.random.default_rng(0)
@@ -62,9 +62,9 @@ def main(stack: contextlib.ExitStack) -> None:
         stack.enter_context(socket.socket(socket.AF_INET, socket.SOCK_DGRAM)),
     )
     link.listens, link.port = True, 47401
-    ensemble, desk = Ensemble(scene, stack, has_pads=True), desk_of(scene)
-    ensemble.cue(scene, Plan())
-    hands = [Puppeteer(desk, Feel()) for _ in rigs]
+    pads_and_link, pad_map = PadsAndLink(scene, stack, has_pads=True), pad_map_of(scene)
+    pads_and_link.cue(scene, Plan())
+    hands = [WeightController(pad_map, Response()) for _ in rigs]
 
     def tick(at: float) -> None:
         """All five are performed at once, which is more than one hand can do."""
@@ -72,9 +72,11 @@ def main(stack: contextlib.ExitStack) -> None:
         for column, hand in enumerate(hands):
             vector = np.sin(np.array([0.9, 1.3, 2.1]) * at) * (1.5, 1.5, 1)
             weights |= hand.step(
-                at, Input(desk.point(Pad(column, 0), vector), head=(0.2, 0.1, 0)), ensemble.playing(scene)
+                at,
+                PerformerInput(pad_map.point(Pad(column, 0), vector), head=(0.2, 0.1, 0)),
+                pads_and_link.playing(scene),
             )
-        ensemble.step(scene, Status(Phase.REHEARSING), weights)
+        pads_and_link.step(scene, Status(Phase.REHEARSING), weights)
 
     def flood() -> None:
         for _ in range(1000):

@@ -25,7 +25,7 @@ from puppetry.video_puppetry.curves.quaternions import continuous, normalised
 from puppetry.video_puppetry.mocap.clip import Clip
 from puppetry.video_puppetry.mocap.files import humanoid_of, read_clip
 from puppetry.video_puppetry.texture.sources import as_source
-from puppetry.video_puppetry.texture.texturing import Settings, texture
+from puppetry.video_puppetry.texture.texturing import TextureSettings, texture
 from puppetry.video_puppetry.texture.timing import runs_of
 
 TRIALS = {
@@ -78,7 +78,10 @@ def joins(clips: Path) -> None:
         for seed in range(4):
             arms = [joint for arm in body.arms for joint in arm] if body else []
             result = texture(
-                keyed, body, sources, Settings(synthesized=arms, keys=range(0, len(keyed), 24), seed=seed)
+                keyed,
+                body,
+                sources,
+                TextureSettings(synthesized=arms, keys=range(0, len(keyed), 24), seed=seed),
             )
             for at in (round(pieces[0].start / keyed.frame_time) for pieces in runs_of(result.path)[1:]):
                 near = acceleration(result.clip)[max(at - 13, 0) : at + 12]
@@ -112,7 +115,7 @@ def speed(clips: Path) -> None:
         spent = []
         for _ in range(3):
             began = time.perf_counter()
-            texture(keyed, body, sources, Settings(keys=range(0, len(keyed), 24)))
+            texture(keyed, body, sources, TextureSettings(keys=range(0, len(keyed), 24)))
             spent.append(time.perf_counter() - began)
         print(f"{keyed_seconds} s against {source_seconds} s\t{np.median(spent):.2f} s")
 

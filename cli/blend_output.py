@@ -20,12 +20,12 @@ from ..video_puppetry.blender.film.mp4_settings import prepare_film
 from ..video_puppetry.blender.puppets import stage
 from ..video_puppetry.takes.plan import Plan
 from ..video_puppetry.takes.take import Take
-from ..vision.builder.build import Built
+from ..vision.builder.build import BuiltPuppet
 from .progress import bar
 
 
 def stage_take(
-    built: Mapping[str, Built], take: Take, rate: float, blend: Path | None, film: Path | None
+    built: Mapping[str, BuiltPuppet], take: Take, rate: float, blend: Path | None, film: Path | None
 ) -> None:
     """`take` knows its puppets by their names in `built`."""
     scene = bpy.context.scene
@@ -47,8 +47,8 @@ def demo(folder: Path) -> None:
     activity, empty = Activity(), bpy.context.scene
     with bar("", 100, "%") as progress:
         for _ in activity.run_here(build_sample(activity, folder / "footage")):
-            progress.set_description(activity.snapshot.title, refresh=False)
-            progress.update(round(100 * (activity.snapshot.progress or 0)) - progress.n)
+            progress.set_description(activity.view.title, refresh=False)
+            progress.update(round(100 * (activity.view.progress or 0)) - progress.n)
     bpy.data.scenes.remove(empty)
     _deliver(bpy.context.scene, blend, film)
     print(f"{blend}\n{film}")
@@ -76,6 +76,6 @@ def _render(scene: bpy.types.Scene, film: Path) -> None:
     with bar("Rendering", scene.frame_end - scene.frame_start + 1, "frame") as progress:
         bpy.app.handlers.render_post.append(lambda *_: progress.update())
         try:
-            render_film(scene, film, in_background=False)
+            render_film(scene, film, modal=False)
         finally:
             bpy.app.handlers.render_post.pop()

@@ -16,7 +16,7 @@ from ..video_puppetry.search.indexing import list_library, update
 from ..video_puppetry.search.matching import search
 from ..video_puppetry.search.pose import BONES
 from ..video_puppetry.search.query import Query, read_poses
-from ..worker.pool import spread
+from ..worker.pool import parallel_map
 from .progress import with_bar
 
 
@@ -30,7 +30,7 @@ def open_library(folder: Path) -> Index:
     if not listing.clips:
         raise PuppetryError(f"{folder} holds no BVH or AMC files")
     index = read_index(path, folder)
-    return index if listing.is_in(index) else with_bar("Indexing", update(index, listing, path, spread))
+    return index if listing.is_in(index) else with_bar("Indexing", update(index, listing, path, parallel_map))
 
 
 def search_library(options: argparse.Namespace) -> None:

@@ -10,8 +10,8 @@ from ..video_puppetry.mocap.bvh import bvh_text
 from ..video_puppetry.mocap.clip import Clip
 from ..video_puppetry.mocap.files import humanoid_of
 from ..video_puppetry.mocap.humanoid import Humanoid, lineage
-from ..video_puppetry.texture.sources import Source, as_source
-from ..video_puppetry.texture.texturing import Settings, Textured, texture
+from ..video_puppetry.texture.sources import SourceClip, as_source
+from ..video_puppetry.texture.texturing import Textured, TextureSettings, texture
 from ..video_puppetry.texture.timing import runs_of
 from .mocap_shared import check_outputs, read_with_warnings, speed_of
 
@@ -27,7 +27,7 @@ def texture_file(options: argparse.Namespace) -> None:
     if options.key_spacing and spacing < 1.5:
         raise PuppetryError(f"Keys {options.key_spacing:g} s apart would protect nearly every frame")
     keys = np.arange(0, len(keyed) - 0.5, spacing).round().astype(int).tolist() if options.key_spacing else []
-    settings = Settings(
+    settings = TextureSettings(
         synthesized=_joints_named(options.synthesize, keyed, body), keys=keys, seed=options.seed
     )
     result = texture(keyed, body, sources, settings)
@@ -64,7 +64,7 @@ def _joints_named(names: str, clip: Clip, body: Humanoid | None) -> set[int]:
     return joints
 
 
-def _plot(options: argparse.Namespace, keyed: Clip, result: Textured, sources: list[Source]) -> None:
+def _plot(options: argparse.Namespace, keyed: Clip, result: Textured, sources: list[SourceClip]) -> None:
     from .plots import Chart, write_plot
 
     joins = np.array([run[0].start for run in runs_of(result.path)[1:]])

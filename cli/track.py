@@ -14,10 +14,10 @@ from ..common.files import check_writable, write_whole
 from ..video_puppetry.takes.take import Take
 from ..video_puppetry.takes.tracks_csv import write_tracks
 from ..vision.builder import checks
-from ..vision.builder.build import Built, build
+from ..vision.builder.build import BuiltPuppet, build
 from ..vision.feed import Feed
 from ..vision.images import SUFFIXES, encode_png, list_images, read_colour, read_image
-from ..vision.records import Sample, Source, SourceKind, State, View
+from ..vision.records import Source, SourceKind, TrackedFrame, TrackState, View
 from ..vision.sources import Footage, open_footage
 from ..vision.tracking.live import LiveTracker
 from ..vision.tracking.model import Model
@@ -26,7 +26,7 @@ from ..vision.tracking.threads import tune_process
 from .headless import require_blender, start_blender
 from .progress import bar
 
-Frames = list[tuple[int, Sample]]
+Frames = list[tuple[int, TrackedFrame]]
 
 
 def track(options: argparse.Namespace) -> None:
@@ -62,7 +62,7 @@ def track(options: argparse.Namespace) -> None:
 
         stage_take(cast, take, footage.rate, options.blend, options.render)
     for name in sorted(take.tracks):
-        tracked = (take.tracks[name]["state"] == State.TRACKED).sum()
+        tracked = (take.tracks[name]["state"] == TrackState.TRACKED).sum()
         print(f"{name}: tracked in {tracked} of {len(frames)} frames")
     print("\n".join(figures))
     if faults := faults + ([f"{footage.fault}. The frames before that were kept"] if footage.fault else []):
@@ -82,10 +82,10 @@ def _check_outputs(options: argparse.Namespace) -> None:
         check_writable(path / "matte.png" if path is options.mattes else path)
 
 
-def _build_cast(folder: Path, background: Path | None) -> tuple[dict[str, Built], list[str]]:
+def _build_cast(folder: Path, background: Path | None) -> tuple[dict[str, BuiltPuppet], list[str]]:
     table = read_colour(background) if background else None
     paths = [path for path in list_images(folder) if not (background and path.samefile(background))]
-    cast: dict[str, Built] = {}
+    cast: dict[str, BuiltPuppet] = {}
     signatures: dict[str, bytes] = {}
     faults = []
     with bar("Cutting out", len(paths), "puppet") as progress:
@@ -114,8 +114,8 @@ def _track_refined(footage: Footage, models: Mapping[str, Model]) -> tuple[Frame
     with bar("Tracking", footage.count, "frame") as progress:
 
         def pictures() -> Iterator[tuple[float, Array]]:
-            for shot in footage.pictures():
-                yield shot
+            for frame in footage.pictures():
+                yield frame
                 progress.update()
 
         began = time.perf_counter()
@@ -131,10 +131,10 @@ def _track_live(footage: Footage, models: Mapping[str, Model]) -> tuple[Frames, 
         Feed(footage) as feed,
     ):
         began = time.perf_counter()
-        while (shot := feed.next()) is not None:
-            frames.append((shot.index, tracker.step(shot.picture, shot.time, shot.arrived)))
-            delays.append(time.perf_counter() - shot.arrived)
-            progress.update(shot.index + 1 - progress.n)
+        while (frame := feed.next()) is not None:
+            frames.append((frame.index, tracker.step(frame.picture, frame.time, frame.arrived)))
+            delays.append(time.perf_counter() - frame.arrived)
+            progress.update(frame.index + 1 - progress.n)
         rate = len(frames) / (time.perf_counter() - began)
     return frames, [
         f"dropped {feed.delivered - len(frames)} of {feed.delivered}",

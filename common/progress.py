@@ -16,7 +16,7 @@ def finish(work: Work[T], report: Callable[[float], object] = float) -> T:
             return result
 
 
-def part(work: Work[T], start: float, end: float) -> Work[T]:
+def scaled_progress(work: Work[T], start: float, end: float) -> Work[T]:
     """As a stretch of a longer work."""
     try:
         while True:

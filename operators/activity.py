@@ -19,7 +19,7 @@ from ..common.errors import PuppetryError
 from ..common.progress import T, Work
 from ..video_puppetry.blender.core import viewport
 from ..video_puppetry.blender.puppets import joint_editor
-from ..video_puppetry.live.ui_state import Request, Snapshot, now
+from ..video_puppetry.live.ui_state import ActivityView, Request, ui_state
 from .base import BUSY, PuppetryOperator, explained_failures
 
 if TYPE_CHECKING:
@@ -42,7 +42,7 @@ class Activity:
     running: "Activity | None" = None
 
     def __init__(self) -> None:
-        self.snapshot = Snapshot("Starting")
+        self.view = ActivityView("Starting")
         self.clicks: deque[Point] = deque()  # on the large picture
         self.pointers: deque[Pointer] = deque()  # on the stage
         self.listener: Callable[[bpy.types.Context, bpy.types.Event], bool] | None = (
@@ -74,13 +74,13 @@ class Activity:
     def has_ended(self) -> bool:
         return self._steps is None
 
-    def show(self, snapshot: Snapshot) -> None:
-        self.snapshot, self.stale = snapshot, True
+    def show(self, activity_view: ActivityView) -> None:
+        self.view, self.stale = activity_view, True
         if Activity.running is self:
-            now.activity = snapshot
+            ui_state.activity = activity_view
 
     def request(self, request: Request) -> bool:
-        if offered := request in self.snapshot.offers:
+        if offered := request in self.view.offers:
             self._requests.add(request)
         return offered
 
@@ -93,7 +93,7 @@ class Activity:
 
     def start(self, steps: Steps, window: bpy.types.Window | None = None) -> None:
         self._steps, Activity.running = steps, self
-        now.activity, now.problem = self.snapshot, ""
+        ui_state.activity, ui_state.problem = self.view, ""
         if window is not None:
             self._timer = bpy.context.window_manager.event_timer_add(TICK, window=window)
 
@@ -104,11 +104,11 @@ class Activity:
             with explained_failures():
                 going = self._steps is not None and next(self._steps, self) is not self
         except PuppetryError as error:
-            now.problem = str(error)
+            ui_state.problem = str(error)
             raise
         except ReferenceError as error:
-            now.problem = "Something that was being worked on has been deleted"
-            raise PuppetryError(now.problem) from error
+            ui_state.problem = "Something that was being worked on has been deleted"
+            raise PuppetryError(ui_state.problem) from error
         finally:
             if not going:
                 self.end()
@@ -128,7 +128,7 @@ class Activity:
                     result: T = end.value
                     return result
                 if time.monotonic() > due:
-                    self.show(Snapshot(title, progress=done, exclusive=True))
+                    self.show(ActivityView(title, progress=done, exclusive=True))
                     yield
                     due = time.monotonic() + _SLICE
         return None
@@ -152,7 +152,7 @@ class Activity:
         steps, self._steps = self._steps, None
         if steps is None:
             return
-        Activity.running = now.activity = None
+        Activity.running = ui_state.activity = None
         if self._timer is not None:
             bpy.context.window_manager.event_timer_remove(self._timer)
         with suppress(ReferenceError):  # what it would put back has been deleted
@@ -172,7 +172,7 @@ class ActivityOperator(PuppetryOperator):
         """Read the operator's properties here: the steps may outlive it."""
         raise NotImplementedError
 
-    def script_obstacle(self, context: bpy.types.Context) -> str:
+    def script_disabled_reason(self, context: bpy.types.Context) -> str:
         """Why it cannot run with nobody to press Esc, if it cannot."""
         return ""
 
@@ -189,7 +189,7 @@ class ActivityOperator(PuppetryOperator):
             context.window_manager.modal_handler_add(self)
             return {"RUNNING_MODAL"}
         try:
-            if reason := self.script_obstacle(context):
+            if reason := self.script_disabled_reason(context):
                 raise PuppetryError(reason)
             deque(activity.run_here(self.steps(activity)), maxlen=0)
         except PuppetryError as error:
@@ -200,7 +200,7 @@ class ActivityOperator(PuppetryOperator):
         if self._activity.has_ended:  # by an undo
             return self._result() | {"PASS_THROUGH"}
         if event.type != "TIMER":
-            is_taken = self._takes(context, event) or self._activity.snapshot.exclusive
+            is_taken = self._takes(context, event) or self._activity.view.exclusive
             return {"RUNNING_MODAL"} if is_taken else {"PASS_THROUGH"}
         try:
             if not self._activity.step():
@@ -229,17 +229,15 @@ class ActivityOperator(PuppetryOperator):
         activity = self._activity
         if activity.listener and activity.listener(context, event):
             return True
-        if activity.snapshot.takes_pointer and event.type in ("LEFTMOUSE", "MOUSEMOVE"):
+        if activity.view.takes_pointer and event.type in ("LEFTMOUSE", "MOUSEMOVE"):
             return self._takes_pointer(context.screen, event)
         if event.value != "PRESS":
             return False
         if event.ctrl or event.oskey:
             return event.type == "Z" and (activity.request(Request.BACK) or True)
-        if event.type == "LEFTMOUSE" and activity.snapshot.large:
+        if event.type == "LEFTMOUSE" and activity.view.large:
             boxes = (
-                viewport.picture_box(a, activity.snapshot)
-                for a in context.screen.areas
-                if a.type == "VIEW_3D"
+                viewport.picture_box(a, activity.view) for a in context.screen.areas if a.type == "VIEW_3D"
             )
             places = [
                 place for box in boxes if box and (place := box.fractions(event.mouse_x, event.mouse_y))
@@ -253,13 +251,13 @@ class ActivityOperator(PuppetryOperator):
 
     def _takes_pointer(self, screen: bpy.types.Screen, event: bpy.types.Event) -> bool:
         action = (
-            joint_editor.Action.MOVE
+            joint_editor.PointerAction.MOVE
             if event.type == "MOUSEMOVE"
-            else joint_editor.Action.RELEASE
+            else joint_editor.PointerAction.RELEASE
             if event.value == "RELEASE"
-            else joint_editor.Action.PRESS
+            else joint_editor.PointerAction.PRESS
         )
-        if action != joint_editor.Action.PRESS and not self._is_dragging:
+        if action != joint_editor.PointerAction.PRESS and not self._is_dragging:
             return False
         x, y, unit = event.mouse_x, event.mouse_y, bpy.context.preferences.system.ui_scale
         point, beside = (
@@ -268,7 +266,7 @@ class ActivityOperator(PuppetryOperator):
         )
         if point is None or beside is None:
             return False
-        self._is_dragging = action != joint_editor.Action.RELEASE
+        self._is_dragging = action != joint_editor.PointerAction.RELEASE
         self._activity.pointers.append(
             joint_editor.Pointer(action, point, abs(beside - point), event.shift, event.ctrl or event.oskey)
         )
@@ -287,7 +285,7 @@ class VIDEO_PUPPETRY_OT_request(bpy.types.Operator):
 
     @classmethod
     def description(cls, _context: bpy.types.Context, properties: Any) -> str:
-        request, offers = Request[properties.request], now.activity.offers if now.activity else {}
+        request, offers = Request[properties.request], ui_state.activity.offers if ui_state.activity else {}
         key = next(name for name, one in _KEYS.items() if one == request)
         return f"{offers.get(request, 'Continue')}. Its key is {key.replace('_', '').title()}"
 
@@ -303,7 +301,7 @@ class VIDEO_PUPPETRY_OT_dismiss(bpy.types.Operator):
     bl_options = {"INTERNAL"}
 
     def execute(self, _context: bpy.types.Context) -> set[str]:
-        now.problem = ""
+        ui_state.problem = ""
         return {"FINISHED"}
 
 

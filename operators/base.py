@@ -10,8 +10,8 @@ import bpy
 
 from ..common.errors import PuppetryError
 from ..common.files import write_whole
-from ..video_puppetry.blender.core.versions import refusal
-from ..video_puppetry.live.ui_state import now
+from ..video_puppetry.blender.core.versions import unreadable_reason
+from ..video_puppetry.live.ui_state import ui_state
 
 BUSY = "Finish what is running first (Esc)"
 
@@ -40,13 +40,13 @@ class PuppetryOperator(bpy.types.Operator):
     is_grey_when_busy = True
 
     @classmethod
-    def obstacle(cls, context: bpy.types.Context) -> str:
+    def disabled_reason(cls, context: bpy.types.Context) -> str:
         """Why it cannot run, if it cannot."""
         return ""
 
     @classmethod
     def poll(cls, context: bpy.types.Context) -> bool:
-        if now.activity is not None and cls.is_grey_when_busy:
+        if ui_state.activity is not None and cls.is_grey_when_busy:
             reason = BUSY
         elif bpy.app.is_job_running("RENDER"):  # a change of frame or keys would go into the film
             reason = "Wait for the render, or stop it with Esc"
@@ -55,7 +55,7 @@ class PuppetryOperator(bpy.types.Operator):
         elif cls.needs_window and bpy.app.background:
             reason = "This needs a window"
         else:
-            reason = refusal(context) or cls.obstacle(context)
+            reason = unreadable_reason(context) or cls.disabled_reason(context)
         if reason:
             cls.poll_message_set(reason)
         return not reason
@@ -140,19 +140,19 @@ def tip_of(properties: Any, name: str) -> str:
     return str(properties.bl_rna.properties[name].enum_items[getattr(properties, name)].description)
 
 
-def listing(patterns: str) -> object:
+def glob_filter(patterns: str) -> object:
     """A `filter_glob` property."""
     return bpy.props.StringProperty(
         name="Filter", description="What to list", default=patterns, options={"HIDDEN"}
     )
 
 
-def shows(kind: str) -> object:
+def file_type_filter(kind: str) -> object:
     """A `filter_KIND` property, which makes the file browser list files of that kind."""
     return bpy.props.BoolProperty(
         name=kind, description=f"List each {kind}", default=True, options={"HIDDEN", "SKIP_SAVE"}
     )
 
 
-def armature_obstacle(context: bpy.types.Context) -> str:
+def no_armature_reason(context: bpy.types.Context) -> str:
     return "" if context.object and context.object.type == "ARMATURE" else "Select an armature first"

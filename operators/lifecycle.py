@@ -7,7 +7,7 @@ from ..video_puppetry.blender import journals
 from ..video_puppetry.blender.core import live_override
 from ..video_puppetry.blender.core.versions import stamp_file
 from ..video_puppetry.blender.mocap import warp_strips
-from ..video_puppetry.live.ui_state import now
+from ..video_puppetry.live.ui_state import ui_state
 from .activity import Activity
 from .film import rendering
 from .puppets import matte
@@ -18,14 +18,14 @@ from .search import library, results
 def _end_activity(*_: object) -> None:
     if Activity.running is not None:
         Activity.running.end()
-    now.problem = ""
+    ui_state.problem = ""
     results.forget_results()
     journals.removed.clear()  # the file that was saved may still hold them
 
 
 @persistent
 def _end_work_that_holds_data(*_: object) -> None:
-    if Activity.running is not None and Activity.running.snapshot.exclusive:
+    if Activity.running is not None and Activity.running.view.exclusive:
         Activity.running.end()
 
 
@@ -37,7 +37,7 @@ def _stamp_formats(*_: object) -> None:
 @persistent
 def _put_puppets_back(*_: object) -> None:
     """A performance that is still going takes them over again at its next step."""
-    live_override.restore_puppets()
+    live_override.restore_all()
 
 
 @persistent

@@ -10,9 +10,9 @@ from bpy.props import IntProperty
 
 from ..common.errors import PuppetryError
 from ..common.progress import Work
-from ..video_puppetry.blender.search.results import found
+from ..video_puppetry.blender.search.results import search_results
 from .activity import Activity, ActivityOperator, Steps
-from .base import ChoosesFiles, PuppetryOperator, armature_obstacle, listing
+from .base import ChoosesFiles, PuppetryOperator, glob_filter, no_armature_reason
 from .film.baking import on_own_motion, under_performance
 
 _AROUND_A_HIT = 3.0  # more seconds on each side of a search result
@@ -80,14 +80,14 @@ def _texturing(
 
 class _OnRig(PuppetryOperator):
     @classmethod
-    def obstacle(cls, context: bpy.types.Context) -> str:
-        return armature_obstacle(context)
+    def disabled_reason(cls, context: bpy.types.Context) -> str:
+        return no_armature_reason(context)
 
 
 class _OnLayer(_OnRig):
     @classmethod
-    def obstacle(cls, context: bpy.types.Context) -> str:
-        return armature_obstacle(context) or (
+    def disabled_reason(cls, context: bpy.types.Context) -> str:
+        return no_armature_reason(context) or (
             "" if context.object.video_puppetry_texture.layer else "Add a source first"
         )
 
@@ -105,7 +105,7 @@ class VIDEO_PUPPETRY_OT_texture_from_files(ChoosesFiles, _AddsSources):
     bl_label = "Files"
     bl_description = "Texture this rig's keys from BVH or AMC files. Clips of a similar motion work best"
 
-    filter_glob: listing("*.bvh;*.amc")
+    filter_glob: glob_filter("*.bvh;*.amc")
 
     def sources(self) -> list[dict[str, Any]]:
         folder = self.directory if self.directory.endswith(("/", "\\")) else f"{self.directory}/"
@@ -120,9 +120,9 @@ class VIDEO_PUPPETRY_OT_texture_from_selected(_AddsSources):
     bl_description = "Texture the active rig's keys from the motion of the other selected armatures"
 
     @classmethod
-    def obstacle(cls, context: bpy.types.Context) -> str:
+    def disabled_reason(cls, context: bpy.types.Context) -> str:
         has_others = any(one.type == "ARMATURE" and one != context.object for one in context.selected_objects)
-        return armature_obstacle(context) or (
+        return no_armature_reason(context) or (
             "" if has_others else "Select a moving armature, then the keyed one"
         )
 
@@ -141,8 +141,8 @@ class VIDEO_PUPPETRY_OT_texture_from_results(_AddsSources):
     bl_description = "Texture this rig's keys from the page of results that Find Mocap shows"
 
     @classmethod
-    def obstacle(cls, context: bpy.types.Context) -> str:
-        return armature_obstacle(context) or ("" if found.hits else "Search under Find Mocap first")
+    def disabled_reason(cls, context: bpy.types.Context) -> str:
+        return no_armature_reason(context) or ("" if search_results.hits else "Search under Find Mocap first")
 
     def sources(self) -> list[dict[str, Any]]:
         return [
@@ -152,7 +152,7 @@ class VIDEO_PUPPETRY_OT_texture_from_results(_AddsSources):
                 "start": max(hit.second_of(hit.span[0]) - _AROUND_A_HIT, 0),
                 "end": hit.second_of(hit.span[-1]) + _AROUND_A_HIT,
             }
-            for _, hit in found.shown
+            for _, hit in search_results.shown
         ]
 
 

@@ -5,7 +5,7 @@ from typing import Any
 
 import bpy
 
-from ..video_puppetry.blender.core.versions import refusal
+from ..video_puppetry.blender.core.versions import unreadable_reason
 
 
 class SidebarPanel(bpy.types.Panel):
@@ -19,7 +19,7 @@ class WorkflowPanel(SidebarPanel):
 
     @classmethod
     def poll(cls, context: bpy.types.Context) -> bool:
-        return not refusal(context)
+        return not unreadable_reason(context)
 
 
 def has_armature(context: bpy.types.Context) -> bool:

@@ -3,8 +3,8 @@
 import bpy
 
 from ..video_puppetry.blender import baking
-from ..video_puppetry.blender.core.versions import refusal
-from ..video_puppetry.live.ui_state import Snapshot, now
+from ..video_puppetry.blender.core.versions import unreadable_reason
+from ..video_puppetry.live.ui_state import ActivityView, ui_state
 from .base import SidebarPanel, big_row, paragraph
 
 MOST_UNSAVED_SHOWN = 4
@@ -16,17 +16,17 @@ class VIDEO_PUPPETRY_PT_home(SidebarPanel):
 
     def draw(self, context: bpy.types.Context) -> None:
         layout = self.layout
-        if now.activity is not None:
-            _draw_activity(layout, context, now.activity)
+        if ui_state.activity is not None:
+            _draw_activity(layout, context, ui_state.activity)
             return
-        if reason := refusal(context):
+        if reason := unreadable_reason(context):
             paragraph(layout.box(), context, reason, "ERROR")
             return
-        if now.problem:
+        if ui_state.problem:
             box = layout.box()
             message = box.column()
             message.alert = True
-            paragraph(message, context, now.problem, "ERROR")
+            paragraph(message, context, ui_state.problem, "ERROR")
             box.operator("video_puppetry.dismiss")
         if baking.is_stale(context.scene):
             box = layout.box()
@@ -39,17 +39,17 @@ class VIDEO_PUPPETRY_PT_home(SidebarPanel):
             box.operator("video_puppetry.bake", icon="FILE_REFRESH")
         for note in context.scene.video_puppetry.notes.splitlines()[:MOST_NOTES_SHOWN]:
             paragraph(layout.box(), context, note, "ERROR")
-        if now.unsaved:
+        if ui_state.unsaved:
             box = layout.box()
             box.label(text="Takes that were not saved", icon="RECOVER_LAST")
-            for unsaved in now.unsaved[:MOST_UNSAVED_SHOWN]:
+            for unsaved in ui_state.unsaved[:MOST_UNSAVED_SHOWN]:
                 row = box.row(align=True)
                 row.operator("video_puppetry.recover_take", text=f"Recover {unsaved.label}").take = unsaved.id
                 row.operator("video_puppetry.discard_take", text="", icon="TRASH").take = unsaved.id
         layout.operator("video_puppetry.try_sample", icon="PLAY")
 
 
-def _draw_activity(layout: bpy.types.UILayout, context: bpy.types.Context, activity: Snapshot) -> None:
+def _draw_activity(layout: bpy.types.UILayout, context: bpy.types.Context, activity: ActivityView) -> None:
     if activity.progress is None:
         paragraph(layout, context, activity.title, "REC" if activity.recording else "NONE")
     else:

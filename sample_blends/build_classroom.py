@@ -11,16 +11,16 @@ from studio import BLUE, ORANGE, paint, remake, set_stage
 from puppetry.common.arrays import Array
 from puppetry.video_puppetry.blender.core.ids import new_id
 from puppetry.video_puppetry.blender.film import takes
-from puppetry.video_puppetry.blender.pads.characters import desk_of
+from puppetry.video_puppetry.blender.pads.characters import pad_map_of
 from puppetry.video_puppetry.blender.rigs.armatures import bone_poses, select_only
 from puppetry.video_puppetry.blender.rigs.mannequin import BEECH, add_mannequin
 from puppetry.video_puppetry.mocap.mannequin import Pose, keyed_motion, other_side, pose
 from puppetry.video_puppetry.pads.pad_map import Pad, place_of
-from puppetry.video_puppetry.pads.response import Feel
-from puppetry.video_puppetry.pads.weight_control import Input, Puppeteer
+from puppetry.video_puppetry.pads.response import Response
+from puppetry.video_puppetry.pads.weight_control import PerformerInput, WeightController
 from puppetry.video_puppetry.takes.plan import Plan
 from puppetry.video_puppetry.takes.take import Take
-from puppetry.vision.records import Sample
+from puppetry.vision.records import TrackedFrame
 
 ops = bpy.ops.video_puppetry
 SEATED = pose("leg 88 knee 88 spread 5 arm 28 out 8 elbow 68 roll -22 bend 6")
@@ -154,9 +154,9 @@ def add_pupil(name: str, x: float, color: tuple[float, ...]) -> None:
 
 
 def record(scene: bpy.types.Scene, pad: Pad, *beats: tuple[float, str, str]) -> None:
-    desk = desk_of(scene)
-    puppeteer, samples = Puppeteer(desk, Feel()), []
-    places = [(*desk.centre(pad), 0), *(desk.point(pad, place_of(words)) for _, words, _ in beats[:-1])]
+    pad_map = pad_map_of(scene)
+    weight_controller, samples = WeightController(pad_map, Response()), []
+    places = [(*pad_map.centre(pad), 0), *(pad_map.point(pad, place_of(words)) for _, words, _ in beats[:-1])]
     for time in np.arange(12 * 30) / 30:
         beat = sum(start <= time for start, _, _ in beats)
         point, keys = None, ""
@@ -166,8 +166,10 @@ def record(scene: bpy.types.Scene, pad: Pad, *beats: tuple[float, str, str]) -> 
                 np.add(places[max(beat - 1, 1)], share * np.subtract(places[beat], places[max(beat - 1, 1)]))
             )
             keys = beats[beat - 1][2].replace("D", "D" * (math.sin(19 * time) + math.sin(7 * time) > 0))
-        samples.append(Sample(time, {}, puppeteer.step(time, Input(point, None, set(keys)), {})))
-    column = desk.columns[pad.column]
+        samples.append(
+            TrackedFrame(time, {}, weight_controller.step(time, PerformerInput(point, None, set(keys)), {}))
+        )
+    column = pad_map.columns[pad.column]
     takes.add_take(scene, new_id(), Take.of((0, 0), samples), {column.id: column.name}, Plan())
 
 

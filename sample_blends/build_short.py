@@ -23,7 +23,7 @@ from puppetry.video_puppetry.blender.core.images import store_image
 from puppetry.video_puppetry.blender.film.effect_properties import values_of
 from puppetry.video_puppetry.blender.film.mp4_settings import prepare_film
 from puppetry.video_puppetry.blender.puppets import joints
-from puppetry.video_puppetry.film.joint_finding import Joint
+from puppetry.video_puppetry.film.joint_finding import Pin
 from puppetry.vision.images import encode_photo, write_image
 from puppetry.vision.sample import artwork, cards
 from puppetry.vision.sample.tabletop import Prop, Tabletop, keyed
@@ -50,10 +50,10 @@ def assemble(body: str, pins: Mapping[str, tuple[complex, bool]]) -> None:
 
     ids = {obj.name: obj.video_puppetry.id for obj in bpy.data.objects}
     found = [
-        Joint(ids[body], ids[name], on_photo(body, pin), on_photo(name, pin), 1, front, 0)
+        Pin(ids[body], ids[name], on_photo(body, pin), on_photo(name, pin), 1, front, 0)
         for name, (pin, front) in pins.items()
     ]
-    joints.use_joints(bpy.context.scene, found)
+    joints.use_pins(bpy.context.scene, found)
 
 
 def add_effect(kind: str, **values: Any) -> None:

@@ -14,7 +14,7 @@ from puppetry.common.errors import PuppetryError
 from puppetry.video_puppetry.mocap.files import read_clip
 from puppetry.video_puppetry.search.query import read_poses
 from puppetry.video_puppetry.sound.cues import read_cues
-from puppetry.vision.doll.stereo import Rig
+from puppetry.vision.doll.stereo import StereoCalibration
 from puppetry.vision.images import read_image
 
 
@@ -65,8 +65,8 @@ LIMITS = {
     "cue bytes": (read_cues, {"a.tsv": 20_000_001}, "over 20 MB"),
     "cue depth": (read_cues, {"a.json": '{"a":' * 500_000}, "nested too deeply"),
     "entities": (read_cues, {"a.xml": '<!DOCTYPE a [<!ENTITY b "c">]><a>&b;</a>'}, "entities"),
-    "calibration bytes": (Rig.read, {"a.json": 100_001}, "over 100 kB"),
-    "calibration depth": (Rig.read, {"a.json": "[" * 90_000}, "damaged"),
+    "calibration bytes": (StereoCalibration.read, {"a.json": 100_001}, "over 100 kB"),
+    "calibration depth": (StereoCalibration.read, {"a.json": "[" * 90_000}, "damaged"),
     "pixels": (read_image, {"a.png": png(40_000)}, "over a billion pixels"),
     "picture bytes": (read_image, {"a.tif": 1_000_000_001}, "over 1000 MB"),
 }
@@ -90,4 +90,4 @@ def test_a_file_past_a_limit_is_refused_with_that_limit(limit, tmp_path):
 def test_a_calibration_that_an_editor_saved_again_is_the_same(encoding, tmp_path):
     text = calibrated().text()
     (tmp_path / "rig.json").write_text(json.dumps(json.loads(text), indent=4), encoding, newline="\r\n")
-    assert Rig.read(tmp_path / "rig.json").text() == text
+    assert StereoCalibration.read(tmp_path / "rig.json").text() == text

@@ -8,7 +8,7 @@ import numpy as np
 
 from ..common.arrays import Array
 from ..common.errors import PuppetryError
-from .records import Pose, State
+from .records import PaperPose, TrackState
 
 _HUE_SLACK = 12  # of 180
 _LEAST_RADIUS = 4  # pixels
@@ -26,7 +26,7 @@ def hue_of(color: Sequence[float]) -> tuple[int, int]:
     return hue, saturation
 
 
-def find_ball(hsv: Array, color: Sequence[float]) -> Pose | None:
+def find_ball(hsv: Array, color: Sequence[float]) -> PaperPose | None:
     """Its radius as the gain, and its centre. Fingers may hide some of it, so it is judged by its outline."""
     hue, saturation = hue_of(color)
     near = np.abs((np.arange(256) - hue + 90) % 180 - 90) <= _HUE_SLACK
@@ -39,5 +39,5 @@ def find_ball(hsv: Array, color: Sequence[float]) -> Pose | None:
         (x, y), radius = cv2.minEnclosingCircle(outline)
         is_round = cv2.contourArea(outline) > 0.5 * math.pi * radius**2
         if is_round and radius > max(_LEAST_RADIUS, abs(best.gain) if best else 0):
-            best = Pose(State.TRACKED, complex(radius + 0.5), complex(x, y))
+            best = PaperPose(TrackState.TRACKED, complex(radius + 0.5), complex(x, y))
     return best

@@ -14,7 +14,7 @@ BACKLOG = 2  # pictures that may wait, so that one slow frame does not cost the 
 
 
 @dataclass(frozen=True)
-class Shot:
+class CapturedFrame:
     index: int
     time: float  # seconds, by the source's clock
     picture: Array
@@ -24,7 +24,7 @@ class Shot:
 class Feed:
     def __init__(self, footage: Footage) -> None:
         self._footage = footage
-        self._waiting: deque[Shot] = deque(maxlen=BACKLOG)
+        self._waiting: deque[CapturedFrame] = deque(maxlen=BACKLOG)
         self._changed = threading.Condition()
         self._stop = threading.Event()
         self._ended = False
@@ -39,7 +39,7 @@ class Feed:
         self._stop.set()
         self._thread.join(1)
 
-    def next(self) -> Shot | None:
+    def next(self) -> CapturedFrame | None:
         """Wait for a picture. None when there are no more."""
         with self._changed:
             self._changed.wait_for(lambda: self._waiting or self._ended)
@@ -56,7 +56,7 @@ class Feed:
                     break
                 with self._changed:
                     arrived = time.perf_counter() if self._footage.is_camera else began + at
-                    self._waiting.append(Shot(index, at, picture, arrived))
+                    self._waiting.append(CapturedFrame(index, at, picture, arrived))
                     self.delivered = index + 1
                     self._changed.notify()
         finally:
@@ -65,17 +65,17 @@ class Feed:
                 self._changed.notify()
 
 
-def shots(footage: Footage) -> Generator[Shot, None, None]:
+def captured_frames(footage: Footage) -> Generator[CapturedFrame, None, None]:
     """Once through. Raises at the end if the footage was at fault."""
     with Feed(footage) as feed:
         yield from iter(feed.next, None)
     footage.raise_fault()
 
 
-def endless_shots(footage: Footage) -> Generator[Shot, None, None]:
+def endless_frames(footage: Footage) -> Generator[CapturedFrame, None, None]:
     """A file plays over and over, and each time its index starts again at 0."""
     while True:
-        yield from shots(footage)
+        yield from captured_frames(footage)
         time.sleep(1 / footage.rate)
 
 

@@ -16,7 +16,7 @@ _MAGIC = b"VPREEL"  # and the format, as two digits
 _FRAME = struct.Struct("<dI")  # seconds, bytes of JPEG
 
 
-class ReelWriter:
+class KeptFootageWriter:
     def __init__(self, path: Path) -> None:
         self._file = path.open("wb", buffering=0)
         self._file.write(_MAGIC + b"%02d" % FORMAT)
@@ -50,7 +50,7 @@ def index_reel(path: Path) -> list[tuple[float, int, int]]:
     return frames
 
 
-def read_reel(path: Path) -> Iterator[tuple[float, Array]]:
+def read_kept_footage(path: Path) -> Iterator[tuple[float, Array]]:
     frames = index_reel(path)
     with path.open("rb") as file:
         for time, offset, length in frames:

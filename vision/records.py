@@ -6,7 +6,7 @@ from enum import IntEnum, StrEnum
 from ..common.arrays import Array, Point, Size
 
 
-class State(IntEnum):
+class TrackState(IntEnum):
     """What is known of a puppet in one frame. The values are stored in takes."""
 
     ABSENT = 0  # not seen yet, or withdrawn at the edge of the picture
@@ -16,21 +16,21 @@ class State(IntEnum):
 
 
 @dataclass(frozen=True)
-class Pose:
+class PaperPose:
     """A similarity from photo pixels to frame pixels: frame = gain * photo + shift, as x + iy."""
 
-    state: State
+    state: TrackState
     gain: complex
     shift: complex
     layer: int = 0  # higher is in front
 
 
 @dataclass(frozen=True)
-class Sample:
+class TrackedFrame:
     """The puppets on the table in one frame, by id. Absent puppets are left out."""
 
     time: float  # seconds, by the source's own clock
-    poses: dict[str, Pose]
+    poses: dict[str, PaperPose]
     weights: dict[str, dict[str, float]] = field(default_factory=dict)  # of the pose pads' characters
 
 

@@ -13,7 +13,7 @@ from ..common.errors import PuppetryError
 from . import mp4
 from .cameras import open_camera
 from .images import list_images, read_colour, shrink
-from .kept_footage import index_reel, read_reel
+from .kept_footage import index_reel, read_kept_footage
 from .records import Source, SourceKind
 from .view import apply_view
 
@@ -62,10 +62,10 @@ def open_footage(source: Source) -> Footage:
         return Camera(source, open_camera(source.name, source.size))
     if source.kind == SourceKind.VIDEO:
         return Video(source)
-    return Sequence(source) if source.kind == SourceKind.SEQUENCE else Reel(source)
+    return Sequence(source) if source.kind == SourceKind.SEQUENCE else KeptFootage(source)
 
 
-class Reel(Footage):
+class KeptFootage(Footage):
     def __init__(self, source: Source) -> None:
         super().__init__(source)
         self.count = len(index_reel(Path(source.name)))
@@ -73,7 +73,7 @@ class Reel(Footage):
     def _read(self) -> Iterator[tuple[float, Array]]:
         if self.count == 0:
             raise PuppetryError("This take's footage is empty")
-        return read_reel(Path(self.source.name))
+        return read_kept_footage(Path(self.source.name))
 
 
 class Camera(Footage):

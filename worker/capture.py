@@ -12,23 +12,23 @@ from ..video_puppetry.live.messages import CAST_PARTS, LARGEST_PICTURE, Phase, S
 from ..video_puppetry.takes.journal import JournalWriter
 from ..video_puppetry.takes.plan import Plan
 from ..vision.cameras import choose, list_cameras
-from ..vision.feed import RateMeter, endless_shots
+from ..vision.feed import RateMeter, endless_frames
 from ..vision.images import decode_cutout, shrink, write_image
 from ..vision.inset import draw_inset
 from ..vision.sources import Footage, open_footage
 from ..vision.tracking.model import Model
 from ..vision.tracking.refined import RefinedTracker
 from ..vision.tracking.threads import tune_process
-from .connection import Link
+from .connection import Connection
 from .markers import follow_markers
 from .microphone import Microphone, list_microphones
-from .recording import Performance, record_voice
+from .recording import PuppetRecorder, record_voice
 from .stereo import run_stereo
 
 PHOTO_FRAMES = 6  # averaged, which quiets a webcam's noise enough to show faint pencil
 
 
-def run(link: Link) -> None:
+def run(connection: Connection) -> None:
     tune_process()
     jobs = {
         "cameras": _cameras,
@@ -39,43 +39,43 @@ def run(link: Link) -> None:
         "microphones": _microphones,
         "voice": _voice,
         "stereo": run_stereo,
-        "markers": lambda link: follow_markers(link, _footage(link), _models(link)),
+        "markers": lambda connection: follow_markers(connection, _footage(connection), _models(connection)),
     }
-    jobs[link.job["job"]](link)
+    jobs[connection.job["job"]](connection)
 
 
-def _footage(link: Link) -> Footage:
-    return open_footage(decode_source(link.job["source"]))
+def _footage(connection: Connection) -> Footage:
+    return open_footage(decode_source(connection.job["source"]))
 
 
-def _models(link: Link) -> dict[str, Model]:
+def _models(connection: Connection) -> dict[str, Model]:
     models = {}
-    for puppet in link.job["names"]:
+    for puppet in connection.job["names"]:
         models[puppet] = Model(
-            decode_cutout(*((link.folder / f"{puppet}.{part}").read_bytes() for part in CAST_PARTS))
+            decode_cutout(*((connection.folder / f"{puppet}.{part}").read_bytes() for part in CAST_PARTS))
         )
-        link.status(Status())
+        connection.status(Status())
     return models
 
 
-def _cameras(link: Link) -> None:
+def _cameras(connection: Connection) -> None:
     cameras = list_cameras()
     choose(cameras, "")
-    link.event("cameras", names=list(cameras))
+    connection.event("cameras", names=list(cameras))
 
 
-def _watch(link: Link) -> None:
+def _watch(connection: Connection) -> None:
     """Show the source, and photograph it when asked."""
     meter, wanted, stack = RateMeter(), None, []
-    for shot in endless_shots(_footage(link)):
-        size = shot.picture.shape[1], shot.picture.shape[0]
-        link.picture(shrink(shot.picture, LARGEST_PICTURE))
-        link.status(Status(Phase.WATCHING, shot.time, size, meter.tick()))
-        if wanted := wanted or link.command():
-            stack.append(shot.picture)
+    for frame in endless_frames(_footage(connection)):
+        size = frame.picture.shape[1], frame.picture.shape[0]
+        connection.picture(shrink(frame.picture, LARGEST_PICTURE))
+        connection.status(Status(Phase.WATCHING, frame.time, size, meter.tick()))
+        if wanted := wanted or connection.command():
+            stack.append(frame.picture)
         if wanted and len(stack) == PHOTO_FRAMES:
-            write_image(link.folder / "photo.png", _average_if_still(stack))
-            link.event("photo", path=str(link.folder / "photo.png"), purpose=wanted["purpose"])
+            write_image(connection.folder / "photo.png", _average_if_still(stack))
+            connection.event("photo", path=str(connection.folder / "photo.png"), purpose=wanted["purpose"])
             wanted, stack = None, []
 
 
@@ -85,45 +85,49 @@ def _average_if_still(pictures: list[Array]) -> Array:
     return np.mean(still, axis=0, dtype=np.float32).round().astype(np.uint8)
 
 
-def _perform(link: Link) -> None:
-    footage, models = _footage(link), _models(link)
-    with Microphone(link.job["microphone"]) if "microphone" in link.job else nullcontext() as microphone:
-        Performance(link, footage, models, microphone).run()
+def _perform(connection: Connection) -> None:
+    footage, models = _footage(connection), _models(connection)
+    with (
+        Microphone(connection.job["microphone"])
+        if "microphone" in connection.job
+        else nullcontext() as microphone
+    ):
+        PuppetRecorder(connection, footage, models, microphone).run()
 
 
-def _microphones(link: Link) -> None:
-    link.event("microphones", names=sorted(list_microphones()))
+def _microphones(connection: Connection) -> None:
+    connection.event("microphones", names=sorted(list_microphones()))
 
 
-def _voice(link: Link) -> None:
-    with Microphone(link.job["microphone"]) as microphone:
-        record_voice(link, microphone)
+def _voice(connection: Connection) -> None:
+    with Microphone(connection.job["microphone"]) as microphone:
+        record_voice(connection, microphone)
 
 
-def _track(link: Link) -> None:
-    footage, tracker, meter = _footage(link), RefinedTracker(_models(link)), RateMeter()
+def _track(connection: Connection) -> None:
+    footage, tracker, meter = _footage(connection), RefinedTracker(_models(connection)), RateMeter()
     height, width = footage.first_picture().shape[:2]
-    size, path, plan = (width, height), Path(link.job["journal"]), Plan(**link.job["plan"])
+    size, path, plan = (width, height), Path(connection.job["journal"]), Plan(**connection.job["plan"])
 
     def pictures() -> Iterator[tuple[float, Array]]:
         for index, (time, picture) in enumerate(footage.pictures()):
-            link.status(
+            connection.status(
                 Status(Phase.TRACKING, time, size, meter.tick(), min(index / max(footage.count, 1), 1))
             )
             if index % 10 == 0:
-                link.picture(draw_inset(picture, {}, {}))
+                connection.picture(draw_inset(picture, {}, {}))
             yield time, picture
 
-    with JournalWriter(path, size, link.job["names"], plan) as journal:
+    with JournalWriter(path, size, connection.job["names"], plan) as journal:
         samples = tracker.track(pictures(), journal.add)
-    with JournalWriter(path.with_suffix(".new"), size, link.job["names"], plan) as journal:
+    with JournalWriter(path.with_suffix(".new"), size, connection.job["names"], plan) as journal:
         for sample in samples:
             journal.add(sample)
     path.with_suffix(".new").replace(path)
     footage.raise_fault()
 
 
-def _sample(link: Link) -> None:
+def _sample(connection: Connection) -> None:
     from ..vision.sample.story import film_sample  # SciPy loads slowly, and only this job needs it
 
-    film_sample(Path(link.job["folder"]), lambda done: link.status(Status(progress=done)))
+    film_sample(Path(connection.job["folder"]), lambda done: connection.status(Status(progress=done)))

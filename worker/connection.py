@@ -14,7 +14,7 @@ from ..video_puppetry.live.mailbox import Mailbox
 from ..video_puppetry.live.messages import Status
 
 
-class Link:
+class Connection:
     def __init__(self, folder: Path) -> None:
         self.folder = folder
         self.job: dict[str, Any] = json.loads((folder / messages.JOB_FILE).read_bytes())

@@ -7,31 +7,31 @@ import cv2
 
 from ..video_puppetry.live.messages import Phase, Status
 from ..vision.balls import find_ball
-from ..vision.feed import RateMeter, endless_shots
+from ..vision.feed import RateMeter, endless_frames
 from ..vision.inset import draw_inset
-from ..vision.records import Pose
+from ..vision.records import PaperPose
 from ..vision.sources import Footage
 from ..vision.tracking.live import LiveTracker
 from ..vision.tracking.model import Model
-from .connection import Link
+from .connection import Connection
 
 _PATIENCE = 0.5  # seconds for which a hidden ball stays where it was
 
 
-def follow_markers(link: Link, footage: Footage, models: Mapping[str, Model]) -> None:
-    meter, last = RateMeter(), dict[str, tuple[float, Pose]]()
+def follow_markers(connection: Connection, footage: Footage, models: Mapping[str, Model]) -> None:
+    meter, last = RateMeter(), dict[str, tuple[float, PaperPose]]()
     with LiveTracker(models) if models else nullcontext() as tracker:
-        for shot in endless_shots(footage):
-            if tracker and shot.index == 0:
+        for frame in endless_frames(footage):
+            if tracker and frame.index == 0:
                 tracker.restart()
-            poses = tracker.step(shot.picture, shot.time, shot.arrived).poses if tracker else {}
-            hsv = cv2.cvtColor(shot.picture, cv2.COLOR_BGR2HSV) if link.job["balls"] else shot.picture
-            for name, color in link.job["balls"].items():
+            poses = tracker.step(frame.picture, frame.time, frame.arrived).poses if tracker else {}
+            hsv = cv2.cvtColor(frame.picture, cv2.COLOR_BGR2HSV) if connection.job["balls"] else frame.picture
+            for name, color in connection.job["balls"].items():
                 if ball := find_ball(hsv, color):
-                    last[name] = shot.arrived, ball
-                if name in last and shot.arrived - last[name][0] < _PATIENCE:
+                    last[name] = frame.arrived, ball
+                if name in last and frame.arrived - last[name][0] < _PATIENCE:
                     poses[name] = last[name][1]
-            size = shot.picture.shape[1], shot.picture.shape[0]
-            link.status(Status(Phase.WATCHING, shot.time, size, meter.tick(), poses=poses))
-            if shot.index % 2 == 0:
-                link.picture(draw_inset(shot.picture, poses, models))
+            size = frame.picture.shape[1], frame.picture.shape[0]
+            connection.status(Status(Phase.WATCHING, frame.time, size, meter.tick(), poses=poses))
+            if frame.index % 2 == 0:
+                connection.picture(draw_inset(frame.picture, poses, models))

@@ -22,7 +22,7 @@ threading.Thread(target=lambda: (multiprocessing.parent_process().join(), os._ex
 """
 
 
-def spread(function: Callable[[Any], Any], items: Sequence[Any]) -> Iterator[Any]:
+def parallel_map(function: Callable[[Any], Any], items: Sequence[Any]) -> Iterator[Any]:
     """Like `map`."""
     if len(items) < _FEW:
         yield from map(function, items)

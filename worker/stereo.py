@@ -12,16 +12,16 @@ import numpy as np
 from ..common.arrays import Array
 from ..common.errors import PuppetryError
 from ..video_puppetry.live.messages import LARGEST_PICTURE, Phase, Status, decode_source
-from ..vision.doll.anatomy import Build, measure
+from ..vision.doll.anatomy import DollMeasurements, measure
 from ..vision.doll.blobs import find_blobs
 from ..vision.doll.calibration import LEAST_PAIRS, Board, calibrate, calibrate_files, find_pair, size_of
 from ..vision.doll.reader import DollReader
-from ..vision.doll.stereo import Rig
+from ..vision.doll.stereo import StereoCalibration
 from ..vision.doll.views import Blobs, triangulate
-from ..vision.feed import endless_shots
+from ..vision.feed import endless_frames
 from ..vision.images import shrink
 from ..vision.sources import open_footage
-from .connection import Link
+from .connection import Connection
 
 _PAIRS = 12
 _NAMES = "The left picture", "The right picture"
@@ -29,7 +29,7 @@ _STEADY, _NEW_VIEW = 1.5, 25  # pixels that the board's corners move
 _SETTLING = 1.0  # seconds for which the doll must be measurable
 
 
-def run_stereo(link: Link) -> None:
+def run_stereo(connection: Connection) -> None:
     tasks = {
         "watch": _watch,
         "calibrate": _calibrate,
@@ -37,49 +37,51 @@ def run_stereo(link: Link) -> None:
         "measure": _measure,
         "pose": _pose,
     }
-    tasks[link.job["task"]](link)
+    tasks[connection.job["task"]](connection)
 
 
-def _pairs(link: Link) -> Iterator[list[Array]]:
+def _pairs(connection: Connection) -> Iterator[list[Array]]:
     with ExitStack() as stack:
         streams = {}
-        for side, source in zip(("left", "right"), link.job["sources"], strict=True):
+        for side, source in zip(("left", "right"), connection.job["sources"], strict=True):
             streams[side] = stack.enter_context(closing(_pictures(side, source)))
         yield from map(list, zip(*streams.values(), strict=False))
 
 
 def _pictures(side: str, source: dict[str, Any]) -> Any:
     try:
-        yield from (shot.picture for shot in endless_shots(open_footage(decode_source(source))))
+        yield from (frame.picture for frame in endless_frames(open_footage(decode_source(source))))
     except PuppetryError as error:
         raise PuppetryError(f"The {side} camera is missing. {error}") from error
 
 
-def _show(link: Link, pictures: Sequence[Array], blobs: Sequence[Blobs] = (), **details: Any) -> None:
+def _show(
+    connection: Connection, pictures: Sequence[Array], blobs: Sequence[Blobs] = (), **details: Any
+) -> None:
     width, _ = size_of(pictures, _NAMES)
     both = np.hstack(pictures)
     for side, found in enumerate(blobs):
         for blob in (blob for own in found for blob in own):
             centre = round(blob.x) + side * width, round(blob.y)
             cv2.circle(both, centre, round((blob.area / np.pi) ** 0.5) + 4, (255, 255, 255), 1, cv2.LINE_AA)
-    link.picture(shrink(both, LARGEST_PICTURE))
-    link.status(Status(Phase.WATCHING, details=details))
+    connection.picture(shrink(both, LARGEST_PICTURE))
+    connection.status(Status(Phase.WATCHING, details=details))
 
 
-def _watch(link: Link) -> None:
-    for pictures in _pairs(link):
-        _show(link, pictures)
+def _watch(connection: Connection) -> None:
+    for pictures in _pairs(connection):
+        _show(connection, pictures)
 
 
-def _calibrate_files(link: Link) -> None:
-    left, right = ([Path(name) for name in link.job[side]] for side in ("left", "right"))
-    link.event("result", text=calibrate_files(left, right, Board(*link.job["board"]), []).text())
+def _calibrate_files(connection: Connection) -> None:
+    left, right = ([Path(name) for name in connection.job[side]] for side in ("left", "right"))
+    connection.event("result", text=calibrate_files(left, right, Board(*connection.job["board"]), []).text())
 
 
-def _calibrate(link: Link) -> None:
+def _calibrate(connection: Connection) -> None:
     """A pair is taken whenever the board is held still in a new place."""
-    board, taken, before = Board(*link.job["board"]), list[Array](), None
-    for pictures in _pairs(link):
+    board, taken, before = Board(*connection.job["board"]), list[Array](), None
+    for pictures in _pairs(connection):
         pair, advice = find_pair(pictures, board), "Show the whole board to both cameras"
         if pair is not None:
             is_new = all(np.abs(pair - one).max() > _NEW_VIEW for one in taken)
@@ -90,16 +92,24 @@ def _calibrate(link: Link) -> None:
                 cv2.drawChessboardCorners(picture, board[:2], corners[:, None], True)
         before = pair
         _show(
-            link, pictures, advice=f"{len(taken)} of {_PAIRS}. {advice}", is_enough=len(taken) >= LEAST_PAIRS
+            connection,
+            pictures,
+            advice=f"{len(taken)} of {_PAIRS}. {advice}",
+            is_enough=len(taken) >= LEAST_PAIRS,
         )
-        if len(taken) == _PAIRS or (len(taken) >= LEAST_PAIRS and link.command()):
-            link.event("result", text=calibrate(taken, size_of(pictures, _NAMES), board).text())
+        if len(taken) == _PAIRS or (len(taken) >= LEAST_PAIRS and connection.command()):
+            connection.event("result", text=calibrate(taken, size_of(pictures, _NAMES), board).text())
             return
 
 
-def _measure(link: Link) -> None:
-    rig, paints, builds, since = Rig.of(link.job["rig"]), np.array(link.job["paints"]), list[Build](), 0.0
-    for pictures in _pairs(link):
+def _measure(connection: Connection) -> None:
+    rig, paints, builds, since = (
+        StereoCalibration.of(connection.job["rig"]),
+        np.array(connection.job["paints"]),
+        list[DollMeasurements](),
+        0.0,
+    )
+    for pictures in _pairs(connection):
         size_of(pictures, _NAMES, rig.size)
         left, right = (find_blobs(picture, paints) for picture in pictures)
         try:
@@ -107,27 +117,31 @@ def _measure(link: Link) -> None:
             advice, since = "Keep it still", since or time.monotonic()
         except PuppetryError as error:
             advice, builds, since = str(error), [], 0.0
-        _show(link, pictures, (left, right), advice=advice)
+        _show(connection, pictures, (left, right), advice=advice)
         if since and time.monotonic() - since > _SETTLING:
-            link.event(
+            connection.event(
                 "result", build=[np.median(values, axis=0).tolist() for values in zip(*builds, strict=True)]
             )
             return
 
 
-def _pose(link: Link) -> None:
-    reader = DollReader(Rig.of(link.job["rig"]), np.array(link.job["paints"]), Build(*link.job["build"]))
-    for pictures in _pairs(link):
-        while order := link.command():
+def _pose(connection: Connection) -> None:
+    reader = DollReader(
+        StereoCalibration.of(connection.job["rig"]),
+        np.array(connection.job["paints"]),
+        DollMeasurements(*connection.job["build"]),
+    )
+    for pictures in _pairs(connection):
+        while order := connection.command():
             if order["command"] == "swap":
                 reader.is_swapped = not reader.is_swapped
             else:
                 reader.start_again()
         reading = reader.read(pictures)
         joints = {name: place.round(2).tolist() for name, place in reading.joints.items()}
-        seen = [len(marks) for marks in reader.gathering.marks]
+        seen = [len(marks) for marks in reader.merged_views.marks]
         _show(
-            link,
+            connection,
             pictures,
             reading.blobs,
             joints=joints,

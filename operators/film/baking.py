@@ -13,18 +13,18 @@ from ...video_puppetry.blender.core import nla
 from ...video_puppetry.blender.film import fixes, timeline
 from ...video_puppetry.blender.pads import characters
 from ...video_puppetry.blender.puppets import cast
-from ...video_puppetry.live.ui_state import now
+from ...video_puppetry.live.ui_state import ui_state
 from ..base import PuppetryOperator, explained_failures
 
 
 def settings_changed(scene: bpy.types.Scene) -> None:
     scene.video_puppetry.is_stale = True
-    if scene.video_puppetry.auto_bake and now.activity is None and not bpy.app.is_job_running("RENDER"):
+    if scene.video_puppetry.auto_bake and ui_state.activity is None and not bpy.app.is_job_running("RENDER"):
         try:
             with explained_failures():
                 baking.bake(scene)
         except PuppetryError as error:  # a property's update cannot report
-            now.problem = str(error)
+            ui_state.problem = str(error)
 
 
 @contextmanager
@@ -70,7 +70,7 @@ def _baked_selection(context: bpy.types.Context) -> list[bpy.types.Object]:
 
 class _OnBakedPuppets:
     @classmethod
-    def obstacle(cls, context: bpy.types.Context) -> str:
+    def disabled_reason(cls, context: bpy.types.Context) -> str:
         return "" if _baked_selection(context) else "Select a puppet that has been performed"
 
 

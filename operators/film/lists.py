@@ -106,7 +106,7 @@ class VIDEO_PUPPETRY_OT_remove(EditsFilm):
 
     def act(self, context: bpy.types.Context) -> None:
         settings = context.scene.video_puppetry
-        with updates.held():
+        with updates.suspend_baking():
             _remove(settings, self.item.lower(), _chosen(settings, self.item)[1])
 
 

@@ -12,9 +12,9 @@ from ...video_puppetry.blender.core import viewport
 from ...video_puppetry.blender.core.ids import new_id
 from ...video_puppetry.blender.film import mp4_settings
 from ...video_puppetry.blender.puppets import stage
-from ...video_puppetry.live.ui_state import now
+from ...video_puppetry.live.ui_state import ui_state
 from ...vision import mp4
-from ..base import PuppetryOperator, SavesFile, shows
+from ..base import PuppetryOperator, SavesFile, file_type_filter
 
 _watchers: list[Callable[[], float | None]] = []
 
@@ -56,12 +56,12 @@ class _Render:
         if bpy.app.is_job_running("RENDER"):
             return 0.3
         _watchers.clear()
-        now.problem = self.end()
+        ui_state.problem = self.end()
         viewport.redraw()
         return None
 
 
-def render_film(scene: bpy.types.Scene, path: Path, in_background: bool) -> None:
+def render_film(scene: bpy.types.Scene, path: Path, modal: bool) -> None:
     """In the background, Blender shows its own progress and Esc cancels."""
     mp4_settings.make_sides_even(scene.render)
     baking.bake_for_render(scene)
@@ -70,15 +70,13 @@ def render_film(scene: bpy.types.Scene, path: Path, in_background: bool) -> None
     mp4_settings.prepare_film(scene, written)
     render = _Render(written, path, len(range(scene.frame_start, scene.frame_end + 1, scene.frame_step)))
     try:
-        bpy.ops.render.render(
-            "INVOKE_DEFAULT" if in_background else "EXEC_DEFAULT", animation=True, scene=scene.name
-        )
+        bpy.ops.render.render("INVOKE_DEFAULT" if modal else "EXEC_DEFAULT", animation=True, scene=scene.name)
     except RuntimeError as error:
         raise PuppetryError(f"The render failed ({str(error).strip()}). {render.end()}") from error
     except KeyboardInterrupt:
         render.end()
         raise
-    if in_background:
+    if modal:
         _watchers.append(render.watch)
         bpy.app.timers.register(_watchers[-1], first_interval=0.3, persistent=True)
     elif fault := render.end():
@@ -99,11 +97,11 @@ class VIDEO_PUPPETRY_OT_render_film(SavesFile, PuppetryOperator):
 
     suffix = ".mp4"
     filepath: StringProperty(name="File", description="Where to write the film", subtype="FILE_PATH")
-    filter_movie: shows("film")
-    filter_folder: shows("folder")
+    filter_movie: file_type_filter("film")
+    filter_folder: file_type_filter("folder")
 
     @classmethod
-    def obstacle(cls, context: bpy.types.Context) -> str:
+    def disabled_reason(cls, context: bpy.types.Context) -> str:
         if _watchers:
             return "A film is being rendered"
         if stage.is_wanted(context.scene):

@@ -7,7 +7,7 @@ import bpy
 from bpy.props import StringProperty
 
 from ...video_puppetry.blender.film import sounds, timeline
-from ..base import ChoosesFile, shows
+from ..base import ChoosesFile, file_type_filter
 from .baking import EditsFilm
 
 
@@ -17,9 +17,9 @@ class VIDEO_PUPPETRY_OT_add_sound(ChoosesFile, EditsFilm):
     bl_description = "Add dialogue, music or a noise at the playhead, from any file that Blender can play"
 
     filepath: StringProperty(name="File", description="The sound", subtype="FILE_PATH")
-    filter_sound: shows("sound")
-    filter_movie: shows("film")
-    filter_folder: shows("folder")
+    filter_sound: file_type_filter("sound")
+    filter_movie: file_type_filter("film")
+    filter_folder: file_type_filter("folder")
 
     def act(self, context: bpy.types.Context) -> None:
         scene = context.scene
@@ -39,7 +39,7 @@ class VIDEO_PUPPETRY_OT_load_cues(ChoosesFile, EditsFilm):
     filepath: StringProperty(name="File", description="The cues", subtype="FILE_PATH")
 
     @classmethod
-    def obstacle(cls, context: bpy.types.Context) -> str:
+    def disabled_reason(cls, context: bpy.types.Context) -> str:
         settings = context.scene.video_puppetry
         return "" if settings.active_sound < len(settings.sounds) else "Add a sound first"
 
@@ -62,8 +62,8 @@ class VIDEO_PUPPETRY_OT_clear_cues(EditsFilm):
     bl_description = "Move the mouth by this sound's loudness again"
 
     @classmethod
-    def obstacle(cls, context: bpy.types.Context) -> str:
-        return VIDEO_PUPPETRY_OT_load_cues.obstacle(context)
+    def disabled_reason(cls, context: bpy.types.Context) -> str:
+        return VIDEO_PUPPETRY_OT_load_cues.disabled_reason(context)
 
     def act(self, context: bpy.types.Context) -> None:
         settings = context.scene.video_puppetry

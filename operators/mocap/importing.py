@@ -11,13 +11,13 @@ from bpy.props import BoolProperty, EnumProperty, FloatProperty
 from ...common.errors import PuppetryError
 from ...video_puppetry.blender.core.frame_rate import rate_of
 from ...video_puppetry.blender.rigs import armatures
-from ...video_puppetry.live.ui_state import Request, Snapshot
+from ...video_puppetry.live.ui_state import ActivityView, Request
 from ...video_puppetry.mocap import files, text
 from ..activity import Activity, ActivityOperator, Steps
-from ..base import ChoosesFiles, listing
+from ..base import ChoosesFiles, glob_filter
 
 
-class _Choices(NamedTuple):
+class _ImportOptions(NamedTuple):
     drop_t_pose: bool
     every_sample: bool
     rate: float
@@ -25,11 +25,11 @@ class _Choices(NamedTuple):
     up: str
 
 
-def _imported(activity: Activity, paths: list[Path], choices: _Choices) -> Steps:
+def _imported(activity: Activity, paths: list[Path], choices: _ImportOptions) -> Steps:
     """One bad file does not stop the others, and cancelling keeps those before."""
     faults, names = [], []
     for index, path in enumerate(paths):
-        activity.show(Snapshot(f"Importing {path.name}", progress=index / len(paths)))
+        activity.show(ActivityView(f"Importing {path.name}", progress=index / len(paths)))
         yield
         if activity.asked(Request.STOP):
             break
@@ -45,7 +45,7 @@ def _imported(activity: Activity, paths: list[Path], choices: _Choices) -> Steps
     activity.warnings += faults
 
 
-def _import(path: Path, choices: _Choices, notes: list[str]) -> str:
+def _import(path: Path, choices: _ImportOptions, notes: list[str]) -> str:
     """Returns its armature's name."""
     context, clip = bpy.context, files.read_clip(path, notes, choices.rate)
     clip = clip.frames(slice(int(choices.drop_t_pose and clip.starts_with_t_pose()), None))
@@ -68,7 +68,7 @@ class VIDEO_PUPPETRY_OT_import_mocap(ChoosesFiles, ActivityOperator):
         "Make an armature of each BVH or AMC file that you choose. An AMC needs its ASF beside it"
     )
 
-    filter_glob: listing("*.bvh;*.amc")
+    filter_glob: glob_filter("*.bvh;*.amc")
     drop_t_pose: BoolProperty(
         name="Drop T-Pose",
         description="Leave out a rest pose that a converter put before the motion",
@@ -101,7 +101,9 @@ class VIDEO_PUPPETRY_OT_import_mocap(ChoosesFiles, ActivityOperator):
     )
 
     def steps(self, activity: Activity) -> Steps:
-        return _imported(activity, self.paths, _Choices(*(getattr(self, name) for name in _Choices._fields)))
+        return _imported(
+            activity, self.paths, _ImportOptions(*(getattr(self, name) for name in _ImportOptions._fields))
+        )
 
 
 def draw_import_item(menu: Any, _context: bpy.types.Context) -> None:

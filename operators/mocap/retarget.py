@@ -2,11 +2,11 @@
 
 import bpy
 
-from ...common.progress import Work, part
+from ...common.progress import Work, scaled_progress
 from ...video_puppetry.blender.rigs import sampling, skeletons
 from ...video_puppetry.mocap import humanoid
 from ..activity import Activity, ActivityOperator, Steps
-from ..base import PuppetryOperator, armature_obstacle
+from ..base import PuppetryOperator, no_armature_reason
 from ..film.baking import under_performance
 
 
@@ -16,8 +16,8 @@ class VIDEO_PUPPETRY_OT_recognize_bones(PuppetryOperator):
     bl_description = "Fill the table from the bones' names and places, so that you can check and correct it"
 
     @classmethod
-    def obstacle(cls, context: bpy.types.Context) -> str:
-        return armature_obstacle(context)
+    def disabled_reason(cls, context: bpy.types.Context) -> str:
+        return no_armature_reason(context)
 
     def act(self, context: bpy.types.Context) -> None:
         table = context.object.video_puppetry_mocap.bones
@@ -35,8 +35,8 @@ class VIDEO_PUPPETRY_OT_retarget(ActivityOperator):
     )
 
     @classmethod
-    def obstacle(cls, context: bpy.types.Context) -> str:
-        if reason := armature_obstacle(context):
+    def disabled_reason(cls, context: bpy.types.Context) -> str:
+        if reason := no_armature_reason(context):
             return reason
         target = context.object.video_puppetry_mocap.target
         is_usable = (
@@ -52,18 +52,20 @@ class VIDEO_PUPPETRY_OT_retarget(ActivityOperator):
 
 
 def _retargeted(scene: bpy.types.Scene, source: bpy.types.Object) -> Work[str]:
-    from ...video_puppetry.blender.mocap.retargeting import give_motion
-    from ...video_puppetry.mocap.retarget import Options
+    from ...video_puppetry.blender.mocap.retargeting import apply_clip
+    from ...video_puppetry.mocap.retarget import RetargetOptions
 
     settings, frames = source.video_puppetry_mocap, skeletons.frames_of(scene, source)
-    target, options = settings.target, Options(settings.in_place, settings.mirror, settings.lock_feet)
+    target, options = settings.target, RetargetOptions(settings.in_place, settings.mirror, settings.lock_feet)
     actor = skeletons.humanoid_in(source)
     motion = skeletons.at_human_size(
-        (yield from part(sampling.read_motion(scene, source, frames), 0, 0.1)), actor
+        (yield from scaled_progress(sampling.read_motion(scene, source, frames), 0, 0.1)), actor
     )
     start = None if settings.as_strip else int(frames[0])
     with under_performance(scene, target):
-        yield from part(give_motion(scene, target, motion, actor, options, source.name, start), 0.1, 1)
+        yield from scaled_progress(
+            apply_clip(scene, target, motion, actor, options, source.name, start), 0.1, 1
+        )
     return f'"{target.name}" has {len(frames)} frames of "{source.name}"'
 
 

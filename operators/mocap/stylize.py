@@ -12,7 +12,7 @@ from ...video_puppetry.blender.core import nla
 from ...video_puppetry.blender.core.versions import require_readable
 from ...video_puppetry.blender.mocap import moment_markers
 from ...video_puppetry.blender.puppets import cast
-from ...video_puppetry.live.ui_state import now
+from ...video_puppetry.live.ui_state import ui_state
 from ..activity import Activity, ActivityOperator, Steps
 from ..base import PuppetryOperator, explained_failures, tip_of
 from ..film.baking import under_performance
@@ -30,12 +30,12 @@ def settings_changed(scene: bpy.types.Scene, obj: bpy.types.Object) -> None:
             require_readable(obj)
             _styling().restyle(scene, obj)
     except PuppetryError as error:  # a property's update cannot report
-        now.problem = str(error)
+        ui_state.problem = str(error)
 
 
 class _OnStylized(PuppetryOperator):
     @classmethod
-    def obstacle(cls, context: bpy.types.Context) -> str:
+    def disabled_reason(cls, context: bpy.types.Context) -> str:
         return (
             ""
             if context.object and context.object.video_puppetry_mocap.original
@@ -49,7 +49,7 @@ class VIDEO_PUPPETRY_OT_stylize(ActivityOperator):
     bl_description = "Find the key moments of this object's action, and slow into and out of them"
 
     @classmethod
-    def obstacle(cls, context: bpy.types.Context) -> str:
+    def disabled_reason(cls, context: bpy.types.Context) -> str:
         obj = context.object
         if obj and obj.video_puppetry_mocap.original:
             return ""

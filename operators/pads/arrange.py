@@ -8,11 +8,11 @@ import bpy
 from ...video_puppetry.blender.core import live_override
 from ...video_puppetry.blender.film import timeline
 from ...video_puppetry.blender.pads import characters, map_view
-from ...video_puppetry.live.ui_state import PadView, Request, Snapshot
+from ...video_puppetry.live.ui_state import ActivityView, PadView, Request
 from ...video_puppetry.pads.weights import BODY
 from ..activity import Activity, ActivityOperator, Steps
 from .mouse import PadMouse
-from .perform import characters_obstacle
+from .perform import no_character_reason
 
 if TYPE_CHECKING:
     from ...video_puppetry.pads.pad_map import Pad
@@ -22,38 +22,40 @@ _GRIP = 16  # pixels within which a press takes hold of a pose
 
 def arrange(activity: Activity) -> Steps:
     """The character takes the pose that is being dragged."""
-    from ...video_puppetry.blender.pads.live_preview import Troupe
+    from ...video_puppetry.blender.pads.live_preview import CharacterPreview
 
-    mouse, held = PadMouse(characters.desk_of(activity.scene), is_hand=True), None
+    mouse, held = PadMouse(characters.pad_map_of(activity.scene), is_hand=True), None
     activity.listener = mouse.takes
-    troupe = Troupe(activity.scene, timeline.span_of(activity.scene))
+    preview = CharacterPreview(activity.scene, timeline.span_of(activity.scene))
     try:
         while not activity.asked(Request.STOP):
-            desk, shown = characters.desk_of(activity.scene), {}
-            if mouse.pad is None or mouse.pad not in desk.pads:
-                mouse.desk, held = desk, None
+            pad_map, shown = characters.pad_map_of(activity.scene), {}
+            if mouse.pad is None or mouse.pad not in pad_map.pads:
+                mouse.pad_map, held = pad_map, None
             elif held := held or _take_hold(mouse, mouse.pad):
-                rig = characters.characters_of(activity.scene)[desk.columns[mouse.pad.column].id]
+                rig = characters.characters_of(activity.scene)[pad_map.columns[mouse.pad.column].id]
                 for pose in rig.video_puppetry_character.bins[mouse.pad.row].poses:
                     if pose.weight == held:
                         pose.place, activity.changed_file = (
                             [round(4 * value) / 4 for value in mouse.vector],
                             True,
                         )
-                shown = {desk.columns[mouse.pad.column].id: {BODY: 1.0, held: 1.0}}
-            troupe.show(activity.scene, activity.scene.frame_current, 0, shown)
+                shown = {pad_map.columns[mouse.pad.column].id: {BODY: 1.0, held: 1.0}}
+            preview.show(activity.scene, activity.scene.frame_current, 0, shown)
             hint = "Drag a pose. The wheel moves it forward and back\nEsc: done"
-            view = PadView(desk, -1, mouse.pad if held else None, weights=shown) if desk.columns else None
-            activity.show(Snapshot("Arranging poses", hint, {Request.STOP: "Done"}, pads=view))
+            view = (
+                PadView(pad_map, -1, mouse.pad if held else None, weights=shown) if pad_map.columns else None
+            )
+            activity.show(ActivityView("Arranging poses", hint, {Request.STOP: "Done"}, pads=view))
             yield
     finally:
-        live_override.restore_puppets()
+        live_override.restore_all()
 
 
 def _take_hold(mouse: PadMouse, pad: "Pad") -> str | None:
-    spots = mouse.desk.pads[pad].spots
+    spots = mouse.pad_map.pads[pad].spots
     gaps = [
-        math.dist(map_view.pixel_of(mouse.box, mouse.desk, pad, spot.place), mouse.pixel) for spot in spots
+        math.dist(map_view.pixel_of(mouse.box, mouse.pad_map, pad, spot.place), mouse.pixel) for spot in spots
     ]
     if min(gaps, default=math.inf) > _GRIP * (bpy.context.preferences.system.ui_scale or 1):
         return None
@@ -70,8 +72,8 @@ class VIDEO_PUPPETRY_OT_arrange_poses(ActivityOperator):
     needs_window = True
 
     @classmethod
-    def obstacle(cls, context: bpy.types.Context) -> str:
-        return characters_obstacle(context)
+    def disabled_reason(cls, context: bpy.types.Context) -> str:
+        return no_character_reason(context)
 
     def steps(self, activity: Activity) -> Steps:
         return arrange(activity)

@@ -13,7 +13,7 @@ from ...video_puppetry.blender.film import timeline
 from ...video_puppetry.blender.pads import base_motion, characters, pose_assets
 from ...video_puppetry.blender.rigs import armatures
 from ...video_puppetry.pads import printing
-from ..base import PuppetryOperator, SavesPage, armature_obstacle, page_path, tip_of
+from ..base import PuppetryOperator, SavesPage, no_armature_reason, page_path, tip_of
 from ..film.baking import EditsFilm, settings_changed
 
 _listed: list[tuple[str, str, str]] = []  # Blender needs a menu's items kept alive
@@ -31,7 +31,7 @@ def _face_option() -> Any:
 
 class _OnCharacter(PuppetryOperator):
     @classmethod
-    def obstacle(cls, context: bpy.types.Context) -> str:
+    def disabled_reason(cls, context: bpy.types.Context) -> str:
         return "" if _rig(context) else "Add a character first"
 
 
@@ -41,8 +41,8 @@ class VIDEO_PUPPETRY_OT_add_character(PuppetryOperator):
     bl_description = "Put the active armature on the pads. Its pose now is how it idles"
 
     @classmethod
-    def obstacle(cls, context: bpy.types.Context) -> str:
-        return armature_obstacle(context)
+    def disabled_reason(cls, context: bpy.types.Context) -> str:
+        return no_armature_reason(context)
 
     def act(self, context: bpy.types.Context) -> None:
         characters.add_character(context.scene, context.object)
@@ -71,7 +71,7 @@ class VIDEO_PUPPETRY_OT_edit_pads(_OnCharacter, EditsFilm):
         return tip_of(properties, "action")
 
     @classmethod
-    def obstacle(cls, context: bpy.types.Context) -> str:
+    def disabled_reason(cls, context: bpy.types.Context) -> str:
         return "" if context.scene.video_puppetry_pads.columns else "Add a character first"
 
     def act(self, context: bpy.types.Context) -> None:
@@ -224,7 +224,7 @@ class VIDEO_PUPPETRY_OT_edit_weights(PuppetryOperator):
     )
 
     @classmethod
-    def obstacle(cls, context: bpy.types.Context) -> str:
+    def disabled_reason(cls, context: bpy.types.Context) -> str:
         holder = _rig(context) and _rig(context).video_puppetry_character.weights
         return "" if holder and holder.name in context.view_layer.objects else "Record this character first"
 
@@ -243,9 +243,9 @@ class VIDEO_PUPPETRY_OT_print_pads(SavesPage, _OnCharacter):
     filepath: page_path("pad map.svg")
 
     def act(self, context: bpy.types.Context) -> None:
-        if not (desk := characters.desk_of(context.scene)).columns:
+        if not (pad_map := characters.pad_map_of(context.scene)).columns:
             raise PuppetryError("No character of the pads is in this scene")
-        self.save(printing.svg_of(desk))
+        self.save(printing.svg_of(pad_map))
 
 
 CLASSES = (

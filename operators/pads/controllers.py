@@ -18,7 +18,7 @@ from .mouse import PadMouse
 if TYPE_CHECKING:
     from ...video_puppetry.live.worker_client import Worker
     from ...video_puppetry.pads.pad_map import Point3
-    from ...video_puppetry.pads.weight_control import Input
+    from ...video_puppetry.pads.weight_control import PerformerInput
 
 
 class Controllers:
@@ -78,7 +78,7 @@ class Controllers:
         )
         return missing + (self._osc.lines if self._osc else [])
 
-    def read(self, scene: bpy.types.Scene) -> "Input":
+    def read(self, scene: bpy.types.Scene) -> "PerformerInput":
         if self._camera:
             self._camera.poll()
             self.picture = self._camera.picture
@@ -88,8 +88,8 @@ class Controllers:
             bpy.context.view_layer.update()  # with no window, nothing else would play its keys
         points, keys, head = self._points(scene.video_puppetry_pads), self._mouse.keys(), self._turns(scene)
         if not self._has_wrists:
-            return weight_control.Input(points[0], None, keys, head)
-        return weight_control.Input(
+            return weight_control.PerformerInput(points[0], None, keys, head)
+        return weight_control.PerformerInput(
             None, (*points[0], *points[1]) if points[0] and points[1] else None, keys, head
         )
 

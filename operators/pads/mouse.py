@@ -8,7 +8,7 @@ from ...video_puppetry.blender.core import viewport
 from ...video_puppetry.blender.pads import map_view
 
 if TYPE_CHECKING:
-    from ...video_puppetry.pads.pad_map import Desk, Pad, Point3
+    from ...video_puppetry.pads.pad_map import Pad, PadMap, Point3
 
 _DIGITS = dict(
     zip(("ONE", "TWO", "THREE", "FOUR", "FIVE", "SIX", "SEVEN", "EIGHT", "NINE"), "123456789", strict=True)
@@ -20,8 +20,8 @@ _WHEEL = {"WHEELUPMOUSE": 0.25, "WHEELDOWNMOUSE": -0.25}
 class PadMouse:
     """Pressing on a pad lifts the point there. A drag moves it across and up, and the wheel forward."""
 
-    def __init__(self, desk: "Desk", is_hand: bool) -> None:
-        self.desk, self._is_hand = desk, is_hand
+    def __init__(self, pad_map: "PadMap", is_hand: bool) -> None:
+        self.pad_map, self._is_hand = pad_map, is_hand
         self.pad: Pad | None = None
         self.box, self.pixel, self.forward = viewport.Box(0, 0, 1, 1), (0.0, 0.0), 0.0
         self._held, self._tapped, self._is_new = set[str](), set[str](), False
@@ -29,11 +29,13 @@ class PadMouse:
     @property
     def vector(self) -> "Point3":
         assert self.pad is not None
-        return map_view.vector_of(self.box, self.desk, self.pad, self.pixel, self.forward)
+        return map_view.vector_of(self.box, self.pad_map, self.pad, self.pixel, self.forward)
 
     @property
     def lines(self) -> list[str]:
-        return ["Drag on a pad to pose. Wheel: forward, back"] * (self._is_hand and bool(self.desk.columns))
+        return ["Drag on a pad to pose. Wheel: forward, back"] * (
+            self._is_hand and bool(self.pad_map.columns)
+        )
 
     def keys(self) -> set[str]:
         """Those that are down, or have been since the last call."""
@@ -45,15 +47,15 @@ class PadMouse:
             return None
         if self._is_new:  # first over the pad's middle, so that no other pad can be taken for it
             self._is_new = False
-            return self.desk.point(self.pad, (0, 0, 0))
-        x, y, z = self.desk.point(self.pad, self.vector)
+            return self.pad_map.point(self.pad, (0, 0, 0))
+        x, y, z = self.pad_map.point(self.pad, self.vector)
         return x, y, max(z, _LOWEST)
 
     def takes(self, context: bpy.types.Context, event: Any) -> bool:
         key = _DIGITS.get(event.type, event.type)
         if event.type == "WINDOW_DEACTIVATE":  # no release would come
             self._held, self.pad = set(), None
-        if key.isdigit() or any(face.key == key for column in self.desk.columns for face in column.faces):
+        if key.isdigit() or any(face.key == key for column in self.pad_map.columns for face in column.faces):
             if event.value == "PRESS" and not (event.ctrl or event.oskey):
                 self._held.add(key)
                 self._tapped.add(key)
@@ -65,10 +67,12 @@ class PadMouse:
     def _takes_mouse(self, context: bpy.types.Context, event: Any) -> bool:
         if event.type == "LEFTMOUSE" and event.value == "PRESS":
             for box in (
-                map_view.map_box(area, self.desk) for area in context.screen.areas if area.type == "VIEW_3D"
+                map_view.map_box(area, self.pad_map)
+                for area in context.screen.areas
+                if area.type == "VIEW_3D"
             ):
                 if (at := box.fractions(event.mouse_x, event.mouse_y)) and (
-                    pad := self.desk.pad_at(at[0], 1 - at[1])
+                    pad := self.pad_map.pad_at(at[0], 1 - at[1])
                 ):
                     self.box, self.pad, self.forward, self._is_new = box, pad, 0.0, True
         if self.pad is None or event.type not in ("LEFTMOUSE", "MOUSEMOVE", *_WHEEL):

@@ -16,67 +16,71 @@ from ...video_puppetry.blender.film import timeline
 from ...video_puppetry.blender.pads import characters
 from ...video_puppetry.live import messages
 from ...video_puppetry.live.ui_state import PadView, Request
-from ...video_puppetry.pads.response import Feel
+from ...video_puppetry.pads.response import Response
 from ...video_puppetry.pads.weights import BODY, Weights
 from ..activity import Activity, ActivityOperator, Steps
-from ..recording.pads_and_link import Ensemble
-from ..recording.playback import Prompter
-from ..recording.shared import keep_takes, snapshot_of, stop_playback
+from ..recording.pads_and_link import PadsAndLink
+from ..recording.playback import RecordingPlayback
+from ..recording.shared import keep_takes, recording_view, stop_playback
 from .controllers import Controllers
 from .mouse import PadMouse
 
 if TYPE_CHECKING:
-    from ...video_puppetry.pads.weight_control import Input, Puppeteer
+    from ...video_puppetry.pads.weight_control import PerformerInput, WeightController
 
 
 def perform_pads(activity: Activity, record: bool) -> Steps:
     stop_playback()
-    frame, fault, ensemble = activity.scene.frame_current, None, None
+    frame, fault, pads_and_link = activity.scene.frame_current, None, None
     try:
         with ExitStack() as stack:
-            ensemble = Ensemble(activity.scene, stack, has_pads=True)
-            yield from _follow(activity, ensemble, stack, record)
+            pads_and_link = PadsAndLink(activity.scene, stack, has_pads=True)
+            yield from _follow(activity, pads_and_link, stack, record)
     except PuppetryError as error:
         fault = error
     finally:
-        live_override.restore_puppets()
+        live_override.restore_all()
     try:
         activity.scene.frame_current = frame
-        keep_takes(activity, ensemble.take_ids if ensemble else [], fault)
+        keep_takes(activity, pads_and_link.take_ids if pads_and_link else [], fault)
     finally:
         journals.find_unsaved()
 
 
-def _puppeteer(scene: bpy.types.Scene) -> "Puppeteer":
-    from ...video_puppetry.pads.weight_control import Puppeteer
+def _weight_controller(scene: bpy.types.Scene) -> "WeightController":
+    from ...video_puppetry.pads.weight_control import WeightController
 
-    settings, desk = scene.video_puppetry_pads, characters.desk_of(scene)
-    if settings.use_wrists and BODY in settings.passes and not any(column.wrists for column in desk.columns):
+    settings, pad_map = scene.video_puppetry_pads, characters.pad_map_of(scene)
+    if (
+        settings.use_wrists
+        and BODY in settings.passes
+        and not any(column.wrists for column in pad_map.columns)
+    ):
         raise PuppetryError(f'"{settings.profile}" is not calibrated. Press Calibrate under Controllers')
-    lift = Feel.lift if settings.controller == "MOUSE" else settings.lift  # the button lifts a mouse
-    puppeteer = Puppeteer(
-        desk, Feel(settings.decay, settings.rise, settings.fall, lift, set(settings.passes))
+    lift = Response.lift if settings.controller == "MOUSE" else settings.lift  # the button lifts a mouse
+    weight_controller = WeightController(
+        pad_map, Response(settings.decay, settings.rise, settings.fall, lift, set(settings.passes))
     )
-    puppeteer.column = next(
+    weight_controller.column = next(
         (at for at, rig in enumerate(characters.characters_of(scene).values()) if rig == settings.rig), 0
     )
-    return puppeteer
+    return weight_controller
 
 
-def _follow(activity: Activity, ensemble: Ensemble, stack: ExitStack, record: bool) -> Steps:
-    puppeteer = _puppeteer(activity.scene)
-    mouse = PadMouse(puppeteer.desk, activity.scene.video_puppetry_pads.controller == "MOUSE")
+def _follow(activity: Activity, pads_and_link: PadsAndLink, stack: ExitStack, record: bool) -> Steps:
+    weight_controller = _weight_controller(activity.scene)
+    mouse = PadMouse(weight_controller.pad_map, activity.scene.video_puppetry_pads.controller == "MOUSE")
     activity.listener = mouse.takes
     controllers, starts = Controllers(activity.scene, mouse, stack), math.inf
-    prompter = Prompter(activity.scene, timeline.plan_recording(activity.scene, is_live=True))
-    stack.callback(prompter.monitor.stop)
-    ensemble.cue(activity.scene, prompter.plan)
+    playback = RecordingPlayback(activity.scene, timeline.plan_recording(activity.scene, is_live=True))
+    stack.callback(playback.monitor.stop)
+    pads_and_link.cue(activity.scene, playback.plan)
     status = messages.Status()
-    while not (activity.asked(Request.STOP) or prompter.is_over(status)):
+    while not (activity.asked(Request.STOP) or playback.is_over(status)):
         given = controllers.read(activity.scene)
         if controllers.is_ready and starts == math.inf and (record or activity.asked(Request.RECORD)):
             starts = time.perf_counter() + activity.scene.video_puppetry.countdown
-            puppeteer.release()
+            weight_controller.release()
         at = (now := time.perf_counter()) - starts
         phase = (
             messages.Phase.REHEARSING
@@ -89,22 +93,32 @@ def _follow(activity: Activity, ensemble: Ensemble, stack: ExitStack, record: bo
             phase if controllers.is_ready else messages.Phase.STARTING, 0 if starts == math.inf else at
         )
         weights = (
-            puppeteer.step(now, given, ensemble.playing(activity.scene)) if puppeteer.desk.columns else {}
+            weight_controller.step(now, given, pads_and_link.playing(activity.scene))
+            if weight_controller.pad_map.columns
+            else {}
         )
-        prompter.show(activity.scene, ensemble.step(activity.scene, status, weights))
-        snapshot = snapshot_of(status, {}, controllers.picture, starts != math.inf, has_voice=False)
-        snapshot.hint = "\n".join([*mouse.lines, *controllers.lines, *ensemble.lines, snapshot.hint])
-        activity.show(replace(snapshot, pads=_view(puppeteer, given, weights)))
+        playback.show(activity.scene, pads_and_link.step(activity.scene, status, weights))
+        activity_view = recording_view(status, {}, controllers.picture, starts != math.inf, has_voice=False)
+        activity_view.hint = "\n".join(
+            [*mouse.lines, *controllers.lines, *pads_and_link.lines, activity_view.hint]
+        )
+        activity.show(replace(activity_view, pads=_view(weight_controller, given, weights)))
         yield
 
 
-def _view(puppeteer: "Puppeteer", given: "Input", weights: dict[str, Weights]) -> PadView | None:
-    desk, pad = puppeteer.desk, puppeteer.pad
-    vector = desk.vector(pad, given.point) if pad and given.point else None
-    return PadView(desk, puppeteer.column, pad, vector, given.point, weights) if desk.columns else None
+def _view(
+    weight_controller: "WeightController", given: "PerformerInput", weights: dict[str, Weights]
+) -> PadView | None:
+    pad_map, pad = weight_controller.pad_map, weight_controller.pad
+    vector = pad_map.vector(pad, given.point) if pad and given.point else None
+    return (
+        PadView(pad_map, weight_controller.column, pad, vector, given.point, weights)
+        if pad_map.columns
+        else None
+    )
 
 
-def characters_obstacle(context: bpy.types.Context) -> str:
+def no_character_reason(context: bpy.types.Context) -> str:
     return (
         ""
         if any(column.rig for column in context.scene.video_puppetry_pads.columns)
@@ -124,10 +138,10 @@ class VIDEO_PUPPETRY_OT_perform_pads(ActivityOperator):
         return "Count down, then record the pads until you press Esc" if properties.record else ""
 
     @classmethod
-    def obstacle(cls, context: bpy.types.Context) -> str:
-        return "" if context.scene.video_puppetry_link.listens else characters_obstacle(context)
+    def disabled_reason(cls, context: bpy.types.Context) -> str:
+        return "" if context.scene.video_puppetry_link.listens else no_character_reason(context)
 
-    def script_obstacle(self, context: bpy.types.Context) -> str:
+    def script_disabled_reason(self, context: bpy.types.Context) -> str:
         ends_itself = self.record and context.scene.video_puppetry.record_from == "PUNCH"
         return (
             ""

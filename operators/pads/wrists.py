@@ -10,8 +10,8 @@ import bpy
 from ...video_puppetry.blender.core import live_override
 from ...video_puppetry.blender.film import timeline
 from ...video_puppetry.blender.pads import characters
-from ...video_puppetry.live.ui_state import Request, Snapshot
-from ...video_puppetry.pads import pad_map
+from ...video_puppetry.live.ui_state import ActivityView, Request
+from ...video_puppetry.pads.pad_map import PadMap
 from ...video_puppetry.pads.weights import BODY, IDLE
 from ..activity import Activity, ActivityOperator, Steps
 from .controllers import Controllers
@@ -22,28 +22,31 @@ _LEAST_APART = 0.02  # of the map, between the wrists' places in two poses
 
 def calibrate(activity: Activity) -> Steps:
     """Each pose is shown in turn. Both hands are busy, so it is taken when they have come to rest."""
-    from ...video_puppetry.blender.pads.live_preview import Troupe
+    from ...video_puppetry.blender.pads.live_preview import CharacterPreview
 
     key = activity.scene.video_puppetry_pads.rig.video_puppetry_character.id
-    column = next(one for one in characters.desk_of(activity.scene).columns if one.id == key)
+    column = next(one for one in characters.pad_map_of(activity.scene).columns if one.id == key)
     poses = [(IDLE, "Idle"), *((spot.name, spot.label) for one in column.bins for spot in one.spots)]
-    troupe, places = Troupe(activity.scene, timeline.span_of(activity.scene)), list[tuple[float, ...]]()
+    preview, places = (
+        CharacterPreview(activity.scene, timeline.span_of(activity.scene)),
+        list[tuple[float, ...]](),
+    )
     offers = {Request.RECORD: "Take It Now", Request.BACK: "Back", Request.STOP: "Cancel"}
     with ExitStack() as stack:
-        stack.callback(live_override.restore_puppets)
-        controllers, still = Controllers(activity.scene, PadMouse(pad_map.Desk(), False), stack), _Stillness()
+        stack.callback(live_override.restore_all)
+        controllers, still = Controllers(activity.scene, PadMouse(PadMap(), False), stack), _Stillness()
         while len(places) < len(poses):
             if activity.asked(Request.STOP):
                 return
             wrists, (weight, label) = controllers.read(activity.scene).wrists, poses[len(places)]
             is_new = wrists is not None and all(math.dist(wrists, one) > _LEAST_APART for one in places)
             share = still.share(wrists if is_new else None)
-            troupe.show(activity.scene, activity.scene.frame_current, 0, {key: {BODY: 1.0, weight: 1.0}})
+            preview.show(activity.scene, activity.scene.frame_current, 0, {key: {BODY: 1.0, weight: 1.0}})
             advice = "Hold still, or press Space" if is_new else "Move your wrists"
             advice = advice if wrists else "No wrists are seen"
             hint = "\n".join([*controllers.lines, advice, "Backspace: back    Esc: cancel"])
             activity.show(
-                Snapshot(
+                ActivityView(
                     f'Mimic "{label}"\n{len(places) + 1} of {len(poses)}',
                     hint,
                     offers,
@@ -82,7 +85,7 @@ class VIDEO_PUPPETRY_OT_calibrate_wrists(ActivityOperator):
     bl_description = "Mimic each pose of the chosen character, so that your wrists can find it again"
 
     @classmethod
-    def obstacle(cls, context: bpy.types.Context) -> str:
+    def disabled_reason(cls, context: bpy.types.Context) -> str:
         settings = context.scene.video_puppetry_pads
         if not (settings.rig and settings.rig.name in context.scene.objects):
             return "Choose a character first"

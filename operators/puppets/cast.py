@@ -10,14 +10,14 @@ from ...common.errors import PuppetryError
 from ...video_puppetry.blender.core import images, viewport
 from ...video_puppetry.blender.properties import source_of
 from ...video_puppetry.blender.puppets import cast, joints
-from ...video_puppetry.live.ui_state import Request, Snapshot
+from ...video_puppetry.live.ui_state import ActivityView, Request
 from ..activity import Activity, ActivityOperator, Steps
-from ..base import ChoosesFile, ChoosesFiles, PuppetryOperator, shows
+from ..base import ChoosesFile, ChoosesFiles, PuppetryOperator, file_type_filter
 from ..film.baking import EditsFilm
 from ..recording.source import NeedsSource, watch, watch_title
 
 
-def puppet_obstacle(context: bpy.types.Context) -> str:
+def no_puppet_reason(context: bpy.types.Context) -> str:
     obj = cast.active_puppet(context.scene)
     if obj is None:
         return "Choose a puppet in the cast first"
@@ -55,7 +55,7 @@ def add_pictures(activity: Activity, paths: list[Path]) -> Steps:
     paths = [picture for path in paths for picture in (list_images(path) if path.is_dir() else [path])]
     faults, added, before = [], 0, set(cast.puppets_of(activity.scene))
     for index, path in enumerate(paths):
-        activity.show(Snapshot(f"Cutting out {path.name}", progress=index / len(paths)))
+        activity.show(ActivityView(f"Cutting out {path.name}", progress=index / len(paths)))
         yield
         if activity.asked(Request.STOP):
             break
@@ -88,7 +88,7 @@ def photograph_puppets(activity: Activity) -> Steps:
                 note = _use_photo(activity, Path(event["path"]), Request[event["purpose"]])
             if worker.is_fresh:
                 activity.show(
-                    Snapshot(
+                    ActivityView(
                         f"{note}\n{watch_title(worker.status)}",
                         hint,
                         offers,
@@ -117,8 +117,8 @@ class VIDEO_PUPPETRY_OT_add_from_files(ChoosesFiles, ActivityOperator):
         "Make a puppet of each photo, scan or picture with transparency that you choose, or of a folder"
     )
 
-    filter_image: shows("image")
-    filter_folder: shows("folder")
+    filter_image: file_type_filter("image")
+    filter_folder: file_type_filter("folder")
 
     def steps(self, activity: Activity) -> Steps:
         return add_pictures(activity, self.paths or [Path(bpy.path.abspath(self.directory))])
@@ -139,8 +139,8 @@ class VIDEO_PUPPETRY_OT_append_puppets(ChoosesFile, EditsFilm):
     bl_description = "Bring in the puppets of another .blend, without their motion"
 
     filepath: StringProperty(name="File", description="The .blend that has the puppets", subtype="FILE_PATH")
-    filter_blender: shows(".blend")
-    filter_folder: shows("folder")
+    filter_blender: file_type_filter(".blend")
+    filter_folder: file_type_filter("folder")
 
     def act(self, context: bpy.types.Context) -> None:
         path = Path(bpy.path.abspath(self.filepath))
@@ -165,8 +165,8 @@ class VIDEO_PUPPETRY_OT_remove_puppet(EditsFilm):
     bl_description = "Delete the chosen puppet and its pictures"
 
     @classmethod
-    def obstacle(cls, context: bpy.types.Context) -> str:
-        return puppet_obstacle(context)
+    def disabled_reason(cls, context: bpy.types.Context) -> str:
+        return no_puppet_reason(context)
 
     def act(self, context: bpy.types.Context) -> None:
         settings = context.scene.video_puppetry

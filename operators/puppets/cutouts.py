@@ -12,14 +12,14 @@ from ...video_puppetry.blender.core.images import image_bytes, release_image, se
 from ...video_puppetry.blender.puppets import cast
 from ...video_puppetry.film.stage_space import STAGE_SIZE, Mount
 from ...vision.builder import art, checks, masks
-from ...vision.builder.build import Built, Shape, cut_matte
+from ...vision.builder.build import BuiltPuppet, Shape, cut_matte
 from ...vision.images import decode_cutout, decode_mask, encode_photo, encode_png
 from ...vision.records import Cutout
 
 LARGEST_PUPPET = 0.3  # of the stage, at scale 1
 
 
-def add_cutout(scene: bpy.types.Scene, name: str, built: Built) -> bpy.types.Object:
+def add_cutout(scene: bpy.types.Scene, name: str, built: BuiltPuppet) -> bpy.types.Object:
     cutout = built.cutout
     # As large as it was on the table, unless it filled the picture, as a scan does.
     as_photographed = STAGE_SIZE / max(built.picture_shape) / built.from_picture[0]
@@ -66,7 +66,7 @@ def drop_image(obj: bpy.types.Object, slot: str) -> None:
         release_image(image)
 
 
-def use_display_art(obj: bpy.types.Object, built: Built) -> bool:
+def use_display_art(obj: bpy.types.Object, built: BuiltPuppet) -> bool:
     """Returns whether it was recognised as the same drawing, and so lined up exactly."""
     gain, shift, recognised = checks.line_up(built.cutout, load_cutout(obj))
     picture, corners = art.display_art(built.cutout, built.shape == Shape.DRAWING)

@@ -9,7 +9,7 @@ from ...common.errors import PuppetryError
 from ...common.files import check_writable, write_whole
 from ...video_puppetry.blender.core import updates, viewport
 from ...video_puppetry.blender.core.ids import new_id
-from ...video_puppetry.blender.film.effect_properties import controls_for, values_of
+from ...video_puppetry.blender.film.effect_properties import fields_for, values_of
 from ...video_puppetry.blender.puppets import cast
 from ...video_puppetry.film.effect import EFFECTS, label_of
 from ..base import PuppetryOperator, SavesFile
@@ -40,10 +40,10 @@ class VIDEO_PUPPETRY_OT_add_effect(EditsFilm):
             raise PuppetryError(f"There is no effect {self.kind}. Choose from {', '.join(EFFECTS)}")
         settings = context.scene.video_puppetry
         by_name = {obj.name: obj for obj in cast.puppets_of(context.scene).values()}
-        with updates.held():
+        with updates.suspend_baking():
             stored = settings.effects.add()
             stored.id, stored.kind, stored.name = new_id(), self.kind, label_of(self.kind)
-            for name, _ in controls_for(stored):
+            for name, _ in fields_for(stored):
                 if card := by_name.get(_CARDS.get(name, "")):
                     setattr(values_of(stored), name, card)
         settings.active_effect = len(settings.effects) - 1
@@ -70,7 +70,7 @@ class VIDEO_PUPPETRY_OT_add_cards(SavesFile, PuppetryOperator):
         check_writable(path := self.target)
         drawings, present = cards.drawings(), {obj.name for obj in cast.puppets_of(context.scene).values()}
         write_whole(path, encode_png(cards.page(drawings)))
-        with updates.held():
+        with updates.suspend_baking():
             for name in (name for name in drawings if name not in present):
                 puppet = add_cutout(context.scene, name, build(drawings[name])).video_puppetry
                 puppet.role = "ACTOR" if name in ("Sun Card", "Cloud Card") else "HIDDEN"

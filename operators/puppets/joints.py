@@ -8,10 +8,10 @@ from ...video_puppetry.blender import baking
 from ...video_puppetry.blender.core import live_override, viewport
 from ...video_puppetry.blender.film import takes
 from ...video_puppetry.blender.puppets import cast, joint_editor, joints
-from ...video_puppetry.live.ui_state import Request, Snapshot
+from ...video_puppetry.live.ui_state import ActivityView, Request
 from ..activity import Activity, ActivityOperator, Steps
 from ..film.baking import EditsFilm
-from .cast import puppet_obstacle
+from .cast import no_puppet_reason
 
 _HELP = """Drag a piece onto another: pin it there
 Drag a limb: rest angle
@@ -22,30 +22,30 @@ Ctrl+Z: undo    Esc: done"""
 
 
 def edit_joints(activity: Activity) -> Steps:
-    bench, shown = joint_editor.Workbench(activity.scene), None
+    editor, shown = joint_editor.JointEditor(activity.scene), None
     viewport.reveal_puppets(bpy.context.screen)
     activity.changed_file = True
     try:
         while not activity.asked(Request.STOP):
-            bench.lay_out(activity.scene)
+            editor.lay_out(activity.scene)
             if activity.asked(Request.BACK):
-                bench.take_back(activity.scene)
+                editor.take_back(activity.scene)
                 shown = None
             while activity.pointers:
-                bench.handle(activity.scene, activity.pointers.popleft())
+                editor.handle(activity.scene, activity.pointers.popleft())
                 shown = None
             if shown is None:
                 offers, (pins, links) = (
                     {Request.BACK: "Undo", Request.STOP: "Done"},
-                    bench.marks(activity.scene),
+                    editor.marks(activity.scene),
                 )
-                title = bench.outcome or "Editing the joints of armed puppets"
+                title = editor.outcome or "Editing the joints of armed puppets"
                 activity.show(
-                    shown := Snapshot(title, _HELP, offers, takes_pointer=True, pins=pins, links=links)
+                    shown := ActivityView(title, _HELP, offers, takes_pointer=True, pins=pins, links=links)
                 )
             yield
     finally:
-        live_override.restore_puppets()
+        live_override.restore_all()
     baking.bake(activity.scene)
 
 
@@ -56,7 +56,7 @@ class VIDEO_PUPPETRY_OT_edit_joints(ActivityOperator):
     needs_window = True
 
     @classmethod
-    def obstacle(cls, context: bpy.types.Context) -> str:
+    def disabled_reason(cls, context: bpy.types.Context) -> str:
         puppets = context.scene.video_puppetry.cast
         return "" if puppets and len(puppets.objects) > 1 else "Add each piece to the cast first"
 
@@ -74,8 +74,8 @@ class VIDEO_PUPPETRY_OT_pin(EditsFilm):
     )
 
     @classmethod
-    def obstacle(cls, context: bpy.types.Context) -> str:
-        return puppet_obstacle(context)
+    def disabled_reason(cls, context: bpy.types.Context) -> str:
+        return no_puppet_reason(context)
 
     def act(self, context: bpy.types.Context) -> None:
         obj, by_name = (
@@ -98,19 +98,19 @@ class VIDEO_PUPPETRY_OT_find_joints(EditsFilm):
     )
 
     @classmethod
-    def obstacle(cls, context: bpy.types.Context) -> str:
+    def disabled_reason(cls, context: bpy.types.Context) -> str:
         settings = context.scene.video_puppetry
         return (
             "" if settings.active_take < len(settings.takes) else "Record a take of the pinned puppet first"
         )
 
     def act(self, context: bpy.types.Context) -> None:
-        from ...video_puppetry.film.joint_finding import infer_joints
+        from ...video_puppetry.film.joint_finding import find_pins
 
         settings, objects = context.scene.video_puppetry, cast.puppets_of(context.scene)
         take = takes.unpacked(settings.takes[settings.active_take].samples)
-        found = infer_joints(take, {puppet: cast.outline_of(obj) for puppet, obj in objects.items()})
-        joints.use_joints(context.scene, found)
+        found = find_pins(take, {puppet: cast.outline_of(obj) for puppet, obj in objects.items()})
+        joints.use_pins(context.scene, found)
         joined = {end for joint in found for end in (joint.parent, joint.child)}
         left = [objects[puppet].name for puppet in take.tracks if puppet in objects and puppet not in joined]
         pairs = ", ".join(f"{objects[joint.child].name} to {objects[joint.parent].name}" for joint in found)

@@ -10,10 +10,10 @@ from ...common.errors import PuppetryError
 from ...video_puppetry.blender.core import images
 from ...video_puppetry.blender.puppets import cast
 from ...video_puppetry.live import messages
-from ...video_puppetry.live.ui_state import Request, Snapshot, now
+from ...video_puppetry.live.ui_state import ActivityView, Request, ui_state
 from ..activity import Activity, ActivityOperator, Steps
-from ..base import ChoosesFile, PuppetryOperator, explained_failures, shows
-from .cast import puppet_obstacle
+from ..base import ChoosesFile, PuppetryOperator, explained_failures, file_type_filter
+from .cast import no_puppet_reason
 
 _opened_editors: set[int] = set()  # to close again; an Image Editor that the user had open stays
 
@@ -27,7 +27,7 @@ def settings_changed(obj: bpy.types.Object) -> None:
 
             cut_again(obj)
     except PuppetryError as error:  # a property's update cannot report
-        obj.video_puppetry.warning = now.problem = str(error)
+        obj.video_puppetry.warning = ui_state.problem = str(error)
 
 
 def click_matte(activity: Activity) -> Steps:
@@ -53,7 +53,7 @@ def click_matte(activity: Activity) -> Steps:
             offers = {Request.BACK: "Undo Click", Request.STOP: "Done"}
             picture = matte_preview(shown, messages.LARGEST_PICTURE)
             activity.show(
-                Snapshot(title, "Ctrl+Z: undo a click    Esc: done", offers, picture=picture, large=True)
+                ActivityView(title, "Ctrl+Z: undo a click    Esc: done", offers, picture=picture, large=True)
             )
         yield
     if len(history) > 1 and (obj := cast.puppets_of(activity.scene).get(puppet)):
@@ -63,8 +63,8 @@ def click_matte(activity: Activity) -> Steps:
 
 class _OnPuppet:
     @classmethod
-    def obstacle(cls, context: bpy.types.Context) -> str:
-        return puppet_obstacle(context)
+    def disabled_reason(cls, context: bpy.types.Context) -> str:
+        return no_puppet_reason(context)
 
 
 class VIDEO_PUPPETRY_OT_click_matte(_OnPuppet, ActivityOperator):
@@ -180,8 +180,8 @@ class VIDEO_PUPPETRY_OT_replace_art(ChoosesFile, _OnPuppet, PuppetryOperator):
     )
 
     filepath: StringProperty(name="File", description="The picture to show", subtype="FILE_PATH")
-    filter_image: shows("image")
-    filter_folder: shows("folder")
+    filter_image: file_type_filter("image")
+    filter_folder: file_type_filter("folder")
 
     def act(self, context: bpy.types.Context) -> None:
         from ...vision.builder.build import build

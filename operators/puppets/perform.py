@@ -19,9 +19,16 @@ from ...video_puppetry.live import messages
 from ...video_puppetry.live.ui_state import Request
 from ...video_puppetry.takes.plan import Plan
 from ..activity import Activity, ActivityOperator, Steps
-from ..recording.pads_and_link import Ensemble
-from ..recording.playback import Prompter
-from ..recording.shared import cast_obstacle, keep_takes, snapshot_of, start_worker, stop_playback, tidy
+from ..recording.pads_and_link import PadsAndLink
+from ..recording.playback import RecordingPlayback
+from ..recording.shared import (
+    discard_if_empty,
+    keep_takes,
+    no_cast_reason,
+    recording_view,
+    start_worker,
+    stop_playback,
+)
 
 if TYPE_CHECKING:
     from ...video_puppetry.live.worker_client import Worker
@@ -59,55 +66,57 @@ def perform(activity: Activity, record: bool, has_puppets: bool = True) -> Steps
         worker, names = start_worker(
             take_id, cast.armed_puppets(activity.scene) if has_puppets else {}, **job
         )
-        ensemble = None
+        pads_and_link = None
         try:
             with worker, ExitStack() as stack:
-                ensemble = Ensemble(activity.scene, stack, has_pads=False)
-                yield from _follow_performance(activity, worker, ensemble, names, take_id, record, has_voice)
+                pads_and_link = PadsAndLink(activity.scene, stack, has_pads=False)
+                yield from _follow_performance(
+                    activity, worker, pads_and_link, names, take_id, record, has_voice
+                )
         except PuppetryError as error:
             fault = error
         finally:
-            live_override.restore_puppets()
+            live_override.restore_all()
         activity.scene.frame_current = frame
-        keep_takes(activity, [take_id, *(ensemble.take_ids if ensemble else ())], fault)
+        keep_takes(activity, [take_id, *(pads_and_link.take_ids if pads_and_link else ())], fault)
     finally:
-        tidy(take_id)
+        discard_if_empty(take_id)
 
 
 def _follow_performance(
     activity: Activity,
     worker: "Worker",
-    ensemble: Ensemble,
+    pads_and_link: PadsAndLink,
     names: dict[str, str],
     take_id: str,
     record: bool,
     has_voice: bool,
 ) -> Steps:
     shown, ordered = None, False
-    prompter = Prompter(activity.scene, _plan(activity.scene, bool(names), has_voice))
-    ensemble.cue(activity.scene, prompter.plan)
+    playback = RecordingPlayback(activity.scene, _plan(activity.scene, bool(names), has_voice))
+    pads_and_link.cue(activity.scene, playback.plan)
     try:
-        while not (activity.asked(Request.STOP) or worker.finished or prompter.is_over(worker.status)):
+        while not (activity.asked(Request.STOP) or worker.finished or playback.is_over(worker.status)):
             if not ordered:
                 ordered = record or activity.asked(Request.RECORD)
                 # In rehearsal, settings may be changed and seen at once.
-                plan = _plan(activity.scene, bool(names), has_voice) if ordered else prompter.plan
-                if plan != prompter.plan or activity.scene.video_puppetry.is_stale:
-                    prompter = Prompter(activity.scene, plan)
-                    ensemble.cue(activity.scene, plan)
+                plan = _plan(activity.scene, bool(names), has_voice) if ordered else playback.plan
+                if plan != playback.plan or activity.scene.video_puppetry.is_stale:
+                    playback = RecordingPlayback(activity.scene, plan)
+                    pads_and_link.cue(activity.scene, plan)
                 if ordered:
                     _order_recording(worker, activity.scene, take_id, plan)
             worker.poll()
             if worker.status is not shown:
                 shown = worker.status
-                prompter.show(activity.scene, ensemble.step(activity.scene, shown, {}))
-                activity.show(snapshot_of(shown, names, worker.picture, ordered, has_voice))
-                activity.snapshot.hint = "\n".join([*ensemble.lines, activity.snapshot.hint])
-                if prompter.monitor.is_mute:
-                    activity.snapshot.hint += "\nThis build of Blender cannot play sound during a take"
+                playback.show(activity.scene, pads_and_link.step(activity.scene, shown, {}))
+                activity.show(recording_view(shown, names, worker.picture, ordered, has_voice))
+                activity.view.hint = "\n".join([*pads_and_link.lines, activity.view.hint])
+                if playback.monitor.is_mute:
+                    activity.view.hint += "\nThis build of Blender cannot play sound during a take"
             yield
     finally:
-        prompter.monitor.stop()
+        playback.monitor.stop()
 
 
 def _order_recording(worker: "Worker", scene: bpy.types.Scene, take_id: str, plan: Plan) -> None:
@@ -117,7 +126,7 @@ def _order_recording(worker: "Worker", scene: bpy.types.Scene, take_id: str, pla
         countdown=settings.countdown,
         plan=asdict(plan),
         journal=str(journals.journal_path(take_id)),
-        reel=str(journals.reel_path(take_id)) if settings.keep_footage else "",
+        kept_footage=str(journals.footage_path(take_id)) if settings.keep_footage else "",
         voice=str(journals.voice_path(take_id)),
     )
 
@@ -136,10 +145,10 @@ class VIDEO_PUPPETRY_OT_perform(ActivityOperator):
         return "Move the puppets live without recording. Space then starts a take"
 
     @classmethod
-    def obstacle(cls, context: bpy.types.Context) -> str:
-        return cast_obstacle(context)
+    def disabled_reason(cls, context: bpy.types.Context) -> str:
+        return no_cast_reason(context)
 
-    def script_obstacle(self, context: bpy.types.Context) -> str:
+    def script_disabled_reason(self, context: bpy.types.Context) -> str:
         return "" if self.record and context.scene.video_puppetry.source != "CAMERA" else _UNSTOPPABLE
 
     def steps(self, activity: Activity) -> Steps:
@@ -151,7 +160,7 @@ class VIDEO_PUPPETRY_OT_record_voice(ActivityOperator):
     bl_label = "Record Voice"
     bl_description = "Count down, then record the microphone while the film plays, until you press Esc"
 
-    def script_obstacle(self, context: bpy.types.Context) -> str:
+    def script_disabled_reason(self, context: bpy.types.Context) -> str:
         return "" if context.scene.video_puppetry.microphone.lower().endswith(".wav") else _UNSTOPPABLE
 
     def steps(self, activity: Activity) -> Steps:

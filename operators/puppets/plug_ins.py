@@ -11,8 +11,8 @@ from ...common.errors import PuppetryError
 from ...common.files import write_whole
 from ...video_puppetry.blender.core.folders import ADDON, user_folder
 from ...video_puppetry.film.effect import EFFECTS
-from ...video_puppetry.live.ui_state import now
-from ..base import ChoosesFile, shows
+from ...video_puppetry.live.ui_state import ui_state
+from ..base import ChoosesFile, file_type_filter
 from ..film.baking import EditsFilm
 
 
@@ -36,7 +36,7 @@ def load_installed() -> None:
         try:
             load_plug_in(path)
         except PuppetryError as error:
-            now.problem = str(error)
+            ui_state.problem = str(error)
 
 
 class VIDEO_PUPPETRY_OT_install_effect(ChoosesFile, EditsFilm):
@@ -47,8 +47,8 @@ class VIDEO_PUPPETRY_OT_install_effect(ChoosesFile, EditsFilm):
     )
 
     filepath: StringProperty(name="File", description="The plug-in", subtype="FILE_PATH")
-    filter_python: shows("script")
-    filter_folder: shows("folder")
+    filter_python: file_type_filter("script")
+    filter_folder: file_type_filter("folder")
 
     def act(self, _context: bpy.types.Context) -> None:
         path = Path(bpy.path.abspath(self.filepath))

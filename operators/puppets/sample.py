@@ -9,7 +9,7 @@ from ...video_puppetry.blender import journals
 from ...video_puppetry.blender.core import images, viewport
 from ...video_puppetry.blender.core.folders import user_folder
 from ...video_puppetry.blender.puppets import cast, stage
-from ...video_puppetry.live.ui_state import Request, Snapshot
+from ...video_puppetry.live.ui_state import ActivityView, Request
 from ..activity import Activity, ActivityOperator, Steps
 from ..film.rendering import render_film
 from .cast import add_pictures
@@ -23,7 +23,7 @@ def build_sample(activity: Activity, footage: Path) -> Steps:
     with Worker({"job": "sample", "folder": str(footage)}) as worker:
         while not worker.finished:
             worker.poll()
-            activity.show(Snapshot("Drawing and filming the sample", progress=worker.status.progress))
+            activity.show(ActivityView("Drawing and filming the sample", progress=worker.status.progress))
             yield
             if activity.asked(Request.STOP):
                 return
@@ -47,17 +47,15 @@ def _new_scene(activity: Activity, footage: Path) -> None:
     viewport.look_at_stage(bpy.context.screen)
 
 
-def try_sample(activity: Activity, folder: Path, render: bool, in_background: bool) -> Steps:
+def try_sample(activity: Activity, folder: Path, render: bool, modal: bool) -> Steps:
     yield from build_sample(activity, folder / "footage")
     if activity.was_stopped:
         return
-    advice = (
-        "Its film is rendering, which Esc stops" if render and in_background else "Press Space to play it"
-    )
+    advice = "Its film is rendering, which Esc stops" if render and modal else "Press Space to play it"
     activity.outcome = f"The sample is in {folder}. {advice}"
     cast.write_blend(folder / "demo.blend", {activity.scene})
     if render:
-        render_film(activity.scene, folder / "demo.mp4", in_background)
+        render_film(activity.scene, folder / "demo.mp4", modal)
 
 
 class VIDEO_PUPPETRY_OT_try_sample(ActivityOperator):

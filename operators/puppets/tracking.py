@@ -12,11 +12,11 @@ from ...video_puppetry.blender.film import timeline
 from ...video_puppetry.blender.properties import source_of
 from ...video_puppetry.blender.puppets import cast
 from ...video_puppetry.live import messages
-from ...video_puppetry.live.ui_state import Request, Snapshot
+from ...video_puppetry.live.ui_state import ActivityView, Request
 from ...video_puppetry.takes.plan import Plan
 from ...vision.records import Source, SourceKind
 from ..activity import Activity, ActivityOperator, Steps
-from ..recording.shared import cast_obstacle, keep_takes, start_worker, tidy
+from ..recording.shared import discard_if_empty, keep_takes, no_cast_reason, start_worker
 
 if TYPE_CHECKING:
     from ...video_puppetry.live.worker_client import Worker
@@ -26,7 +26,7 @@ def _start_tracking(scene: bpy.types.Scene, take_id: str, refines: str) -> "Work
     if refines:
         called = next(take.called for take in scene.video_puppetry.takes if take.id == refines).split()
         armed = {puppet: obj for puppet, obj in cast.puppets_of(scene).items() if puppet in called}
-        source, plan = Source(SourceKind.REEL, str(journals.reel_path(refines))), Plan()
+        source, plan = Source(SourceKind.REEL, str(journals.footage_path(refines))), Plan()
         if not armed:
             raise PuppetryError("None of this take's puppets is in the cast any more")
     else:
@@ -52,7 +52,7 @@ def track_video(activity: Activity, refines: str = "") -> Steps:
                     worker.poll()
                     if worker.is_fresh:
                         activity.show(
-                            Snapshot("Tracking", progress=worker.status.progress, picture=worker.picture)
+                            ActivityView("Tracking", progress=worker.status.progress, picture=worker.picture)
                         )
                     yield
         except PuppetryError as error:
@@ -63,7 +63,7 @@ def track_video(activity: Activity, refines: str = "") -> Steps:
             journals.discard(take_id)
             activity.outcome = "Tracking was cancelled, and nothing was changed"
     finally:
-        tidy(take_id)
+        discard_if_empty(take_id)
 
 
 class VIDEO_PUPPETRY_OT_track_video(ActivityOperator):
@@ -72,9 +72,9 @@ class VIDEO_PUPPETRY_OT_track_video(ActivityOperator):
     bl_description = "Track every frame of the file, looking both ways in time, and key it as a take"
 
     @classmethod
-    def obstacle(cls, context: bpy.types.Context) -> str:
+    def disabled_reason(cls, context: bpy.types.Context) -> str:
         is_camera = context.scene.video_puppetry.source == "CAMERA"
-        return "Set Source to Video or Images first" if is_camera else cast_obstacle(context)
+        return "Set Source to Video or Images first" if is_camera else no_cast_reason(context)
 
     def steps(self, activity: Activity) -> Steps:
         return track_video(activity)
@@ -86,7 +86,7 @@ class VIDEO_PUPPETRY_OT_refine_take(ActivityOperator):
     bl_description = "Track the chosen take's footage again into a new take, filling gaps and steadying holds"
 
     @classmethod
-    def obstacle(cls, context: bpy.types.Context) -> str:
+    def disabled_reason(cls, context: bpy.types.Context) -> str:
         settings = context.scene.video_puppetry
         is_kept = (
             settings.active_take < len(settings.takes) and settings.takes[settings.active_take].has_footage

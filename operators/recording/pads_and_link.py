@@ -16,21 +16,21 @@ from ...video_puppetry.blender.film import timeline
 from ...video_puppetry.blender.pads import characters, live_preview
 from ...video_puppetry.blender.puppets import cast
 from ...video_puppetry.link import exchange
-from ...video_puppetry.link.options import Options
+from ...video_puppetry.link.options import LinkOptions
 from ...video_puppetry.live import messages
 from ...video_puppetry.pads.weights import Weights, laid_over
 from ...video_puppetry.takes.journal import JournalWriter
 from ...video_puppetry.takes.plan import Plan
-from ...vision.records import Sample
+from ...vision.records import TrackedFrame
 
 if TYPE_CHECKING:
-    from ...video_puppetry.blender.pads.live_preview import Troupe
+    from ...video_puppetry.blender.pads.live_preview import CharacterPreview
     from ...video_puppetry.live.messages import Status
 
 _USUAL_SIZE = 1280, 720  # of the frame that guests' paper is recorded in, with no camera here
 
 
-class Ensemble:
+class PadsAndLink:
     """It keeps no Blender data. Its own weights and its guests' go into a take each."""
 
     def __init__(self, scene: bpy.types.Scene, stack: ExitStack, has_pads: bool) -> None:
@@ -38,12 +38,12 @@ class Ensemble:
         rigs, puppets = characters.characters_of(scene), cast.puppets_of(scene)
         self._names = {key: obj.name for key, obj in (rigs | puppets).items()}
         self._shows_characters = bool(rigs) and (has_pads or link.listens)
-        self._troupe: Troupe | None = None
+        self._preview: CharacterPreview | None = None
         self._journals: dict[bool, tuple[str, JournalWriter]] = {}  # by whether it is the guests'
         self._exchange, self._delay, self._began = None, link.delay, time.perf_counter()
         if link.listens or link.sends:
             passphrase = bpy.context.window_manager.video_puppetry_passphrase
-            options = Options(
+            options = LinkOptions(
                 link.listens,
                 link.port,
                 link.is_open,
@@ -53,7 +53,9 @@ class Ensemble:
                 bpy.app.online_access,
             )
             shared = {
-                key: exchange.Shared(rig.name, sorted(pose.weight for pose in characters.poses_of(rig)))
+                key: exchange.SharedCharacter(
+                    rig.name, sorted(pose.weight for pose in characters.poses_of(rig))
+                )
                 for key, rig in rigs.items()
             }
             self._exchange = stack.enter_context(exchange.Exchange(options, shared, puppets))
@@ -69,39 +71,39 @@ class Ensemble:
     def cue(self, scene: bpy.types.Scene, plan: Plan) -> None:
         """Call it after each bake."""
         self._plan = plan
-        self._troupe = (
-            live_preview.Troupe(scene, timeline.span_of(scene, plan.scene))
+        self._preview = (
+            live_preview.CharacterPreview(scene, timeline.span_of(scene, plan.scene))
             if self._shows_characters
             else None
         )
 
     def playing(self, scene: bpy.types.Scene) -> dict[str, Weights]:
-        return self._troupe.playing(scene.frame_current) if self._troupe else {}
+        return self._preview.playing(scene.frame_current) if self._preview else {}
 
     def step(self, scene: bpy.types.Scene, status: "Status", own: Mapping[str, Weights]) -> "Status":
         """Returns the status with the guests' paper puppets added."""
         if status.phase == messages.Phase.STARTING:
             return status
-        size, guests = status.size if status.size[0] else _USUAL_SIZE, Sample(0, {})
+        size, guests = status.size if status.size[0] else _USUAL_SIZE, TrackedFrame(0, {})
         if self._exchange:
-            self._exchange.send(Sample(0, status.poses, dict(own)), size)
+            self._exchange.send(TrackedFrame(0, status.poses, dict(own)), size)
             guests = self._exchange.receive(size)
         # What is performed here wins.
         paper = {puppet: pose for puppet, pose in guests.poses.items() if puppet not in status.poses}
         if status.phase == messages.Phase.RECORDING:
-            self._record(True, Sample(status.time, paper, guests.weights), size)
-            self._record(False, Sample(status.time, {}, dict(own)), size)
-        if self._troupe:
+            self._record(True, TrackedFrame(status.time, paper, guests.weights), size)
+            self._record(False, TrackedFrame(status.time, {}, dict(own)), size)
+        if self._preview:
             live = {
                 key: laid_over(guests.weights.get(key, {}), own.get(key, {}))
                 for key in (*guests.weights, *own)
             }
             seconds = scene.frame_current / rate_of(scene)
             seconds += (time.perf_counter() - self._began) * (status.phase == messages.Phase.REHEARSING)
-            self._troupe.show(scene, scene.frame_current, seconds, live)
+            self._preview.show(scene, scene.frame_current, seconds, live)
         return replace(status, size=size, poses=status.poses | paper)
 
-    def _record(self, is_guests: bool, sample: Sample, size: Size) -> None:
+    def _record(self, is_guests: bool, sample: TrackedFrame, size: Size) -> None:
         if is_guests not in self._journals:
             if not (sample.poses or sample.weights):
                 return
@@ -112,5 +114,5 @@ class Ensemble:
             )
             self._journals[is_guests] = take_id, writer
             if sample.time > 0:  # it has joined late, and had no part until now
-                writer.add(Sample(max(sample.time - 0.02, 0), {}))
+                writer.add(TrackedFrame(max(sample.time - 0.02, 0), {}))
         self._journals[is_guests][1].add(sample)

@@ -16,14 +16,14 @@ if TYPE_CHECKING:
     from ...video_puppetry.live.messages import Status
 
 
-class Prompter:
+class RecordingPlayback:
     """It keeps no Blender data."""
 
     def __init__(self, scene: bpy.types.Scene, plan: Plan) -> None:
-        live_override.restore_puppets()
+        live_override.restore_all()
         baking.bake(scene)
-        self.plan, self._stage = plan, live_preview.LiveStage(scene, plan)
-        span, self._rate = self._stage.span, rate_of(scene)
+        self.plan, self._preview = plan, live_preview.PuppetPreview(scene, plan)
+        span, self._rate = self._preview.span, rate_of(scene)
         self._start, self._speed = (value * span.pace / self._rate for value in (plan.start, plan.speed))
         self.monitor = soundtrack.Monitor(scene, span.first + span.frames - 1)
         self._phase, self._began = messages.Phase.STARTING, time.perf_counter()
@@ -39,17 +39,17 @@ class Prompter:
     def show(self, scene: bpy.types.Scene, status: "Status") -> None:
         if status.phase == messages.Phase.STARTING:
             return
-        first, is_playing = self._stage.span.first, status.phase != messages.Phase.REHEARSING
+        first, is_playing = self._preview.span.first, status.phase != messages.Phase.REHEARSING
         at = self._start + is_playing * status.time * self._speed
         if status.phase != self._phase:
             self._phase, self._began = status.phase, time.perf_counter()
-            self._stage.cue(at, is_silent=not is_playing)
+            self._preview.cue(at, is_silent=not is_playing)
             if is_playing:
                 self.monitor.play_from(
                     first / self._rate + at + (time.perf_counter() - self._began) * self._speed, self._speed
                 )
         clock = at if is_playing else at + time.perf_counter() - self._began
-        film = self._stage.play(at, clock, status.poses, status.size, {self.plan.speaker: status.voice})
+        film = self._preview.play(at, clock, status.poses, status.size, {self.plan.speaker: status.voice})
         live_preview.show_film(scene, film)
         for _, name, volume in film.sounds:
             self.monitor.fire(name, volume)

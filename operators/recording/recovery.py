@@ -7,13 +7,13 @@ from ...common.errors import PuppetryError
 from ...video_puppetry.blender import journals
 from ...video_puppetry.blender.core import viewport
 from ...video_puppetry.blender.puppets import cast
-from ...video_puppetry.live.ui_state import now
+from ...video_puppetry.live.ui_state import ui_state
 from ..base import PuppetryOperator
 
 
 def _unsaved_take(take_id: str) -> str:
     journals.find_unsaved()
-    for unsaved in now.unsaved:
+    for unsaved in ui_state.unsaved:
         if take_id in ("", unsaved.id):
             return unsaved.id
     raise PuppetryError("There is no such unsaved take")

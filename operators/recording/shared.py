@@ -11,19 +11,19 @@ from ...common.errors import PuppetryError
 from ...video_puppetry.blender import baking, journals
 from ...video_puppetry.blender.puppets import cast
 from ...video_puppetry.live import messages, worker_client
-from ...video_puppetry.live.ui_state import Request, Snapshot
-from ...vision.records import State
+from ...video_puppetry.live.ui_state import ActivityView, Request
+from ...vision.records import TrackState
 from ..activity import Activity
-from .source import source_obstacle
+from .source import no_source_reason
 
 if TYPE_CHECKING:
     from ...video_puppetry.live.messages import Status
     from ...video_puppetry.live.worker_client import Worker
 
 
-def cast_obstacle(context: bpy.types.Context) -> str:
+def no_cast_reason(context: bpy.types.Context) -> str:
     puppets = context.scene.video_puppetry.cast
-    return source_obstacle(context) if puppets and puppets.objects else "Add a puppet to the cast first"
+    return no_source_reason(context) if puppets and puppets.objects else "Add a puppet to the cast first"
 
 
 def start_worker(
@@ -59,26 +59,27 @@ def stop_playback() -> None:
         bpy.ops.screen.animation_cancel(restore_frame=False)
 
 
-def tidy(take_id: str) -> None:
+def discard_if_empty(take_id: str) -> None:
     if not journals.journal_path(take_id).exists():
         journals.discard(take_id)
     journals.find_unsaved()
 
 
-def snapshot_of(
+def recording_view(
     status: "Status", names: dict[str, str], picture: Array | None, ordered: bool, has_voice: bool
-) -> Snapshot:
+) -> ActivityView:
     if status.phase == messages.Phase.STARTING:
-        return Snapshot("Opening the source...")
+        return ActivityView("Opening the source...")
     recording = status.phase == messages.Phase.RECORDING
     clock = f" {status.time:.1f} s" if recording else ""
-    return Snapshot(
+    return ActivityView(
         f"{status.phase.value}{clock}" + (f"\nTracking at {status.rate:.0f} fps" if names else ""),
         "Esc: stop" if ordered else "Space: record    Esc: stop",
         {Request.STOP: "Stop"} if ordered else {Request.RECORD: "Record", Request.STOP: "Stop"},
         picture=picture,
         puppets={
-            name: status.poses[p].state if p in status.poses else State.ABSENT for p, name in names.items()
+            name: status.poses[p].state if p in status.poses else TrackState.ABSENT
+            for p, name in names.items()
         },
         recording=recording,
         voice=status.voice if has_voice else None,

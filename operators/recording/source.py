@@ -8,7 +8,7 @@ import numpy as np
 from ...common.arrays import Point
 from ...video_puppetry.blender.properties import source_of
 from ...video_puppetry.live import messages
-from ...video_puppetry.live.ui_state import Request, Snapshot
+from ...video_puppetry.live.ui_state import ActivityView, Request
 from ...vision.records import Source
 from ..activity import Activity, ActivityOperator, Steps
 
@@ -19,7 +19,7 @@ if TYPE_CHECKING:
 _CORNERS = ("top left", "top right", "bottom right", "bottom left")
 
 
-def source_obstacle(context: bpy.types.Context) -> str:
+def no_source_reason(context: bpy.types.Context) -> str:
     settings = context.scene.video_puppetry
     if not {"CAMERA": True, "VIDEO": settings.video, "SEQUENCE": settings.sequence}[settings.source]:
         return "Choose a file under Source first"
@@ -50,7 +50,7 @@ def preview(activity: Activity) -> Steps:
                 if worker.is_fresh:
                     offers = {Request.STOP: "Done"}
                     activity.show(
-                        Snapshot(
+                        ActivityView(
                             watch_title(worker.status),
                             "Esc: done",
                             offers,
@@ -71,7 +71,9 @@ def mark_corners(activity: Activity) -> Steps:
             worker.poll()
             title = f"Click your stage's {_CORNERS[len(corners)]} corner\n{watch_title(worker.status)}"
             hint = "Ctrl+Z: undo a click    Esc: cancel"
-            activity.show(Snapshot(title, hint, offers, picture=worker.picture, large=True, marks=corners))
+            activity.show(
+                ActivityView(title, hint, offers, picture=worker.picture, large=True, marks=corners)
+            )
             yield
             if activity.asked(Request.STOP):
                 return
@@ -89,8 +91,8 @@ class NeedsSource:
     needs_window = True
 
     @classmethod
-    def obstacle(cls, context: bpy.types.Context) -> str:
-        return source_obstacle(context)
+    def disabled_reason(cls, context: bpy.types.Context) -> str:
+        return no_source_reason(context)
 
 
 class VIDEO_PUPPETRY_OT_preview(NeedsSource, ActivityOperator):

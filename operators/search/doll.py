@@ -64,7 +64,7 @@ class VIDEO_PUPPETRY_OT_remove_doll(PuppetryOperator):
     bl_description = "Delete the wooden doll and its body. The key poses and the results stay"
 
     @classmethod
-    def obstacle(cls, context: bpy.types.Context) -> str:
+    def disabled_reason(cls, context: bpy.types.Context) -> str:
         from ...video_puppetry.blender.search.doll import is_doll
 
         doll = context.scene.video_puppetry_search.doll
@@ -79,7 +79,7 @@ class VIDEO_PUPPETRY_OT_remove_doll(PuppetryOperator):
 
 class _OnDoll(PuppetryOperator):
     @classmethod
-    def obstacle(cls, context: bpy.types.Context) -> str:
+    def disabled_reason(cls, context: bpy.types.Context) -> str:
         return "" if doll_of(context.scene) else "Add a doll, or choose a rig as the doll, first"
 
 
@@ -158,7 +158,7 @@ class VIDEO_PUPPETRY_OT_edit_key_pose(PuppetryOperator):
         return tip_of(properties, "action")
 
     @classmethod
-    def obstacle(cls, context: bpy.types.Context) -> str:
+    def disabled_reason(cls, context: bpy.types.Context) -> str:
         settings = context.scene.video_puppetry_search
         return "" if settings.active_pose < len(settings.poses) else "Add a key pose first"
 
@@ -172,7 +172,7 @@ class VIDEO_PUPPETRY_OT_edit_key_pose(PuppetryOperator):
             settings.active_pose = max(min(at + (1 if self.action == "LATER" else -1), len(poses) - 1), 0)
             poses.move(at, settings.active_pose)
         elif doll is None:
-            raise PuppetryError(_OnDoll.obstacle(context))
+            raise PuppetryError(_OnDoll.disabled_reason(context))
         else:
             context.view_layer.update()
             poses[at].photo = None

@@ -10,25 +10,25 @@ from bpy.props import IntProperty, StringProperty
 
 from ...common.errors import PuppetryError
 from ...video_puppetry.blender.core.folders import user_folder
-from ...video_puppetry.blender.search.results import found
+from ...video_puppetry.blender.search.results import search_results
 from ...video_puppetry.live import messages
-from ...video_puppetry.live.ui_state import Request, Snapshot
+from ...video_puppetry.live.ui_state import ActivityView, Request
 from ...video_puppetry.search import indexing
 from ..activity import Activity, ActivityOperator, Steps
-from ..base import ChoosesFile, PuppetryOperator, listing
+from ..base import ChoosesFile, PuppetryOperator, glob_filter
 
 _PATIENCE = 600  # seconds, for one large file on a slow disk
 
 
 def look_for_cmu() -> None:
-    found.has_cmu = (user_folder("cmu") / "CREDIT.md").exists()
+    search_results.has_cmu = (user_folder("cmu") / "CREDIT.md").exists()
 
 
 def _folders(scene: bpy.types.Scene) -> list[Path]:
     settings = scene.video_puppetry_search
     folders = [Path(bpy.path.abspath(one.name)).resolve() for one in settings.folders]
     look_for_cmu()
-    folders += [user_folder("cmu")] * (settings.use_cmu and found.has_cmu)
+    folders += [user_folder("cmu")] * (settings.use_cmu and search_results.has_cmu)
     if settings.use_starter:
         from ...video_puppetry.search.starter import write_starter
 
@@ -49,8 +49,8 @@ def _run(
             events += worker.poll(_PATIENCE)
             verb = "Opening" if worker.status.phase == messages.Phase.STARTING else worker.status.phase
             if (
-                shown := Snapshot(f"{verb} {subject}", progress=round(worker.status.progress, 2))
-            ) != activity.snapshot:
+                shown := ActivityView(f"{verb} {subject}", progress=round(worker.status.progress, 2))
+            ) != activity.view:
                 activity.show(shown)
             yield
     return events
@@ -60,7 +60,7 @@ def open_libraries(activity: Activity) -> Steps:
     """Bring every library's index up to date, into `found`."""
     from ...video_puppetry.search.index import Index, index_path, read_index
 
-    opened, indexes = {index.folder: index for index in found.indexes}, list[Index]()
+    opened, indexes = {index.folder: index for index in search_results.indexes}, list[Index]()
     folders = _folders(activity.scene)
     missing = [f"There is no folder {folder}" for folder in folders if not folder.is_dir()]
     for folder in filter(Path.is_dir, folders):
@@ -79,10 +79,12 @@ def open_libraries(activity: Activity) -> Steps:
                 return
             index = read_index(path, folder)
         indexes.append(index)
-    found.indexes = indexes
-    found.skipped = missing + [entry.problem for index in indexes for entry in index.entries if entry.problem]
+    search_results.indexes = indexes
+    search_results.skipped = missing + [
+        entry.problem for index in indexes for entry in index.entries if entry.problem
+    ]
     if not any(len(index.directions) for index in indexes):
-        cause = f" ({found.skipped[0]})" if found.skipped else ""
+        cause = f" ({search_results.skipped[0]})" if search_results.skipped else ""
         raise PuppetryError(
             f"There are no clips to search{cause}. Under Library, add a folder of BVH or AMC files"
         )
@@ -91,7 +93,7 @@ def open_libraries(activity: Activity) -> Steps:
 def _indexed(activity: Activity, note: str = "") -> Steps:
     yield from open_libraries(activity)
     if not activity.was_stopped:
-        clips = sum(entry.poses > 0 for index in found.indexes for entry in index.entries)
+        clips = sum(entry.poses > 0 for index in search_results.indexes for entry in index.entries)
         activity.outcome = f"{clips} clips can be searched{note}"
 
 
@@ -146,7 +148,7 @@ class VIDEO_PUPPETRY_OT_get_cmu(ActivityOperator):
     )
 
     @classmethod
-    def obstacle(cls, context: bpy.types.Context) -> str:
+    def disabled_reason(cls, context: bpy.types.Context) -> str:
         return (
             ""
             if bpy.app.online_access
@@ -175,7 +177,7 @@ class VIDEO_PUPPETRY_OT_unpack_cmu(ChoosesFile, ActivityOperator):
     bl_description = "Unpack a copy of CMU's allasfamc.zip that you have already"
 
     filepath: StringProperty(name="File", description="The zip", subtype="FILE_PATH")
-    filter_glob: listing("*.zip")
+    filter_glob: glob_filter("*.zip")
 
     def steps(self, activity: Activity) -> Steps:
         return _fetched(activity, bpy.path.abspath(self.filepath) or ".")

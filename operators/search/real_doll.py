@@ -8,7 +8,7 @@ import numpy as np
 from ...common.arrays import Array
 from ...video_puppetry.blender.core import images
 from ...video_puppetry.blender.search import doll_handles, doll_pose
-from ...video_puppetry.live.ui_state import Request, Snapshot
+from ...video_puppetry.live.ui_state import ActivityView, Request
 from ...video_puppetry.search import pose
 from ...vision.doll.paints import HEAD, PAINTS
 from ..activity import Activity, Steps
@@ -39,7 +39,7 @@ def pose_with_doll(activity: Activity) -> Steps:
                 if not (missing and request == Request.RECORD)
             }
             activity.show(
-                Snapshot("Posing the real doll", hint, own | {Request.STOP: "Done"}, picture=picture)
+                ActivityView("Posing the real doll", hint, own | {Request.STOP: "Done"}, picture=picture)
             )
             yield
             if activity.asked(Request.SWAP):

@@ -9,7 +9,7 @@ import bpy
 
 from ...common.errors import PuppetryError
 from ...video_puppetry.live import messages
-from ...video_puppetry.live.ui_state import Request, Snapshot
+from ...video_puppetry.live.ui_state import ActivityView, Request
 from ...vision.doll.paints import PAINTS, check_paints, paint_at
 from ...vision.records import Source, SourceKind
 from ..activity import Activity, ActivityOperator, Steps
@@ -60,7 +60,7 @@ def _result(activity: Activity, worker: "Worker", title: str) -> Generator[None,
             offers = early | {Request.STOP: "Cancel"}
             text = f"{title}\n{worker.status.details.get('advice', '')}".strip()
             activity.show(
-                Snapshot(text, offers=offers, picture=worker.picture, large=worker.picture is not None)
+                ActivityView(text, offers=offers, picture=worker.picture, large=worker.picture is not None)
             )
             yield
     return None
@@ -76,10 +76,10 @@ def _keep_rig(activity: Activity, text: str) -> None:
 
 def calibrate(activity: Activity, files: list[Path]) -> Steps:
     """Live, or from pictures that have "left" or "right" in their paths, or from a saved calibration."""
-    from ...vision.doll.stereo import Rig
+    from ...vision.doll.stereo import StereoCalibration
 
     if files and files[0].suffix.lower() == ".json":
-        _keep_rig(activity, Rig.read(files[0]).text())
+        _keep_rig(activity, StereoCalibration.read(files[0]).text())
         return
     sides = {
         side: sorted(str(path) for path in files if side in path.name.lower()) for side in ("left", "right")
@@ -100,7 +100,9 @@ def learn_colors(activity: Activity) -> Steps:
             picture = worker.picture
             title = f"Click the doll's {PAINTS[len(paints)]}, in either picture\n{advice}".strip()
             activity.show(
-                Snapshot(title, "Ctrl+Z: undo a click    Esc: cancel", offers, picture=picture, large=True)
+                ActivityView(
+                    title, "Ctrl+Z: undo a click    Esc: cancel", offers, picture=picture, large=True
+                )
             )
             yield
             if activity.asked(Request.STOP):
@@ -131,7 +133,7 @@ class WithCameras(ActivityOperator):
     needs: tuple[str, ...] = ()
 
     @classmethod
-    def obstacle(cls, context: bpy.types.Context) -> str:
+    def disabled_reason(cls, context: bpy.types.Context) -> str:
         real = context.scene.video_puppetry_search.real
         first = {"rig": "Calibrate the cameras", "paints": "Learn the colors", "build": "Measure the doll"}
         if not (real.left and real.right) or real.left == real.right:

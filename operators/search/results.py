@@ -15,8 +15,8 @@ from ...video_puppetry.blender.core.frame_rate import rate_of
 from ...video_puppetry.blender.rigs import armatures, mannequin, skeletons
 from ...video_puppetry.blender.search import doll_pose
 from ...video_puppetry.blender.search.properties import query_of
-from ...video_puppetry.blender.search.results import PAGE, found, free_icons
-from ...video_puppetry.live.ui_state import now
+from ...video_puppetry.blender.search.results import PAGE, free_icons, search_results
+from ...video_puppetry.live.ui_state import ui_state
 from ...video_puppetry.mocap import files
 from ...video_puppetry.search import index, matching
 from ..activity import Activity, ActivityOperator, Steps
@@ -46,7 +46,7 @@ def _searched(activity: Activity) -> Steps:
     query = _query(activity.scene)
     yield from open_libraries(activity)
     if not activity.was_stopped:
-        found.show(query, matching.search(found.indexes, query, _MOST_HITS))
+        search_results.show(query, matching.search(search_results.indexes, query, _MOST_HITS))
         activity.has_worked = True
         if not bpy.app.timers.is_registered(keep_results_live):
             bpy.app.timers.register(keep_results_live)
@@ -54,23 +54,23 @@ def _searched(activity: Activity) -> Steps:
 
 def keep_results_live() -> float | None:
     """A timer, which plays the previews and follows the doll for as long as there are results."""
-    if found.query is None:
+    if search_results.query is None:
         return None
     settings = bpy.context.scene.video_puppetry_search
-    if settings.follow and now.activity is None:
+    if settings.follow and ui_state.activity is None:
         with suppress(PuppetryError):  # the Search button says what is wrong
             query = _query(bpy.context.scene)
-            if not query.is_like(found.query) and (len(query.poses) or query.words):
-                found.show(query, matching.search(found.indexes, query, _MOST_HITS))
+            if not query.is_like(search_results.query) and (len(query.poses) or query.words):
+                search_results.show(query, matching.search(search_results.indexes, query, _MOST_HITS))
                 viewport.redraw()
-    if settings.previews and found.hits:
+    if settings.previews and search_results.hits:
         viewport.redraw_main()
     return 1 / index.RATE
 
 
 def forget_results() -> None:
-    found.show(None, [])
-    found.indexes, found.skipped = [], []
+    search_results.show(None, [])
+    search_results.indexes, search_results.skipped = [], []
     free_icons()
     if bpy.app.timers.is_registered(keep_results_live):
         bpy.app.timers.unregister(keep_results_live)
@@ -83,7 +83,7 @@ class VIDEO_PUPPETRY_OT_search(ActivityOperator):
     bl_options = set()
 
     @classmethod
-    def obstacle(cls, context: bpy.types.Context) -> str:
+    def disabled_reason(cls, context: bpy.types.Context) -> str:
         settings = context.scene.video_puppetry_search
         has_query = settings.poses or settings.words.strip() or doll_of(context.scene)
         return "" if has_query else "Add a doll and pose it, or type some words, first"
@@ -94,8 +94,8 @@ class VIDEO_PUPPETRY_OT_search(ActivityOperator):
 
 class _OnResults(PuppetryOperator):
     @classmethod
-    def obstacle(cls, context: bpy.types.Context) -> str:
-        return "" if found.query else "Press Search first"
+    def disabled_reason(cls, context: bpy.types.Context) -> str:
+        return "" if search_results.query else "Press Search first"
 
 
 class VIDEO_PUPPETRY_OT_turn_page(_OnResults):
@@ -107,7 +107,11 @@ class VIDEO_PUPPETRY_OT_turn_page(_OnResults):
     step: IntProperty(name="Step", description="Pages to go on by", default=1)
 
     def act(self, _context: bpy.types.Context) -> None:
-        found.show(found.query, found.hits, (found.page + self.step) % max(found.pages, 1))
+        search_results.show(
+            search_results.query,
+            search_results.hits,
+            (search_results.page + self.step) % max(search_results.pages, 1),
+        )
         viewport.redraw()
 
 
@@ -118,7 +122,7 @@ class VIDEO_PUPPETRY_OT_close_results(_OnResults):
     bl_options = {"INTERNAL"}
 
     def act(self, _context: bpy.types.Context) -> None:
-        found.show(None, [])
+        search_results.show(None, [])
         viewport.redraw()
 
 
@@ -134,20 +138,23 @@ class VIDEO_PUPPETRY_OT_place_result(_OnResults, ActivityOperator):
 
 
 def _placed(scene: bpy.types.Scene, number: int) -> Work[str]:
-    from ...video_puppetry.blender.mocap.retargeting import give_motion
-    from ...video_puppetry.mocap.retarget import Options
+    from ...video_puppetry.blender.mocap.retargeting import apply_clip
+    from ...video_puppetry.mocap.retarget import RetargetOptions
 
-    if number > len(found.hits):
-        raise PuppetryError(f"There are only {len(found.hits)} results")
-    hit, settings = found.hits[number - 1], scene.video_puppetry_search
+    if number > len(search_results.hits):
+        raise PuppetryError(f"There are only {len(search_results.hits)} results")
+    hit, settings = search_results.hits[number - 1], scene.video_puppetry_search
     clip = files.read_clip(hit.path, [])
     if (actor := files.humanoid_of(clip)) is None:
         raise PuppetryError(f"{hit.path.name} has changed, and has no human skeleton now")
     times = np.arange(hit.second_of(hit.span[0]), hit.second_of(hit.span[-1]) + 1e-6, 1 / rate_of(scene))
     motion = skeletons.at_human_size(replace(clip.sampled(times), frame_time=1 / rate_of(scene)), actor)
-    options, character = Options(settings.in_place, hit.is_mirrored, settings.lock_feet), _character(scene)
+    options, character = (
+        RetargetOptions(settings.in_place, hit.is_mirrored, settings.lock_feet),
+        _character(scene),
+    )
     with under_performance(scene, character):
-        yield from give_motion(scene, character, motion, actor, options, _name_of(hit), None)
+        yield from apply_clip(scene, character, motion, actor, options, _name_of(hit), None)
     return f'"{character.name}" plays "{_name_of(hit)}" from frame {scene.frame_current}'
 
 

@@ -22,12 +22,12 @@ _PAD, _CHOSEN, _LIFTED = (0.13, 0.13, 0.15, 1), (0.17, 0.18, 0.22, 1), (0.16, 0.
 
 
 def draw_pad_map(view: PadView) -> None:
-    region, unit, desk = bpy.context.region, bpy.context.preferences.system.ui_scale, view.desk
-    box = map_view.map_box(bpy.context.area, desk)
+    region, unit, pad_map = bpy.context.region, bpy.context.preferences.system.ui_scale, view.pad_map
+    box = map_view.map_box(bpy.context.area, pad_map)
     box = box._replace(x=box.x - region.x, y=box.y - region.y)
     draw_rectangle(box, SHADE)
-    for pad, poses in desk.pads.items():
-        own, column = map_view.pad_box(box, desk, pad), desk.columns[pad.column]
+    for pad, poses in pad_map.pads.items():
+        own, column = map_view.pad_box(box, pad_map, pad), pad_map.columns[pad.column]
         color = _LIFTED if pad == view.pad else _CHOSEN if pad.column == view.column else _PAD
         draw_rectangle(
             viewport.Box(own.x + 2 * unit, own.y + 2 * unit, own.width - 4 * unit, own.height - 4 * unit),
@@ -37,7 +37,7 @@ def draw_pad_map(view: PadView) -> None:
         draw_text(title, own.x + 8 * unit, own.y + own.height - 16 * unit, WHITE)
         for spot in poses.spots:
             (x, y), weight = (
-                map_view.pixel_of(box, desk, pad, spot.place),
+                map_view.pixel_of(box, pad_map, pad, spot.place),
                 view.weights.get(column.id, {}).get(spot.name, 0),
             )
             draw_disc(x, y, (3 + 5 * weight) * unit, ORANGE if weight > 0.01 else GREY)
@@ -46,7 +46,7 @@ def draw_pad_map(view: PadView) -> None:
                 label, viewport.Box(x - own.width / 2, y, own.width, 0), y - 14 * unit, 10 * unit, GREY
             )
     if view.pad and view.vector:
-        draw_disc(*map_view.pixel_of(box, desk, view.pad, view.vector), 4 * unit, GREEN)
+        draw_disc(*map_view.pixel_of(box, pad_map, view.pad, view.vector), 4 * unit, GREEN)
     elif view.point and all(0 <= share <= 1 for share in view.point[:2]):
         draw_disc(box.x + view.point[0] * box.width, box.y + view.point[1] * box.height, 4 * unit, WHITE)
 
@@ -55,7 +55,7 @@ def face_lines(view: PadView | None) -> list[tuple[str, str]]:
     """The keys of the character that is performed, and a bar for each one's weight."""
     if view is None or view.column < 0:
         return []
-    column = view.desk.columns[view.column]
+    column = view.pad_map.columns[view.column]
     weights = view.weights.get(column.id, {})
     return [
         (f"{face.key}: {face.label}"[:24], "|" * round(16 * weights.get(face.name, 0)))

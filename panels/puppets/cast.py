@@ -5,7 +5,7 @@ from typing import Any
 import bpy
 
 from ...video_puppetry.blender.puppets import cast
-from ...video_puppetry.live.ui_state import now
+from ...video_puppetry.live.ui_state import ui_state
 from ..base import SidebarPanel, paragraph
 
 
@@ -82,7 +82,7 @@ class VIDEO_PUPPETRY_PT_cutout(SidebarPanel):
         layout, obj = self.layout, cast.chosen_puppet(context.scene)
         puppet = obj.video_puppetry
         layout.box().template_icon(_picture_of(obj), scale=6)
-        if now.activity is not None:
+        if ui_state.activity is not None:
             paragraph(layout, context, "Finish what is running first (Esc).", "INFO")
             return
         if puppet.canvas:

@@ -4,8 +4,8 @@ from typing import Any
 
 import bpy
 
-from ...video_puppetry.blender.film.effect_properties import controls_for, values_of
-from ...video_puppetry.film.effect import EFFECTS, Control, Kind, label_of
+from ...video_puppetry.blender.film.effect_properties import fields_for, values_of
+from ...video_puppetry.film.effect import EFFECTS, EffectField, FieldKind, label_of
 from ..base import ItemList, SidebarPanel, form, item_list, paragraph
 
 
@@ -17,7 +17,11 @@ class VIDEO_PUPPETRY_UL_effects(ItemList):
         """The first puppet that it is bound to, which tells two effects of one kind apart."""
         if (values := values_of(item)) is None:
             return ""
-        bound = (getattr(values, name) for name, control in controls_for(item) if control.kind == Kind.PUPPET)
+        bound = (
+            getattr(values, name)
+            for name, effect_field in fields_for(item)
+            if effect_field.kind == FieldKind.PUPPET
+        )
         return next((obj.name[:9] for obj in bound if obj), "")
 
 
@@ -53,22 +57,24 @@ class VIDEO_PUPPETRY_PT_effects(SidebarPanel):
             paragraph(layout.box(), context, chosen.problem, "ERROR")
         if (values := values_of(chosen)) is not None:
             column = form(layout)
-            for name, control in controls_for(chosen):
-                _draw_control(column, values, name, control)
+            for name, effect_field in fields_for(chosen):
+                _draw_control(column, values, name, effect_field)
             column.prop_search(chosen, "scene", settings, "scenes", icon="SEQUENCE")
 
 
-def _draw_control(layout: bpy.types.UILayout, values: Any, name: str, control: Control) -> None:
-    if control.kind == Kind.PUPPETS:
+def _draw_control(layout: bpy.types.UILayout, values: Any, name: str, effect_field: EffectField) -> None:
+    if effect_field.kind == FieldKind.PUPPETS:
         column, listed = layout.column(align=True), [entry for entry in getattr(values, name) if entry.puppet]
         for index, entry in enumerate(listed):
-            column.prop(entry, "puppet", text=" " if index else control.label)
+            column.prop(entry, "puppet", text=" " if index else effect_field.label)
         column.prop(
-            values, f"add_{name}", text=" " if listed else control.label, icon="ADD", placeholder="Add"
+            values, f"add_{name}", text=" " if listed else effect_field.label, icon="ADD", placeholder="Add"
         )
-    elif control.kind in (Kind.PICTURE, Kind.SOUND):
-        layout.label(text=control.label)
-        layout.template_ID(values, name, open="image.open" if control.kind == Kind.PICTURE else "sound.open")
+    elif effect_field.kind in (FieldKind.PICTURE, FieldKind.SOUND):
+        layout.label(text=effect_field.label)
+        layout.template_ID(
+            values, name, open="image.open" if effect_field.kind == FieldKind.PICTURE else "sound.open"
+        )
     else:
         layout.prop(values, name)
 

@@ -3,12 +3,12 @@
 import bpy
 
 from ...video_puppetry.blender.core import viewport
-from ...video_puppetry.blender.search.results import PAGE, PREVIEW_SIZE, found, previews
+from ...video_puppetry.blender.search.results import PAGE, PREVIEW_SIZE, previews, search_results
 from ..drawing import SHADE, WHITE, draw_picture, draw_rectangle, draw_text, shortened
 
 
 def draw_previews() -> None:
-    if not (found.hits and bpy.context.scene.video_puppetry_search.previews):
+    if not (search_results.hits and bpy.context.scene.video_puppetry_search.previews):
         return
     free, region, unit = (
         viewport.free_box(bpy.context.area),
@@ -17,8 +17,8 @@ def draw_previews() -> None:
     )
     side = min(PREVIEW_SIZE * unit, (free.width - 24 * unit) / PAGE, 0.3 * free.height)
     left, bottom, caption = free.x - region.x + 12 * unit, free.y - region.y + 12 * unit, 22 * unit
-    draw_rectangle(viewport.Box(left, bottom, side * len(found.shown), caption), SHADE)
-    draw_picture(viewport.Box(left, bottom + caption, side * len(found.shown), side), previews())
-    for column, (number, hit) in enumerate(found.shown):
+    draw_rectangle(viewport.Box(left, bottom, side * len(search_results.shown), caption), SHADE)
+    draw_picture(viewport.Box(left, bottom + caption, side * len(search_results.shown), side), previews())
+    for column, (number, hit) in enumerate(search_results.shown):
         text = shortened(f"{number}. {hit.clip.description}", 11 * unit, side - 12 * unit)
         draw_text(text, left + column * side + 6 * unit, bottom + 7 * unit, WHITE)

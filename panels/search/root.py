@@ -9,7 +9,7 @@ import numpy as np
 
 from ...common.arrays import Array
 from ...video_puppetry.blender.search.properties import WEIGHTS
-from ...video_puppetry.blender.search.results import found, icon_of
+from ...video_puppetry.blender.search.results import icon_of, search_results
 from ..base import SidebarPanel, WorkflowPanel, big_row, form, paragraph
 
 MOST_SKIPPED_SHOWN = 8
@@ -66,11 +66,11 @@ class VIDEO_PUPPETRY_PT_results(_SearchPanel):
 
     @classmethod
     def poll(cls, _context: bpy.types.Context) -> bool:
-        return found.query is not None
+        return search_results.query is not None
 
     def draw(self, context: bpy.types.Context) -> None:
         layout, settings = self.layout, context.scene.video_puppetry_search
-        if not (found.hits and found.query):
+        if not (search_results.hits and search_results.query):
             paragraph(
                 layout, context, "No clip fits. Try fewer words or key poses, or a larger library.", "INFO"
             )
@@ -78,12 +78,12 @@ class VIDEO_PUPPETRY_PT_results(_SearchPanel):
         row = layout.row(align=True)
         row.operator("video_puppetry.turn_page", text="", icon="TRIA_LEFT").step = -1
         row.operator("video_puppetry.turn_page", text="", icon="TRIA_RIGHT").step = 1
-        row.label(text=f"  Page {found.page + 1} of {found.pages}")
+        row.label(text=f"  Page {search_results.page + 1} of {search_results.pages}")
         row.operator("video_puppetry.close_results", text="", icon="X")
         form(layout).prop(settings, "character", placeholder="A new mannequin")
-        if len(found.query.poses):
-            _draw_pictures(layout, found.query.poses, "Yours")
-        for (number, hit), reasons in zip(found.shown, found.reasons, strict=True):
+        if len(search_results.query.poses):
+            _draw_pictures(layout, search_results.query.poses, "Yours")
+        for (number, hit), reasons in zip(search_results.shown, search_results.reasons, strict=True):
             column = layout.box().column(align=True)
             paragraph(column, context, f"{number}. {hit.clip.description}")
             start, end = (hit.second_of(hit.span[at]) for at in (0, -1))
@@ -129,7 +129,7 @@ class VIDEO_PUPPETRY_PT_library(_SearchPanel):
         layout, settings = self.layout, context.scene.video_puppetry_search
         column = layout.column(align=True)
         column.prop(settings, "use_starter")
-        if found.has_cmu:
+        if search_results.has_cmu:
             column.prop(settings, "use_cmu")
         for index, folder in enumerate(settings.folders):
             row = column.row()
@@ -139,12 +139,12 @@ class VIDEO_PUPPETRY_PT_library(_SearchPanel):
         row = layout.row(align=True)
         row.operator("video_puppetry.get_cmu", icon="URL")
         row.operator("video_puppetry.unpack_cmu", text="", icon="FILE_ARCHIVE")
-        if found.has_cmu:
+        if search_results.has_cmu:
             paragraph(layout, context, "CMU's clips are from mocap.cs.cmu.edu, funded by NSF EIA-0196217.")
-        if found.skipped:
+        if search_results.skipped:
             box = layout.box()
-            box.label(text=f"Skipped: {len(found.skipped)}", icon="ERROR")
-            for problem in found.skipped[:MOST_SKIPPED_SHOWN]:
+            box.label(text=f"Skipped: {len(search_results.skipped)}", icon="ERROR")
+            for problem in search_results.skipped[:MOST_SKIPPED_SHOWN]:
                 paragraph(box, context, problem)
 
 

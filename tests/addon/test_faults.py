@@ -28,7 +28,7 @@ from puppetry.operators.search.results import keep_results_live
 from puppetry.video_puppetry.blender import journals
 from puppetry.video_puppetry.blender.rigs.armatures import add_armature
 from puppetry.video_puppetry.blender.rigs.mannequin import add_mannequin
-from puppetry.video_puppetry.live.ui_state import Request, now
+from puppetry.video_puppetry.live.ui_state import Request, ui_state
 
 ops = bpy.ops.video_puppetry
 
@@ -88,12 +88,12 @@ def doll(film, props):
 
 
 def is_recording(activity):
-    words = activity.snapshot.title.split()
+    words = activity.view.title.split()
     return words[0] == "Recording" and float(words[1]) > 0.4
 
 
 def has_picture(activity):
-    return activity.snapshot.picture is not None
+    return activity.view.picture is not None
 
 
 # What sets the scene, the mode itself, and when it is under way.
@@ -166,7 +166,7 @@ def test_nothing_is_left_running_and_no_take_is_lost(scene, props, mode, fault, 
         list(itertools.islice(ticks, 4))
     for _ in ticks:
         activity.request(Request.STOP)
-    assert (Activity.running, now.activity, workers(), list(tmp_path.iterdir())) == (None, None, [], [])
+    assert (Activity.running, ui_state.activity, workers(), list(tmp_path.iterdir())) == (None, None, [], [])
     for port in ports if set_up in (pads, moving_pads, two_wrists) else ():
         with socket.socket(socket.AF_INET, socket.SOCK_DGRAM) as free:
             free.bind(("127.0.0.1", port))
@@ -205,7 +205,7 @@ def retargeting(scene, monkeypatch):
     bpy.ops.ed.undo_push()
     activity = Activity()
     ticks = activity.run_here(activity.change("Retargeting", retarget._retargeted(scene, moving)))
-    next(_ for _ in ticks if activity.snapshot.progress > 0.3)
+    next(_ for _ in ticks if activity.view.progress > 0.3)
     return ticks
 
 

@@ -22,11 +22,11 @@ from puppetry.video_puppetry.takes.journal import JournalWriter, read_journal
 from puppetry.video_puppetry.takes.plan import Plan
 from puppetry.video_puppetry.takes.take import Take
 from puppetry.video_puppetry.takes.tracks_csv import write_tracks
-from puppetry.vision.records import Pose, Sample, State
+from puppetry.vision.records import PaperPose, TrackedFrame, TrackState
 
 resource = pytest.importorskip("resource", reason="the limit is POSIX's")
 ops = bpy.ops.video_puppetry
-SAMPLES = [Sample(at / 30, {"bee": Pose(State.TRACKED, 1j, at + 0j)}) for at in range(3000)]
+SAMPLES = [TrackedFrame(at / 30, {"bee": PaperPose(TrackState.TRACKED, 1j, at + 0j)}) for at in range(3000)]
 
 
 @contextmanager

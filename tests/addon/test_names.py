@@ -19,7 +19,7 @@ from puppetry.video_puppetry.blender.rigs.mannequin import add_mannequin
 from puppetry.video_puppetry.mocap.bvh import bvh_text
 from puppetry.video_puppetry.takes.plan import Plan
 from puppetry.video_puppetry.takes.take import Take
-from puppetry.vision.records import Sample
+from puppetry.vision.records import TrackedFrame
 
 ops = bpy.ops.video_puppetry
 ODD = "a\"].scale[0]{b}\\/../é'."
@@ -68,7 +68,7 @@ def test_an_odd_bone_property_shape_key_and_pose_are_performed(scene, name):
     ops.add_shape_faces()
     bone.location.x, bone[name], own = 0, 0.0, rig.video_puppetry_character
     weights = {"body": 1, "face": 1, own.bin.poses[0].weight: 1, own.faces[0].weight: 0.5}
-    take = Take.of((0, 0), [Sample(time, {}, {own.id: weights}) for time in (0, 0.5, 1)])
+    take = Take.of((0, 0), [TrackedFrame(time, {}, {own.id: weights}) for time in (0, 0.5, 1)])
     takes.add_take(scene, new_id(), take, {own.id: name}, Plan())
     ops.bake()
     scene.frame_set(12)

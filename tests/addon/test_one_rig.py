@@ -16,7 +16,7 @@ from puppetry.video_puppetry.blender.rigs.mannequin import add_mannequin
 from puppetry.video_puppetry.mocap.bvh import bvh_text
 from puppetry.video_puppetry.takes.plan import Plan
 from puppetry.video_puppetry.takes.take import Take
-from puppetry.vision.records import Sample
+from puppetry.vision.records import TrackedFrame
 
 ops = bpy.ops.video_puppetry
 KEYS = (7, 37, 55)  # frames that have keys. The reaction is on the second
@@ -52,7 +52,7 @@ def react(rig, lets_go=0.8):
     """For the second second of the film."""
     key = rig.video_puppetry_character.id
     samples = [
-        Sample(at, {}, {key: {"body": 1, "body: start": float(0.2 < at < lets_go)}})
+        TrackedFrame(at, {}, {key: {"body": 1, "body: start": float(0.2 < at < lets_go)}})
         for at in np.arange(31) / 30
     ]
     takes.add_take(bpy.context.scene, new_id(), Take.of((0, 0), samples), {key: rig.name}, Plan(start=1))

@@ -14,15 +14,15 @@ from support.takes import place
 from puppetry.common.errors import PuppetryError
 from puppetry.video_puppetry.blender import journals
 from puppetry.video_puppetry.blender.core.versions import FORMAT, OBJECT_GROUPS, SCENE_GROUPS
-from puppetry.video_puppetry.blender.search.results import found
+from puppetry.video_puppetry.blender.search.results import search_results
 from puppetry.video_puppetry.link.packets import RefusedError, decode, key_of, weights_of
 from puppetry.video_puppetry.search.index import read_index
 from puppetry.video_puppetry.search.matching import search
 from puppetry.video_puppetry.search.query import Query
 from puppetry.video_puppetry.takes.journal import read_journal
-from puppetry.vision.doll.anatomy import Build
-from puppetry.vision.doll.stereo import Rig
-from puppetry.vision.kept_footage import read_reel
+from puppetry.vision.doll.anatomy import DollMeasurements
+from puppetry.vision.doll.stereo import StereoCalibration
+from puppetry.vision.kept_footage import read_kept_footage
 
 ops = bpy.ops.video_puppetry
 STORED = Path(__file__).parents[1] / "stored"
@@ -64,16 +64,22 @@ def test_a_character_a_style_a_texture_and_a_search_are_made_again_as_they_were(
             0.6 * (not mute), abs=0.01
         )
     ops.search()
-    assert (len(found.query.poses), found.query.parts["trunk"], bool(found.hits)) == (1, 0, True)
+    assert (
+        len(search_results.query.poses),
+        search_results.query.parts["trunk"],
+        bool(search_results.hits),
+    ) == (1, 0, True)
     real = work.video_puppetry_search.real
-    assert (Rig.of(real.rig).size, len(json.loads(real.paints))) == ((640, 480), 7)
-    assert len(json.loads(real.build)) == len(Build._fields)
+    assert (StereoCalibration.of(real.rig).size, len(json.loads(real.paints))) == ((640, 480), 7)
+    assert len(json.loads(real.build)) == len(DollMeasurements._fields)
     assert (work.video_puppetry_pads.decay, work.video_puppetry_link.port) == (2, 7500)
 
 
 def test_files_and_a_packet_are_read(stored):
-    assert Rig.read(stored / "calibration.json").baseline_mm == approx(190, abs=2)
-    assert [(time, picture.mean()) for time, picture in read_reel(stored / "footage.reel")] == [(0.25, 200)]
+    assert StereoCalibration.read(stored / "calibration.json").baseline_mm == approx(190, abs=2)
+    assert [(time, picture.mean()) for time, picture in read_kept_footage(stored / "footage.reel")] == [
+        (0.25, 200)
+    ]
     index = read_index(stored / "index.npz", stored)
     (hit,) = search([index], Query(index.directions[10:11]), 1)
     assert (hit.clip.path, hit.poses) == ("kick.bvh", (10,))
@@ -87,8 +93,8 @@ def test_files_and_a_packet_are_read(stored):
     ("name", "old", "new", "read"),
     [
         ("take.journal", b'"format":1', b'"format":99', read_journal),
-        ("calibration.json", b'"format": 1', b'"format": 99', Rig.read),
-        ("footage.reel", b"VPREEL01", b"VPREEL99", lambda path: list(read_reel(path))),
+        ("calibration.json", b'"format": 1', b'"format": 99', StereoCalibration.read),
+        ("footage.reel", b"VPREEL01", b"VPREEL99", lambda path: list(read_kept_footage(path))),
         ("packet.bin", b"VP\1", b"VP\x63", lambda path: decode(path.read_bytes(), b"")),
     ],
 )

@@ -13,14 +13,15 @@ from puppetry.video_puppetry.takes.journal import JournalWriter, read_journal
 from puppetry.video_puppetry.takes.plan import Plan
 from puppetry.video_puppetry.takes.take import Take
 from puppetry.video_puppetry.takes.tracks_csv import write_tracks
-from puppetry.vision.records import Pose, Sample, State
+from puppetry.vision.records import PaperPose, TrackedFrame, TrackState
 
 MOUNT = Mount(0j, 0.01)
 
 
 def at(time, x, turn=0.0):
-    return Sample(
-        time, {} if x is None else {"a": Pose(State.TRACKED, np.exp(1j * turn), complex(x, 199.5), 2)}
+    return TrackedFrame(
+        time,
+        {} if x is None else {"a": PaperPose(TrackState.TRACKED, np.exp(1j * turn), complex(x, 199.5), 2)},
     )
 
 
@@ -63,7 +64,7 @@ def test_keys_follow_capture_time_when_frames_come_unevenly():
     take = take_of(*(at(t, 399.5 + 100 * t) for t in (0, 0.03, 0.5, 0.52, 1.0)))
     motion = resample(take, "a", MOUNT, np.arange(5) / 4)
     assert motion.place == pytest.approx(np.arange(5) / 4)
-    assert (motion.state == State.TRACKED).all()
+    assert (motion.state == TrackState.TRACKED).all()
 
 
 def test_two_full_turns_do_not_snap_back():
@@ -76,7 +77,7 @@ def test_two_full_turns_do_not_snap_back():
 def test_no_motion_is_made_up_between_an_exit_and_an_entrance():
     take = take_of(at(0, 0), at(1, None), at(2, None), at(3, 799))
     motion = resample(take, "a", MOUNT, np.array([0.3, 1.5, 2.7]))
-    assert (motion.state != State.ABSENT).tolist() == [True, False, True]
+    assert (motion.state != TrackState.ABSENT).tolist() == [True, False, True]
     assert motion.place == pytest.approx([-3.995, -3.995, 3.995])
 
 
@@ -96,7 +97,7 @@ def test_a_mailbox_gives_the_latest_message_once(tmp_path):
 
 def test_names_stay_text_in_the_csv_and_matrices_are_in_the_footage_s_pixels(tmp_path):
     names = ['=cmd("x")', 'a,"b"']
-    sample = Sample(0, dict.fromkeys(names, Pose(State.HELD, 1j, 10 + 0j)))
+    sample = TrackedFrame(0, dict.fromkeys(names, PaperPose(TrackState.HELD, 1j, 10 + 0j)))
     write_tracks(tmp_path / "t.csv", [(7, sample)], dict.fromkeys(names, (1.0, 0j)), reduction=2)
     rows = list(csv.DictReader((tmp_path / "t.csv").read_text().splitlines()))
     assert [row["puppet"] for row in rows] == ["'" + names[0], names[1]]

@@ -12,12 +12,12 @@ from support.network import free_port
 
 from puppetry.common.errors import PuppetryError
 from puppetry.video_puppetry.link import packets, sockets
-from puppetry.video_puppetry.link.exchange import Exchange, Shared
+from puppetry.video_puppetry.link.exchange import Exchange, SharedCharacter
 from puppetry.video_puppetry.link.inbox import Inbox
-from puppetry.video_puppetry.link.options import Options
+from puppetry.video_puppetry.link.options import LinkOptions
 from puppetry.video_puppetry.link.osc import OscInput
-from puppetry.video_puppetry.link.packets import Packet, RefusedError, decode, encode, part_of
-from puppetry.vision.records import Pose, Sample, State
+from puppetry.video_puppetry.link.packets import Packet, RefusedError, decode, encode, pack_weights
+from puppetry.vision.records import PaperPose, TrackedFrame, TrackState
 
 KEY, POSES = packets.key_of("paper moon"), ["body: a", "body: b", "face: c"]
 WEIGHTS = {"body": 1, "body: b": 0.6, "head": 1, "head: Yaw": -1.2, "head: Pitch": 0.3, "head: Roll": 0}
@@ -25,8 +25,8 @@ DATE = 1_800_000_000
 
 
 def packet(seconds=0, sender=None, key=KEY):
-    paper = {9: Pose(State.TRACKED, 0.001j, 0.25 - 0.125j, 3)}
-    return encode(Packet(sender or 7, DATE + seconds, {5: part_of(WEIGHTS, POSES)}, paper), key)
+    paper = {9: PaperPose(TrackState.TRACKED, 0.001j, 0.25 - 0.125j, 3)}
+    return encode(Packet(sender or 7, DATE + seconds, {5: pack_weights(WEIGHTS, POSES)}, paper), key)
 
 
 def test_bad_packets_are_counted_and_dropped_and_cannot_be_replayed_later():
@@ -61,9 +61,9 @@ def test_no_change_to_a_packet_gets_past_its_signature_or_breaks_the_reader():
 @pytest.mark.parametrize(
     ("options", "cause"),
     [
-        (Options(listens=True, is_open=True, passphrase="paper moon"), "Allow Online Access"),
-        (Options(listens=True, is_open=True, is_online=True), "passphrase"),
-        (Options(peers="localhost:http"), "not an address"),
+        (LinkOptions(listens=True, is_open=True, passphrase="paper moon"), "Allow Online Access"),
+        (LinkOptions(listens=True, is_open=True, is_online=True), "passphrase"),
+        (LinkOptions(peers="localhost:http"), "not an address"),
     ],
 )
 def test_what_is_not_allowed_opens_no_socket(monkeypatch, options, cause):
@@ -75,7 +75,7 @@ def test_what_is_not_allowed_opens_no_socket(monkeypatch, options, cause):
 def test_a_peer_that_is_not_on_loopback_needs_leave_before_it_is_looked_up(monkeypatch):
     monkeypatch.delattr(sockets, "resolved")
     with pytest.raises(PuppetryError, match="Allow Online Access"):
-        Exchange(Options(peers="localhost, studio.invalid", passphrase="paper moon"), {}, ())
+        Exchange(LinkOptions(peers="localhost, studio.invalid", passphrase="paper moon"), {}, ())
 
 
 def run(seconds, receiver, *senders):
@@ -89,18 +89,20 @@ def run(seconds, receiver, *senders):
 
 
 def test_senders_share_a_scene_and_one_that_vanishes_eases_to_idle():
-    port, cast = free_port(), {"k": Shared("Kim", POSES), "l": Shared("Lee", POSES)}
-    sending, paper = Options(peers=f"localhost:{port}"), Pose(State.TRACKED, 0.5j, 100 + 50j, 1)
+    port, cast = free_port(), {"k": SharedCharacter("Kim", POSES), "l": SharedCharacter("Lee", POSES)}
+    sending, paper = LinkOptions(peers=f"localhost:{port}"), PaperPose(TrackState.TRACKED, 0.5j, 100 + 50j, 1)
     with (
-        Exchange(Options(listens=True, port=port), cast, ["bee"]) as receiver,
+        Exchange(LinkOptions(listens=True, port=port), cast, ["bee"]) as receiver,
         Exchange(sending, cast, ()) as one,
-        Exchange(sending, cast | {"l": Shared("Lee", POSES[1:]), "m": Shared("Max", POSES)}, ()) as two,
+        Exchange(
+            sending, cast | {"l": SharedCharacter("Lee", POSES[1:]), "m": SharedCharacter("Max", POSES)}, ()
+        ) as two,
     ):
         with pytest.raises(PuppetryError, match=f"Cannot listen on port {port}"):
-            Exchange(Options(listens=True, port=port), cast, ())
+            Exchange(LinkOptions(listens=True, port=port), cast, ())
         body, face = {"body": 1, "body: a": 1}, {"face": 1, "face: c": 1}
-        second = two, Sample(0, {}, {"k": face, "l": body, "m": body})
-        both = run(0.7, receiver, (one, Sample(0, {"bee": paper}, {"k": body})), second)
+        second = two, TrackedFrame(0, {}, {"k": face, "l": body, "m": body})
+        both = run(0.7, receiver, (one, TrackedFrame(0, {"bee": paper}, {"k": body})), second)
         assert both.weights == {"k": approx(body | face)}
         assert (both.poses["bee"].gain, both.poses["bee"].shift) == approx((1j, 200 + 100j), abs=1e-3)
         assert ['other poses for "Lee"' in receiver.lines[1], "not in this scene" in receiver.lines[2]] == [
@@ -112,7 +114,7 @@ def test_senders_share_a_scene_and_one_that_vanishes_eases_to_idle():
             0,
             True,
         )
-        assert run(0.01, receiver, second) == Sample(0, {}, {"k": approx({"body": 1} | face)})
+        assert run(0.01, receiver, second) == TrackedFrame(0, {}, {"k": approx({"body": 1} | face)})
 
 
 def test_a_flood_is_read_only_for_as_long_as_a_tick_allows(monkeypatch):

@@ -7,13 +7,13 @@ from support.skeletons import clip_of, kick, squat
 
 from puppetry.common.progress import finish
 from puppetry.video_puppetry.blender.core.actions import fcurves_of
-from puppetry.video_puppetry.blender.mocap.retargeting import give_motion
+from puppetry.video_puppetry.blender.mocap.retargeting import apply_clip
 from puppetry.video_puppetry.blender.rigs import skeletons
 from puppetry.video_puppetry.blender.rigs.armatures import add_armature
 from puppetry.video_puppetry.blender.rigs.sampling import rotations_of, sample
 from puppetry.video_puppetry.curves import quaternions
 from puppetry.video_puppetry.mocap.files import humanoid_of
-from puppetry.video_puppetry.mocap.retarget import Options
+from puppetry.video_puppetry.mocap.retarget import RetargetOptions
 
 ops = bpy.ops.video_puppetry
 
@@ -162,7 +162,7 @@ def test_a_cancelled_retarget_changes_nothing(scene):
     character.pose.bones["mixamorig:LeftLeg"].rotation_quaternion = 0.8, 0.6, 0, 0
     character.pose.bones["mixamorig:Head"].keyframe_insert("location")
     action, before = character.animation_data.action, limbs(character, [25])
-    work = give_motion(scene, character, clip, humanoid_of(clip), Options(), "kick", 1)
+    work = apply_clip(scene, character, clip, humanoid_of(clip), RetargetOptions(), "kick", 1)
     assert next(done for done in work if done > 0.8) < 1
     work.close()
     assert (list(bpy.data.actions), character.animation_data.action) == ([action], action)

@@ -3,9 +3,9 @@ import pytest
 from pytest import approx
 
 from puppetry.common.errors import PuppetryError
-from puppetry.video_puppetry.pads.pad_map import Bin, Column, Desk, Face, Pad, place_of, words_of
-from puppetry.video_puppetry.pads.response import Feel
-from puppetry.video_puppetry.pads.weight_control import Input, Puppeteer
+from puppetry.video_puppetry.pads.pad_map import Bin, Column, Face, Pad, PadMap, place_of, words_of
+from puppetry.video_puppetry.pads.response import Response
+from puppetry.video_puppetry.pads.weight_control import PerformerInput, WeightController
 from puppetry.video_puppetry.pads.weights import Spot, between_nearest
 
 LEFT, RIGHT, UP = (Spot(f"body: {word}", place_of(word)) for word in ("left", "right", "up"))
@@ -46,13 +46,14 @@ def desk_of(random=None):
             for at in range(7)
         ]
 
-    return Desk([Column(name, name, [Bin("", spots(row)) for row in range(2)], FACES) for name in "abc"])
+    return PadMap([Column(name, name, [Bin("", spots(row)) for row in range(2)], FACES) for name in "abc"])
 
 
-def played(desk, way, seconds, rate, playing=None, **feel):
-    puppeteer = Puppeteer(desk, Feel(**feel))
+def played(pad_map, way, seconds, rate, playing=None, **response):
+    weight_controller = WeightController(pad_map, Response(**response))
     return [
-        puppeteer.step(at / rate, way(at / rate), playing or {}) for at in range(round(seconds * rate) + 1)
+        weight_controller.step(at / rate, way(at / rate), playing or {})
+        for at in range(round(seconds * rate) + 1)
     ]
 
 
@@ -62,9 +63,11 @@ def table(steps, character):
 
 
 def test_the_pad_where_the_point_is_lifted_stays_chosen_until_it_is_set_down():
-    desk = desk_of()
-    start, far = desk.point(Pad(0, 1), (0, 0, 1)), desk.point(Pad(0, 1), (4, 0, 0))
-    steps = played(desk, lambda t: Input(start if t < 1 else far if t < 2 else (*far[:2], 0)), 3, 60)
+    pad_map = desk_of()
+    start, far = pad_map.point(Pad(0, 1), (0, 0, 1)), pad_map.point(Pad(0, 1), (4, 0, 0))
+    steps = played(
+        pad_map, lambda t: PerformerInput(start if t < 1 else far if t < 2 else (*far[:2], 0)), 3, 60
+    )
     assert steps[55] == {"a": approx({"body": 1, UP.name: 1})}
     assert steps[115] == {"a": approx({"body": 1, RIGHT.name: 1})}
     assert steps[127]["a"][RIGHT.name] == approx(1 - 4 * 7.5 / 60, abs=0.04)  # it decays at the set rate
@@ -76,7 +79,7 @@ def test_whatever_the_hand_does_weights_are_shares_and_never_jump(seed):
     random = np.random.default_rng(seed)
     points = random.uniform(-0.2, 1.2, (40, 3))
     steps = played(
-        desk_of(random), lambda t: Input(None if t % 1 > 0.9 else tuple(points[int(7 * t)])), 5, 240
+        desk_of(random), lambda t: PerformerInput(None if t % 1 > 0.9 else tuple(points[int(7 * t)])), 5, 240
     )
     for character in "abc":
         weights = table(steps, character)[1]
@@ -89,12 +92,14 @@ def test_whatever_the_hand_does_weights_are_shares_and_never_jump(seed):
 @pytest.mark.parametrize("seed", range(8))
 def test_one_path_gives_the_same_weights_at_30_and_at_120_a_second(seed):
     random = np.random.default_rng(seed)
-    desk, hertz, phases = desk_of(random), random.uniform(0.2, 0.7, 3), random.uniform(0, 6, 3)
+    pad_map, hertz, phases = desk_of(random), random.uniform(0.2, 0.7, 3), random.uniform(0, 6, 3)
 
     def way(t):
-        return Input(tuple(0.5 + np.array([0.45, 0.45, 0.55]) * np.sin(2 * np.pi * hertz * t + phases)))
+        return PerformerInput(
+            tuple(0.5 + np.array([0.45, 0.45, 0.55]) * np.sin(2 * np.pi * hertz * t + phases))
+        )
 
-    slow, quick = played(desk, way, 8, 30), played(desk, way, 8, 120)[::4]
+    slow, quick = played(pad_map, way, 8, 30), played(pad_map, way, 8, 120)[::4]
     assert any(slow)
     for character in "abc":
         both = table(slow + quick, character)[1]
@@ -102,16 +107,16 @@ def test_one_path_gives_the_same_weights_at_30_and_at_120_a_second(seed):
 
 
 def test_faces_mix_and_rise_faster_than_they_fall_and_the_mouth_is_quickest():
-    steps = played(desk_of(), lambda t: Input(keys={"2", "A", "S", "D"} if t <= 0.5 else ()), 1, 60)
+    steps = played(desk_of(), lambda t: PerformerInput(keys={"2", "A", "S", "D"} if t <= 0.5 else ()), 1, 60)
     assert steps[3]["b"] == approx({"face": 1, "face: smile": 0.3, "face: frown": 0.3, "face: open": 0.6})
     assert steps[36]["b"] == approx({"face": 1, "face: smile": 0.75, "face: frown": 0.75, "face: open": 0.25})
     assert steps[-1] == {"b": {"face": 1}}
 
 
 def test_a_pass_starts_from_the_earlier_take_and_leaves_other_passes_alone():
-    desk, earlier = desk_of(), {"a": {LEFT.name: 1, "face: smile": 1}}
-    given = Input(desk.point(Pad(0, 0), RIGHT.place), keys={"A"}, head=(1, 0, 0))
-    steps = played(desk, lambda _: given, 0.1, 60, earlier, passes={"body"})
+    pad_map, earlier = desk_of(), {"a": {LEFT.name: 1, "face: smile": 1}}
+    given = PerformerInput(pad_map.point(Pad(0, 0), RIGHT.place), keys={"A"}, head=(1, 0, 0))
+    steps = played(pad_map, lambda _: given, 0.1, 60, earlier, passes={"body"})
     assert steps[-1] == {"a": approx({"body": 1, LEFT.name: 0.6, RIGHT.name: 0.4})}
 
 
@@ -121,7 +126,7 @@ def test_two_wrists_find_the_calibrated_poses():
         Spot(UP.name, (0, 0, 1, 1, 0, 1)),
         Spot(LEFT.name, (-2, 0, 0, 0, 0, 0)),
     ]
-    desk = Desk([Column("a", "a", [], (), wrists)])
-    assert played(desk, lambda _: Input(wrists=(0, 0, 0.8, 1, 0, 0.7)), 1, 30)[-1]["a"][UP.name] == approx(
-        0.75
-    )
+    pad_map = PadMap([Column("a", "a", [], (), wrists)])
+    assert played(pad_map, lambda _: PerformerInput(wrists=(0, 0, 0.8, 1, 0, 0.7)), 1, 30)[-1]["a"][
+        UP.name
+    ] == approx(0.75)

@@ -24,17 +24,17 @@ from puppetry.video_puppetry.blender import journals
 from puppetry.video_puppetry.blender.core.actions import fcurves_of
 from puppetry.video_puppetry.blender.core.ids import new_id
 from puppetry.video_puppetry.blender.film import takes
-from puppetry.video_puppetry.blender.pads.characters import desk_of, poses_of
+from puppetry.video_puppetry.blender.pads.characters import pad_map_of, poses_of
 from puppetry.video_puppetry.blender.pads.pose_assets import pose_assets
 from puppetry.video_puppetry.blender.rigs.mannequin import add_mannequin
-from puppetry.video_puppetry.link.exchange import Exchange, Shared
-from puppetry.video_puppetry.link.options import Options
+from puppetry.video_puppetry.link.exchange import Exchange, SharedCharacter
+from puppetry.video_puppetry.link.options import LinkOptions
 from puppetry.video_puppetry.live.messages import Phase
 from puppetry.video_puppetry.live.ui_state import Request
 from puppetry.video_puppetry.pads.pad_map import Pad, place_of
 from puppetry.video_puppetry.takes.plan import Plan
 from puppetry.video_puppetry.takes.take import Take
-from puppetry.vision.records import Sample
+from puppetry.vision.records import TrackedFrame
 from puppetry.vision.sample.tabletop import Tabletop
 
 ops = bpy.ops.video_puppetry
@@ -64,7 +64,7 @@ def kim(scene):
 
 def take(rig, way, seconds=2, **plan):
     key = rig.video_puppetry_character.id
-    samples = [Sample(time, {}, {key: way(time)}) for time in np.arange(30 * seconds + 1) / 30]
+    samples = [TrackedFrame(time, {}, {key: way(time)}) for time in np.arange(30 * seconds + 1) / 30]
     takes.add_take(bpy.context.scene, new_id(), Take.of((0, 0), samples), {key: rig.name}, Plan(**plan))
     ops.bake()
 
@@ -153,7 +153,7 @@ def performed(each_tick, seconds, record=True):
     """`each_tick` gets the seconds since the source was ready."""
     activity, began = Activity(), None
     for _ in activity.run_here(perform_pads(activity, record)):
-        if activity.snapshot.title.startswith((Phase.RECORDING, Phase.REHEARSING)):
+        if activity.view.title.startswith((Phase.RECORDING, Phase.REHEARSING)):
             began = began or time.monotonic()
             each_tick(time.monotonic() - began)
             if time.monotonic() - began > seconds:
@@ -170,7 +170,7 @@ def test_a_keyed_empty_is_recorded_from_a_script_and_the_take_can_be_recovered(s
         ops.perform_pads(record=True)
     settings.hand = hand
     for frame, words in ((1, "left"), (20, "left"), (24, "up")):
-        x, y, z = desk_of(scene).point(Pad(0, 0), place_of(words))
+        x, y, z = pad_map_of(scene).point(Pad(0, 0), place_of(words))
         hand.location = 2 * x - 1, 2 * y - 1, z
         hand.keyframe_insert("location", frame=frame)
     ops.perform_pads(record=True)
@@ -277,8 +277,8 @@ def test_weights_from_another_process_are_recorded_through_a_bad_network(scene, 
 def test_another_table_s_paper_puppet_plays_and_is_recorded_here(scene):
     bee, link, seen = add("bee"), scene.video_puppetry_link, []
     link.listens, link.port, scene.video_puppetry.countdown = True, network.free_port(), 0
-    sample = Sample(0, {bee.video_puppetry.id: pose_of("bee", 2 + 1j)})
-    with Exchange(Options(peers=f"localhost:{link.port}"), {}, ()) as table:
+    sample = TrackedFrame(0, {bee.video_puppetry.id: pose_of("bee", 2 + 1j)})
+    with Exchange(LinkOptions(peers=f"localhost:{link.port}"), {}, ()) as table:
         performed(lambda _: table.send(sample, (1280, 720)) or seen.append(bee.location.x), 1)
     assert (seen[-1], place("bee", 0.7)) == approx((2, 2 + 1j), abs=0.01)
 
@@ -288,10 +288,10 @@ def test_a_table_sends_its_tracked_puppets_and_records_a_guest_s_character(scene
     film, link, port, places = scene.video_puppetry, scene.video_puppetry_link, network.free_port(), []
     film.source, film.video, snail = "VIDEO", str(shoot.video), bpy.data.objects["snail"].video_puppetry.id
     link.sends, link.peers, link.listens, link.port = True, f"localhost:{port}", True, network.free_port()
-    shared = {"k": Shared("Kim", sorted(pose.weight for pose in poses_of(kim)))}
-    with Exchange(Options(True, port, peers=f"localhost:{link.port}"), shared, [snail]) as guest:
+    shared = {"k": SharedCharacter("Kim", sorted(pose.weight for pose in poses_of(kim)))}
+    with Exchange(LinkOptions(True, port, peers=f"localhost:{link.port}"), shared, [snail]) as guest:
         for _ in (activity := Activity()).run_here(perform(activity, record=True)):
-            guest.send(Sample(0, {}, {"k": {"body": 1, "body: up": 1}}), SIZE)
+            guest.send(TrackedFrame(0, {}, {"k": {"body": 1, "body: up": 1}}), SIZE)
             places += [pose.shift.real for pose in guest.receive(SIZE).poses.values()]
     assert (np.ptp(places) > 200, len(film.takes), showing(kim, 40)) == (True, 2, "up")
 

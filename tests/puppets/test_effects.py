@@ -27,10 +27,10 @@ from support.takes import (
 )
 
 from puppetry.video_puppetry.blender import journals
-from puppetry.video_puppetry.blender.core.live_override import restore_puppets
-from puppetry.video_puppetry.blender.film.live_preview import LiveStage, show_film
+from puppetry.video_puppetry.blender.core.live_override import restore_all
+from puppetry.video_puppetry.blender.film.live_preview import PuppetPreview, show_film
 from puppetry.video_puppetry.blender.puppets import cast, joints
-from puppetry.video_puppetry.blender.puppets.effect_objects import extras_of
+from puppetry.video_puppetry.blender.puppets.effect_objects import effect_objects_of
 from puppetry.video_puppetry.film.effect import EFFECTS
 from puppetry.video_puppetry.takes.plan import Plan
 
@@ -62,7 +62,7 @@ def test_a_state_is_swapped_in_the_character_s_place(scene, lasts, wanted):
     )
     add_effect("StateSwap", character="snail", drawing="bee", lasts=lasts)
     assert [visible(t) for t in (0.5, 1.25, 2, 3.5)] == [{name} for name in wanted.split()]
-    assert place(*extras_of(scene).values(), 1.25) == approx(1.25 + 1j, abs=1e-3)
+    assert place(*effect_objects_of(scene).values(), 1.25) == approx(1.25 + 1j, abs=1e-3)
 
 
 def test_two_hands_frame_the_shot_which_stays_and_keeps_to_the_stage(scene):
@@ -134,7 +134,7 @@ def test_a_puppet_faces_its_way_of_travel_and_ignores_a_wobble(scene):
 
 def falling(scene, seconds):
     at(seconds)
-    return {key: point(obj) for key, obj in extras_of(scene).items() if not obj.hide_render}
+    return {key: point(obj) for key, obj in effect_objects_of(scene).items() if not obj.hide_render}
 
 
 def test_rain_falls_from_under_its_cloud_and_only_while_it_is_there(scene):
@@ -295,7 +295,7 @@ def test_what_is_seen_live_is_what_is_baked(scene):
     baked = [at(frame / 30) or seen() for frame in range(60)]
     scene.video_puppetry.takes[0].start = 100
     ids = {name: bpy.data.objects[name].video_puppetry.id for name in ways}
-    stage = LiveStage(
+    stage = PuppetPreview(
         scene, Plan(channels={one: ["LOCATION", "ROTATION", "SCALE", "DEPTH"] for one in ids.values()})
     )
     stage.cue(0, is_silent=False)
@@ -304,7 +304,7 @@ def test_what_is_seen_live_is_what_is_baked(scene):
         show_film(scene, stage.play(time, time, poses, FRAME, {}))
         scene.frame_set(frame + 1)
         assert seen() == approx(baked[frame], abs=0.01), frame
-    restore_puppets()
+    restore_all()
     at(0)
     assert scene.camera.data.ortho_scale == approx(8)
 

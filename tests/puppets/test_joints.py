@@ -6,10 +6,10 @@ from support.blender import add_cast
 from support.footage import Shoot, built, portrait, prop
 from support.takes import add, add_bird, add_effect, at, outline, place, point, record, turn, visible
 
-from puppetry.video_puppetry.blender.core.live_override import restore_puppets
+from puppetry.video_puppetry.blender.core.live_override import restore_all
 from puppetry.video_puppetry.blender.puppets import cast, joints
-from puppetry.video_puppetry.blender.puppets.joint_editor import Action, Pointer, Workbench
-from puppetry.vision.records import State
+from puppetry.video_puppetry.blender.puppets.joint_editor import JointEditor, Pointer, PointerAction
+from puppetry.vision.records import TrackState
 from puppetry.vision.tracking.geometry import transform
 
 ops = bpy.ops.video_puppetry
@@ -20,7 +20,7 @@ def test_a_limb_that_lies_apart_turns_on_its_pin_and_rests_when_it_is_missing(sc
     wing.video_puppetry.rest_angle, pin = 0.3, complex(*wing.location.xz)
 
     def wing_way(t):
-        return None if t < 1 else (3 + 2j, -1.0, 2.0, 0, State.TRACKED if t < 2 else State.HELD)
+        return None if t < 1 else (3 + 2j, -1.0, 2.0, 0, TrackState.TRACKED if t < 2 else TrackState.HELD)
 
     record({"Bird": lambda t: (t - 2 + 0j, 0.2, 0.8), "Wing": wing_way}, 3)
     assert [turn("Wing", seconds) for seconds in (0.5, 1.9, 2.2, 3)] == approx([0.5, -1, -1, 0.5], abs=0.01)
@@ -79,39 +79,43 @@ def test_a_limb_outlives_its_deleted_body(scene):
     assert place("Wing", 0.5) == approx(-1j, abs=1e-3)
 
 
-def drag(bench, start, end, **keys):
+def drag(editor, start, end, **keys):
     scene = bpy.context.scene
-    for action, where in ((Action.PRESS, start), (Action.MOVE, (start + end) / 2), (Action.RELEASE, end)):
-        bench.lay_out(scene)
-        bench.handle(scene, Pointer(action, where, 0.08, **keys))
+    for action, where in (
+        (PointerAction.PRESS, start),
+        (PointerAction.MOVE, (start + end) / 2),
+        (PointerAction.RELEASE, end),
+    ):
+        editor.lay_out(scene)
+        editor.handle(scene, Pointer(action, where, 0.08, **keys))
 
 
 def test_dragging_and_clicking_set_joint_rest_angle_order_and_root_and_can_be_undone(scene):
     snail, bee = add("snail", "bee")
     bee.location.x = 3
     record({"snail": lambda t: 1 + 1j, "bee": lambda t: -1j}, 1)
-    bench = Workbench(scene)
-    bench.lay_out(scene)
+    editor = JointEditor(scene)
+    editor.lay_out(scene)
     before = outline("bee")
-    drag(bench, 2.6 - 0.2j, 0.2 + 0j)
+    drag(editor, 2.6 - 0.2j, 0.2 + 0j)
     assert (bee.parent, point(bee)) == (snail, approx(0.2, abs=1e-5))
     assert outline("bee") == approx(before - 2.4 + 0.2j, abs=1e-5)
-    drag(bench, 0.7 + 0j, 0.2 + 0.5j)
+    drag(editor, 0.7 + 0j, 0.2 + 0.5j)
     assert bee.video_puppetry.rest_angle == approx(np.pi / 2, abs=1e-5)
-    drag(bench, 0.2 + 0.5j, 0.2 + 0.5j)
+    drag(editor, 0.2 + 0.5j, 0.2 + 0.5j)
     assert joints.back_to_front(snail) == [bee, snail]
     shapes = np.r_[outline("bee"), outline("snail")]
-    drag(bench, 0.2 + 1.3j, 0.2 + 1.3j, shift=True)
+    drag(editor, 0.2 + 1.3j, 0.2 + 1.3j, shift=True)
     assert (snail.parent, bee.parent, point(snail)) == (bee, None, approx(0.2, abs=1e-5))
     assert np.r_[outline("bee"), outline("snail")] == approx(shapes, abs=1e-5)
     assert joints.back_to_front(snail) == [bee, snail]
-    drag(bench, 0.2 + 0j, -3 - 2j)
+    drag(editor, 0.2 + 0j, -3 - 2j)
     assert snail.parent is None
     for _ in range(5):
-        bench.take_back(scene)
+        editor.take_back(scene)
     assert (bee.parent, snail.parent) == (None, None)
     assert outline("bee") == approx(before, abs=1e-4)
-    restore_puppets()
+    restore_all()
     ops.bake()
     at(0.5)
     assert point(bee) == approx(-1j, abs=1e-3)

@@ -12,10 +12,10 @@ from puppetry.operators.activity import Activity
 from puppetry.operators.puppets.perform import perform
 from puppetry.video_puppetry.blender import journals
 from puppetry.video_puppetry.blender.core.actions import fcurves_of
-from puppetry.video_puppetry.live.ui_state import Request, now
+from puppetry.video_puppetry.live.ui_state import Request, ui_state
 from puppetry.video_puppetry.takes.journal import read_journal
 from puppetry.vision.images import write_image
-from puppetry.vision.records import Source, SourceKind, State
+from puppetry.vision.records import Source, SourceKind, TrackState
 from puppetry.vision.sources import open_footage
 
 ops = bpy.ops.video_puppetry
@@ -94,13 +94,13 @@ def test_a_missing_camera_is_reported(settings):
     activity = Activity()
     with pytest.raises(Exception, match=r"No camera was found|is not connected"):
         list(activity.run_here(perform(activity, record=True)))
-    assert now.activity is None
+    assert ui_state.activity is None
 
 
 def test_a_stalled_blender_loses_no_samples(settings, shoot):
     activity = Activity()
     for _ in activity.run_here(perform(activity, record=True)):
-        if activity.snapshot.recording:
+        if activity.view.recording:
             time.sleep(2)
     assert len(read_journal(journals.journal_path(settings.takes[0].id)).take.times) > 60
     assert max(miss(shoot, "snail", frame, (frame - 1) / 24) for frame in range(1, 72, 5)) < 2
@@ -109,8 +109,8 @@ def test_a_stalled_blender_loses_no_samples(settings, shoot):
 def test_kept_footage_is_refined_into_a_new_take_and_goes_with_its_own(settings, shoot, tmp_path):
     settings.keep_footage = True
     ops.perform(record=True)
-    reel = journals.reel_path(settings.takes[0].id)
-    reel.write_bytes(reel.read_bytes()[:-100])
+    kept_footage = journals.footage_path(settings.takes[0].id)
+    kept_footage.write_bytes(kept_footage.read_bytes()[:-100])
     settings.video = "gone.avi"
     ops.refine_take()
     assert [(take.name, take.mute) for take in settings.takes] == [
@@ -121,9 +121,9 @@ def test_kept_footage_is_refined_into_a_new_take_and_goes_with_its_own(settings,
     assert not ops.refine_take.poll()
     settings.active_take = 0
     ops.remove(item="TAKE")
-    assert reel.exists()
+    assert kept_footage.exists()
     bpy.ops.wm.save_as_mainfile(filepath=str(tmp_path / "a.blend"))
-    assert not reel.exists()
+    assert not kept_footage.exists()
 
 
 def test_rehearsal_overrides_keys_and_leaves_no_trace_even_in_a_file_saved_meanwhile(
@@ -134,7 +134,7 @@ def test_rehearsal_overrides_keys_and_leaves_no_trace_even_in_a_file_saved_meanw
     snail.keyframe_insert("location", frame=1)
     activity = Activity()
     for _ in activity.run_here(perform(activity, record=False)):
-        if activity.snapshot.puppets.get("snail") == State.TRACKED and not (tmp_path / "a.blend").exists():
+        if activity.view.puppets.get("snail") == TrackState.TRACKED and not (tmp_path / "a.blend").exists():
             assert abs(evaluated("snail", 5).location.x) < 4
             bpy.ops.wm.save_as_mainfile(filepath=str(tmp_path / "a.blend"), copy=True)
             activity.request(Request.STOP)

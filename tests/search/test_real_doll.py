@@ -20,7 +20,7 @@ from puppetry.operators.activity import Activity
 from puppetry.operators.search import real_doll, real_doll_setup
 from puppetry.video_puppetry.blender.search import doll_pose
 from puppetry.video_puppetry.blender.search.doll_handles import pose_like
-from puppetry.video_puppetry.blender.search.results import found
+from puppetry.video_puppetry.blender.search.results import search_results
 from puppetry.video_puppetry.live.ui_state import Request
 from puppetry.video_puppetry.search.pose import directions_of
 
@@ -36,7 +36,7 @@ def real(scene):
 def steps(work):
     activity, deadline = Activity(), time.monotonic() + 60
     for _ in activity.run_here(work(activity)):
-        assert time.monotonic() < deadline, activity.snapshot
+        assert time.monotonic() < deadline, activity.view
         yield activity
 
 
@@ -63,8 +63,8 @@ def test_from_calibration_to_a_found_clip(scene, real, tmp_path):
     assert not ops.measure_doll.poll()
     waiting, titles = [clicks()[0], *clicks()], set()
     for activity in steps(real_doll_setup.learn_colors):
-        titles.add(activity.snapshot.title)
-        if activity.snapshot.picture is not None:
+        titles.add(activity.view.title)
+        if activity.view.picture is not None:
             activity.clicks.append(waiting.pop(0))
     assert any("wrist and the elbow are too alike" in title for title in titles)
     list(steps(real_doll_setup.measure))
@@ -77,7 +77,7 @@ def test_from_calibration_to_a_found_clip(scene, real, tmp_path):
     (key,) = scene.video_puppetry_search.poses
     ops.recall_key_pose()
     ops.search()
-    assert (found.hits[0].clip.description, found.hits[0].is_mirrored) in (
+    assert (search_results.hits[0].clip.description, search_results.hits[0].is_mirrored) in (
         ("front kick, right", False),
         ("front kick, left", True),
     )

@@ -12,7 +12,7 @@ from puppetry.operators.search.results import keep_results_live
 from puppetry.video_puppetry.blender.core.folders import user_folder
 from puppetry.video_puppetry.blender.rigs.armatures import add_armature
 from puppetry.video_puppetry.blender.search import doll_pose
-from puppetry.video_puppetry.blender.search.results import found, previews
+from puppetry.video_puppetry.blender.search.results import previews, search_results
 from puppetry.video_puppetry.mocap.feet import unit
 from puppetry.video_puppetry.search import download
 from puppetry.video_puppetry.search.pose import mirrored
@@ -33,7 +33,7 @@ def drag(doll, handle, *move):
 
 
 def best():
-    return found.hits[0].clip.description
+    return search_results.hits[0].clip.description
 
 
 def test_the_doll_follows_its_handles_and_bends_as_a_person_does(doll):
@@ -78,7 +78,11 @@ def test_a_kick_is_found_followed_and_placed_where_the_character_stands(scene, d
     drag(doll, "Foot.L", 0, -0.8, 0.85)
     settings.parts, settings.words = "LEGS", "right"
     assert ops.search() == {"FINISHED"}
-    assert (best(), found.hits[0].is_mirrored, previews().shape) == ("front kick, right", True, (160, 640, 3))
+    assert (best(), search_results.hits[0].is_mirrored, previews().shape) == (
+        "front kick, right",
+        True,
+        (160, 640, 3),
+    )
     scene.frame_set(11)
     ops.place_result(number=1)
     start, peak = limbs(settings.character, [11, 11 + 24])
@@ -93,7 +97,7 @@ def test_a_kick_is_found_followed_and_placed_where_the_character_stands(scene, d
     keep_results_live()
     assert best() == "sit down"
     ops.turn_page()
-    assert [number for number, _ in found.shown] == [5, 6, 7, 8]
+    assert [number for number, _ in search_results.shown] == [5, 6, 7, 8]
 
 
 def test_the_user_s_own_rig_is_a_doll_and_a_doll_can_be_driven_by_its_ik(scene, doll):
@@ -120,7 +124,7 @@ def test_a_folder_is_indexed_with_its_bad_files_named(scene, tmp_path):
     (tmp_path / "bad.bvh").write_text("HIERARCHY")
     ops.add_library(directory=str(tmp_path))
     ops.search()
-    assert (len(found.hits), found.skipped) == (40, ["bad.bvh holds no skeleton"])
+    assert (len(search_results.hits), search_results.skipped) == (40, ["bad.bvh holds no skeleton"])
 
 
 def test_the_cmu_library_is_fetched_only_with_online_access(scene, monkeypatch, tmp_path):
@@ -135,7 +139,10 @@ def test_the_cmu_library_is_fetched_only_with_online_access(scene, monkeypatch, 
                 ops.get_cmu()
             (tmp_path / "own.zip").write_bytes(archive)
             ops.unpack_cmu(filepath=str(tmp_path / "own.zip"))
-            assert (asked, [entry.description for entry in found.indexes[0].entries]) == ([], ["07 03"])
+            assert (asked, [entry.description for entry in search_results.indexes[0].entries]) == (
+                [],
+                ["07 03"],
+            )
             system.use_online_access = True
             ops.get_cmu()
             ops.search()

@@ -23,15 +23,15 @@ from puppetry.video_puppetry.blender.core.ids import new_id
 from puppetry.video_puppetry.blender.core.versions import FORMAT
 from puppetry.video_puppetry.blender.film import takes
 from puppetry.video_puppetry.blender.rigs.armatures import add_armature
-from puppetry.video_puppetry.link.packets import Packet, encode, key_of, part_of
+from puppetry.video_puppetry.link.packets import Packet, encode, key_of, pack_weights
 from puppetry.video_puppetry.mocap.bvh import bvh_text
 from puppetry.video_puppetry.search.index import Index
 from puppetry.video_puppetry.search.indexing import list_library, update
 from puppetry.video_puppetry.takes.journal import JournalWriter
 from puppetry.video_puppetry.takes.plan import Plan
 from puppetry.video_puppetry.takes.take import Take
-from puppetry.vision.kept_footage import ReelWriter
-from puppetry.vision.records import Pose, Sample, State
+from puppetry.vision.kept_footage import KeptFootageWriter
+from puppetry.vision.records import PaperPose, TrackedFrame, TrackState
 
 ops = bpy.ops.video_puppetry
 
@@ -46,7 +46,7 @@ def paper(scene, folder):
     key = bee.video_puppetry.id
     with JournalWriter(folder / "take.journal", (1280, 720), {key: "bee"}, Plan(start=0.5)) as journal:
         for time in (0, 0.5, 1):
-            journal.add(Sample(time, {key: pose_of("bee", -1 - 1j)}))
+            journal.add(TrackedFrame(time, {key: pose_of("bee", -1 - 1j)}))
 
 
 def rigs(scene):
@@ -67,7 +67,7 @@ def rigs(scene):
         2,
         7500,
     )
-    samples = [Sample(time, {}, {key: {"body": 1, "body: Up": 1}}) for time in (0, 0.5, 1)]
+    samples = [TrackedFrame(time, {}, {key: {"body": 1, "body: Up": 1}}) for time in (0, 0.5, 1)]
     takes.add_take(scene, new_id(), Take.of((0, 0), samples), {key: "Kim"}, Plan())
     ops.bake()
     search = scene.video_puppetry_search
@@ -78,13 +78,13 @@ def rigs(scene):
 
 def files(folder):
     (folder / "calibration.json").write_text(calibrated().text())
-    with ReelWriter(folder / "footage.reel") as reel:
-        reel.add(0.25, np.full((18, 32, 3), 200, np.uint8))
+    with KeptFootageWriter(folder / "footage.reel") as kept_footage:
+        kept_footage.add(0.25, np.full((18, 32, 3), 200, np.uint8))
     Path("kick.bvh").write_text(bvh_text(kick().frames(slice(30, 90))))
     finish(update(Index.empty(Path()), list_library(Path()), folder / "index.npz"))
     weights = {"body": 1, "body: b": 0.6, "head": 1, "head: Yaw": -1.2, "head: Pitch": 0.3, "head: Roll": 0}
-    parts = {5: part_of(weights, ["body: a", "body: b", "face: c"])}
-    packet = Packet(7, 1.8e9, parts, {9: Pose(State.TRACKED, 0.001j, 0.25 - 0.125j, 3)})
+    parts = {5: pack_weights(weights, ["body: a", "body: b", "face: c"])}
+    packet = Packet(7, 1.8e9, parts, {9: PaperPose(TrackState.TRACKED, 0.001j, 0.25 - 0.125j, 3)})
     (folder / "packet.bin").write_bytes(encode(packet, key_of("paper moon")))
 
 

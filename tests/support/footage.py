@@ -8,7 +8,7 @@ import numpy as np
 
 from puppetry.vision.builder.build import build
 from puppetry.vision.images import write_image
-from puppetry.vision.records import State
+from puppetry.vision.records import TrackState
 from puppetry.vision.sample import artwork, story
 from puppetry.vision.sample.tabletop import Prop, Tabletop, keyed
 from puppetry.vision.tracking.geometry import transform
@@ -72,7 +72,7 @@ def true_place(name, actor, at, photo_pixels):
 def error(name, actor, sample):
     """Mean pixels between a sample's pose and the truth. Infinite unless it is tracked."""
     pose = sample.poses.get(name)
-    if pose is None or pose.state != State.TRACKED:
+    if pose is None or pose.state != TrackState.TRACKED:
         return np.inf
     points = complex(*SIZE) / 2 + 45 * np.array([1, 1j, -1, -1j])
     gain, shift = built(name).from_picture

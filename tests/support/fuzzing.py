@@ -11,13 +11,13 @@ from pythonosc.osc_message_builder import OscMessageBuilder
 
 from puppetry.common.errors import PuppetryError
 from puppetry.video_puppetry.link import inbox, packets
-from puppetry.video_puppetry.link.exchange import Exchange, Shared
-from puppetry.video_puppetry.link.options import Options
+from puppetry.video_puppetry.link.exchange import Exchange, SharedCharacter
+from puppetry.video_puppetry.link.options import LinkOptions
 from puppetry.video_puppetry.link.osc import OscInput
 from puppetry.video_puppetry.mocap.bvh import bvh_text, read_bvh
 from puppetry.video_puppetry.mocap.files import humanoid_of, read_clip
 from puppetry.video_puppetry.search.pose import directions_of, points_of
-from puppetry.vision.records import Pose, State
+from puppetry.vision.records import PaperPose, TrackState
 from support.skeletons import AMC, ASF, kick
 
 CUT = b"\n====\n"  # between a skeleton and its motion
@@ -59,7 +59,7 @@ def acclaim(data, folder):
 
 def packet(data, _folder):
     """It is signed here, as a peer that knows the passphrase would sign it, so that all of it is read."""
-    with Exchange(Options(), {"kim": Shared("Kim", POSES)}, ["bee"]) as exchange:
+    with Exchange(LinkOptions(), {"kim": SharedCharacter("Kim", POSES)}, ["bee"]) as exchange:
         for body in data.split(CUT):
             date = int.from_bytes(body[7:13], "little") / 1000
             exchange.inbox.put(body, time.perf_counter(), date)
@@ -83,8 +83,8 @@ def osc(data, _folder):
 
 def _packet_body(seconds):
     weights = {"body": 1, "body: b": 0.6, "face": 1, "face: c": 1, "head": 1, "head: Yaw": seconds}
-    parts = {packets.tag_of("Kim"): packets.part_of(weights, POSES)}
-    paper = {packets.tag_of("bee"): Pose(State.TRACKED, 0.001j, seconds + 0j, 3)}
+    parts = {packets.tag_of("Kim"): packets.pack_weights(weights, POSES)}
+    paper = {packets.tag_of("bee"): PaperPose(TrackState.TRACKED, 0.001j, seconds + 0j, 3)}
     return packets.encode(packets.Packet(7, 1.8e9 + seconds, parts, paper), b"")[:-12]
 
 

@@ -12,13 +12,13 @@ from contextlib import contextmanager
 
 import numpy as np
 
-from puppetry.video_puppetry.link.exchange import Exchange, Shared
-from puppetry.video_puppetry.link.options import Options
-from puppetry.video_puppetry.pads.pad_map import Bin, Column, Desk, Face, Pad, place_of
-from puppetry.video_puppetry.pads.response import Feel
-from puppetry.video_puppetry.pads.weight_control import Input, Puppeteer
+from puppetry.video_puppetry.link.exchange import Exchange, SharedCharacter
+from puppetry.video_puppetry.link.options import LinkOptions
+from puppetry.video_puppetry.pads.pad_map import Bin, Column, Face, Pad, PadMap, place_of
+from puppetry.video_puppetry.pads.response import Response
+from puppetry.video_puppetry.pads.weight_control import PerformerInput, WeightController
 from puppetry.video_puppetry.pads.weights import Spot
-from puppetry.vision.records import Sample
+from puppetry.vision.records import TrackedFrame
 
 PLACES, PASSPHRASE = ("left", "right", "up", "down"), "paper moon"
 
@@ -56,16 +56,21 @@ def relay(port, loss=0.1, jitter=0.1):
 def perform(port, seconds):
     """Circles a bin, talks and looks about. Prints the date and the weights of every step."""
     spots, faces = [Spot(f"body: {word}", place_of(word)) for word in PLACES], [Face("face: talk", "A", True)]
-    desk, log = Desk([Column("id", "Kim", [Bin("", spots)], faces)]), []
-    puppeteer, shared = Puppeteer(desk, Feel()), Shared("Kim", sorted(one.name for one in (*spots, *faces)))
-    with Exchange(Options(peers=f"localhost:{port}", passphrase=PASSPHRASE), {"id": shared}, ()) as exchange:
+    pad_map, log = PadMap([Column("id", "Kim", [Bin("", spots)], faces)]), []
+    weight_controller, shared = (
+        WeightController(pad_map, Response()),
+        SharedCharacter("Kim", sorted(one.name for one in (*spots, *faces))),
+    )
+    with Exchange(
+        LinkOptions(peers=f"localhost:{port}", passphrase=PASSPHRASE), {"id": shared}, ()
+    ) as exchange:
         began = time.time()
         while (t := time.time() - began) < seconds:
-            point = desk.point(Pad(0, 0), (np.cos(2.5 * t), 0, np.sin(2.5 * t)))
-            weights = puppeteer.step(
-                t, Input(point, None, ["A"] * (t % 0.9 < 0.4), (0.5 * np.sin(t), 0, 0)), {}
+            point = pad_map.point(Pad(0, 0), (np.cos(2.5 * t), 0, np.sin(2.5 * t)))
+            weights = weight_controller.step(
+                t, PerformerInput(point, None, ["A"] * (t % 0.9 < 0.4), (0.5 * np.sin(t), 0, 0)), {}
             )
-            exchange.send(Sample(0, {}, weights), (1, 1))
+            exchange.send(TrackedFrame(0, {}, weights), (1, 1))
             log.append((began + t, weights.get("id", {})))
             time.sleep(1 / 120)
     print(json.dumps(log))

@@ -16,7 +16,7 @@ from puppetry.video_puppetry.sound.wav import WavWriter
 from puppetry.video_puppetry.takes.plan import Plan
 from puppetry.video_puppetry.takes.take import Take
 from puppetry.vision.builder.build import build
-from puppetry.vision.records import Pose, Sample, State
+from puppetry.vision.records import PaperPose, TrackedFrame, TrackState
 from support.footage import drawing
 
 __all__ = ["add_effect", "assemble"]
@@ -40,12 +40,12 @@ def add_bird():
     return bpy.data.objects["Bird"]
 
 
-def pose_of(name, place, turn=0.0, size=1.0, layer=0, state=State.TRACKED):
+def pose_of(name, place, turn=0.0, size=1.0, layer=0, state=TrackState.TRACKED):
     """The pose on the table that puts a puppet's origin at x + iz, turned anticlockwise."""
     mount, metres = cast.mount_of(bpy.data.objects[name]), 8 / FRAME[0]
     gain = size * mount.pixel_size / metres * np.exp(-1j * turn)
     shift = np.conj(place) / metres + complex(FRAME[0] - 1, FRAME[1] - 1) / 2 - gain * mount.pivot
-    return Pose(state, complex(gain), complex(shift), layer)
+    return PaperPose(state, complex(gain), complex(shift), layer)
 
 
 def record(ways, seconds, **plan):
@@ -57,7 +57,7 @@ def record(ways, seconds, **plan):
         given = {
             name: one if isinstance(one, tuple) else (one,) for name, one in given.items() if one is not None
         }
-        samples.append(Sample(time, {ids[name]: pose_of(name, *one) for name, one in given.items()}))
+        samples.append(TrackedFrame(time, {ids[name]: pose_of(name, *one) for name, one in given.items()}))
     names = {puppet: name for name, puppet in ids.items()}
     stored = takes.add_take(scene, new_id(), Take.of(FRAME, samples), names, Plan(**plan))
     bake(scene)

@@ -14,7 +14,7 @@ from puppetry.video_puppetry.mocap.bvh import bvh_text
 from puppetry.video_puppetry.mocap.files import humanoid_of, read_clip
 from puppetry.video_puppetry.texture import bands
 from puppetry.video_puppetry.texture.sources import as_source
-from puppetry.video_puppetry.texture.texturing import Settings, texture
+from puppetry.video_puppetry.texture.texturing import TextureSettings, texture
 from puppetry.video_puppetry.texture.timing import runs_of
 
 TRUE = walk(0.62)
@@ -27,7 +27,7 @@ def textured(keyed=KEYED, clips=None, **settings):
     sources = [
         as_source("clip", one, humanoid_of(one), keyed, body, {}) for one in clips or [walk(0.55, 12, 120)]
     ]
-    return texture(keyed, body, sources, Settings(**{"keys": KEYS} | settings))
+    return texture(keyed, body, sources, TextureSettings(**{"keys": KEYS} | settings))
 
 
 def degrees(one, other):

@@ -47,8 +47,8 @@ def from_file(tmp_path):
 @pytest.fixture
 def computed(monkeypatch):
     """The last motion that was worked out, in the world."""
-    clips, layer_keys = [], layers.layer_keys
-    monkeypatch.setattr(layers, "layer_keys", lambda *a: clips.append(a[4][1]) or layer_keys(*a))
+    clips, layer_keys = [], layers.difference_keys
+    monkeypatch.setattr(layers, "difference_keys", lambda *a: clips.append(a[4][1]) or layer_keys(*a))
     return lambda: clips[-1]
 
 

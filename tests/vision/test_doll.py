@@ -26,7 +26,7 @@ from puppetry.vision.doll.anatomy import measure
 from puppetry.vision.doll.blobs import find_blobs
 from puppetry.vision.doll.paints import check_paints
 from puppetry.vision.doll.reader import DollReader
-from puppetry.vision.doll.stereo import Rig
+from puppetry.vision.doll.stereo import StereoCalibration
 from puppetry.vision.doll.views import triangulate
 
 RIG, PAINTS = calibrated(), np.array(list(COLOURS.values()))[:, ::-1]
@@ -82,11 +82,11 @@ def test_a_good_set_is_calibrated_and_a_poor_one_is_refused_with_its_reason(tmp_
         assert calibrate_files(lefts, rights, "9x6", "24", tmp_path / "rig.json") == 1
         assert (cause in capsys.readouterr().err, (tmp_path / "rig.json").exists()) == (True, False)
     assert calibrate_files(left, right, "9X6", "24", tmp_path / "rig.json") == 0
-    rig = Rig.of(text := (tmp_path / "rig.json").read_text())
+    rig = StereoCalibration.of(text := (tmp_path / "rig.json").read_text())
     assert (rig.baseline_mm, rig.size, BOARD.svg().count("h1v1")) == (approx(190, rel=0.01), SIZE, 35)
     for bad, cause in ((text.replace('"format": 1', '"format": 2'), "newer"), (text[:-40], "damaged")):
         with pytest.raises(PuppetryError, match=cause):
-            Rig.of(bad)
+            StereoCalibration.of(bad)
 
 
 @pytest.mark.parametrize(("name", "second"), [("front kick, right", 1.03), ("throw, left", 1), ("run", 0)])
@@ -119,7 +119,7 @@ def test_a_moving_doll_is_not_read_and_a_new_pose_replaces_the_old(reader):
     waving[10] = 0.5, 0, 0.87
     for directions in (STRAIGHT, STRAIGHT, STRAIGHT, waving, waving):
         reading = reader.read(doll_pictures(joints_of(directions)))
-    assert (reader.gathering.views, miss(reading.joints, joints_of(waving)).max() < 0.02) == (1, True)
+    assert (reader.merged_views.views, miss(reading.joints, joints_of(waving)).max() < 0.02) == (1, True)
 
 
 def test_what_is_wrong_is_named(reader):

@@ -9,7 +9,7 @@ from support.footage import drawing
 
 from puppetry.common.errors import PuppetryError
 from puppetry.vision import cameras
-from puppetry.vision.feed import shots
+from puppetry.vision.feed import captured_frames
 from puppetry.vision.images import encode_png, list_images, read_image, write_image
 from puppetry.vision.records import Source, SourceKind, View
 from puppetry.vision.sources import Camera, open_footage
@@ -120,7 +120,7 @@ def test_a_video_that_is_cut_short_gives_its_frames_and_says_so(shoot, tmp_path)
 def test_a_slow_consumer_loses_pictures_but_not_their_times(tmp_path):
     write_mp4(tmp_path / "a.mp4", 15)
     taken = []
-    for shot in shots(video(tmp_path / "a.mp4")):
+    for shot in captured_frames(video(tmp_path / "a.mp4")):
         taken.append((shot.index, shot.time))
         time.sleep(0.5)
     assert len(taken) < 15

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from support.footage import RATE, error, models, palm, pictures, prop
 
-from puppetry.vision.records import State
+from puppetry.vision.records import TrackState
 from puppetry.vision.tracking.live import LiveTracker
 from puppetry.vision.tracking.refined import RefinedTracker
 
@@ -33,7 +33,9 @@ def errors(name, actor, samples, start=0.3, end=np.inf):
 
 def states(name, samples, start, end):
     return {
-        s.poses[name].state if name in s.poses else State.ABSENT for s in samples if start <= s.time <= end
+        s.poses[name].state if name in s.poses else TrackState.ABSENT
+        for s in samples
+        if start <= s.time <= end
     }
 
 
@@ -58,7 +60,7 @@ def test_a_puppet_that_leaves_is_withdrawn_and_one_that_enters_moving_is_picked_
     sun = prop("sun", (0.4, 400, 180, 0, 1), (1.2, 800, 180, 30, 1))
     bee = prop("bee", (0.8, -120, 100, 0, 1), (2.2, 400, 220, 40, 1))
     samples = track(["sun", "bee"], pictures([sun, bee], 2.2))
-    assert states("sun", samples, 1.3, 9) == states("bee", samples, 0, 0.8) == {State.ABSENT}
+    assert states("sun", samples, 1.3, 9) == states("bee", samples, 0, 0.8) == {TrackState.ABSENT}
     assert errors("bee", bee, samples, 1.25 if track is refined else 1.6).max() < 1
 
 
@@ -72,7 +74,7 @@ def covering(start, end, x=320):
 def test_a_covered_puppet_is_held_and_resumes_at_once(track):
     bee = prop("bee", (0, 320, 180, 10, 1))
     samples = track(["bee"], pictures([bee, covering(0.8, 1.8)], 2.3))
-    assert states("bee", samples, 0.85, 1.75) == {State.HELD}
+    assert states("bee", samples, 0.85, 1.75) == {TrackState.HELD}
     assert abs(samples[45].poses["bee"].shift - samples[12].poses["bee"].shift) < 1
     assert errors("bee", bee, samples, 1.95).max() < 0.5
 
@@ -122,7 +124,7 @@ def test_when_two_puppets_swap_layers_the_order_follows(track):
 def test_a_short_gap_is_filled_and_never_called_tracked():
     bee = prop("bee", (0, 200, 180, 0, 1), (2, 440, 180, 0, 1))
     samples = refined(["bee"], pictures(lambda at: [] if 0.9 < at < 1.1 else [bee], 2))
-    assert states("bee", samples, 0.92, 1.08) == {State.FILLED}
+    assert states("bee", samples, 0.92, 1.08) == {TrackState.FILLED}
     assert np.diff([s.poses["bee"].shift.real for s in samples[24:36]]) == pytest.approx(4, abs=0.3)
 
 

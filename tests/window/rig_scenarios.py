@@ -96,7 +96,7 @@ def search():
     press(ops.search)
     yield from idle()
     yield from screenshot("search")
-    found = driver.module("video_puppetry.blender.search.results").found
+    found = driver.module("video_puppetry.blender.search.results").search_results
     seen["page"] = [hit.clip.description for _, hit in found.shown]
     show_only("results")
     yield from screenshot("search-results")
@@ -133,8 +133,10 @@ def pads():
     settings().countdown = 0
 
     def send(name, value, vector=(0, 0, 0)):
-        desk = now().activity.pads.desk
-        x, y = view.pixel_of(view.map_box(driver.viewport(), desk), desk, desk.pad_at(0.5, 0.9), vector)
+        pad_map = now().activity.pads.pad_map
+        x, y = view.pixel_of(
+            view.map_box(driver.viewport(), pad_map), pad_map, pad_map.pad_at(0.5, 0.9), vector
+        )
         driver.window().event_simulate(name, value, x=round(x), y=round(y))
         yield from pause(0.2)
 

@@ -10,10 +10,10 @@ from ...common.arrays import Array
 from ..curves.keys import Keys
 from ..film.effect import EFFECTS
 from ..film.film import Film
-from ..film.keying import Pose, flattened, joined, keys_of
+from ..film.keying import ObjectChannels, flattened, joined, keys_of
 from ..film.part import Part
 from ..film.player import Player, combine
-from ..film.scene_data import Character
+from ..film.scene_data import Puppet
 from ..film.stage_space import STAGE_SIZE
 from ..film.take_mixing import mix
 from .core import nla, updates
@@ -21,14 +21,14 @@ from .core.frame_rate import rate_of
 from .core.versions import require_readable
 from .film import read_scene, retiming, soundtrack, timeline
 from .film.fixes import read_fixes
-from .film.soundtrack import Clip
+from .film.soundtrack import SoundStrip
 from .film.timeline import Span
 from .pads.baking import bake_characters
 from .pads.base_motion import last_frame
 from .pads.characters import characters_of
 from .puppets import joints, rest_transforms, stage
 from .puppets.cast import gather_cast, pinned_to, puppets_of
-from .puppets.effect_objects import sync_extras
+from .puppets.effect_objects import sync_effect_objects
 from .puppets.rest_transforms import has_baked_motion
 
 _NUDGE = 1e-4  # frames
@@ -45,7 +45,7 @@ def bake(scene: bpy.types.Scene) -> list[str]:
     notes: list[str] = []
     settings = scene.video_puppetry
     require_readable(scene, *puppets_of(scene).values(), *characters_of(scene).values())
-    with updates.held():
+    with updates.suspend_baking():
         gather_cast(scene)
         timeline.find_scene(scene)
         if not (settings.takes or settings.sounds):
@@ -57,19 +57,22 @@ def bake(scene: bpy.types.Scene) -> list[str]:
         frames = np.arange(spans[0].first, spans[-1].first + spans[-1].frames)
         parts = joined([flattened(film) for film in films], [span.frames for span in spans])
         _key_puppets(scene, films[0], parts, frames, notes)
-        for key, obj in sync_extras(scene, parts, notes).items():
+        for key, obj in sync_effect_objects(scene, parts, notes).items():
             rest_transforms.set_values(
-                obj, {field: float(values[0]) for field, values in vars(Pose.of(parts[key])).items()}
+                obj,
+                {field: float(values[0]) for field, values in vars(ObjectChannels.of(parts[key])).items()},
             )
             keys = keys_of(parts[key], frames, 0, 0, _is_stepped(films[0], parts, key))
             _write(obj, {field: one for field, one in keys.items() if np.ptp(one.values) > 0}, notes)
         _key_camera(scene, films, frames, notes)
         if scene.video_puppetry_pads.columns:
             bake_characters(
-                scene, [(span, read_scene.read_script(scene, span, cast, []).layers) for span in spans], notes
+                scene,
+                [(span, read_scene.read_scene_data(scene, span, cast, []).takes) for span in spans],
+                notes,
             )
         soundtrack.write_strips(
-            scene, [*soundtrack.clips_of(scene, spans, notes), *_fired(films, spans)], notes
+            scene, [*soundtrack.planned_strips(scene, spans, notes), *_fired(films, spans)], notes
         )
         timeline.show_layout(
             scene, spans, max([0, *(last_frame(scene, rig) for rig in characters_of(scene).values())])
@@ -128,17 +131,17 @@ def _has_new_shape(scene: bpy.types.Scene) -> bool:
 def _play(
     scene: bpy.types.Scene,
     span: Span,
-    cast: Mapping[str, Character],
+    cast: Mapping[str, Puppet],
     notes: list[str],
     problems: dict[str, str],
 ) -> Film:
-    script = read_scene.read_script(scene, span, cast, notes)
+    scene_data = read_scene.read_scene_data(scene, span, cast, notes)
     player, own_fixes = (
-        Player(script, read_scene.read_effects(scene, span, problems)),
+        Player(scene_data, read_scene.read_effects(scene, span, problems)),
         read_fixes(scene, span),
     )
-    times = np.arange(span.frames) / script.rate
-    film = player.play(times, mix(script, times), own_fixes)
+    times = np.arange(span.frames) / scene_data.rate
+    film = player.play(times, mix(scene_data, times), own_fixes)
     combine(film, own_fixes, -1)  # Blender adds them again
     problems |= player.problems
     return film
@@ -147,7 +150,7 @@ def _play(
 def _is_stepped(film: Film, parts: Mapping[str, Part], key: str) -> bool:
     while parts[key].parent:
         key = parts[key].parent
-    return key in film.script.cast and film.script.cast[key].direction.step > 1
+    return key in film.scene_data.cast and film.scene_data.cast[key].adjustments.step > 1
 
 
 def _key_puppets(
@@ -158,11 +161,11 @@ def _key_puppets(
     for puppet, obj in puppets_of(scene).items():
         if obj.library:
             continue
-        part, home = parts[puppet], rest_transforms.home_values(obj)
+        part, rest = parts[puppet], rest_transforms.rest_values(obj)
         wanted = {
             field
-            for field, values in vars(Pose.of(part)).items()
-            if np.abs(values - home[field]).max() > 1e-6
+            for field, values in vars(ObjectChannels.of(part)).items()
+            if np.abs(values - rest[field]).max() > 1e-6
         }
         wanted |= rest_transforms.baked_fields(obj).keys() & rest_transforms.hand_keyed_fields(
             obj
@@ -228,10 +231,10 @@ def _key_camera(scene: bpy.types.Scene, films: Sequence[Film], frames: Array, no
     nla.set_baked(camera.data, {("ortho_scale", 0): Keys(frames, STAGE_SIZE * share)} if moves else {})
 
 
-def _fired(films: Sequence[Film], spans: Sequence[Span]) -> list[Clip]:
+def _fired(films: Sequence[Film], spans: Sequence[Span]) -> list[SoundStrip]:
     return [
-        Clip(name, bpy.data.sounds[name], volume, frame, frame, None)
+        SoundStrip(name, bpy.data.sounds[name], volume, frame, frame, None)
         for film, span in zip(films, spans, strict=True)
         for time, name, volume in film.sounds
-        for frame in [span.first + round(time * film.script.rate)]
+        for frame in [span.first + round(time * film.scene_data.rate)]
     ]

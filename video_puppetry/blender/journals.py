@@ -9,7 +9,7 @@ from pathlib import Path
 import bpy
 
 from ...common.errors import PuppetryError
-from ..live.ui_state import Unsaved, now
+from ..live.ui_state import UnsavedTake, ui_state
 from ..takes.journal import SUFFIX, Journal, read_journal
 from ..takes.plan import Plan
 from . import baking
@@ -30,7 +30,7 @@ def voice_path(take_id: str) -> Path:
     return journal_path(take_id).with_suffix(".wav")
 
 
-def reel_path(take_id: str) -> Path:
+def footage_path(take_id: str) -> Path:
     return user_folder("footage") / f"{take_id}.reel"
 
 
@@ -59,7 +59,7 @@ def keep_take(scene: bpy.types.Scene, take_id: str, supersedes: str = "") -> str
     kept = []
     if performers:
         stored = takes.add_take(scene, take_id, journal.take, journal.names, journal.plan)
-        stored.has_footage = reel_path(take_id).exists()
+        stored.has_footage = footage_path(take_id).exists()
         names = ", ".join(journal.names[puppet] for puppet in performers)
         kept.append(f"{stored.name} is keyed: {stored.seconds:.1f} s of {names}")
         takes.supersede(scene, supersedes)
@@ -133,6 +133,6 @@ def find_unsaved() -> None:
     held = takes_in_file()
     written = {path.stem: path.stat().st_mtime for path in user_folder("journals").glob("*" + SUFFIX)}
     newest_first = sorted(written.keys() - held - removed, key=lambda take_id: -written[take_id])
-    now.unsaved = [
-        Unsaved(one, time.strftime("%d %b, %H:%M", time.localtime(written[one]))) for one in newest_first
+    ui_state.unsaved = [
+        UnsavedTake(one, time.strftime("%d %b, %H:%M", time.localtime(written[one]))) for one in newest_first
     ]

@@ -17,9 +17,9 @@ from bpy.props import (
 
 from ...common.errors import PuppetryError
 from ...vision.records import Source, SourceKind, View
-from ..live.ui_state import now
+from ..live.ui_state import ui_state
 from .core.frame_rate import rate_of
-from .core.updates import directs
+from .core.updates import baked_setting
 from .core.versions import Versioned
 from .film import effect_properties, timeline
 from .film import properties as film_properties
@@ -208,7 +208,7 @@ class VideoPuppetrySettings(Versioned, bpy.types.PropertyGroup):
     speaker: puppet_property(
         "Speaker", "The character that a recorded voice belongs to", lambda _self, _context: None
     )
-    tolerance: directs(
+    tolerance: baked_setting(
         FloatProperty,
         "Key Tolerance",
         "Leave out keys while no part of a puppet strays by more pixels of the film than this",
@@ -216,10 +216,12 @@ class VideoPuppetrySettings(Versioned, bpy.types.PropertyGroup):
         soft_max=5,
         subtype="PIXEL",
     )
-    auto_bake: directs(BoolProperty, "Auto Bake", "Bake again whenever a setting changes", default=True)
+    auto_bake: baked_setting(BoolProperty, "Auto Bake", "Bake again whenever a setting changes", default=True)
     is_stale: BoolProperty(name="Stale", description="Settings have changed since the last bake")
     notes: StringProperty(name="Notes", description="What the last bake had to say")
-    first_frame: directs(IntProperty, "First Frame", "The frame on which the first scene begins", default=1)
+    first_frame: baked_setting(
+        IntProperty, "First Frame", "The frame on which the first scene begins", default=1
+    )
     baked_rate: FloatProperty(name="Baked Rate", description="The frame rate of the last bake")
     baked_shape: FloatProperty(
         name="Baked Shape", description="The picture's width over its height at the last bake"
@@ -301,8 +303,8 @@ def register() -> None:
         name="Passphrase",
         description="The same at both ends. It is not saved in the file",
         subtype="PASSWORD",
-        get=lambda _: now.passphrase,
-        set=lambda _, text: setattr(now, "passphrase", text),
+        get=lambda _: ui_state.passphrase,
+        set=lambda _, text: setattr(ui_state, "passphrase", text),
     )
 
 

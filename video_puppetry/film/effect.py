@@ -21,7 +21,7 @@ class Stage(IntEnum):
     LIGHT = 5
 
 
-class Kind(Enum):
+class FieldKind(Enum):
     PUPPET = auto()
     PUPPETS = auto()
     NUMBER = auto()
@@ -33,8 +33,8 @@ class Kind(Enum):
 
 
 @dataclass(frozen=True)
-class Control:
-    kind: Kind
+class EffectField:
+    kind: FieldKind
     label: str
     tooltip: str
     default: Any = ""
@@ -69,7 +69,7 @@ def effect(cls: type[_E]) -> type[_E]:
     return cls
 
 
-def controls_of(cls: Any) -> Iterator[tuple[str, Control]]:
+def fields_of(cls: Any) -> Iterator[tuple[str, EffectField]]:
     return ((one.name, one.metadata["control"]) for one in fields(cls))
 
 
@@ -77,40 +77,40 @@ def label_of(kind: str) -> str:
     return re.sub(r"(?<=[a-z])(?=[A-Z])", " ", kind).replace(" And ", " and ")
 
 
-def _field(control: Control) -> Any:
-    return field(default=control.default, metadata={"control": control})
+def _field(effect_field: EffectField) -> Any:
+    return field(default=effect_field.default, metadata={"control": effect_field})
 
 
 def puppet(label: str, tooltip: str, required: bool = True, hidden: bool = False) -> Any:
     """A puppet's key in the film, or "" if none is chosen."""
-    return _field(Control(Kind.PUPPET, label, tooltip, required=required, hidden=hidden))
+    return _field(EffectField(FieldKind.PUPPET, label, tooltip, required=required, hidden=hidden))
 
 
 def puppets(label: str, tooltip: str, required: bool = True, hidden: bool = False) -> Any:
-    return _field(Control(Kind.PUPPETS, label, tooltip, (), required=required, hidden=hidden))
+    return _field(EffectField(FieldKind.PUPPETS, label, tooltip, (), required=required, hidden=hidden))
 
 
 def number(label: str, tooltip: str, default: float, low: float = 0, high: float = 1) -> Any:
     """A whole number if the default is an int."""
-    return _field(Control(Kind.NUMBER, label, tooltip, default, (low, high)))
+    return _field(EffectField(FieldKind.NUMBER, label, tooltip, default, (low, high)))
 
 
 def angle(label: str, tooltip: str, radians: float) -> Any:
-    return _field(Control(Kind.ANGLE, label, tooltip, radians))
+    return _field(EffectField(FieldKind.ANGLE, label, tooltip, radians))
 
 
 def switch(label: str, tooltip: str, default: bool = False) -> Any:
-    return _field(Control(Kind.SWITCH, label, tooltip, default))
+    return _field(EffectField(FieldKind.SWITCH, label, tooltip, default))
 
 
 def choice(label: str, tooltip: str, **options: str) -> Any:
     """Each option is a name and its tooltip. The first is the default."""
-    return _field(Control(Kind.CHOICE, label, tooltip, next(iter(options)), options=options))
+    return _field(EffectField(FieldKind.CHOICE, label, tooltip, next(iter(options)), options=options))
 
 
 def picture(label: str, tooltip: str, required: bool = True) -> Any:
-    return _field(Control(Kind.PICTURE, label, tooltip, required=required))
+    return _field(EffectField(FieldKind.PICTURE, label, tooltip, required=required))
 
 
 def sound(label: str, tooltip: str) -> Any:
-    return _field(Control(Kind.SOUND, label, tooltip, required=True))
+    return _field(EffectField(FieldKind.SOUND, label, tooltip, required=True))

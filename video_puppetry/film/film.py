@@ -6,20 +6,20 @@ import numpy as np
 
 from ...common.arrays import Array
 from ..sound.voice import Voice
-from .part import Home, Part, Transform
-from .scene_data import Script
+from .part import Part, RestTransform, Transform
+from .scene_data import SceneData
 from .sprites import Drawing, Sprite
 
 
 class Film:
-    def __init__(self, script: Script, times: Array, shown: Mapping[str, Array]) -> None:
-        self.script = script
+    def __init__(self, scene_data: SceneData, times: Array, shown: Mapping[str, Array]) -> None:
+        self.scene_data = scene_data
         self.times = times  # seconds from the scene's start
-        self.view = script.view
+        self.view = scene_data.view
         self.parts: dict[str, Part] = {}  # parents come first
-        self.camera = Part.at(Home(), len(times))  # its scale is the share of the stage that it sees
-        self.backdrop = np.full(len(times), script.backdrop, object)
-        self.backdrops = {script.backdrop} - {""}  # all that may show
+        self.camera = Part.at(RestTransform(), len(times))  # its scale is the share of the stage that it sees
+        self.backdrop = np.full(len(times), scene_data.backdrop, object)
+        self.backdrops = {scene_data.backdrop} - {""}  # all that may show
         self.sounds: list[tuple[float, str, float]] = []  # seconds, name and volume
         self.live_voices: dict[str, float] = {}
         self.author = ""  # the effect at work
@@ -70,11 +70,11 @@ class Film:
         return self.outline(key).imag.min(0)
 
     def middle(self, puppet: str) -> Array:
-        return self.world(puppet)(self.script.cast[puppet].sheet.middle)
+        return self.world(puppet)(self.scene_data.cast[puppet].photo_bounds.middle)
 
     def add(self, name: str, sprite: Sprite, parent: str = "", depth: float = 0.0) -> Part:
         """A new object, which must be added in every stretch, even in those where it is hidden."""
-        part = self.parts[self.key_of(name)] = Part.at(Home(depth=depth), len(self.times), parent)
+        part = self.parts[self.key_of(name)] = Part.at(RestTransform(depth=depth), len(self.times), parent)
         part.sprite = sprite
         return part
 
@@ -92,13 +92,15 @@ class Film:
         self[puppet].bare = self[puppet].bare & ~when
         key = f"{puppet}/{drawing}"
         if key not in self.parts:
-            own, new = (self.script.cast[one].sheet for one in (puppet, drawing))
+            own, new = (self.scene_data.cast[one].photo_bounds for one in (puppet, drawing))
             # Pictures that were drawn on one canvas keep their places on it. Photos meet at their middles.
             on_one_canvas = own.canvas == new.canvas != (0, 0)
             is_alike = any(own.canvas) == any(new.canvas)
             size = own.size / new.size * (max(new.canvas) or 1) / (max(own.canvas) or 1) if is_alike else 1.0
             place = own.centre - size * new.centre if on_one_canvas else own.middle - size * new.middle
-            self.parts[key] = Part.at(Home(place, 0.0, 0.0, size, size, False), len(self.times), puppet)
+            self.parts[key] = Part.at(
+                RestTransform(place, 0.0, 0.0, size, size, False), len(self.times), puppet
+            )
             self[key].sprite, self[key].outline = Drawing(drawing), self[drawing].outline
         self[key].visible = self[key].visible | when
 
@@ -113,7 +115,7 @@ class Film:
 
     def loudness(self, puppet: str) -> Array:
         """How far a character's voice opens its mouth, from 0 to 1."""
-        levels = [voice.openness_at(self.times, self.script.rate) for voice in self._voices(puppet)]
+        levels = [voice.openness_at(self.times, self.scene_data.rate) for voice in self._voices(puppet)]
         live = max(self.live_voices.get(key, 0.0) for key in self.lineage(puppet))
         return np.max([np.full(len(self.times), live), *levels], axis=0)
 
@@ -121,9 +123,9 @@ class Film:
         """Rhubarb's letters, and "" where the character has no cue."""
         shapes = np.full(len(self.times), "")
         for voice in self._voices(puppet):
-            cued = voice.shapes_at(self.times, self.script.rate)
+            cued = voice.shapes_at(self.times, self.scene_data.rate)
             shapes = np.where(cued == "", shapes, cued)
         return shapes
 
     def _voices(self, puppet: str) -> list[Voice]:
-        return [voice for voice in self.script.voices if voice.character in self.lineage(puppet)]
+        return [voice for voice in self.scene_data.voices if voice.character in self.lineage(puppet)]

@@ -12,7 +12,7 @@ import numpy as np
 
 from ...common.arrays import Array
 from ...common.errors import PuppetryError
-from ...vision.records import State
+from ...vision.records import TrackState
 from ..takes.take import Take
 
 LEAST_SWING = np.radians(4)  # standard deviation of the angle between two pieces
@@ -21,7 +21,7 @@ LEAST_FRAMES = 15
 
 
 @dataclass(frozen=True)
-class Joint:
+class Pin:
     parent: str
     child: str
     on_parent: complex  # pixels of the parent's photo
@@ -30,8 +30,8 @@ class Joint:
     in_front: bool
     error: float  # pixels of the frame
 
-    def reversed(self) -> "Joint":
-        return Joint(
+    def reversed(self) -> "Pin":
+        return Pin(
             self.child,
             self.parent,
             self.on_child,
@@ -42,7 +42,7 @@ class Joint:
         )
 
 
-def infer_joints(take: Take, outlines: Mapping[str, Array]) -> list[Joint]:
+def find_pins(take: Take, outlines: Mapping[str, Array]) -> list[Pin]:
     """Parents come before their children. `outlines` are the pieces' hulls, in pixels of their photos."""
     pieces = [piece for piece in take.tracks if piece in outlines]
     if len(pieces) < 2:
@@ -62,7 +62,7 @@ def infer_joints(take: Take, outlines: Mapping[str, Array]) -> list[Joint]:
             tree += [joint, joint.reversed()]
     if not tree:
         raise PuppetryError("No joint was found. Record the pinned puppet again, and swing each limb widely")
-    joints: list[Joint] = []
+    joints: list[Pin] = []
     for group in dict.fromkeys(figure.values()):
         members = [piece for piece in pieces if figure[piece] == group]
         reached = [max(members, key=sizes.__getitem__)]
@@ -73,8 +73,10 @@ def infer_joints(take: Take, outlines: Mapping[str, Array]) -> list[Joint]:
     return joints
 
 
-def _fit(take: Take, parent: str, child: str, outlines: Mapping[str, Array]) -> Joint | None:
-    both = (take.tracks[parent]["state"] == State.TRACKED) & (take.tracks[child]["state"] == State.TRACKED)
+def _fit(take: Take, parent: str, child: str, outlines: Mapping[str, Array]) -> Pin | None:
+    both = (take.tracks[parent]["state"] == TrackState.TRACKED) & (
+        take.tracks[child]["state"] == TrackState.TRACKED
+    )
     if both.sum() < LEAST_FRAMES:
         return None
     upper, lower = take.tracks[parent][both], take.tracks[child][both]
@@ -94,7 +96,7 @@ def _fit(take: Take, parent: str, child: str, outlines: Mapping[str, Array]) -> 
         return None
     rest = np.median(np.abs(relative)) * np.exp(1j * np.angle(relative[:5].mean()))
     in_front = bool((lower["layer"] > upper["layer"]).mean() > 0.5)
-    return Joint(parent, child, complex(pins[0]), complex(pins[1]), complex(rest), in_front, error)
+    return Pin(parent, child, complex(pins[0]), complex(pins[1]), complex(rest), in_front, error)
 
 
 def _is_near(point: complex, outline: Array) -> bool:

@@ -13,7 +13,7 @@ from .part import ARRAYS, Part
 
 
 @dataclass(frozen=True)
-class Pose:
+class ObjectChannels:
     """A part's channels as Blender has them. Arrays over the frames."""
 
     x: Array
@@ -25,8 +25,8 @@ class Pose:
     hidden: Array
 
     @staticmethod
-    def of(part: Part) -> "Pose":
-        return Pose(
+    def of(part: Part) -> "ObjectChannels":
+        return ObjectChannels(
             part.place.real,
             part.depth,
             part.place.imag,
@@ -50,7 +50,7 @@ def joined(scenes: Sequence[dict[str, Part]], lengths: Sequence[int]) -> dict[st
     whole = {}
     for key, part in {key: part for scene in scenes for key, part in scene.items()}.items():
         runs = [
-            scene.get(key) or Part.at(part.home._replace(visible=False), length)
+            scene.get(key) or Part.at(part.rest._replace(visible=False), length)
             for scene, length in zip(scenes, lengths, strict=True)
         ]
         whole[key] = replace(
@@ -62,7 +62,7 @@ def joined(scenes: Sequence[dict[str, Part]], lengths: Sequence[int]) -> dict[st
 
 def keys_of(part: Part, frames: Array, tolerance: float, reach: float, stepped: bool) -> dict[str, Keys]:
     """By the fields of Pose. No point within `reach` of the origin strays more than `tolerance` metres."""
-    pose, kept = Pose.of(part), None
+    pose, kept = ObjectChannels.of(part), None
     if tolerance > 0 and not stepped:
         lever = reach * np.maximum(np.abs(part.scale_x), np.abs(part.scale_z)).max()
         sizes = reach * (part.scale_x + 1j * part.scale_z)

@@ -9,7 +9,7 @@ from ...common.arrays import Array
 from .sprites import Sprite
 
 
-class Home(NamedTuple):
+class RestTransform(NamedTuple):
     """Where a part is when nothing moves it. For a limb, this is its joint and its rest angle."""
 
     place: complex = 0j
@@ -62,18 +62,18 @@ class Part:
     visible: Array  # hiding it hides what is pinned to it
     bare: Array  # False while it wears another drawing
     layer: Array  # higher is in front. Unless it is NaN, it decides the depth
-    home: Home
+    rest: RestTransform
     parent: str = ""
     outline: Array = field(default_factory=lambda: np.zeros(1, complex))  # its convex hull, in its own space
     sprite: Sprite | None = None  # what it looks like, if an effect made it
 
     @staticmethod
-    def at(home: Home, frames: int, parent: str = "") -> "Part":
-        place = np.array([home.place], complex).repeat(frames)
+    def at(rest: RestTransform, frames: int, parent: str = "") -> "Part":
+        place = np.array([rest.place], complex).repeat(frames)
         # In blocks, since a performance makes every part anew at each tick.
-        depth, turn, scale_x, scale_z, layer = np.array([*home[1:5], np.nan])[:, None].repeat(frames, 1)
-        visible, bare = np.array([[home.visible], [True]]).repeat(frames, 1)
-        return Part(place, depth, turn, scale_x, scale_z, visible, bare, layer, home, parent)
+        depth, turn, scale_x, scale_z, layer = np.array([*rest[1:5], np.nan])[:, None].repeat(frames, 1)
+        visible, bare = np.array([[rest.visible], [True]]).repeat(frames, 1)
+        return Part(place, depth, turn, scale_x, scale_z, visible, bare, layer, rest, parent)
 
     def grow(self, factor: Array | float) -> None:
         self.scale_x, self.scale_z = self.scale_x * factor, self.scale_z * factor

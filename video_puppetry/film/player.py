@@ -17,10 +17,10 @@ from .effect import Effect, Stage
 from .film import Film
 from .memory import Memory
 from .part import MOTION, Part
-from .scene_data import Character, Role, Script
+from .scene_data import Puppet, Role, SceneData
 from .sprites import Backdrop
 from .stage_space import LAYER_GAP, STAGE_Y
-from .take_mixing import Track
+from .take_mixing import StageTrack
 
 LOST_AFTER = 0.3  # seconds for which paper that is out of sight still counts as shown
 RELAXING = 0.05  # the half-life with which a limb goes to and from its rest angle
@@ -37,8 +37,8 @@ class Fix(NamedTuple):
 
 
 class Player:
-    def __init__(self, script: Script, effects: Mapping[str, Effect]) -> None:
-        self.script = script
+    def __init__(self, scene_data: SceneData, effects: Mapping[str, Effect]) -> None:
+        self.scene_data = scene_data
         self.problems: dict[str, str] = {}  # by effect
         self._effects = sorted(effects.items(), key=lambda item: item[1].stage)
         self._memory = Memory()
@@ -47,7 +47,7 @@ class Player:
     def play(
         self,
         times: Array,
-        tracks: Mapping[str, Track],
+        tracks: Mapping[str, StageTrack],
         fixes: Mapping[str, Fix],
         live_voices: Mapping[str, float] | None = None,
     ) -> Film:
@@ -55,7 +55,7 @@ class Player:
         memory = self._memory
         memory.times, memory.steps = times, np.maximum(memory.change("time", times), 0)
         shown = {puppet: memory.lately(f"{puppet} shown", t.seen, LOST_AFTER) for puppet, t in tracks.items()}
-        film = Film(self.script, times, shown)
+        film = Film(self.scene_data, times, shown)
         film.live_voices = dict(live_voices or {})
         self._pose(film, tracks)
         # Effects follow a character to where it was moved by hand. They come before a limb's fix,
@@ -75,16 +75,16 @@ class Player:
             )
         return film
 
-    def _pose(self, film: Film, tracks: Mapping[str, Track]) -> None:
+    def _pose(self, film: Film, tracks: Mapping[str, StageTrack]) -> None:
         turns: dict[str, Array] = {}  # of the paper, before any adjustment
-        for puppet, character in self.script.cast.items():
-            part = film.parts[puppet] = Part.at(character.home, len(film.times), character.parent)
+        for puppet, character in self.scene_data.cast.items():
+            part = film.parts[puppet] = Part.at(character.rest, len(film.times), character.parent)
             part.outline, track = character.outline, tracks.get(puppet)
             if character.parent:
                 if track is not None:
                     bend = self._bend(film, puppet, track, track.turn - turns[character.parent] - part.turn)
                     turns[puppet] = turns[character.parent] + part.turn + bend
-                    part.turn = part.turn + character.direction.turn_gain * bend
+                    part.turn = part.turn + character.adjustments.turn_gain * bend
                 turns.setdefault(puppet, turns[character.parent] + part.turn)
             else:
                 turns[puppet] = part.turn if track is None else track.turn
@@ -92,33 +92,33 @@ class Player:
             film.presence[puppet] = part.visible
             if character.role == Role.HIDDEN:
                 part.visible = np.zeros_like(part.visible)
-        for puppet, character in self.script.cast.items():
-            if character.direction.ground is not None and not character.parent:
+        for puppet, character in self.scene_data.cast.items():
+            if character.adjustments.ground is not None and not character.parent:
                 film[puppet].place = film[puppet].place + 1j * (
-                    character.direction.ground - film.bottom(puppet)
+                    character.adjustments.ground - film.bottom(puppet)
                 )
 
-    def _bend(self, film: Film, puppet: str, track: Track, from_rest: Array) -> Array:
+    def _bend(self, film: Film, puppet: str, track: StageTrack, from_rest: Array) -> Array:
         held = self._memory.hold(f"{puppet} bend", wrapped(from_rest), track.seen, 0.0)
         return held * self._memory.ease(f"{puppet} grip", film.shown(puppet), RELAXING)
 
-    def _place(self, part: Part, puppet: str, character: Character, track: Track | None) -> None:
-        direction = character.direction
-        if direction.layer is not None:
-            part.layer = np.full_like(part.layer, direction.layer + 0.75)
+    def _place(self, part: Part, puppet: str, character: Puppet, track: StageTrack | None) -> None:
+        adjustments = character.adjustments
+        if adjustments.layer is not None:
+            part.layer = np.full_like(part.layer, adjustments.layer + 0.75)
         if track is None:
             part.visible = part.visible & (character.role == Role.SCENERY or not character.was_called)
             return
-        part.place, part.turn = direction.gain * track.place + direction.offset, track.turn
-        if direction.turn_gain != 1:
+        part.place, part.turn = adjustments.gain * track.place + adjustments.offset, track.turn
+        if adjustments.turn_gain != 1:
             spin = self._memory.total(
                 f"{puppet} spin", wrapped(track.turn - self._memory.before(f"{puppet} turn", track.turn, 0.0))
             )
-            part.turn = direction.turn_gain * spin
-        size = track.size if direction.locked_size is None else direction.locked_size
-        part.grow(direction.size * size / (abs(character.home.scale_z) or 1))
+            part.turn = adjustments.turn_gain * spin
+        size = track.size if adjustments.locked_size is None else adjustments.locked_size
+        part.grow(adjustments.size * size / (abs(character.rest.scale_z) or 1))
         part.visible = track.present | (character.role == Role.SCENERY)
-        if direction.layer is None:
+        if adjustments.layer is None:
             part.layer = track.layer
 
     def _apply(self, film: Film, stages: range) -> None:
@@ -135,9 +135,9 @@ class Player:
                     self.problems[name] = f"It failed with {type(error).__name__}: {error}"
 
     def _hold_poses(self, film: Film) -> None:
-        for puppet in self.script.cast:
-            if (step := self.script.cast[film.lineage(puppet)[0]].direction.step) > 1:
-                beat = np.floor(film.times * self.script.rate / step + 1e-6)
+        for puppet in self.scene_data.cast:
+            if (step := self.scene_data.cast[film.lineage(puppet)[0]].adjustments.step) > 1:
+                beat = np.floor(film.times * self.scene_data.rate / step + 1e-6)
                 entering = self._memory.onsets(f"{puppet} enters", film.on_stage(puppet))
                 fresh = entering | (self._memory.change(f"{puppet} beat", beat) != 0)
                 for name in MOTION:

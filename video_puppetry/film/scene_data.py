@@ -8,7 +8,7 @@ from typing import NamedTuple
 from ...common.arrays import Array
 from ..sound.voice import Voice
 from ..takes.take import Take
-from .part import Home
+from .part import RestTransform
 from .stage_space import Mount
 
 
@@ -19,7 +19,7 @@ class Role(StrEnum):
 
 
 @dataclass(frozen=True)
-class Direction:
+class Adjustments:
     """How a puppet's performance is adjusted."""
 
     smoothing: float = 0.0  # seconds
@@ -35,7 +35,7 @@ class Direction:
     cartoon: float = 0.0
 
 
-class Sheet(NamedTuple):
+class PhotoBounds(NamedTuple):
     """The picture that a puppet was cut from, in the puppet's own space."""
 
     middle: complex = 0j  # of the character
@@ -45,20 +45,20 @@ class Sheet(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Character:
+class Puppet:
     name: str
     mount: Mount
     outline: Array
-    home: Home = field(default_factory=Home)
+    rest: RestTransform = field(default_factory=RestTransform)
     parent: str = ""
     role: Role = Role.ACTOR
-    direction: Direction = field(default_factory=Direction)
-    sheet: Sheet = field(default_factory=Sheet)
+    adjustments: Adjustments = field(default_factory=Adjustments)
+    photo_bounds: PhotoBounds = field(default_factory=PhotoBounds)
     was_called: bool = False  # it was armed for some take, so it waits off stage where it has no part
 
 
 @dataclass(frozen=True)
-class Layer:
+class PlacedTake:
     """A take in its place in a scene."""
 
     take: Take
@@ -71,10 +71,10 @@ class Layer:
 
 
 @dataclass(frozen=True)
-class Script:
-    cast: Mapping[str, Character]  # by id; a parent comes before what is pinned to it
+class SceneData:
+    cast: Mapping[str, Puppet]  # by id; a parent comes before what is pinned to it
     rate: float
     view: complex  # the width and the height that the camera sees
-    layers: Sequence[Layer] = ()  # later ones override earlier ones
+    takes: Sequence[PlacedTake] = ()  # later ones override earlier ones
     voices: Sequence[Voice] = ()
     backdrop: str = ""  # the name of a picture

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from ...common.arrays import Array, Size
-from ...vision.records import State
+from ...vision.records import TrackState
 from ..takes.take import Take
 
 STAGE_SIZE = 8.0  # metres
@@ -52,7 +52,7 @@ def on_stage(
 def resample(take: Take, puppet: str, mount: Mount, times: Array) -> StageMotion:
     """A puppet's motion at the given seconds of a take."""
     track = take.tracks[puppet]
-    present = track["state"] != State.ABSENT
+    present = track["state"] != TrackState.ABSENT
     poses, known = track[present], take.times[present]
     place, turn, size = on_stage(
         mount, take.size, poses["gain"].astype(complex), poses["shift"].astype(complex)

@@ -8,18 +8,18 @@ from typing import NamedTuple, Self
 
 from ...common.arrays import Size
 from ...common.errors import PuppetryError
-from ...vision.records import Pose, Sample
+from ...vision.records import PaperPose, TrackedFrame
 from ..pads.weights import BODY, PASSES, Weights, laid_over, pass_of
 from . import sockets
-from .inbox import Inbox, Moment
-from .options import PORT, Options
-from .packets import Packet, checksum_of, encode, key_of, part_of, tag_of, weights_of
+from .inbox import Inbox, PacketPair
+from .options import PORT, LinkOptions
+from .packets import Packet, checksum_of, encode, key_of, pack_weights, tag_of, weights_of
 
 _RATE = 30  # packets a second
 _SHORTEST_PASSPHRASE = 8
 
 
-class Shared(NamedTuple):
+class SharedCharacter(NamedTuple):
     """A character as the other end must know it too."""
 
     name: str
@@ -27,7 +27,9 @@ class Shared(NamedTuple):
 
 
 class Exchange:
-    def __init__(self, options: Options, characters: Mapping[str, Shared], puppets: Collection[str]) -> None:
+    def __init__(
+        self, options: LinkOptions, characters: Mapping[str, SharedCharacter], puppets: Collection[str]
+    ) -> None:
         """Characters and paper puppets are by id."""
         peers = sockets.addresses_in(options.peers, PORT)
         if (options.listens and options.is_open) or not all(sockets.is_local(host) for host, _ in peers):
@@ -60,12 +62,12 @@ class Exchange:
         lines += [f"Dropped {count} {reason}" for reason, count in self.inbox.refused.most_common(3)]
         return lines + list(self.problems)[:3]
 
-    def send(self, sample: Sample, size: Size) -> None:
+    def send(self, sample: TrackedFrame, size: Size) -> None:
         if not self._peers or (now := time.perf_counter()) < self._due:
             return
         self._due = max(self._due + 1 / _RATE, now + 0.25 / _RATE)
         shared = ((self._characters[key], weights) for key, weights in sample.weights.items())
-        parts = {tag_of(one.name): part_of(weights, one.poses) for one, weights in shared}
+        parts = {tag_of(one.name): pack_weights(weights, one.poses) for one, weights in shared}
         paper = {
             tag_of(puppet): replace(
                 pose, gain=pose.gain / size[0], shift=(pose.shift - complex(*size) / 2) / size[0]
@@ -80,20 +82,20 @@ class Exchange:
                 self.problems[f"Cannot send to {peer[0]}: {error.strerror}"] = None
         self.sent += 1
 
-    def receive(self, size: Size) -> Sample:
+    def receive(self, size: Size) -> TrackedFrame:
         """What the others are doing. A character whose sender has gone is idle, and stays in the sample."""
         now = time.perf_counter()
         arrived, self._looked = now - min(now - self._looked, 0.03) / 2, now  # some time since the last look
         for data in sockets.waiting(self._socket) if self._address else ():
             self.inbox.put(data, arrived, time.time())
-        sample = Sample(0, {}, dict(self._met))
+        sample = TrackedFrame(0, {}, dict(self._met))
         for moment in sorted(self.inbox.moments(now), key=lambda one: one.presence):
             if moment.before.sender != self._sender:
                 self._add_characters(moment, sample.weights)
                 self._add_paper(moment, sample.poses, size)
         return sample
 
-    def _add_characters(self, moment: Moment, result: dict[str, Weights]) -> None:
+    def _add_characters(self, moment: PacketPair, result: dict[str, Weights]) -> None:
         for tag, part in moment.before.characters.items():
             if (key := self._ids.get(tag)) is None:
                 self.problems["A sender's character is not in this scene. Names must be the same"] = None
@@ -117,7 +119,7 @@ class Exchange:
             self._met[key] = self._met.get(key, {}) | dict.fromkeys(part.passes, 1.0)
             result[key] = laid_over(result.get(key, {}), mixed | dict.fromkeys(part.passes, 1.0))
 
-    def _add_paper(self, moment: Moment, result: dict[str, Pose], size: Size) -> None:
+    def _add_paper(self, moment: PacketPair, result: dict[str, PaperPose], size: Size) -> None:
         for tag, old in moment.before.paper.items() if moment.presence > 0.5 else ():
             if tag not in self._puppets:
                 self.problems["A sender's paper puppet is not in this cast. Append it from their file"] = None
@@ -130,7 +132,7 @@ class Exchange:
             )
 
 
-def _require_leave(options: Options) -> None:
+def _require_leave(options: LinkOptions) -> None:
     if not options.is_online:
         raise PuppetryError(
             "To link with another computer, turn on Preferences > System > Network > Allow Online Access"

@@ -16,7 +16,7 @@ _MOST_SENDERS, _MOST_WAITING = 32, 256
 _REORDERING = 2.0  # seconds by which a packet may be overtaken
 
 
-class Moment(NamedTuple):
+class PacketPair(NamedTuple):
     """A sender between two of its packets."""
 
     before: Packet
@@ -68,7 +68,7 @@ class Inbox:
         sender.lags.append(now - packet.time)
         bisect.insort(sender.packets, packet, key=lambda one: one.time)
 
-    def moments(self, now: float) -> Iterator[Moment]:
+    def moments(self, now: float) -> Iterator[PacketPair]:
         elapsed, self._time = max(now - self._time, 0), now
         for name, sender in list(self._senders.items()):
             is_there = now - sender.heard < GONE_AFTER + self._delay
@@ -81,6 +81,6 @@ class Inbox:
             sender.times = {time for time in sender.times if time > sender.floor}
             before, after = packets[0], packets[min(1, len(packets) - 1)]
             share = min(max((at - before.time) / (after.time - before.time or 1), 0), 1)
-            yield Moment(before, after, share, sender.presence)
+            yield PacketPair(before, after, share, sender.presence)
             if not (is_there or sender.presence):
                 del self._senders[name]

@@ -6,7 +6,7 @@ PORT = 7401
 
 
 @dataclass(frozen=True)
-class Options:
+class LinkOptions:
     listens: bool = False
     port: int = PORT
     is_open: bool = False  # to other computers

@@ -9,7 +9,7 @@ from collections.abc import Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
-from ...vision.records import Pose, State
+from ...vision.records import PaperPose, TrackState
 from ..pads.weights import HEAD, PASSES, TURNS, Weights
 
 VERSION = 1
@@ -26,7 +26,7 @@ class RefusedError(Exception):
     """Its text is the reason, as the user is shown it."""
 
 
-class Part(NamedTuple):
+class PackedWeights(NamedTuple):
     """A character in a packet. Weights are by their place in its sorted poses."""
 
     poses: int  # a checksum of those poses' names
@@ -38,8 +38,8 @@ class Part(NamedTuple):
 class Packet(NamedTuple):
     sender: int
     time: float
-    characters: dict[int, Part]  # by `tag_of` their names
-    paper: dict[int, Pose]  # by `tag_of` their ids, in a frame that is 1 wide, from its middle
+    characters: dict[int, PackedWeights]  # by `tag_of` their names
+    paper: dict[int, PaperPose]  # by `tag_of` their ids, in a frame that is 1 wide, from its middle
 
 
 def tag_of(text: str) -> int:
@@ -50,17 +50,17 @@ def checksum_of(poses: Sequence[str]) -> int:
     return tag_of("\n".join(poses)) & 0xFFFF
 
 
-def part_of(weights: Weights, poses: Sequence[str]) -> Part:
+def pack_weights(weights: Weights, poses: Sequence[str]) -> PackedWeights:
     shown = {
         index: weights[name]
         for index, name in enumerate(poses[:MOST_POSES])
         if weights.get(name, 0) > 1 / 510
     }
     head = tuple(weights.get(name, 0.0) for name in TURNS) if HEAD in weights else ()
-    return Part(checksum_of(poses), tuple(kind for kind in PASSES if kind in weights), shown, head)
+    return PackedWeights(checksum_of(poses), tuple(kind for kind in PASSES if kind in weights), shown, head)
 
 
-def weights_of(part: Part, poses: Sequence[str]) -> Weights:
+def weights_of(part: PackedWeights, poses: Sequence[str]) -> Weights:
     weights = {poses[index]: value for index, value in part.weights.items() if index < len(poses)}
     return weights | dict(zip(TURNS, part.head, strict=False)) | dict.fromkeys(part.passes, 1.0)
 
@@ -87,7 +87,7 @@ def encode(packet: Packet, key: bytes) -> bytes:
     return data + hmac.digest(key, data, "sha256")[:_SIGNATURE]
 
 
-def _encode_part(tag: int, part: Part) -> bytes:
+def _encode_part(tag: int, part: PackedWeights) -> bytes:
     passes = sum(1 << PASSES.index(kind) for kind in part.passes)
     data = _CHARACTER.pack(passes, tag, part.poses, len(part.weights))
     data += bytes(
@@ -130,7 +130,7 @@ def _decode_part(data: bytes, at: int, packet: Packet) -> int:
     head = tuple(
         2 * ((numbers[-1] >> 10 * axis & 1023) - 512) / _TURN for axis in range(3 * (HEAD in passes))
     )
-    packet.characters[tag] = Part(poses, passes, weights, head)
+    packet.characters[tag] = PackedWeights(poses, passes, weights, head)
     return at + _CHARACTER.size + layout.size
 
 
@@ -138,5 +138,5 @@ def _decode_paper(data: bytes, at: int, packet: Packet) -> int:
     _, tag, state, layer, *numbers = _PAPER.unpack_from(data, at)
     if not (all(abs(number) < 100 for number in numbers) and math.hypot(*numbers[:2]) > 1e-7):
         raise ValueError(numbers)
-    packet.paper[tag] = Pose(State(state), complex(*numbers[:2]), complex(*numbers[2:]), layer)
+    packet.paper[tag] = PaperPose(TrackState(state), complex(*numbers[:2]), complex(*numbers[2:]), layer)
     return at + _PAPER.size

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from ...common.arrays import Array, Size
-from ...vision.records import Pose, Source, SourceKind, View
+from ...vision.records import PaperPose, Source, SourceKind, View
 from ..takes.journal import decode_poses, encode_poses
 
 LARGEST_PICTURE = 960  # pixels a side
@@ -36,7 +36,7 @@ class Status:
     size: Size = (0, 0)
     rate: float = 0.0  # frames tracked a second
     progress: float = 0.0
-    poses: dict[str, Pose] = field(default_factory=dict)
+    poses: dict[str, PaperPose] = field(default_factory=dict)
     voice: float = 0.0  # how far the microphone opens a mouth
     details: dict[str, Any] = field(default_factory=dict)  # that only one job has
 

@@ -6,11 +6,11 @@ from enum import Enum, auto
 from typing import TYPE_CHECKING, NamedTuple
 
 from ...common.arrays import Array, Point
-from ...vision.records import State
+from ...vision.records import TrackState
 from ..pads.weights import Weights
 
 if TYPE_CHECKING:
-    from ..pads.pad_map import Desk, Pad, Point3
+    from ..pads.pad_map import Pad, PadMap, Point3
 
 
 class Request(Enum):
@@ -24,7 +24,7 @@ class Request(Enum):
 
 
 class PadView(NamedTuple):
-    desk: "Desk"
+    pad_map: "PadMap"
     column: int  # that is performed
     pad: "Pad | None" = None  # that the hand is over, and its steps from the bin's centre
     vector: "Point3 | None" = None
@@ -33,7 +33,7 @@ class PadView(NamedTuple):
 
 
 @dataclass
-class Snapshot:
+class ActivityView:
     title: str
     hint: str = "Esc: cancel"
     offers: dict[Request, str] = field(default_factory=lambda: {Request.STOP: "Cancel"})  # button labels
@@ -41,7 +41,7 @@ class Snapshot:
     picture: Array | None = None  # BGR, top row first
     large: bool = False  # show the picture in the middle of the viewport, and take clicks on it
     marks: list[Point] = field(default_factory=list)  # fractions of the picture, joined by a line
-    puppets: dict[str, State] = field(default_factory=dict)  # by name
+    puppets: dict[str, TrackState] = field(default_factory=dict)  # by name
     recording: bool = False
     voice: float | None = None  # the microphone's level
     banner: str = ""
@@ -53,7 +53,7 @@ class Snapshot:
 
 
 @dataclass(frozen=True)
-class Unsaved:
+class UnsavedTake:
     """A journal whose take is not in the open file."""
 
     id: str
@@ -61,11 +61,11 @@ class Unsaved:
 
 
 @dataclass
-class Now:
-    activity: Snapshot | None = None
+class UiState:
+    activity: ActivityView | None = None
     problem: str = ""  # why the last activity ended badly
     passphrase: str = ""  # of the link
-    unsaved: list[Unsaved] = field(default_factory=list)
+    unsaved: list[UnsavedTake] = field(default_factory=list)
 
 
-now = Now()
+ui_state = UiState()

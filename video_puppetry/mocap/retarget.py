@@ -20,21 +20,23 @@ _MIRROR = np.diag([-1.0, 1, 1])
 
 
 @dataclass(frozen=True)
-class Options:
+class RetargetOptions:
     in_place: bool = False
     mirror: bool = False
     lock_feet: bool = True
 
 
 @dataclass(frozen=True)
-class Carriage:
+class BodyMotion:
     """How a target moves, in the world."""
 
     turns: dict[int, Array]  # (frames, 4) away from rest, by the target's joint
     pelvis: Array  # (frames, 3) of the point between its hip joints
 
 
-def retarget(source: Clip, actor: Humanoid, target: Clip, body: Humanoid, options: Options) -> Carriage:
+def retarget(
+    source: Clip, actor: Humanoid, target: Clip, body: Humanoid, options: RetargetOptions
+) -> BodyMotion:
     """`target` is one frame at rest, in metres with Z up. The motion starts where the target stands."""
     places, rest = source.positions(), target.positions()
     frames, rest_frames = _frames(source, actor, places), _frames(target, body, rest)
@@ -74,22 +76,22 @@ def retarget(source: Clip, actor: Humanoid, target: Clip, body: Humanoid, option
             turns[joint] = quaternions.multiply(gesture, turns[base])
     if options.in_place:  # the sway of each step stays
         pelvis[:, :2] -= smoothed(pelvis[:, :2], 0.4 / source.frame_time) - pelvis[0, :2]
-    return Carriage(turns | _spine(target.parents, body, turns), pelvis)
+    return BodyMotion(turns | _spine(target.parents, body, turns), pelvis)
 
 
-def as_clip(target: Clip, body: Humanoid, carriage: Carriage, frame_time: float) -> Clip:
+def as_clip(target: Clip, body: Humanoid, body_motion: BodyMotion, frame_time: float) -> Clip:
     """The target's own skeleton, so carried. The target is in metres with Z up."""
-    turns = np.empty((len(carriage.pelvis), len(target.joints) + 1, 4))
+    turns = np.empty((len(body_motion.pelvis), len(target.joints) + 1, 4))
     turns[:, -1] = quaternions.IDENTITY  # what a root hangs from
     for index, joint in enumerate(target.joints):
-        turns[:, index] = carriage.turns.get(index, turns[:, joint.parent])
+        turns[:, index] = body_motion.turns.get(index, turns[:, joint.parent])
     turns[:, :-1] = quaternions.multiply(turns[:, :-1], target.posed()[1])
     rotations = quaternions.multiply(quaternions.inverse(turns[:, target.parents]), turns[:, :-1])
     clip, carrier = (
         replace(target, rotations=rotations, frame_time=frame_time, travel={}),
         body.carrier(target.parents),
     )
-    moves = carriage.pelvis - _pelvis(clip.positions(), body)
+    moves = body_motion.pelvis - _pelvis(clip.positions(), body)
     moves = quaternions.rotate(quaternions.inverse(turns[:, target.parents[carrier]]), moves)
     return replace(clip, travel={carrier: moves + target.joints[carrier].offset})
 

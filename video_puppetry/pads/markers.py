@@ -3,7 +3,7 @@
 import statistics
 
 from ...common.arrays import Size
-from ...vision.records import Pose, State
+from ...vision.records import PaperPose, TrackState
 from .pad_map import Point3
 
 BALLS = ("ball 1", "ball 2")
@@ -17,10 +17,10 @@ class Marker:
     def __init__(self, centre: complex = 0j) -> None:
         self._centre, self._sizes = centre, list[float]()  # the centre is in pixels of its photo
 
-    def point(self, pose: Pose | None, size: Size) -> Point3 | None:
+    def point(self, pose: PaperPose | None, size: Size) -> Point3 | None:
         if pose is None or not pose.gain:
             return None
-        if len(self._sizes) < _FIRST_LOOKS and pose.state == State.TRACKED:
+        if len(self._sizes) < _FIRST_LOOKS and pose.state == TrackState.TRACKED:
             self._sizes.append(abs(pose.gain))
         nearness = statistics.median(self._sizes or [abs(pose.gain)]) / abs(pose.gain)
         # What is lifted seems to move away from the middle of the picture.

@@ -53,7 +53,7 @@ class Pad(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Desk:
+class PadMap:
     columns: Sequence[Column] = field(default_factory=tuple)
 
     @property

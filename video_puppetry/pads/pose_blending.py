@@ -19,7 +19,7 @@ _XYZW = [1, 2, 3, 0]
 _SWAYS = np.array([[0.13, 0.31, 0.71], [0.17, 0.37, 0.59], [0.11, 0.29, 0.47]])  # hertz, for each axis
 
 
-class Turner(NamedTuple):
+class TurnedBone(NamedTuple):
     """A bone that is turned on top of the poses."""
 
     path: str  # of its rotation
@@ -29,13 +29,13 @@ class Turner(NamedTuple):
     is_head: bool
 
 
-class Repertoire:
+class PoseSet:
     def __init__(
         self,
         name: str,
         idle: Values,
         poses: Mapping[str, Values],
-        turners: Sequence[Turner],
+        turned_bones: Sequence[TurnedBone],
         blinks: Sequence[str],
     ) -> None:
         """Poses are by weight's name. `idle` has every path, and stands in where a pose lacks one."""
@@ -55,7 +55,7 @@ class Repertoire:
             for pose, turns in self._turns.items()
             if pass_of(pose) == FACE
         }
-        self._turners, self._blinks, self._seed = turners, blinks, zlib.crc32(name.encode()) % 1000
+        self._turned_bones, self._blinks, self._seed = turned_bones, blinks, zlib.crc32(name.encode()) % 1000
 
     def _unit(self, row: Array) -> Array:
         return quaternions.normalised(row[self._quaternions] + 1e-12 * quaternions.IDENTITY)
@@ -86,11 +86,11 @@ class Repertoire:
                 )
         values[:, self._quaternions] = quaternions.continuous(turns)
         head = np.stack([weights.get(name, nothing) for name in TURNS], 1)
-        for index, turner in enumerate(self._turners):
+        for index, turned_bone in enumerate(self._turned_bones):
             _turn(
-                values[:, self.columns[turner.path]],
-                turner,
-                turner.is_head * head + turner.sway * self._sway(times, index),
+                values[:, self.columns[turned_bone.path]],
+                turned_bone,
+                turned_bone.is_head * head + turned_bone.sway * self._sway(times, index),
             )
         return values
 
@@ -104,14 +104,16 @@ class Repertoire:
         return np.sin(2 * np.pi * _SWAYS * (times[:, None, None] + self._seed + 40 * index)) @ (0.6, 0.3, 0.1)
 
 
-def _turn(values: Array, turner: Turner, angles: Array) -> None:
+def _turn(values: Array, turned_bone: TurnedBone, angles: Array) -> None:
     """In place, by yaw, pitch and roll."""
     if angles.any():
         turn = quaternions.from_eulers("ZXY", angles)
-        turn[:, :3] = turn[:, :3] @ turner.axes.T
-        if turner.mode == "QUATERNION":  # which is most, and needs no search for the nearest way to write it
+        turn[:, :3] = turn[:, :3] @ turned_bone.axes.T
+        if (
+            turned_bone.mode == "QUATERNION"
+        ):  # which is most, and needs no search for the nearest way to write it
             values[:, _XYZW] = quaternions.multiply(values[:, _XYZW], turn)
             return
         values[:] = values_near(
-            turner.mode, quaternions.multiply(rotations_in(turner.mode, values), turn), values
+            turned_bone.mode, quaternions.multiply(rotations_in(turned_bone.mode, values), turn), values
         )

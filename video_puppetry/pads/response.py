@@ -7,7 +7,7 @@ from .weights import PASSES
 
 
 @dataclass(frozen=True)
-class Feel:
+class Response:
     decay: float = 4.0  # weight a second
     rise: float = 6.0  # of a face
     fall: float = 2.5

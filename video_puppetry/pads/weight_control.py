@@ -4,8 +4,8 @@ import math
 from collections.abc import Collection, Mapping, Sequence
 from typing import NamedTuple
 
-from .pad_map import Column, Desk, Pad, Point3
-from .response import Feel
+from .pad_map import Column, Pad, PadMap, Point3
+from .response import Response
 from .weights import BODY, FACE, HEAD, IDLE, PASSES, TURNS, Spot, Weights, between_nearest, pass_of, settled
 
 _STEPS = 480  # a second. Every rate of input is followed on this one grid, so all give the same weights
@@ -17,7 +17,7 @@ _HEAD_HALF_LIFE = 0.03  # seconds
 _LARGEST_TURN = math.radians(85)
 
 
-class Input(NamedTuple):
+class PerformerInput(NamedTuple):
     point: Point3 | None = None
     wrists: tuple[float, ...] | None = None  # two points, in place of the one
     keys: Collection[str] = ()  # that are held. A digit chooses a character
@@ -50,11 +50,11 @@ class _Path:
         ]
 
 
-class Puppeteer:
+class WeightController:
     """A character's pass is left to earlier takes until the performer first touches it."""
 
-    def __init__(self, desk: Desk, feel: Feel) -> None:
-        self.desk, self.feel = desk, feel
+    def __init__(self, pad_map: PadMap, response: Response) -> None:
+        self.pad_map, self.response = pad_map, response
         self.pad: Pad | None = None
         self.column = 0  # whose face and head are performed
         self._near: tuple[Pad | None, Point3, Sequence[Spot]] = None, (0, 0, 0), ()
@@ -65,7 +65,7 @@ class Puppeteer:
         """Give every character back to the earlier takes."""
         self._states.clear()
 
-    def step(self, time: float, given: Input, playing: Mapping[str, Weights]) -> dict[str, Weights]:
+    def step(self, time: float, given: PerformerInput, playing: Mapping[str, Weights]) -> dict[str, Weights]:
         """By character. `playing` has their weights in the earlier takes, which a pass starts from."""
         before = time if math.isnan(self._time) else max(self._time, time - _LONGEST_GAP)
         ticks = range(math.floor(before * _STEPS + 1e-6) + 1, math.floor(time * _STEPS + 1e-6) + 1)
@@ -76,7 +76,7 @@ class Puppeteer:
         self._time = time
         result: dict[str, Weights] = {}
         for (column, kind), weights in self._states.items():
-            result.setdefault(self.desk.columns[column].id, {}).update(weights, **{kind: 1.0})
+            result.setdefault(self.pad_map.columns[column].id, {}).update(weights, **{kind: 1.0})
         for weights in result.values():
             weights.pop(IDLE, None)
         return result
@@ -85,48 +85,48 @@ class Puppeteer:
         self,
         point: Sequence[float] | None,
         wrists: Sequence[float] | None,
-        given: Input,
+        given: PerformerInput,
         playing: Mapping[str, Weights],
     ) -> None:
         wanted = self._wanted(point, wrists, given.keys)
-        column = self.desk.columns[self.column]
+        column = self.pad_map.columns[self.column]
         touched = (
             wanted is not None,
             any(face.key in given.keys for face in column.faces),
             given.head is not None,
         )
         for kind in (kind for kind, is_touched in zip(PASSES, touched, strict=True) if is_touched):
-            if kind in self.feel.passes and (self.column, kind) not in self._states:
+            if kind in self.response.passes and (self.column, kind) not in self._states:
                 self._states[self.column, kind] = _starting(playing.get(column.id, {}), kind)
         for (at, kind), weights in self._states.items():
             is_held = at == self.column
             if kind == BODY and ((is_held and wanted) or weights.keys() != {IDLE}):
                 goal = wanted if is_held and wanted else {IDLE: 1.0}
-                self._states[at, kind] = settled(weights, goal, self.feel.decay / _STEPS)
+                self._states[at, kind] = settled(weights, goal, self.response.decay / _STEPS)
             elif kind == FACE and (weights or (is_held and given.keys)):
-                self._move_face(self.desk.columns[at], weights, given.keys if is_held else ())
+                self._move_face(self.pad_map.columns[at], weights, given.keys if is_held else ())
             elif kind == HEAD:
                 _move_head(weights, given.head if is_held and given.head else (0, 0, 0))
 
     def _wanted(
         self, point: Sequence[float] | None, wrists: Sequence[float] | None, keys: Collection[str]
     ) -> Weights | None:
-        if point is None or point[2] < self.feel.lift * (_SETTING_DOWN if self.pad else 1):
+        if point is None or point[2] < self.response.lift * (_SETTING_DOWN if self.pad else 1):
             self.pad = None
         elif self.pad is None:
-            self.pad = self.desk.pad_at(point[0], point[1])
+            self.pad = self.pad_map.pad_at(point[0], point[1])
         if self.pad is not None and point is not None:
             self.column = self.pad.column
-            vector = self.desk.vector(self.pad, point)
+            vector = self.pad_map.vector(self.pad, point)
             return between_nearest(self._candidates(self.pad, vector), vector)
-        chosen = (int(key) - 1 for key in keys if key.isdigit() and 0 < int(key) <= len(self.desk.columns))
+        chosen = (int(key) - 1 for key in keys if key.isdigit() and 0 < int(key) <= len(self.pad_map.columns))
         self.column = next(chosen, self.column)
-        return between_nearest(self.desk.columns[self.column].wrists, wrists) if wrists else None
+        return between_nearest(self.pad_map.columns[self.column].wrists, wrists) if wrists else None
 
     def _candidates(self, pad: Pad, vector: Point3) -> Sequence[Spot]:
         """The poses that can be the nearest two, for as long as the hand stays near where it is."""
         if self._near[0] != pad or math.dist(self._near[1], vector) > _NEARBY:
-            spots = self.desk.columns[pad.column].bins[pad.row].spots
+            spots = self.pad_map.columns[pad.column].bins[pad.row].spots
             gaps = [math.dist(spot.place, vector) for spot in spots]
             reach = max(sorted(gaps)[:2], default=0) + 2 * _NEARBY
             self._near = pad, vector, [spot for spot, gap in zip(spots, gaps, strict=True) if gap <= reach]
@@ -135,7 +135,7 @@ class Puppeteer:
     def _move_face(self, column: Column, weights: Weights, keys: Collection[str]) -> None:
         for face in column.faces:
             quicker = _MOUTH if face.is_mouth else (1, 1)
-            rate = self.feel.rise * quicker[0] if face.key in keys else -self.feel.fall * quicker[1]
+            rate = self.response.rise * quicker[0] if face.key in keys else -self.response.fall * quicker[1]
             if (value := min(weights.pop(face.name, 0.0) + rate / _STEPS, 1.0)) > 0:
                 weights[face.name] = value
 

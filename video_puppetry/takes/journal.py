@@ -8,7 +8,7 @@ from typing import Any, Self
 
 from ...common.arrays import Size
 from ...common.errors import PuppetryError, check_format
-from ...vision.records import Pose, Sample, State
+from ...vision.records import PaperPose, TrackedFrame, TrackState
 from .plan import Plan
 from .take import Take
 
@@ -16,7 +16,7 @@ FORMAT = 1
 SUFFIX = ".journal"
 
 
-def encode_poses(poses: dict[str, Pose]) -> dict[str, list[float]]:
+def encode_poses(poses: dict[str, PaperPose]) -> dict[str, list[float]]:
     return {
         puppet: [
             int(p.state),
@@ -30,9 +30,9 @@ def encode_poses(poses: dict[str, Pose]) -> dict[str, list[float]]:
     }
 
 
-def decode_poses(rows: dict[str, list[Any]]) -> dict[str, Pose]:
+def decode_poses(rows: dict[str, list[Any]]) -> dict[str, PaperPose]:
     return {
-        puppet: Pose(State(r[0]), complex(r[2], r[3]), complex(r[4], r[5]), r[1])
+        puppet: PaperPose(TrackState(r[0]), complex(r[2], r[3]), complex(r[4], r[5]), r[1])
         for puppet, r in rows.items()
     }
 
@@ -43,7 +43,7 @@ class JournalWriter:
         self._file = path.open("w", encoding="utf-8", buffering=1)
         self._write({"format": FORMAT, "size": size, "names": names, "plan": asdict(plan)})
 
-    def add(self, sample: Sample) -> None:
+    def add(self, sample: TrackedFrame) -> None:
         weights = {
             key: {name: round(one, 4) for name, one in own.items()} for key, own in sample.weights.items()
         }
@@ -83,7 +83,7 @@ def read_journal(path: Path) -> Journal:
                     time, rows, *weights = json.loads(line)
                 except ValueError:
                     break
-                samples.append(Sample(time, decode_poses(rows), *weights))
+                samples.append(TrackedFrame(time, decode_poses(rows), *weights))
         width, height = header["size"]
         return Journal(Take.of((width, height), samples), header["names"], Plan(**header["plan"]))
     except OSError as error:

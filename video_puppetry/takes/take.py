@@ -12,7 +12,7 @@ import numpy as np
 
 from ...common.arrays import Array, Size
 from ...common.errors import PuppetryError, check_format
-from ...vision.records import Sample
+from ...vision.records import TrackedFrame
 
 FORMAT = 1
 POSE = np.dtype([("state", "u1"), ("layer", "<i2"), ("gain", "<c8"), ("shift", "<c8")])
@@ -26,7 +26,7 @@ class Take:
     weights: dict[str, dict[str, Array]] = field(default_factory=dict)  # character id to name to (N,)
 
     @staticmethod
-    def of(size: Size, samples: Sequence[Sample]) -> "Take":
+    def of(size: Size, samples: Sequence[TrackedFrame]) -> "Take":
         tracks: dict[str, Array] = {}
         weights: dict[str, dict[str, Array]] = defaultdict(
             lambda: defaultdict(lambda: np.zeros(len(samples), "f4"))

@@ -6,14 +6,14 @@ from collections.abc import Iterable, Mapping
 from pathlib import Path
 
 from ...common.files import whole_file
-from ...vision.records import Sample
+from ...vision.records import TrackedFrame
 
 COLUMNS = ("frame", "time", "puppet", "state", "layer", "m00", "m01", "m02", "m10", "m11", "m12")
 
 
 def write_tracks(
     path: Path,
-    frames: Iterable[tuple[int, Sample]],
+    frames: Iterable[tuple[int, TrackedFrame]],
     from_picture: Mapping[str, tuple[float, complex]],
     reduction: float = 1.0,
 ) -> None:

@@ -11,13 +11,13 @@ from ..curves.quaternions import usual
 from ..mocap import feet
 from ..mocap.clip import Clip
 from ..mocap.humanoid import Humanoid, length_of
-from ..mocap.retarget import Options, as_clip, retarget
+from ..mocap.retarget import RetargetOptions, as_clip, retarget
 
 SHORTEST = 0.5  # seconds
 
 
 @dataclass(frozen=True)
-class Source:
+class SourceClip:
     name: str
     clip: Clip  # with the keyed skeleton, at its own rate
     joints: frozenset[int]  # those that it has motion for
@@ -31,7 +31,7 @@ def as_source(
     keyed: Clip,
     body: Humanoid | None,
     bone_map: Mapping[int, str],
-) -> Source:
+) -> SourceClip:
     """`keyed` is in metres with Z up. The map gives some of its joints a bone of the clip, by name."""
     if clip.times[-1] < SHORTEST:
         raise PuppetryError(
@@ -58,9 +58,9 @@ def as_source(
         travel = {ours: size * clip.travel[theirs] for ours, theirs in pairs.items() if theirs in clip.travel}
     elif actor and body:
         rest = _standing(keyed, body)
-        carriage = retarget(clip, actor, rest, body, Options(lock_feet=False))
-        carried = as_clip(rest, body, carriage, clip.frame_time)
-        rotations, travel, known = carried.rotations, carried.travel, set(carriage.turns)
+        body_motion = retarget(clip, actor, rest, body, RetargetOptions(lock_feet=False))
+        carried = as_clip(rest, body, body_motion, clip.frame_time)
+        rotations, travel, known = carried.rotations, carried.travel, set(body_motion.turns)
     else:
         mapped, known = pairs | mapped, set()
     for ours, theirs in mapped.items():  # it moves as that bone does, about its own usual pose
@@ -72,7 +72,7 @@ def as_source(
         raise PuppetryError(
             f"{name} has no bones in common with the keyed character, and they are not both human"
         )
-    return Source(
+    return SourceClip(
         name,
         replace(keyed, rotations=rotations, frame_time=clip.frame_time, travel=travel),
         frozenset(known),

@@ -16,7 +16,7 @@ from ..mocap.humanoid import Humanoid
 from ..mocap.replanting import replanted
 from . import bands, joins
 from .fragments import RATE, Piece, Signal, choose_path
-from .sources import Source
+from .sources import SourceClip
 from .timing import runs_of, source_times
 
 _DETAIL_FADE, _WHOLE_FADE = 0.05, 0.3  # seconds on each side of a join
@@ -26,7 +26,7 @@ _STILL = np.radians(0.05)
 
 
 @dataclass(frozen=True)
-class Settings:
+class TextureSettings:
     """Joints are the keyed clip's. Those that are neither synthesised nor left alone are textured."""
 
     matching: Sequence[int] = ()  # the first cuts the fragments. By default the legs, or what moves most
@@ -45,7 +45,9 @@ class Textured(NamedTuple):
     path: list[Piece]
 
 
-def texture(keyed: Clip, body: Humanoid | None, sources: Sequence[Source], settings: Settings) -> Textured:
+def texture(
+    keyed: Clip, body: Humanoid | None, sources: Sequence[SourceClip], settings: TextureSettings
+) -> Textured:
     """The keyed clip is in metres with Z up."""
     known = frozenset.intersection(*(source.joints for source in sources))
     made = sorted(known.intersection(settings.synthesized))
@@ -108,7 +110,7 @@ class _Taken(NamedTuple):
 
 def _taken(
     keyed: Clip,
-    sources: Sequence[Source],
+    sources: Sequence[SourceClip],
     path: list[Piece],
     signals: list[Signal],
     joints: list[int],
@@ -163,7 +165,7 @@ def _bands_of(clip: Clip, joints: list[int], root: int, hertz: float) -> tuple[A
 
 
 def _with_detail(
-    keyed: Clip, taken: _Taken, detailed: list[int], made: list[int], root: int, settings: Settings
+    keyed: Clip, taken: _Taken, detailed: list[int], made: list[int], root: int, settings: TextureSettings
 ) -> Clip:
     def gained(detail: Array) -> Array:
         return bands.with_gains(detail, settings.gains, settings.band, keyed.frame_time)

@@ -29,7 +29,7 @@ class Shape(StrEnum):
 
 
 @dataclass(frozen=True)
-class Built:
+class BuiltPuppet:
     cutout: Cutout
     shape: Shape
     window: tuple[slice, slice]  # the rows and columns of the picture that the cutout holds
@@ -49,7 +49,7 @@ class Built:
         return matte
 
 
-def build(picture: Array, table: Array | None = None, name: str = "the picture") -> Built:
+def build(picture: Array, table: Array | None = None, name: str = "the picture") -> BuiltPuppet:
     """Cut out the drawing in a picture. `table` is the same view without it, if there is one."""
     if min(picture.shape[:2]) < 24:
         raise PuppetryError(
@@ -69,7 +69,7 @@ def build(picture: Array, table: Array | None = None, name: str = "the picture")
         )
     if _outline_was_missed(sheet, matte):
         matte, shape = sheet.copy(), Shape.PAPER
-    return Built(Cutout(photo, sheet, matte), shape, window, picture.shape[:2], picture.shape[2] == 4)
+    return BuiltPuppet(Cutout(photo, sheet, matte), shape, window, picture.shape[:2], picture.shape[2] == 4)
 
 
 def _find_sheet(picture: Array, table: Array | None) -> tuple[Array, Shape]:

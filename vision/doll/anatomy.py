@@ -26,7 +26,7 @@ class Mark(NamedTuple):
 Marks = Sequence[Sequence[Mark]]  # by paint
 
 
-class Build(NamedTuple):
+class DollMeasurements(NamedTuple):
     bones: list[float]  # of LIMB_BONES
     widths: list[float]  # between the shoulders, and between the hips
     back: float  # from between the hips to between the shoulders
@@ -44,7 +44,7 @@ def _middle(marks: Sequence[Mark]) -> Array:
     return sum((mark.place for mark in marks), np.zeros(3)) / len(marks)
 
 
-def measure(marks: Marks) -> Build:
+def measure(marks: Marks) -> DollMeasurements:
     """From a doll that stands straight. The marks' worth is their area."""
     if missing := [name for paint, name in enumerate(PAINTS) if len(marks[paint]) < BALLS[paint]]:
         raise PuppetryError(f"Both cameras must see every joint, and miss a {', a '.join(missing)}")
@@ -59,7 +59,7 @@ def measure(marks: Marks) -> Build:
     head, neck, hips, ankles = (_middle(marks[paint]) for paint in (HEAD, SHOULDER, HIP, ANKLE))
     up, widths = (head - ankles) / math.dist(head, ankles), [gap(*marks[paint]) for paint in (SHOULDER, HIP)]
     balls = [max(mark.worth for mark in own) for own in marks]
-    return Build(
+    return DollMeasurements(
         bones,
         widths,
         math.dist(neck, hips),
@@ -70,7 +70,7 @@ def measure(marks: Marks) -> Build:
     )
 
 
-def fitting(options: Sequence[Sequence[Sequence[Mark]]], build: Build) -> list[Sequence[Mark]]:
+def fitting(options: Sequence[Sequence[Sequence[Mark]]], build: DollMeasurements) -> list[Sequence[Mark]]:
     """For each paint, the option that goes best with the others'. An option is up to two marks."""
     chain = WRIST, ELBOW, SHOULDER, HIP, KNEE, ANKLE
     best = [(_own_cost(WRIST, one, build), [one]) for one in options[WRIST]]
@@ -94,18 +94,20 @@ def fitting(options: Sequence[Sequence[Sequence[Mark]]], build: Build) -> list[S
     return [*path[:3], max(heads, key=lambda one: sum(mark.worth for mark in one)), *path[3:]]
 
 
-def _misfit(length: float, wanted: float, build: Build, slack: float = 1) -> float:
+def _misfit(length: float, wanted: float, build: DollMeasurements, slack: float = 1) -> float:
     return min(((length - wanted) / (slack * _SLACK * build.height)) ** 2, 9)
 
 
-def _own_cost(paint: int, marks: Sequence[Mark], build: Build) -> float:
+def _own_cost(paint: int, marks: Sequence[Mark], build: DollMeasurements) -> float:
     cost = -sum(1.2 + 0.5 * min(mark.worth, 2) for mark in marks)
     if len(marks) == 2 and paint in (SHOULDER, HIP):
         cost += _misfit(gap(*marks), build.widths[paint == HIP], build)
     return cost + 9 * (len(marks) == 2 and gap(*marks) < 0.03 * build.height)
 
 
-def _link_cost(paints: tuple[int, int], near: Sequence[Mark], far: Sequence[Mark], build: Build) -> float:
+def _link_cost(
+    paints: tuple[int, int], near: Sequence[Mark], far: Sequence[Mark], build: DollMeasurements
+) -> float:
     if not (near and far):
         return 0.0
     if paints not in LIMB_BONES:  # a back bends and twists

@@ -10,7 +10,7 @@ import numpy as np
 from ...common.arrays import Array, Size
 from ...common.errors import PuppetryError
 from ..images import read_colour
-from .stereo import Rig
+from .stereo import StereoCalibration
 
 LEAST_PAIRS, WORST_RMS = 6, 1.0
 _LEAST_TILT = np.radians(12)  # between two views of the board
@@ -61,7 +61,7 @@ def find_pair(pictures: Sequence[Array], board: Board) -> Array | None:
     return np.array([left, right]).reshape(2, -1, 2)
 
 
-def calibrate(pairs: Sequence[Array], size: Size, board: Board, tried: int = 0) -> Rig:
+def calibrate(pairs: Sequence[Array], size: Size, board: Board, tried: int = 0) -> StereoCalibration:
     if len(pairs) < LEAST_PAIRS:
         raise PuppetryError(
             f"Too few pairs: a whole {board.columns}x{board.rows} board is in {len(pairs)} of "
@@ -89,7 +89,7 @@ def calibrate(pairs: Sequence[Array], size: Size, board: Board, tried: int = 0) 
     facing = np.array([cv2.Rodrigues(turn)[0][:, 2] for turn in left[3]])
     if np.abs(facing @ facing.T).min() > np.cos(_LEAST_TILT):
         raise PuppetryError("The board faces the same way in every pair. Tilt it left, right, up and down")
-    rig = Rig(
+    rig = StereoCalibration(
         size,
         np.array(lenses[::2]),
         np.array([one.ravel()[:5] for one in lenses[1::2]]),
@@ -102,7 +102,9 @@ def calibrate(pairs: Sequence[Array], size: Size, board: Board, tried: int = 0) 
     return rig
 
 
-def calibrate_files(left: Sequence[Path], right: Sequence[Path], board: Board, notes: list[str]) -> Rig:
+def calibrate_files(
+    left: Sequence[Path], right: Sequence[Path], board: Board, notes: list[str]
+) -> StereoCalibration:
     if len(left) != len(right):
         raise PuppetryError(
             f"There are {len(left)} left pictures and {len(right)} right ones. They must be pairs"

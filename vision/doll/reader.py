@@ -6,12 +6,12 @@ from typing import NamedTuple
 
 from ...common.arrays import Array
 from ...common.errors import PuppetryError
-from .anatomy import Build
+from .anatomy import DollMeasurements
 from .blobs import find_blobs
 from .calibration import size_of
 from .sides import name_joints
-from .stereo import Rig
-from .view_merging import Gathering
+from .stereo import StereoCalibration
+from .view_merging import MergedViews
 from .views import Blobs, triangulate
 
 _STILL, _MOVED = 2.0, 5.0  # pixels
@@ -26,15 +26,15 @@ class Reading(NamedTuple):
 class DollReader:
     """Two webcams are not in step, so a view counts only when the doll is still, and then only once."""
 
-    def __init__(self, rig: Rig, paints: Array, build: Build) -> None:
+    def __init__(self, rig: StereoCalibration, paints: Array, build: DollMeasurements) -> None:
         self._rig, self._paints, self._build = rig, paints, build
-        self.gathering, self.is_swapped = Gathering(build), False
+        self.merged_views, self.is_swapped = MergedViews(build), False
         self._before: Blobs = []
         self._taken: Blobs = []
         self._problem = ""
 
     def start_again(self) -> None:
-        self.gathering.clear()
+        self.merged_views.clear()
         self._taken, self.is_swapped = [], False
 
     def read(self, pictures: Sequence[Array], is_still: bool = False) -> Reading:
@@ -44,14 +44,14 @@ class DollReader:
         if is_still and (not any(left) or _strays(left, self._taken, _MOVED)):
             self._taken = left
             try:
-                is_placed = self.gathering.add(triangulate(self._rig, left, right, self._build))
+                is_placed = self.merged_views.add(triangulate(self._rig, left, right, self._build))
                 self._problem = (
                     "" if is_placed else "Too few joints are shared with the last view. Turn it back a little"
                 )
             except PuppetryError as error:
                 self._problem = str(error)
         return Reading(
-            (left, right), name_joints(self.gathering.marks, self._build, self.is_swapped), self._problem
+            (left, right), name_joints(self.merged_views.marks, self._build, self.is_swapped), self._problem
         )
 
 

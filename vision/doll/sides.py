@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from ...common.arrays import Array
-from .anatomy import LIMB_BONES, Build, Mark, Marks, gap
+from .anatomy import LIMB_BONES, DollMeasurements, Mark, Marks, gap
 from .paints import ANKLE, ELBOW, HEAD, HIP, KNEE, PAINTS, SHOULDER, WRIST, unit
 
 NAMES = ("head", *(f"{paint}.{side}" for paint in PAINTS if paint != "head" for side in "LR"))
@@ -14,7 +14,7 @@ _FACING = 0.3  # how much it counts that the doll first faced the cameras, again
 Sided = list[Mark | None]  # one side's, then the other's
 
 
-def name_joints(marks: Marks, build: Build, swapped: bool = False) -> dict[str, Array]:
+def name_joints(marks: Marks, build: DollMeasurements, swapped: bool = False) -> dict[str, Array]:
     """Places with Z up and the cameras toward -Y. Joints that cannot be placed yet are left out."""
     sided: dict[int, Sided] = {paint: [*marks[paint], None, None][:2] for paint in (SHOULDER, HIP)}
     if not (len(marks[SHOULDER]) == len(marks[HIP]) == 2):
@@ -35,7 +35,9 @@ def name_joints(marks: Marks, build: Build, swapped: bool = False) -> dict[str, 
     return {name: _upright(place, build) for name, place in _with_true_bones(named, build).items()}
 
 
-def _following(parents: Sided, marks: Sequence[Mark], length: float, build: Build, bases: Sided) -> Sided:
+def _following(
+    parents: Sided, marks: Sequence[Mark], length: float, build: DollMeasurements, bases: Sided
+) -> Sided:
     """Each goes to the parent that is a bone's length away. In a close case, limbs do not cross."""
 
     def cost(order: Sided) -> float:
@@ -72,7 +74,7 @@ def _leftness(sided: dict[int, Sided], shoulders: Array, hips: Array) -> float:
     return float(evidence)
 
 
-def _with_true_bones(named: dict[str, Mark], build: Build) -> dict[str, Array]:
+def _with_true_bones(named: dict[str, Mark], build: DollMeasurements) -> dict[str, Array]:
     """Each joint gives way where it is least sure, which is mostly in depth."""
     index = {name: at for at, name in enumerate(named)}
     bones = [
@@ -103,6 +105,6 @@ def _with_true_bones(named: dict[str, Mark], build: Build) -> dict[str, Array]:
     return dict(zip(named, places, strict=True))
 
 
-def _upright(place: Array, build: Build) -> Array:
+def _upright(place: Array, build: DollMeasurements) -> Array:
     across = unit(np.cross((0, 0, 1), build.up))
     return np.array([across, np.cross(build.up, across), build.up]) @ place

@@ -17,7 +17,7 @@ _SHAPES = {"matrices": (2, 3, 3), "distortions": (2, 5), "rotation": (3, 3), "tr
 
 
 @dataclass(frozen=True)
-class Rig:
+class StereoCalibration:
     """Space is the left camera's: X to its right, Y down, and Z ahead."""
 
     size: Size
@@ -68,13 +68,13 @@ class Rig:
         return json.dumps(figures | {"size": self.size} | arrays, indent=1) + "\n"
 
     @staticmethod
-    def read(path: Path) -> "Rig":
+    def read(path: Path) -> "StereoCalibration":
         if path.stat().st_size > _LARGEST_FILE:
             raise PuppetryError(f"{path.name} is over {_LARGEST_FILE // 1000} kB, which no calibration is")
-        return Rig.of(path.read_bytes())
+        return StereoCalibration.of(path.read_bytes())
 
     @staticmethod
-    def of(text: str | bytes) -> "Rig":
+    def of(text: str | bytes) -> "StereoCalibration":
         try:
             stored = json.loads(text)
             check_format("This calibration", stored["format"], FORMAT)
@@ -84,7 +84,7 @@ class Rig:
             width, height = map(int, stored["size"])
             if min(width, height, *arrays["matrices"][:, [0, 1], [0, 1]].flat) <= 0:
                 raise ValueError(text)
-            return Rig((width, height), rms_px=float(stored["rms_px"]), **arrays)
+            return StereoCalibration((width, height), rms_px=float(stored["rms_px"]), **arrays)
         except json.JSONDecodeError as error:
             raise PuppetryError(
                 f"This calibration is damaged at line {error.lineno} ({error.msg})"

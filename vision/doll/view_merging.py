@@ -6,7 +6,7 @@ import math
 import numpy as np
 
 from ...common.arrays import Array
-from .anatomy import Build, Mark, Marks, fitting, gap
+from .anatomy import DollMeasurements, Mark, Marks, fitting, gap
 from .paints import BALLS, PAINTS
 
 _SAME_JOINT = 0.06  # of the doll's height
@@ -14,10 +14,10 @@ _MOST_TRIES = 150
 _UNTURNED = math.radians(12)
 
 
-class Gathering:
+class MergedViews:
     """Its space is that of the first view."""
 
-    def __init__(self, build: Build) -> None:
+    def __init__(self, build: DollMeasurements) -> None:
         self._build, self._near = build, _SAME_JOINT * build.height
         self.clear()
 

@@ -7,9 +7,9 @@ import numpy as np
 
 from ...common.arrays import Array
 from ...common.errors import PuppetryError
-from .anatomy import LIMB_BONES, Build, Mark, Marks, fitting, gap
+from .anatomy import LIMB_BONES, DollMeasurements, Mark, Marks, fitting, gap
 from .blobs import Blob
-from .stereo import Rig
+from .stereo import StereoCalibration
 
 Blobs = Sequence[Sequence[Blob]]  # by paint
 
@@ -17,7 +17,7 @@ _MOVED = "A camera has moved since calibration, or they are swapped. Calibrate a
 _EPIPOLAR = 2.5  # pixels by which two rays may miss, and more for a large or partly hidden ball
 
 
-def triangulate(rig: Rig, left: Blobs, right: Blobs, build: Build | None) -> Marks:
+def triangulate(rig: StereoCalibration, left: Blobs, right: Blobs, build: DollMeasurements | None) -> Marks:
     """Without a build, the doll must stand straight and face the cameras."""
     for side, blobs in (("left", left), ("right", right)):
         if sum(map(bool, blobs)) < 3:
@@ -54,7 +54,7 @@ def triangulate(rig: Rig, left: Blobs, right: Blobs, build: Build | None) -> Mar
     return plain if build is None else fitting(options, build)
 
 
-def _mark(rig: Rig, place: Array, one: Blob, other: Blob, miss: float, ball: float) -> Mark:
+def _mark(rig: StereoCalibration, place: Array, one: Blob, other: Blob, miss: float, ball: float) -> Mark:
     """A ball that is partly hidden, or runs into its twin, is found off its centre, and is trusted less."""
     ways = place - rig.origins
     pixel = np.linalg.norm(ways, axis=1) / rig.matrices[:, 0, 0]  # millimetres, at that distance
@@ -66,7 +66,7 @@ def _mark(rig: Rig, place: Array, one: Blob, other: Blob, miss: float, ball: flo
     return Mark(place, (across / errors[:, None, None] ** 2).sum(0), float(whole if ball else areas.mean()))
 
 
-def _is_out_of_scale(marks: Marks, build: Build) -> bool:
+def _is_out_of_scale(marks: Marks, build: DollMeasurements) -> bool:
     """A camera that has been turned sideways still has its rays meet, but at the wrong distance."""
     ratios = [
         min((gap(mark, other) / length for other in marks[far]), key=lambda ratio: abs(ratio - 1))

@@ -10,7 +10,7 @@ from queue import SimpleQueue
 from typing import Self
 
 from ...common.arrays import Array
-from ..records import Sample
+from ..records import TrackedFrame
 from .follow import Sighting
 from .frame import Frame
 from .identify import SEARCH_SIZES, Recogniser, frame_features
@@ -46,7 +46,7 @@ class LiveTracker:
         self._found: SimpleQueue[tuple[str, Sighting]] = SimpleQueue()
         self._sizes = itertools.cycle(SEARCH_SIZES)
 
-    def step(self, picture: Array, at: float, arrived: float = math.inf) -> Sample:
+    def step(self, picture: Array, at: float, arrived: float = math.inf) -> TrackedFrame:
         """`arrived` is by time.perf_counter. Work that can wait does so when the frame is running late."""
         with self._way.claimed(arrived + BUDGET):
             frame = Frame(picture, at, PRECISION)

@@ -6,7 +6,7 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 
 from ...common.arrays import Array
-from ..records import Pose, Sample, State
+from ..records import PaperPose, TrackedFrame, TrackState
 from .model import Model
 
 LONGEST_FILL = 0.5  # seconds
@@ -15,31 +15,33 @@ STEADYING = 0.25  # seconds to each side
 
 
 def polish(
-    samples: Sequence[Sample], doubts: Sequence[Mapping[str, float]], models: Mapping[str, Model]
-) -> list[Sample]:
+    samples: Sequence[TrackedFrame], doubts: Sequence[Mapping[str, float]], models: Mapping[str, Model]
+) -> list[TrackedFrame]:
     """For each sample, `doubts` has the expected error in pixels of each puppet that is tracked."""
-    result = [Sample(sample.time, dict(sample.poses)) for sample in samples]
+    result = [TrackedFrame(sample.time, dict(sample.poses)) for sample in samples]
     for name in {name for sample in samples for name in sample.poses}:
         _polish_puppet(result, doubts, name, models[name])
     return result
 
 
 def _polish_puppet(
-    samples: Sequence[Sample], doubts: Sequence[Mapping[str, float]], name: str, model: Model
+    samples: Sequence[TrackedFrame], doubts: Sequence[Mapping[str, float]], name: str, model: Model
 ) -> None:
     centre, arm = model.centre, 0.6 * model.resolution
 
-    def pose(state: State, layer: int, place: complex, offset: complex) -> Pose:
-        return Pose(state, offset / arm, place - offset / arm * centre, layer)
+    def pose(state: TrackState, layer: int, place: complex, offset: complex) -> PaperPose:
+        return PaperPose(state, offset / arm, place - offset / arm * centre, layer)
 
-    tracked = [i for i, s in enumerate(samples) if name in s.poses and s.poses[name].state == State.TRACKED]
+    tracked = [
+        i for i, s in enumerate(samples) if name in s.poses and s.poses[name].state == TrackState.TRACKED
+    ]
     poses = [samples[i].poses[name] for i in tracked]
     times = np.array([samples[i].time for i in tracked])
     # Both columns are in frame pixels: where the centre is, and a typical point's offset from it.
     measured = np.array([(p.gain * centre + p.shift, p.gain * arm) for p in poses])
     path = _steadied(times, measured, np.array([doubts[i][name] for i in tracked])).tolist()
     for index, old, point in zip(tracked, poses, path, strict=True):
-        samples[index].poses[name] = pose(State.TRACKED, old.layer, *point)
+        samples[index].poses[name] = pose(TrackState.TRACKED, old.layer, *point)
     for at, (before, after) in enumerate(itertools.pairwise(tracked)):
         if (gap := times[at + 1] - times[at]) > LONGEST_FILL:
             continue
@@ -47,7 +49,7 @@ def _polish_puppet(
         for sample in samples[before + 1 : after]:
             share = float((sample.time - times[at]) / gap)
             between = place + share * (next_place - place), offset * (next_offset / offset) ** share
-            sample.poses[name] = pose(State.FILLED, sample.poses.get(name, poses[at]).layer, *between)
+            sample.poses[name] = pose(TrackState.FILLED, sample.poses.get(name, poses[at]).layer, *between)
 
 
 def _steadied(times: Array, path: Array, doubts: Array) -> Array:

@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 
 from ...common.arrays import Size
-from ..records import Pose, Sample, State
+from ..records import PaperPose, TrackedFrame, TrackState
 from .depth import DepthOrder, Evidence
 from .follow import Sighting, in_view
 from .frame import Frame
@@ -29,7 +29,7 @@ class Poser:
 
     def sample(
         self, frame: Frame, seen: Seen, hurry: bool = False, weighed: Sequence[Evidence] = ()
-    ) -> Sample:
+    ) -> TrackedFrame:
         """`weighed` starts with this frame, if the frames ahead are known."""
         time, size = frame.time, frame.size
         showing = {sheet.puppet: sighting for sheet, sighting in seen.items() if sheet.copy == 0}
@@ -47,9 +47,9 @@ class Poser:
             if name not in showing and _has_left(model, last, time, size):
                 del self._last[name]
                 continue
-            state = State.TRACKED if name in showing else State.HELD
-            poses[name] = Pose(state, *model.pose(last.fit.placement), self._layers[name])
-        return Sample(time, poses)
+            state = TrackState.TRACKED if name in showing else TrackState.HELD
+            poses[name] = PaperPose(state, *model.pose(last.fit.placement), self._layers[name])
+        return TrackedFrame(time, poses)
 
 
 def _has_left(model: Model, last: Sighting, time: float, size: Size) -> bool:

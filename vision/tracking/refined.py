@@ -8,7 +8,7 @@ from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass, replace
 
 from ...common.arrays import Array
-from ..records import Sample
+from ..records import TrackedFrame
 from .align import same_paper
 from .depth import Evidence
 from .follow import COASTING, Sighting, believable, settle
@@ -18,7 +18,7 @@ from .identify import SEARCH_SIZES, Features, Recogniser, frame_features
 from .model import Model, Smear
 from .polish import polish
 from .poses import Poser
-from .tracker import Seen, Sheet, Tracker
+from .tracker import Seen, TrackedPaper, Tracker
 
 SEARCH_EVERY = 0.3  # seconds
 MEMORY = 60  # frames that can still be revised
@@ -40,8 +40,8 @@ class RefinedTracker:
         self._window: deque[_Moment] = deque()
 
     def track(
-        self, pictures: Iterable[tuple[float, Array]], on_draft: Callable[[Sample], None] | None = None
-    ) -> list[Sample]:
+        self, pictures: Iterable[tuple[float, Array]], on_draft: Callable[[TrackedFrame], None] | None = None
+    ) -> list[TrackedFrame]:
         """One sample for each (time, picture). `on_draft` gets each one before the final polish."""
         samples, doubts = [], []
         for sample, seen in self._drafts(pictures):
@@ -51,7 +51,7 @@ class RefinedTracker:
                 on_draft(sample)
         return polish(samples, doubts, self._tracker.models)
 
-    def _drafts(self, pictures: Iterable[tuple[float, Array]]) -> Iterator[tuple[Sample, Seen]]:
+    def _drafts(self, pictures: Iterable[tuple[float, Array]]) -> Iterator[tuple[TrackedFrame, Seen]]:
         for frame, features in _prepared(pictures):
             self._advance(frame, features)
             if len(self._window) > MEMORY:
@@ -73,7 +73,7 @@ class RefinedTracker:
                 self._follow_back(sheet, seen)
         self._window.append(_Moment(frame, seen))
 
-    def _follow_back(self, sheet: Sheet, seen: Seen) -> None:
+    def _follow_back(self, sheet: TrackedPaper, seen: Seen) -> None:
         """Fill in the frames before a sheet turned up, as far back as it can be seen."""
         arrival = seen[sheet]
         sighting = replace(arrival, earlier_motion=arrival.motion, surprise=math.inf)
@@ -91,7 +91,7 @@ class RefinedTracker:
             seen[sheet] = Sighting(before.fit, before.time).then(arrival.fit, arrival.time)
             self._tracker.remember(sheet, seen[sheet])
 
-    def _retire(self) -> tuple[Sample, Seen]:
+    def _retire(self) -> tuple[TrackedFrame, Seen]:
         moment = self._window.popleft()
         if self._window:
             for sheet in self._window[0].seen:
@@ -103,7 +103,7 @@ class RefinedTracker:
             weighed.append(near.evidence)
         return self._poser.sample(moment.frame, moment.seen, weighed=weighed), moment.seen
 
-    def _sharpen(self, sheet: Sheet, before: _Moment) -> None:
+    def _sharpen(self, sheet: TrackedPaper, before: _Moment) -> None:
         """Fit a blurred frame again, now that the frames on both sides give its true motion."""
         if len(self._window) < 2 or sheet not in before.seen or sheet not in self._window[1].seen:
             return

@@ -12,14 +12,14 @@ from .frame import Frame
 from .model import Model, Smear
 
 
-class Sheet(NamedTuple):
+class TrackedPaper(NamedTuple):
     """One piece of paper. Copy 0 drives the puppet; others are followed so as not to be taken for it."""
 
     puppet: str
     copy: int = 0
 
 
-Seen: TypeAlias = dict[Sheet, Sighting]
+Seen: TypeAlias = dict[TrackedPaper, Sighting]
 
 FORGET_COPY_AFTER = 5.0  # seconds
 QUICK_FIT = 0.001  # seconds that are kept for each sheet that is still to be followed
@@ -33,7 +33,7 @@ class Tracker:
         self.models = models
         self.exposure = 1 / 70  # seconds; learnt from the blur of fast moves
         self._last: Seen = {}
-        self._tried: dict[Sheet, int] = {}  # the frame in which each was last looked for
+        self._tried: dict[TrackedPaper, int] = {}  # the frame in which each was last looked for
         self._frames = self._lessons = 0
         self._time = -math.inf
 
@@ -74,10 +74,12 @@ class Tracker:
                 if sheet.puppet == puppet or sighting.fit.proof < other.fit.proof + 0.15:
                     return
                 del seen[sheet], self._last[sheet]
-        sheet = next(Sheet(puppet, copy) for copy in itertools.count() if Sheet(puppet, copy) not in seen)
+        sheet = next(
+            TrackedPaper(puppet, copy) for copy in itertools.count() if TrackedPaper(puppet, copy) not in seen
+        )
         seen[sheet] = self._last[sheet] = sighting
 
-    def remember(self, sheet: Sheet, sighting: Sighting) -> None:
+    def remember(self, sheet: TrackedPaper, sighting: Sighting) -> None:
         self._last[sheet] = sighting
 
     def _settle_rivalries(self, seen: Seen) -> None:
@@ -120,5 +122,5 @@ class Tracker:
         self.exposure = min(max(self.exposure * (step if better else 1 / step), 1 / 300), 1 / 24)
 
 
-def _mistaken(fit: Fit, sheet: Sheet, rival: Sheet) -> bool:
+def _mistaken(fit: Fit, sheet: TrackedPaper, rival: TrackedPaper) -> bool:
     return sheet.puppet == rival.puppet or fit.proof < 0.4

@@ -71,7 +71,7 @@ def play_on_top(scene: bpy.types.Scene, block: bpy.types.ID, channels: Mapping[C
         )
         if track:
             track.mute = True
-        elif not nla.has_fixes(block):
+        elif not nla.active_action_combines(block):
             nla.keep_cycling(nla.push_down(block, _UNDER), scene)
         nla.set_layer(block, _LIVE, {channel: Keys(np.zeros(1), np.zeros(1)) for channel in channels})
     if strip := nla.strip_named(block, _LIVE):
@@ -105,7 +105,7 @@ def _restore_poses() -> None:
         nla.refresh(block)
 
 
-def restore_puppets() -> None:
+def restore_all() -> None:
     _restore_poses()
     for block in [one for one in (*bpy.data.objects, *bpy.data.cameras) if _NOTE in one and not one.library]:
         note = json.loads(block.pop(_NOTE))

@@ -34,7 +34,7 @@ def baked_strip(block: bpy.types.ID) -> tuple[bpy.types.NlaTrack, bpy.types.NlaS
     return None, None
 
 
-def has_fixes(block: bpy.types.ID) -> bool:
+def active_action_combines(block: bpy.types.ID) -> bool:
     """Its active action, if any, is an offset from its strips and not a motion of its own."""
     return bool(block.animation_data and block.animation_data.action_blend_type == "COMBINE")
 
@@ -122,7 +122,7 @@ def baked_aside(block: bpy.types.ID, scene: bpy.types.Scene) -> Iterator[None]:
         return
     leave_tweak_mode(block)
     data, baked, blend_type, is_muted = block.animation_data, strip.action, strip.blend_type, track.mute
-    fixes = data.action if has_fixes(block) else None
+    fixes = data.action if active_action_combines(block) else None
     track.strips.remove(strip)
     if not track.strips:
         data.nla_tracks.remove(track)

@@ -20,7 +20,7 @@ def changed(settings: Any, _context: object = None) -> None:
 
 
 @contextmanager
-def held() -> Iterator[None]:
+def suspend_baking() -> Iterator[None]:
     """Change several settings without baking after each."""
     _holds.append(None)
     try:
@@ -34,6 +34,6 @@ def setting(kind: Callable[..., Any], name: str, description: str, **options: An
     return kind(name=name, description=description, **{"options": set(), **options})
 
 
-def directs(kind: Callable[..., Any], name: str, description: str, **options: Any) -> Any:
+def baked_setting(kind: Callable[..., Any], name: str, description: str, **options: Any) -> Any:
     """A setting that the film depends on."""
     return setting(kind, name, description, **{"update": changed, **options})

@@ -32,7 +32,7 @@ def require_readable(*blocks: bpy.types.ID | None) -> None:
             check_format(f'"{block.name}"', group.format, FORMAT)
 
 
-def refusal(context: bpy.types.Context) -> str:
+def unreadable_reason(context: bpy.types.Context) -> str:
     """Why the scene and the active object must be left alone, if they must."""
     try:
         require_readable(context.scene, context.object)

@@ -8,7 +8,7 @@ from mathutils.geometry import intersect_line_plane
 
 from ....common.arrays import Point
 from ...film.stage_space import STAGE_SIZE, STAGE_Y
-from ...live.ui_state import Snapshot
+from ...live.ui_state import ActivityView
 
 
 class Box(NamedTuple):
@@ -80,24 +80,24 @@ def map_height(area: bpy.types.Area, rows: int) -> float:
     )
 
 
-def inset_corner(area: bpy.types.Area, snapshot: Snapshot) -> Point:
+def inset_corner(area: bpy.types.Area, activity_view: ActivityView) -> Point:
     """Where the small picture and its text start, which is above any pad map."""
     free, unit = free_box(area), bpy.context.preferences.system.ui_scale or 1
-    taken = map_height(area, snapshot.pads.desk.rows) + 4 * unit if snapshot.pads else 0
+    taken = map_height(area, activity_view.pads.pad_map.rows) + 4 * unit if activity_view.pads else 0
     return free.x + 12 * unit, free.y + 12 * unit + taken
 
 
-def picture_box(area: bpy.types.Area, snapshot: Snapshot) -> Box | None:
-    if snapshot.picture is None:
+def picture_box(area: bpy.types.Area, activity_view: ActivityView) -> Box | None:
+    if activity_view.picture is None:
         return None
     free, unit = free_box(area), bpy.context.preferences.system.ui_scale or 1
-    rows, columns = snapshot.picture.shape[:2]
-    if snapshot.large:
+    rows, columns = activity_view.picture.shape[:2]
+    if activity_view.large:
         zoom = max(min((free.width - 24 * unit) / columns, (free.height - 130 * unit) / rows), 0.01)
         x, y = free.x + (free.width - zoom * columns) / 2, free.y + (free.height - zoom * rows) / 2
         return Box(x, y, zoom * columns, zoom * rows)
     zoom = min(0.34 * free.width / columns, 0.24 * free.height / rows)
-    return Box(*inset_corner(area, snapshot), zoom * columns, zoom * rows)
+    return Box(*inset_corner(area, activity_view), zoom * columns, zoom * rows)
 
 
 def stage_point(screen: bpy.types.Screen, x: float, y: float, anywhere: bool) -> complex | None:

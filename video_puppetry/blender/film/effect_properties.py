@@ -17,8 +17,8 @@ from bpy.props import (
 )
 
 from ...film import effects as _built_in  # noqa: F401
-from ...film.effect import EFFECTS, Control, Effect, Kind, controls_of, listeners
-from ..core.updates import changed, directs, held
+from ...film.effect import EFFECTS, Effect, EffectField, FieldKind, fields_of, listeners
+from ..core.updates import baked_setting, changed, suspend_baking
 from ..puppets.properties import puppet_property
 from .properties import scene_choice
 
@@ -32,7 +32,7 @@ class VideoPuppetryListed(bpy.types.PropertyGroup):
 class VideoPuppetryEffect(bpy.types.PropertyGroup):
     id: StringProperty(name="ID", description="What its objects know it by")
     kind: StringProperty(name="Kind", description="The name of its class")
-    mute: directs(BoolProperty, "Mute", "Leave this effect out of the film")
+    mute: baked_setting(BoolProperty, "Mute", "Leave this effect out of the film")
     scene_id: StringProperty(name="Scene ID", description="The scene that it is limited to")
     scene: scene_choice("Only In", "The one scene that it applies to. With none, all", may_be_empty=True)
     problem: StringProperty(name="Problem", description="Why the last bake left it out")
@@ -43,8 +43,8 @@ def values_of(stored: Any) -> Any:
     return getattr(stored, _attribute(stored.kind), None) if stored.kind in _groups else None
 
 
-def controls_for(stored: Any) -> list[tuple[str, Control]]:
-    return list(controls_of(EFFECTS[stored.kind]))
+def fields_for(stored: Any) -> list[tuple[str, EffectField]]:
+    return list(fields_of(EFFECTS[stored.kind]))
 
 
 def _attribute(kind: str) -> str:
@@ -56,7 +56,7 @@ def _appender(name: str) -> Callable[..., None]:
     def append(values: Any, _context: bpy.types.Context) -> None:
         if (chosen := getattr(values, f"add_{name}")) is None:
             return
-        with held():
+        with suspend_baking():
             listed = getattr(values, name)
             for index in reversed([i for i, entry in enumerate(listed) if entry.puppet in (None, chosen)]):
                 listed.remove(index)
@@ -67,36 +67,36 @@ def _appender(name: str) -> Callable[..., None]:
     return append
 
 
-def _properties(name: str, control: Control) -> dict[str, Any]:
-    label, tooltip, default = control.label, control.tooltip, control.default
-    match control.kind:
-        case Kind.PUPPET:
+def _properties(name: str, effect_field: EffectField) -> dict[str, Any]:
+    label, tooltip, default = effect_field.label, effect_field.tooltip, effect_field.default
+    match effect_field.kind:
+        case FieldKind.PUPPET:
             made = puppet_property(label, tooltip)
-        case Kind.PUPPETS:
+        case FieldKind.PUPPETS:
             listed = CollectionProperty(type=VideoPuppetryListed, name=label, description=tooltip)
             return {name: listed, f"add_{name}": puppet_property(label, tooltip, _appender(name))}
-        case Kind.NUMBER:
+        case FieldKind.NUMBER:
             kind = IntProperty if isinstance(default, int) else FloatProperty
-            low, high = map(type(default), control.limits)
-            made = directs(kind, label, tooltip, default=default, min=low, max=high)
-        case Kind.ANGLE:
-            made = directs(
+            low, high = map(type(default), effect_field.limits)
+            made = baked_setting(kind, label, tooltip, default=default, min=low, max=high)
+        case FieldKind.ANGLE:
+            made = baked_setting(
                 FloatProperty, label, tooltip, default=default, subtype="ANGLE", min=-math.pi, max=math.pi
             )
-        case Kind.SWITCH:
-            made = directs(BoolProperty, label, tooltip, default=default)
-        case Kind.CHOICE:
-            items = [(option, option, tip) for option, tip in (control.options or {}).items()]
-            made = directs(EnumProperty, label, tooltip, items=items)
-        case Kind.PICTURE | Kind.SOUND:
-            block = bpy.types.Image if control.kind == Kind.PICTURE else bpy.types.Sound
+        case FieldKind.SWITCH:
+            made = baked_setting(BoolProperty, label, tooltip, default=default)
+        case FieldKind.CHOICE:
+            items = [(option, option, tip) for option, tip in (effect_field.options or {}).items()]
+            made = baked_setting(EnumProperty, label, tooltip, items=items)
+        case FieldKind.PICTURE | FieldKind.SOUND:
+            block = bpy.types.Image if effect_field.kind == FieldKind.PICTURE else bpy.types.Sound
             made = PointerProperty(type=block, name=label, description=tooltip, update=changed)
     return {name: made}
 
 
 def _register_kind(cls: type[Effect]) -> None:
     kind = cls.__name__
-    properties = {key: made for field in controls_of(cls) for key, made in _properties(*field).items()}
+    properties = {key: made for field in fields_of(cls) for key, made in _properties(*field).items()}
     if kind in _groups:
         _unregister_kind(kind)
     group = type(f"VideoPuppetry{kind}Values", (bpy.types.PropertyGroup,), {"__annotations__": properties})

@@ -7,54 +7,61 @@ import bpy
 import numpy as np
 
 from ....common.arrays import Size
-from ....vision.records import Pose
+from ....vision.records import PaperPose
 from ...film.film import Film
 from ...film.keying import flattened
 from ...film.player import Fix, Player
 from ...film.scene_data import Role
 from ...film.stage_space import STAGE_SIZE
-from ...film.take_mixing import Track, mix, with_live_pose
+from ...film.take_mixing import StageTrack, mix, with_live_pose
 from ...takes.plan import Plan
 from ..core.actions import turn_about_y
 from ..core.live_override import take_over
 from ..puppets import stage
 from ..puppets.cast import puppets_of
-from ..puppets.effect_objects import extras_of
+from ..puppets.effect_objects import effect_objects_of
 from ..puppets.rest_transforms import has_baked_motion
 from . import read_scene, timeline
 from .fixes import read_fixes
 
 
-class LiveStage:
+class PuppetPreview:
     """Make it just after a bake. It keeps no Blender data."""
 
     def __init__(self, scene: bpy.types.Scene, plan: Plan) -> None:
         self.span = span = timeline.span_of(scene, plan.scene)
         self._channels = {puppet: frozenset(channels) for puppet, channels in plan.channels.items()}
-        self._script = read_scene.read_script(scene, span, read_scene.read_cast(scene), [])
+        self._scene_data = read_scene.read_scene_data(scene, span, read_scene.read_cast(scene), [])
         self._effects, self._fixes = read_scene.read_effects(scene, span, {}), read_fixes(scene, span)
         # Their keys are not fixes, and the take will override them.
         self._keyed_by_hand = {
             puppet for puppet, obj in puppets_of(scene).items() if not has_baked_motion(obj)
         }
-        self._times = np.arange(span.frames) / self._script.rate
-        self._tracks = mix(self._script, self._times)
+        self._times = np.arange(span.frames) / self._scene_data.rate
+        self._tracks = mix(self._scene_data, self._times)
         self.cue(0, is_silent=True)
 
     def cue(self, time: float, is_silent: bool) -> None:
         """Bring the effects to the state that they are in at some seconds into the scene."""
-        self._player = Player(replace(self._script, voices=()) if is_silent else self._script, self._effects)
+        self._player = Player(
+            replace(self._scene_data, voices=()) if is_silent else self._scene_data, self._effects
+        )
         self._met: set[str] = set()
         if count := int(np.searchsorted(self._times, time)):
             self._player.play(self._times[:count], *self._recorded(slice(count)))
 
     def play(
-        self, time: float, clock: float, poses: Mapping[str, Pose], size: Size, voices: Mapping[str, float]
+        self,
+        time: float,
+        clock: float,
+        poses: Mapping[str, PaperPose],
+        size: Size,
+        voices: Mapping[str, float],
     ) -> Film:
         """Earlier takes are as at `time`. Effects go by `clock`, which runs on in rehearsal."""
-        index = min(max(round(time * self._script.rate), 0), len(self._times) - 1)
+        index = min(max(round(time * self._scene_data.rate), 0), len(self._times) - 1)
         tracks, fixes = self._recorded(slice(index, index + 1))
-        for puppet, character in self._script.cast.items():
+        for puppet, character in self._scene_data.cast.items():
             if channels := self._channels.get(puppet):
                 pose = poses.get(puppet)
                 has_left = puppet in self._met and "LOCATION" in channels and not character.parent
@@ -67,14 +74,14 @@ class LiveStage:
             fixes.pop(puppet, None)
         return self._player.play(np.array([clock]), tracks, fixes, voices)
 
-    def _recorded(self, frames: slice) -> tuple[dict[str, Track], dict[str, Fix]]:
+    def _recorded(self, frames: slice) -> tuple[dict[str, StageTrack], dict[str, Fix]]:
         fixes = {puppet: Fix(*(values[frames] for values in fix)) for puppet, fix in self._fixes.items()}
         return {puppet: track[frames] for puppet, track in self._tracks.items()}, fixes
 
 
 def show_film(scene: bpy.types.Scene, film: Film) -> None:
     parts = flattened(film)
-    for key, obj in (puppets_of(scene) | extras_of(scene)).items():
+    for key, obj in (puppets_of(scene) | effect_objects_of(scene)).items():
         part = parts.get(key)
         hidden = part is None or not (part.visible[0] and part.bare[0])
         if obj.library:

@@ -13,12 +13,14 @@ from bpy.props import (
     StringProperty,
 )
 
-from ..core.updates import changed, directs
+from ..core.updates import baked_setting, changed
 from ..puppets.properties import ALL_CHANNELS, CHANNEL_ITEMS, puppet_property
 
 
 def _seconds(name: str, description: str, **options: Any) -> Any:
-    return directs(FloatProperty, name, description, unit="TIME_ABSOLUTE", step=4, precision=2, **options)
+    return baked_setting(
+        FloatProperty, name, description, unit="TIME_ABSOLUTE", step=4, precision=2, **options
+    )
 
 
 def scene_choice(name: str, description: str, may_be_empty: bool = False) -> Any:
@@ -31,7 +33,7 @@ def scene_choice(name: str, description: str, may_be_empty: bool = False) -> Any
         if (chosen := item.id_data.video_puppetry.scenes.get(scene_name)) or may_be_empty:
             item.scene_id = chosen.id if chosen else ""
 
-    return directs(StringProperty, name, description, get=get, set=choose)
+    return baked_setting(StringProperty, name, description, get=get, set=choose)
 
 
 def _renamed(stored: Any, _context: bpy.types.Context) -> None:
@@ -45,7 +47,7 @@ def _renamed(stored: Any, _context: bpy.types.Context) -> None:
 
 
 class VideoPuppetryScene(bpy.types.PropertyGroup):
-    name: directs(StringProperty, "Name", "The scene's name, which its marker shows", update=_renamed)
+    name: baked_setting(StringProperty, "Name", "The scene's name, which its marker shows", update=_renamed)
     id: StringProperty(name="ID", description="What its takes, sounds and effects know it by")
     length: _seconds(
         "Length",
@@ -53,7 +55,7 @@ class VideoPuppetryScene(bpy.types.PropertyGroup):
         min=0,
         max=36000,
     )
-    speed: directs(
+    speed: baked_setting(
         FloatProperty,
         "Speed",
         "Play its takes and sound faster or slower. Voices keep their pitch",
@@ -71,7 +73,7 @@ class VideoPuppetryScene(bpy.types.PropertyGroup):
 
 class VideoPuppetryPart(bpy.types.PropertyGroup):
     id: StringProperty(name="ID", description="The puppet's")
-    channels: directs(
+    channels: baked_setting(
         EnumProperty,
         "Channels",
         "What this take changes. Shift+click to choose several, or none",
@@ -90,14 +92,14 @@ class VideoPuppetryTake(bpy.types.PropertyGroup):
     parts: CollectionProperty(type=VideoPuppetryPart, name="Parts", description="The puppets that were seen")
     scene_id: StringProperty(name="Scene ID", description="The scene that it is in")
     scene: scene_choice("Scene", "The scene that it is in")
-    mute: directs(BoolProperty, "Mute", "Leave this take out of the film")
+    mute: baked_setting(BoolProperty, "Mute", "Leave this take out of the film")
     start: _seconds("Start", "When it begins in its scene", min=-36000, max=36000)
     trim_start: _seconds("Trim Start", "How much of its beginning is left out", min=0)
     trim_end: _seconds("Trim End", "How much of its end is left out", min=0)
     blend: _seconds(
         "Blend", "How long it takes to come in over an earlier take, and to go out", default=0.25, min=0
     )
-    speed: directs(
+    speed: baked_setting(
         FloatProperty, "Recorded At", "The film's speed while it was recorded", default=1, min=0.02, max=8
     )
     latency: _seconds("Latency", "How much earlier its motion is played", min=-1, max=1)
@@ -116,12 +118,12 @@ class VideoPuppetrySound(bpy.types.PropertyGroup):
     scene_id: StringProperty(name="Scene ID", description="The scene that it is in")
     scene: scene_choice("Scene", "The scene that it is in")
     character: puppet_property("Spoken By", "The character whose mouth moves with it")
-    mute: directs(BoolProperty, "Mute", "Leave this sound out of the film")
+    mute: baked_setting(BoolProperty, "Mute", "Leave this sound out of the film")
     start: _seconds("Start", "When it begins in its scene", min=-36000, max=36000)
     trim_start: _seconds("Trim Start", "How much of its beginning is left out", min=0)
     trim_end: _seconds("Trim End", "How much of its end is left out", min=0)
-    volume: directs(FloatProperty, "Volume", "How loud it is", default=1, min=0, max=10, soft_max=2)
-    threshold: directs(
+    volume: baked_setting(FloatProperty, "Volume", "How loud it is", default=1, min=0, max=10, soft_max=2)
+    threshold: baked_setting(
         FloatProperty,
         "Threshold",
         "Raise it if noise opens the mouth. Lower it if soft words do not",
@@ -130,7 +132,7 @@ class VideoPuppetrySound(bpy.types.PropertyGroup):
         max=0.99,
         subtype="FACTOR",
     )
-    runs_on: directs(
+    runs_on: baked_setting(
         BoolProperty, "Run On", "Play on through the scenes that follow, at its own speed, as music does"
     )
 

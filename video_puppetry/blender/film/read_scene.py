@@ -6,18 +6,18 @@ from typing import Any
 import bpy
 
 from ....common.errors import PuppetryError
-from ...film.effect import EFFECTS, Control, Effect, Kind, label_of
-from ...film.scene_data import Character, Direction, Layer, Role, Script, Sheet
+from ...film.effect import EFFECTS, Effect, EffectField, FieldKind, label_of
+from ...film.scene_data import Adjustments, PhotoBounds, PlacedTake, Puppet, Role, SceneData
 from ..core.frame_rate import rate_of
 from ..puppets import rest_transforms, stage
 from ..puppets.cast import mount_of, outline_of, pinned_to, puppets_of
 from . import sounds, timeline
-from .effect_properties import controls_for, values_of
+from .effect_properties import fields_for, values_of
 from .takes import unpacked
 from .timeline import Span
 
 
-def read_cast(scene: bpy.types.Scene) -> dict[str, Character]:
+def read_cast(scene: bpy.types.Scene) -> dict[str, Puppet]:
     objects, cast, spare = puppets_of(scene), {}, _spare_puppets(scene)
     called = {puppet for take in scene.video_puppetry.takes for puppet in take.called.split()}
 
@@ -32,15 +32,15 @@ def read_cast(scene: bpy.types.Scene) -> dict[str, Character]:
         settings, mount = obj.video_puppetry, mount_of(obj)
         *points, side = settings.sheet
         middle, centre = (complex(mount.local(complex(*points[i : i + 2]))) for i in (0, 2))
-        cast[puppet] = Character(
+        cast[puppet] = Puppet(
             obj.name,
             mount,
             mount.local(outline_of(obj)),
-            rest_transforms.home_of(obj),
+            rest_transforms.rest_of(obj),
             parent_id,
             Role.HIDDEN if obj in spare else Role(settings.role),
-            _direction(settings),
-            Sheet(middle, centre, side * mount.pixel_size, tuple(settings.sheet_pixels)),
+            _adjustments(settings),
+            PhotoBounds(middle, centre, side * mount.pixel_size, tuple(settings.sheet_pixels)),
             puppet in called,
         )
 
@@ -55,17 +55,17 @@ def _spare_puppets(scene: bpy.types.Scene) -> set[bpy.types.Object]:
     spare = set()
     for stored in scene.video_puppetry.effects:
         values, named = values_of(stored), {True: set[bpy.types.Object](), False: set()}
-        for name, control in controls_for(stored) if values is not None else ():
-            if control.kind == Kind.PUPPET:
-                named[control.hidden].add(getattr(values, name))
-            elif control.kind == Kind.PUPPETS:
-                named[control.hidden] |= {entry.puppet for entry in getattr(values, name)}
+        for name, effect_field in fields_for(stored) if values is not None else ():
+            if effect_field.kind == FieldKind.PUPPET:
+                named[effect_field.hidden].add(getattr(values, name))
+            elif effect_field.kind == FieldKind.PUPPETS:
+                named[effect_field.hidden] |= {entry.puppet for entry in getattr(values, name)}
         spare |= named[True] - named[False]
     return spare
 
 
-def _direction(puppet: Any) -> Direction:
-    return Direction(
+def _adjustments(puppet: Any) -> Adjustments:
+    return Adjustments(
         puppet.smoothing,
         puppet.gain,
         puppet.turn_gain,
@@ -80,10 +80,10 @@ def _direction(puppet: Any) -> Direction:
     )
 
 
-def read_script(
-    scene: bpy.types.Scene, span: Span, cast: Mapping[str, Character], notes: list[str]
-) -> Script:
-    stored, layers = timeline.find_scene(scene, span.id), []
+def read_scene_data(
+    scene: bpy.types.Scene, span: Span, cast: Mapping[str, Puppet], notes: list[str]
+) -> SceneData:
+    stored, placed_takes = timeline.find_scene(scene, span.id), []
     for take in scene.video_puppetry.takes:
         if take.scene_id != span.id or take.mute:
             continue
@@ -100,9 +100,11 @@ def read_script(
         ]
         times = (*timeline.take_range(take), take.start - take.latency * take.speed, take.speed, take.blend)
         channels = {part.id: frozenset(part.channels) for part in take.parts}
-        layers.append(Layer(samples, channels, *(time / stored.speed for time in times)))
+        placed_takes.append(PlacedTake(samples, channels, *(time / stored.speed for time in times)))
     backdrop = stored.backdrop.name if stored.backdrop else ""
-    return Script(cast, rate_of(scene), stage.view_of(scene), layers, sounds.voices_in(scene, span), backdrop)
+    return SceneData(
+        cast, rate_of(scene), stage.view_of(scene), placed_takes, sounds.voices_in(scene, span), backdrop
+    )
 
 
 def read_effects(scene: bpy.types.Scene, span: Span, problems: dict[str, str]) -> dict[str, Effect]:
@@ -116,8 +118,8 @@ def read_effects(scene: bpy.types.Scene, span: Span, problems: dict[str, str]) -
             continue
         try:
             chosen = {
-                name: _value(getattr(values, name), control, objects)
-                for name, control in controls_for(stored)
+                name: _value(getattr(values, name), effect_field, objects)
+                for name, effect_field in fields_for(stored)
             }
         except PuppetryError as error:
             problems[stored.id] = str(error)
@@ -126,19 +128,19 @@ def read_effects(scene: bpy.types.Scene, span: Span, problems: dict[str, str]) -
     return effects
 
 
-def _value(stored: Any, control: Control, objects: Mapping[str, bpy.types.Object]) -> Any:
+def _value(stored: Any, effect_field: EffectField, objects: Mapping[str, bpy.types.Object]) -> Any:
     def key_of(obj: bpy.types.Object) -> str:
         if objects.get(obj.video_puppetry.id) != obj:
             raise PuppetryError(f'"{obj.name}" is not in the cast any more')
         return str(obj.video_puppetry.id)
 
     value = stored
-    if control.kind == Kind.PUPPET:
+    if effect_field.kind == FieldKind.PUPPET:
         value = key_of(stored) if stored else ""
-    elif control.kind == Kind.PUPPETS:
+    elif effect_field.kind == FieldKind.PUPPETS:
         value = tuple(key_of(entry.puppet) for entry in stored if entry.puppet in objects.values())
-    elif control.kind in (Kind.PICTURE, Kind.SOUND):
+    elif effect_field.kind in (FieldKind.PICTURE, FieldKind.SOUND):
         value = stored.name if stored else ""
-    if control.required and not value:
-        raise PuppetryError(f"Choose its {control.label}")
+    if effect_field.required and not value:
+        raise PuppetryError(f"Choose its {effect_field.label}")
     return value

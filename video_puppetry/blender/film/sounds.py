@@ -19,7 +19,7 @@ from ...sound.voice import Voice
 from ...sound.wav import WavWriter
 from ..core.frame_rate import rate_of
 from ..core.ids import new_id
-from ..core.updates import held
+from ..core.updates import suspend_baking
 from . import timeline
 from .timeline import Span
 
@@ -115,7 +115,7 @@ def add_sound(
 ) -> Any:
     sound, samples, rate = load_sound(path)
     settings, scene_id = scene.video_puppetry, timeline.find_scene(scene, scene_id).id
-    with held():
+    with suspend_baking():
         stored = settings.sounds.add()
         stored.name, stored.id, stored.sound, stored.seconds = path.stem, new_id(), sound, len(samples) / rate
         levels = np.max([loudness.levels(channel, rate) for channel in samples.T[:3]], axis=0)

@@ -14,7 +14,7 @@ from .timeline import Span
 _OURS = "video_puppetry_sound"
 
 
-class Clip(NamedTuple):
+class SoundStrip(NamedTuple):
     name: str
     sound: bpy.types.Sound
     volume: float
@@ -29,59 +29,63 @@ def sound_strips(scene: bpy.types.Scene) -> list[Any]:
     )
 
 
-def clips_of(scene: bpy.types.Scene, spans: Sequence[Span], notes: list[str]) -> Iterator[Clip]:
+def planned_strips(scene: bpy.types.Scene, spans: Sequence[Span], notes: list[str]) -> Iterator[SoundStrip]:
     for span, stored in itertools.product(spans, scene.video_puppetry.sounds):
         if stored.scene_id == span.id and not stored.mute:
             *frames, speed = sounds.placement(stored, span, rate_of(scene))
             begins, first, end = (span.first + frame for frame in frames)
             try:
                 if end > first:
-                    yield Clip(stored.name, sounds.at_speed(stored, speed), stored.volume, begins, first, end)
+                    yield SoundStrip(
+                        stored.name, sounds.at_speed(stored, speed), stored.volume, begins, first, end
+                    )
             except PuppetryError as error:
                 notes.append(str(error))
 
 
-def write_strips(scene: bpy.types.Scene, wanted: Iterable[Clip], notes: list[str]) -> None:
+def write_strips(scene: bpy.types.Scene, wanted: Iterable[SoundStrip], notes: list[str]) -> None:
     """Replace the add-on's own strips, and leave the user's alone."""
-    clips = []
-    for clip in wanted:
+    playable = []
+    for planned in wanted:
         try:
-            if not clip.sound.packed_file:
-                with sounds.file_of(clip.sound):
+            if not planned.sound.packed_file:
+                with sounds.file_of(planned.sound):
                     pass
-            clips.append(clip)
+            playable.append(planned)
         except PuppetryError as error:
             notes.append(str(error))
     settings, ours = scene.video_puppetry, [strip for strip in sound_strips(scene) if _OURS in strip]
-    recipe = repr((rate_of(scene), [(clip.name, clip.sound.name, *clip[2:]) for clip in clips]))
-    if len(ours) == len(clips) and (recipe == settings.baked_sound or not clips):
+    recipe = repr(
+        (rate_of(scene), [(planned.name, planned.sound.name, *planned[2:]) for planned in playable])
+    )
+    if len(ours) == len(playable) and (recipe == settings.baked_sound or not playable):
         return
     played = {strip.sound for strip in ours}
     for strip in ours:
         sounds.strips_of(scene).remove(strip)
-    for clip in clips:
+    for planned in playable:
         try:
-            _add_strip(scene, clip)
+            _add_strip(scene, planned)
         except RuntimeError:
-            notes.append(f"Cannot read the sound {clip.name}: it is damaged, or holds no sound")
+            notes.append(f"Cannot read the sound {planned.name}: it is damaged, or holds no sound")
     for sound in played:
         sounds.release_sound(sound)
     settings.baked_sound, scene.sync_mode = recipe, "AUDIO_SYNC"
 
 
-def _add_strip(scene: bpy.types.Scene, clip: Clip) -> None:
+def _add_strip(scene: bpy.types.Scene, planned: SoundStrip) -> None:
     strips = sounds.strips_of(scene)
-    busy = {strip.channel for strip in strips if strip.frame_final_end > clip.begins}
+    busy = {strip.channel for strip in strips if strip.frame_final_end > planned.begins}
     channel = next(number for number in itertools.count(1) if number not in busy)
     # A strip can only be made from a file.
-    with sounds.file_of(clip.sound) as path:
-        strip = strips.new_sound(clip.name, str(path), channel, clip.begins)
-    loaded, strip.sound = strip.sound, clip.sound
+    with sounds.file_of(planned.sound) as path:
+        strip = strips.new_sound(planned.name, str(path), channel, planned.begins)
+    loaded, strip.sound = strip.sound, planned.sound
     sounds.release_sound(loaded)
-    if clip.end is not None and clip.end < strip.frame_final_end:
-        strip.frame_final_end = clip.end
-    strip.frame_final_start = clip.first
-    strip[_OURS], strip.volume, strip.lock, strip.show_waveform = True, clip.volume, True, True
+    if planned.end is not None and planned.end < strip.frame_final_end:
+        strip.frame_final_end = planned.end
+    strip.frame_final_start = planned.first
+    strip[_OURS], strip.volume, strip.lock, strip.show_waveform = True, planned.volume, True, True
 
 
 class Monitor:

@@ -9,7 +9,7 @@ import bpy
 from ....common.arrays import Size
 from ...takes.plan import Plan
 from ...takes.take import Take
-from ..core.updates import held
+from ..core.updates import suspend_baking
 from . import timeline
 
 unpacked = lru_cache(maxsize=64)(Take.unpack)
@@ -20,7 +20,7 @@ def add_take(scene: bpy.types.Scene, take_id: str, take: Take, names: Mapping[st
     """On top of the others. `names` has every armed puppet's name by its id."""
     settings = scene.video_puppetry
     name, scene_id = timeline.unused_name(settings.takes, "Take"), timeline.find_scene(scene, plan.scene).id
-    with held():
+    with suspend_baking():
         stored = settings.takes.add()
         stored.name, stored.id, stored.samples, stored.seconds = name, take_id, take.pack(), take.seconds
         stored.scene_id, stored.called = scene_id, " ".join(names)
@@ -43,7 +43,7 @@ def supersede(scene: bpy.types.Scene, old_id: str) -> None:
     if index is None:
         return
     old, new = settings.takes[index], settings.takes[-1]
-    with held():
+    with suspend_baking():
         for name in _EDITS:
             setattr(new, name, getattr(old, name))
         channels = {part.id: part.channels for part in old.parts}

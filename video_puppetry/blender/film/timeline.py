@@ -12,7 +12,7 @@ from ....common.errors import PuppetryError
 from ...takes.plan import Plan
 from ..core.frame_rate import rate_of
 from ..core.ids import new_id
-from ..core.updates import held
+from ..core.updates import suspend_baking
 from ..puppets.cast import puppets_of
 
 EMPTY_SCENE = 2.0  # seconds
@@ -33,7 +33,7 @@ def unused_name(items: Any, stem: str) -> str:
 def add_scene(scene: bpy.types.Scene) -> Any:
     settings = scene.video_puppetry
     name = unused_name(settings.scenes, "Scene")
-    with held():
+    with suspend_baking():
         if not settings.scenes:
             settings.first_frame = scene.frame_start
         stored = settings.scenes.add()

@@ -27,7 +27,7 @@ KEY_RATE = 24  # a second
 
 
 @dataclass(frozen=True)
-class Original:
+class OriginalMotion:
     """An action's motion, at the frames that the layer is keyed on."""
 
     frames: Array
@@ -54,7 +54,7 @@ def transform_values(curves: Iterable[bpy.types.FCurve], times: Array) -> dict[s
     return values
 
 
-def layer_keys(obj: bpy.types.Object, original: Original, strength: float) -> dict[Channel, Keys]:
+def cartoon_keys(obj: bpy.types.Object, original: OriginalMotion, strength: float) -> dict[Channel, Keys]:
     if original.clip is not None:
         results = _of_human(obj, original, cartoon(original.clip, strength, original.body))
     else:
@@ -86,7 +86,7 @@ def touchy_rotations(
     return found
 
 
-def _on_every_frame(original: Original, path: str, result: Array) -> tuple[Array, Array, Array]:
+def _on_every_frame(original: OriginalMotion, path: str, result: Array) -> tuple[Array, Array, Array]:
     (mode, base), frames = original.touchy[path], np.arange(original.frames[0], original.frames[-1] + 1)
     undone = quaternions.inverse(rotations_in(mode, original.values[path]))
     turns = quaternions.continuous(quaternions.multiply(undone, rotations_in(mode, result)))
@@ -94,7 +94,7 @@ def _on_every_frame(original: Original, path: str, result: Array) -> tuple[Array
     return frames, base, values_near(mode, quaternions.normalised(rotations), base)
 
 
-def _of_human(obj: bpy.types.Object, original: Original, clip: Clip) -> dict[str, Array]:
+def _of_human(obj: bpy.types.Object, original: OriginalMotion, clip: Clip) -> dict[str, Array]:
     results, names = {}, [joint.name for joint in clip.joints]
     for bone, rotations, moves in bone_poses(obj, names, clip, 1 / clip.metres):
         path = bone.path_from_id(property_of(bone.rotation_mode))
@@ -105,7 +105,7 @@ def _of_human(obj: bpy.types.Object, original: Original, clip: Clip) -> dict[str
     return results
 
 
-def _of_channels(obj: bpy.types.Object, path: str, original: Original, strength: float) -> Array:
+def _of_channels(obj: bpy.types.Object, path: str, original: OriginalMotion, strength: float) -> Array:
     values, bone = original.values[path], obj.pose and obj.pose.bones.get(bone_in(path))
     if kind_of(path) == "rotation_quaternion":
         values = quaternions.continuous(values)

@@ -13,23 +13,23 @@ from ....common.progress import Work, finish
 from ...curves import quaternions
 from ...mocap.clip import Clip
 from ...mocap.humanoid import Humanoid
-from ...mocap.retarget import Carriage, Options, retarget
+from ...mocap.retarget import BodyMotion, RetargetOptions, retarget
 from ..core import nla
 from ..core.actions import HAS_SLOTS, assign_action, cycles, fcurves_of, new_action
 from ..core.frame_rate import rate_of
 from ..rigs import skeletons
-from ..rigs.control_keys import drive
+from ..rigs.control_keys import key_controls
 from ..rigs.sampling import require_moving, rotations_of, sample
 
 _BLEND_IN = 0.25  # seconds over which a strip takes over from the motion before it
 
 
-def give_motion(
+def apply_clip(
     scene: bpy.types.Scene,
     obj: bpy.types.Object,
     motion: Clip,
     actor: Humanoid,
-    options: Options,
+    options: RetargetOptions,
     name: str,
     first_frame: int | None,
 ) -> Work[None]:
@@ -45,14 +45,16 @@ def give_motion(
         raise PuppetryError(f'"{obj.name}" is being stylized. Press Apply or Remove on it first')
     frames = np.arange(len(motion)) + (scene.frame_current if first_frame is None else first_frame)
     rest = skeletons.rest_clip(obj)
-    carriage = _on_its_root(obj, retarget(motion, actor, rest, body, options))
+    body_motion = _on_its_root(obj, retarget(motion, actor, rest, body, options))
     if as_strip:
-        carriage = _going_on_from(_legs_now(scene, obj, body), rest, body, carriage)
+        body_motion = _going_on_from(_legs_now(scene, obj, body), rest, body, body_motion)
     data = obj.animation_data_create()
     nla.leave_tweak_mode(obj)
     before, slot = data.action, getattr(data, "action_slot", None)
-    with _keying(obj, f"{obj.name} {name}", None if as_strip or nla.has_fixes(obj) else before) as action:
-        yield from drive(scene, obj, body, carriage, frames)
+    with _keying(
+        obj, f"{obj.name} {name}", None if as_strip or nla.active_action_combines(obj) else before
+    ) as action:
+        yield from key_controls(scene, obj, body, body_motion, frames)
     if as_strip:
         _restore(data, before, slot)
         _add_as_strip(scene, obj, action, name, frames)
@@ -112,13 +114,15 @@ def _add_as_strip(
     data.action_blend_type = "COMBINE"  # so that a new key is a fix, and hides nothing
 
 
-def _on_its_root(obj: bpy.types.Object, carriage: Carriage) -> Carriage:
+def _on_its_root(obj: bpy.types.Object, body_motion: BodyMotion) -> BodyMotion:
     """A Rigify character is placed in a scene by its root bone."""
     if not (skeletons.is_rigify(obj) and (root := obj.pose.bones.get("root"))):
-        return carriage
+        return body_motion
     moved = np.array(obj.matrix_world @ root.matrix @ (obj.matrix_world @ root.bone.matrix_local).inverted())
-    turns = {joint: quaternions.multiply(rotations_of(moved), own) for joint, own in carriage.turns.items()}
-    return Carriage(turns, carriage.pelvis @ moved[:3, :3].T + moved[:3, 3])
+    turns = {
+        joint: quaternions.multiply(rotations_of(moved), own) for joint, own in body_motion.turns.items()
+    }
+    return BodyMotion(turns, body_motion.pelvis @ moved[:3, :3].T + moved[:3, 3])
 
 
 def _restore(data: bpy.types.AnimData, action: bpy.types.Action | None, slot: object) -> None:
@@ -133,14 +137,14 @@ def _legs_now(scene: bpy.types.Scene, obj: bpy.types.Object, body: Humanoid) -> 
     return finish(sample(scene, obj, names, np.array([scene.frame_current]))).in_world[0, :, :3, 3]
 
 
-def _going_on_from(hips: Array, rest: Clip, body: Humanoid, carriage: Carriage) -> Carriage:
+def _going_on_from(hips: Array, rest: Clip, body: Humanoid, body_motion: BodyMotion) -> BodyMotion:
     """Moved and turned on the ground, so that it starts where the character is and faces as it does."""
     at_rest = rest.positions()[0, [leg.upper for leg in body.legs]]
-    across = quaternions.rotate(carriage.turns[body.hips][0], at_rest[0] - at_rest[1])
+    across = quaternions.rotate(body_motion.turns[body.hips][0], at_rest[0] - at_rest[1])
     turn = quaternions.from_vectors(
         np.array([0, 0, np.angle(complex(*(hips[0] - hips[1])[:2])) - np.angle(complex(*across[:2]))])
     )
-    pelvis = quaternions.rotate(turn, carriage.pelvis)
+    pelvis = quaternions.rotate(turn, body_motion.pelvis)
     pelvis[:, :2] += hips.mean(0)[:2] - pelvis[0, :2]
-    turns = {joint: quaternions.multiply(turn, own) for joint, own in carriage.turns.items()}
-    return replace(carriage, turns=turns, pelvis=pelvis)
+    turns = {joint: quaternions.multiply(turn, own) for joint, own in body_motion.turns.items()}
+    return replace(body_motion, turns=turns, pelvis=pelvis)

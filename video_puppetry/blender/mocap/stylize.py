@@ -22,11 +22,11 @@ from ..core.frame_rate import rate_of
 from ..rigs import skeletons
 from ..rigs.sampling import read_motion
 from . import moment_markers
-from .cartoon_layer import Original, layer_frames, layer_keys, touchy_rotations, transform_values
+from .cartoon_layer import OriginalMotion, cartoon_keys, layer_frames, touchy_rotations, transform_values
 from .warp_strips import LAYER, STRIP, blocks_of, followers, other_strips
 
 _WARP_TOLERANCE = 0.01  # frames
-_latest: dict[str, Original] = {}  # the last motion that was read, so that a slider need not wait
+_latest: dict[str, OriginalMotion] = {}  # the last motion that was read, so that a slider need not wait
 
 
 def start(scene: bpy.types.Scene, obj: bpy.types.Object) -> Work[None]:
@@ -220,7 +220,7 @@ def _motion(
     return (skeletons.at_human_size(clip, body) if body else clip), body
 
 
-def _original(scene: bpy.types.Scene, obj: bpy.types.Object) -> Original:
+def _original(scene: bpy.types.Scene, obj: bpy.types.Object) -> OriginalMotion:
     is_plain = obj.type == "ARMATURE" and not any(bone.constraints for bone in obj.pose.bones)
     skeleton = is_plain and (
         skeletons.rest_clip(obj).joints,
@@ -237,7 +237,7 @@ def _original(scene: bpy.types.Scene, obj: bpy.types.Object) -> Original:
         _latest.clear()
         values = transform_values(curves := curves_of_strip(_strip_of(obj)), frames)
         touchy = touchy_rotations(obj, curves, frames, values)
-        _latest[key] = Original(frames, frame_time, values, touchy, clip, body)
+        _latest[key] = OriginalMotion(frames, frame_time, values, touchy, clip, body)
     return _latest[key]
 
 
@@ -246,7 +246,7 @@ def _filter(scene: bpy.types.Scene, obj: bpy.types.Object) -> None:
     if not settings.cartoon:
         nla.remove_layer(obj, LAYER)
     elif settings.cartoon != settings.filtered_by or not nla.strip_named(obj, LAYER):
-        nla.set_layer(obj, LAYER, layer_keys(obj, _original(scene, obj), settings.cartoon))
+        nla.set_layer(obj, LAYER, cartoon_keys(obj, _original(scene, obj), settings.cartoon))
     settings.filtered_by = settings.cartoon
     if layer := nla.strip_named(obj, LAYER):
         layer.mute = settings.show_original

@@ -8,30 +8,32 @@ import numpy as np
 from ....common.arrays import Array
 from ....common.errors import PuppetryError
 from ...curves.keys import Keys
-from ...film.scene_data import Layer
+from ...film.scene_data import PlacedTake
 from ...pads.take_mixing import mixed_weights
 from ..core import nla
 from ..core.frame_rate import rate_of
 from ..core.pose_values import owners_of, set_values, shape_keys_of
 from ..film.timeline import Span
 from .base_motion import added, bases_of, last_frame, own_channels
-from .characters import characters_of, idle_of, lost_bones, repertoire_of
+from .characters import characters_of, idle_of, lost_bones, pose_set_of
 from .weight_curves import read_weights, write_weights
 
 
 def bake_characters(
-    scene: bpy.types.Scene, scenes: Sequence[tuple[Span, Sequence[Layer]]], notes: list[str]
+    scene: bpy.types.Scene, scenes: Sequence[tuple[Span, Sequence[PlacedTake]]], notes: list[str]
 ) -> None:
-    (final, its_layers), rigs = scenes[-1], characters_of(scene).values()
+    (final, last_takes), rigs = scenes[-1], characters_of(scene).values()
     # A take that ends before a character's own motion does must let go of it.
     lasts = max([final.frames, *(last_frame(scene, rig) - final.first + 1 for rig in rigs)])
-    scenes = [*scenes[:-1], (final._replace(frames=lasts), its_layers)]
+    scenes = [*scenes[:-1], (final._replace(frames=lasts), last_takes)]
     frames = np.arange(scenes[0][0].first, final.first + lasts)
-    has_takes = any(layer.take.weights for _, layers in scenes for layer in layers)
+    has_takes = any(placed_take.take.weights for _, placed_takes in scenes for placed_take in placed_takes)
     for key, rig in characters_of(scene).items():
         weights: dict[str, Array] = {}
-        for span, layers in scenes:
-            for name, values in mixed_weights(layers, key, np.arange(span.frames) / rate_of(scene)).items():
+        for span, placed_takes in scenes:
+            for name, values in mixed_weights(
+                placed_takes, key, np.arange(span.frames) / rate_of(scene)
+            ).items():
                 weights.setdefault(name, np.zeros(len(frames)))[span.first - frames[0] :][: span.frames] = (
                     values
                 )
@@ -52,13 +54,13 @@ def _key_rig(
     weights, keys = read_weights(rig, frames), shape_keys_of(rig)
     values: dict[bpy.types.ID, dict[str, Array]] = {block: {} for block in (rig, *keys)}
     if has_takes or weights:
-        repertoire = repertoire_of(rig)
+        pose_set = pose_set_of(rig)
         if lost := lost_bones(rig):
             notes.append(
                 f'"{rig.name}" has no bone "{lost[0]}" now. Give it that name again, or replace its poses'
             )
-        table = repertoire.values(weights, frames / rate_of(scene))
-        for path, columns in repertoire.columns.items():
+        table = pose_set.values(weights, frames / rate_of(scene))
+        for path, columns in pose_set.columns.items():
             for block, _ in owners_of(rig, keys, path):
                 values[block][path] = table[:, columns]
     elif nla.baked_strip(rig)[1]:
@@ -72,7 +74,7 @@ def _key_rig(
 def _key_block(
     scene: bpy.types.Scene, rig: bpy.types.Object, block: bpy.types.ID, frames: Array, moved: dict[str, Array]
 ) -> str:
-    if not nla.has_fixes(block) and nla.push_down(block, nla.OWN):
+    if not nla.active_action_combines(block) and nla.push_down(block, nla.OWN):
         block.animation_data.use_nla = True
     nla.keep_cycling(nla.strip_named(block, nla.OWN), scene)
     own = own_channels(rig, block)
@@ -85,7 +87,11 @@ def _unkey(block: bpy.types.ID) -> str:
     """Its own action comes back, unless there are fixes or strips on top of that."""
     if not nla.baked_strip(block)[1]:
         return ""
-    has_fixes, put_aside, data = nla.has_fixes(block), nla.set_baked(block, {}), block.animation_data
+    has_fixes, put_aside, data = (
+        nla.active_action_combines(block),
+        nla.set_baked(block, {}),
+        block.animation_data,
+    )
     if data.action is None and nla.is_on_top(block, nla.OWN):
         nla.lift(block, nla.OWN)
     elif has_fixes and (data.action or data.nla_tracks):

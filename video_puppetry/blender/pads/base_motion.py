@@ -32,7 +32,7 @@ def own_channels(rig: bpy.types.Object, block: bpy.types.ID) -> set[Channel]:
     if not rig.video_puppetry_character.adds:
         return set()
     curves = [curve for strip in _strips(block) for curve in curves_of_strip(strip)]
-    curves += [] if nla.has_fixes(block) else fcurves_of(block)
+    curves += [] if nla.active_action_combines(block) else fcurves_of(block)
     return {(curve.data_path, curve.array_index) for curve in curves if not curve.mute}
 
 
@@ -41,7 +41,7 @@ def last_frame(scene: bpy.types.Scene, rig: bpy.types.Object) -> int:
     if not rig.video_puppetry_character.adds:
         return 0
     ends = [strip.frame_end for strip in _strips(rig)]
-    if not nla.has_fixes(rig) and (curves := fcurves_of(rig)):
+    if not nla.active_action_combines(rig) and (curves := fcurves_of(rig)):
         ends.append(scene.frame_end if cycles(curves) else rig.animation_data.action.frame_range[1])
     return round(max(ends, default=0))
 

@@ -10,8 +10,8 @@ import numpy as np
 from ....common.errors import PuppetryError
 from ...curves.rotation_modes import property_of
 from ...link.packets import MOST_POSES
-from ...pads.pad_map import WORDS, Bin, Column, Desk, Face, place_of
-from ...pads.pose_blending import Repertoire, Turner, Values
+from ...pads.pad_map import WORDS, Bin, Column, Face, PadMap, place_of
+from ...pads.pose_blending import PoseSet, TurnedBone, Values
 from ...pads.weights import BODY, FACE, Spot, weight_name
 from ..core.actions import bone_in
 from ..core.ids import new_id
@@ -120,7 +120,7 @@ def add_pose(rig: bpy.types.Object, name: str, values: Values, is_face: bool) ->
     return pose
 
 
-def desk_of(scene: bpy.types.Scene) -> Desk:
+def pad_map_of(scene: bpy.types.Scene) -> PadMap:
     settings, columns = scene.video_puppetry_pads, []
     profile = settings.profiles.get(settings.profile)
     calibrated = json.loads(profile.wrists) if profile else {}
@@ -135,24 +135,28 @@ def desk_of(scene: bpy.types.Scene) -> Desk:
             Spot(name, tuple(place)) for name, place in calibrated.get(key, {}).items() if name in known
         ]
         columns.append(Column(key, rig.name, bins, faces, wrists))
-    return Desk(columns)
+    return PadMap(columns)
 
 
-def repertoire_of(rig: bpy.types.Object) -> Repertoire:
+def pose_set_of(rig: bpy.types.Object) -> PoseSet:
     """It has only the channels that something moves, so the animator's keys on others still play."""
     own, idle = rig.video_puppetry_character, idle_of(rig)
     poses = {pose.weight: json.loads(pose.values) for pose in poses_of(rig)}
-    turners = list(_turners(rig))
+    turned_bones = list(_turned_bones(rig))
     moved = {path for values in poses.values() for path in changes(values, idle)} | {
-        one.path for one in turners
+        one.path for one in turned_bones
     }
     blinks = [face.weight for face in own.faces if face.role == "BLINK"]
-    return Repertoire(
-        rig.name, {path: values for path, values in idle.items() if path in moved}, poses, turners, blinks
+    return PoseSet(
+        rig.name,
+        {path: values for path, values in idle.items() if path in moved},
+        poses,
+        turned_bones,
+        blinks,
     )
 
 
-def _turners(rig: bpy.types.Object) -> Iterator[Turner]:
+def _turned_bones(rig: bpy.types.Object) -> Iterator[TurnedBone]:
     own = rig.video_puppetry_character
     chest = (
         "" if not own.noise else "chest" if skeletons.is_rigify(rig) else skeletons.recognised_bones(rig)[1]
@@ -163,7 +167,7 @@ def _turners(rig: bpy.types.Object) -> Iterator[Turner]:
     for name, share in ((own.head, 1), (chest, 0.4)):
         if bone := rig.pose.bones.get(name):
             axes = np.array(bone.bone.matrix_local)[:3, :3].T @ to_rig
-            yield Turner(
+            yield TurnedBone(
                 bone.path_from_id(property_of(bone.rotation_mode)),
                 bone.rotation_mode,
                 axes,

@@ -14,18 +14,18 @@ from ..core.live_override import play_on_top, take_over_pose
 from ..core.pose_values import owners_of, set_value, shape_keys_of
 from ..film.timeline import Span
 from .base_motion import added, bases_of, own_channels
-from .characters import characters_of, idle_of, repertoire_of
+from .characters import characters_of, idle_of, pose_set_of
 from .weight_curves import read_weights
 
 
-class _Member:
+class _CharacterPlayer:
     """It keeps no Blender data, only names. Blocks go by their shape keys' name, and the rig by none."""
 
     def __init__(self, rig: bpy.types.Object, frames: Array) -> None:
-        self.repertoire, self.recorded = repertoire_of(rig), read_weights(rig, frames)
+        self.pose_set, self.recorded = pose_set_of(rig), read_weights(rig, frames)
         keys, self._bones = shape_keys_of(rig), len(rig.pose.bones)
         self._paths: dict[str, dict[str, slice]] = {}  # by block
-        for path, columns in self.repertoire.columns.items():
+        for path, columns in self.pose_set.columns.items():
             for block, _ in owners_of(rig, keys, path):
                 self._paths.setdefault(block.name * (block != rig), {})[path] = columns
         own = {block.name * (block != rig): own_channels(rig, block) for block in (rig, *keys)}
@@ -50,7 +50,7 @@ class _Member:
                 channels = added(*self._under[name], {path: values[None, at] for path, at in paths.items()})
                 play_on_top(scene, block, {channel: float(column[0]) for channel, column in channels.items()})
                 continue
-            take_over_pose(block, self.repertoire.columns)
+            take_over_pose(block, self.pose_set.columns)
             for path, columns in paths.items():
                 with suppress(ValueError):  # it has been renamed meanwhile
                     set_value(block, path, values[columns])
@@ -62,12 +62,14 @@ class _Member:
         rig.update_tag(refresh={"DATA"})
 
 
-class Troupe:
+class CharacterPreview:
     """Make it just after a bake."""
 
     def __init__(self, scene: bpy.types.Scene, span: Span) -> None:
         self._frames = span.first + np.arange(span.frames)
-        self._members = {key: _Member(rig, self._frames) for key, rig in characters_of(scene).items()}
+        self._members = {
+            key: _CharacterPlayer(rig, self._frames) for key, rig in characters_of(scene).items()
+        }
 
     def playing(self, frame: int) -> dict[str, Weights]:
         """The earlier takes' weights. After their end, all are idle."""
@@ -88,4 +90,4 @@ class Troupe:
             if member := self._members.get(key):
                 weights = laid_over(playing[key], live.get(key, {}))
                 at_once = {name: np.array([one]) for name, one in weights.items()}
-                member.show(scene, rig, member.repertoire.values(at_once, times)[0])
+                member.show(scene, rig, member.pose_set.values(at_once, times)[0])

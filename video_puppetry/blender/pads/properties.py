@@ -15,11 +15,11 @@ from bpy.props import (
 )
 
 from ....common.errors import PuppetryError
-from ...link.options import Options
-from ...live.ui_state import now
+from ...link.options import LinkOptions
+from ...live.ui_state import ui_state
 from ...pads import pad_map
-from ...pads.response import Feel
-from ..core.updates import directs, setting
+from ...pads.response import Response
+from ..core.updates import baked_setting, setting
 from ..core.versions import Versioned
 
 FACE_KEYS = "ASDFGHJKLQWEYUIOPZXCVBNM"
@@ -27,9 +27,9 @@ FACE_KEYS = "ASDFGHJKLQWEYUIOPZXCVBNM"
 
 def _set_words(pose: Any, words: str) -> None:
     try:
-        pose.place, now.problem = pad_map.place_of(words), ""
+        pose.place, ui_state.problem = pad_map.place_of(words), ""
     except PuppetryError as error:  # a property cannot report
-        now.problem = str(error)
+        ui_state.problem = str(error)
 
 
 def _object(name: str, description: str) -> Any:
@@ -73,7 +73,7 @@ class VideoPuppetryPose(bpy.types.PropertyGroup):
     key: setting(
         EnumProperty, "Key", "Hold this to show the face", items=[(key, key, "") for key in FACE_KEYS]
     )
-    role: directs(
+    role: baked_setting(
         EnumProperty,
         "Role",
         "How it behaves",
@@ -101,8 +101,8 @@ class VideoPuppetryCharacter(Versioned, bpy.types.PropertyGroup):
         type=VideoPuppetryPose, name="Faces", description="Poses that are mixed on held keys"
     )
     active_face: setting(IntProperty, "Face", "The chosen face", min=0)
-    head: directs(StringProperty, "Head", "The bone that the performer's head turns")
-    noise: directs(
+    head: baked_setting(StringProperty, "Head", "The bone that the performer's head turns")
+    noise: baked_setting(
         FloatProperty,
         "Idle Noise",
         "How much its head and chest drift",
@@ -111,7 +111,7 @@ class VideoPuppetryCharacter(Versioned, bpy.types.PropertyGroup):
         max=1,
         subtype="FACTOR",
     )
-    adds: directs(
+    adds: baked_setting(
         BoolProperty,
         "Add to Its Motion",
         "Poses add to the motion that it has already, such as a walk. Otherwise they replace it",
@@ -184,7 +184,7 @@ class VideoPuppetryPads(Versioned, bpy.types.PropertyGroup):
         FloatProperty,
         "Decay",
         "The weight that a dropped pose loses in a second",
-        default=Feel.decay,
+        default=Response.decay,
         min=0.1,
         max=20,
     )
@@ -192,7 +192,7 @@ class VideoPuppetryPads(Versioned, bpy.types.PropertyGroup):
         FloatProperty,
         "Face Rise",
         "The weight that a held face gains in a second",
-        default=Feel.rise,
+        default=Response.rise,
         min=0.1,
         max=60,
     )
@@ -200,12 +200,17 @@ class VideoPuppetryPads(Versioned, bpy.types.PropertyGroup):
         FloatProperty,
         "Face Fall",
         "The weight that a face then loses in a second",
-        default=Feel.fall,
+        default=Response.fall,
         min=0.1,
         max=60,
     )
     lift: setting(
-        FloatProperty, "Lift", "Below this height, all characters idle", default=Feel.lift, min=0.01, max=0.3
+        FloatProperty,
+        "Lift",
+        "Below this height, all characters idle",
+        default=Response.lift,
+        min=0.01,
+        max=0.3,
     )
     osc_port: setting(
         IntProperty, "OSC Port", "The UDP port that OSC comes to", default=9000, min=1024, max=65535
@@ -232,7 +237,9 @@ class VideoPuppetryLink(Versioned, bpy.types.PropertyGroup):
         default="localhost:7401",
     )
     listens: setting(BoolProperty, "Receive", "While you rehearse or record, play what other Blenders send")
-    port: setting(IntProperty, "Port", "The UDP port to listen on", default=Options.port, min=1024, max=65535)
+    port: setting(
+        IntProperty, "Port", "The UDP port to listen on", default=LinkOptions.port, min=1024, max=65535
+    )
     is_open: setting(
         BoolProperty, "From Other Computers", "It needs a passphrase, and Blender's online access"
     )
@@ -240,7 +247,7 @@ class VideoPuppetryLink(Versioned, bpy.types.PropertyGroup):
         FloatProperty,
         "Delay",
         "Seconds that packets wait, to play smoothly",
-        default=Options.delay,
+        default=LinkOptions.delay,
         subtype="TIME_ABSOLUTE",
         min=0,
         max=1,

@@ -15,7 +15,7 @@ from ..core.ids import new_id
 from ..core.images import image_bytes, release_image, store_image
 from ..core.versions import FORMAT, require_readable
 from . import rest_transforms
-from .image_planes import find_node, new_flat, shape_flat
+from .image_planes import find_node, new_image_plane, shape_plane
 
 
 def is_puppet(obj: bpy.types.Object) -> bool:
@@ -84,7 +84,7 @@ def pinned_to(obj: bpy.types.Object) -> bpy.types.Object | None:
 
 def new_puppet(scene: bpy.types.Scene, name: str, mount: Mount) -> bpy.types.Object:
     """A puppet that has no pictures yet."""
-    obj = new_flat(name, see_through=True)
+    obj = new_image_plane(name, see_through=True)
     puppet = obj.video_puppetry
     puppet.id, puppet.format = new_id(), FORMAT
     puppet.pivot, puppet.pixel_size = (mount.pivot.real, mount.pivot.imag), mount.pixel_size
@@ -114,7 +114,7 @@ def show_art(obj: bpy.types.Object, png: bytes, corners: Array, outline: Array) 
     image = store_image(obj.video_puppetry, "art", obj.name, png)
     if texture:
         texture.image = image
-    shape_flat(obj.data, mount_of(obj).local(corners).tolist())
+    shape_plane(obj.data, mount_of(obj).local(corners).tolist())
     return image
 
 

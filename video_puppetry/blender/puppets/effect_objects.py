@@ -14,26 +14,26 @@ from ..core import nla
 from ..core.images import image_bytes, image_rgba, packed_image, release_image
 from . import stage
 from .cast import own_collection, puppets_of
-from .image_planes import find_node, new_flat, shape_flat
+from .image_planes import find_node, new_image_plane, shape_plane
 
 _KEY, _LOOK = "video_puppetry_extra", "video_puppetry_look"
 _SHADOW_PIXELS = 128
 _SHADOW_COLOR = 0.09, 0.07, 0.16
 
 
-def extras_of(scene: bpy.types.Scene) -> dict[str, bpy.types.Object]:
+def effect_objects_of(scene: bpy.types.Scene) -> dict[str, bpy.types.Object]:
     collection = scene.video_puppetry.extras
     return {obj[_KEY]: obj for obj in (collection.objects if collection else ()) if _KEY in obj}
 
 
-def sync_extras(
+def sync_effect_objects(
     scene: bpy.types.Scene, parts: Mapping[str, Part], notes: list[str]
 ) -> dict[str, bpy.types.Object]:
     """Make, change and delete objects to match the parts that have sprites."""
     for obj in [obj for obj in scene.objects if _KEY in obj]:
         if obj.name not in _collection(scene).objects:  # the user has filed it elsewhere
             _collection(scene).objects.link(obj)
-    puppets, old = puppets_of(scene), extras_of(scene)
+    puppets, old = puppets_of(scene), effect_objects_of(scene)
     meshes = {obj.data[_LOOK]: obj.data for obj in old.values() if obj.data and _LOOK in obj.data}
     made_before, objects = list(meshes.values()), dict[str, bpy.types.Object]()
     for key, part in parts.items():
@@ -93,7 +93,7 @@ def _mesh_for(
                 )
             corners = stage.covering(scene, image)
             if (look := repr((sprite, corners))) not in meshes:
-                meshes[look] = _flat(f"Backdrop {image.name}", image, corners, see_through=False)
+                meshes[look] = _image_mesh(f"Backdrop {image.name}", image, corners, see_through=False)
             if image.source == "FILE" and not image.packed_file:
                 image.pack()
         case Painted():
@@ -102,7 +102,7 @@ def _mesh_for(
                 look := repr((name, sprite.paint.__module__.rpartition(".")[2], sprite.width, sprite.height))
             ) not in meshes:
                 corners = stage.rectangle(complex(sprite.width, sprite.height))
-                meshes[look] = _flat(name, _own_image(name, sprite.paint()), corners)
+                meshes[look] = _image_mesh(name, _own_image(name, sprite.paint()), corners)
     meshes[look][_LOOK] = look
     return meshes[look]
 
@@ -113,14 +113,14 @@ def _own_image(name: str, rgba: Array) -> bpy.types.Image:
     return image
 
 
-def _flat(
+def _image_mesh(
     name: str, image: bpy.types.Image, corners: list[complex], see_through: bool = True
 ) -> bpy.types.Mesh:
-    obj = new_flat(name, see_through)
+    obj = new_image_plane(name, see_through)
     mesh, texture = obj.data, find_node(obj, "TEX_IMAGE")
     assert texture is not None
     texture.image = image
-    shape_flat(mesh, corners)
+    shape_plane(mesh, corners)
     bpy.data.objects.remove(obj)
     return mesh
 
@@ -140,7 +140,7 @@ def _shadow(obj: bpy.types.Object, sprite: Silhouette, corners: list[complex]) -
         c + pad * (x * across + z * up)
         for c, x, z in zip(corners, (-1, 1, 1, -1), (-1, -1, 1, 1), strict=True)
     ]
-    mesh = _flat(f"{obj.name} Shadow", _own_image(f".{obj.name} shadow", picture), grown)
+    mesh = _image_mesh(f"{obj.name} Shadow", _own_image(f".{obj.name} shadow", picture), grown)
     mesh.materials[0].diffuse_color = (*_SHADOW_COLOR, sprite.opacity)  # for Solid view
     return mesh
 

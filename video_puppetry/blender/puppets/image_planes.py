@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import bpy
 
 
-def shape_flat(mesh: bpy.types.Mesh, corners: Sequence[complex]) -> None:
+def shape_plane(mesh: bpy.types.Mesh, corners: Sequence[complex]) -> None:
     """One face, with its corners given as x + iz, anticlockwise from the picture's bottom left."""
     mesh.clear_geometry()
     mesh.from_pydata([(corner.real, 0, corner.imag) for corner in corners], [], [(0, 1, 2, 3)])
@@ -13,15 +13,15 @@ def shape_flat(mesh: bpy.types.Mesh, corners: Sequence[complex]) -> None:
     mesh.update()
 
 
-def new_flat(name: str, see_through: bool) -> bpy.types.Object:
+def new_image_plane(name: str, see_through: bool) -> bpy.types.Object:
     mesh = bpy.data.meshes.new(name)
     mesh.materials.append(_unlit_material(name, see_through))
     return bpy.data.objects.new(name, mesh)
 
 
-def find_node(flat: bpy.types.Object, kind: str) -> bpy.types.Node | None:
+def find_node(plane: bpy.types.Object, kind: str) -> bpy.types.Node | None:
     """By type, since names are translated. None if the user has rebuilt the material."""
-    material = flat.data.materials[0] if flat.data.materials else None
+    material = plane.data.materials[0] if plane.data.materials else None
     nodes = material.node_tree.nodes if material and material.node_tree else ()
     return next((node for node in nodes if node.type == kind), None)
 

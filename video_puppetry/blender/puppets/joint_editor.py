@@ -12,10 +12,10 @@ from ..core.images import image_rgba
 from ..core.live_override import take_over
 from . import joints, rest_transforms
 from .cast import pinned_to, puppets_of
-from .effect_objects import extras_of
+from .effect_objects import effect_objects_of
 
 
-class Action(Enum):
+class PointerAction(Enum):
     PRESS = auto()
     MOVE = auto()
     RELEASE = auto()
@@ -23,7 +23,7 @@ class Action(Enum):
 
 @dataclass(frozen=True)
 class Pointer:
-    action: Action
+    action: PointerAction
     point: complex  # on the stage
     reach: float  # metres that count as the same place
     shift: bool = False
@@ -39,13 +39,13 @@ class _Drag:
     has_moved: bool = False
 
 
-class Workbench:
+class JointEditor:
     """It keeps no Blender data."""
 
     def __init__(self, scene: bpy.types.Scene) -> None:
         self.outcome = ""
         self._drag: _Drag | None = None
-        self._history: list[dict[str, joints.Rigging]] = []
+        self._history: list[dict[str, joints.JointSetup]] = []
         self._pieces = {
             puppet
             for puppet, obj in puppets_of(scene).items()
@@ -55,7 +55,7 @@ class Workbench:
 
     def lay_out(self, scene: bpy.types.Scene) -> None:
         """Show the armed puppets at rest, and nothing else."""
-        for key, obj in (puppets_of(scene) | extras_of(scene)).items():
+        for key, obj in (puppets_of(scene) | effect_objects_of(scene)).items():
             if not obj.library and take_over(obj, restores=("hide_viewport",)):
                 rest_transforms.set_values(
                     obj,
@@ -73,17 +73,17 @@ class Workbench:
 
     def take_back(self, scene: bpy.types.Scene) -> None:
         if self._history:
-            joints.restore_rigging(scene, self._history.pop())
+            joints.restore_joint_setup(scene, self._history.pop())
             self._drag, self.outcome = None, "Undone"
 
     def handle(self, scene: bpy.types.Scene, pointer: Pointer) -> None:
         objects, drag = self._objects(scene), self._drag
-        if pointer.action == Action.PRESS:
+        if pointer.action == PointerAction.PRESS:
             self._press(scene, objects, pointer)
         elif drag is not None and (obj := objects.get(drag.puppet)):
             if drag.has_moved or abs(pointer.point - drag.pressed.point) > pointer.reach / 3:
                 self._move(obj, drag, pointer.point)
-            if pointer.action == Action.RELEASE:
+            if pointer.action == PointerAction.RELEASE:
                 self._drag, self.outcome = None, self._release(objects, obj, drag)
 
     def _objects(self, scene: bpy.types.Scene) -> dict[str, bpy.types.Object]:
@@ -93,24 +93,24 @@ class Workbench:
         pins = {p: abs(_origin(obj) - pointer.point) for p, obj in objects.items() if pinned_to(obj)}
         on_pin = min((p for p in pins if pins[p] < pointer.reach), key=pins.__getitem__, default=None)
         if puppet := on_pin or self._piece_at(objects, pointer.point):
-            self._history.append(joints.rigging_of(scene))
+            self._history.append(joints.joint_setup_of(scene))
             self._drag = _Drag(puppet, pointer, pointer.point, by_pin=puppet == on_pin or puppet not in pins)
 
     def _move(self, obj: bpy.types.Object, drag: _Drag, point: complex) -> None:
-        home, parent = rest_transforms.home_of(obj), pinned_to(obj)
+        rest, parent = rest_transforms.rest_of(obj), pinned_to(obj)
         before, after = (
             complex(joints.at_rest(parent).undo(p)[0]) if parent else p for p in (drag.last, point)
         )
         if drag.pressed.ctrl:
             factor = 1.06 ** ((point - drag.last).real / drag.pressed.reach)
-            rest_transforms.change_home(
-                obj, {"scale_x": home.scale_x * factor, "scale_z": home.scale_z * factor}
+            rest_transforms.change_rest(
+                obj, {"scale_x": rest.scale_x * factor, "scale_z": rest.scale_z * factor}
             )
         elif drag.by_pin and not drag.pressed.shift:
-            joints.move_to(obj, home.place + after - before)
+            joints.move_to(obj, rest.place + after - before)
         else:
             rest_transforms.set_rest_angle(
-                obj, home.turn + cmath.phase((after - home.place) * (before - home.place).conjugate())
+                obj, rest.turn + cmath.phase((after - rest.place) * (before - rest.place).conjugate())
             )
         drag.last, drag.has_moved = point, True
 

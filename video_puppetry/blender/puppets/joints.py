@@ -9,7 +9,7 @@ import numpy as np
 from mathutils import Matrix
 
 from ....common.errors import PuppetryError
-from ...film.joint_finding import Joint
+from ...film.joint_finding import Pin
 from ...film.part import Part, Transform
 from ...film.stage_space import LAYER_GAP, PIECE_GAP, STAGE_Y
 from . import rest_transforms
@@ -30,12 +30,12 @@ def root_of(obj: bpy.types.Object) -> bpy.types.Object:
 
 def at_rest(obj: bpy.types.Object) -> Transform:
     """From its own space to the stage."""
-    own = Part.at(rest_transforms.home_of(obj), 1).transform
+    own = Part.at(rest_transforms.rest_of(obj), 1).transform
     return at_rest(parent) @ own if (parent := pinned_to(obj)) else own
 
 
 def depth_at_rest(obj: bpy.types.Object) -> float:
-    return rest_transforms.home_of(obj).depth + (depth_at_rest(parent) if (parent := pinned_to(obj)) else 0)
+    return rest_transforms.rest_of(obj).depth + (depth_at_rest(parent) if (parent := pinned_to(obj)) else 0)
 
 
 def back_to_front(obj: bpy.types.Object) -> list[bpy.types.Object]:
@@ -48,25 +48,25 @@ def restack(pieces: Sequence[bpy.types.Object]) -> None:
     gap = min(PIECE_GAP, 0.45 * LAYER_GAP / len(pieces))
     for rank, piece in enumerate(pieces):
         if parent := pinned_to(piece):
-            rest_transforms.change_home(piece, {"y": gap * (pieces.index(parent) - rank)})
+            rest_transforms.change_rest(piece, {"y": gap * (pieces.index(parent) - rank)})
 
 
 def move_origin(obj: bpy.types.Object, point: complex) -> None:
     """To a point of its own space. Nothing moves on the stage."""
-    home, mount = rest_transforms.home_of(obj), mount_of(obj)
+    rest, mount = rest_transforms.rest_of(obj), mount_of(obj)
     if obj.data.users > 1:
         obj.data = obj.data.copy()
     obj.data.transform(Matrix.Translation((-point.real, 0, -point.imag)))
     obj.data.update()
     pivot = mount.pivot + point.conjugate() / mount.pixel_size
     obj.video_puppetry.pivot = pivot.real, pivot.imag
-    move_to(obj, complex(Part.at(home, 1).transform(point)[0]))
+    move_to(obj, complex(Part.at(rest, 1).transform(point)[0]))
     for limb in limbs_of(obj):
-        move_to(limb, rest_transforms.home_of(limb).place - point)
+        move_to(limb, rest_transforms.rest_of(limb).place - point)
 
 
 def move_to(obj: bpy.types.Object, place: complex) -> None:
-    rest_transforms.change_home(obj, {"x": place.real, "z": place.imag})
+    rest_transforms.change_rest(obj, {"x": place.real, "z": place.imag})
 
 
 def pin(obj: bpy.types.Object, parent: bpy.types.Object) -> None:
@@ -85,7 +85,7 @@ def unpin(obj: bpy.types.Object) -> None:
     if pinned_to(obj):
         depth = min(depth_at_rest(obj), STAGE_Y) - LAYER_GAP
         _reparent(obj, None)
-        rest_transforms.change_home(obj, {"y": depth})
+        rest_transforms.change_rest(obj, {"y": depth})
 
 
 def make_root(obj: bpy.types.Object) -> None:
@@ -99,7 +99,7 @@ def make_root(obj: bpy.types.Object) -> None:
     for new_parent, piece, point in zip(chain, chain[1:], pins, strict=False):
         move_origin(piece, complex(at_rest(piece).undo(point)[0]))
         _reparent(piece, new_parent)
-    rest_transforms.change_home(obj, {"y": depth})
+    rest_transforms.change_rest(obj, {"y": depth})
     restack(order)
 
 
@@ -114,10 +114,10 @@ def _reparent(obj: bpy.types.Object, parent: bpy.types.Object | None) -> None:
     obj.matrix_parent_inverse.identity()
     obj.scale.y = 1
     move_to(obj, complex(origin[0]))
-    rest_transforms.change_home(obj, {"turn": -turn, "scale_x": width, "scale_z": abs((up - origin)[0])})
+    rest_transforms.change_rest(obj, {"turn": -turn, "scale_x": width, "scale_z": abs((up - origin)[0])})
 
 
-def use_joints(scene: bpy.types.Scene, joints: Sequence[Joint]) -> None:
+def use_pins(scene: bpy.types.Scene, joints: Sequence[Pin]) -> None:
     objects = puppets_of(scene)
     for puppet in {end for joint in joints for end in (joint.parent, joint.child)}:
         unpin(objects[puppet])
@@ -127,7 +127,7 @@ def use_joints(scene: bpy.types.Scene, joints: Sequence[Joint]) -> None:
         pin(child, parent)
         size = abs(joint.rest) * mount_of(parent).pixel_size / mount_of(child).pixel_size
         move_to(child, complex(mount_of(parent).local(joint.on_parent)))
-        rest_transforms.change_home(
+        rest_transforms.change_rest(
             child, {"turn": float(np.angle(joint.rest)), "scale_x": size, "scale_z": size}
         )
         if not joint.in_front:
@@ -136,23 +136,23 @@ def use_joints(scene: bpy.types.Scene, joints: Sequence[Joint]) -> None:
             restack(order)
 
 
-class Rigging(NamedTuple):
+class JointSetup(NamedTuple):
     """Enough to put a piece back as it was."""
 
     parent: str
     pivot: complex
-    home: str
+    rest: str
 
 
-def rigging_of(scene: bpy.types.Scene) -> dict[str, Rigging]:
+def joint_setup_of(scene: bpy.types.Scene) -> dict[str, JointSetup]:
     return {
-        puppet: Rigging(
+        puppet: JointSetup(
             parent.video_puppetry.id if (parent := pinned_to(obj)) else "",
             mount_of(obj).pivot,
             json.dumps(
                 {
                     field: value
-                    for field, value in rest_transforms.home_values(obj).items()
+                    for field, value in rest_transforms.rest_values(obj).items()
                     if field != "hidden"
                 }
             ),
@@ -161,7 +161,7 @@ def rigging_of(scene: bpy.types.Scene) -> dict[str, Rigging]:
     }
 
 
-def restore_rigging(scene: bpy.types.Scene, rigging: dict[str, Rigging]) -> None:
+def restore_joint_setup(scene: bpy.types.Scene, rigging: dict[str, JointSetup]) -> None:
     objects = {puppet: obj for puppet, obj in puppets_of(scene).items() if puppet in rigging}
     for obj in objects.values():
         unpin(obj)
@@ -172,4 +172,4 @@ def restore_rigging(scene: bpy.types.Scene, rigging: dict[str, Rigging]) -> None
         if parent := objects.get(rigging[puppet].parent):
             _reparent(obj, parent)
     for puppet, obj in objects.items():
-        rest_transforms.change_home(obj, json.loads(rigging[puppet].home))
+        rest_transforms.change_rest(obj, json.loads(rigging[puppet].rest))

@@ -15,7 +15,7 @@ from bpy.props import (
     StringProperty,
 )
 
-from ..core.updates import changed, directs, held
+from ..core.updates import baked_setting, changed, suspend_baking
 from ..core.versions import Versioned
 from . import rest_transforms
 
@@ -37,13 +37,13 @@ def _cutout_changed(puppet: Any, _context: bpy.types.Context) -> None:
 
 def _scale_locked(puppet: Any, _context: bpy.types.Context) -> None:
     if puppet.lock_scale:
-        with held():
+        with suspend_baking():
             puppet.locked_scale = abs(puppet.id_data.scale.z) / puppet.size
     changed(puppet)
 
 
 def _rest_angle(puppet: Any) -> float:
-    return rest_transforms.home_of(puppet.id_data).turn
+    return rest_transforms.rest_of(puppet.id_data).turn
 
 
 def _set_rest_angle(puppet: Any, angle: float) -> None:
@@ -116,7 +116,7 @@ class VideoPuppetryPuppet(Versioned, bpy.types.PropertyGroup):
         name="Sheet Pixels", description="The size of its picture, if that had transparency", size=2
     )
     is_pinned: BoolProperty(name="Pinned", description="Its origin is a joint with its parent")
-    rest_angle: directs(
+    rest_angle: baked_setting(
         FloatProperty,
         "Rest Angle",
         "How this piece hangs when it is not performed",
@@ -131,7 +131,7 @@ class VideoPuppetryPuppet(Versioned, bpy.types.PropertyGroup):
         default=ALL_CHANNELS,
         options={"ENUM_FLAG"},
     )
-    role: directs(
+    role: baked_setting(
         EnumProperty,
         "Role",
         "When the audience sees it",
@@ -141,7 +141,7 @@ class VideoPuppetryPuppet(Versioned, bpy.types.PropertyGroup):
             ("HIDDEN", "Card", "Never seen. It only sets off effects"),
         ),
     )
-    smoothing: directs(
+    smoothing: baked_setting(
         FloatProperty,
         "Smoothing",
         "Seconds over which a shaky hand is evened out",
@@ -150,11 +150,13 @@ class VideoPuppetryPuppet(Versioned, bpy.types.PropertyGroup):
         soft_max=0.3,
         step=1,
     )
-    slowing: directs(
+    slowing: baked_setting(
         FloatProperty, "Slow In/Out", "Linger at the extremes of its moves", min=0, max=1, subtype="FACTOR"
     )
-    cartoon: directs(FloatProperty, "Cartoon", "Anticipation and follow-through", min=0, max=10, soft_max=3)
-    gain: directs(
+    cartoon: baked_setting(
+        FloatProperty, "Cartoon", "Anticipation and follow-through", min=0, max=10, soft_max=3
+    )
+    gain: baked_setting(
         FloatProperty,
         "Travel",
         "Multiply its travel from the middle of the stage",
@@ -162,22 +164,26 @@ class VideoPuppetryPuppet(Versioned, bpy.types.PropertyGroup):
         soft_min=0,
         soft_max=3,
     )
-    turn_gain: directs(FloatProperty, "Turn", "Multiply its turning", default=1, soft_min=0, soft_max=3)
-    size: directs(FloatProperty, "Size", "Multiply its size", default=1, min=0.01, soft_max=4)
-    offset: directs(FloatVectorProperty, "Offset", "Move its performance right and up", size=2, unit="LENGTH")
-    lock_scale: directs(
+    turn_gain: baked_setting(FloatProperty, "Turn", "Multiply its turning", default=1, soft_min=0, soft_max=3)
+    size: baked_setting(FloatProperty, "Size", "Multiply its size", default=1, min=0.01, soft_max=4)
+    offset: baked_setting(
+        FloatVectorProperty, "Offset", "Move its performance right and up", size=2, unit="LENGTH"
+    )
+    lock_scale: baked_setting(
         BoolProperty,
         "Lock Scale",
         "Keep the size that it has now, however it is lifted",
         update=_scale_locked,
     )
-    locked_scale: directs(FloatProperty, "Scale", "The scale that it keeps", default=1, min=0.001)
-    lock_ground: directs(BoolProperty, "Lock to Ground", "Keep its lowest point at one height")
-    ground: directs(
+    locked_scale: baked_setting(FloatProperty, "Scale", "The scale that it keeps", default=1, min=0.001)
+    lock_ground: baked_setting(BoolProperty, "Lock to Ground", "Keep its lowest point at one height")
+    ground: baked_setting(
         FloatProperty, "Ground", "That height, from the middle of the stage", default=-1.7, unit="LENGTH"
     )
-    fix_layer: directs(BoolProperty, "Fixed Layer", "Ignore which paper lies on top")
-    layer: directs(IntProperty, "Layer", "Higher is in front. Puppets on the table count from 0", default=10)
-    step: directs(
+    fix_layer: baked_setting(BoolProperty, "Fixed Layer", "Ignore which paper lies on top")
+    layer: baked_setting(
+        IntProperty, "Layer", "Higher is in front. Puppets on the table count from 0", default=10
+    )
+    step: baked_setting(
         IntProperty, "Hold Frames", "2 animates it on twos, and 3 on threes", default=1, min=1, max=12
     )

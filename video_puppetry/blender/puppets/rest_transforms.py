@@ -10,7 +10,7 @@ import bpy
 import numpy as np
 
 from ....common.arrays import Array
-from ...film.part import Home
+from ...film.part import RestTransform
 from ..core.actions import Channel, fcurves_of, turn_about_y, turn_of
 
 _NOTE = "video_puppetry_home"
@@ -55,23 +55,23 @@ def hand_keyed_fields(obj: bpy.types.Object) -> set[str]:
     return {field for field in NEUTRAL if keyed and keyed & channels_of(obj, field, np.zeros(1)).keys()}
 
 
-def home_values(obj: bpy.types.Object) -> dict[str, float]:
+def rest_values(obj: bpy.types.Object) -> dict[str, float]:
     """Keys that the user set on a channel that is not baked count from zero, as they do in Blender."""
     by_hand = {field: NEUTRAL[field] for field in hand_keyed_fields(obj)}
     return current_values(obj) | by_hand | baked_fields(obj)
 
 
-def home_of(obj: bpy.types.Object) -> Home:
-    x, y, z, turn, scale_x, scale_z, hidden = home_values(obj).values()
-    return Home(complex(x, z), y, -turn, scale_x, scale_z, not hidden)
+def rest_of(obj: bpy.types.Object) -> RestTransform:
+    x, y, z, turn, scale_x, scale_z, hidden = rest_values(obj).values()
+    return RestTransform(complex(x, z), y, -turn, scale_x, scale_z, not hidden)
 
 
 def note_baked(obj: bpy.types.Object, fields: Collection[str]) -> None:
     """Call it before those channels are keyed."""
-    home = home_values(obj)
+    rest = rest_values(obj)
     set_values(obj, {field: value for field, value in baked_fields(obj).items() if field not in fields})
     if fields:
-        obj[_NOTE] = {field: home[field] for field in fields}
+        obj[_NOTE] = {field: rest[field] for field in fields}
     else:
         forget(obj)
 
@@ -81,14 +81,14 @@ def forget(obj: bpy.types.Object) -> None:
     obj.pop(_NOTE, None)
 
 
-def change_home(obj: bpy.types.Object, values: Mapping[str, float]) -> None:
+def change_rest(obj: bpy.types.Object, values: Mapping[str, float]) -> None:
     set_values(obj, values)
     for field in baked_fields(obj).keys() & values.keys():
         obj[_NOTE][field] = float(values[field])
 
 
 def set_rest_angle(obj: bpy.types.Object, angle: float) -> None:
-    change_home(obj, {"turn": -angle})
+    change_rest(obj, {"turn": -angle})
 
 
 def has_baked_motion(obj: bpy.types.Object) -> bool:

@@ -6,7 +6,7 @@ import bpy
 
 from ....common.arrays import Size
 from ...film.stage_space import STAGE_SIZE, STAGE_Y
-from .image_planes import find_node, new_flat, shape_flat
+from .image_planes import find_node, new_image_plane, shape_plane
 
 _PART = "video_puppetry_stage"
 
@@ -46,7 +46,7 @@ def set_up_stage(scene: bpy.types.Scene, frame_size: Size | None = None) -> None
     camera.location, camera.rotation_euler = (0, STAGE_Y - 10, 0), (math.pi / 2, 0, 0)
     scene.camera, scene.video_puppetry.has_stage = camera, True
     if find_part(scene, "backdrop") is None:
-        backdrop = _add(scene, "backdrop", new_flat("Backdrop", see_through=False))
+        backdrop = _add(scene, "backdrop", new_image_plane("Backdrop", see_through=False))
         backdrop.location.y, backdrop.hide_select = STAGE_Y, True
     update_backdrop(scene)
     _use_true_colors(scene)
@@ -58,7 +58,7 @@ def update_backdrop(scene: bpy.types.Scene) -> None:
     if backdrop is None:
         return
     image = settings.backdrop_image if settings.backdrop_image and settings.backdrop_image.size[0] else None
-    shape_flat(backdrop.data, covering(scene, image))
+    shape_plane(backdrop.data, covering(scene, image))
     texture, emission = find_node(backdrop, "TEX_IMAGE"), find_node(backdrop, "EMISSION")
     if texture is None or emission is None:
         return

@@ -11,13 +11,13 @@ import bpy
 import numpy as np
 
 from ....common.arrays import Array
-from ....common.progress import Work, part
+from ....common.progress import Work, scaled_progress
 from ...curves import quaternions
 from ...curves.keys import Keys
 from ...curves.rotation_modes import property_of
 from ...mocap.feet import unit
 from ...mocap.humanoid import Humanoid
-from ...mocap.retarget import Carriage, as_clip
+from ...mocap.retarget import BodyMotion, as_clip
 from ..core.actions import ROTATIONS, Channel, fcurves_of, replace_keys, rotation_channels
 from . import skeletons
 from .controls import JOINT, PELVIS, Control, controls_of
@@ -30,12 +30,12 @@ _BETWEEN = re.compile(
 _SWIVELS = 2  # rounds of correction
 
 
-def drive(
-    scene: bpy.types.Scene, obj: bpy.types.Object, body: Humanoid, carriage: Carriage, frames: Array
+def key_controls(
+    scene: bpy.types.Scene, obj: bpy.types.Object, body: Humanoid, body_motion: BodyMotion, frames: Array
 ) -> Work[None]:
     """Into its active action, whose other channels are left as they are."""
     names, world = [bone.name for bone in skeletons.skeleton_bones(obj)], np.array(obj.matrix_world)
-    found = controls_of(obj, body, carriage.turns)
+    found = controls_of(obj, body, body_motion.turns)
     starts = {}
     for bone in (obj.pose.bones[control.bone] for control in found):
         starts[bone.name] = np.array(getattr(bone, property_of(bone.rotation_mode)))
@@ -43,7 +43,7 @@ def drive(
     if skeletons.is_rigify(obj):
         for bone in (one for one in obj.pose.bones if _BETWEEN.fullmatch(one.name)):
             _clear(bone, fcurves_of(obj))
-    places = as_clip(skeletons.rest_clip(obj), body, carriage, 1).positions()
+    places = as_clip(skeletons.rest_clip(obj), body, body_motion, 1).positions()
     places = (places - world[:3, 3]) @ np.linalg.inv(world[:3, :3]).T
     heads, hips = (
         np.array([obj.data.bones[name].head_local for name in names]),
@@ -60,16 +60,18 @@ def drive(
     levels = sorted({control.level for control in found})
     passes = len(levels) + _SWIVELS * any(control.steers for control in found)
     for done, level in enumerate(levels):
-        turns = {control: carriage.turns[control.joint] for control in found if control.level == level}
+        turns = {control: body_motion.turns[control.joint] for control in found if control.level == level}
         bones = [obj.pose.bones[control.bone] for control in turns]
         needed = {bone.name for own in bones for bone in (own, own.parent) if bone}
         wanted = sorted((needed | {control.anchor for control in turns}) - {"", PELVIS, JOINT})
-        samples = yield from part(sample(scene, obj, wanted, frames), done / passes, (done + 1) / passes)
+        samples = yield from scaled_progress(
+            sample(scene, obj, wanted, frames), done / passes, (done + 1) / passes
+        )
         posed = dict(zip(wanted, samples.bones.swapaxes(0, 1), strict=True))
         for attempt in range(1 + _SWIVELS * any(control.steers for control in turns)):
             if attempt:
                 share = (done + attempt) / passes, (done + attempt + 1) / passes
-                turns = yield from part(_swivelled(scene, obj, turns, frames), *share)
+                turns = yield from scaled_progress(_swivelled(scene, obj, turns, frames), *share)
             channels: dict[Channel, Array] = {}
             for bone, (control, turn) in zip(bones, turns.items(), strict=True):
                 channels |= _channels(

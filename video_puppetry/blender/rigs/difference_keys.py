@@ -6,7 +6,7 @@ import bpy
 import numpy as np
 
 from ....common.arrays import Array
-from ....common.progress import Work, part
+from ....common.progress import Work, scaled_progress
 from ...curves import quaternions
 from ...curves.combining import difference
 from ...curves.keys import Keys
@@ -22,7 +22,7 @@ from .sampling import rotations_of, sample
 _UNCHANGED = 2e-6  # radians, or shares of the rig's size
 
 
-def layer_keys(
+def difference_keys(
     scene: bpy.types.Scene,
     obj: bpy.types.Object,
     body: Humanoid | None,
@@ -45,13 +45,15 @@ def layer_keys(
     bones = {control: obj.pose.bones[control.bone] for control in controls}
     names = sorted({one.name for bone in bones.values() for one in (bone, bone.parent) if one})
     levels = [0] if is_plain else sorted({control.level for control in controls})
-    base = yield from part(sample(scene, obj, names, frames, keyed=True), 0, 1 / max(len(levels), 1))
+    base = yield from scaled_progress(
+        sample(scene, obj, names, frames, keyed=True), 0, 1 / max(len(levels), 1)
+    )
     channels: dict[Channel, Keys] = {}
     was = now = dict(zip(names, base.in_world.swapaxes(0, 1), strict=True))
     for done, level in enumerate(levels):
         if done:
             show(channels)
-            samples = yield from part(
+            samples = yield from scaled_progress(
                 sample(scene, obj, names, frames), done / len(levels), (done + 1) / len(levels)
             )
             now = dict(zip(names, samples.in_world.swapaxes(0, 1), strict=True))

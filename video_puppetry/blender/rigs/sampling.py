@@ -13,7 +13,7 @@ from ...curves import quaternions
 from ...curves.combining import DEFAULTS
 from ...mocap.clip import Clip
 from ..core.frame_rate import rate_of
-from .sampling_scene import alone
+from .sampling_scene import sampling_scene
 from .skeletons import rest_clip
 
 _PROPERTIES = {name: len(default) for name, default in DEFAULTS.items()} | {"matrix_basis": 16}
@@ -45,7 +45,7 @@ def sample(
     sizes = {"matrix": 16} | (_PROPERTIES if keyed else {})
     values = {name: np.empty((len(frames), len(names), size)) for name, size in sizes.items()}
     own = np.empty((len(frames), 4, 4))
-    with alone(scene, obj, names, len(frames)) as (stage, rig):
+    with sampling_scene(scene, obj, names, len(frames)) as (stage, rig):
         wanted = [rig.pose.bones.find(name) for name in names]
         every = {name: np.empty((len(rig.pose.bones), size), np.float32) for name, size in sizes.items()}
         for index, frame in enumerate(frames.tolist()):

@@ -15,7 +15,7 @@ _LARGE = 150  # bones
 
 
 @contextmanager
-def alone(
+def sampling_scene(
     scene: bpy.types.Scene, obj: bpy.types.Object, names: Collection[str], frames: int
 ) -> Iterator[tuple[bpy.types.Scene, bpy.types.Object]]:
     """The named bones move there as they do here."""

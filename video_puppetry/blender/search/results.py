@@ -23,7 +23,7 @@ _MOST_ICONS = 300
 
 
 @dataclass
-class Found:
+class SearchResults:
     indexes: "list[index.Index]" = field(default_factory=list)
     skipped: list[str] = field(default_factory=list)  # why each bad file was
     has_cmu: bool = False
@@ -49,7 +49,7 @@ class Found:
             free_icons()
 
 
-found = Found()
+search_results = SearchResults()
 _icons: list[Any] = []
 
 
@@ -73,13 +73,16 @@ def previews() -> Array:
     """This page's hits side by side, as they are now in their loops. BGR, top row first."""
     tick = int(time.monotonic() * index.RATE)
     return np.hstack(
-        [_preview_frame(number, tick % len(hit.span[:_LONGEST_PREVIEW])) for number, hit in found.shown]
+        [
+            _preview_frame(number, tick % len(hit.span[:_LONGEST_PREVIEW]))
+            for number, hit in search_results.shown
+        ]
     )
 
 
 @lru_cache(maxsize=PAGE * _LONGEST_PREVIEW)
 def _preview_frame(number: int, step: int) -> Array:
-    hit = found.hits[number - 1]
+    hit = search_results.hits[number - 1]
     now, matched = hit.directions([hit.span[step], (*hit.poses, 0)[0]])
     picture = pictures.picture_of(now, PREVIEW_SIZE, pose.heading_of(matched), hit.height(hit.span[step]))
     picture[:, -2:] = 0.06

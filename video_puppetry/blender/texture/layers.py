@@ -9,19 +9,19 @@ import bpy
 import numpy as np
 
 from ....common.errors import PuppetryError
-from ....common.progress import Work, part
+from ....common.progress import Work, scaled_progress
 from ...curves.combining import DEFAULTS, kind_of
 from ...curves.keys import Keys
 from ...mocap.clip import Clip
 from ...mocap.humanoid import ROLES, Humanoid, lineage
-from ...texture.texturing import Settings, texture
+from ...texture.texturing import TextureSettings, texture
 from ...texture.timing import runs_of
 from ..core import nla
 from ..core.actions import Channel, assign_action, bone_in, curves_in, new_action, replace_keys
 from ..core.frame_rate import rate_of
 from ..rigs import skeletons
 from ..rigs.controls import controls_of
-from ..rigs.difference_keys import layer_keys
+from ..rigs.difference_keys import difference_keys
 from ..rigs.sampling import read_motion, sample
 from .properties import GAINS, choices_of, show_amount
 from .sources import read_sources
@@ -109,14 +109,16 @@ def update_layer(scene: bpy.types.Scene, obj: bpy.types.Object, layer: Any) -> W
 
     with _only_under(scene, obj, layer):
         pose = _pose_of(obj)
-        played = yield from part(read_motion(scene, obj, frames), 0, 0.15)
+        played = yield from scaled_progress(read_motion(scene, obj, frames), 0, 0.15)
         sized = skeletons.at_human_size(played, body) if body else played
-        sources = yield from part(read_sources(scene, layer, keyed := sized.in_world(), body), 0.15, 0.4)
+        sources = yield from scaled_progress(
+            read_sources(scene, layer, keyed := sized.in_world(), body), 0.15, 0.4
+        )
         settings = _settings(layer, keyed, blocking)
         result = texture(keyed, body, sources, settings)
         clips = played, sized.with_motion_of(result.clip)
-        channels = yield from part(
-            layer_keys(scene, obj, body, frames, clips, settings.synthesized, show), 0.4, 1
+        channels = yield from scaled_progress(
+            difference_keys(scene, obj, body, frames, clips, settings.synthesized, show), 0.4, 1
         )
     if layer.use_range:
         channels = {
@@ -148,7 +150,7 @@ def _faded(channel: Channel, keys: Keys, frames: float) -> Keys:
     )
 
 
-def _settings(layer: Any, keyed: Clip, blocking: Blocking) -> Settings:
+def _settings(layer: Any, keyed: Clip, blocking: Blocking) -> TextureSettings:
     rows = {
         at: layer.joints[joint.name] for at, joint in enumerate(keyed.joints) if joint.name in layer.joints
     }
@@ -156,7 +158,7 @@ def _settings(layer: Any, keyed: Clip, blocking: Blocking) -> Settings:
     for joint, row in rows.items():  # a bone that is not listed goes with the first below it that is
         uses = dict.fromkeys(lineage(keyed.parents, joint), row.use) | uses
     keys = {"ALL": blocking.keys, "EXTREME": blocking.extremes, "NONE": set()}[layer.protect]
-    return Settings(
+    return TextureSettings(
         matching=[joint for joint, row in rows.items() if row.match],
         synthesized={joint for joint, use in uses.items() if use == "SYNTHESIZE"},
         untouched={joint for joint, use in uses.items() if use == "LEAVE"},

@@ -8,21 +8,23 @@ import bpy
 import numpy as np
 
 from ....common.errors import PuppetryError
-from ....common.progress import Work, part
+from ....common.progress import Work, scaled_progress
 from ...mocap.clip import Clip
 from ...mocap.files import humanoid_of, read_clip
 from ...mocap.humanoid import Humanoid
-from ...texture.sources import Source, as_source
+from ...texture.sources import SourceClip, as_source
 from ..core import nla
 from ..rigs import skeletons
 from ..rigs.sampling import read_motion
 
-_kept: dict[str, Source] = {}  # the latest layer's files, so that another variation need not read them again
+_kept: dict[
+    str, SourceClip
+] = {}  # the latest layer's files, so that another variation need not read them again
 
 
 def read_sources(
     scene: bpy.types.Scene, layer: Any, keyed: Clip, body: Humanoid | None
-) -> Work[list[Source]]:
+) -> Work[list[SourceClip]]:
     if not layer.sources:
         raise PuppetryError("Add some mocap to take the texture from")
     joints = {joint.name: at for at, joint in enumerate(keyed.joints)}
@@ -35,7 +37,7 @@ def read_sources(
         share = done / len(layer.sources), (done + 1) / len(layer.sources)
         yield share[0]
         if not stored.path:
-            clip, actor = yield from part(_from_scene(scene, stored), *share)
+            clip, actor = yield from scaled_progress(_from_scene(scene, stored), *share)
             sources.append(as_source(stored.name, clip, actor, keyed, body, bone_map))
             continue
         path = Path(bpy.path.abspath(stored.path))

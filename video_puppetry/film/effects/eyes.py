@@ -39,7 +39,7 @@ class Eyes(Effect):
     def _target_for(self, film: Film, eye: str) -> tuple[Array, Array]:
         own, here = film.lineage(eye)[0], film.world(eye).place
         target, distance = here, np.full(len(here), np.inf)
-        for key, character in film.script.cast.items():
+        for key, character in film.scene_data.cast.items():
             if (
                 key != own
                 and not character.parent

@@ -31,5 +31,5 @@ class Horizon(Effect):
             size = np.where(here, 1 + distance * (self.far_size - 1), 1)
             part.grow(size)
             part.place = part.place.real + 1j * (feet + size * (part.place.imag - feet))
-            if film.script.cast[key].direction.layer is None:
+            if film.scene_data.cast[key].adjustments.layer is None:
                 part.layer = np.where(here, _GROUND_LAYER - feet, part.layer)

@@ -29,9 +29,9 @@ class _Leg:
         ):
             pieces.append(below[0])
         if len(pieces) == 3:
-            return _Leg(pieces, film[pieces[2]].home.place)
+            return _Leg(pieces, film[pieces[2]].rest.place)
         outline = film[pieces[-1]].outline
-        height = (outline * np.exp(1j * sum(film[key].home.turn for key in pieces))).imag
+        height = (outline * np.exp(1j * sum(film[key].rest.turn for key in pieces))).imag
         return _Leg(pieces, complex(outline[height < height.min() + 0.04 * np.ptp(height) + 1e-9].mean()))
 
     def foot(self, film: Film) -> Array:
@@ -53,7 +53,7 @@ class _Leg:
         thigh.turn = thigh.turn + np.angle(change)
         thigh.grow(np.clip(np.abs(change), 0.75, 1.25))  # a stiff leg can clear the ground in no other way
         if len(self.pieces) == 3:  # the foot stays level
-            bent = sum(film[key].turn - film[key].home.turn for key in self.pieces[:2])
+            bent = sum(film[key].turn - film[key].rest.turn for key in self.pieces[:2])
             film[self.pieces[2]].turn = film[self.pieces[2]].turn - bent
 
 
@@ -74,7 +74,7 @@ class Walk(Effect):
     def apply(self, film: Film, memory: Memory) -> None:
         root, legs = self._body(film), [_Leg.of(film, key) for key in self.legs]
         for key in (key for leg in legs for key in leg.pieces):
-            film[key].turn = np.full(len(film.times), film[key].home.turn)
+            film[key].turn = np.full(len(film.times), film[key].rest.turn)
         hips = np.array([film.world(leg.pieces[0]).place for leg in legs])
         feet = np.array([leg.foot(film) for leg in legs])
         length = np.maximum(np.abs(feet - hips).mean(0), 1e-6)
@@ -134,6 +134,6 @@ class Walk(Effect):
         facing = film.world(root).handedness
         if len(leg.pieces) == 1:
             return facing
-        shin = film[leg.pieces[1]].home
+        shin = film[leg.pieces[1]].rest
         bend = np.angle(leg.tip * np.exp(1j * shin.turn) * np.conj(shin.place))
         return -facing if bend > 0.08 else facing

@@ -48,7 +48,7 @@ def _scatter(index: int, fall: Array | int, salt: int) -> Array:
 
 def _has_begun(film: Film, falls: Array, pace: float) -> Array:
     """A drop is hidden on the frame on which it jumps back to the top, or motion blur would show the jump."""
-    return falls % 1 >= pace / film.script.rate
+    return falls % 1 >= pace / film.scene_data.rate
 
 
 @effect
