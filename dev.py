@@ -55,10 +55,8 @@ def set_up() -> None:
             "(for Blender 4.5) or 3.13 (for Blender 5), as in: python3.11 dev.py demo"
         )
     wanted = [os.environ.get("VIDEO_PUPPETRY_BPY", BPY[version]), SCIPY[version], *SHIPPED, *TOOLS]
-    stamp, recipe = (
-        VENV / "recipe.txt",
-        "\n".join([str(ROOT), *wanted, (ROOT / "pyproject.toml").read_text()]),
-    )
+    stamp = VENV / "recipe.txt"
+    recipe = "\n".join([str(ROOT), *wanted, (ROOT / "pyproject.toml").read_text()])
     if stamp.exists() and stamp.read_text() == recipe:
         return
     print(f"Setting up {VENV}. This happens once, and fetches about 500 MB.", file=sys.stderr)
@@ -89,7 +87,8 @@ def copy_source(folder: Path) -> None:
 
 def fetch_wheels(platform: str) -> list[Path]:
     """For both of the Pythons that Blender has had since 4.2. NumPy is Blender's own."""
-    folder, stamp = ROOT / "wheels" / platform, ROOT / "wheels" / f"{platform}.txt"
+    folder = ROOT / "wheels" / platform
+    stamp = ROOT / "wheels" / f"{platform}.txt"
     shared = SHIPPED + (SHIPPED_ON_MACOS if platform.startswith("macos") else [])
     recipe = repr((shared, SCIPY, WHEEL_TAGS[platform]))
     if not stamp.exists() or stamp.read_text() != recipe:
@@ -112,7 +111,8 @@ def build(platforms: list[str]) -> None:
     # One at a time, since a split build would put the pure-Python camera wheel in the Windows zip too.
     for platform in platforms or WHEEL_TAGS:
         with tempfile.TemporaryDirectory() as temporary:
-            source, wheels = Path(temporary, "source"), fetch_wheels(platform)
+            source = Path(temporary, "source")
+            wheels = fetch_wheels(platform)
             copy_source(source)
             shutil.copytree(wheels[0].parent, source / "wheels")
             listing = (

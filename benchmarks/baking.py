@@ -22,17 +22,21 @@ from puppetry.video_puppetry.takes.take import POSE, Take
 from puppetry.vision.builder.build import build
 from puppetry.vision.sample import artwork
 
-SECONDS, PUPPETS = 60, 8
+SECONDS = 60
+PUPPETS = 8
 
 
 def add_film(scene: bpy.types.Scene) -> list[bpy.types.Object]:
-    drawing, random = build(artwork.snail()), np.random.default_rng(0)
+    drawing = build(artwork.snail())
+    random = np.random.default_rng(0)
     objects = [add_cutout(scene, "snail", drawing) for _ in range(PUPPETS)]
-    times, tracks = np.arange(30 * SECONDS) / 30, {}
+    times = np.arange(30 * SECONDS) / 30
+    tracks = {}
     for layer, obj in enumerate(objects):
         track = tracks[obj.video_puppetry.id] = np.zeros(len(times), POSE)
         waves = np.sin(random.uniform(0.5, 3, (4, 1)) * times) + random.normal(0, 0.001, (4, len(times)))
-        track["state"], track["layer"] = 1, layer
+        track["state"] = 1
+        track["layer"] = layer
         track["gain"] = (0.5 + 0.05 * waves[0]) * np.exp(0.4j * waves[1])
         track["shift"] = 540 + 400 * waves[2] + 1j * (280 + 200 * waves[3])
     takes.add_take(scene, new_id(), Take((1280, 720), times, tracks), dict.fromkeys(tracks, "snail"), Plan())

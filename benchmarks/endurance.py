@@ -26,19 +26,23 @@ from puppetry.vision.images import write_image
 from puppetry.vision.sample import artwork
 from puppetry.vision.sample.tabletop import Prop, Tabletop, keyed
 
-RATE, LOOP = 30, 4  # frames a second, and seconds before the motion repeats
+# frames a second, and seconds before the motion repeats
+RATE = 30
+LOOP = 4
 
 
 def film(folder: Path, minutes: float) -> None:
     """One loop is filmed, and linked over and over as an image sequence."""
-    table, props = Tabletop(), []
+    table = Tabletop()
+    props = []
     drawings = [draw() for draw in (artwork.snail, artwork.bee, artwork.sun, artwork.balloon)]
     for name in ("puppets", "loop", "frames"):
         (folder / name).mkdir()
     for index, art in enumerate(
         drawings + [np.ascontiguousarray(art[:, ::-1, (1, 2, 0, 3)]) for art in drawings]
     ):
-        x, y = 190 + 300 * (index % 4), 190 + 340 * (index // 4)
+        x = 190 + 300 * (index % 4)
+        y = 190 + 340 * (index // 4)
         way = keyed((0, x, y, 0, 1), (1, x + 60, y, 25, 1), (3, x - 60, y - 30, -25, 1.1), (LOOP, x, y, 0, 1))
         props.append(Prop.of(art, 220, way, margin=10))
         write_image(folder / "puppets" / f"{index}.png", table.portrait(props[-1])[0])
@@ -53,10 +57,13 @@ def megabytes(pid: object) -> float:
 
 
 def record(minutes: float) -> None:
-    activity, ticks, memory = Activity(), defaultdict(list), {}
+    activity = Activity()
+    ticks = defaultdict(list)
+    memory = {}
     activity.start(perform(activity, record=True))
     while True:
-        activity.stale, began = False, time.perf_counter()
+        activity.stale = False
+        began = time.perf_counter()
         if not activity.step():
             break
         spent = time.perf_counter() - began
@@ -75,7 +82,8 @@ def record(minutes: float) -> None:
 
 def key_one_by_one(frames: int) -> float:
     """Milliseconds a tick, once the curves hold a whole take."""
-    puppets, began = bpy.context.scene.video_puppetry.cast.objects, time.perf_counter()
+    puppets = bpy.context.scene.video_puppetry.cast.objects
+    began = time.perf_counter()
     for frame in range(frames, frames + 30):
         for obj in puppets:
             for path in ("location", "rotation_euler", "scale"):
@@ -91,11 +99,9 @@ def main() -> None:
         film(Path(name), minutes)
         bpy.ops.video_puppetry.add_from_files(directory=str(Path(name, "puppets")))
         settings = bpy.context.scene.video_puppetry
-        settings.source, settings.sequence, settings.sequence_rate = (
-            "SEQUENCE",
-            str(Path(name, "frames")),
-            RATE,
-        )
+        settings.source = "SEQUENCE"
+        settings.sequence = str(Path(name, "frames"))
+        settings.sequence_rate = RATE
         record(minutes)
     take = Take.unpack(settings.takes[0].samples)
     journals.discard(settings.takes[0].id)

@@ -31,7 +31,9 @@ _NUMBER = re.compile(r"(?<= )-?[\d.]+(?:e[-+]?\d+)?")
 
 
 def build(originals: Path, library: Path) -> None:
-    random, frames, clips = np.random.default_rng(0), 0, []
+    random = np.random.default_rng(0)
+    frames = 0
+    clips = []
     for path in sorted(originals.rglob("*.amc")):
         head, *rows = re.split(r"(?m)^\d+\n", path.read_text("latin-1"))
         clips.append(
@@ -56,7 +58,8 @@ def build(originals: Path, library: Path) -> None:
 
 def command(*arguments: object) -> str:
     """Its seconds, and the most memory that it and its helpers held together."""
-    began, most = time.perf_counter(), 0
+    began = time.perf_counter()
+    most = 0
     process = subprocess.Popen(
         [sys.executable, "-P", "-m", "puppetry", "search", *map(str, arguments)],
         stdout=subprocess.DEVNULL,
@@ -84,7 +87,8 @@ def milliseconds(work: Callable[[Path], object], paths: list[Path]) -> str:
 
 
 def measure(library: Path, queries: Path) -> None:
-    say, three = partial(print, library.name, sep="\t", flush=True), sorted(queries.glob("*.three.json"))[:3]
+    say = partial(print, library.name, sep="\t", flush=True)
+    three = sorted(queries.glob("*.three.json"))[:3]
     say("indexing", command(library))
     say("the command, with three queries", command(library, *three))
     say("opening, and checking for changes", milliseconds(open_library, [library] * 7))
@@ -100,7 +104,9 @@ def measure(library: Path, queries: Path) -> None:
 
 
 def main(originals: Path, queries: Path, work: Path) -> None:
-    os.environ["XDG_CACHE_HOME"], whole, large = str(work / "cache"), work / "whole", work / "ten times"
+    os.environ["XDG_CACHE_HOME"] = str(work / "cache")
+    whole = work / "whole"
+    large = work / "ten times"
     shutil.rmtree(work / "cache", ignore_errors=True)
     if not whole.exists():
         build(originals, whole)

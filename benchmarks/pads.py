@@ -39,7 +39,8 @@ def add_character(name: str) -> bpy.types.Object:
     bpy.ops.video_puppetry.add_character()
     for at in range(40):
         for bone in rig.pose.bones:
-            bone.rotation_quaternion, bone.location = (1, *random.normal(0, 0.3, 3)), random.normal(0, 0.1, 3)
+            bone.rotation_quaternion = (1, *random.normal(0, 0.3, 3))
+            bone.location = random.normal(0, 0.1, 3)
         bpy.ops.video_puppetry.add_pose(name=f"{at}")
         rig.video_puppetry_character.bin.poses[-1].place = random.uniform(-2, 2, 3)
     return rig
@@ -56,13 +57,14 @@ def report(title: str, tick: Callable[[float], None], before: Callable[[], None]
 
 
 def main(stack: contextlib.ExitStack) -> None:
-    scene, rigs = bpy.context.scene, [add_character(name) for name in "abcde"]
-    link, door = (
-        scene.video_puppetry_link,
-        stack.enter_context(socket.socket(socket.AF_INET, socket.SOCK_DGRAM)),
-    )
-    link.listens, link.port = True, 47401
-    pads_and_link, pad_map = PadsAndLink(scene, stack, has_pads=True), pad_map_of(scene)
+    scene = bpy.context.scene
+    rigs = [add_character(name) for name in "abcde"]
+    link = scene.video_puppetry_link
+    door = stack.enter_context(socket.socket(socket.AF_INET, socket.SOCK_DGRAM))
+    link.listens = True
+    link.port = 47401
+    pads_and_link = PadsAndLink(scene, stack, has_pads=True)
+    pad_map = pad_map_of(scene)
     pads_and_link.cue(scene, Plan())
     hands = [WeightController(pad_map, Response()) for _ in rigs]
 

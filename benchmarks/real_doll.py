@@ -42,10 +42,12 @@ LIGHTS = (1, 0.78, 0.55), (0.68, 0.85, 1)
 
 def painted(color: Array) -> bpy.types.Object:
     bpy.ops.mesh.primitive_uv_sphere_add()
-    ball, material = bpy.context.object, bpy.data.materials.new("Paint")
+    ball = bpy.context.object
+    material = bpy.data.materials.new("Paint")
     material.use_nodes = True
     surface = next(node for node in material.node_tree.nodes if node.type == "BSDF_PRINCIPLED")
-    surface.inputs[0].default_value, surface.inputs[2].default_value = (*(color / 255) ** 2.2, 1), 0.6
+    surface.inputs[0].default_value = (*(color / 255) ** 2.2, 1)
+    surface.inputs[2].default_value = 0.6
     ball.data.materials.append(material)
     ball.data.shade_smooth()
     return ball
@@ -54,17 +56,22 @@ def painted(color: Array) -> bpy.types.Object:
 class Studio:
     def __init__(self, folder: Path) -> None:
         bpy.ops.wm.read_factory_settings(use_empty=True)
-        self.folder, scene = folder, bpy.context.scene
-        scene.render.engine, scene.cycles.samples, scene.cycles.use_denoising = "CYCLES", 6, False
+        self.folder = folder
+        scene = bpy.context.scene
+        scene.render.engine = "CYCLES"
+        scene.cycles.samples = 6
+        scene.cycles.use_denoising = False
         scene.render.resolution_x, scene.render.resolution_y = SIZE
-        scene.view_settings.view_transform, scene.render.use_persistent_data = "Standard", True
+        scene.view_settings.view_transform = "Standard"
+        scene.render.use_persistent_data = True
         self.balls = {name: painted(np.array(COLOURS[name.partition(".")[0]])) for name in NAMES}
         self.parts = [painted(np.full(3, 28)) for _ in range(11)]
         self.lamps = []
         for turn, energy in (((1.0, 0, -0.6), 2.0), ((1.5, 0, 0.7), 1.0)):
             bpy.ops.object.light_add(type="SUN", rotation=turn)
             self.lamps.append(bpy.context.object.data)
-            self.lamps[-1].energy, self.lamps[-1].angle = energy, 0.7
+            self.lamps[-1].energy = energy
+            self.lamps[-1].angle = 0.7
         bpy.ops.object.camera_add()
         scene.camera = bpy.context.object
         scene.camera.data.lens = 36 * 700 / SIZE[0]
@@ -93,7 +100,9 @@ class Studio:
             )
 
     def pictures(self, name: str, joints: dict[str, Array], light: tuple[float, ...]) -> list[Array]:
-        scene, pictures, random = bpy.context.scene, [], np.random.default_rng(list(name.encode()))
+        scene = bpy.context.scene
+        pictures = []
+        random = np.random.default_rng(list(name.encode()))
         for side, (turn, place) in enumerate(cameras()):
             if not (path := self.folder / f"{name} {side}.png").exists():
                 self.pose(joints)
@@ -124,7 +133,10 @@ def poses_in(index: Index, first: int) -> dict[str, Array]:
 
 
 def main(library: Path, folder: Path, first: int) -> None:
-    index, studio, rig, straight = open_library(library), Studio(folder), calibrated(), joints_of(STRAIGHT)
+    index = open_library(library)
+    studio = Studio(folder)
+    rig = calibrated()
+    straight = joints_of(STRAIGHT)
     neutral = studio.pictures("neutral", straight, (1, 1, 1))
     clicks = (
         projected(np.array([straight.get(name, straight.get(f"{name}.L")) for name in PAINTS]), cameras()[0])[
@@ -133,13 +145,13 @@ def main(library: Path, folder: Path, first: int) -> None:
         / SIZE
     )
     paints = np.array([paint_at(neutral[0], *click) for click in clicks])
-    build, rows, spent = (
-        measure(triangulate(rig, *(find_blobs(one, paints) for one in neutral), None)),
-        [],
-        [],
-    )
+    build = measure(triangulate(rig, *(find_blobs(one, paints) for one in neutral), None))
+    rows = []
+    spent = []
     for count, (name, directions) in enumerate(poses_in(index, first).items()):
-        reader, true, whole_at_once = DollReader(rig, paints, build), joints_of(directions), False
+        reader = DollReader(rig, paints, build)
+        true = joints_of(directions)
+        whole_at_once = False
         for turn in TURNS:
             pictures = studio.pictures(
                 f"{name} {turn}", joints_of(directions, turn + 0.4 * math.sin(count)), LIGHTS[count % 2]
@@ -149,7 +161,8 @@ def main(library: Path, folder: Path, first: int) -> None:
             spent.append(1000 * (time.perf_counter() - began))
             whole_at_once |= turn == 0 and len(reading.joints) == len(NAMES)
         misses = miss(reading.joints, true) if len(reading.joints) == len(NAMES) else np.full(1, np.nan)
-        is_right, is_found = bool(misses.max() < 0.08), False
+        is_right = bool(misses.max() < 0.08)
+        is_found = False
         if len(misses) > 1:
             wanted = directions_of(np.array([reading.joints.get(one, np.zeros(3)) for one in JOINTS]))
             is_found = name in [hit.path.stem for hit in search([index], Query(wanted[None]), 4)]

@@ -25,9 +25,11 @@ def measure(path: Path, kind: str, rigify_file: Path) -> str:
     source = bpy.context.object
     performed = limbs(source, frames := frames_of(bpy.context.scene, source))
     retarget(source, character)
-    degrees, began = degrees_apart(performed, limbs(character, frames)), time.perf_counter()
+    degrees = degrees_apart(performed, limbs(character, frames))
+    began = time.perf_counter()
     retarget(source, character, lock_feet=True)
-    seconds, slid = time.perf_counter() - began, list(slides(performed, limbs(character, frames)))
+    seconds = time.perf_counter() - began
+    slid = list(slides(performed, limbs(character, frames)))
     return f"{len(frames)}\t{degrees:.2f}\t{len(slid)}\t{1000 * max(slid, default=0):.1f}\t{seconds:.1f}"
 
 

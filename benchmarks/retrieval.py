@@ -25,7 +25,8 @@ Trial = tuple[str, str, Array]  # actor, class and poses
 
 def own_trials(index: Index) -> Iterator[Trial]:
     """The pose that is farthest from a clip's first, and three through it, with limbs knocked 14 degrees."""
-    random, knock = np.random.default_rng(0), np.radians(10) * np.r_[[0.3] * 4, [1] * 8][:, None]
+    random = np.random.default_rng(0)
+    knock = np.radians(10) * np.r_[[0.3] * 4, [1] * 8][:, None]
     for at, entry in enumerate(index.entries):
         if named := re.search(r"HDM_(\w\w)_([^_]+)_", entry.path):
             poses = index.directions[index.poses_of(at)]
@@ -43,7 +44,8 @@ def facing_front(poses: Array) -> Array:
 
 def nearest(index: Index, every: Array, poses: Array) -> list[str]:
     """The peer: equal weights on heading-free directions, with the poses in order."""
-    costs, best = -facing_front(poses).reshape(len(poses), -1) @ every.T, []
+    costs = -facing_front(poses).reshape(len(poses), -1) @ every.T
+    best = []
     for at in range(len(index.entries)):
         total = np.zeros(index.entries[at].poses)
         for row in costs[:, index.poses_of(at)]:

@@ -29,7 +29,8 @@ def slider_seconds(name: str, values: tuple[float, ...]) -> float:
 
 
 def main(path: Path) -> None:
-    clip, scene = read_clip(path, []), bpy.context.scene
+    clip = read_clip(path, [])
+    scene = bpy.context.scene
     scene.render.fps = 120
     for seconds in (60, 600):
         bpy.data.batch_remove([*bpy.data.objects, *bpy.data.actions])

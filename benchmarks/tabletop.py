@@ -29,7 +29,8 @@ def output_of(*command: object) -> str:
 
 def measure(scripts: Path, scene: Path, tracker: str) -> dict[str, float]:
     with tempfile.TemporaryDirectory() as folder:
-        tracks, mattes = Path(folder, "tracks.csv"), Path(folder, "mattes")
+        tracks = Path(folder, "tracks.csv")
+        mattes = Path(folder, "mattes")
         if tracker in ("refined", "live"):
             inputs = (
                 scene / "video.avi",

@@ -38,7 +38,9 @@ TRIALS = {
 
 
 def quality(script: Path, clips: Path, folder: Path) -> None:
-    trial, keyed, out = runpy.run_path(str(script)), folder / "keyed.bvh", folder / "out.bvh"
+    trial = runpy.run_path(str(script))
+    keyed = folder / "keyed.bvh"
+    out = folder / "out.bvh"
     print("kind\tclip\terror\tenergy\tbuzz\tarms\tnoise's error")
     for kind, options in (("keys", []), ("legs", ["--synthesize", "arms"])):
         rows = []
@@ -55,7 +57,8 @@ def quality(script: Path, clips: Path, folder: Path) -> None:
             ]
             with contextlib.redirect_stdout(io.StringIO()), contextlib.redirect_stderr(io.StringIO()):
                 run(["texture", *map(str, arguments), "--key-spacing", "0.2"])
-            keys, noisy = trial["Bvh"](keyed), trial["Bvh"](keyed)
+            keys = trial["Bvh"](keyed)
+            noisy = trial["Bvh"](keyed)
             noise = gaussian_filter1d(np.random.default_rng(0).normal(size=keys.values.shape), 3, axis=0)
             noisy.values += noise / noise.std() * (true.values[: len(noise)] - keys.values).std(0)
             rows.append(
@@ -72,9 +75,11 @@ def joins(clips: Path) -> None:
     """The worst joint's peak acceleration within 0.1 s of a join, as a share of its peak in the sources."""
     for name, names in (*TRIALS.items(), ("35_01", sorted(path.stem for path in clips.glob("05_*")))):
         true, *others = (read_clip(clips / f"{one}.bvh", []).frames(slice(1, None)) for one in (name, *names))
-        keyed, body = smoothed_clip(true.in_world()), humanoid_of(true)
+        keyed = smoothed_clip(true.in_world())
+        body = humanoid_of(true)
         sources = [as_source("", clip, body, keyed, body, {}) for clip in others]
-        most, shares = np.max([acceleration(one.clip).max(0) for one in sources], axis=0), []
+        most = np.max([acceleration(one.clip).max(0) for one in sources], axis=0)
+        shares = []
         for seed in range(4):
             arms = [joint for arm in body.arms for joint in arm] if body else []
             result = texture(

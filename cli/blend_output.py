@@ -31,7 +31,8 @@ def stage_take(
     scene = bpy.context.scene
     whole = max(1, round(rate))
     # The scene is new, so it takes the footage's rate. An odd one is a phone's average, and is rounded.
-    scene.render.fps, scene.render.fps_base = whole, 1.001 if abs(rate * 1.001 - whole) < 0.002 else 1.0
+    scene.render.fps = whole
+    scene.render.fps_base = 1.001 if abs(rate * 1.001 - whole) < 0.002 else 1.0
     scene.render.resolution_x, scene.render.resolution_y = take.size
     ids = {name: add_cutout(scene, name, one).video_puppetry.id for name, one in built.items()}
     take = Take(take.size, take.times, {ids[name]: track for name, track in take.tracks.items()})
@@ -42,9 +43,11 @@ def stage_take(
 
 
 def demo(folder: Path) -> None:
-    blend, film = folder / "demo.blend", folder / "demo.mp4"
+    blend = folder / "demo.blend"
+    film = folder / "demo.mp4"
     check_writable(blend)
-    activity, empty = Activity(), bpy.context.scene
+    activity = Activity()
+    empty = bpy.context.scene
     with bar("", 100, "%") as progress:
         for _ in activity.run_here(build_sample(activity, folder / "footage")):
             progress.set_description(activity.view.title, refresh=False)

@@ -11,8 +11,14 @@ from ..common.arrays import Array
 from ..common.files import write_whole
 from ..vision.images import encode_png
 
-_WIDTH, _HEIGHT, _LEFT, _TOP, _BOTTOM = 1200, 360, 64, 44, 40
-_INK, _FAINT, _MARK = (60, 60, 60), (228, 228, 228), (150, 200, 250)
+_WIDTH = 1200
+_HEIGHT = 360
+_LEFT = 64
+_TOP = 44
+_BOTTOM = 40
+_INK = (60, 60, 60)
+_FAINT = (228, 228, 228)
+_MARK = (150, 200, 250)
 _LINES = ((160, 160, 160), (200, 100, 20), (60, 150, 60), (60, 60, 210), (170, 60, 170), (150, 150, 0))
 
 

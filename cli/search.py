@@ -26,7 +26,8 @@ def cache_folder() -> Path:
 
 
 def open_library(folder: Path) -> Index:
-    listing, path = list_library(folder), index_path(cache_folder(), folder)
+    listing = list_library(folder)
+    path = index_path(cache_folder(), folder)
     if not listing.clips:
         raise PuppetryError(f"{folder} holds no BVH or AMC files")
     index = read_index(path, folder)

@@ -20,7 +20,8 @@ def texture_file(options: argparse.Namespace) -> None:
     check_outputs([options.keyed, *options.source], options.out, options.plot)
     stored = read_with_warnings(options.keyed, drop_t_pose=False)[0]
     skipped = int(not options.keep_t_pose and stored.starts_with_t_pose())  # it stays, and is not textured
-    keyed, body = stored.frames(slice(skipped, None)).in_world(), humanoid_of(stored)
+    keyed = stored.frames(slice(skipped, None)).in_world()
+    body = humanoid_of(stored)
     clips = [(path.name, read_with_warnings(path, not options.keep_t_pose)[0]) for path in options.source]
     sources = [as_source(name, clip, humanoid_of(clip), keyed, body, {}) for name, clip in clips]
     spacing = options.key_spacing / keyed.frame_time if options.key_spacing else len(keyed)
@@ -35,14 +36,16 @@ def texture_file(options: argparse.Namespace) -> None:
     if options.plot:
         _plot(options, keyed, result, sources)
     for run in runs_of(result.path):
-        first, last = run[0], run[-1]
+        first = run[0]
+        last = run[-1]
         taken = f"{sources[first.source].name}, {first.source_start:.2f} to {last.source_end:.2f} s"
         print(f"{first.start:6.2f} to {last.end:6.2f} s  from {taken}")
 
 
 def _joints_named(names: str, clip: Clip, body: Humanoid | None) -> set[int]:
     """Each with the joints below it, if it is "arms" or "upper"."""
-    index, joints = {joint.name.casefold(): at for at, joint in enumerate(clip.joints)}, set()
+    index = {joint.name.casefold(): at for at, joint in enumerate(clip.joints)}
+    joints = set()
     for name in filter(None, map(str.strip, names.split(","))):
         if name.casefold() in index:
             joints.add(index[name.casefold()])

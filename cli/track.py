@@ -101,7 +101,8 @@ def _build_cast(folder: Path, background: Path | None) -> tuple[dict[str, BuiltP
                 progress.update()
             if warning := checks.warning_for(built.cutout, signatures, lambda name: cast[name].cutout):
                 progress.write(f"warning: {path.name}: {warning}", file=sys.stderr)
-            cast[path.stem], signatures[path.stem] = built, checks.signature(built.cutout)
+            cast[path.stem] = built
+            signatures[path.stem] = checks.signature(built.cutout)
     if not cast:
         raise PuppetryError(
             "\nerror: ".join(faults) or f"There are no puppets in {folder}, only the background"
@@ -124,7 +125,8 @@ def _track_refined(footage: Footage, models: Mapping[str, Model]) -> tuple[Frame
 
 
 def _track_live(footage: Footage, models: Mapping[str, Model]) -> tuple[Frames, list[str]]:
-    frames, delays = [], []
+    frames = []
+    delays = []
     with (
         LiveTracker(models) as tracker,
         bar("Tracking", footage.count, "frame") as progress,

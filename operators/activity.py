@@ -75,7 +75,8 @@ class Activity:
         return self._steps is None
 
     def show(self, activity_view: ActivityView) -> None:
-        self.view, self.stale = activity_view, True
+        self.view = activity_view
+        self.stale = True
         if Activity.running is self:
             ui_state.activity = activity_view
 
@@ -92,8 +93,10 @@ class Activity:
         return was_asked
 
     def start(self, steps: Steps, window: bpy.types.Window | None = None) -> None:
-        self._steps, Activity.running = steps, self
-        ui_state.activity, ui_state.problem = self.view, ""
+        self._steps = steps
+        Activity.running = self
+        ui_state.activity = self.view
+        ui_state.problem = ""
         if window is not None:
             self._timer = bpy.context.window_manager.event_timer_add(TICK, window=window)
 
@@ -149,7 +152,8 @@ class Activity:
             self.end()
 
     def end(self) -> None:
-        steps, self._steps = self._steps, None
+        steps = self._steps
+        self._steps = None
         if steps is None:
             return
         Activity.running = ui_state.activity = None
@@ -259,11 +263,11 @@ class ActivityOperator(PuppetryOperator):
         )
         if action != joint_editor.PointerAction.PRESS and not self._is_dragging:
             return False
-        x, y, unit = event.mouse_x, event.mouse_y, bpy.context.preferences.system.ui_scale
-        point, beside = (
-            viewport.stage_point(screen, x, y, self._is_dragging),
-            viewport.stage_point(screen, x + 10 * unit, y, True),
-        )
+        x = event.mouse_x
+        y = event.mouse_y
+        unit = bpy.context.preferences.system.ui_scale
+        point = viewport.stage_point(screen, x, y, self._is_dragging)
+        beside = viewport.stage_point(screen, x + 10 * unit, y, True)
         if point is None or beside is None:
             return False
         self._is_dragging = action != joint_editor.PointerAction.RELEASE
@@ -285,7 +289,8 @@ class VIDEO_PUPPETRY_OT_request(bpy.types.Operator):
 
     @classmethod
     def description(cls, _context: bpy.types.Context, properties: Any) -> str:
-        request, offers = Request[properties.request], ui_state.activity.offers if ui_state.activity else {}
+        request = Request[properties.request]
+        offers = ui_state.activity.offers if ui_state.activity else {}
         key = next(name for name, one in _KEYS.items() if one == request)
         return f"{offers.get(request, 'Continue')}. Its key is {key.replace('_', '').title()}"
 

@@ -74,7 +74,8 @@ def _with_change(
 def _texturing(
     activity: Activity, work: Callable[..., Work[str]], *arguments: Any, title: str = "Texturing"
 ) -> Steps:
-    scene, obj = activity.scene, bpy.context.object
+    scene = activity.scene
+    obj = bpy.context.object
     return activity.change(title, on_own_motion(scene, obj, work(scene, obj, *arguments)))
 
 
@@ -219,7 +220,8 @@ class VIDEO_PUPPETRY_OT_remove_texture(_OnLayer):
     bl_description = "Delete the chosen layer. Your keys are as they were"
 
     def act(self, context: bpy.types.Context) -> None:
-        scene, obj = context.scene, context.object
+        scene = context.scene
+        obj = context.object
         with under_performance(scene, obj):
             _layers().remove_layer(scene, obj, obj.video_puppetry_texture.active_layer)
 

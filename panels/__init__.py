@@ -11,7 +11,8 @@ from .search import real_doll
 from .search import root as search_root
 
 # Blender shows panels in the order that they are registered in.
-_PAPER, _FILM = (source, cast, motion, takes, perform, effects), (film_root, sound, scenes, stage, link)
+_PAPER = (source, cast, motion, takes, perform, effects)
+_FILM = (film_root, sound, scenes, stage, link)
 _MODULES = (home, *_PAPER, mocap, texture, search_root, real_doll, pads_root, *_FILM)
 _CLASSES = [cls for module in _MODULES for cls in module.CLASSES]
 

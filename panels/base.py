@@ -44,7 +44,8 @@ def big_row(layout: bpy.types.UILayout) -> bpy.types.UILayout:
 
 def form(layout: bpy.types.UILayout) -> bpy.types.UILayout:
     column = layout.column()
-    column.use_property_split, column.use_property_decorate = True, False
+    column.use_property_split = True
+    column.use_property_decorate = False
     return column
 
 
@@ -59,13 +60,15 @@ def item_list(
     layout: bpy.types.UILayout, settings: Any, noun: str, movable: bool = True
 ) -> tuple[Any, bpy.types.UILayout]:
     """Of scenes, takes, sounds or effects. Returns the chosen one, and room for an Add button."""
-    items, index = getattr(settings, f"{noun}s"), getattr(settings, f"active_{noun}")
+    items = getattr(settings, f"{noun}s")
+    index = getattr(settings, f"active_{noun}")
     column = list_of(layout, settings, noun, 3)
     room = column.column(align=True)
     column.operator("video_puppetry.remove", text="", icon="REMOVE").item = noun.upper()
     for direction in ("UP", "DOWN") if movable else ():
         button = column.operator("video_puppetry.move", text="", icon=f"TRIA_{direction}")
-        button.item, button.direction = noun.upper(), direction
+        button.item = noun.upper()
+        button.direction = direction
     return (items[index] if index < len(items) else None), room
 
 

@@ -15,8 +15,12 @@ if TYPE_CHECKING:
 
 Color = tuple[float, float, float, float]
 
-WHITE, GREY, RED, SHADE = (1, 1, 1, 1), (0.75, 0.75, 0.75, 1), (1, 0.3, 0.25, 1), (0.06, 0.06, 0.07, 0.97)
-GREEN, ORANGE = (0.35, 0.95, 0.45, 1), (1, 0.6, 0.25, 1)
+WHITE = (1, 1, 1, 1)
+GREY = (0.75, 0.75, 0.75, 1)
+RED = (1, 0.3, 0.25, 1)
+SHADE = (0.06, 0.06, 0.07, 0.97)
+GREEN = (0.35, 0.95, 0.45, 1)
+ORANGE = (1, 0.6, 0.25, 1)
 
 _RING = np.exp(2j * np.pi * np.array([(step + 1) // 2 * (-1) ** step for step in range(16)]) / 16).tolist()
 _uploaded: list[tuple[Array, Any]] = []  # the latest picture and its texture

@@ -18,7 +18,8 @@ class VIDEO_PUPPETRY_PT_stylize(SidebarPanel):
     bl_parent_id = "VIDEO_PUPPETRY_PT_mocap"
 
     def draw(self, context: bpy.types.Context) -> None:
-        layout, settings = self.layout, context.object and context.object.video_puppetry_mocap
+        layout = self.layout
+        settings = context.object and context.object.video_puppetry_mocap
         if not (settings and settings.original):
             paragraph(layout, context, "Select a clip, or any keyed object, to give it cartoon timing.")
             layout.operator("video_puppetry.stylize", icon="IPO_EASE_IN_OUT")
@@ -42,7 +43,8 @@ class VIDEO_PUPPETRY_PT_moments(SidebarPanel):
         return bool(context.object and context.object.video_puppetry_mocap.original)
 
     def draw(self, context: bpy.types.Context) -> None:
-        layout, column = self.layout, form(self.layout)
+        layout = self.layout
+        column = form(self.layout)
         for name in ("keep", "hang"):
             column.prop(context.object.video_puppetry_mocap, name)
         column = layout.column(align=True)
@@ -86,7 +88,8 @@ class VIDEO_PUPPETRY_PT_bones(SidebarPanel):
         return has_armature(context)
 
     def draw(self, context: bpy.types.Context) -> None:
-        layout, obj = self.layout, context.object
+        layout = self.layout
+        obj = context.object
         layout.operator("video_puppetry.recognize_bones", icon="VIEWZOOM")
         if not obj.video_puppetry_mocap.bones:
             paragraph(

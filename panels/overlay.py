@@ -46,8 +46,10 @@ def _draw() -> None:
         draw_previews()
         gpu.state.blend_set("NONE")
         return
-    area, region = bpy.context.area, bpy.context.region
-    free, box = viewport.free_box(area), viewport.picture_box(area, activity_view)
+    area = bpy.context.area
+    region = bpy.context.region
+    free = viewport.free_box(area)
+    box = viewport.picture_box(area, activity_view)
     unit = bpy.context.preferences.system.ui_scale
 
     def local(box: "Box") -> "Box":
@@ -106,7 +108,8 @@ def _card(picture: "Box", activity_view: ActivityView, unit: float) -> None:
     lines += [(line, "", GREY) for line in activity_view.hint.splitlines()]
     blf.size(0, 12 * unit)
     width = max(270 * unit, *(blf.dimensions(0, name)[0] + 16 * unit for name, _, _ in lines))
-    left, step = picture.x + picture.width, 18 * unit
+    left = picture.x + picture.width
+    step = 18 * unit
     draw_rectangle(viewport.Box(left, picture.y, width, step * len(lines) + 10 * unit), SHADE)
     for index, (name, value, color) in enumerate(reversed(lines)):
         y = picture.y + 9 * unit + index * step

@@ -44,7 +44,8 @@ class VIDEO_PUPPETRY_PT_texture(WorkflowPanel):
     bl_description = "Give your keys a performer's detail"
 
     def draw(self, context: bpy.types.Context) -> None:
-        layout, layer = self.layout, _layer(context)
+        layout = self.layout
+        layer = _layer(context)
         if layer is not None:
             column = list_of(layout, context.object.video_puppetry_texture, "layer", 2)
             column.operator("video_puppetry.add_texture", text="", icon="ADD")
@@ -83,7 +84,8 @@ def _draw_layer(layout: bpy.types.UILayout, context: bpy.types.Context, layer: A
         row.prop(layer, "last")
     if any(not joint.is_keyed and joint.use == "TEXTURE" for joint in layer.joints):
         layout.operator("video_puppetry.synthesize_unkeyed")
-    data, row = context.object.animation_data, big_row(layout)
+    data = context.object.animation_data
+    row = big_row(layout)
     row.alert = layer.made_with != choices_of(layer) or bool(data and data.use_tweak_mode)
     row.operator("video_puppetry.update_texture", icon="FILE_REFRESH")
     row = layout.row(align=True)
@@ -104,7 +106,8 @@ class VIDEO_PUPPETRY_PT_detail(_LayerPanel):
     bl_label = "Detail"
 
     def draw(self, context: bpy.types.Context) -> None:
-        column, layer = form(self.layout), _layer(context)
+        column = form(self.layout)
+        layer = _layer(context)
         gains = column.column(align=True)
         for index, name in enumerate(GAINS):
             row = gains.row(align=True)

@@ -26,7 +26,8 @@ def side_by_side(folder: Path) -> None:
     while all((pictures := [video.read()[1] for video in videos])[i] is not None for i in range(2)):
         frames.append(np.hstack([cv2.resize(p, (416, 234), interpolation=cv2.INTER_AREA) for p in pictures]))
     animation = cv2.Animation()
-    animation.frames, animation.durations = frames[::2], [83] * len(frames[::2])
+    animation.frames = frames[::2]
+    animation.durations = [83] * len(frames[::2])
     cv2.imwriteanimation(
         str(HERE.parent / "docs/pictures/demo.webp"), animation, (cv2.IMWRITE_WEBP_QUALITY, 55)
     )
@@ -35,7 +36,8 @@ def side_by_side(folder: Path) -> None:
 def without_footage(blend: Path) -> None:
     bpy.ops.wm.open_mainfile(filepath=str(blend))
     settings = bpy.context.scene.video_puppetry
-    settings.source, settings.video = "CAMERA", ""
+    settings.source = "CAMERA"
+    settings.video = ""
     bpy.data.images.remove(settings.table)
     bpy.context.preferences.filepaths.save_version = 0
     bpy.ops.wm.save_as_mainfile(filepath=str(blend), compress=True)

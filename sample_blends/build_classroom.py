@@ -79,7 +79,9 @@ def face_points(
 ) -> Array:
     """(5 features, 16, 3) on the head's surface: two eyes, two brows and a mouth."""
     ring = np.exp(2j * np.pi * np.arange(16) / 16)
-    x, y, shapes = ring.real, ring.imag, []
+    x = ring.real
+    y = ring.imag
+    shapes = []
     for side in (1, -1):
         shapes.append((side * 0.03 + 0.009 * x, 1.685 + 0.014 * (1 - 0.9 * blink) * y))
         shapes.append(
@@ -97,7 +99,8 @@ def add_face(rig: bpy.types.Object) -> None:
     bpy.context.collection.objects.link(face)
     face.data.from_pydata(face_points().reshape(-1, 3).tolist(), [], np.arange(80).reshape(5, 16).tolist())
     paint(face, (0.01, 0.008, 0.006))
-    face.parent, face.modifiers.new("Armature", "ARMATURE").object = rig, rig
+    face.parent = rig
+    face.modifiers.new("Armature", "ARMATURE").object = rig
     face.vertex_groups.new(name="Head").add(range(80), 1, "REPLACE")
     face.shape_key_add(name="Basis")
     for name, part in (
@@ -113,7 +116,8 @@ def add_face(rig: bpy.types.Object) -> None:
 
 
 def put_in(rig: bpy.types.Object, turns: Pose) -> None:
-    clip, placed = keyed_motion([(0, turns), (0.1, turns)]), rig.matrix_world.copy()
+    clip = keyed_motion([(0, turns), (0.1, turns)])
+    placed = rig.matrix_world.copy()
     rig.matrix_world = Matrix()
     for bone, rotations, moves in bone_poses(rig, [joint.name for joint in clip.joints], clip):
         bone.rotation_quaternion = np.roll(rotations[0], 1)
@@ -123,7 +127,8 @@ def put_in(rig: bpy.types.Object, turns: Pose) -> None:
 
 def block(name: str, place: Vector, size: tuple[float, ...], color: tuple[float, ...]) -> None:
     bpy.ops.mesh.primitive_cube_add(size=1, location=place)
-    bpy.context.object.name, bpy.context.object.scale = name, size
+    bpy.context.object.name = name
+    bpy.context.object.scale = size
     paint(bpy.context.object, color)
 
 
@@ -133,7 +138,8 @@ def add_pupil(name: str, x: float, color: tuple[float, ...]) -> None:
     for side in (-0.4, 0.4):
         block("Desk Side", Vector((x + side, -0.5, 0.35)), (0.03, 0.44, 0.7), (0.2, 0.12, 0.07))
     rig = add_mannequin(bpy.context, name, color)
-    rig.location.x, own = x, rig.video_puppetry_character
+    rig.location.x = x
+    own = rig.video_puppetry_character
     bpy.context.view_layer.update()
     add_face(rig)
     put_in(rig, SEATED)
@@ -145,21 +151,21 @@ def add_pupil(name: str, x: float, color: tuple[float, ...]) -> None:
         for label, words, turns in poses:
             put_in(rig, turns)
             ops.add_pose(name=label)
-            own.bin.poses[-1].words, own.bin.poses[-1].sticky = (
-                words,
-                0.2 * (label in ("Hand Up", "Listen", "Sit Back")),
-            )
+            own.bin.poses[-1].words = words
+            own.bin.poses[-1].sticky = 0.2 * (label in ("Hand Up", "Listen", "Sit Back"))
     put_in(rig, SEATED)
     ops.add_shape_faces()
 
 
 def record(scene: bpy.types.Scene, pad: Pad, *beats: tuple[float, str, str]) -> None:
     pad_map = pad_map_of(scene)
-    weight_controller, samples = WeightController(pad_map, Response()), []
+    weight_controller = WeightController(pad_map, Response())
+    samples = []
     places = [(*pad_map.centre(pad), 0), *(pad_map.point(pad, place_of(words)) for _, words, _ in beats[:-1])]
     for time in np.arange(12 * 30) / 30:
         beat = sum(start <= time for start, _, _ in beats)
-        point, keys = None, ""
+        point = None
+        keys = ""
         if 0 < beat < len(beats):
             share = (1 - math.cos(math.pi * min((time - beats[beat - 1][0]) / 0.55, 1))) / 2
             point = tuple(

@@ -79,9 +79,11 @@ def perform(
     Tabletop().film(folder / "take.avi", lambda _: props, seconds, 24)
     for obj in settings().cast.objects:
         obj.video_puppetry.armed = obj.name in ways
-    settings().source, settings().video = "VIDEO", str(folder / "take.avi")
+    settings().source = "VIDEO"
+    settings().video = str(folder / "take.avi")
     ops.track_video()
-    settings().takes[-1].name, settings().takes[-1].start = name, start
+    settings().takes[-1].name = name
+    settings().takes[-1].start = start
     journals.discard(settings().takes[-1].id)
 
 
@@ -90,7 +92,8 @@ def say(folder: Path, speaker: str, name: str, line: str, start: float) -> None:
     settings().speaker = bpy.data.objects[speaker]
     ops.add_sound(filepath=noises.save(folder / f"{name}.wav", voice))
     sound = settings().sounds[-1]
-    sound.scene, sound.start = settings().scenes[settings().active_scene].name, start
+    sound.scene = settings().scenes[settings().active_scene].name
+    sound.start = start
 
 
 def backdrop(owner: Any, name: str, picture: Array) -> None:
@@ -105,7 +108,8 @@ def meadow(folder: Path, art: Mapping[str, Array]) -> None:
     say(folder, "Bird", "Hello", "eo aiai ue?", 3.4)
     say(folder, "Snail", "Fine day", "ou aeo", 5.1)
     say(folder, "Bird", "Rain", "iia ia", 7.9)
-    bpy.data.objects["Tree"].location.xz, bpy.data.objects["Tree"].scale = (-1.9, 0.15), (1.25, 1, 1.25)
+    bpy.data.objects["Tree"].location.xz = (-1.9, 0.15)
+    bpy.data.objects["Tree"].scale = (1.25, 1, 1.25)
     add_effect(
         "Horizon",
         characters=["Bird"],
@@ -140,7 +144,8 @@ def hillside(folder: Path, art: Mapping[str, Array]) -> None:
 
 def build(folder: Path, target: Path) -> None:
     scene = bpy.context.scene
-    scene.render.resolution_x, scene.render.resolution_y = 960, 540
+    scene.render.resolution_x = 960
+    scene.render.resolution_y = 540
     art = {
         "Bird": drawings.bird(),
         **drawings.bird_pieces(),
@@ -163,12 +168,15 @@ def build(folder: Path, target: Path) -> None:
     add_effect("Eyes", eyes=["Pupil"], reach=0.075)
     add_effect("Jaw", mouth="Beak", swing=-0.6)
     add_effect("MouthSet", mouth="Snail", c="Snail Talking")
-    bpy.data.objects["Snail"].video_puppetry.step, settings().tolerance = 2, 0.5
+    bpy.data.objects["Snail"].video_puppetry.step = 2
+    settings().tolerance = 0.5
     save(scene, target)
 
 
 def save(scene: bpy.types.Scene, target: Path) -> None:
-    settings().source, settings().video, settings().active_scene = "CAMERA", "", 0
+    settings().source = "CAMERA"
+    settings().video = ""
+    settings().active_scene = 0
     for obj in settings().cast.objects:
         obj.video_puppetry.armed = any(obj.name in take.parts for take in settings().takes)
     for sound in bpy.data.sounds:
@@ -190,8 +198,10 @@ def save_without_folders(target: Path) -> None:
 
 
 def contact_sheet(folder: Path, target: Path) -> None:
-    scene, stills = bpy.context.scene, []
-    scene.render.resolution_percentage, scene.render.image_settings.file_format = 40, "PNG"
+    scene = bpy.context.scene
+    stills = []
+    scene.render.resolution_percentage = 40
+    scene.render.image_settings.file_format = "PNG"
     for frame in (27, 92, 200, 232, 300, 424):
         scene.frame_set(frame)
         scene.render.filepath = str(folder / "still.png")

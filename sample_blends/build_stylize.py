@@ -31,11 +31,15 @@ def build(scene: bpy.types.Scene) -> None:
     for name, x, color in (("Before", -1.4, BLUE), ("After", 1.0, ORANGE)):
         label(name, x, color)
         rig = performer(name, clip, 1 + 24 * clip.times, color)
-        rig.location.x, rig.rotation_euler.z = x, 1.2
+        rig.location.x = x
+        rig.rotation_euler.z = 1.2
     bpy.context.view_layer.update()
     bpy.ops.video_puppetry.stylize()
     settings = bpy.context.object.video_puppetry_mocap
-    settings.slow_in, settings.slow_out, settings.cartoon, scene.frame_end = 0.9, 1, 1.5, 125
+    settings.slow_in = 0.9
+    settings.slow_out = 1
+    settings.cartoon = 1.5
+    scene.frame_end = 125
 
 
 if __name__ == "__main__":

@@ -19,7 +19,9 @@ _JAUNTY = (
     pose("legL -3 kneeL 2 legR 34 kneeR 58 armL 14 armR -12 elbowL 30 nod -16 bend -6 wrist -20"),
     pose("legL -11 kneeL 4 toeL 10 legR 36 kneeR 14 armL 26 armR -24 elbowL 62 nod -4 twist 4 out 6"),
 )
-_STEP, _STEPS = 14, 8  # frames, and how many
+# frames, and how many
+_STEP = 14
+_STEPS = 8
 
 
 def build(scene: bpy.types.Scene) -> None:
@@ -31,7 +33,8 @@ def build(scene: bpy.types.Scene) -> None:
     for name, x, color in (("Keyed", -2.3, BLUE), ("Textured", 0.3, ORANGE)):
         label(name, x + 1, color)
         rig = performer(name, keys, 1 + frames, color)
-        rig.location, rig.rotation_euler.z = (x, 2.8, 0), math.radians(25)
+        rig.location = (x, 2.8, 0)
+        rig.rotation_euler.z = math.radians(25)
         for curve in fcurves_of(rig):
             for key in curve.keyframe_points:
                 key.interpolation = "BEZIER"

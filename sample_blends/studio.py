@@ -14,12 +14,14 @@ from puppetry.video_puppetry.blender.rigs.armatures import bone_channels
 from puppetry.video_puppetry.blender.rigs.mannequin import add_mannequin
 from puppetry.video_puppetry.mocap.clip import Clip
 
-BLUE, ORANGE = (0.12, 0.2, 0.42), (0.85, 0.3, 0.08)
+BLUE = (0.12, 0.2, 0.42)
+ORANGE = (0.85, 0.3, 0.08)
 
 
 def paint(obj: bpy.types.Object, color: tuple[float, ...]) -> None:
     made = bpy.data.materials.new("Paint")
-    made.use_nodes, made.diffuse_color = True, (*color, 1)
+    made.use_nodes = True
+    made.diffuse_color = (*color, 1)
     next(n for n in made.node_tree.nodes if n.type == "BSDF_PRINCIPLED").inputs[0].default_value = (*color, 1)
     obj.data.materials.append(made)
 
@@ -30,17 +32,24 @@ def set_stage(scene: bpy.types.Scene, distance: float = 7.5) -> None:
     bpy.ops.object.light_add(type="SUN", rotation=(0.9, 0.3, -0.4))
     bpy.context.object.data.energy = 2
     bpy.ops.mesh.primitive_plane_add(size=60)
-    bpy.context.object.name, bpy.context.object.hide_select = "Floor", True
+    bpy.context.object.name = "Floor"
+    bpy.context.object.hide_select = True
     scene.world = bpy.data.worlds.new("Sky")
-    scene.world.color, scene.render.engine, scene.cycles.samples = (0.4, 0.5, 0.65), "CYCLES", 16
+    scene.world.color = (0.4, 0.5, 0.65)
+    scene.render.engine = "CYCLES"
+    scene.cycles.samples = 16
     scene.view_settings.view_transform = "Standard"
-    scene.render.resolution_x, scene.render.resolution_y = 960, 540
+    scene.render.resolution_x = 960
+    scene.render.resolution_y = 540
 
 
 def label(text: str, x: float, color: tuple[float, ...]) -> None:
     bpy.ops.object.text_add(location=(x, 0, 2.1), rotation=(math.pi / 2, 0, 0))
     sign = bpy.context.object
-    sign.name, sign.data.body, sign.data.size, sign.data.align_x = f"{text} Label", text, 0.35, "CENTER"
+    sign.name = f"{text} Label"
+    sign.data.body = text
+    sign.data.size = 0.35
+    sign.data.align_x = "CENTER"
     paint(sign, color)
 
 

@@ -20,7 +20,8 @@ from puppetry.vision.images import read_image
 
 @pytest.mark.parametrize("target", TARGETS)
 def test_damage_anywhere_gives_a_sound_result_or_a_message(target, tmp_path):
-    (check, good), chance = TARGETS[target], random.Random(0)
+    check, good = TARGETS[target]
+    chance = random.Random(0)
     assert check(good, tmp_path)
     taken = sum(check(damaged(good, chance, target in TEXTS), tmp_path) for _ in range(600))
     assert 30 < taken < 600

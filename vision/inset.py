@@ -11,7 +11,8 @@ from .tracking.model import Model
 
 INSET_SIZE = 400
 _BALL = np.exp(2j * np.pi * np.arange(24) / 24)
-_TRACKED, _LOST = (110, 240, 90), (60, 150, 255)
+_TRACKED = (110, 240, 90)
+_LOST = (60, 150, 255)
 
 
 def draw_inset(picture: Array, poses: Mapping[str, PaperPose], models: Mapping[str, Model]) -> Array:

@@ -36,7 +36,8 @@ def index_reel(path: Path) -> list[tuple[float, int, int]]:
     """The time, offset and length of every whole picture."""
     if not path.is_file():
         raise PuppetryError(f"This take's footage is not on this computer any more ({path})")
-    frames, end = [], path.stat().st_size
+    frames = []
+    end = path.stat().st_size
     with path.open("rb") as file:
         if file.read(len(_MAGIC)) != _MAGIC or not (digits := file.read(2)).isdigit():
             raise PuppetryError(f"This take's footage is damaged ({path})")

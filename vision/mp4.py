@@ -23,7 +23,9 @@ def is_whole(path: Path) -> bool:
 
 def _boxes(path: Path) -> tuple[set[bytes], int]:
     """Their kinds, and where the last says that it ends."""
-    kinds, end, length = set(), 0, path.stat().st_size
+    kinds = set()
+    end = 0
+    length = path.stat().st_size
     with path.open("rb") as file:
         while end + 16 <= length:
             file.seek(end)

@@ -32,7 +32,8 @@ class Footage(ABC):
 
     def pictures(self) -> Iterator[tuple[float, Array]]:
         """Seconds and picture, from the start each time. A fault ends them, and keeps those before."""
-        self.fault, shape = "", None
+        self.fault = ""
+        shape = None
         try:
             for at, picture in self._read():
                 if (shape := shape or picture.shape) != picture.shape:
@@ -123,7 +124,9 @@ class Video(Footage):
 
     def _read(self) -> Iterator[tuple[float, Array]]:
         video = self._open()
-        first, at, frames = None, -1 / self.rate, 0
+        first = None
+        at = -1 / self.rate
+        frames = 0
         try:
             while (picture := video.read()[1]) is not None:
                 # Phones vary their rate, so each frame's own timestamp counts, where it has one.

@@ -66,7 +66,9 @@ def _cameras(connection: Connection) -> None:
 
 def _watch(connection: Connection) -> None:
     """Show the source, and photograph it when asked."""
-    meter, wanted, stack = RateMeter(), None, []
+    meter = RateMeter()
+    wanted = None
+    stack = []
     for frame in endless_frames(_footage(connection)):
         size = frame.picture.shape[1], frame.picture.shape[0]
         connection.picture(shrink(frame.picture, LARGEST_PICTURE))
@@ -76,7 +78,8 @@ def _watch(connection: Connection) -> None:
         if wanted and len(stack) == PHOTO_FRAMES:
             write_image(connection.folder / "photo.png", _average_if_still(stack))
             connection.event("photo", path=str(connection.folder / "photo.png"), purpose=wanted["purpose"])
-            wanted, stack = None, []
+            wanted = None
+            stack = []
 
 
 def _average_if_still(pictures: list[Array]) -> Array:
@@ -86,7 +89,8 @@ def _average_if_still(pictures: list[Array]) -> Array:
 
 
 def _perform(connection: Connection) -> None:
-    footage, models = _footage(connection), _models(connection)
+    footage = _footage(connection)
+    models = _models(connection)
     with (
         Microphone(connection.job["microphone"])
         if "microphone" in connection.job
@@ -105,9 +109,13 @@ def _voice(connection: Connection) -> None:
 
 
 def _track(connection: Connection) -> None:
-    footage, tracker, meter = _footage(connection), RefinedTracker(_models(connection)), RateMeter()
+    footage = _footage(connection)
+    tracker = RefinedTracker(_models(connection))
+    meter = RateMeter()
     height, width = footage.first_picture().shape[:2]
-    size, path, plan = (width, height), Path(connection.job["journal"]), Plan(**connection.job["plan"])
+    size = (width, height)
+    path = Path(connection.job["journal"])
+    plan = Plan(**connection.job["plan"])
 
     def pictures() -> Iterator[tuple[float, Array]]:
         for index, (time, picture) in enumerate(footage.pictures()):

@@ -19,7 +19,8 @@ _PATIENCE = 0.5  # seconds for which a hidden ball stays where it was
 
 
 def follow_markers(connection: Connection, footage: Footage, models: Mapping[str, Model]) -> None:
-    meter, last = RateMeter(), dict[str, tuple[float, PaperPose]]()
+    meter = RateMeter()
+    last = dict[str, tuple[float, PaperPose]]()
     with LiveTracker(models) if models else nullcontext() as tracker:
         for frame in endless_frames(footage):
             if tracker and frame.index == 0:

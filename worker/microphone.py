@@ -41,7 +41,8 @@ def list_microphones() -> dict[str, int]:
 
 
 def _open_device(name: str, callback: Callable[..., None]) -> Any:
-    library, known = _sounddevice(), list_microphones()
+    library = _sounddevice()
+    known = list_microphones()
     if name and name not in known:
         raise PuppetryError(f'The microphone "{name}" is not connected. Plug it in, or choose another')
     try:
@@ -63,17 +64,21 @@ class _FileStream:
                 if wav.getsampwidth() != 2:
                     raise wave.Error("it is not 16-bit")
                 data = np.frombuffer(wav.readframes(wav.getnframes()), "<i2")
-                self.samplerate, self._samples = wav.getframerate(), data[:: wav.getnchannels(), None] / 32768
+                self.samplerate = wav.getframerate()
+                self._samples = data[:: wav.getnchannels(), None] / 32768
         except (OSError, EOFError, wave.Error) as error:
             raise PuppetryError(f"Cannot play {path.name} in place of a microphone: {error}") from error
-        self.cued, self.has_ended, self._closed = math.inf, False, threading.Event()
+        self.cued = math.inf
+        self.has_ended = False
+        self._closed = threading.Event()
         threading.Thread(target=self._run, args=(callback,), daemon=True).start()
 
     def close(self) -> None:
         self._closed.set()
 
     def _run(self, callback: Callable[..., None]) -> None:
-        size, due = self.samplerate // 50, time.perf_counter()
+        size = self.samplerate // 50
+        due = time.perf_counter()
         while not self._closed.wait(max((due := due + size / self.samplerate) - time.perf_counter(), 0)):
             index = round(max(due - self.cued, -1) * self.samplerate) + np.arange(-size, 0)
             inside = (index >= 0) & (index < len(self._samples))
@@ -85,7 +90,8 @@ class Microphone:
     def __init__(self, name: str) -> None:
         self._blocks: SimpleQueue[tuple[float, Array]] = SimpleQueue()
         self._levels: deque[float] = deque(maxlen=600)
-        self._files, self._heard_at = ExitStack(), time.perf_counter()
+        self._files = ExitStack()
+        self._heard_at = time.perf_counter()
         self._wav: WavWriter | None = None
         self._starts: float | None = None
         is_file = name.lower().endswith(".wav")
@@ -105,7 +111,8 @@ class Microphone:
 
     def record(self, path: Path, starts: float) -> None:
         """From a moment by time.perf_counter."""
-        self._wav, self._starts = self._files.enter_context(WavWriter(path, self._rate)), starts
+        self._wav = self._files.enter_context(WavWriter(path, self._rate))
+        self._starts = starts
         if isinstance(self._stream, _FileStream):
             self._stream.cued = starts
 
@@ -132,5 +139,6 @@ class Microphone:
             early = round((self._starts - began) * self._rate)
             if early >= len(block):
                 return
-            block, self._starts = np.r_[np.zeros(max(-early, 0)), block[max(early, 0) :]], None
+            block = np.r_[np.zeros(max(-early, 0)), block[max(early, 0) :]]
+            self._starts = None
         self._wav.add(block)

@@ -33,7 +33,9 @@ class PuppetRecorder:
         microphone: Microphone | None,
     ) -> None:
         self._microphone = microphone
-        self._connection, self._footage, self._models = connection, footage, models
+        self._connection = connection
+        self._footage = footage
+        self._models = models
         self._tracker = LiveTracker(models)
         self._meter = RateMeter()
 
@@ -62,7 +64,8 @@ class PuppetRecorder:
 
     def _first_picture_for(self, seconds: float) -> Iterator[CapturedFrame]:
         """A file waits at its start during the countdown, as a performer would."""
-        picture, starts = self._footage.first_picture(), time.perf_counter() + seconds
+        picture = self._footage.first_picture()
+        starts = time.perf_counter() + seconds
         while (now := time.perf_counter()) < starts - 0.02:
             yield CapturedFrame(0, now - starts, picture, now)
             time.sleep(0.03)
@@ -73,7 +76,8 @@ class PuppetRecorder:
                 break
             sample = self._tracker.step(frame.picture, frame.time, frame.arrived)
             self._show(frame, Phase.COUNTDOWN, replace(sample, time=frame.time - start))
-        start, size = frame.time, (frame.picture.shape[1], frame.picture.shape[0])
+        start = frame.time
+        size = (frame.picture.shape[1], frame.picture.shape[0])
         with ExitStack() as files:
             journal = files.enter_context(
                 JournalWriter(

@@ -25,7 +25,9 @@ from .connection import Connection
 
 _PAIRS = 12
 _NAMES = "The left picture", "The right picture"
-_STEADY, _NEW_VIEW = 1.5, 25  # pixels that the board's corners move
+# pixels that the board's corners move
+_STEADY = 1.5
+_NEW_VIEW = 25
 _SETTLING = 1.0  # seconds for which the doll must be measurable
 
 
@@ -80,9 +82,12 @@ def _calibrate_files(connection: Connection) -> None:
 
 def _calibrate(connection: Connection) -> None:
     """A pair is taken whenever the board is held still in a new place."""
-    board, taken, before = Board(*connection.job["board"]), list[Array](), None
+    board = Board(*connection.job["board"])
+    taken = list[Array]()
+    before = None
     for pictures in _pairs(connection):
-        pair, advice = find_pair(pictures, board), "Show the whole board to both cameras"
+        pair = find_pair(pictures, board)
+        advice = "Show the whole board to both cameras"
         if pair is not None:
             is_new = all(np.abs(pair - one).max() > _NEW_VIEW for one in taken)
             advice = "Hold it still" if is_new else "Now move it, and tilt it another way"
@@ -103,20 +108,21 @@ def _calibrate(connection: Connection) -> None:
 
 
 def _measure(connection: Connection) -> None:
-    rig, paints, builds, since = (
-        StereoCalibration.of(connection.job["rig"]),
-        np.array(connection.job["paints"]),
-        list[DollMeasurements](),
-        0.0,
-    )
+    rig = StereoCalibration.of(connection.job["rig"])
+    paints = np.array(connection.job["paints"])
+    builds = list[DollMeasurements]()
+    since = 0.0
     for pictures in _pairs(connection):
         size_of(pictures, _NAMES, rig.size)
         left, right = (find_blobs(picture, paints) for picture in pictures)
         try:
             builds.append(measure(triangulate(rig, left, right, None)))
-            advice, since = "Keep it still", since or time.monotonic()
+            advice = "Keep it still"
+            since = since or time.monotonic()
         except PuppetryError as error:
-            advice, builds, since = str(error), [], 0.0
+            advice = str(error)
+            builds = []
+            since = 0.0
         _show(connection, pictures, (left, right), advice=advice)
         if since and time.monotonic() - since > _SETTLING:
             connection.event(

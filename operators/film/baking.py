@@ -110,7 +110,8 @@ class VIDEO_PUPPETRY_OT_edit_keys(_OnBakedPuppets, PuppetryOperator):
             baked_track, baked = nla.baked_strip(obj)
             for strip in (strip for track in data.nla_tracks for strip in track.strips):
                 strip.select = strip == baked
-            data.nla_tracks.active, data.use_tweak_mode = baked_track, True
+            data.nla_tracks.active = baked_track
+            data.use_tweak_mode = True
 
 
 CLASSES = (VIDEO_PUPPETRY_OT_bake, VIDEO_PUPPETRY_OT_key_fix, VIDEO_PUPPETRY_OT_edit_keys)

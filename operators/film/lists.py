@@ -20,7 +20,8 @@ def _list_property() -> Any:
 
 
 def _chosen(settings: Any, item: str) -> tuple[Any, int]:
-    items, index = getattr(settings, f"{item.lower()}s"), getattr(settings, f"active_{item.lower()}")
+    items = getattr(settings, f"{item.lower()}s")
+    index = getattr(settings, f"active_{item.lower()}")
     if index >= len(items):
         raise PuppetryError(f"Choose a {item.lower()} first".replace("a effect", "an effect"))
     return items, index

@@ -21,7 +21,9 @@ _watchers: list[Callable[[], float | None]] = []
 
 class _Render:
     def __init__(self, path: Path, wanted: Path, frames: int) -> None:
-        self._path, self._wanted, self._frames_left = path, wanted, frames
+        self._path = path
+        self._wanted = wanted
+        self._frames_left = frames
         self._earlier = path.with_name(f"{path.stem[:100]} before {new_id()[:4]}.mp4")
         if path.is_file():
             path.rename(self._earlier)

@@ -46,7 +46,8 @@ class VIDEO_PUPPETRY_OT_load_cues(ChoosesFile, EditsFilm):
     def act(self, context: bpy.types.Context) -> None:
         from ...video_puppetry.sound.cues import read_cues
 
-        settings, cues = context.scene.video_puppetry, read_cues(Path(bpy.path.abspath(self.filepath)))
+        settings = context.scene.video_puppetry
+        cues = read_cues(Path(bpy.path.abspath(self.filepath)))
         stored = settings.sounds[settings.active_sound]
         stored.cues = json.dumps(cues)
         if cues[-1][0] > stored.seconds + 0.5:

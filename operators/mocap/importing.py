@@ -27,7 +27,8 @@ class _ImportOptions(NamedTuple):
 
 def _imported(activity: Activity, paths: list[Path], choices: _ImportOptions) -> Steps:
     """One bad file does not stop the others, and cancelling keeps those before."""
-    faults, names = [], []
+    faults = []
+    names = []
     for index, path in enumerate(paths):
         activity.show(ActivityView(f"Importing {path.name}", progress=index / len(paths)))
         yield
@@ -47,7 +48,8 @@ def _imported(activity: Activity, paths: list[Path], choices: _ImportOptions) ->
 
 def _import(path: Path, choices: _ImportOptions, notes: list[str]) -> str:
     """Returns its armature's name."""
-    context, clip = bpy.context, files.read_clip(path, notes, choices.rate)
+    context = bpy.context
+    clip = files.read_clip(path, notes, choices.rate)
     clip = clip.frames(slice(int(choices.drop_t_pose and clip.starts_with_t_pose()), None))
     clip = replace(
         clip, metres=choices.unit or clip.metres, up=clip.up if choices.up == "AUTO" else choices.up

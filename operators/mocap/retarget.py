@@ -24,7 +24,8 @@ class VIDEO_PUPPETRY_OT_recognize_bones(PuppetryOperator):
         table.clear()
         for role, bone in zip(humanoid.ROLES, skeletons.recognised_bones(context.object), strict=True):
             entry = table.add()
-            entry.name, entry.bone = role, bone
+            entry.name = role
+            entry.bone = bone
 
 
 class VIDEO_PUPPETRY_OT_retarget(ActivityOperator):
@@ -55,8 +56,10 @@ def _retargeted(scene: bpy.types.Scene, source: bpy.types.Object) -> Work[str]:
     from ...video_puppetry.blender.mocap.retargeting import apply_clip
     from ...video_puppetry.mocap.retarget import RetargetOptions
 
-    settings, frames = source.video_puppetry_mocap, skeletons.frames_of(scene, source)
-    target, options = settings.target, RetargetOptions(settings.in_place, settings.mirror, settings.lock_feet)
+    settings = source.video_puppetry_mocap
+    frames = skeletons.frames_of(scene, source)
+    target = settings.target
+    options = RetargetOptions(settings.in_place, settings.mirror, settings.lock_feet)
     actor = skeletons.humanoid_in(source)
     motion = skeletons.at_human_size(
         (yield from scaled_progress(sampling.read_motion(scene, source, frames), 0, 0.1)), actor

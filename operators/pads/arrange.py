@@ -24,22 +24,23 @@ def arrange(activity: Activity) -> Steps:
     """The character takes the pose that is being dragged."""
     from ...video_puppetry.blender.pads.live_preview import CharacterPreview
 
-    mouse, held = PadMouse(characters.pad_map_of(activity.scene), is_hand=True), None
+    mouse = PadMouse(characters.pad_map_of(activity.scene), is_hand=True)
+    held = None
     activity.listener = mouse.takes
     preview = CharacterPreview(activity.scene, timeline.span_of(activity.scene))
     try:
         while not activity.asked(Request.STOP):
-            pad_map, shown = characters.pad_map_of(activity.scene), {}
+            pad_map = characters.pad_map_of(activity.scene)
+            shown = {}
             if mouse.pad is None or mouse.pad not in pad_map.pads:
-                mouse.pad_map, held = pad_map, None
+                mouse.pad_map = pad_map
+                held = None
             elif held := held or _take_hold(mouse, mouse.pad):
                 rig = characters.characters_of(activity.scene)[pad_map.columns[mouse.pad.column].id]
                 for pose in rig.video_puppetry_character.bins[mouse.pad.row].poses:
                     if pose.weight == held:
-                        pose.place, activity.changed_file = (
-                            [round(4 * value) / 4 for value in mouse.vector],
-                            True,
-                        )
+                        pose.place = [round(4 * value) / 4 for value in mouse.vector]
+                        activity.changed_file = True
                 shown = {pad_map.columns[mouse.pad.column].id: {BODY: 1.0, held: 1.0}}
             preview.show(activity.scene, activity.scene.frame_current, 0, shown)
             hint = "Drag a pose. The wheel moves it forward and back\nEsc: done"

@@ -76,7 +76,8 @@ class VIDEO_PUPPETRY_OT_edit_pads(_OnCharacter, EditsFilm):
 
     def act(self, context: bpy.types.Context) -> None:
         settings = context.scene.video_puppetry_pads
-        at, last = min(settings.active_column, len(settings.columns) - 1), len(settings.columns) - 1
+        at = min(settings.active_column, len(settings.columns) - 1)
+        last = len(settings.columns) - 1
         if self.action in ("LEFT", "RIGHT"):
             settings.active_column = min(max(at + (1 if self.action == "RIGHT" else -1), 0), last)
             settings.columns.move(at, settings.active_column)

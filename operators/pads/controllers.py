@@ -26,7 +26,9 @@ class Controllers:
 
     def __init__(self, scene: bpy.types.Scene, mouse: PadMouse, stack: ExitStack) -> None:
         settings = scene.video_puppetry_pads
-        self._mouse, self._hand, self._has_wrists = mouse, settings.controller, settings.use_wrists
+        self._mouse = mouse
+        self._hand = settings.controller
+        self._has_wrists = settings.use_wrists
         self._head = settings.head_source if "head" in settings.passes else "NONE"
         _check(settings, self._head)
         self.picture: Array | None = None
@@ -35,7 +37,9 @@ class Controllers:
             name: markers.Marker()
             for name in markers.BALLS[: (1 + self._has_wrists) * (self._hand == "BALL")]
         }
-        self._camera, self._head_marker, self._facing = self._open_camera(scene, stack), "", 0j
+        self._camera = self._open_camera(scene, stack)
+        self._head_marker = ""
+        self._facing = 0j
         if self._head == "PAPER":
             self._head_marker = settings.head.video_puppetry.id
         if "OSC" in (self._hand, self._head):
@@ -86,7 +90,9 @@ class Controllers:
             self._osc.poll()
         if bpy.app.background and "EMPTY" in (self._hand, self._head):
             bpy.context.view_layer.update()  # with no window, nothing else would play its keys
-        points, keys, head = self._points(scene.video_puppetry_pads), self._mouse.keys(), self._turns(scene)
+        points = self._points(scene.video_puppetry_pads)
+        keys = self._mouse.keys()
+        head = self._turns(scene)
         if not self._has_wrists:
             return weight_control.PerformerInput(points[0], None, keys, head)
         return weight_control.PerformerInput(

@@ -21,10 +21,15 @@ class PadMouse:
     """Pressing on a pad lifts the point there. A drag moves it across and up, and the wheel forward."""
 
     def __init__(self, pad_map: "PadMap", is_hand: bool) -> None:
-        self.pad_map, self._is_hand = pad_map, is_hand
+        self.pad_map = pad_map
+        self._is_hand = is_hand
         self.pad: Pad | None = None
-        self.box, self.pixel, self.forward = viewport.Box(0, 0, 1, 1), (0.0, 0.0), 0.0
-        self._held, self._tapped, self._is_new = set[str](), set[str](), False
+        self.box = viewport.Box(0, 0, 1, 1)
+        self.pixel = (0.0, 0.0)
+        self.forward = 0.0
+        self._held = set[str]()
+        self._tapped = set[str]()
+        self._is_new = False
 
     @property
     def vector(self) -> "Point3":
@@ -39,7 +44,8 @@ class PadMouse:
 
     def keys(self) -> set[str]:
         """Those that are down, or have been since the last call."""
-        keys, self._tapped = self._held | self._tapped, set()
+        keys = self._held | self._tapped
+        self._tapped = set()
         return keys
 
     def point(self) -> "Point3 | None":
@@ -54,7 +60,8 @@ class PadMouse:
     def takes(self, context: bpy.types.Context, event: Any) -> bool:
         key = _DIGITS.get(event.type, event.type)
         if event.type == "WINDOW_DEACTIVATE":  # no release would come
-            self._held, self.pad = set(), None
+            self._held = set()
+            self.pad = None
         if key.isdigit() or any(face.key == key for column in self.pad_map.columns for face in column.faces):
             if event.value == "PRESS" and not (event.ctrl or event.oskey):
                 self._held.add(key)
@@ -74,7 +81,10 @@ class PadMouse:
                 if (at := box.fractions(event.mouse_x, event.mouse_y)) and (
                     pad := self.pad_map.pad_at(at[0], 1 - at[1])
                 ):
-                    self.box, self.pad, self.forward, self._is_new = box, pad, 0.0, True
+                    self.box = box
+                    self.pad = pad
+                    self.forward = 0.0
+                    self._is_new = True
         if self.pad is None or event.type not in ("LEFTMOUSE", "MOUSEMOVE", *_WHEEL):
             return False
         self.pixel = event.mouse_x, event.mouse_y

@@ -31,7 +31,9 @@ if TYPE_CHECKING:
 
 def perform_pads(activity: Activity, record: bool) -> Steps:
     stop_playback()
-    frame, fault, pads_and_link = activity.scene.frame_current, None, None
+    frame = activity.scene.frame_current
+    fault = None
+    pads_and_link = None
     try:
         with ExitStack() as stack:
             pads_and_link = PadsAndLink(activity.scene, stack, has_pads=True)
@@ -50,7 +52,8 @@ def perform_pads(activity: Activity, record: bool) -> Steps:
 def _weight_controller(scene: bpy.types.Scene) -> "WeightController":
     from ...video_puppetry.pads.weight_control import WeightController
 
-    settings, pad_map = scene.video_puppetry_pads, characters.pad_map_of(scene)
+    settings = scene.video_puppetry_pads
+    pad_map = characters.pad_map_of(scene)
     if (
         settings.use_wrists
         and BODY in settings.passes
@@ -71,7 +74,8 @@ def _follow(activity: Activity, pads_and_link: PadsAndLink, stack: ExitStack, re
     weight_controller = _weight_controller(activity.scene)
     mouse = PadMouse(weight_controller.pad_map, activity.scene.video_puppetry_pads.controller == "MOUSE")
     activity.listener = mouse.takes
-    controllers, starts = Controllers(activity.scene, mouse, stack), math.inf
+    controllers = Controllers(activity.scene, mouse, stack)
+    starts = math.inf
     playback = RecordingPlayback(activity.scene, timeline.plan_recording(activity.scene, is_live=True))
     stack.callback(playback.monitor.stop)
     pads_and_link.cue(activity.scene, playback.plan)
@@ -109,7 +113,8 @@ def _follow(activity: Activity, pads_and_link: PadsAndLink, stack: ExitStack, re
 def _view(
     weight_controller: "WeightController", given: "PerformerInput", weights: dict[str, Weights]
 ) -> PadView | None:
-    pad_map, pad = weight_controller.pad_map, weight_controller.pad
+    pad_map = weight_controller.pad_map
+    pad = weight_controller.pad
     vector = pad_map.vector(pad, given.point) if pad and given.point else None
     return (
         PadView(pad_map, weight_controller.column, pad, vector, given.point, weights)

@@ -27,18 +27,18 @@ def calibrate(activity: Activity) -> Steps:
     key = activity.scene.video_puppetry_pads.rig.video_puppetry_character.id
     column = next(one for one in characters.pad_map_of(activity.scene).columns if one.id == key)
     poses = [(IDLE, "Idle"), *((spot.name, spot.label) for one in column.bins for spot in one.spots)]
-    preview, places = (
-        CharacterPreview(activity.scene, timeline.span_of(activity.scene)),
-        list[tuple[float, ...]](),
-    )
+    preview = CharacterPreview(activity.scene, timeline.span_of(activity.scene))
+    places = list[tuple[float, ...]]()
     offers = {Request.RECORD: "Take It Now", Request.BACK: "Back", Request.STOP: "Cancel"}
     with ExitStack() as stack:
         stack.callback(live_override.restore_all)
-        controllers, still = Controllers(activity.scene, PadMouse(PadMap(), False), stack), _Stillness()
+        controllers = Controllers(activity.scene, PadMouse(PadMap(), False), stack)
+        still = _Stillness()
         while len(places) < len(poses):
             if activity.asked(Request.STOP):
                 return
-            wrists, (weight, label) = controllers.read(activity.scene).wrists, poses[len(places)]
+            wrists = controllers.read(activity.scene).wrists
+            weight, label = poses[len(places)]
             is_new = wrists is not None and all(math.dist(wrists, one) > _LEAST_APART for one in places)
             share = still.share(wrists if is_new else None)
             preview.show(activity.scene, activity.scene.frame_current, 0, {key: {BODY: 1.0, weight: 1.0}})
@@ -62,8 +62,10 @@ def calibrate(activity: Activity) -> Steps:
     settings = activity.scene.video_puppetry_pads
     profile = settings.profiles.get(settings.profile) or settings.profiles.add()
     own = {weight: place for (weight, _), place in zip(poses, places, strict=True)}
-    profile.name, profile.wrists = settings.profile, json.dumps(json.loads(profile.wrists) | {key: own})
-    activity.changed_file, activity.outcome = True, f"{profile.name} is calibrated for {column.name}"
+    profile.name = settings.profile
+    profile.wrists = json.dumps(json.loads(profile.wrists) | {key: own})
+    activity.changed_file = True
+    activity.outcome = f"{profile.name} is calibrated for {column.name}"
 
 
 class _Stillness:
@@ -75,7 +77,8 @@ class _Stillness:
 
     def share(self, place: tuple[float, ...] | None) -> float:
         if place is None or self._place is None or math.dist(place, self._place) > _LEAST_APART:
-            self._place, self._since = place, time.perf_counter()
+            self._place = place
+            self._since = time.perf_counter()
         return min((time.perf_counter() - self._since) / self.SECONDS, 1)
 
 

@@ -53,7 +53,9 @@ def add_pictures(activity: Activity, paths: list[Path]) -> Steps:
     from ...vision.images import list_images
 
     paths = [picture for path in paths for picture in (list_images(path) if path.is_dir() else [path])]
-    faults, added, before = [], 0, set(cast.puppets_of(activity.scene))
+    faults = []
+    added = 0
+    before = set(cast.puppets_of(activity.scene))
     for index, path in enumerate(paths):
         activity.show(ActivityView(f"Cutting out {path.name}", progress=index / len(paths)))
         yield

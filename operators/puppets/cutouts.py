@@ -26,12 +26,14 @@ def add_cutout(scene: bpy.types.Scene, name: str, built: BuiltPuppet) -> bpy.typ
     pixel_size = min(as_photographed, LARGEST_PUPPET * STAGE_SIZE / masks.longest_side(cutout.matte))
     obj = cast.new_puppet(scene, name, Mount(masks.centre_and_radius(cutout.matte)[0], pixel_size))
     puppet = obj.video_puppetry
-    (gain, shift), (height, width) = built.from_picture, built.picture_shape
+    gain, shift = built.from_picture
+    height, width = built.picture_shape
     centre = gain * complex(width - 1, height - 1) / 2 + shift
     puppet.sheet = *puppet.pivot, centre.real, centre.imag, gain * max(width, height)
     puppet.sheet_pixels = (width, height) if built.has_alpha else (0, 0)
     # There is no photo yet, so these do not set off a new cut.
-    puppet.shape, puppet.white_balance = built.shape.value, built.shape == Shape.DRAWING
+    puppet.shape = built.shape.value
+    puppet.white_balance = built.shape == Shape.DRAWING
     store_image(puppet, "photo", f".{obj.name} photo", encode_photo(cutout.photo))
     store_image(puppet, "paper", f".{obj.name} paper", encode_png(cutout.paper))
     _store_matte(obj, cutout)
@@ -44,7 +46,8 @@ def load_cutout(obj: bpy.types.Object) -> Cutout:
 
 def cut_again(obj: bpy.types.Object) -> None:
     """From the puppet's settings. What was clicked or painted stays as it is."""
-    puppet, old = obj.video_puppetry, load_cutout(obj)
+    puppet = obj.video_puppetry
+    old = load_cutout(obj)
     matte = cut_matte(old.photo, old.paper, Shape(puppet.shape), puppet.threshold)
     if puppet.repairs:
         matte = np.where(decode_mask(image_bytes(puppet.repairs)) > 0, old.matte, matte)
@@ -52,7 +55,8 @@ def cut_again(obj: bpy.types.Object) -> None:
 
 
 def repair_matte(obj: bpy.types.Object, matte: Array) -> None:
-    puppet, old = obj.video_puppetry, load_cutout(obj)
+    puppet = obj.video_puppetry
+    old = load_cutout(obj)
     repaired = 255 * masks.grow(masks.mask_of(matte != old.matte), 1.5)
     if puppet.repairs:
         repaired |= decode_mask(image_bytes(puppet.repairs))

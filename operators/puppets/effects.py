@@ -42,7 +42,9 @@ class VIDEO_PUPPETRY_OT_add_effect(EditsFilm):
         by_name = {obj.name: obj for obj in cast.puppets_of(context.scene).values()}
         with updates.suspend_baking():
             stored = settings.effects.add()
-            stored.id, stored.kind, stored.name = new_id(), self.kind, label_of(self.kind)
+            stored.id = new_id()
+            stored.kind = self.kind
+            stored.name = label_of(self.kind)
             for name, _ in fields_for(stored):
                 if card := by_name.get(_CARDS.get(name, "")):
                     setattr(values_of(stored), name, card)
@@ -68,7 +70,8 @@ class VIDEO_PUPPETRY_OT_add_cards(SavesFile, PuppetryOperator):
         from .cutouts import add_cutout
 
         check_writable(path := self.target)
-        drawings, present = cards.drawings(), {obj.name for obj in cast.puppets_of(context.scene).values()}
+        drawings = cards.drawings()
+        present = {obj.name for obj in cast.puppets_of(context.scene).values()}
         write_whole(path, encode_png(cards.page(drawings)))
         with updates.suspend_baking():
             for name in (name for name in drawings if name not in present):

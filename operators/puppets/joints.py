@@ -22,7 +22,8 @@ Ctrl+Z: undo    Esc: done"""
 
 
 def edit_joints(activity: Activity) -> Steps:
-    editor, shown = joint_editor.JointEditor(activity.scene), None
+    editor = joint_editor.JointEditor(activity.scene)
+    shown = None
     viewport.reveal_puppets(bpy.context.screen)
     activity.changed_file = True
     try:
@@ -35,10 +36,8 @@ def edit_joints(activity: Activity) -> Steps:
                 editor.handle(activity.scene, activity.pointers.popleft())
                 shown = None
             if shown is None:
-                offers, (pins, links) = (
-                    {Request.BACK: "Undo", Request.STOP: "Done"},
-                    editor.marks(activity.scene),
-                )
+                offers = {Request.BACK: "Undo", Request.STOP: "Done"}
+                pins, links = editor.marks(activity.scene)
                 title = editor.outcome or "Editing the joints of armed puppets"
                 activity.show(
                     shown := ActivityView(title, _HELP, offers, takes_pointer=True, pins=pins, links=links)
@@ -78,10 +77,8 @@ class VIDEO_PUPPETRY_OT_pin(EditsFilm):
         return no_puppet_reason(context)
 
     def act(self, context: bpy.types.Context) -> None:
-        obj, by_name = (
-            cast.chosen_puppet(context.scene),
-            {o.name: o for o in cast.puppets_of(context.scene).values()},
-        )
+        obj = cast.chosen_puppet(context.scene)
+        by_name = {o.name: o for o in cast.puppets_of(context.scene).values()}
         if not self.parent:
             joints.unpin(obj)
         elif self.parent in by_name:
@@ -107,7 +104,8 @@ class VIDEO_PUPPETRY_OT_find_joints(EditsFilm):
     def act(self, context: bpy.types.Context) -> None:
         from ...video_puppetry.film.joint_finding import find_pins
 
-        settings, objects = context.scene.video_puppetry, cast.puppets_of(context.scene)
+        settings = context.scene.video_puppetry
+        objects = cast.puppets_of(context.scene)
         take = takes.unpacked(settings.takes[settings.active_take].samples)
         found = find_pins(take, {puppet: cast.outline_of(obj) for puppet, obj in objects.items()})
         joints.use_pins(context.scene, found)

@@ -36,7 +36,8 @@ def click_matte(activity: Activity) -> Steps:
     from .cutouts import load_cutout, repair_matte
 
     obj = cast.chosen_puppet(activity.scene)
-    puppet, history = obj.video_puppetry.id, [load_cutout(obj)]
+    puppet = obj.video_puppetry.id
+    history = [load_cutout(obj)]
     regions = Regions(history[0], obj.video_puppetry.threshold)
     del obj
     shown = None
@@ -111,8 +112,10 @@ def _open_for_painting(context: bpy.types.Context, image: bpy.types.Image) -> No
         areas[0].ui_type = "IMAGE_EDITOR"
         _opened_editors.add(areas[0].as_pointer())
     space = areas[0].spaces.active
-    space.image, space.ui_mode = image, "PAINT"
-    space.show_region_ui, space.show_region_tool_header = False, True
+    space.image = image
+    space.ui_mode = "PAINT"
+    space.show_region_ui = False
+    space.show_region_tool_header = True
 
 
 def _close_if_ours(context: bpy.types.Context, area: bpy.types.Area) -> None:
@@ -154,7 +157,8 @@ class VIDEO_PUPPETRY_OT_finish_painting(_OnPuppet, PuppetryOperator):
             repair_matte(obj, painted_matte(load_cutout(obj), images.image_pixels(canvas)))
         for area in context.screen.areas[:] if context.screen else ():
             if area.type == "IMAGE_EDITOR" and area.spaces.active.image == canvas:
-                area.spaces.active.image, area.spaces.active.ui_mode = obj.video_puppetry.art, "VIEW"
+                area.spaces.active.image = obj.video_puppetry.art
+                area.spaces.active.ui_mode = "VIEW"
                 _close_if_ours(context, area)
         bpy.data.images.remove(canvas)
 

@@ -37,7 +37,8 @@ _UNSTOPPABLE = "Without a window only a file can be recorded, since nothing coul
 
 
 def _plan(scene: bpy.types.Scene, has_puppets: bool, has_voice: bool) -> Plan:
-    plan, pace = timeline.plan_recording(scene, is_live=True), rate_of(scene)
+    plan = timeline.plan_recording(scene, is_live=True)
+    pace = rate_of(scene)
     if not has_puppets:
         plan = replace(plan, channels={}, latency=0, speed=pace / timeline.span_of(scene, plan.scene).pace)
     if has_voice and abs(plan.speed - 1) > 1e-4:
@@ -49,11 +50,14 @@ def _plan(scene: bpy.types.Scene, has_puppets: bool, has_voice: bool) -> Plan:
 
 def perform(activity: Activity, record: bool, has_puppets: bool = True) -> Steps:
     """Without puppets, it records the microphone alone."""
-    take_id, fault, settings = new_id(), None, activity.scene.video_puppetry
+    take_id = new_id()
+    fault = None
+    settings = activity.scene.video_puppetry
     stop_playback()
     if has_puppets:
         viewport.reveal_puppets(bpy.context.screen)
-    frame, has_voice = activity.scene.frame_current, settings.use_microphone or not has_puppets
+    frame = activity.scene.frame_current
+    has_voice = settings.use_microphone or not has_puppets
     job = (
         {"job": "perform", "source": messages.encode_source(source_of(activity.scene))}
         if has_puppets
@@ -92,7 +96,8 @@ def _follow_performance(
     record: bool,
     has_voice: bool,
 ) -> Steps:
-    shown, ordered = None, False
+    shown = None
+    ordered = False
     playback = RecordingPlayback(activity.scene, _plan(activity.scene, bool(names), has_voice))
     pads_and_link.cue(activity.scene, playback.plan)
     try:

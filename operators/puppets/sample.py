@@ -38,9 +38,11 @@ def build_sample(activity: Activity, footage: Path) -> Steps:
 def _new_scene(activity: Activity, footage: Path) -> None:
     scene = activity.scene = bpy.context.window.scene = bpy.data.scenes.new("Sample")
     activity.changed_file = True
-    scene.render.resolution_x, scene.render.resolution_y = 640, 360
+    scene.render.resolution_x = 640
+    scene.render.resolution_y = 360
     settings = scene.video_puppetry
-    settings.source, settings.video = "VIDEO", str(footage / "performance.avi")
+    settings.source = "VIDEO"
+    settings.video = str(footage / "performance.avi")
     images.store_image(settings, "table", "Empty Table", (footage / "table.jpg").read_bytes())
     images.store_image(settings, "backdrop_image", "Meadow", (footage / "backdrop.jpg").read_bytes())
     stage.set_up_stage(scene)

@@ -26,15 +26,14 @@ def _start_tracking(scene: bpy.types.Scene, take_id: str, refines: str) -> "Work
     if refines:
         called = next(take.called for take in scene.video_puppetry.takes if take.id == refines).split()
         armed = {puppet: obj for puppet, obj in cast.puppets_of(scene).items() if puppet in called}
-        source, plan = Source(SourceKind.REEL, str(journals.footage_path(refines))), Plan()
+        source = Source(SourceKind.REEL, str(journals.footage_path(refines)))
+        plan = Plan()
         if not armed:
             raise PuppetryError("None of this take's puppets is in the cast any more")
     else:
-        armed, source, plan = (
-            cast.armed_puppets(scene),
-            source_of(scene),
-            timeline.plan_recording(scene, is_live=False),
-        )
+        armed = cast.armed_puppets(scene)
+        source = source_of(scene)
+        plan = timeline.plan_recording(scene, is_live=False)
     journal = str(journals.journal_path(take_id))
     return start_worker(
         take_id, armed, job="track", source=messages.encode_source(source), journal=journal, plan=asdict(plan)
@@ -43,7 +42,8 @@ def _start_tracking(scene: bpy.types.Scene, take_id: str, refines: str) -> "Work
 
 def track_video(activity: Activity, refines: str = "") -> Steps:
     """The scene's source, or the footage of the take whose id is given."""
-    take_id, fault = new_id(), None
+    take_id = new_id()
+    fault = None
     try:
         worker = _start_tracking(activity.scene, take_id, refines)
         try:

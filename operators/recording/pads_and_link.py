@@ -34,13 +34,17 @@ class PadsAndLink:
     """It keeps no Blender data. Its own weights and its guests' go into a take each."""
 
     def __init__(self, scene: bpy.types.Scene, stack: ExitStack, has_pads: bool) -> None:
-        link, self._stack = scene.video_puppetry_link, stack
-        rigs, puppets = characters.characters_of(scene), cast.puppets_of(scene)
+        link = scene.video_puppetry_link
+        self._stack = stack
+        rigs = characters.characters_of(scene)
+        puppets = cast.puppets_of(scene)
         self._names = {key: obj.name for key, obj in (rigs | puppets).items()}
         self._shows_characters = bool(rigs) and (has_pads or link.listens)
         self._preview: CharacterPreview | None = None
         self._journals: dict[bool, tuple[str, JournalWriter]] = {}  # by whether it is the guests'
-        self._exchange, self._delay, self._began = None, link.delay, time.perf_counter()
+        self._exchange = None
+        self._delay = link.delay
+        self._began = time.perf_counter()
         if link.listens or link.sends:
             passphrase = bpy.context.window_manager.video_puppetry_passphrase
             options = LinkOptions(
@@ -84,7 +88,8 @@ class PadsAndLink:
         """Returns the status with the guests' paper puppets added."""
         if status.phase == messages.Phase.STARTING:
             return status
-        size, guests = status.size if status.size[0] else _USUAL_SIZE, TrackedFrame(0, {})
+        size = status.size if status.size[0] else _USUAL_SIZE
+        guests = TrackedFrame(0, {})
         if self._exchange:
             self._exchange.send(TrackedFrame(0, status.poses, dict(own)), size)
             guests = self._exchange.receive(size)
@@ -107,7 +112,8 @@ class PadsAndLink:
         if is_guests not in self._journals:
             if not (sample.poses or sample.weights):
                 return
-            take_id, plan = new_id(), replace(self._plan, latency=self._delay * is_guests, speaker="")
+            take_id = new_id()
+            plan = replace(self._plan, latency=self._delay * is_guests, speaker="")
             names = {key: name for key, name in self._names.items() if is_guests or key not in plan.channels}
             writer = self._stack.enter_context(
                 JournalWriter(journals.journal_path(take_id), size, names, plan)

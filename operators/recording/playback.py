@@ -22,11 +22,14 @@ class RecordingPlayback:
     def __init__(self, scene: bpy.types.Scene, plan: Plan) -> None:
         live_override.restore_all()
         baking.bake(scene)
-        self.plan, self._preview = plan, live_preview.PuppetPreview(scene, plan)
-        span, self._rate = self._preview.span, rate_of(scene)
+        self.plan = plan
+        self._preview = live_preview.PuppetPreview(scene, plan)
+        span = self._preview.span
+        self._rate = rate_of(scene)
         self._start, self._speed = (value * span.pace / self._rate for value in (plan.start, plan.speed))
         self.monitor = soundtrack.Monitor(scene, span.first + span.frames - 1)
-        self._phase, self._began = messages.Phase.STARTING, time.perf_counter()
+        self._phase = messages.Phase.STARTING
+        self._began = time.perf_counter()
 
     def is_over(self, status: "Status") -> bool:
         plan = self.plan
@@ -39,10 +42,12 @@ class RecordingPlayback:
     def show(self, scene: bpy.types.Scene, status: "Status") -> None:
         if status.phase == messages.Phase.STARTING:
             return
-        first, is_playing = self._preview.span.first, status.phase != messages.Phase.REHEARSING
+        first = self._preview.span.first
+        is_playing = status.phase != messages.Phase.REHEARSING
         at = self._start + is_playing * status.time * self._speed
         if status.phase != self._phase:
-            self._phase, self._began = status.phase, time.perf_counter()
+            self._phase = status.phase
+            self._began = time.perf_counter()
             self._preview.cue(at, is_silent=not is_playing)
             if is_playing:
                 self.monitor.play_from(

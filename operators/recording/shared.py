@@ -40,7 +40,8 @@ def keep_takes(
     activity: Activity, take_ids: Sequence[str], fault: PuppetryError | None, supersedes: str = ""
 ) -> None:
     """Key what was recorded, even if it ended badly."""
-    kept, empty = [], None
+    kept = []
+    empty = None
     for take_id in (one for one in take_ids if journals.journal_path(one).exists()):
         try:
             kept.append(journals.keep_take(activity.scene, take_id, supersedes))

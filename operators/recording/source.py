@@ -83,8 +83,10 @@ def mark_corners(activity: Activity) -> Steps:
                 corners.append(activity.clicks.popleft())
     check_corners(np.array(corners))
     settings = activity.scene.video_puppetry
-    settings.corners, settings.use_corners = np.ravel(corners), True
-    activity.changed_file, activity.outcome = True, "The table is marked. Preview shows it straightened"
+    settings.corners = np.ravel(corners)
+    settings.use_corners = True
+    activity.changed_file = True
+    activity.outcome = "The table is marked. Preview shows it straightened"
 
 
 class NeedsSource:

@@ -23,8 +23,10 @@ def add_key_pose(scene: bpy.types.Scene, directions: Array, pose: str) -> Any:
     settings = scene.video_puppetry_search
     if len(settings.poses) >= query.MOST_POSES:
         raise PuppetryError(f"A search has at most {query.MOST_POSES} key poses")
-    key, settings.active_pose = settings.poses.add(), len(settings.poses) - 1
-    key.directions, key.pose = directions.tolist(), pose
+    key = settings.poses.add()
+    settings.active_pose = len(settings.poses) - 1
+    key.directions = directions.tolist()
+    key.pose = pose
     return key
 
 
@@ -46,7 +48,8 @@ class VIDEO_PUPPETRY_OT_add_doll(PuppetryOperator):
     def act(self, context: bpy.types.Context) -> None:
         from ...video_puppetry.blender.search.doll import add_doll, is_doll, remove_doll
 
-        settings, active = context.scene.video_puppetry_search, context.object
+        settings = context.scene.video_puppetry_search
+        active = context.object
         if not settings.character and active and active.type == "ARMATURE" and not is_doll(active):
             settings.character = active
         armatures.leave_pose_mode(context)
@@ -164,7 +167,9 @@ class VIDEO_PUPPETRY_OT_edit_key_pose(PuppetryOperator):
 
     def act(self, context: bpy.types.Context) -> None:
         settings = context.scene.video_puppetry_search
-        poses, at, doll = settings.poses, settings.active_pose, doll_of(context.scene)
+        poses = settings.poses
+        at = settings.active_pose
+        doll = doll_of(context.scene)
         if self.action == "REMOVE":
             poses.remove(at)
             settings.active_pose = max(min(at, len(poses) - 1), 0)
@@ -176,10 +181,8 @@ class VIDEO_PUPPETRY_OT_edit_key_pose(PuppetryOperator):
         else:
             context.view_layer.update()
             poses[at].photo = None
-            poses[at].directions, poses[at].pose = (
-                doll_pose.directions_now(doll).tolist(),
-                doll_pose.stored_pose(doll),
-            )
+            poses[at].directions = doll_pose.directions_now(doll).tolist()
+            poses[at].pose = doll_pose.stored_pose(doll)
 
 
 CLASSES = (

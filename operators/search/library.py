@@ -60,15 +60,14 @@ def open_libraries(activity: Activity) -> Steps:
     """Bring every library's index up to date, into `found`."""
     from ...video_puppetry.search.index import Index, index_path, read_index
 
-    opened, indexes = {index.folder: index for index in search_results.indexes}, list[Index]()
+    opened = {index.folder: index for index in search_results.indexes}
+    indexes = list[Index]()
     folders = _folders(activity.scene)
     missing = [f"There is no folder {folder}" for folder in folders if not folder.is_dir()]
     for folder in filter(Path.is_dir, folders):
-        listing, path, index = (
-            indexing.list_library(folder),
-            index_path(user_folder("indexes"), folder),
-            opened.get(folder),
-        )
+        listing = indexing.list_library(folder)
+        path = index_path(user_folder("indexes"), folder)
+        index = opened.get(folder)
         if index is None or not listing.is_in(index):
             index = read_index(path, folder)
         if not listing.is_in(index):
@@ -104,7 +103,8 @@ def _fetched(activity: Activity, archive: str) -> Steps:
     descriptions = download.DESCRIPTIONS if bpy.app.online_access else ""
     events = yield from _run(activity, job | {"descriptions": descriptions}, "the CMU library")
     if not activity.was_stopped:
-        activity.scene.video_puppetry_search.use_cmu, activity.changed_file = True, True
+        activity.scene.video_puppetry_search.use_cmu = True
+        activity.changed_file = True
         is_undescribed = any(event["event"] == "undescribed" for event in events)
         yield from _indexed(activity, ". Their descriptions could not be fetched" * is_undescribed)
 
@@ -121,11 +121,13 @@ class VIDEO_PUPPETRY_OT_add_library(ChoosesFile, ActivityOperator):
 
 
 def _added(activity: Activity, directory: str) -> Steps:
-    folder, folders = Path(bpy.path.abspath(directory)), activity.scene.video_puppetry_search.folders
+    folder = Path(bpy.path.abspath(directory))
+    folders = activity.scene.video_puppetry_search.folders
     if not (directory and indexing.list_library(folder).clips):
         raise PuppetryError(f"{folder} holds no BVH or AMC files")
     if directory not in folders:
-        folders.add().name, activity.changed_file = directory, True
+        folders.add().name = directory
+        activity.changed_file = True
     yield from _indexed(activity)
 
 

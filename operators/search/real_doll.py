@@ -22,11 +22,13 @@ def pose_with_doll(activity: Activity) -> Steps:
         Request.SWAP: "Swap Left and Right",
         Request.BACK: "Start This Pose Again",
     }
-    shown, keys = None, "Space: add pose    X: swap sides    Esc: done"
+    shown = None
+    keys = "Space: add pose    X: swap sides    Esc: done"
     with stereo_worker(activity.scene, "pose") as worker:
         while not activity.asked(Request.STOP):
             worker.poll()
-            picture, details = worker.picture, worker.status.details
+            picture = worker.picture
+            details = worker.status.details
             if (joints := details.get("joints", {})) != shown:
                 shown = joints
                 _follow(activity.scene, joints)
@@ -52,7 +54,8 @@ def pose_with_doll(activity: Activity) -> Steps:
 
 
 def _missing(details: dict[str, Any]) -> list[str]:
-    joints, names = details.get("joints", {}), []
+    joints = details.get("joints", {})
+    names = []
     for paint, (name, count) in enumerate(zip(PAINTS, details.get("seen", [0] * len(PAINTS)), strict=True)):
         if count == 0:
             names.append(name + "s" * (paint != HEAD))
@@ -82,10 +85,12 @@ def _add_with_photo(scene: bpy.types.Scene, directions: Array, both: Array) -> N
     from ...video_puppetry.blender.search.doll import is_doll
     from ...vision.images import encode_photo
 
-    doll, photo = doll_of(scene), both[:, : both.shape[1] // 2]
+    doll = doll_of(scene)
+    photo = both[:, : both.shape[1] // 2]
     key = add_key_pose(scene, directions, doll_pose.stored_pose(doll) if doll and is_doll(doll) else "")
     preview = images.store_image(key, "photo", "Doll Pose", encode_photo(photo)).preview_ensure()
-    left, step = max(photo.shape[1] - len(photo), 0) // 2, max(len(photo) // 96, 1)
+    left = max(photo.shape[1] - len(photo), 0) // 2
+    step = max(len(photo) // 96, 1)
     square = photo[::-step, left : left + len(photo) : step, ::-1] / 255
     preview.image_size = square.shape[1::-1]
     preview.image_pixels_float.foreach_set(

@@ -25,7 +25,8 @@ def stereo_worker(scene: bpy.types.Scene, task: str, **job: Any) -> "Worker":
     """A camera's name may be a video file's path, which then plays in its place."""
     from ...video_puppetry.live.worker_client import Worker
 
-    real, sources = scene.video_puppetry_search.real, []
+    real = scene.video_puppetry_search.real
+    sources = []
     for name in (real.left, real.right):
         is_file = Path(bpy.path.abspath(name)).is_file()
         kind, name = (SourceKind.VIDEO, bpy.path.abspath(name)) if is_file else (SourceKind.CAMERA, name)
@@ -67,11 +68,14 @@ def _result(activity: Activity, worker: "Worker", title: str) -> Generator[None,
 
 
 def _keep_rig(activity: Activity, text: str) -> None:
-    real, figures = activity.scene.video_puppetry_search.real, json.loads(text)
+    real = activity.scene.video_puppetry_search.real
+    figures = json.loads(text)
     if text != real.rig:  # which way is up was measured with the old one
         real.build = ""
-    real.rig, real.summary = text, f"{figures['baseline_mm']:.0f} mm apart, error {figures['rms_px']:.2f} px"
-    activity.changed_file, activity.outcome = True, f"The cameras are {real.summary}"
+    real.rig = text
+    real.summary = f"{figures['baseline_mm']:.0f} mm apart, error {figures['rms_px']:.2f} px"
+    activity.changed_file = True
+    activity.outcome = f"The cameras are {real.summary}"
 
 
 def calibrate(activity: Activity, files: list[Path]) -> Steps:
@@ -93,7 +97,8 @@ def calibrate(activity: Activity, files: list[Path]) -> Steps:
 
 def learn_colors(activity: Activity) -> Steps:
     paints: list[list[float]] = []
-    advice, offers = "", {Request.BACK: "Undo Click", Request.STOP: "Cancel"}
+    advice = ""
+    offers = {Request.BACK: "Undo Click", Request.STOP: "Cancel"}
     with stereo_worker(activity.scene, "watch") as worker:
         while len(paints) < len(PAINTS):
             worker.poll()
@@ -112,21 +117,21 @@ def learn_colors(activity: Activity) -> Steps:
             if activity.clicks and picture is not None:
                 try:
                     check_paints(more := [*paints, paint_at(picture, *activity.clicks.popleft())])
-                    paints, advice = more, ""
+                    paints = more
+                    advice = ""
                 except PuppetryError as error:
                     advice = str(error)
     activity.scene.video_puppetry_search.real.paints = json.dumps(paints)
-    activity.changed_file, activity.outcome = True, "The colors are learnt"
+    activity.changed_file = True
+    activity.outcome = "The colors are learnt"
 
 
 def measure(activity: Activity) -> Steps:
     title = "Stand the doll straight, facing the cameras, with its arms a little out"
     if result := (yield from _result(activity, stereo_worker(activity.scene, "measure"), title)):
         activity.scene.video_puppetry_search.real.build = json.dumps(result["build"])
-        activity.changed_file, activity.outcome = (
-            True,
-            f"The doll is {result['build'][4]:.0f} mm from ankles to head",
-        )
+        activity.changed_file = True
+        activity.outcome = f"The doll is {result['build'][4]:.0f} mm from ankles to head"
 
 
 class WithCameras(ActivityOperator):

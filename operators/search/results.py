@@ -33,7 +33,8 @@ _MOST_HITS = 10 * PAGE
 
 
 def _query(scene: bpy.types.Scene) -> "Query":
-    settings, doll = scene.video_puppetry_search, doll_of(scene)
+    settings = scene.video_puppetry_search
+    doll = doll_of(scene)
     is_used = doll is not None and (settings.follow or not settings.poses)
     # A doll that has not been touched leaves the choice to the words.
     if is_used and settings.words.strip() and doll_pose.is_at_rest(doll):
@@ -70,7 +71,8 @@ def keep_results_live() -> float | None:
 
 def forget_results() -> None:
     search_results.show(None, [])
-    search_results.indexes, search_results.skipped = [], []
+    search_results.indexes = []
+    search_results.skipped = []
     free_icons()
     if bpy.app.timers.is_registered(keep_results_live):
         bpy.app.timers.unregister(keep_results_live)
@@ -143,16 +145,15 @@ def _placed(scene: bpy.types.Scene, number: int) -> Work[str]:
 
     if number > len(search_results.hits):
         raise PuppetryError(f"There are only {len(search_results.hits)} results")
-    hit, settings = search_results.hits[number - 1], scene.video_puppetry_search
+    hit = search_results.hits[number - 1]
+    settings = scene.video_puppetry_search
     clip = files.read_clip(hit.path, [])
     if (actor := files.humanoid_of(clip)) is None:
         raise PuppetryError(f"{hit.path.name} has changed, and has no human skeleton now")
     times = np.arange(hit.second_of(hit.span[0]), hit.second_of(hit.span[-1]) + 1e-6, 1 / rate_of(scene))
     motion = skeletons.at_human_size(replace(clip.sampled(times), frame_time=1 / rate_of(scene)), actor)
-    options, character = (
-        RetargetOptions(settings.in_place, hit.is_mirrored, settings.lock_feet),
-        _character(scene),
-    )
+    options = RetargetOptions(settings.in_place, hit.is_mirrored, settings.lock_feet)
+    character = _character(scene)
     with under_performance(scene, character):
         yield from apply_clip(scene, character, motion, actor, options, _name_of(hit), None)
     return f'"{character.name}" plays "{_name_of(hit)}" from frame {scene.frame_current}'
@@ -163,7 +164,8 @@ def _name_of(hit: "Hit") -> str:
 
 
 def _character(scene: bpy.types.Scene) -> bpy.types.Object:
-    settings, context = scene.video_puppetry_search, bpy.context
+    settings = scene.video_puppetry_search
+    context = bpy.context
     if not (settings.character and settings.character.name in scene.objects):
         armatures.leave_pose_mode(context)
         settings.character = mannequin.add_mannequin(context, "Mannequin")

@@ -12,7 +12,8 @@ class VIDEO_PUPPETRY_PT_link(SidebarPanel):
     bl_options = {"DEFAULT_CLOSED"}
 
     def draw(self, context: bpy.types.Context) -> None:
-        layout, link = self.layout, context.scene.video_puppetry_link
+        layout = self.layout
+        link = context.scene.video_puppetry_link
         paragraph(layout, context, "Perform with other Blenders that have a copy of this file.")
         column = form(layout)
         for name in (

@@ -23,7 +23,8 @@ class VIDEO_PUPPETRY_PT_scenes(SidebarPanel):
     bl_options = {"DEFAULT_CLOSED"}
 
     def draw(self, context: bpy.types.Context) -> None:
-        layout, settings = self.layout, context.scene.video_puppetry
+        layout = self.layout
+        settings = context.scene.video_puppetry
         if not settings.scenes:
             paragraph(layout, context, "A film is a list of scenes. Your first take starts one.")
             layout.operator("video_puppetry.add_scene", icon="ADD")

@@ -18,7 +18,8 @@ class VIDEO_PUPPETRY_PT_sound(SidebarPanel):
     bl_options = {"DEFAULT_CLOSED"}
 
     def draw(self, context: bpy.types.Context) -> None:
-        layout, settings = self.layout, context.scene.video_puppetry
+        layout = self.layout
+        settings = context.scene.video_puppetry
         row = layout.row(align=True)
         row.operator("video_puppetry.record_voice", text="Record", icon="REC")
         row.operator("video_puppetry.add_sound", text="File", icon="FILE_SOUND")

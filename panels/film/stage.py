@@ -29,7 +29,9 @@ class VIDEO_PUPPETRY_PT_keys(SidebarPanel):
     bl_options = {"DEFAULT_CLOSED"}
 
     def draw(self, context: bpy.types.Context) -> None:
-        layout, settings, obj = self.layout, context.scene.video_puppetry, context.object
+        layout = self.layout
+        settings = context.scene.video_puppetry
+        obj = context.object
         row = layout.row(align=True)
         row.operator("video_puppetry.key_fix", icon="KEY_HLT")
         is_editing = bool(obj and obj.animation_data and obj.animation_data.use_tweak_mode)

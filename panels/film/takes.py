@@ -8,7 +8,8 @@ from ..base import ItemList, big_row, form, item_list
 
 
 def draw_recording(layout: bpy.types.UILayout, context: bpy.types.Context, operator: str) -> None:
-    settings, row = context.scene.video_puppetry, big_row(layout)
+    settings = context.scene.video_puppetry
+    row = big_row(layout)
     row.operator(operator, text="Rehearse", icon="PLAY")
     row.operator(operator, text="Record", icon="REC").record = True
     form(layout).prop(settings, "record_from")
@@ -60,8 +61,10 @@ class TakePanel:
         return bool(settings.active_take < len(settings.takes))
 
     def draw(self, context: bpy.types.Context) -> None:
-        layout, settings = self.layout, context.scene.video_puppetry
-        take, column = settings.takes[settings.active_take], form(layout)
+        layout = self.layout
+        settings = context.scene.video_puppetry
+        take = settings.takes[settings.active_take]
+        column = form(layout)
         column.prop_search(take, "scene", settings, "scenes", icon="SEQUENCE")
         for name in ("start", "trim_start", "trim_end", "blend", "latency"):
             column.prop(take, name)

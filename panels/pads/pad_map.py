@@ -18,16 +18,21 @@ from ..drawing import (
     shortened,
 )
 
-_PAD, _CHOSEN, _LIFTED = (0.13, 0.13, 0.15, 1), (0.17, 0.18, 0.22, 1), (0.16, 0.27, 0.42, 1)
+_PAD = (0.13, 0.13, 0.15, 1)
+_CHOSEN = (0.17, 0.18, 0.22, 1)
+_LIFTED = (0.16, 0.27, 0.42, 1)
 
 
 def draw_pad_map(view: PadView) -> None:
-    region, unit, pad_map = bpy.context.region, bpy.context.preferences.system.ui_scale, view.pad_map
+    region = bpy.context.region
+    unit = bpy.context.preferences.system.ui_scale
+    pad_map = view.pad_map
     box = map_view.map_box(bpy.context.area, pad_map)
     box = box._replace(x=box.x - region.x, y=box.y - region.y)
     draw_rectangle(box, SHADE)
     for pad, poses in pad_map.pads.items():
-        own, column = map_view.pad_box(box, pad_map, pad), pad_map.columns[pad.column]
+        own = map_view.pad_box(box, pad_map, pad)
+        column = pad_map.columns[pad.column]
         color = _LIFTED if pad == view.pad else _CHOSEN if pad.column == view.column else _PAD
         draw_rectangle(
             viewport.Box(own.x + 2 * unit, own.y + 2 * unit, own.width - 4 * unit, own.height - 4 * unit),
@@ -36,10 +41,8 @@ def draw_pad_map(view: PadView) -> None:
         title = shortened(f"{pad.column + 1}  {column.name}: {poses.name}", 11 * unit, own.width - 16 * unit)
         draw_text(title, own.x + 8 * unit, own.y + own.height - 16 * unit, WHITE)
         for spot in poses.spots:
-            (x, y), weight = (
-                map_view.pixel_of(box, pad_map, pad, spot.place),
-                view.weights.get(column.id, {}).get(spot.name, 0),
-            )
+            x, y = map_view.pixel_of(box, pad_map, pad, spot.place)
+            weight = view.weights.get(column.id, {}).get(spot.name, 0)
             draw_disc(x, y, (3 + 5 * weight) * unit, ORANGE if weight > 0.01 else GREY)
             label = shortened(spot.label, 10 * unit, own.width / 3)
             draw_centred(

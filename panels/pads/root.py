@@ -44,7 +44,8 @@ def _pose_buttons(layout: bpy.types.UILayout, is_face: bool) -> None:
     layout.operator("video_puppetry.add_pose_asset", text="", icon="ASSET_MANAGER").face = is_face
     for action, icon in (("REMOVE", "REMOVE"), ("SHOW", "HIDE_OFF"), ("REPLACE", "FILE_REFRESH")):
         button = layout.operator("video_puppetry.edit_pose", text="", icon=icon)
-        button.action, button.face = action, is_face
+        button.action = action
+        button.face = is_face
 
 
 class VIDEO_PUPPETRY_PT_pads(WorkflowPanel):
@@ -52,7 +53,8 @@ class VIDEO_PUPPETRY_PT_pads(WorkflowPanel):
     bl_description = "Perform rigged characters by blending their poses"
 
     def draw(self, context: bpy.types.Context) -> None:
-        layout, settings = self.layout, context.scene.video_puppetry_pads
+        layout = self.layout
+        settings = context.scene.video_puppetry_pads
         if not settings.columns:
             paragraph(
                 layout,
@@ -85,7 +87,8 @@ class VIDEO_PUPPETRY_PT_bins(_CharacterPanel):
     bl_label = "Bins and Poses"
 
     def draw(self, context: bpy.types.Context) -> None:
-        layout, own = self.layout, context.scene.video_puppetry_pads.rig.video_puppetry_character
+        layout = self.layout
+        own = context.scene.video_puppetry_pads.rig.video_puppetry_character
         _edit(list_of(layout, own, "bin", 2), ADD_BIN="ADD", REMOVE_BIN="REMOVE")
         if own.bin is None:
             paragraph(layout, context, "Press + for a bin: a set of poses that blend with one another.")
@@ -115,7 +118,8 @@ class VIDEO_PUPPETRY_PT_faces(_CharacterPanel):
     bl_options = {"DEFAULT_CLOSED"}
 
     def draw(self, context: bpy.types.Context) -> None:
-        layout, rig = self.layout, context.scene.video_puppetry_pads.rig
+        layout = self.layout
+        rig = context.scene.video_puppetry_pads.rig
         own = rig.video_puppetry_character
         if not own.faces:
             paragraph(layout, context, "Add its shape keys, or pose its face's bones and press +.")
@@ -133,7 +137,8 @@ class VIDEO_PUPPETRY_PT_controllers(_CharacterPanel):
     bl_options = {"DEFAULT_CLOSED"}
 
     def draw(self, context: bpy.types.Context) -> None:
-        column, settings = form(self.layout), context.scene.video_puppetry_pads
+        column = form(self.layout)
+        settings = context.scene.video_puppetry_pads
         own = {"EMPTY": ("hand", "other_hand"), "BALL": ("color", "other_color"), "PAPER": ("hand",)}
         for name in (
             "controller",

@@ -48,7 +48,8 @@ class VIDEO_PUPPETRY_PT_cast(SidebarPanel):
     bl_parent_id = "VIDEO_PUPPETRY_PT_paper"
 
     def draw(self, context: bpy.types.Context) -> None:
-        layout, settings = self.layout, context.scene.video_puppetry
+        layout = self.layout
+        settings = context.scene.video_puppetry
         row = layout.row(align=True)
         row.operator("video_puppetry.add_from_camera", text="Photo", icon="OUTLINER_OB_CAMERA")
         row.operator("video_puppetry.add_from_files", text="Files", icon="FILE_IMAGE")
@@ -79,7 +80,8 @@ class VIDEO_PUPPETRY_PT_cutout(SidebarPanel):
         return cast.active_puppet(context.scene) is not None
 
     def draw(self, context: bpy.types.Context) -> None:
-        layout, obj = self.layout, cast.chosen_puppet(context.scene)
+        layout = self.layout
+        obj = cast.chosen_puppet(context.scene)
         puppet = obj.video_puppetry
         layout.box().template_icon(_picture_of(obj), scale=6)
         if ui_state.activity is not None:

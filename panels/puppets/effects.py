@@ -42,7 +42,8 @@ class VIDEO_PUPPETRY_PT_effects(SidebarPanel):
     bl_options = {"DEFAULT_CLOSED"}
 
     def draw(self, context: bpy.types.Context) -> None:
-        layout, settings = self.layout, context.scene.video_puppetry
+        layout = self.layout
+        settings = context.scene.video_puppetry
         row = layout.row(align=True)
         row.menu("VIDEO_PUPPETRY_MT_effects")
         row.operator("video_puppetry.add_cards", text="Cards", icon="FILE_IMAGE")
@@ -64,7 +65,8 @@ class VIDEO_PUPPETRY_PT_effects(SidebarPanel):
 
 def _draw_control(layout: bpy.types.UILayout, values: Any, name: str, effect_field: EffectField) -> None:
     if effect_field.kind == FieldKind.PUPPETS:
-        column, listed = layout.column(align=True), [entry for entry in getattr(values, name) if entry.puppet]
+        column = layout.column(align=True)
+        listed = [entry for entry in getattr(values, name) if entry.puppet]
         for index, entry in enumerate(listed):
             column.prop(entry, "puppet", text=" " if index else effect_field.label)
         column.prop(

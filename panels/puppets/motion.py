@@ -35,7 +35,8 @@ class VIDEO_PUPPETRY_PT_joints(_PuppetPanel):
     bl_label = "Joints"
 
     def draw(self, context: bpy.types.Context) -> None:
-        layout, obj = self.layout, cast.chosen_puppet(context.scene)
+        layout = self.layout
+        obj = cast.chosen_puppet(context.scene)
         column = layout.column(align=True)
         column.operator("video_puppetry.edit_joints", icon="PINNED")
         column.operator("video_puppetry.find_joints", icon="VIEWZOOM")
@@ -49,7 +50,8 @@ class VIDEO_PUPPETRY_PT_motion(_PuppetPanel):
     bl_label = "Motion"
 
     def draw(self, context: bpy.types.Context) -> None:
-        layout, obj = self.layout, cast.chosen_puppet(context.scene)
+        layout = self.layout
+        obj = cast.chosen_puppet(context.scene)
         puppet = obj.video_puppetry
         layout.row().prop(puppet, "role", expand=True)
         layout.label(text="The next take records")

@@ -25,7 +25,8 @@ class VIDEO_PUPPETRY_PT_recording(SidebarPanel):
     bl_options = {"DEFAULT_CLOSED"}
 
     def draw(self, context: bpy.types.Context) -> None:
-        column, settings = form(self.layout), context.scene.video_puppetry
+        column = form(self.layout)
+        settings = context.scene.video_puppetry
         for name in ("countdown", "record_speed", "latency", "keep_footage", "use_microphone"):
             column.prop(settings, name)
         if settings.use_microphone:

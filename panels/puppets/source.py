@@ -19,7 +19,8 @@ class VIDEO_PUPPETRY_PT_source(SidebarPanel):
     bl_parent_id = "VIDEO_PUPPETRY_PT_paper"
 
     def draw(self, context: bpy.types.Context) -> None:
-        layout, settings = self.layout, context.scene.video_puppetry
+        layout = self.layout
+        settings = context.scene.video_puppetry
         layout.row().prop(settings, "source", expand=True)
         row = layout.row(align=True)
         if settings.source == "CAMERA":
@@ -43,8 +44,10 @@ class VIDEO_PUPPETRY_PT_table(SidebarPanel):
     bl_options = {"DEFAULT_CLOSED"}
 
     def draw(self, context: bpy.types.Context) -> None:
-        layout, settings = self.layout, context.scene.video_puppetry
-        layout.use_property_split, layout.use_property_decorate = True, False
+        layout = self.layout
+        settings = context.scene.video_puppetry
+        layout.use_property_split = True
+        layout.use_property_decorate = False
         if settings.source == "CAMERA":
             layout.prop(settings, "resolution")
         layout.prop(settings, "rotate")

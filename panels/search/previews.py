@@ -10,13 +10,13 @@ from ..drawing import SHADE, WHITE, draw_picture, draw_rectangle, draw_text, sho
 def draw_previews() -> None:
     if not (search_results.hits and bpy.context.scene.video_puppetry_search.previews):
         return
-    free, region, unit = (
-        viewport.free_box(bpy.context.area),
-        bpy.context.region,
-        bpy.context.preferences.system.ui_scale,
-    )
+    free = viewport.free_box(bpy.context.area)
+    region = bpy.context.region
+    unit = bpy.context.preferences.system.ui_scale
     side = min(PREVIEW_SIZE * unit, (free.width - 24 * unit) / PAGE, 0.3 * free.height)
-    left, bottom, caption = free.x - region.x + 12 * unit, free.y - region.y + 12 * unit, 22 * unit
+    left = free.x - region.x + 12 * unit
+    bottom = free.y - region.y + 12 * unit
+    caption = 22 * unit
     draw_rectangle(viewport.Box(left, bottom, side * len(search_results.shown), caption), SHADE)
     draw_picture(viewport.Box(left, bottom + caption, side * len(search_results.shown), side), previews())
     for column, (number, hit) in enumerate(search_results.shown):

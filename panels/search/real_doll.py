@@ -11,7 +11,8 @@ class VIDEO_PUPPETRY_PT_real_doll(SidebarPanel):
     bl_options = {"DEFAULT_CLOSED"}
 
     def draw(self, context: bpy.types.Context) -> None:
-        layout, real = self.layout, context.scene.video_puppetry_search.real
+        layout = self.layout
+        real = context.scene.video_puppetry_search.real
         if not real.build:
             paragraph(
                 layout,

@@ -20,7 +20,8 @@ class VIDEO_PUPPETRY_PT_search(WorkflowPanel):
     bl_description = "Pose a doll to find clips"
 
     def draw(self, context: bpy.types.Context) -> None:
-        layout, settings = self.layout, context.scene.video_puppetry_search
+        layout = self.layout
+        settings = context.scene.video_puppetry_search
         has_doll = settings.doll and settings.doll.name in context.scene.objects
         if not has_doll:
             paragraph(
@@ -69,7 +70,8 @@ class VIDEO_PUPPETRY_PT_results(_SearchPanel):
         return search_results.query is not None
 
     def draw(self, context: bpy.types.Context) -> None:
-        layout, settings = self.layout, context.scene.video_puppetry_search
+        layout = self.layout
+        settings = context.scene.video_puppetry_search
         if not (search_results.hits and search_results.query):
             paragraph(
                 layout, context, "No clip fits. Try fewer words or key poses, or a larger library.", "INFO"
@@ -117,7 +119,8 @@ class VIDEO_PUPPETRY_PT_matching(_SearchPanel):
     bl_options = {"DEFAULT_CLOSED"}
 
     def draw(self, context: bpy.types.Context) -> None:
-        column, settings = form(self.layout), context.scene.video_puppetry_search
+        column = form(self.layout)
+        settings = context.scene.video_puppetry_search
         for name in ("parts", *WEIGHTS * (settings.parts == "CUSTOM"), "longest_gap", "mirror"):
             column.prop(settings, name)
 
@@ -126,7 +129,8 @@ class VIDEO_PUPPETRY_PT_library(_SearchPanel):
     bl_label = "Library"
 
     def draw(self, context: bpy.types.Context) -> None:
-        layout, settings = self.layout, context.scene.video_puppetry_search
+        layout = self.layout
+        settings = context.scene.video_puppetry_search
         column = layout.column(align=True)
         column.prop(settings, "use_starter")
         if search_results.has_cmu:

@@ -6,7 +6,8 @@ from puppetry.common.arrays import Array
 from puppetry.vision.sample import artwork
 from puppetry.vision.sample.crayon import Sketch, curve, oval
 
-BIRD_CANVAS, SNAIL_CANVAS = (420, 500), (440, 340)
+BIRD_CANVAS = (420, 500)
+SNAIL_CANVAS = (440, 340)
 # Each piece's pin on the canvas, and whether it lies in front of the body.
 BIRD_PINS = {
     "Far Leg": (200 + 330j, False),
@@ -85,13 +86,15 @@ def snail(is_talking: bool) -> Array:
         sketch.fill(oval(372, 196, 20, 24), "b3283f", pen=4)
     else:
         sketch.line(curve([(350, 188), (372, 202), (394, 184)]), 5)
-    mouth, picture = sketch.picture(), artwork.snail()
+    mouth = sketch.picture()
+    picture = artwork.snail()
     return np.where(mouth[..., 3:] > 250, mouth, picture)
 
 
 def shell() -> Array:
     """The snail, hiding."""
-    sketch, picture = Sketch(SNAIL_CANVAS, 27), artwork.snail()
+    sketch = Sketch(SNAIL_CANVAS, 27)
+    picture = artwork.snail()
     sketch.fill(oval(176, 176, 116, 108, -10), "ffffff")
     picture[..., 3] = np.minimum(picture[..., 3], sketch.picture()[..., 3])
     picture = np.roll(picture, 38, axis=0)

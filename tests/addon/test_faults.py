@@ -41,7 +41,9 @@ def props(shoot, tmp_path_factory):
 
 
 def paper(film, props):
-    film.source, film.video, film.microphone = "VIDEO", props["video"], props["voice"]
+    film.source = "VIDEO"
+    film.video = props["video"]
+    film.microphone = props["voice"]
     film.speaker = add("snail", "bee")[1]
     ops.add_effect(kind="Rain")
     film.effects[0].rain.cloud = film.speaker
@@ -49,20 +51,16 @@ def paper(film, props):
 
 
 def pads(film, _props):
-    rig, pads, link = (
-        add_mannequin(bpy.context, "Kim"),
-        film.id_data.video_puppetry_pads,
-        film.id_data.video_puppetry_link,
-    )
+    rig = add_mannequin(bpy.context, "Kim")
+    pads = film.id_data.video_puppetry_pads
+    link = film.id_data.video_puppetry_link
     ops.add_character()
     rig.pose.bones["UpperArm.L"].rotation_quaternion = 0.8, 0.6, 0, 0
     ops.add_pose()
-    pads.controller, pads.osc_port, link.listens, link.port = (
-        "OSC",
-        network.free_port(),
-        True,
-        network.free_port(),
-    )
+    pads.controller = "OSC"
+    pads.osc_port = network.free_port()
+    link.listens = True
+    link.port = network.free_port()
     return rig.name
 
 
@@ -82,7 +80,8 @@ def doll(film, props):
     ops.add_doll()
     bpy.ops.object.mode_set(mode="OBJECT")
     real = film.id_data.video_puppetry_search.real
-    (real.left, real.right), real.rig = props["doll"], calibrated().text()
+    real.left, real.right = props["doll"]
+    real.rig = calibrated().text()
     real.paints, real.build = learnt()
     return "Doll"
 
@@ -148,12 +147,15 @@ def disable(_name):
 @pytest.mark.parametrize("mode", MODES)
 def test_nothing_is_left_running_and_no_take_is_lost(scene, props, mode, fault, tmp_path, monkeypatch):
     monkeypatch.setattr(tempfile, "tempdir", str(tmp_path))
-    (set_up, steps, is_under_way), scene.video_puppetry.countdown = MODES[mode], 0
+    set_up, steps, is_under_way = MODES[mode]
+    scene.video_puppetry.countdown = 0
     bpy.ops.ed.undo_push()
     name = set_up(scene.video_puppetry, props)
     bpy.ops.ed.undo_push()
     ports = scene.video_puppetry_pads.osc_port, scene.video_puppetry_link.port
-    activity, phone, deadline = Activity(), SimpleUDPClient("127.0.0.1", ports[0]), time.monotonic() + 60
+    activity = Activity()
+    phone = SimpleUDPClient("127.0.0.1", ports[0])
+    deadline = time.monotonic() + 60
     ticks = activity.run_here(steps(activity))
     for _ in ticks:
         if set_up in (pads, moving_pads):
@@ -199,7 +201,8 @@ def assert_kept(mode, fault):
 def retargeting(scene, monkeypatch):
     monkeypatch.setattr("puppetry.operators.activity._SLICE", 0)
     bpy.ops.ed.undo_push()
-    target, moving = add_mannequin(bpy.context, "Kim"), add_armature(bpy.context, "kick", kick(), False)
+    target = add_mannequin(bpy.context, "Kim")
+    moving = add_armature(bpy.context, "kick", kick(), False)
     moving.video_puppetry_mocap.target = target
     bpy.ops.ed.undo_push()
     bpy.ops.ed.undo_push()

@@ -47,7 +47,8 @@ def contents(folder):
 def test_the_last_film_stays_until_a_new_one_is_whole(scene, tmp_path):
     add("bee")
     record({"bee": lambda time: 9 * time + 0j}, 0.1)
-    scene.render.resolution_x, scene.render.resolution_y = 320, 180
+    scene.render.resolution_x = 320
+    scene.render.resolution_y = 180
     ops.set_up_stage()
     ops.render_film(filepath=str(tmp_path / "film"))
     before = contents(tmp_path)

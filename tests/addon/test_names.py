@@ -58,15 +58,21 @@ def test_odd_bones_are_textured_as_plain_ones_are(scene, tmp_path):
 @pytest.mark.parametrize("name", [ODD, 'bones["Head"].location', "é" * 30])
 def test_an_odd_bone_property_shape_key_and_pose_are_performed(scene, name):
     rig = add_mannequin(bpy.context, name)
-    bone, body = rig.pose.bones["Hand.L"], rig.children[0]
+    bone = rig.pose.bones["Hand.L"]
+    body = rig.children[0]
     body.shape_key_add()
     shape = body.shape_key_add(name=name)
-    bone.name, bone[name], shape.value = name, 0.0, 0
+    bone.name = name
+    bone[name] = 0.0
+    shape.value = 0
     ops.add_character()
-    bone.location.x, bone[name] = 0.5, 0.75
+    bone.location.x = 0.5
+    bone[name] = 0.75
     ops.add_pose(name=name)
     ops.add_shape_faces()
-    bone.location.x, bone[name], own = 0, 0.0, rig.video_puppetry_character
+    bone.location.x = 0
+    bone[name] = 0.0
+    own = rig.video_puppetry_character
     weights = {"body": 1, "face": 1, own.bin.poses[0].weight: 1, own.faces[0].weight: 0.5}
     take = Take.of((0, 0), [TrackedFrame(time, {}, {own.id: weights}) for time in (0, 0.5, 1)])
     takes.add_take(scene, new_id(), take, {own.id: name}, Plan())
@@ -81,16 +87,16 @@ def test_an_odd_puppet_is_tracked_from_an_odd_folder_and_unpacks_inside_its_own(
     shutil.copy(shoot.video, folder / "prise n°1 %d.avi")
     ops.add_from_files(directory=str(folder))
     film = scene.video_puppetry
-    film.cast.objects[0].name, film.source, film.video = (
-        f"../../{ODD}",
-        "VIDEO",
-        str(folder / "prise n°1 %d.avi"),
-    )
+    film.cast.objects[0].name = f"../../{ODD}"
+    film.source = "VIDEO"
+    film.video = str(folder / "prise n°1 %d.avi")
     film.cast.objects[0].video_puppetry.threshold = 0.4
     ops.track_video()
     assert place(f"../../{ODD}", 2) == approx(shoot.on_stage("snail", 2)[0], abs=0.3)
     assert {image.filepath.count("/") for image in bpy.data.images} == {3}
-    scene.render.resolution_x, scene.render.resolution_y, scene.frame_end = 32, 18, 2
+    scene.render.resolution_x = 32
+    scene.render.resolution_y = 18
+    scene.frame_end = 2
     ops.set_up_stage()
     scene.frame_end = 2
     ops.render_film(filepath=str(folder / "fin {1} é"))

@@ -141,7 +141,8 @@ def steps(kim, tmp_path):
     ],
 )
 def test_no_step_loses_doubles_or_hides_another(kim, steps, story):
-    walked, swung = travel(kim), arms(kim)
+    walked = travel(kim)
+    swung = arms(kim)
     for step in story.split():
         steps[step]()
         assert travel(kim) == approx(walked, abs=0.01), step
@@ -165,7 +166,9 @@ def test_a_cycle_goes_on_under_a_take_and_under_a_few_textured_frames(kim, steps
         assert travel(kim, frames) == approx(walked, abs=0.01)
     ops.add_texture()
     layer = kim.video_puppetry_texture.layer
-    layer.use_range, layer.first, layer.last = True, 8, 18
+    layer.use_range = True
+    layer.first = 8
+    layer.last = 18
     for step in ("texture", "bake-down"):
         steps[step]()
         assert travel(kim, frames) == approx(walked, abs=0.01)

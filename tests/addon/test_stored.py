@@ -42,7 +42,8 @@ def work(scene, stored):
 def test_a_film_is_baked_again_from_its_takes_and_a_journal_is_recovered_into_it(work, stored):
     film = work.video_puppetry
     assert place("bee", 0.5) == approx(1 + 2j, abs=0.01)
-    bpy.data.objects["bee"].video_puppetry.gain, bpy.data.objects["bee"].video_puppetry.threshold = 1, 0.4
+    bpy.data.objects["bee"].video_puppetry.gain = 1
+    bpy.data.objects["bee"].video_puppetry.threshold = 0.4
     assert place("bee", 0.5) == approx(0.5 + 1j, abs=0.01)
     assert (film.notes, film.effects[0].problem, film.sounds[0].character.name) == ("", "", "bee")
     shutil.copy(stored / "take.journal", journals.journal_path("old"))
@@ -107,12 +108,14 @@ def test_a_newer_file_is_refused(name, old, new, read, tmp_path):
 def test_all_settings_are_saved_with_their_version_and_a_newer_one_is_left_alone(work, stored):
     owners = [bpy.data.objects[name] for name in ("bee", "Source", "Keyed", "Kim")]
     for block, name in [*zip(owners, OBJECT_GROUPS, strict=True), *((work, name) for name in SCENE_GROUPS)]:
-        group, bpy.context.view_layer.objects.active = getattr(block, name), block if block != work else None
+        group = getattr(block, name)
+        bpy.context.view_layer.objects.active = block if block != work else None
         assert group.format == int(stored.name)
         group.format = FORMAT + 1
         with pytest.raises(RuntimeError, match="saved by a newer Video Puppetry"):
             ops.bake()
         group.format = int(stored.name)
-    work.video_puppetry.format, before = FORMAT + 1, place("bee", 0.5)
+    work.video_puppetry.format = FORMAT + 1
+    before = place("bee", 0.5)
     work.video_puppetry.takes[0].start = 0.4
     assert np.isclose(place("bee", 0.5), before)

@@ -42,7 +42,9 @@ def test_a_new_character_joins_and_a_retake_overrides_until_it_is_muted_moved_or
 
 def test_a_take_is_shifted_and_trimmed(scene, settings):
     take = settings.takes[0]
-    take.start, take.trim_start, take.trim_end = 1, 0.5, 1
+    take.start = 1
+    take.trim_start = 0.5
+    take.trim_end = 1
     assert "snail" not in visible(1.25)
     assert place("snail", 2) == approx(-1, abs=1e-3)
     assert scene.frame_end == 97
@@ -68,10 +70,14 @@ def test_a_punch_in_blends_at_both_edges_and_changes_nothing_outside(settings):
 
 def test_gain_offset_and_locks(settings):
     puppet = snail().video_puppetry
-    puppet.gain, puppet.offset, puppet.turn_gain = 2, (0.5, 1), 3
+    puppet.gain = 2
+    puppet.offset = (0.5, 1)
+    puppet.turn_gain = 3
     assert (place("snail", 3), turn("snail", 3)) == approx((2.5 + 1j, 0.9), abs=1e-3)
     at(2)
-    puppet.lock_scale, puppet.lock_ground, puppet.ground = True, True, -2
+    puppet.lock_scale = True
+    puppet.lock_ground = True
+    puppet.ground = -2
     for seconds in (0, 2, 4):
         at(seconds)
         assert (snail().scale.x, outline("snail").imag.min()) == approx((1.1, -2), abs=1e-3)
@@ -122,7 +128,8 @@ def test_a_fix_survives_a_re_bake_and_a_new_take(settings, mode):
     settings.active_puppet = 0
     at(2)
     snail().location.z += 1
-    snail().rotation_euler.y, snail().rotation_quaternion = -0.7, (np.cos(0.35), 0, -np.sin(0.35), 0)
+    snail().rotation_euler.y = -0.7
+    snail().rotation_quaternion = (np.cos(0.35), 0, -np.sin(0.35), 0)
     ops.key_fix(ease=6)
     assert (place("snail", 2), turn("snail", 2), place("snail", 1)) == approx((1j, 0.7, -1), abs=1e-3)
     snail().video_puppetry.offset = 0.5, 0
@@ -156,7 +163,8 @@ def test_scenes_are_reordered_and_retimed_with_their_takes_and_fixes(scene, sett
     ops.key_fix()
     ops.move(item="SCENE", direction="UP")
     assert (place("snail", 1), place("snail", 49 / 24 + 1)) == approx((1 + 1j, -1), abs=1e-3)
-    settings.scenes[0].speed, settings.scenes[1].length = 2, 1
+    settings.scenes[0].speed = 2
+    settings.scenes[1].length = 1
     assert (place("snail", 0.5), scene.frame_end) == approx((1 + 1j, 49), abs=1e-3)
     ops.remove(item="SCENE")
     assert ([take.name for take in settings.takes], len(scene.timeline_markers)) == (["Take 1"], 0)
@@ -165,7 +173,9 @@ def test_scenes_are_reordered_and_retimed_with_their_takes_and_fixes(scene, sett
 
 def test_a_changed_rate_is_noticed_and_put_right_before_rendering(scene, settings, tmp_path):
     ops.set_up_stage()
-    scene.render.fps, scene.render.resolution_percentage, scene.frame_step = 10, 2, 20
+    scene.render.fps = 10
+    scene.render.resolution_percentage = 2
+    scene.frame_step = 20
     assert is_stale(scene)
     ops.render_film(filepath=str(tmp_path / "film.mp4"))
     assert (place("snail", 3), scene.frame_end, is_stale(scene)) == approx((1, 41, False), abs=1e-3)
@@ -241,7 +251,8 @@ def test_close_fixes_run_into_each_other(settings):
 
 def test_hand_keyed_scenery_and_zoom_move_with_their_scene(scene, three_scenes):
     ops.set_up_stage()
-    bee, lens = bpy.data.objects["bee"], scene.camera.data
+    bee = bpy.data.objects["bee"]
+    lens = scene.camera.data
     for frame, value in ((110, 3), (150, 5)):
         bee.location.x = lens.ortho_scale = value
         bee.keyframe_insert("location", index=0, frame=frame)
@@ -264,7 +275,8 @@ def test_a_duplicate_stays_where_it_stands_and_leaves_the_original_s_fixes_alone
 
 def test_a_portrait_film_keeps_its_shape_and_its_backdrop_fills_it(scene, settings):
     ops.set_up_stage()
-    scene.render.resolution_x, scene.render.resolution_y = 1080, 1920
+    scene.render.resolution_x = 1080
+    scene.render.resolution_y = 1920
     assert is_stale(scene)
     ops.bake()
     assert max(vertex.co.z for vertex in bpy.data.objects["Backdrop"].data.vertices) > 4

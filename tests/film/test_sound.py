@@ -40,11 +40,13 @@ def heard(scene, now=1 / 24, speed=1.0):
 def test_a_mouth_is_shut_in_pauses_and_opens_in_words_of_real_speech(scene, test_data):
     add_bird()
     add_effect("Jaw", mouth="Beak")
-    shut, opened = [], []
+    shut = []
+    opened = []
     for path in sorted((test_data / "data/speech").glob("*.wav")):
         speak(path, "Bird")
         words = json.loads(path.with_suffix(".json").read_text())["w"]
-        is_open, middles = beak_is_open(scene.frame_end), (np.arange(scene.frame_end) + 0.5) / 24
+        is_open = beak_is_open(scene.frame_end)
+        middles = (np.arange(scene.frame_end) + 0.5) / 24
         for word in words:
             during = is_open[(middles >= word["b"]) & (middles < word["b"] + word["d"])]
             if word["t"][0] not in "<[":
@@ -107,8 +109,10 @@ def test_a_blender_without_the_aud_module_decodes_the_same_sound(scene, tmp_path
 def test_sound_is_trimmed_reordered_and_retimed_with_its_scene_and_keeps_its_pitch(scene, tmp_path):
     add_bird()
     add_effect("Jaw", mouth="Beak")
-    settings, sound = scene.video_puppetry, speak(beeps(tmp_path / "a.wav", [0.25, 1, 2], 3), "Bird")
-    sound.start, sound.trim_start = 1, 0.75
+    settings = scene.video_puppetry
+    sound = speak(beeps(tmp_path / "a.wav", [0.25, 1, 2], 3), "Bird")
+    sound.start = 1
+    sound.trim_start = 0.75
     assert heard(scene) == approx([2, 3], abs=0.01)
     assert heard(scene, now=2.5 + 1 / 24, speed=0.5) == approx([1], abs=0.01)
     ops.add_scene()
@@ -166,8 +170,10 @@ def test_a_voice_is_recorded_at_the_playhead_and_moves_the_mouth_live(scene, tmp
     settings = scene.video_puppetry
     settings.speaker = add_bird()
     add_effect("Jaw", mouth="Beak")
-    settings.microphone, settings.countdown = beeps(tmp_path / "a.wav", [0.5], 2, length=1), 1
-    settings.record_from, scene.frame_current = "PLAYHEAD", 25
+    settings.microphone = beeps(tmp_path / "a.wav", [0.5], 2, length=1)
+    settings.countdown = 1
+    settings.record_from = "PLAYHEAD"
+    scene.frame_current = 25
     activity = Activity()
     live = [
         bpy.data.objects["Beak"].rotation_euler.y
@@ -180,8 +186,11 @@ def test_a_voice_is_recorded_at_the_playhead_and_moves_the_mouth_live(scene, tmp
 
 def test_a_punch_in_records_puppets_and_voice_together_and_stops_by_itself(scene, shoot, tmp_path):
     settings = add_cast(scene, shoot)
-    settings.use_microphone, settings.microphone = True, beeps(tmp_path / "a.wav", [0.5], 3)
-    settings.record_from, settings.punch_in, settings.punch_out = "PUNCH", 25, 61
+    settings.use_microphone = True
+    settings.microphone = beeps(tmp_path / "a.wav", [0.5], 3)
+    settings.record_from = "PUNCH"
+    settings.punch_in = 25
+    settings.punch_out = 61
     ops.perform(record=True)
     assert settings.takes[0].seconds < 2.5
     assert miss(shoot, "snail", 49, 1) < 2
@@ -192,7 +201,8 @@ def test_a_punch_in_records_puppets_and_voice_together_and_stops_by_itself(scene
 
 
 def test_a_missing_microphone_is_reported(scene):
-    scene.video_puppetry.microphone, activity = "No Such Microphone", Activity()
+    scene.video_puppetry.microphone = "No Such Microphone"
+    activity = Activity()
     with pytest.raises(Exception, match=r"No microphone was found|is not connected|PortAudio"):
         list(activity.run_here(perform(activity, True, has_puppets=False)))
 
@@ -203,7 +213,8 @@ def test_sound_and_motion_are_within_a_frame_at_both_ends_of_a_minute_s_film(sce
     record({"snail": lambda t: -2 + 4 * any(start <= t < start + 0.5 for start in moments) + 0j}, 60)
     add_effect("MouthSet", mouth="snail", c="bee")
     speak(beeps(tmp_path / "a.wav", moments, 60), "snail")
-    scene.render.resolution_x, scene.render.resolution_y = 32, 18
+    scene.render.resolution_x = 32
+    scene.render.resolution_y = 18
     ops.set_up_stage()
     scene.cycles.samples = 1
     ops.render_film(filepath=str(tmp_path / "film.mp4"))

@@ -82,13 +82,15 @@ def test_no_motion_is_made_up_between_an_exit_and_an_entrance():
 
 
 def test_only_keys_that_change_nothing_are_left_out():
-    frames, values = np.arange(6), np.array([1, 1, 1, 2, 2, 2])
+    frames = np.arange(6)
+    values = np.array([1, 1, 1, 2, 2, 2])
     assert Keys(frames, values).without_repeats().frames.tolist() == [0, 2, 3, 5]
     assert Keys(frames, values, stepped=True).without_repeats().frames.tolist() == [0, 3]
 
 
 def test_a_mailbox_gives_the_latest_message_once(tmp_path):
-    reader, writer = Mailbox(tmp_path / "box", 16), Mailbox(tmp_path / "box")
+    reader = Mailbox(tmp_path / "box", 16)
+    writer = Mailbox(tmp_path / "box")
     assert reader.collect() is None
     writer.post(b"first")
     writer.post(b"2nd")

@@ -19,7 +19,8 @@ from puppetry.video_puppetry.link.osc import OscInput
 from puppetry.video_puppetry.link.packets import Packet, RefusedError, decode, encode, pack_weights
 from puppetry.vision.records import PaperPose, TrackedFrame, TrackState
 
-KEY, POSES = packets.key_of("paper moon"), ["body: a", "body: b", "face: c"]
+KEY = packets.key_of("paper moon")
+POSES = ["body: a", "body: b", "face: c"]
 WEIGHTS = {"body": 1, "body: b": 0.6, "head": 1, "head: Yaw": -1.2, "head: Pitch": 0.3, "head: Roll": 0}
 DATE = 1_800_000_000
 
@@ -30,8 +31,10 @@ def packet(seconds=0, sender=None, key=KEY):
 
 
 def test_bad_packets_are_counted_and_dropped_and_cannot_be_replayed_later():
-    inbox, sender = Inbox(KEY, 0.1), random.getrandbits(32)
-    good, newer = packet(1, sender), b"VP\2" + packet()[3:]
+    inbox = Inbox(KEY, 0.1)
+    sender = random.getrandbits(32)
+    good = packet(1, sender)
+    newer = b"VP\2" + packet()[3:]
     for data in (good, packet(0.5, sender), good, b"", good[:20], newer, packet(key=b""), packet(-100)):
         inbox.put(data, 0, DATE)
     assert (inbox.accepted, sorted(inbox.refused.values())) == (2, [1, 1, 1, 1, 2])
@@ -41,7 +44,8 @@ def test_bad_packets_are_counted_and_dropped_and_cannot_be_replayed_later():
 
 
 def test_no_change_to_a_packet_gets_past_its_signature_or_breaks_the_reader():
-    chance, read = random.Random(0), 0
+    chance = random.Random(0)
+    read = 0
     for _ in range(4000):
         data = bytearray(packet())
         data[chance.randrange(len(data))] ^= chance.randrange(1, 256)
@@ -89,8 +93,10 @@ def run(seconds, receiver, *senders):
 
 
 def test_senders_share_a_scene_and_one_that_vanishes_eases_to_idle():
-    port, cast = free_port(), {"k": SharedCharacter("Kim", POSES), "l": SharedCharacter("Lee", POSES)}
-    sending, paper = LinkOptions(peers=f"localhost:{port}"), PaperPose(TrackState.TRACKED, 0.5j, 100 + 50j, 1)
+    port = free_port()
+    cast = {"k": SharedCharacter("Kim", POSES), "l": SharedCharacter("Lee", POSES)}
+    sending = LinkOptions(peers=f"localhost:{port}")
+    paper = PaperPose(TrackState.TRACKED, 0.5j, 100 + 50j, 1)
     with (
         Exchange(LinkOptions(listens=True, port=port), cast, ["bee"]) as receiver,
         Exchange(sending, cast, ()) as one,
@@ -100,7 +106,8 @@ def test_senders_share_a_scene_and_one_that_vanishes_eases_to_idle():
     ):
         with pytest.raises(PuppetryError, match=f"Cannot listen on port {port}"):
             Exchange(LinkOptions(listens=True, port=port), cast, ())
-        body, face = {"body": 1, "body: a": 1}, {"face": 1, "face: c": 1}
+        body = {"body": 1, "body: a": 1}
+        face = {"face": 1, "face: c": 1}
         second = two, TrackedFrame(0, {}, {"k": face, "l": body, "m": body})
         both = run(0.7, receiver, (one, TrackedFrame(0, {"bee": paper}, {"k": body})), second)
         assert both.weights == {"k": approx(body | face)}
@@ -135,7 +142,9 @@ def message(address, *arguments):
 
 
 def test_osc_takes_points_faders_and_bundles_and_counts_the_rest():
-    bundle, port, chance = OscBundleBuilder(IMMEDIATELY), free_port(), random.Random(0)
+    bundle = OscBundleBuilder(IMMEDIATELY)
+    port = free_port()
+    chance = random.Random(0)
     bundle.add_content(message("/puppetry/head", 10, 20.0, 30))
     good = [
         message("/puppetry/point", 0.25, 0.5, 0.0).dgram,

@@ -96,7 +96,8 @@ def test_every_real_dialect_is_an_upright_human_of_a_plausible_size(test_data):
     assert paths
     for path in paths:
         clip = read_clip(path, [])
-        body, places = humanoid_of(clip), clip.positions()
+        body = humanoid_of(clip)
+        places = clip.positions()
         assert 0.55 < np.median(places[:, body.legs[0].upper, 2] - places[:, body.legs[0].end, 2]) < 1.25, (
             path
         )

@@ -43,7 +43,8 @@ def test_joints_agree_with_blender_s_own_importer_on_every_real_file(scene, test
         bpy.ops.import_anim.bvh(filepath=str(path), global_scale=clip.metres, **axes)
         theirs = bpy.context.object
         import_clips(path.parent, path.name, drop_t_pose=False, rate=24)
-        names, places = [joint.name for joint in clip.joints], clip.positions()
+        names = [joint.name for joint in clip.joints]
+        places = clip.positions()
         worst[path.name] = max(
             np.linalg.norm(heads(theirs, names, frame + 1) - ours, axis=1).max()
             / np.ptp(places[..., 2], axis=1).max()

@@ -26,7 +26,8 @@ def character(request, rigify_file, scene):
 
 
 def test_limbs_point_the_same_way_and_locked_feet_stay_on_the_ground(character):
-    source, frames = add_armature(bpy.context, "clip", squat(), every_sample=False), range(1, 50)
+    source = add_armature(bpy.context, "clip", squat(), every_sample=False)
+    frames = range(1, 50)
     ground = limbs(character, [1])[0, 0, 2, 2]
     retarget(source, character)
     # Rigify stretches an IK limb before it is dead straight, as this clip's arms are.
@@ -40,7 +41,8 @@ def test_limbs_point_the_same_way_and_locked_feet_stay_on_the_ground(character):
 
 @pytest.mark.parametrize("character", ["mixamo", "rigify ik"], indirect=True)
 def test_every_real_dialect_needs_no_mapping(scene, character, test_data):
-    angles, slid = {}, {}
+    angles = {}
+    slid = {}
     for path in test_data.glob("data/mocap/dialects/*/*.bvh"):
         ops.import_mocap(directory=str(path.parent), files=[{"name": path.name}])
         source = bpy.context.object
@@ -59,12 +61,11 @@ def test_every_real_dialect_needs_no_mapping(scene, character, test_data):
 
 
 def test_mirrored_in_place_and_as_a_strip_that_keeps_the_user_s_keys(scene):
-    clip, character = kick(), mixamo()
+    clip = kick()
+    character = mixamo()
     clip.travel[0][:, 2] = 100 * clip.times
-    source, finger = (
-        add_armature(bpy.context, "clip", clip, every_sample=False),
-        character.pose.bones["mixamorig:LeftHandIndex1"],
-    )
+    source = add_armature(bpy.context, "clip", clip, every_sample=False)
+    finger = character.pose.bones["mixamorig:LeftHandIndex1"]
     finger.scale.x = 2
     finger.keyframe_insert("scale", frame=1)
     retarget(source, character)
@@ -80,7 +81,8 @@ def test_mirrored_in_place_and_as_a_strip_that_keeps_the_user_s_keys(scene):
 
 
 def test_a_strip_gives_way_to_the_motion_after_it(scene):
-    character, source = mixamo(), add_armature(bpy.context, "clip", kick(), every_sample=False)
+    character = mixamo()
+    source = add_armature(bpy.context, "clip", kick(), every_sample=False)
     for frame in (1, 300, 120):
         scene.frame_set(frame)
         retarget(source, character, as_strip=True)
@@ -91,8 +93,10 @@ def test_a_strip_gives_way_to_the_motion_after_it(scene):
 def test_rigify_moves_where_its_root_is_whatever_its_other_controls_were_keyed_to(scene, character):
     source = add_armature(bpy.context, "clip", kick().frames(slice(70)), every_sample=False)
     retarget(source, character)
-    plain, bones = limbs(character, [25]), character.pose.bones
-    bones["root"].location, bones["hips"].rotation_quaternion = (3, 2, 1), (0.9, 0.4, 0, 0)
+    plain = limbs(character, [25])
+    bones = character.pose.bones
+    bones["root"].location = (3, 2, 1)
+    bones["hips"].rotation_quaternion = (0.9, 0.4, 0, 0)
     bones["hips"].keyframe_insert("rotation_quaternion")
     bpy.context.view_layer.update()
     retarget(source, character)
@@ -100,17 +104,16 @@ def test_rigify_moves_where_its_root_is_whatever_its_other_controls_were_keyed_t
 
 
 def test_a_double_spin_has_no_snap_in_any_rotation_mode(scene):
-    source, character = (
-        add_armature(bpy.context, "clip", clip_of(2, LeftArm=lambda t: 2 * np.pi * t), False),
-        mixamo(),
-    )
+    source = add_armature(bpy.context, "clip", clip_of(2, LeftArm=lambda t: 2 * np.pi * t), False)
+    character = mixamo()
     retarget(source, character)
     for curve in fcurves_of(character):
         assert np.abs(np.diff([curve.evaluate(frame) for frame in range(1, 50)])).max() < 1.2, curve.data_path
 
 
 def test_a_bone_that_is_not_recognised_is_asked_for_and_can_be_given(scene):
-    source, character = add_armature(bpy.context, "clip", kick(), every_sample=False), mixamo()
+    source = add_armature(bpy.context, "clip", kick(), every_sample=False)
+    character = mixamo()
     ops.recognize_bones()
     character.data.bones["mixamorig:LeftHand"].name = "paw"
     with pytest.raises(RuntimeError, match="found for its Hand L"):
@@ -125,14 +128,17 @@ def test_a_bone_that_is_not_recognised_is_asked_for_and_can_be_given(scene):
 @pytest.mark.parametrize("kind", ["fbx", "gltf"])
 def test_a_clip_from_blender_s_importers_is_a_source(scene, tmp_path, kind):
     bpy.ops.preferences.addon_enable(module={"fbx": "io_scene_fbx", "gltf": "io_scene_gltf2"}[kind])
-    source, carrier = add_armature(bpy.context, "clip", kick(), every_sample=False), mixamo()
+    source = add_armature(bpy.context, "clip", kick(), every_sample=False)
+    carrier = mixamo()
     retarget(source, carrier)
-    path, wanted = str(tmp_path / {"fbx": "a.fbx", "gltf": "a.glb"}[kind]), limbs(source, range(20, 30))
+    path = str(tmp_path / {"fbx": "a.fbx", "gltf": "a.glb"}[kind])
+    wanted = limbs(source, range(20, 30))
     bpy.data.batch_remove([source, source.animation_data.action])
     getattr(bpy.ops.export_scene, kind)(filepath=path)
     bpy.data.objects.remove(carrier)
     getattr(bpy.ops.import_scene, kind)(filepath=path, **({"anim_offset": 0} if kind == "fbx" else {}))
-    imported, character = next(obj for obj in scene.objects if obj.type == "ARMATURE"), mixamo()
+    imported = next(obj for obj in scene.objects if obj.type == "ARMATURE")
+    character = mixamo()
     retarget(imported, character)
     assert (
         min(degrees_apart(wanted, limbs(character, range(20 + late, 30 + late))) for late in (-1, 0, 1)) < 1
@@ -158,10 +164,12 @@ def test_a_pruned_rig_moves_as_the_whole_one_does(scene, rigify_file):
 
 
 def test_a_cancelled_retarget_changes_nothing(scene):
-    character, clip = mixamo(), kick()
+    character = mixamo()
+    clip = kick()
     character.pose.bones["mixamorig:LeftLeg"].rotation_quaternion = 0.8, 0.6, 0, 0
     character.pose.bones["mixamorig:Head"].keyframe_insert("location")
-    action, before = character.animation_data.action, limbs(character, [25])
+    action = character.animation_data.action
+    before = limbs(character, [25])
     work = apply_clip(scene, character, clip, humanoid_of(clip), RetargetOptions(), "kick", 1)
     assert next(done for done in work if done > 0.8) < 1
     work.close()

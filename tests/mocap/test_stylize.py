@@ -38,7 +38,8 @@ def run(tmp_path, clip, *options):
 @pytest.mark.parametrize("keeps_duration", [True, False])
 def test_a_full_warp_stops_at_keys_only_goes_forward_and_loops(keeps_duration):
     frames = warp(KEYS, 400, 1 / 120, Timing(1, 1, keeps_duration))
-    slope, at_keys = np.diff(frames), np.searchsorted(frames, np.array(KEYS) - 1e-9)
+    slope = np.diff(frames)
+    at_keys = np.searchsorted(frames, np.array(KEYS) - 1e-9)
     assert frames[[*at_keys, -1]] == approx([*KEYS, 399])
     assert max(*slope[at_keys], *slope[at_keys - 1]) < 0.05
     assert (slope.min() > 0, np.abs(np.diff(slope)).max() < 0.25) == (True, True)
@@ -75,8 +76,10 @@ def test_the_cartoon_filter_anticipates_and_overshoots_and_leaves_steady_motion_
 
 
 def test_under_the_cartoon_filter_feet_stay_planted_and_knees_never_bend_backwards():
-    clip, body = squat(), humanoid_of(squat())
-    before, after = clip.positions(), cartoon(clip, 3, body).positions()
+    clip = squat()
+    body = humanoid_of(squat())
+    before = clip.positions()
+    after = cartoon(clip, 3, body).positions()
     moved = np.linalg.norm(after - before, axis=2).max(0)
     assert min(moved[body.hips], moved[body.arms[1].end]) > 0.04
     for leg in body.legs:
@@ -98,7 +101,8 @@ def test_the_command_keeps_the_poses_at_keys_and_reports_in_seconds_of_the_input
     result = run(
         tmp_path, clip, "--keep", keep, "--report", tmp_path / "r.json", "--plot", tmp_path / "p.png"
     )
-    report, out = json.loads((tmp_path / "r.json").read_text()), read_clip(tmp_path / "out.bvh", [])
+    report = json.loads((tmp_path / "r.json").read_text())
+    out = read_clip(tmp_path / "out.bvh", [])
     assert ("T-pose" in result.stderr, {1, 2.5} <= set(report["keys"])) == (True, True)
     assert (out.joints, len(out) == 240) == (clip.joints, keep == "duration")
     at_keys = [
@@ -117,7 +121,8 @@ def test_the_command_never_overwrites_its_input(tmp_path):
 @pytest.mark.parametrize("name", ["135_04", "135_07", "135_11", "11_01"])
 def test_every_real_kick_has_a_key(test_data, name):
     clip = read_clip(test_data / f"data/mocap/cmu_amc/{name.split('_')[0]}/{name}.amc", [])
-    body, places = humanoid_of(clip), clip.positions()
+    body = humanoid_of(clip)
+    places = clip.positions()
     keys = np.array(key_frames(clip, body))
     misses = [
         np.abs(keys - peak).min() / 120

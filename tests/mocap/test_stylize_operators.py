@@ -33,17 +33,21 @@ def rig(scene):
 
 
 def test_sliders_change_the_timing_and_never_the_original(scene, rig):
-    action, before = rig.animation_data.action, path(rig)
-    print_before, settings = fingerprint(action), rig.video_puppetry_mocap
+    action = rig.animation_data.action
+    before = path(rig)
+    print_before = fingerprint(action)
+    settings = rig.video_puppetry_mocap
     ops.stylize()
     assert {25, 61} <= {marker.frame for marker in scene.timeline_markers}
     settings.slow_in = settings.slow_out = 1
     after = path(rig)
     assert after[24] == approx(before[24], abs=1e-4)
     assert steps(after)[22:26].sum() < 0.3 * steps(before)[22:26].sum()
-    settings.cartoon, settings.show_original = 2, True
+    settings.cartoon = 2
+    settings.show_original = True
     assert path(rig) == approx(before, abs=1e-4)
-    settings.show_original, settings.keep = False, "SPEED"
+    settings.show_original = False
+    settings.keep = "SPEED"
     assert nla.strip_named(rig, "Stylized").frame_end > 105
     assert path(rig, frames=range(1, 60))[:, 2].max() > before[:, 2].max() + 0.05
     ops.remove_style()
@@ -76,12 +80,14 @@ def test_a_prop_and_shape_keys_share_the_warp_and_apply_keys_it_all(scene, rig):
     prop = bpy.context.object
     shape = prop.shape_key_add() and prop.shape_key_add()
     for frame in range(1, 98):
-        prop.location.x, shape.value = frame, frame / 100
+        prop.location.x = frame
+        shape.value = frame / 100
         prop.keyframe_insert("location", frame=frame), shape.keyframe_insert("value", frame=frame)
     bpy.context.view_layer.objects.active = rig
     ops.stylize()
     ops.share_warp()
-    warp, foot = nla.strip_named(rig, "Stylized").fcurves[0], path(rig)
+    warp = nla.strip_named(rig, "Stylized").fcurves[0]
+    foot = path(rig)
     wanted = warp.evaluate(29)
     assert (wanted < 28.5, len(warp.keyframe_points) < 60) == (True, True)
     for end in (lambda: None, lambda: ops.apply_style(tolerance=0.001)):
@@ -95,7 +101,8 @@ def test_a_prop_and_shape_keys_share_the_warp_and_apply_keys_it_all(scene, rig):
 
 def test_apply_keeps_a_fix_and_a_prop_s_keys_beyond_the_stylized_frames(scene, rig):
     bpy.ops.object.empty_add()
-    prop, head = bpy.context.object, rig.pose.bones["Head"]
+    prop = bpy.context.object
+    head = rig.pose.bones["Head"]
     for frame in (-20, 150):
         prop.location.x = frame
         prop.keyframe_insert("location", frame=frame)
@@ -124,11 +131,16 @@ def test_an_edit_of_the_warp_reaches_the_cartoon_layer(scene, rig):
 
 def test_the_cartoon_filter_keeps_feet_planted_on_a_turned_and_scaled_rig(scene):
     rig = add_armature(bpy.context, "clip", squat(), every_sample=False)
-    rig.scale, rig.rotation_euler.z, rig.location.x = (3, 3, 3), 1, 5
-    foot, hips = path(rig), path(rig, "Hips")
+    rig.scale = (3, 3, 3)
+    rig.rotation_euler.z = 1
+    rig.location.x = 5
+    foot = path(rig)
+    hips = path(rig, "Hips")
     ops.stylize()
     settings = rig.video_puppetry_mocap
-    settings.slow_in, settings.slow_out, settings.cartoon = 0, 0, 3
+    settings.slow_in = 0
+    settings.slow_out = 0
+    settings.cartoon = 3
     assert path(rig) == approx(foot, abs=0.006)
     assert path(rig, "Hips")[:, 2].min() < hips[:, 2].min() - 0.1
 
@@ -147,7 +159,9 @@ def test_on_a_control_rig_knees_keep_their_range_and_ik_feet_stay_planted(scene,
     knee, legs = knee_and_feet()
     ops.stylize()
     settings = character.video_puppetry_mocap
-    settings.slow_in, settings.slow_out, settings.cartoon = 0, 0, 3
+    settings.slow_in = 0
+    settings.slow_out = 0
+    settings.cartoon = 3
     new_knee, new_legs = knee_and_feet()
     assert knee.min() - 0.01 < new_knee.min() < new_knee.max() < knee.max() + 0.01
     assert new_legs[24, :, 2] == approx(legs[24, :, 2], abs=0.002)
@@ -156,12 +170,14 @@ def test_on_a_control_rig_knees_keep_their_range_and_ik_feet_stay_planted(scene,
 
 @pytest.mark.parametrize("mode", ["QUATERNION", "YXZ", "AXIS_ANGLE"])
 def test_at_a_high_rate_the_cartoon_layer_plants_feet_and_applies_as_it_plays(scene, mode):
-    scene.render.fps, frames = 120, range(1, 242, 3)
+    scene.render.fps = 120
+    frames = range(1, 242, 3)
     rig = mixamo()
     for bone in rig.pose.bones:
         bone.rotation_mode = mode
     retarget(add_armature(bpy.context, "clip", squat(), every_sample=False), rig, lock_feet=True)
-    bpy.context.view_layer.objects.active, before = rig, limbs(rig, frames)
+    bpy.context.view_layer.objects.active = rig
+    before = limbs(rig, frames)
     ops.stylize()
     rig.video_puppetry_mocap.cartoon = 2
     played = limbs(rig, frames)

@@ -64,7 +64,8 @@ def table(steps, character):
 
 def test_the_pad_where_the_point_is_lifted_stays_chosen_until_it_is_set_down():
     pad_map = desk_of()
-    start, far = pad_map.point(Pad(0, 1), (0, 0, 1)), pad_map.point(Pad(0, 1), (4, 0, 0))
+    start = pad_map.point(Pad(0, 1), (0, 0, 1))
+    far = pad_map.point(Pad(0, 1), (4, 0, 0))
     steps = played(
         pad_map, lambda t: PerformerInput(start if t < 1 else far if t < 2 else (*far[:2], 0)), 3, 60
     )
@@ -92,14 +93,17 @@ def test_whatever_the_hand_does_weights_are_shares_and_never_jump(seed):
 @pytest.mark.parametrize("seed", range(8))
 def test_one_path_gives_the_same_weights_at_30_and_at_120_a_second(seed):
     random = np.random.default_rng(seed)
-    pad_map, hertz, phases = desk_of(random), random.uniform(0.2, 0.7, 3), random.uniform(0, 6, 3)
+    pad_map = desk_of(random)
+    hertz = random.uniform(0.2, 0.7, 3)
+    phases = random.uniform(0, 6, 3)
 
     def way(t):
         return PerformerInput(
             tuple(0.5 + np.array([0.45, 0.45, 0.55]) * np.sin(2 * np.pi * hertz * t + phases))
         )
 
-    slow, quick = played(pad_map, way, 8, 30), played(pad_map, way, 8, 120)[::4]
+    slow = played(pad_map, way, 8, 30)
+    quick = played(pad_map, way, 8, 120)[::4]
     assert any(slow)
     for character in "abc":
         both = table(slow + quick, character)[1]
@@ -114,7 +118,8 @@ def test_faces_mix_and_rise_faster_than_they_fall_and_the_mouth_is_quickest():
 
 
 def test_a_pass_starts_from_the_earlier_take_and_leaves_other_passes_alone():
-    pad_map, earlier = desk_of(), {"a": {LEFT.name: 1, "face: smile": 1}}
+    pad_map = desk_of()
+    earlier = {"a": {LEFT.name: 1, "face: smile": 1}}
     given = PerformerInput(pad_map.point(Pad(0, 0), RIGHT.place), keys={"A"}, head=(1, 0, 0))
     steps = played(pad_map, lambda _: given, 0.1, 60, earlier, passes={"body"})
     assert steps[-1] == {"a": approx({"body": 1, LEFT.name: 0.6, RIGHT.name: 0.4})}

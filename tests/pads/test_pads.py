@@ -46,7 +46,8 @@ ARM = "UpperArm.L"
 def kim(scene):
     """Its left arm has a pose in each direction, and a shape key talks."""
     rig = add_mannequin(bpy.context, "Kim")
-    body, own = rig.children[0], rig.video_puppetry_character
+    body = rig.children[0]
+    own = rig.video_puppetry_character
     body.shape_key_add(), body.shape_key_add(name="talk")
     body.data.shape_keys.key_blocks["talk"].value = 0
     rig.pose.bones["Forearm.L"].rotation_mode = "XYZ"
@@ -58,7 +59,8 @@ def kim(scene):
         own.bin.poses[-1].words = word
     rig.pose.bones[ARM].rotation_quaternion = Quaternion()
     ops.add_shape_faces()
-    own.noise, scene.video_puppetry.countdown = 0, 0
+    own.noise = 0
+    scene.video_puppetry.countdown = 0
     return rig
 
 
@@ -73,7 +75,8 @@ def showing(rig, frame=None):
     """The pose that its arm is in, if any."""
     if frame is not None:
         bpy.context.scene.frame_set(frame)
-    now, poses = rig.pose.bones[ARM].rotation_quaternion, TURNS | {"idle": (0, 0, 0)}
+    now = rig.pose.bones[ARM].rotation_quaternion
+    poses = TURNS | {"idle": (0, 0, 0)}
     return next(
         (word for word, angles in poses.items() if abs(now.dot(Euler(angles).to_quaternion())) > 0.999), None
     )
@@ -88,7 +91,8 @@ def asset(rig, name, angles):
     rig.pose.bones["Forearm.L"].rotation_euler = angles
     rig.pose.bones[ARM].keyframe_insert("rotation_quaternion", frame=1)
     rig.pose.bones["Forearm.L"].keyframe_insert("rotation_euler", frame=1)
-    action, rig.animation_data.action = rig.animation_data.action, None
+    action = rig.animation_data.action
+    rig.animation_data.action = None
     action.name = name
     action.asset_mark()
     return action
@@ -96,7 +100,8 @@ def asset(rig, name, angles):
 
 @pytest.mark.parametrize("share", [0.2, 0.5, 0.75])
 def test_two_pose_assets_blend_as_blender_blends_them(scene, kim, tmp_path, share):
-    first, second = asset(kim, 'Wave "hi"', (0.2, 0.1, 1.2)), asset(kim, "Point", (1.9, -0.6, -0.9))
+    first = asset(kim, 'Wave "hi"', (0.2, 0.1, 1.2))
+    second = asset(kim, "Point", (1.9, -0.6, -0.9))
     bpy.data.libraries.write(str(tmp_path / "poses.blend"), {second})
     ops.add_pose_asset(asset='Wave "hi"')
     ops.add_pose_asset(asset="Point", filepath=str(tmp_path / "poses.blend"))
@@ -137,7 +142,8 @@ def test_passes_layer_and_edited_weights_are_baked_and_outlive_another_pass(scen
 
 def test_it_blinks_and_drifts_by_itself(scene, kim):
     own = kim.video_puppetry_character
-    own.faces[0].role, own.noise = "BLINK", 1
+    own.faces[0].role = "BLINK"
+    own.noise = 1
     take(kim, lambda _: {"body": 1}, 15)
     lids, turns = np.array(
         [
@@ -151,7 +157,8 @@ def test_it_blinks_and_drifts_by_itself(scene, kim):
 
 def performed(each_tick, seconds, record=True):
     """`each_tick` gets the seconds since the source was ready."""
-    activity, began = Activity(), None
+    activity = Activity()
+    began = None
     for _ in activity.run_here(perform_pads(activity, record)):
         if activity.view.title.startswith((Phase.RECORDING, Phase.REHEARSING)):
             began = began or time.monotonic()
@@ -163,9 +170,13 @@ def performed(each_tick, seconds, record=True):
 
 def test_a_keyed_empty_is_recorded_from_a_script_and_the_take_can_be_recovered(scene, kim):
     bpy.ops.object.empty_add()
-    settings, film, hand = scene.video_puppetry_pads, scene.video_puppetry, bpy.context.object
+    settings = scene.video_puppetry_pads
+    film = scene.video_puppetry
+    hand = bpy.context.object
     settings.controller = "EMPTY"
-    film.record_from, film.punch_in, film.punch_out = "PUNCH", 1, 49
+    film.record_from = "PUNCH"
+    film.punch_in = 1
+    film.punch_out = 49
     with pytest.raises(RuntimeError, match="choose the object"):
         ops.perform_pads(record=True)
     settings.hand = hand
@@ -184,8 +195,10 @@ def test_a_keyed_empty_is_recorded_from_a_script_and_the_take_can_be_recovered(s
 
 def test_osc_moves_the_rig_live_over_its_keys_and_a_rehearsal_leaves_no_trace(scene, kim):
     take(kim, lambda _: {"body": 1, "body: down": 1, "face": 1, "face: talk": 1})
-    settings, seen = scene.video_puppetry_pads, []
-    settings.controller, settings.osc_port = "OSC", network.free_port()
+    settings = scene.video_puppetry_pads
+    seen = []
+    settings.controller = "OSC"
+    settings.osc_port = network.free_port()
     phone = SimpleUDPClient("127.0.0.1", settings.osc_port)
 
     def tick(seconds):
@@ -205,41 +218,42 @@ def test_osc_moves_the_rig_live_over_its_keys_and_a_rehearsal_leaves_no_trace(sc
 
 
 def test_a_lifted_ball_is_the_hand_and_a_turned_puppet_is_the_head(scene, kim, tmp_path):
-    table, bee = Tabletop(SIZE), prop("bee", (1, 520, 100, 0, 1), (1.5, 520, 100, -40, 1))
+    table = Tabletop(SIZE)
+    bee = prop("bee", (1, 520, 100, 0, 1), (1.5, 520, 100, -40, 1))
     video = cv2.VideoWriter(str(tmp_path / "desk.avi"), cv2.VideoWriter.fourcc(*"MJPG"), RATE, SIZE)
     for at in np.arange(4 * RATE) / RATE:
-        picture, nearer = (
-            table.shoot([bee], min(at, 1.6)),
-            np.interp(at, (0.7, 1.1), (1, 1 / (1 - 0.35 * 0.56))),
-        )
+        picture = table.shoot([bee], min(at, 1.6))
+        nearer = np.interp(at, (0.7, 1.1), (1, 1 / (1 - 0.35 * 0.56)))
         x = SIZE[0] / 2 - nearer * np.interp(at, (1, 1.4), (0, 0.2 * SIZE[0]))
         video.write(
             cv2.circle(picture, (round(x), SIZE[1] // 2), round(24 * nearer), (200, 60, 20), -1, cv2.LINE_AA)
         )
     video.release()
-    settings, film = scene.video_puppetry_pads, scene.video_puppetry
-    settings.controller, settings.color, settings.head_source, settings.head = (
-        "BALL",
-        (0.1, 0.25, 0.8),
-        "PAPER",
-        add("bee"),
-    )
-    film.source, film.video = "VIDEO", str(tmp_path / "desk.avi")
+    settings = scene.video_puppetry_pads
+    film = scene.video_puppetry
+    settings.controller = "BALL"
+    settings.color = (0.1, 0.25, 0.8)
+    settings.head_source = "PAPER"
+    settings.head = add("bee")
+    film.source = "VIDEO"
+    film.video = str(tmp_path / "desk.avi")
     performed(lambda _: None, 2.6)
     assert [showing(kim, frame) for frame in (8, 56)] == ["idle", "left"]
     assert np.degrees(kim.pose.bones["Head"].matrix_basis.to_quaternion().angle) == approx(40, abs=2)
 
 
 def test_each_performer_calibrates_two_wrists(scene, kim):
-    settings, hands = (
-        scene.video_puppetry_pads,
-        [bpy.ops.object.empty_add() and bpy.context.object for _ in "LR"],
-    )
-    settings.controller, settings.use_wrists, (settings.hand, settings.other_hand) = "EMPTY", True, hands
-    activity, shown = Activity(), []
+    settings = scene.video_puppetry_pads
+    hands = [bpy.ops.object.empty_add() and bpy.context.object for _ in "LR"]
+    settings.controller = "EMPTY"
+    settings.use_wrists = True
+    settings.hand, settings.other_hand = hands
+    activity = Activity()
+    shown = []
     for _ in activity.run_here(calibrate(activity)):
         shown.append(word := showing(kim))
-        hands[0].location, hands[1].location = TURNS.get(word, (0, 0, 0)), (1, 0, 0)
+        hands[0].location = TURNS.get(word, (0, 0, 0))
+        hands[1].location = (1, 0, 0)
         activity.request(Request.RECORD)
     assert list(dict.fromkeys(shown)) == ["idle", *TURNS]
     hands[0].location = np.add(TURNS["right"], (0, 0, -0.1))
@@ -251,8 +265,10 @@ def test_each_performer_calibrates_two_wrists(scene, kim):
 
 
 def test_weights_from_another_process_are_recorded_through_a_bad_network(scene, kim):
-    link, dates = scene.video_puppetry_link, []
-    link.listens, link.port = True, network.free_port()
+    link = scene.video_puppetry_link
+    dates = []
+    link.listens = True
+    link.port = network.free_port()
     bpy.context.window_manager.video_puppetry_passphrase = network.PASSPHRASE
     with network.relay(link.port) as (port, sizes):
         sender = subprocess.Popen([sys.executable, network.__file__, str(port), "6"], stdout=subprocess.PIPE)
@@ -264,7 +280,8 @@ def test_weights_from_another_process_are_recorded_through_a_bad_network(scene, 
     (stored,) = scene.video_puppetry.takes
     recorded = Take.unpack(stored.samples)
     began = np.min(dates[-100:] - recorded.times[-100:])  # each date is just after its sample
-    times, misses = began + recorded.times - stored.latency, {}
+    times = began + recorded.times - stored.latency
+    misses = {}
     for name, values in recorded.weights[kim.video_puppetry_character.id].items():
         sent = np.interp(times, [date for date, _ in log], [weights.get(name, 0) for _, weights in log])
         misses[name] = np.sqrt(np.mean((values - sent)[recorded.times > 0.6] ** 2))
@@ -275,8 +292,12 @@ def test_weights_from_another_process_are_recorded_through_a_bad_network(scene, 
 
 
 def test_another_table_s_paper_puppet_plays_and_is_recorded_here(scene):
-    bee, link, seen = add("bee"), scene.video_puppetry_link, []
-    link.listens, link.port, scene.video_puppetry.countdown = True, network.free_port(), 0
+    bee = add("bee")
+    link = scene.video_puppetry_link
+    seen = []
+    link.listens = True
+    link.port = network.free_port()
+    scene.video_puppetry.countdown = 0
     sample = TrackedFrame(0, {bee.video_puppetry.id: pose_of("bee", 2 + 1j)})
     with Exchange(LinkOptions(peers=f"localhost:{link.port}"), {}, ()) as table:
         performed(lambda _: table.send(sample, (1280, 720)) or seen.append(bee.location.x), 1)
@@ -285,9 +306,17 @@ def test_another_table_s_paper_puppet_plays_and_is_recorded_here(scene):
 
 def test_a_table_sends_its_tracked_puppets_and_records_a_guest_s_character(scene, kim, shoot):
     ops.add_from_files(directory=str(shoot.puppets), files=[{"name": "snail.png"}])
-    film, link, port, places = scene.video_puppetry, scene.video_puppetry_link, network.free_port(), []
-    film.source, film.video, snail = "VIDEO", str(shoot.video), bpy.data.objects["snail"].video_puppetry.id
-    link.sends, link.peers, link.listens, link.port = True, f"localhost:{port}", True, network.free_port()
+    film = scene.video_puppetry
+    link = scene.video_puppetry_link
+    port = network.free_port()
+    places = []
+    film.source = "VIDEO"
+    film.video = str(shoot.video)
+    snail = bpy.data.objects["snail"].video_puppetry.id
+    link.sends = True
+    link.peers = f"localhost:{port}"
+    link.listens = True
+    link.port = network.free_port()
     shared = {"k": SharedCharacter("Kim", sorted(pose.weight for pose in poses_of(kim)))}
     with Exchange(LinkOptions(True, port, peers=f"localhost:{link.port}"), shared, [snail]) as guest:
         for _ in (activity := Activity()).run_here(perform(activity, record=True)):
@@ -317,7 +346,8 @@ def test_the_map_is_printed_with_names_as_text(scene, kim, tmp_path):
 def test_the_classroom_plays_without_the_add_on(root):
     assert not hasattr(bpy.types.Scene, "video_puppetry")
     bpy.ops.wm.open_mainfile(filepath=str(root / "sample_blends/classroom.blend"))
-    rigs, scene = [obj for obj in bpy.data.objects if obj.type == "ARMATURE"], bpy.context.scene
+    rigs = [obj for obj in bpy.data.objects if obj.type == "ARMATURE"]
+    scene = bpy.context.scene
     hands = [
         scene.frame_set(at) or [rig.pose.bones["Hand.R"].head[:] for rig in rigs]
         for at in range(1, scene.frame_end, 6)
@@ -362,8 +392,11 @@ def test_a_reaction_adds_to_the_motion_that_a_character_has(scene, kim):
 
 def test_live_it_adds_as_it_will_when_baked_and_its_own_motion_plays_on(scene, kim):
     swinging(kim)
-    settings, seen, action = scene.video_puppetry_pads, {}, kim.animation_data.action
-    settings.controller, settings.osc_port = "OSC", network.free_port()
+    settings = scene.video_puppetry_pads
+    seen = {}
+    action = kim.animation_data.action
+    settings.controller = "OSC"
+    settings.osc_port = network.free_port()
     phone = SimpleUDPClient("127.0.0.1", settings.osc_port)
 
     def tick(_seconds):

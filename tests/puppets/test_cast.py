@@ -34,10 +34,12 @@ def paint(obj, rows, level):
 
 def test_a_puppet_renders_in_its_own_colors_with_the_backdrop_showing_round_it(scene, tmp_path):
     art = np.zeros((200, 200, 4), np.uint8)
-    art[20:180, 20:100], art[20:100, 100:180] = (30, 60, 220, 255), (200, 140, 20, 255)
+    art[20:180, 20:100] = (30, 60, 220, 255)
+    art[20:100, 100:180] = (200, 140, 20, 255)
     write_image(tmp_path / "flag.png", art)
     ops.add_from_files(directory=str(tmp_path))
-    scene.render.resolution_x, scene.render.resolution_y = 160, 90
+    scene.render.resolution_x = 160
+    scene.render.resolution_y = 90
     ops.set_up_stage()
     ops.set_up_stage()
     scene.video_puppetry.backdrop_color = 0, 1, 0
@@ -74,7 +76,8 @@ def test_a_lookalike_is_warned_of(snail, shoot):
 
 
 def test_settings_cut_again_without_piling_up_images(snail):
-    before, images = area(snail), len(bpy.data.images)
+    before = area(snail)
+    images = len(bpy.data.images)
     snail.video_puppetry.shape = "PAPER"
     assert area(snail) > 1.15 * before
     snail.video_puppetry.shape = "DRAWING"
@@ -101,7 +104,8 @@ def test_painting_everything_away_is_refused(snail):
 
 
 def test_sharper_art_takes_the_photo_s_place_on_screen(scene, snail, tmp_path):
-    scene.render.resolution_x, scene.render.resolution_y = 240, 136
+    scene.render.resolution_x = 240
+    scene.render.resolution_y = 136
     ops.set_up_stage()
     before = render(scene, tmp_path / "before.png")
     write_image(
@@ -132,7 +136,8 @@ def test_puppets_are_appended_whole_and_nothing_else_comes_with_them(scene, shoo
 
 
 def test_a_duplicate_becomes_a_puppet_of_its_own(scene, snail):
-    twin, before = snail.copy(), snail.dimensions.copy()
+    twin = snail.copy()
+    before = snail.dimensions.copy()
     scene.collection.objects.link(twin)
     ops.gather_puppets()
     twin.video_puppetry.shape = "PAPER"
@@ -180,5 +185,6 @@ def test_a_chosen_device_is_kept_in_its_own_setting(scene):
     ops.choose_camera(name="Overhead")
     ops.choose_microphone(name="Headset")
     ops.choose_doll_camera(name="Side", side="right")
-    film, real = scene.video_puppetry, scene.video_puppetry_search.real
+    film = scene.video_puppetry
+    real = scene.video_puppetry_search.real
     assert (film.camera, film.microphone, real.left, real.right) == ("Overhead", "Headset", "", "Side")

@@ -141,7 +141,8 @@ def test_rain_falls_from_under_its_cloud_and_only_while_it_is_there(scene):
     add("sun")
     record({"sun": lambda t: (2 + 1.5j, 0, 0.5) if 1 < t < 3 else None}, 5)
     add_effect("Rain", cloud="sun", wind=0)
-    now, later = falling(scene, 2.5), falling(scene, 2.5 + 1 / 24)
+    now = falling(scene, 2.5)
+    later = falling(scene, 2.5 + 1 / 24)
     assert len(now) > 18
     assert all(1.4 < drop.real < 2.6 and drop.imag < 1 for drop in now.values())
     assert all(later[key] - now[key] == approx(-4.5j / 24, abs=1e-3) for key in now.keys() & later.keys())
@@ -151,7 +152,8 @@ def test_rain_falls_from_under_its_cloud_and_only_while_it_is_there(scene):
 def test_snow_drifts_in_its_own_scene_and_leaves_nothing_behind(scene):
     ops.add_scene(), ops.add_scene()
     add_effect("Snow", scene="Scene 2")
-    now, later = falling(scene, 3), falling(scene, 3.25)
+    now = falling(scene, 3)
+    later = falling(scene, 3.25)
     assert falling(scene, 1) == {}
     assert np.ptp([flake.real for flake in now.values()]) > 6
     moves = np.array([later[key] - now[key] for key in now.keys() & later.keys()])
@@ -185,9 +187,11 @@ def test_eyes_follow_the_nearest_character_unless_their_target_is_there(scene):
 
 def walker(legs, has_knees):
     """Returns each foot's piece and sole. The bird's legs are borrowed for four, and for shins."""
-    body, soles = add("Bird"), []
+    body = add("Bird")
+    soles = []
     for index, x in enumerate((0.0, 0.1) if legs == 2 else (-0.6, -0.5, 0.5, 0.6)):
-        above, spot = body, complex(x, -0.7)
+        above = body
+        spot = complex(x, -0.7)
         for name in (f"leg{index}", f"shin{index}")[: 1 + has_knees]:
             piece = add(name, art="Near Leg")
             shape = cast.mount_of(piece).local(cast.outline_of(piece))
@@ -196,7 +200,8 @@ def walker(legs, has_knees):
             joints.move_to(piece, spot)
             piece.scale.xz = (0.3, 0.3) if above == body else (1, 1)
             shape = cast.mount_of(piece).local(cast.outline_of(piece))
-            above, spot = piece, shape[shape.imag < 0.96 * shape.imag.min()].mean()
+            above = piece
+            spot = shape[shape.imag < 0.96 * shape.imag.min()].mean()
         soles.append((above, spot))
     add_effect("Walk", legs=[f"leg{index}" for index in range(legs)])
     return soles
@@ -340,7 +345,8 @@ def test_the_printed_cards_are_recognised_as_the_ones_in_the_cast(scene, tmp_pat
             str(tmp_path / f"frames/{index}.jpg"), cv2.GaussianBlur(np.rot90(page) // 5 * 4, (3, 3), 0)
         )
     settings = scene.video_puppetry
-    settings.source, settings.sequence = "SEQUENCE", str(tmp_path / "frames")
+    settings.source = "SEQUENCE"
+    settings.sequence = str(tmp_path / "frames")
     ops.track_video()
     assert len(settings.takes[0].parts) == 6
     assert [obj.video_puppetry.warning for obj in settings.cast.objects] == [""] * 6
@@ -359,7 +365,8 @@ os._exit(0)
 
 
 def test_the_sample_short_renders_without_the_add_on_and_bakes_to_the_same_film(scene, root, tmp_path):
-    short, film = root / "sample_blends/cutout_short.blend", tmp_path / "short.mp4"
+    short = root / "sample_blends/cutout_short.blend"
+    film = tmp_path / "short.mp4"
     subprocess.run([sys.executable, "-P", "-c", WITHOUT_THE_ADD_ON, short, film], check=True, timeout=200)
     video = cv2.VideoCapture(str(film))
     frames = np.array([video.read()[1] for _ in range(11)], float)

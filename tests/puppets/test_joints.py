@@ -16,8 +16,10 @@ ops = bpy.ops.video_puppetry
 
 
 def test_a_limb_that_lies_apart_turns_on_its_pin_and_rests_when_it_is_missing(scene):
-    bird, wing = add_bird(), bpy.data.objects["Wing"]
-    wing.video_puppetry.rest_angle, pin = 0.3, complex(*wing.location.xz)
+    bird = add_bird()
+    wing = bpy.data.objects["Wing"]
+    pin = complex(*wing.location.xz)
+    wing.video_puppetry.rest_angle = 0.3
 
     def wing_way(t):
         return None if t < 1 else (3 + 2j, -1.0, 2.0, 0, TrackState.TRACKED if t < 2 else TrackState.HELD)

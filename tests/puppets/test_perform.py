@@ -39,11 +39,15 @@ def test_a_video_becomes_location_rotation_scale_depth_and_visibility(scene, set
 @pytest.mark.parametrize("mode", ["QUATERNION", "ZXY", "AXIS_ANGLE"])
 def test_the_rotation_mode_the_scene_rate_and_the_user_s_keys_are_kept(scene, settings, shoot, mode):
     snail = bpy.data.objects["snail"]
-    snail.name, snail.rotation_mode, snail.color[0] = 'a"]b.c', mode, 0.25
+    snail.name = 'a"]b.c'
+    snail.rotation_mode = mode
+    snail.color[0] = 0.25
     snail.keyframe_insert("color", frame=1)
     snail.keyframe_insert("location", frame=500)
     own = snail.animation_data.action
-    scene.render.fps, scene.frame_start, scene.frame_end = 50, 101, 900
+    scene.render.fps = 50
+    scene.frame_start = 101
+    scene.frame_end = 900
     ops.track_video()
     snail.color[0] = 1
     assert miss(shoot, "snail", 181, 1.6, snail.name) < 1
@@ -66,7 +70,9 @@ def test_an_image_sequence_is_tracked_at_its_own_rate(settings, shoot, tmp_path)
         list(open_footage(Source(SourceKind.VIDEO, str(shoot.video))).pictures())[::2]
     ):
         write_image(tmp_path / f"shot{index}.jpg", picture)
-    settings.source, settings.sequence, settings.sequence_rate = "SEQUENCE", str(tmp_path / "shot0.jpg"), 15
+    settings.source = "SEQUENCE"
+    settings.sequence = str(tmp_path / "shot0.jpg")
+    settings.sequence_rate = 15
     ops.track_video()
     assert miss(shoot, "snail", 49, 2) < 1
 
@@ -90,7 +96,8 @@ def test_an_unreadable_video_changes_nothing(settings, tmp_path, name, cause):
 
 
 def test_a_missing_camera_is_reported(settings):
-    settings.source, settings.camera = "CAMERA", "No Such Camera"
+    settings.source = "CAMERA"
+    settings.camera = "No Such Camera"
     activity = Activity()
     with pytest.raises(Exception, match=r"No camera was found|is not connected"):
         list(activity.run_here(perform(activity, record=True)))
@@ -182,7 +189,9 @@ def test_a_take_and_its_puppets_are_recovered_after_blender_is_killed(scene, sho
 
 
 def test_the_film_is_h264_at_the_name_given_whatever_the_size(scene, settings, tmp_path):
-    scene.render.resolution_x, scene.render.resolution_y, scene.frame_end = 97, 55, 3
+    scene.render.resolution_x = 97
+    scene.render.resolution_y = 55
+    scene.frame_end = 3
     ops.set_up_stage()
     ops.render_film(filepath=str(tmp_path / "new folder" / "mon {film} é"))
     film = cv2.VideoCapture(str(tmp_path / "new folder" / "mon {film} é.mp4"))

@@ -10,7 +10,8 @@ DATA = bytes(range(256)) * 400
 
 @pytest.mark.parametrize("server", ["resumes", "starts again", "has a new file"])
 def test_a_download_that_was_cut_goes_on(tmp_path, server):
-    files, path = {"/a.zip": DATA}, tmp_path / "a.zip"
+    files = {"/a.zip": DATA}
+    path = tmp_path / "a.zip"
     with serving(files, cut_after=5000, resumes=server != "starts again") as (address, asked):
         with pytest.raises(PuppetryError, match="goes on where it stopped"):
             finish(download(f"{address}/a.zip", path))

@@ -34,7 +34,8 @@ def real(scene):
 
 
 def steps(work):
-    activity, deadline = Activity(), time.monotonic() + 60
+    activity = Activity()
+    deadline = time.monotonic() + 60
     for _ in activity.run_here(work(activity)):
         assert time.monotonic() < deadline, activity.view
         yield activity
@@ -61,7 +62,8 @@ def test_from_calibration_to_a_found_clip(scene, real, tmp_path):
     assert real.summary.startswith(("189 mm", "190 mm", "191 mm"))
     real.left, real.right = film(tmp_path, "straight", [doll_pictures(joints_of(STRAIGHT))])
     assert not ops.measure_doll.poll()
-    waiting, titles = [clicks()[0], *clicks()], set()
+    waiting = [clicks()[0], *clicks()]
+    titles = set()
     for activity in steps(real_doll_setup.learn_colors):
         titles.add(activity.view.title)
         if activity.view.picture is not None:
@@ -87,10 +89,8 @@ def test_from_calibration_to_a_found_clip(scene, real, tmp_path):
 def test_a_missing_camera_is_named(real, tmp_path):
     (tmp_path / "rig.json").write_text(calibrated().text())
     ops.calibrate_from_files(directory=str(tmp_path), files=[{"name": "rig.json"}])
-    real.left, real.right = (
-        film(tmp_path, "straight", [doll_pictures(joints_of(STRAIGHT))])[0],
-        "No Such Camera",
-    )
+    real.left = film(tmp_path, "straight", [doll_pictures(joints_of(STRAIGHT))])[0]
+    real.right = "No Such Camera"
     real.paints = "[[0, 0, 255]]"
     with pytest.raises(RuntimeError, match="The right camera is missing"):
         ops.measure_doll()

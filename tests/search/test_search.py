@@ -125,7 +125,8 @@ def test_descriptions_come_from_an_index_anywhere_or_from_names(tmp_path, encodi
 
 
 def test_only_changed_files_are_read_and_bad_ones_are_listed(tmp_path):
-    folder, read = library_of(tmp_path / "library", ["walk", "bow", "cheer"]), []
+    folder = library_of(tmp_path / "library", ["walk", "bow", "cheer"])
+    read = []
     first = indexed(folder)
     (folder / "bow.bvh").write_text(text_of("squat"))
     (folder / "walk.bvh").unlink()
@@ -142,7 +143,8 @@ def test_only_changed_files_are_read_and_bad_ones_are_listed(tmp_path):
 
 def test_a_damaged_index_is_empty_and_a_newer_one_is_refused(index, tmp_path, monkeypatch):
     write_index(path := tmp_path / "index.npz", index)
-    whole, random = path.read_bytes(), np.random.default_rng(0)
+    whole = path.read_bytes()
+    random = np.random.default_rng(0)
     for at in (0, 30, 200, len(whole) // 2, *random.integers(len(whole) - 200, len(whole), 40)):
         for data in (whole[:at], whole[:at] + bytes([whole[at] ^ 0x55]) + whole[at + 1 :]):
             path.write_bytes(data)

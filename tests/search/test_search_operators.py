@@ -56,7 +56,8 @@ def test_the_doll_follows_its_handles_and_bends_as_a_person_does(doll):
 
 
 def test_key_poses_are_recalled_reordered_and_mirrored(scene, doll):
-    settings, standing = scene.video_puppetry_search, doll_pose.directions_now(doll)
+    settings = scene.video_puppetry_search
+    standing = doll_pose.directions_now(doll)
     ops.add_key_pose()
     drag(doll, "Foot.R", -0.2, -0.5, 0.5)
     drag(doll, "Head", 0.2, 0, 0)
@@ -76,7 +77,8 @@ def test_key_poses_are_recalled_reordered_and_mirrored(scene, doll):
 def test_a_kick_is_found_followed_and_placed_where_the_character_stands(scene, doll):
     settings = scene.video_puppetry_search
     drag(doll, "Foot.L", 0, -0.8, 0.85)
-    settings.parts, settings.words = "LEGS", "right"
+    settings.parts = "LEGS"
+    settings.words = "right"
     assert ops.search() == {"FINISHED"}
     assert (best(), search_results.hits[0].is_mirrored, previews().shape) == (
         "front kick, right",
@@ -91,7 +93,9 @@ def test_a_kick_is_found_followed_and_placed_where_the_character_stands(scene, d
         True,
     )
     assert peak[0, 2, 1] < peak[0, 0, 1] - 0.6
-    settings.follow, settings.parts, settings.words = True, "ALL", ""
+    settings.follow = True
+    settings.parts = "ALL"
+    settings.words = ""
     ops.reset_doll()
     drag(doll, "Hips", 0, 0.3, -0.45)
     keep_results_live()
@@ -102,7 +106,8 @@ def test_a_kick_is_found_followed_and_placed_where_the_character_stands(scene, d
 
 def test_the_user_s_own_rig_is_a_doll_and_a_doll_can_be_driven_by_its_ik(scene, doll):
     bpy.ops.object.mode_set(mode="OBJECT")
-    source, rig = add_armature(bpy.context, "clip", clips()["bow"], False), mixamo()
+    source = add_armature(bpy.context, "clip", clips()["bow"], False)
+    rig = mixamo()
     retarget(source, rig)
     scene.frame_set(34)
     scene.video_puppetry_search.doll = rig
@@ -114,7 +119,8 @@ def test_the_user_s_own_rig_is_a_doll_and_a_doll_can_be_driven_by_its_ik(scene, 
 
 def test_a_folder_is_indexed_with_its_bad_files_named(scene, tmp_path):
     settings = scene.video_puppetry_search
-    settings.use_starter, settings.words = False, "bow"
+    settings.use_starter = False
+    settings.words = "bow"
     with pytest.raises(RuntimeError, match="no clips to search"):
         ops.search()
     with pytest.raises(RuntimeError, match="holds no BVH"):

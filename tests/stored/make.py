@@ -37,9 +37,11 @@ ops = bpy.ops.video_puppetry
 
 
 def paper(scene, folder):
-    bee, film = add("bee"), scene.video_puppetry
+    bee = add("bee")
+    film = scene.video_puppetry
     record({"bee": lambda time: time + 1j}, 1)
-    bee.video_puppetry.gain, film.speaker = 2, bee
+    bee.video_puppetry.gain = 2
+    film.speaker = bee
     add_effect("FaceTravel", character="bee")
     ops.add_sound(filepath=beeps(Path("line.wav"), [0.1], 0.5, rate=8000))
     film.sounds[0].sound.filepath = "//line.wav"
@@ -62,16 +64,16 @@ def rigs(scene):
     ops.add_character()
     kim.pose.bones["LeftArm"].rotation_quaternion = 0.8, 0.6, 0, 0
     ops.add_pose(name="Up")
-    key, scene.video_puppetry_pads.decay, scene.video_puppetry_link.port = (
-        kim.video_puppetry_character.id,
-        2,
-        7500,
-    )
+    key = kim.video_puppetry_character.id
+    scene.video_puppetry_pads.decay = 2
+    scene.video_puppetry_link.port = 7500
     samples = [TrackedFrame(time, {}, {key: {"body": 1, "body: Up": 1}}) for time in (0, 0.5, 1)]
     takes.add_take(scene, new_id(), Take.of((0, 0), samples), {key: "Kim"}, Plan())
     ops.bake()
     search = scene.video_puppetry_search
-    search.doll, search.parts, search.real.rig = source, "LEGS", calibrated().text()
+    search.doll = source
+    search.parts = "LEGS"
+    search.real.rig = calibrated().text()
     search.real.paints, search.real.build = learnt()
     ops.add_key_pose()
 

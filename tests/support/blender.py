@@ -13,7 +13,9 @@ from support.footage import SIZE, built, true_place
 def add_cast(scene, shoot):
     settings = scene.video_puppetry
     bpy.ops.video_puppetry.add_from_files(directory=str(shoot.puppets))
-    settings.source, settings.video, settings.countdown = "VIDEO", str(shoot.video), 0
+    settings.source = "VIDEO"
+    settings.video = str(shoot.video)
+    settings.countdown = 0
     return settings
 
 
@@ -25,7 +27,8 @@ def evaluated(name, frame):
 def miss(shoot, name, frame, seconds, obj_name=None):
     """Pixels between a puppet's evaluated mesh and where the drawing was on the table."""
     obj = evaluated(obj_name or name, frame)
-    puppet, (gain, shift) = obj.video_puppetry, built(name).from_picture
+    puppet = obj.video_puppetry
+    gain, shift = built(name).from_picture
     local = np.array([complex(v.co.x, -v.co.z) for v in obj.data.vertices])
     wanted = true_place(
         name, shoot.actors[name], seconds, (local / puppet.pixel_size + complex(*puppet.pivot) - shift) / gain

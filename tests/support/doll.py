@@ -13,7 +13,9 @@ from puppetry.vision.doll.paints import PAINTS
 from puppetry.vision.doll.sides import NAMES
 from puppetry.vision.doll.views import triangulate
 
-SIZE, HEIGHT, BOARD = (640, 480), 300, Board(9, 6, 24)
+SIZE = (640, 480)
+HEIGHT = 300
+BOARD = Board(9, 6, 24)
 LENS = np.array([[700.0, 0, 320], [0, 700, 240], [0, 0, 1]])
 # Red, green and blue.
 COLOURS = dict(
@@ -115,10 +117,8 @@ def doll_pictures(joints, light=(1, 1, 1), slip=(0, 0, 0)):
         pixels, depths = projected(np.array([ball[0] for ball in balls]), camera)
         pictures.append(picture := np.full((*SIZE[::-1], 3), 12, np.uint8))
         for at in np.argsort(-depths):
-            size, colour = (
-                round(16 * 700 * balls[at][1] / depths[at]),
-                [float(min(one, 255)) for one in balls[at][2]],
-            )
+            size = round(16 * 700 * balls[at][1] / depths[at])
+            colour = [float(min(one, 255)) for one in balls[at][2]]
             cv2.circle(
                 picture, (16 * pixels[at]).round().astype(int).tolist(), size, colour, -1, cv2.LINE_AA, 4
             )
@@ -128,7 +128,8 @@ def doll_pictures(joints, light=(1, 1, 1), slip=(0, 0, 0)):
 def miss(found, true):
     """The mean distance in shares of the doll's height, once place and heading are the same."""
     ours, theirs = (np.array([joints[name] for name in NAMES]) for joints in (found, true))
-    ours, theirs = ours - ours.mean(0), theirs - theirs.mean(0)
+    ours = ours - ours.mean(0)
+    theirs = theirs - theirs.mean(0)
     angle = np.angle(((theirs[:, :2] @ (1, 1j)) * (ours[:, :2] @ (1, -1j))).sum())
     return np.linalg.norm(turned(ours, angle) - theirs, axis=1) / HEIGHT
 
@@ -153,6 +154,7 @@ def clicks():
 
 def learnt():
     """Its paints and its measurements, as a scene stores them."""
-    paints, rig = np.array([COLOURS[name][::-1] for name in PAINTS], float), calibrated()
+    paints = np.array([COLOURS[name][::-1] for name in PAINTS], float)
+    rig = calibrated()
     blobs = (find_blobs(picture, paints) for picture in doll_pictures(joints_of(STRAIGHT)))
     return json.dumps(paints.tolist()), json.dumps(measure(triangulate(rig, *blobs, None)), default=float)

@@ -14,7 +14,8 @@ from puppetry.vision.sample.tabletop import Prop, Tabletop, keyed
 from puppetry.vision.tracking.geometry import transform
 from puppetry.vision.tracking.model import Model
 
-SIZE, RATE = (640, 360), 30
+SIZE = (640, 360)
+RATE = 30
 LONGEST = {"snail": 170, "bee": 140, "sun": 150, "balloon": 190}
 
 

@@ -89,7 +89,8 @@ def _packet_body(seconds):
 
 
 def _bundle():
-    message, bundle = OscMessageBuilder("/puppetry/point"), OscBundleBuilder(IMMEDIATELY)
+    message = OscMessageBuilder("/puppetry/point")
+    bundle = OscBundleBuilder(IMMEDIATELY)
     for value in (0.5, 1, 0.25):
         message.add_arg(value)
     bundle.add_content(message.build())

@@ -45,7 +45,8 @@ def serving(files, cut_after=None, resumes=True):
             if self.path not in files:
                 return self.send_error(404)
             asked.append(self.headers["Range"])
-            data, tag = files[self.path], f'"{len(files[self.path])}"'
+            data = files[self.path]
+            tag = f'"{len(files[self.path])}"'
             start = int(asked[-1][6:-1]) if resumes and asked[-1] and self.headers["If-Range"] == tag else 0
             self.send_response(206 if start else 200)
             self.send_header("Content-Range", f"bytes {start}-{len(data) - 1}/{len(data)}")

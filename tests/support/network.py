@@ -20,7 +20,8 @@ from puppetry.video_puppetry.pads.weight_control import PerformerInput, WeightCo
 from puppetry.video_puppetry.pads.weights import Spot
 from puppetry.vision.records import TrackedFrame
 
-PLACES, PASSPHRASE = ("left", "right", "up", "down"), "paper moon"
+PLACES = ("left", "right", "up", "down")
+PASSPHRASE = "paper moon"
 
 
 def free_port():
@@ -32,7 +33,10 @@ def free_port():
 @contextmanager
 def relay(port, loss=0.1, jitter=0.1):
     """Yields its own port, and the size of each packet that came."""
-    chance, queue, sizes, stop = random.Random(1), [], [], threading.Event()
+    chance = random.Random(1)
+    queue = []
+    sizes = []
+    stop = threading.Event()
 
     def run():
         while not stop.is_set():
@@ -55,12 +59,12 @@ def relay(port, loss=0.1, jitter=0.1):
 
 def perform(port, seconds):
     """Circles a bin, talks and looks about. Prints the date and the weights of every step."""
-    spots, faces = [Spot(f"body: {word}", place_of(word)) for word in PLACES], [Face("face: talk", "A", True)]
-    pad_map, log = PadMap([Column("id", "Kim", [Bin("", spots)], faces)]), []
-    weight_controller, shared = (
-        WeightController(pad_map, Response()),
-        SharedCharacter("Kim", sorted(one.name for one in (*spots, *faces))),
-    )
+    spots = [Spot(f"body: {word}", place_of(word)) for word in PLACES]
+    faces = [Face("face: talk", "A", True)]
+    pad_map = PadMap([Column("id", "Kim", [Bin("", spots)], faces)])
+    log = []
+    weight_controller = WeightController(pad_map, Response())
+    shared = SharedCharacter("Kim", sorted(one.name for one in (*spots, *faces)))
     with Exchange(
         LinkOptions(peers=f"localhost:{port}", passphrase=PASSPHRASE), {"id": shared}, ()
     ) as exchange:

@@ -39,11 +39,10 @@ def mixamo():
     edited.remove(edited[0])
     for index, (name, parent, *head) in enumerate(bones):
         bone = edited.new(f"mixamorig:{name}")
-        bone.head, bone.tail = (
-            head,
-            next((one[2:] for one in bones if one[1] == name), np.add(head, (0, 5, 3))),
-        )
-        bone.parent, bone.roll = edited.get(f"mixamorig:{parent}"), index
+        bone.head = head
+        bone.tail = next((one[2:] for one in bones if one[1] == name), np.add(head, (0, 5, 3)))
+        bone.parent = edited.get(f"mixamorig:{parent}")
+        bone.roll = index
     bpy.ops.object.mode_set(mode="OBJECT")
     obj.scale = 0.01, 0.01, 0.01
     obj.pose.bones["mixamorig:LeftArm"].rotation_mode = "ZXY"
@@ -70,7 +69,8 @@ def rigify(rigify_file, kind="ik"):
     bpy.context.scene.collection.objects.link(rig)
     for limb, side in itertools.product(("thigh", "upper_arm"), "LR"):
         switches = rig.pose.bones[f"{limb}_parent.{side}"]
-        switches["IK_FK"], switches["pole_vector"] = float("fk" in kind), "poles" in kind
+        switches["IK_FK"] = float("fk" in kind)
+        switches["pole_vector"] = "poles" in kind
     rig.update_tag()
     bpy.context.view_layer.update()
     return rig
@@ -100,7 +100,8 @@ def degrees_apart(one, other):
 def slides(source, target):
     """Metres that an ankle wanders in each contact, which is where the source's is low and slow."""
     for side in (0, 1):
-        ankle, leg = source[:, side, 2], np.linalg.norm(np.diff(source[0, side], axis=0), axis=1).sum() / 0.85
+        ankle = source[:, side, 2]
+        leg = np.linalg.norm(np.diff(source[0, side], axis=0), axis=1).sum() / 0.85
         is_down = (np.linalg.norm(np.gradient(ankle, axis=0), axis=1) * 24 < 0.2 * leg) & (
             ankle[:, 2] < ankle[:, 2].min() + 0.05 * leg
         )

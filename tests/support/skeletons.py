@@ -32,7 +32,8 @@ def human() -> tuple[Joint, ...]:
 
 def clip_of(seconds: float, rate: float = 60, height: Curve = lambda t: 90 + 0 * t, **pitches: Curve) -> Clip:
     """Each joint's turn about X in radians, as a function of seconds."""
-    joints, times = human(), np.arange(round(seconds * rate) + 1) / rate
+    joints = human()
+    times = np.arange(round(seconds * rate) + 1) / rate
     angles = np.array([pitches.get(joint.name, np.zeros_like)(times) for joint in joints]).T
     travel = np.c_[0 * times, height(times), 0 * times]
     return Clip(joints, quaternions.from_eulers("X", angles[..., None]), 1 / rate, {0: travel}, 0.01)

@@ -42,7 +42,8 @@ def add_bird():
 
 def pose_of(name, place, turn=0.0, size=1.0, layer=0, state=TrackState.TRACKED):
     """The pose on the table that puts a puppet's origin at x + iz, turned anticlockwise."""
-    mount, metres = cast.mount_of(bpy.data.objects[name]), 8 / FRAME[0]
+    mount = cast.mount_of(bpy.data.objects[name])
+    metres = 8 / FRAME[0]
     gain = size * mount.pixel_size / metres * np.exp(-1j * turn)
     shift = np.conj(place) / metres + complex(FRAME[0] - 1, FRAME[1] - 1) / 2 - gain * mount.pivot
     return PaperPose(state, complex(gain), complex(shift), layer)
@@ -50,7 +51,8 @@ def pose_of(name, place, turn=0.0, size=1.0, layer=0, state=TrackState.TRACKED):
 
 def record(ways, seconds, **plan):
     """A way gives the arguments of pose_of at a time, only a place, or None for off the table."""
-    scene, ids = bpy.context.scene, {name: bpy.data.objects[name].video_puppetry.id for name in ways}
+    scene = bpy.context.scene
+    ids = {name: bpy.data.objects[name].video_puppetry.id for name in ways}
     samples = []
     for time in np.arange(round(seconds * 30) + 1) / 30:
         given = {name: way(time) for name, way in ways.items()}
@@ -76,9 +78,11 @@ def at(seconds):
 def point(obj, local=0j):
     obj = bpy.data.objects[obj] if isinstance(obj, str) else obj
     # From the channels, since Blender leaves a hidden object's matrix as it was.
-    matrix, above = obj.matrix_basis, obj.parent
+    matrix = obj.matrix_basis
+    above = obj.parent
     while above:
-        matrix, above = above.matrix_basis @ matrix, above.parent
+        matrix = above.matrix_basis @ matrix
+        above = above.parent
     x, _, z, _ = np.array(matrix) @ (local.real, 0, local.imag, 1)
     return complex(x, z)
 

@@ -18,7 +18,9 @@ from puppetry.video_puppetry.texture.texturing import TextureSettings, texture
 from puppetry.video_puppetry.texture.timing import runs_of
 
 TRUE = walk(0.62)
-KEYED, KEYS, BODY = from_keys(TRUE, 14), range(0, len(TRUE), 14), humanoid_of(TRUE)
+KEYED = from_keys(TRUE, 14)
+KEYS = range(0, len(TRUE), 14)
+BODY = humanoid_of(TRUE)
 ARMS = [joint for arm in BODY.arms for joint in arm]
 
 
@@ -108,12 +110,14 @@ def test_the_command_keeps_skeleton_rate_and_length_with_a_source_of_another_ske
     swing = {
         f"{side}UpLeg": lambda t, k=k: k * np.sin(5.5 * t) for side, k in (("Left", 0.4), ("Right", -0.4))
     }
-    keyed, plot = clip_of(3, 30, **swing), tmp_path / "plot.png"
+    keyed = clip_of(3, 30, **swing)
+    plot = tmp_path / "plot.png"
     options = "--key-spacing", "0.2", "--synthesize", "Arms, head", "--plot", str(plot)
     assert command(tmp_path, keyed, walk(0.55), *options) == 0
     before, after = (read_clip(tmp_path / name, []) for name in ("keyed.bvh", "out.bvh"))
     assert (after.joints, len(after), after.frame_time) == (before.joints, len(before), before.frame_time)
-    body, places = humanoid_of(after), after.positions()
+    body = humanoid_of(after)
+    places = after.positions()
     assert degrees(after, before)[::6, list(body.legs[0])].max() < 0.01
     assert np.corrcoef(places[:, body.arms[0].end, 1], places[:, body.legs[1].end, 1])[0, 1] > 0.7
     assert cv2.imread(str(plot)).std() > 5

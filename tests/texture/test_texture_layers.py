@@ -14,7 +14,8 @@ from puppetry.video_puppetry.curves import quaternions
 from puppetry.video_puppetry.mocap.bvh import bvh_text
 
 ops = bpy.ops.video_puppetry
-FRAMES, KEYS = np.arange(1, 62), np.arange(0, 61, 6)
+FRAMES = np.arange(1, 62)
+KEYS = np.arange(0, 61, 6)
 
 
 def blocked(rig, unkeyed=(), interpolation="BEZIER"):
@@ -47,7 +48,8 @@ def from_file(tmp_path):
 @pytest.fixture
 def computed(monkeypatch):
     """The last motion that was worked out, in the world."""
-    clips, layer_keys = [], layers.difference_keys
+    clips = []
+    layer_keys = layers.difference_keys
     monkeypatch.setattr(layers, "difference_keys", lambda *a: clips.append(a[4][1]) or layer_keys(*a))
     return lambda: clips[-1]
 
@@ -65,8 +67,10 @@ def degrees(one, other):
 def test_the_layer_plays_what_was_computed_over_untouched_keys(scene, from_file, computed, interpolation):
     rig = blocked(mixamo(), ["head"], interpolation)
     rig.pose.bones["mixamorig:Head"].rotation_quaternion = 0.96, 0, 0.28, 0  # posed, and never keyed
-    action, keyed = rig.animation_data.action, motion(rig)
-    mark, layer = fingerprint(action), from_file()
+    action = rig.animation_data.action
+    keyed = motion(rig)
+    mark = fingerprint(action)
+    layer = from_file()
     played = motion(rig)
     assert degrees(played, computed()).max() < 0.1  # Blender combines in single precision
     assert played.positions() == approx(computed().posed()[0], abs=1e-3)
@@ -100,7 +104,8 @@ def test_rigify_gets_detail_and_arms_and_keeps_its_keys_and_its_footing(
         "Hand L",
     ]
     ops.synthesize_unkeyed()
-    played, body = limbs(rig, FRAMES), layers.rigs.humanoid_in(rig)
+    played = limbs(rig, FRAMES)
+    body = layers.rigs.humanoid_in(rig)
     assert degrees_apart(played, computed().positions()[:, body.joints[3:]].reshape(-1, 4, 3, 3)) < 2
     assert played[KEYS, :2] == approx(keyed[KEYS, :2], abs=1e-4)
     assert degrees_apart(played[:, :2], keyed[:, :2]) > 1
@@ -154,15 +159,14 @@ def test_later_keys_still_play_and_a_fix_outlives_its_layer(scene, from_file):
 
 
 def test_a_tail_that_cycles_follows_a_performer_s_head_through_the_bone_map(scene):
-    source, otter = (
-        add_armature(bpy.context, "performer", walk(0.5), False),
-        new_armature(bpy.context, "otter"),
-    )
+    source = add_armature(bpy.context, "performer", walk(0.5), False)
+    otter = new_armature(bpy.context, "otter")
     with editing(otter) as bones:
         for at, (name, parent) in enumerate((("body", ""), ("paddle", "body"), ('tail ["1"]', "body"))):
             add_bone(bones, name, np.array([0, at, 0]), np.array([0, at + 1, 0]), parent)
     paddle = otter.pose.bones["paddle"]
-    paddle.rotation_mode, scene.frame_end = "XYZ", 61
+    paddle.rotation_mode = "XYZ"
+    scene.frame_end = 61
     for frame, angle in ((1, -0.4), (13, 0.4), (25, -0.4)):
         paddle.rotation_euler.x = angle
         paddle.keyframe_insert("rotation_euler", index=0, frame=frame)
@@ -173,7 +177,8 @@ def test_a_tail_that_cycles_follows_a_performer_s_head_through_the_bone_map(scen
         ops.texture_from_selected()
     ops.add_texture()
     joints = otter.video_puppetry_texture.layer.joints
-    joints["paddle"].source_bone, joints['tail ["1"]'].source_bone = "thigh.l", "Head"
+    joints["paddle"].source_bone = "thigh.l"
+    joints['tail ["1"]'].source_bone = "Head"
     ops.texture_from_selected()
     change = degrees(motion(otter), keyed)
     assert (change[40:, 2].max() > 3, change[::12].max() < 0.01, change[:, 0].max() < 0.01) == (
@@ -208,14 +213,16 @@ def test_a_walk_that_is_keyed_after_mocap_is_textured_alone_and_a_later_strip_is
             curve.keyframe_points.insert(frame, value, options={"FAST"})
         curve.update()
     frames = np.r_[-190:-20:10, FRAMES]
-    before, layer = limbs(rig, frames), from_file()
+    before = limbs(rig, frames)
+    layer = from_file()
     change = np.abs(limbs(rig, frames) - before).max((1, 2, 3))
     assert (layer.use_range, layer.first, layer.last) == (True, 1, 61)
     assert change[:17].max() < 1e-5 < 0.02 < change[17:].max()
     assert change[17:][KEYS].max() < 1e-3
     scene.frame_set(61)
     retarget(add_armature(bpy.context, "later", walk(0.4, 4), False), rig, as_strip=True)
-    bpy.context.view_layer.objects.active, layer.use_range = rig, False
+    bpy.context.view_layer.objects.active = rig
+    layer.use_range = False
     kicking = limbs(rig, range(70, 90))
     ops.update_texture()
     assert (layer.pieces[-1].last, limbs(rig, range(70, 90))) == (61, approx(kicking, abs=0.02))

@@ -14,7 +14,8 @@ from puppetry.vision.sample.tabletop import Tabletop
 
 
 def overlap(matte, truth):
-    one, other = matte > 127, truth > 127
+    one = matte > 127
+    other = truth > 127
     return (one & other).sum() / (one | other).sum()
 
 
@@ -105,7 +106,8 @@ def test_the_threshold_decides_about_a_faint_mark():
 
 def test_a_click_cuts_one_area_and_another_brings_it_back():
     cutout = build(page()[0]).cutout
-    regions, eye = Regions(cutout, 0.5), (210 / 500, 170 / 400)
+    regions = Regions(cutout, 0.5)
+    eye = (210 / 500, 170 / 400)
     cut = regions.toggle(cutout.matte, eye)
     assert (cut[170, 210], cut[170, 290], cut[250, 250]) == (0, 255, 255)
     assert overlap(regions.toggle(cut, eye), cutout.matte) > 0.999
@@ -121,9 +123,11 @@ def test_a_click_restores_a_body_whose_outline_has_a_wide_gap():
 def test_white_paint_keeps_and_black_paint_cuts():
     cutout = build(page()[0]).cutout
     canvas = art.matte_preview(cutout, 500)
-    canvas[10:30, 10:30], canvas[70:90, 240:260] = 255, 0
+    canvas[10:30, 10:30] = 255
+    canvas[70:90, 240:260] = 0
     wanted = cutout.matte.copy()
-    wanted[10:30, 10:30], wanted[70:90, 240:260] = 255, 0
+    wanted[10:30, 10:30] = 255
+    wanted[70:90, 240:260] = 0
     assert np.array_equal(art.painted_matte(cutout, canvas), wanted)
 
 

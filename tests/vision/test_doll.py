@@ -29,7 +29,8 @@ from puppetry.vision.doll.reader import DollReader
 from puppetry.vision.doll.stereo import StereoCalibration
 from puppetry.vision.doll.views import triangulate
 
-RIG, PAINTS = calibrated(), np.array(list(COLOURS.values()))[:, ::-1]
+RIG = calibrated()
+PAINTS = np.array(list(COLOURS.values()))[:, ::-1]
 
 
 @pytest.fixture

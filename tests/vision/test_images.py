@@ -17,7 +17,8 @@ def art():
 
 
 def assert_shows(path, picture):
-    wanted, read = np.array(picture.convert("RGBA"))[..., [2, 1, 0, 3]], read_image(path)
+    wanted = np.array(picture.convert("RGBA"))[..., [2, 1, 0, 3]]
+    read = read_image(path)
     assert (read.dtype, read.shape) == (np.uint8, (*wanted.shape[:2], 3 + (wanted[..., 3].min() == 0)))
     assert np.abs(on_white(read).astype(int) - on_white(wanted)).mean() < 3
 

@@ -40,12 +40,14 @@ def exif(orientation):
 
 
 def test_exif_turns_a_jpeg_and_a_png_with_alpha(tmp_path):
-    jpeg, tag = cv2.imencode(".jpg", marked())[1].tobytes(), b"Exif\0\0" + exif(6)
+    jpeg = cv2.imencode(".jpg", marked())[1].tobytes()
+    tag = b"Exif\0\0" + exif(6)
     (tmp_path / "été.jpg").write_bytes(
         jpeg[:2] + b"\xff\xe1" + struct.pack(">H", len(tag) + 2) + tag + jpeg[2:]
     )
     assert read_image(tmp_path / "été.jpg")[4, -4].min() > 200
-    png, chunk = encode_png(drawing("bee")), b"eXIf" + exif(8)
+    png = encode_png(drawing("bee"))
+    chunk = b"eXIf" + exif(8)
     (tmp_path / "a.png").write_bytes(
         png[:33] + struct.pack(">I", len(chunk) - 4) + chunk + struct.pack(">I", zlib.crc32(chunk)) + png[33:]
     )

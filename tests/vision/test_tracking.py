@@ -114,7 +114,8 @@ def test_a_drawing_that_is_not_in_the_cast_is_not_taken_for_one_that_is(track):
 
 @both_modes
 def test_when_two_puppets_swap_layers_the_order_follows(track):
-    sun, snail = prop("sun", (0, 270, 170, 0, 1)), prop("snail", (0, 350, 190, 0, 1))
+    sun = prop("sun", (0, 270, 170, 0, 1))
+    snail = prop("snail", (0, 350, 190, 0, 1))
     samples = track(["sun", "snail"], pictures(lambda at: [sun, snail] if at < 1 else [snail, sun], 1.6))
     sun_on_top = [s.poses["sun"].layer > s.poses["snail"].layer for s in samples[15:]]
     assert not any(sun_on_top[: RATE - 15])

@@ -181,6 +181,8 @@ def show_only(*names):
         if panel.is_registered:
             bpy.utils.unregister_class(panel)
     for panel in (one for one in panels if one.__name__.rpartition("_PT_")[2] in names):
-        panel.bl_options, panel.bl_parent_id, panel.bl_idname = set(), "", f"ONLY_{panel.__name__[15:]}"
+        panel.bl_options = set()
+        panel.bl_parent_id = ""
+        panel.bl_idname = f"ONLY_{panel.__name__[15:]}"
         bpy.utils.register_class(panel)
     viewport().tag_redraw()

@@ -27,7 +27,9 @@ from driver import (
 
 
 def use_footage(name="take.avi"):
-    settings().source, settings().video, settings().countdown = "VIDEO", str(HERE / "shoot" / name), 1
+    settings().source = "VIDEO"
+    settings().video = str(HERE / "shoot" / name)
+    settings().countdown = 1
 
 
 def add_cast():
@@ -37,7 +39,9 @@ def add_cast():
 
 
 def motion(name):
-    scene, obj, rows = bpy.context.scene, bpy.data.objects[name], []
+    scene = bpy.context.scene
+    obj = bpy.data.objects[name]
+    rows = []
     for frame in range(scene.frame_start, scene.frame_end + 1):
         scene.frame_set(frame)
         rows.append([*obj.matrix_world.translation, obj.matrix_world.to_euler().y, obj.hide_render])
@@ -65,7 +69,8 @@ def record():
     key("ESC")
     yield from idle()
     seen["takes"] = [take.seconds for take in settings().takes]
-    seen["snail"], seen["left_running"] = motion("snail"), driver.capture_processes()
+    seen["snail"] = motion("snail")
+    seen["left_running"] = driver.capture_processes()
     bpy.context.scene.frame_set(40)
     yield from screenshot("keyed")
     key("Z", ctrl=True)
@@ -79,7 +84,8 @@ def record():
     yield from pause(1.5)
     seen["after_redo"] = len(settings().takes)
     scene = bpy.context.scene
-    scene.frame_end, scene.render.resolution_percentage = 3, 10
+    scene.frame_end = 3
+    scene.render.resolution_percentage = 10
     call(ops.render_film, filepath=str(HERE / "film.mp4"))
 
 
@@ -203,11 +209,9 @@ def faults():
 def theater():
     add_cast()
     objects = bpy.data.objects
-    objects["snail"].location.xz, objects["bee"].location.xz, objects["sun"].location.xz = (
-        (0, -1),
-        (2.4, 1),
-        (-2.4, 1),
-    )
+    objects["snail"].location.xz = (0, -1)
+    objects["bee"].location.xz = (2.4, 1)
+    objects["sun"].location.xz = (-2.4, 1)
     press(ops.edit_joints)
     yield from pause(1)
     yield from driver.drag(2.1 + 0.85j, 0.1 - 0.9j)
@@ -222,7 +226,8 @@ def theater():
     seen["undone"] = bpy.data.objects["bee"].parent is None
     call(ops.add_effect, kind="Rain")
     settings().effects[0].rain.cloud = bpy.data.objects["bee"]
-    settings().use_microphone, settings().microphone = True, str(HERE / "shoot/voice.wav")
+    settings().use_microphone = True
+    settings().microphone = str(HERE / "shoot/voice.wav")
     settings().speaker = bpy.data.objects["snail"]
     press(ops.perform, record=True)
     yield from until(lambda: driver.recorded() > 2)
@@ -237,7 +242,8 @@ def theater():
     ]
     levels = np.frombuffer(base64.b64decode(settings().sounds[0].levels), "<f2")
     seen["voice_levels"] = [float(levels[30]), float(levels[80]), float(levels[130])]
-    settings().use_microphone, settings().record_speed = False, 0.5
+    settings().use_microphone = False
+    settings().record_speed = 0.5
     press(ops.perform, record=True)
     yield from until(lambda: driver.recorded() > 2)
     seen["slow_frames_a_second"] = (bpy.context.scene.frame_current - 1) / driver.recorded()
@@ -247,8 +253,11 @@ def theater():
         bpy.ops.wm.open_mainfile(filepath=str(HERE / "cutout_short.blend"), load_ui=False)
     yield from pause(1)
     call(ops.set_up_stage)
-    settings().active_puppet, settings().active_take, settings().active_sound = 0, 0, 0
-    settings().active_effect, settings().record_from = settings().effects.find("Walk"), "PUNCH"
+    settings().active_puppet = 0
+    settings().active_take = 0
+    settings().active_sound = 0
+    settings().active_effect = settings().effects.find("Walk")
+    settings().record_from = "PUNCH"
     bpy.context.scene.frame_set(100)
     yield from screenshot("short", 3)
     for names in (
@@ -274,7 +283,8 @@ def sample():
     yield from until(lambda: title().startswith("Tracking") and driver.has_picture(), 200)
     yield from screenshot("sample-tracking", 0.5)
     scene = bpy.data.scenes["Sample"]
-    scene.frame_step, scene.render.resolution_percentage = 48, 50
+    scene.frame_step = 48
+    scene.render.resolution_percentage = 50
     yield from until(lambda: now().activity is None, 200)
     with driver.in_viewport():
         seen["while_rendering"] = [bpy.app.is_job_running("RENDER"), ops.perform.poll(), ops.bake.poll()]

@@ -24,13 +24,15 @@ from mathutils import Vector
 
 def mocap():
     call(ops.import_mocap, directory=str(HERE), files=[{"name": "kick.bvh"}] * 2)
-    source, target = bpy.data.objects["kick.001"], bpy.data.objects["kick"]
+    source = bpy.data.objects["kick.001"]
+    target = bpy.data.objects["kick"]
     target.animation_data_clear()
     bpy.data.objects.remove(bpy.data.objects["Cube"])
     target.location.x = 1.5
     press(ops.stylize)
     yield from idle()
-    source.video_puppetry_mocap.cartoon, source.video_puppetry_mocap.target = 1, target
+    source.video_puppetry_mocap.cartoon = 1
+    source.video_puppetry_mocap.target = target
     press(ops.retarget)
     yield from idle()
     bpy.context.scene.frame_set(25)
@@ -43,7 +45,8 @@ def mocap():
 
 
 def real_doll():
-    search, given = bpy.context.scene.video_puppetry_search, json.loads((HERE / "doll.json").read_text())
+    search = bpy.context.scene.video_puppetry_search
+    given = json.loads((HERE / "doll.json").read_text())
     call(ops.close_results)
     call(ops.calibrate_from_files, directory=str(HERE), files=[{"name": "rig.json"}])
     search.real.left, search.real.right = given["straight"]
@@ -70,7 +73,8 @@ def real_doll():
 
 
 def search():
-    scene, view = bpy.context.scene, driver.viewport().spaces.active.region_3d
+    scene = bpy.context.scene
+    view = driver.viewport().spaces.active.region_3d
     bpy.data.objects.remove(bpy.data.objects["Cube"])
     with driver.in_viewport():
         bpy.ops.preferences.addon_enable(module="rigify")
@@ -78,16 +82,21 @@ def search():
         bpy.ops.pose.rigify_generate()
     bpy.data.objects.remove(bpy.data.objects["metarig"])
     rig = bpy.data.objects["rig"]
-    rig.location.y, scene.video_puppetry_search.character = 1.5, rig
+    rig.location.y = 1.5
+    scene.video_puppetry_search.character = rig
     press(ops.add_doll)
-    doll, front = bpy.context.object, view.view_rotation.copy()
-    view.view_rotation, view.view_perspective = (0.5, 0.5, 0.5, 0.5), "ORTHO"  # from its left
+    doll = bpy.context.object
+    front = view.view_rotation.copy()
+    # from its left
+    view.view_rotation = (0.5, 0.5, 0.5, 0.5)
+    view.view_perspective = "ORTHO"
     yield from pause(0.5)
     for handle, move in (("Foot.L", (0, -0.8, 0.9)), ("Hand.L", (0, -0.15, 0.25)), ("Head", (0, 0.15, 0))):
         head = doll.pose.bones[f"Drag {handle}"].head.copy()
         yield from driver.drag_in_space(head, head + Vector(move))
     seen["doll_ankle"] = doll.pose.bones["Foot.L"].head[:]
-    view.view_rotation, view.view_perspective = front, "PERSP"
+    view.view_rotation = front
+    view.view_perspective = "PERSP"
     press(ops.add_key_pose)
     if (HERE / "mocap").is_dir():
         scene.video_puppetry_search.use_starter = False
@@ -127,7 +136,8 @@ def pads():
     yield from pause(1)
     driver.viewport().spaces.active.region_3d.view_perspective = "CAMERA"
     driver.viewport().spaces.active.region_3d.view_camera_offset = 0.05, -0.1
-    scene, rig = bpy.context.scene, bpy.data.objects["Cherry"]
+    scene = bpy.context.scene
+    rig = bpy.data.objects["Cherry"]
     view = driver.module("video_puppetry.blender.pads.map_view")
     settings().takes.clear()
     settings().countdown = 0
@@ -172,7 +182,8 @@ def pads():
     key("ESC")
     yield from idle()
     seen["dragged"] = rig.video_puppetry_character.bins[0].poses["Write"].words
-    scene.video_puppetry_pads.controller, scene.video_puppetry_pads.use_wrists = "OSC", True
+    scene.video_puppetry_pads.controller = "OSC"
+    scene.video_puppetry_pads.use_wrists = True
     scene.video_puppetry_link.listens = scene.video_puppetry_link.sends = True
     for names in (("faces", "link"), ("controllers",)):
         show_only(*names)

@@ -50,9 +50,11 @@ def bake(scene: bpy.types.Scene) -> list[str]:
         timeline.find_scene(scene)
         if not (settings.takes or settings.sounds):
             settings.first_frame = scene.frame_start
-        spans, objects = timeline.lay_out(scene), puppets_of(scene)
+        spans = timeline.lay_out(scene)
+        objects = puppets_of(scene)
         _prepare(scene, spans, objects)
-        cast, problems = read_scene.read_cast(scene), dict[str, str]()
+        cast = read_scene.read_cast(scene)
+        problems = dict[str, str]()
         films = [_play(scene, span, cast, notes, problems) for span in spans]
         frames = np.arange(spans[0].first, spans[-1].first + spans[-1].frames)
         parts = joined([flattened(film) for film in films], [span.frames for span in spans])
@@ -80,7 +82,8 @@ def bake(scene: bpy.types.Scene) -> list[str]:
         for stored in settings.effects:
             stored.problem = problems.get(stored.id, "")
         notes = list(dict.fromkeys(notes))
-        settings.notes, settings.is_stale = "\n".join(notes), False
+        settings.notes = "\n".join(notes)
+        settings.is_stale = False
     return notes + [f"{one.name} is left out. {one.problem}" for one in settings.effects if one.problem]
 
 
@@ -103,7 +106,9 @@ def _performers(scene: bpy.types.Scene) -> set[str]:
 
 
 def _prepare(scene: bpy.types.Scene, spans: Sequence[Span], objects: Mapping[str, bpy.types.Object]) -> None:
-    settings, performers, camera = scene.video_puppetry, _performers(scene), stage.find_part(scene, "camera")
+    settings = scene.video_puppetry
+    performers = _performers(scene)
+    camera = stage.find_part(scene, "camera")
     blocks = [obj for obj in objects.values() if not obj.library] + ([camera, camera.data] if camera else [])
     for block in blocks:
         nla.leave_tweak_mode(block)
@@ -136,10 +141,8 @@ def _play(
     problems: dict[str, str],
 ) -> Film:
     scene_data = read_scene.read_scene_data(scene, span, cast, notes)
-    player, own_fixes = (
-        Player(scene_data, read_scene.read_effects(scene, span, problems)),
-        read_fixes(scene, span),
-    )
+    player = Player(scene_data, read_scene.read_effects(scene, span, problems))
+    own_fixes = read_fixes(scene, span)
     times = np.arange(span.frames) / scene_data.rate
     film = player.play(times, mix(scene_data, times), own_fixes)
     combine(film, own_fixes, -1)  # Blender adds them again
@@ -156,12 +159,14 @@ def _is_stepped(film: Film, parts: Mapping[str, Part], key: str) -> bool:
 def _key_puppets(
     scene: bpy.types.Scene, film: Film, parts: Mapping[str, Part], frames: Array, notes: list[str]
 ) -> None:
-    render, performers = scene.render, _performers(scene)
+    render = scene.render
+    performers = _performers(scene)
     tolerance = scene.video_puppetry.tolerance * STAGE_SIZE / max(render.resolution_x, render.resolution_y)
     for puppet, obj in puppets_of(scene).items():
         if obj.library:
             continue
-        part, rest = parts[puppet], rest_transforms.rest_values(obj)
+        part = parts[puppet]
+        rest = rest_transforms.rest_values(obj)
         wanted = {
             field
             for field, values in vars(ObjectChannels.of(part)).items()
@@ -216,7 +221,8 @@ def _key_camera(scene: bpy.types.Scene, films: Sequence[Film], frames: Array, no
     place, share = (
         np.concatenate([getattr(film.camera, name) for film in films]) for name in ("place", "scale_x")
     )
-    moves, camera = bool((share != 1).any() or place.any()), stage.find_part(scene, "camera")
+    moves = bool((share != 1).any() or place.any())
+    camera = stage.find_part(scene, "camera")
     if camera is None:
         notes += ["Press Set Up Stage, so that there is a camera to pan and zoom"] * moves
         return

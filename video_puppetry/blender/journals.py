@@ -42,7 +42,8 @@ def save_puppets(take_id: str, puppets: Iterable[bpy.types.Object]) -> None:
 def keep_take(scene: bpy.types.Scene, take_id: str, supersedes: str = "") -> str:
     """Put a journal and its voice, if it has one, into the film. Returns what to tell the user."""
     path = journal_path(take_id)
-    journal, voice = _recast(scene, read_journal(path)), voice_path(take_id)
+    journal = _recast(scene, read_journal(path))
+    voice = voice_path(take_id)
     performers = [*journal.take.tracks, *journal.take.weights]
     has_voice = voice.exists() and voice.stat().st_size > _LEAST_VOICE
     if not (performers or has_voice):
@@ -94,7 +95,8 @@ def _keep_voice(scene: bpy.types.Scene, take_id: str, plan: Plan) -> str:
     name = timeline.unused_name(scene.video_puppetry.sounds, "Voice")
     speaker = cast.puppets_of(scene).get(plan.speaker)
     stored = sounds.add_sound(scene, voice_path(take_id), plan.scene, plan.start, speaker)
-    stored.name, stored.id = name, take_id
+    stored.name = name
+    stored.id = take_id
     if not stored.sound.packed_file:  # its file goes with the journal
         stored.sound.pack()
     sounds.name_packed(stored.sound, name)

@@ -45,7 +45,8 @@ def _start_punch(settings: Any, _context: bpy.types.Context) -> None:
         settings.is_property_set("punch_in") or settings.is_property_set("punch_out")
     ):
         frame = settings.id_data.frame_current
-        settings.punch_in, settings.punch_out = frame, frame + round(2 * rate_of(settings.id_data))
+        settings.punch_in = frame
+        settings.punch_out = frame + round(2 * rate_of(settings.id_data))
 
 
 def _backdrop_changed(settings: Any, _context: bpy.types.Context) -> None:

@@ -12,9 +12,13 @@ IDENTITY = np.array([0.0, 0.0, 0.0, 1.0])
 def multiply(a: Array, b: Array) -> Array:
     """As pairs of complex numbers, which takes a quarter of the steps."""
     a, b = (np.ascontiguousarray(q, float).view(complex) for q in (a, b))
-    a0, a1, b0, b1 = a[..., 0], a[..., 1], b[..., 0], b[..., 1]
+    a0 = a[..., 0]
+    a1 = a[..., 1]
+    b0 = b[..., 0]
+    b1 = b[..., 1]
     result = np.empty(np.broadcast(a, b).shape, complex)
-    result[..., 0], result[..., 1] = a1.conj() * b0 - a0 * b1, -a1 * b1 - a0.conj() * b0
+    result[..., 0] = a1.conj() * b0 - a0 * b1
+    result[..., 1] = -a1 * b1 - a0.conj() * b0
     result *= 1j
     return result.view(float)
 
@@ -41,10 +45,8 @@ def from_eulers(axes: str, radians: Array) -> Array:
     result = np.broadcast_to(IDENTITY, (*radians.shape[:-1], 4))
     for index, axis in enumerate(axes):
         turn = np.zeros(result.shape)
-        turn[..., "XYZ".index(axis)], turn[..., 3] = (
-            np.sin(radians[..., index] / 2),
-            np.cos(radians[..., index] / 2),
-        )
+        turn[..., "XYZ".index(axis)] = np.sin(radians[..., index] / 2)
+        turn[..., 3] = np.cos(radians[..., index] / 2)
         result = multiply(result, turn) if index else turn
     return result
 
@@ -92,7 +94,8 @@ def along_arc(a: Array, b: Array, share: Array) -> Array:
     """Like `between`, but at a steady speed however far apart they are."""
     cosine = np.einsum("...i,...i->...", a, b)
     angle = np.maximum(np.arccos(np.minimum(np.abs(cosine), 1)), 1e-6)
-    first, second = np.sin((1 - share) * angle), np.copysign(np.sin(share * angle), cosine)
+    first = np.sin((1 - share) * angle)
+    second = np.copysign(np.sin(share * angle), cosine)
     return (a * first[..., None] + b * second[..., None]) / np.sin(angle)[..., None]
 
 

@@ -24,7 +24,8 @@ def needed_keys(curves: Sequence[Array], tolerance: float, musts: Array | None =
 
     This is Ramer-Douglas-Peucker with cubics between keys, splitting every span at once.
     """
-    values, slopes = np.array(curves), np.array([slopes_of(curve) for curve in curves])
+    values = np.array(curves)
+    slopes = np.array([slopes_of(curve) for curve in curves])
     index = np.arange(values.shape[1])
     keyed = (index % _LONGEST_SPAN == 0) | (index == index[-1])
     if musts is not None:
@@ -39,8 +40,10 @@ def _split_spans(values: Array, slopes: Array, keyed: Array, tolerance: float) -
     """Adds to `keyed` in place."""
     index = np.arange(len(keyed))
     while True:
-        keys, span = np.flatnonzero(keyed), np.cumsum(keyed) - 1
-        left, right = keys[span], keys[np.minimum(span + 1, len(keys) - 1)]
+        keys = np.flatnonzero(keyed)
+        span = np.cumsum(keyed) - 1
+        left = keys[span]
+        right = keys[np.minimum(span + 1, len(keys) - 1)]
         share = (index - left) / np.maximum(right - left, 1)
         rise = (values[:, right] - values[:, left]) * (share * share * (3 - 2 * share))
         lean = (slopes[:, left] * (1 - share) - slopes[:, right] * share) * ((index - left) * (1 - share))

@@ -43,7 +43,8 @@ def values_near(mode: str, rotations: Array, near: Array) -> Array:
         values = values * np.where((values * near)[:, 1:].sum(1, keepdims=True) < 0, -1, 1)
         return np.c_[near[:, 0] + wrapped(values[:, 0] - near[:, 0]), values[:, 1:]]
     other = values * [-1 if axis == mode[1] else 1 for axis in "XYZ"] + np.pi
-    one, two = wrapped(values - near), wrapped(other - near)
+    one = wrapped(values - near)
+    two = wrapped(other - near)
     return near + np.where((np.abs(one).sum(1) <= np.abs(two).sum(1))[:, None], one, two)
 
 

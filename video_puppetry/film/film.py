@@ -101,7 +101,8 @@ class Film:
             self.parts[key] = Part.at(
                 RestTransform(place, 0.0, 0.0, size, size, False), len(self.times), puppet
             )
-            self[key].sprite, self[key].outline = Drawing(drawing), self[drawing].outline
+            self[key].sprite = Drawing(drawing)
+            self[key].outline = self[drawing].outline
         self[key].visible = self[key].visible | when
 
     def change_backdrop(self, picture: str, since: Array) -> None:

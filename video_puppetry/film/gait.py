@@ -25,7 +25,8 @@ class Gait:
             return
         if move * self.way < 0:
             # The swinging foot has a new place to go. It stays as high, and has the time to get there.
-            self.way, self.progress = -self.way, min(self.progress, 1 - self.progress)
+            self.way = -self.way
+            self.progress = min(self.progress, 1 - self.progress)
         distance = min(abs(move), 20.0)
         while distance > 0:
             left = max(self.way * self.offsets[self.standing] + reach + leap, 1e-3)
@@ -36,7 +37,8 @@ class Gait:
 
     def pose(self, reach: float, leap: float) -> tuple[float, float, float, float, float]:
         """Each set's offset, each set's lift from 0 to 1, and how far through a leap it is, or 0."""
-        offsets, lifts = list(self.offsets), [0.0, 0.0]
+        offsets = list(self.offsets)
+        lifts = [0.0, 0.0]
         beyond = -self.way * offsets[self.standing] - reach
         airborne = min(beyond / leap, 1.0) if leap > 0.02 and beyond > 0 else 0.0
         lifts[1 - self.standing] = math.sin(math.pi * self.progress) ** 0.7
@@ -62,9 +64,12 @@ class Gait:
         """Do a share of what is left of the step."""
         swinging = 1 - self.standing
         if share >= 1 - 1e-9:
-            self.offsets[swinging], self.standing, self.progress = target, swinging, 0.0
+            self.offsets[swinging] = target
+            self.standing = swinging
+            self.progress = 0.0
             return
-        before, self.progress = _eased(self.progress), self.progress + share * (1 - self.progress)
+        before = _eased(self.progress)
+        self.progress = self.progress + share * (1 - self.progress)
         self.offsets[swinging] += (
             (target - self.offsets[swinging]) * (_eased(self.progress) - before) / (1 - before + 1e-12)
         )

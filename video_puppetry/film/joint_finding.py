@@ -50,7 +50,8 @@ def find_pins(take: Take, outlines: Mapping[str, Array]) -> list[Pin]:
             "This take shows only one piece. Add each piece to the cast as a puppet of its own"
         )
     found = filter(None, (_fit(take, *pair, outlines) for pair in itertools.combinations(pieces, 2)))
-    figure, tree = {piece: piece for piece in pieces}, []
+    figure = {piece: piece for piece in pieces}
+    tree = []
     sizes = {
         p: np.ptp(outlines[p].real) * np.ptp(outlines[p].imag) * np.abs(take.tracks[p]["gain"]).max() ** 2
         for p in pieces
@@ -79,13 +80,15 @@ def _fit(take: Take, parent: str, child: str, outlines: Mapping[str, Array]) -> 
     )
     if both.sum() < LEAST_FRAMES:
         return None
-    upper, lower = take.tracks[parent][both], take.tracks[child][both]
+    upper = take.tracks[parent][both]
+    lower = take.tracks[child][both]
     relative = lower["gain"].astype(complex) / upper["gain"]
     mean = (relative / np.abs(relative)).mean()
     if np.angle(relative * np.conj(mean)).std() < LEAST_SWING:
         return None
     gains = np.c_[upper["gain"], -lower["gain"]].astype(complex)
-    gap, weights = (lower["shift"] - upper["shift"]).astype(complex), np.ones(len(gains))
+    gap = (lower["shift"] - upper["shift"]).astype(complex)
+    weights = np.ones(len(gains))
     for _ in range(5):  # so that a few badly tracked frames count for little
         pins = np.linalg.lstsq(gains * weights[:, None], gap * weights, rcond=None)[0]
         misses = np.abs(gains @ pins - gap)

@@ -62,7 +62,8 @@ def joined(scenes: Sequence[dict[str, Part]], lengths: Sequence[int]) -> dict[st
 
 def keys_of(part: Part, frames: Array, tolerance: float, reach: float, stepped: bool) -> dict[str, Keys]:
     """By the fields of Pose. No point within `reach` of the origin strays more than `tolerance` metres."""
-    pose, kept = ObjectChannels.of(part), None
+    pose = ObjectChannels.of(part)
+    kept = None
     if tolerance > 0 and not stepped:
         lever = reach * np.maximum(np.abs(part.scale_x), np.abs(part.scale_z)).max()
         sizes = reach * (part.scale_x + 1j * part.scale_z)

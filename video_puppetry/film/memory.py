@@ -54,7 +54,8 @@ class Memory:
 
     def ease(self, name: str, values: Array, half_life: float) -> Array:
         """Follow the values smoothly."""
-        eased, result = self.kept.get(name, values[0] * 1.0), []
+        eased = self.kept.get(name, values[0] * 1.0)
+        result = []
         shares = 1 - 0.5 ** (self.steps / max(half_life, 1e-6))
         for value, share in zip(values.tolist(), shares.tolist(), strict=True):
             eased += share * (value - eased)

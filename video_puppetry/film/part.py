@@ -37,7 +37,8 @@ class Transform:
         return Transform(a, self.a * inner.b + self.b * np.conj(inner.a), self(inner.place))
 
     def undo(self, points: Array | complex) -> Array:
-        offset, area = points - self.place, np.abs(self.a) ** 2 - np.abs(self.b) ** 2
+        offset = points - self.place
+        area = np.abs(self.a) ** 2 - np.abs(self.b) ** 2
         return (np.conj(self.a) * offset - self.b * np.conj(offset)) / np.where(area == 0, 1, area)
 
     @property
@@ -76,7 +77,8 @@ class Part:
         return Part(place, depth, turn, scale_x, scale_z, visible, bare, layer, rest, parent)
 
     def grow(self, factor: Array | float) -> None:
-        self.scale_x, self.scale_z = self.scale_x * factor, self.scale_z * factor
+        self.scale_x = self.scale_x * factor
+        self.scale_z = self.scale_z * factor
 
     @property
     def transform(self) -> Transform:

@@ -53,7 +53,8 @@ class Player:
     ) -> Film:
         """The result includes the fixes."""
         memory = self._memory
-        memory.times, memory.steps = times, np.maximum(memory.change("time", times), 0)
+        memory.times = times
+        memory.steps = np.maximum(memory.change("time", times), 0)
         shown = {puppet: memory.lately(f"{puppet} shown", t.seen, LOST_AFTER) for puppet, t in tracks.items()}
         film = Film(self.scene_data, times, shown)
         film.live_voices = dict(live_voices or {})
@@ -79,7 +80,8 @@ class Player:
         turns: dict[str, Array] = {}  # of the paper, before any adjustment
         for puppet, character in self.scene_data.cast.items():
             part = film.parts[puppet] = Part.at(character.rest, len(film.times), character.parent)
-            part.outline, track = character.outline, tracks.get(puppet)
+            part.outline = character.outline
+            track = tracks.get(puppet)
             if character.parent:
                 if track is not None:
                     bend = self._bend(film, puppet, track, track.turn - turns[character.parent] - part.turn)
@@ -109,7 +111,8 @@ class Player:
         if track is None:
             part.visible = part.visible & (character.role == Role.SCENERY or not character.was_called)
             return
-        part.place, part.turn = adjustments.gain * track.place + adjustments.offset, track.turn
+        part.place = adjustments.gain * track.place + adjustments.offset
+        part.turn = track.turn
         if adjustments.turn_gain != 1:
             spin = self._memory.total(
                 f"{puppet} spin", wrapped(track.turn - self._memory.before(f"{puppet} turn", track.turn, 0.0))
@@ -124,8 +127,10 @@ class Player:
     def _apply(self, film: Film, stages: range) -> None:
         for name, one in self._effects:
             if one.stage in stages and name not in self.problems:
-                film.author, memory = name, self._memories[name]
-                memory.times, memory.steps = film.times, self._memory.steps
+                film.author = name
+                memory = self._memories[name]
+                memory.times = film.times
+                memory.steps = self._memory.steps
                 try:
                     one.apply(film, memory)
                 except PuppetryError as error:
@@ -152,9 +157,11 @@ def combine(film: Film, fixes: Mapping[str, Fix], sign: int) -> None:
     """Add the fixes as Blender's Combine mode does, or with a sign of -1 take them out."""
     for puppet, fix in fixes.items():
         part = film[puppet]
-        part.place, part.depth = part.place + sign * fix.place, part.depth + sign * fix.depth
+        part.place = part.place + sign * fix.place
+        part.depth = part.depth + sign * fix.depth
         part.turn = part.turn + sign * fix.turn
-        part.scale_x, part.scale_z = part.scale_x * fix.scale_x**sign, part.scale_z * fix.scale_z**sign
+        part.scale_x = part.scale_x * fix.scale_x**sign
+        part.scale_z = part.scale_z * fix.scale_z**sign
 
 
 def _stack(film: Film) -> None:

@@ -53,7 +53,8 @@ def resample(take: Take, puppet: str, mount: Mount, times: Array) -> StageMotion
     """A puppet's motion at the given seconds of a take."""
     track = take.tracks[puppet]
     present = track["state"] != TrackState.ABSENT
-    poses, known = track[present], take.times[present]
+    poses = track[present]
+    known = take.times[present]
     place, turn, size = on_stage(
         mount, take.size, poses["gain"].astype(complex), poses["shift"].astype(complex)
     )

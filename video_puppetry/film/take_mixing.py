@@ -45,7 +45,8 @@ def mix(scene_data: SceneData, times: Array) -> dict[str, StageTrack]:
     """The tracks of the puppets that have a part. `times` are the scene's frames."""
     tracks = {}
     for puppet, character in scene_data.cast.items():
-        track, covered = StageTrack.unperformed(character, len(times)), np.zeros(len(times), bool)
+        track = StageTrack.unperformed(character, len(times))
+        covered = np.zeros(len(times), bool)
         for order, placed_take in enumerate(scene_data.takes):
             inside = (times >= placed_take.first - _EDGE) & (times <= placed_take.last + _EDGE)
             if not (placed_take.channels.get(puppet) and inside.any()):
@@ -122,7 +123,8 @@ def _smoothed(values: Array, frames: float) -> Array:
 
 def _edges(placed_take: PlacedTake, times: Array, covered: Array) -> Array:
     """A take fades in from what came before it, and out into a take that goes on after it."""
-    weight, blend = np.ones(len(times)), min(placed_take.blend, (placed_take.last - placed_take.first) / 2)
+    weight = np.ones(len(times))
+    blend = min(placed_take.blend, (placed_take.last - placed_take.first) / 2)
     if blend > 0 and placed_take.first > times[0] + _EDGE:
         weight *= smoothstep((times - placed_take.first) / blend)
     if blend > 0 and covered[times > placed_take.last + _EDGE][:1].any():

@@ -34,14 +34,20 @@ class Exchange:
         peers = sockets.addresses_in(options.peers, PORT)
         if (options.listens and options.is_open) or not all(sockets.is_local(host) for host, _ in peers):
             _require_leave(options)
-        self._peers, self._key = [sockets.resolved(peer) for peer in peers], key_of(options.passphrase)
-        self._characters, self._ids = characters, {tag_of(one.name): key for key, one in characters.items()}
+        self._peers = [sockets.resolved(peer) for peer in peers]
+        self._key = key_of(options.passphrase)
+        self._characters = characters
+        self._ids = {tag_of(one.name): key for key, one in characters.items()}
         self._puppets = {tag_of(puppet): puppet for puppet in puppets}
-        self.inbox, self.sent, self.problems = Inbox(self._key, options.delay), 0, dict[str, None]()
+        self.inbox = Inbox(self._key, options.delay)
+        self.sent = 0
+        self.problems = dict[str, None]()
         host = sockets.EVERYWHERE if options.is_open else sockets.LOOPBACK
         self._address = (host, options.port) if options.listens else None
         self._socket = sockets.open_socket(self._address)
-        self._sender, self._due, self._date = secrets.randbits(32), 0.0, time.time() - time.perf_counter()
+        self._sender = secrets.randbits(32)
+        self._due = 0.0
+        self._date = time.time() - time.perf_counter()
         self._looked = 0.0
         self._met: dict[str, Weights] = {}
 
@@ -85,7 +91,9 @@ class Exchange:
     def receive(self, size: Size) -> TrackedFrame:
         """What the others are doing. A character whose sender has gone is idle, and stays in the sample."""
         now = time.perf_counter()
-        arrived, self._looked = now - min(now - self._looked, 0.03) / 2, now  # some time since the last look
+        # some time since the last look
+        arrived = now - min(now - self._looked, 0.03) / 2
+        self._looked = now
         for data in sockets.waiting(self._socket) if self._address else ():
             self.inbox.put(data, arrived, time.time())
         sample = TrackedFrame(0, {}, dict(self._met))
@@ -105,10 +113,8 @@ class Exchange:
                 self.problems[f'A sender has other poses for "{name}". Both need the same names'] = None
                 continue
             later = moment.after.characters.get(tag, part)
-            old, new = (
-                weights_of(part, poses),
-                weights_of(later if later.poses == part.poses else part, poses),
-            )
+            old = weights_of(part, poses)
+            new = weights_of(later if later.poses == part.poses else part, poses)
             mixed = {
                 one: moment.presence * (old.get(one, 0) + moment.share * (new.get(one, 0) - old.get(one, 0)))
                 for one in old.keys() | new.keys()

@@ -12,7 +12,8 @@ from .packets import Packet, RefusedError, decode
 CLOCK_SLACK = 60.0  # seconds by which two computers' clocks may differ
 GONE_AFTER = 0.6  # seconds of silence
 _EASING = 0.3  # seconds
-_MOST_SENDERS, _MOST_WAITING = 32, 256
+_MOST_SENDERS = 32
+_MOST_WAITING = 256
 _REORDERING = 2.0  # seconds by which a packet may be overtaken
 
 
@@ -41,7 +42,9 @@ _latest: dict[int, float] = {}
 
 class Inbox:
     def __init__(self, key: bytes, delay: float) -> None:
-        self._key, self._delay, self._time = key, delay, math.inf
+        self._key = key
+        self._delay = delay
+        self._time = math.inf
         self._senders: dict[int, _Sender] = {}
         self.accepted = 0
         self.refused: Counter[str] = Counter()
@@ -62,24 +65,28 @@ class Inbox:
             raise RefusedError("replayed")
         if len(sender.times) >= _MOST_WAITING or (len(self._senders) >= _MOST_SENDERS and not sender.packets):
             raise RefusedError("too many")
-        self._senders[packet.sender], sender.heard = sender, now
+        self._senders[packet.sender] = sender
+        sender.heard = now
         _latest[packet.sender] = max(packet.time, _latest.get(packet.sender, 0))
         sender.times.add(packet.time)
         sender.lags.append(now - packet.time)
         bisect.insort(sender.packets, packet, key=lambda one: one.time)
 
     def moments(self, now: float) -> Iterator[PacketPair]:
-        elapsed, self._time = max(now - self._time, 0), now
+        elapsed = max(now - self._time, 0)
+        self._time = now
         for name, sender in list(self._senders.items()):
             is_there = now - sender.heard < GONE_AFTER + self._delay
             sender.presence = min(max(sender.presence + (elapsed if is_there else -elapsed) / _EASING, 0), 1)
             # The quickest packet shows how the two clocks differ.
-            at, packets = now - min(sender.lags) - self._delay, sender.packets
+            at = now - min(sender.lags) - self._delay
+            packets = sender.packets
             while len(packets) > 1 and packets[1].time <= at:
                 del packets[0]
             sender.floor = max(sender.floor, packets[-1].time - _REORDERING)
             sender.times = {time for time in sender.times if time > sender.floor}
-            before, after = packets[0], packets[min(1, len(packets) - 1)]
+            before = packets[0]
+            after = packets[min(1, len(packets) - 1)]
             share = min(max((at - before.time) / (after.time - before.time or 1), 0), 1)
             yield PacketPair(before, after, share, sender.presence)
             if not (is_there or sender.presence):

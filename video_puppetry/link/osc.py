@@ -24,7 +24,9 @@ class OscInput:
         self._address = sockets.EVERYWHERE if is_open else sockets.LOOPBACK, port
         self._socket = sockets.open_socket(self._address)
         self._values: dict[str, tuple[float, list[float]]] = {}
-        self._count, self._dropped, self._last = 0, 0, ""
+        self._count = 0
+        self._dropped = 0
+        self._last = ""
 
     def __enter__(self) -> Self:
         return self
@@ -57,7 +59,8 @@ class OscInput:
         self._last = "".join(filter(str.isprintable, f"{message.address} {message.params}"))[:60]
         address, _, axis = message.address.rpartition("/")
         first, count = ("xyz".index(axis), 1) if axis in ("x", "y", "z") else (0, 2 if axis == "xy" else 3)
-        address, numbers = message.address if count == 3 else address, message.params
+        address = message.address if count == 3 else address
+        numbers = message.params
         are_usable = all(
             type(one) in (int, float) and math.isfinite(one) and abs(one) < 1e4 for one in numbers
         )
@@ -79,7 +82,8 @@ def _messages_in(data: bytes) -> Iterator[bytes]:
         if not (data := pending.pop()).startswith(_BUNDLE):
             yield data
             continue
-        at, inner = 16, []
+        at = 16
+        inner = []
         while at + 4 < len(data):
             end = at + 4 + int.from_bytes(data[at : at + 4], "big")
             inner.append(data[at + 4 : (at := end)])

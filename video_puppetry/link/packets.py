@@ -15,7 +15,8 @@ from ..pads.weights import HEAD, PASSES, TURNS, Weights
 VERSION = 1
 LARGEST = 1400  # bytes, so that a packet is never split on the way
 MOST_POSES = 255
-_MAGIC, _SIGNATURE = b"VP", 12
+_MAGIC = b"VP"
+_SIGNATURE = 12
 _HEADER = struct.Struct("<2sBI6s")  # magic, version, sender, milliseconds since 1970
 _CHARACTER = struct.Struct("<BIHB")  # passes, name, set of poses, count of weights
 _PAPER = struct.Struct("<BIBB4f")  # 0, id, state, layer, gain and shift
@@ -104,11 +105,13 @@ def decode(data: bytes, key: bytes) -> Packet:
         raise RefusedError("malformed")
     if data[2] > VERSION:
         raise RefusedError("from a newer version")
-    data, signature = data[:-_SIGNATURE], data[-_SIGNATURE:]
+    signature = data[-_SIGNATURE:]
+    data = data[:-_SIGNATURE]
     if not hmac.compare_digest(signature, hmac.digest(key, data, "sha256")[:_SIGNATURE]):
         raise RefusedError("with another passphrase")
     _, _, sender, milliseconds = _HEADER.unpack_from(data)
-    packet, at = Packet(sender, int.from_bytes(milliseconds, "little") / 1000, {}, {}), _HEADER.size
+    packet = Packet(sender, int.from_bytes(milliseconds, "little") / 1000, {}, {})
+    at = _HEADER.size
     try:
         while at < len(data):
             at = (_decode_part if data[at] else _decode_paper)(data, at, packet)

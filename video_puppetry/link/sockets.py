@@ -10,7 +10,8 @@ from ...common.errors import PuppetryError
 
 Address: TypeAlias = tuple[str, int]
 
-LOOPBACK, EVERYWHERE = "127.0.0.1", "0.0.0.0"
+LOOPBACK = "127.0.0.1"
+EVERYWHERE = "0.0.0.0"
 _BUDGET = 0.002  # seconds a tick, so that a flood cannot freeze the interface
 
 

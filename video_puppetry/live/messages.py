@@ -13,7 +13,11 @@ from ...vision.records import PaperPose, Source, SourceKind, View
 from ..takes.journal import decode_poses, encode_poses
 
 LARGEST_PICTURE = 960  # pixels a side
-JOB_FILE, EVENTS_FILE, LOG_FILE, STATUS_FILE, PICTURE_FILE = "job.json", "events", "log", "status", "picture"
+JOB_FILE = "job.json"
+EVENTS_FILE = "events"
+LOG_FILE = "log"
+STATUS_FILE = "status"
+PICTURE_FILE = "picture"
 CAST_PARTS = ("photo", "paper", "matte")  # each puppet's files are named ID.PART
 
 

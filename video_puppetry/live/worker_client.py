@@ -40,10 +40,12 @@ class Worker:
     """A running job. Leaving its `with` block always ends the process."""
 
     def __init__(self, job: Mapping[str, Any], files: Mapping[str, bytes] | None = None) -> None:
-        self.status, self.finished = Status(), False
+        self.status = Status()
+        self.finished = False
         self.picture: Array | None = None  # the latest
         self.is_fresh = True  # the last poll brought a picture, or there has been none yet
-        self._heard_at, self._unread = time.monotonic(), b""
+        self._heard_at = time.monotonic()
+        self._unread = b""
         with contextlib.ExitStack() as stack:
             self.folder = Path(tempfile.mkdtemp(prefix="video-puppetry-"))
             stack.callback(shutil.rmtree, self.folder, ignore_errors=True)
@@ -73,7 +75,8 @@ class Worker:
         """Catch up, and return new events. Raises if the job failed, died or fell silent."""
         has_exited = self.process.poll() is not None
         if (message := self._statuses.collect()) is not None:
-            self.status, self._heard_at = Status.decode(message), time.monotonic()
+            self.status = Status.decode(message)
+            self._heard_at = time.monotonic()
         if (message := self._pictures.collect()) is not None:
             self.picture = messages.decode_picture(message)
         self.is_fresh = message is not None or self.picture is None

@@ -56,13 +56,15 @@ def _rows(lines: Sequence[str]) -> Iterator[tuple[int, list[str]]]:
 
 
 def _read_skeleton(path: Path) -> _Skeleton:
-    bone, section = _Bone(), ""
+    bone = _Bone()
+    section = ""
     skeleton = _Skeleton({"root": bone}, defaultdict(list))
     placed = {"root"}
     for number, (first, *words) in _rows(read_lines(path)):
         word = first.lower()
         if word.startswith(":"):
-            section, bone = word, skeleton.bones["root"]
+            section = word
+            bone = skeleton.bones["root"]
         elif section == ":units" and word == "length":
             (skeleton.length_unit,) = numbers(path, number, words, 1, "length")
             if skeleton.length_unit <= 0:
@@ -177,7 +179,8 @@ def _read_lines(
             raise broken(path, number, cause)
     if not frames or not frames[0][1]:
         raise PuppetryError(f"{path.name} has no frames")
-    listed, last = [name for name in moving if name in frames[0][1]], frames[-1][1]
+    listed = [name for name in moving if name in frames[0][1]]
+    last = frames[-1][1]
     if len(frames) > 1 and any(
         name not in last or len(last[name][1]) < len(moving[name].dofs) for name in listed
     ):
@@ -205,7 +208,8 @@ def read_amc(path: Path, notes: list[str]) -> Clip:
     rotations = []
     while waiting:  # depth first, which is the order that a BVH needs
         name, parent, offset = waiting.pop()
-        bone, below = skeleton.bones[name], skeleton.children[name]
+        bone = skeleton.bones[name]
+        below = skeleton.children[name]
         end = tuple(bone.length * part for part in bone.direction)
         waiting += [(child, len(joints), end) for child in reversed(below)]
         channels = ("Xposition", "Yposition", "Zposition") * (parent < 0) + _TURNS

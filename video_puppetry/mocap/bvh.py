@@ -57,9 +57,11 @@ def _hierarchy(path: Path, lines: Sequence[str]) -> list[Joint]:
     inside: list[int] = []  # open blocks; an End Site is -1
     opening = None
     for number, (word, *words) in _statements(lines):
-        word, in_joint = word.upper(), bool(inside) and inside[-1] >= 0
+        word = word.upper()
+        in_joint = bool(inside) and inside[-1] >= 0
         if word == "{" and opening is not None:
-            inside, opening = [*inside, opening], None
+            inside = [*inside, opening]
+            opening = None
         elif opening is not None:
             raise broken(path, number, "a { should come here")
         elif (word == "ROOT" and not inside) or (word == "JOINT" and in_joint):
@@ -74,7 +76,8 @@ def _hierarchy(path: Path, lines: Sequence[str]) -> list[Joint]:
         elif word == "}" and inside:
             inside.pop()
         elif word == "OFFSET" and inside:
-            offset, index = numbers(path, number, words, 3, "OFFSET"), inside[-1] if in_joint else inside[-2]
+            offset = numbers(path, number, words, 3, "OFFSET")
+            index = inside[-1] if in_joint else inside[-2]
             joints[index] = (
                 joints[index]._replace(offset=offset) if in_joint else joints[index]._replace(tip=offset)
             )
@@ -135,7 +138,9 @@ def _rotation_order(joint: Joint) -> str:
 
 def bvh_text(clip: Clip) -> str:
     """The same clip always gives the same text."""
-    lines, columns, open_joints = ["HIERARCHY"], [], [-1]
+    lines = ["HIERARCHY"]
+    columns = []
+    open_joints = [-1]
 
     def write(*texts: str) -> None:
         lines.extend("\t" * min(len(open_joints) - 1, 64) + text for text in texts)

@@ -52,10 +52,8 @@ class Clip:
 
     def posed(self) -> tuple[Array, Array]:
         """Every joint's place and rotation in the file's own space."""
-        places, turns = (
-            np.empty((len(self.joints), len(self), 3)),
-            np.array(self.rotations.swapaxes(0, 1), order="C"),
-        )
+        places = np.empty((len(self.joints), len(self), 3))
+        turns = np.array(self.rotations.swapaxes(0, 1), order="C")
         for index, joint in enumerate(self.joints):
             places[index] = self.offset_of(index)
             if joint.parent >= 0:
@@ -85,10 +83,8 @@ class Clip:
 
     def with_motion_of(self, world: "Clip") -> "Clip":
         """Its last frames replaced by those of a clip that came from `in_world`."""
-        rotations, travel = (
-            self.rotations.copy(),
-            {joint: self.travel[joint].copy() for joint in world.travel},
-        )
+        rotations = self.rotations.copy()
+        travel = {joint: self.travel[joint].copy() for joint in world.travel}
         rotations[-len(world) :] = world.rotations
         rotations[-len(world) :, :, :3] = world.rotations[..., :3] @ self.to_world / self.metres
         for joint, values in world.travel.items():
@@ -117,7 +113,9 @@ class Clip:
     def sampled(self, times: Array) -> "Clip":
         """A frame for each of some seconds."""
         at = np.clip(np.round(times / self.frame_time, 6), 0, len(self) - 1)
-        before, after, share = np.floor(at).astype(int), np.ceil(at).astype(int), (at % 1)[:, None]
+        before = np.floor(at).astype(int)
+        after = np.ceil(at).astype(int)
+        share = (at % 1)[:, None]
         rotations = quaternions.between(self.rotations[before], self.rotations[after], share)
         travel = {joint: v[before] + share * (v[after] - v[before]) for joint, v in self.travel.items()}
         return replace(self, rotations=rotations, travel=travel)

@@ -35,18 +35,22 @@ def reaching(clip: Clip, limb: Limb, place: Array, turn: Array) -> Clip:
     """The clip with a limb bent so that its end has a place and a rotation, in the file's own space."""
     places, turns = clip.posed()
     upper, middle, end = (places[:, joint] for joint in limb)
-    thigh, shin = middle - upper, end - middle
+    thigh = middle - upper
+    shin = end - middle
     a, b, span = (np.linalg.norm(vector, axis=1) for vector in (thigh, shin, place - upper))
     hinge = np.cross(thigh, shin)
     # A straight knee has no plane of its own, so it borrows the one that it usually bends in.
     usual = quaternions.rotate(quaternions.inverse(turns[:, limb.upper]), hinge).sum(0)
     hinge = hinge + 0.02 * (a * b)[:, None] * quaternions.rotate(turns[:, limb.upper], unit(usual))
-    now, wanted = (thigh * shin).sum(1), (span**2 - a**2 - b**2) / 2
+    now = (thigh * shin).sum(1)
+    wanted = (span**2 - a**2 - b**2) / 2
     now, wanted = (np.arccos(np.clip(value / (a * b + 1e-12), -1, 1)) for value in (now, wanted))
     bend = quaternions.from_vectors(unit(hinge) * (wanted - now)[:, None])
-    start, goal = unit(thigh + quaternions.rotate(bend, shin)), unit(place - upper)
+    start = unit(thigh + quaternions.rotate(bend, shin))
+    goal = unit(place - upper)
     swing = quaternions.normalised(np.c_[np.cross(start, goal), 1 + 1e-12 + (start * goal).sum(1)])
-    both, rotations = quaternions.multiply(swing, bend), clip.rotations.copy()
+    both = quaternions.multiply(swing, bend)
+    rotations = clip.rotations.copy()
     # For each joint: the change to its parent's rotation, and its own new rotation.
     changes = (
         (limb.upper, quaternions.IDENTITY, quaternions.multiply(swing, turns[:, limb.upper])),

@@ -105,7 +105,8 @@ def collars_and_toes(clip: Clip, body: Humanoid) -> list[int]:
 def _by_names(names: Sequence[str], parents: Sequence[int], places: Array) -> Humanoid | None:
     # MakeHuman's spacers are named after the bone that they lead to.
     labels = [("", "") if name.startswith("__") else side_and_part(name) for name in names]
-    limbs, trunks = {}, {}
+    limbs = {}
+    trunks = {}
     for kind, parts in _ENDS.items():
         ends = [next((labels.index((side, p)) for p in parts if (side, p) in labels), -1) for side in "lr"]
         if -1 in ends:

@@ -60,7 +60,8 @@ def skeleton() -> tuple[Joint, ...]:
 
     def add(name: str, parent: int) -> None:
         above, head, tail = BONES[name]
-        below, own = [other for other, bone in BONES.items() if bone[0] == name], len(joints)
+        below = [other for other, bone in BONES.items() if bone[0] == name]
+        own = len(joints)
         channels = ("Xposition", "Yposition", "Zposition") * (parent < 0) + (
             "Zrotation",
             "Yrotation",
@@ -104,7 +105,8 @@ def keyed_motion(keys: Sequence[tuple[float, Pose]], rate: float = 30, speed: fl
     """
     from scipy.interpolate import PchipInterpolator
 
-    joints, times = skeleton(), np.arange(round(keys[-1][0] * rate) + 1) / rate
+    joints = skeleton()
+    times = np.arange(round(keys[-1][0] * rate) + 1) / rate
 
     def curve(name: str, side: str = "") -> Array:
         values = [turns.get(name + side, turns.get(name, 0)) for _, turns in keys]

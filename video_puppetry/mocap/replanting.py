@@ -23,7 +23,8 @@ def replanted(clip: Clip, original: Clip, body: Humanoid, holds: list[Array] | N
 
 
 def _replanted(clip: Clip, original: Clip, legs: list[Limb], holds: list[Array] | None) -> Clip:
-    (was, was_turned), places = original.posed(), clip.posed()[0]
+    was, was_turned = original.posed()
+    places = clip.posed()[0]
     holds = holds or [feet.planted(was[:, leg.end] @ clip.to_world.T, clip.frame_time) for leg in legs]
     # Hips that rise or sway too far would pull a planted foot off the ground, so they give way first.
     kept = np.ones(len(clip))
@@ -43,7 +44,8 @@ def _replanted(clip: Clip, original: Clip, legs: list[Limb], holds: list[Array] 
 
 def _trunk_between(original: Clip, clip: Clip, share: Array, legs: list[Limb]) -> Clip:
     """The joints that carry the legs go only a share of the way from the original."""
-    rotations, travel = clip.rotations.copy(), dict(clip.travel)
+    rotations = clip.rotations.copy()
+    travel = dict(clip.travel)
     for joint in {joint for leg in legs for joint in lineage(clip.parents, leg.upper)[:-1]}:
         rotations[:, joint] = quaternions.between(original.rotations[:, joint], rotations[:, joint], share)
         if joint in travel:

@@ -38,15 +38,18 @@ def retarget(
     source: Clip, actor: Humanoid, target: Clip, body: Humanoid, options: RetargetOptions
 ) -> BodyMotion:
     """`target` is one frame at rest, in metres with Z up. The motion starts where the target stands."""
-    places, rest = source.positions(), target.positions()
-    frames, rest_frames = _frames(source, actor, places), _frames(target, body, rest)
+    places = source.positions()
+    rest = target.positions()
+    frames = _frames(source, actor, places)
+    rest_frames = _frames(target, body, rest)
     gestures = _gestures(source, actor, places)
     if options.mirror:
         gestures = [
             None if one is None else one * (1, -1, -1, 1) for one in (gestures[at] for at in (1, 0, 3, 2))
         ]
         actor = replace(actor, legs=actor.legs[::-1], arms=actor.arms[::-1])
-        places, frames = places @ _MIRROR, {joint: _MIRROR @ one @ _MIRROR for joint, one in frames.items()}
+        places = places @ _MIRROR
+        frames = {joint: _MIRROR @ one @ _MIRROR for joint, one in frames.items()}
     turns = {
         theirs: quaternions.continuous(
             Rotation.from_matrix(frames[ours] @ rest_frames[theirs][0].T).as_quat()
@@ -68,7 +71,8 @@ def retarget(
         legs = _locked(
             legs, [feet.planted(places[:, leg.end], source.frame_time) > 0.999 for leg in actor.legs]
         )
-    bent, pelvis = legs.posed()[1], legs.travel[0]
+    bent = legs.posed()[1]
+    pelvis = legs.travel[0]
     turns |= {joint: bent[:, index] for index, joint in enumerate((*body.legs[0], *body.legs[1]), 1)}
     bases = body.chest, body.chest, body.legs[0].end, body.legs[1].end
     for joint, base, gesture in zip(collars_and_toes(target, body), bases, gestures, strict=True):
@@ -87,10 +91,8 @@ def as_clip(target: Clip, body: Humanoid, body_motion: BodyMotion, frame_time: f
         turns[:, index] = body_motion.turns.get(index, turns[:, joint.parent])
     turns[:, :-1] = quaternions.multiply(turns[:, :-1], target.posed()[1])
     rotations = quaternions.multiply(quaternions.inverse(turns[:, target.parents]), turns[:, :-1])
-    clip, carrier = (
-        replace(target, rotations=rotations, frame_time=frame_time, travel={}),
-        body.carrier(target.parents),
-    )
+    clip = replace(target, rotations=rotations, frame_time=frame_time, travel={})
+    carrier = body.carrier(target.parents)
     moves = body_motion.pelvis - _pelvis(clip.positions(), body)
     moves = quaternions.rotate(quaternions.inverse(turns[:, target.parents[carrier]]), moves)
     return replace(clip, travel={carrier: moves + target.joints[carrier].offset})
@@ -111,7 +113,9 @@ def _spine(parents: list[int], body: Humanoid, turns: dict[int, Array]) -> dict[
 
 def _gestures(clip: Clip, body: Humanoid, places: Array) -> list[Array | None]:
     """How the collarbones and toes turn away from their usual pose, in the world."""
-    turns, axes, result = clip.posed()[1], clip.to_world / clip.metres, list[Array | None]()
+    turns = clip.posed()[1]
+    axes = clip.to_world / clip.metres
+    result = list[Array | None]()
     bases = body.chest, body.chest, body.legs[0].end, body.legs[1].end
     for joint, base in zip(collars_and_toes(clip, body), bases, strict=True):
         if joint < 0:
@@ -141,7 +145,8 @@ def _frame(along: Array, across: Array) -> Array:
 
 def _frames(clip: Clip, body: Humanoid, places: Array) -> dict[int, Array]:
     """(frames, 3, 3) by joint."""
-    axes, posed = clip.to_world / clip.metres, clip.posed()[1]
+    axes = clip.to_world / clip.metres
+    posed = clip.posed()[1]
     turn = {
         joint: axes @ Rotation.from_quat(np.array(posed[:, joint])).as_matrix() @ axes.T
         for joint in body.joints
@@ -176,7 +181,8 @@ def _frames(clip: Clip, body: Humanoid, places: Array) -> dict[int, Array]:
         across = (
             bend * np.sign((bend * steady).sum(1, keepdims=True)) + 0.1 * steady if len(clip) > 1 else steady
         )
-        frames[limb.upper], frames[limb.middle] = _frame(upper, across), _frame(lower, across)
+        frames[limb.upper] = _frame(upper, across)
+        frames[limb.middle] = _frame(lower, across)
         if is_leg:  # a foot is flat when it is planted
             weights = feet.planted(places[:, limb.end], clip.frame_time) + 0.01
             own[limb.end] = _frame(
@@ -189,19 +195,27 @@ def _frames(clip: Clip, body: Humanoid, places: Array) -> dict[int, Array]:
 
 def _legs(rest: Array, body: Humanoid, turns: dict[int, Array], pelvis: Array, frame_time: float) -> Clip:
     """The target's pelvis and its two legs, as joints 0, 1 to 3, and 4 to 6."""
-    joints, rotations = [Joint("", -1, (0, 0, 0))], [turns[body.hips]]
+    joints = [Joint("", -1, (0, 0, 0))]
+    rotations = [turns[body.hips]]
     for leg in body.legs:
-        place, turn, parent = _pelvis(rest[None], body)[0], turns[body.hips], 0
+        place = _pelvis(rest[None], body)[0]
+        turn = turns[body.hips]
+        parent = 0
         for joint in leg:
             joints.append(Joint("", parent, tuple(rest[joint] - place)))
             rotations.append(quaternions.multiply(quaternions.inverse(turn), turns[joint]))
-            place, turn, parent = rest[joint], turns[joint], len(joints) - 1
+            place = rest[joint]
+            turn = turns[joint]
+            parent = len(joints) - 1
     return Clip(tuple(joints), np.stack(rotations, 1), frame_time, {0: pelvis}, up="Z")
 
 
 def _locked(legs: Clip, contacts: list[Array]) -> Clip:
-    (places, turns), limbs, frames = legs.posed(), (Limb(1, 2, 3), Limb(4, 5, 6)), np.arange(len(legs))
-    goals, drop = [], np.zeros(len(legs))
+    places, turns = legs.posed()
+    limbs = (Limb(1, 2, 3), Limb(4, 5, 6))
+    frames = np.arange(len(legs))
+    goals = []
+    drop = np.zeros(len(legs))
     for limb, contact in zip(limbs, contacts, strict=True):
         goal = places[:, limb.end].copy()
         for first, end in np.flatnonzero(np.diff(np.r_[0, contact, 0])).reshape(-1, 2):
@@ -211,7 +225,8 @@ def _locked(legs: Clip, contacts: list[Array]) -> Clip:
             goal = places[:, limb.end] + np.stack(
                 [np.interp(frames, frames[contact], move) for move in moves.T], 1
             )
-        away, length = places[:, limb.upper] - goal, 0.997 * length_of(limb, places)
+        away = places[:, limb.upper] - goal
+        length = 0.997 * length_of(limb, places)
         height = np.sqrt(np.maximum(length**2 - (away[:, :2] ** 2).sum(1), (0.6 * length) ** 2))
         drop = np.maximum(drop, (away[:, 2] - height) * contact)
         goals.append(goal)

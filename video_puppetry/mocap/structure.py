@@ -16,12 +16,14 @@ def limb_chains(parents: Sequence[int], places: Array) -> tuple[list[Chain], lis
     Limbs are twin branches. The pose must be roughly upright, which a four-legged animal's is not.
     """
     children: list[list[int]] = [[] for _ in parents]
-    reach, longest = np.zeros(len(parents)), np.full(len(parents), -1)
+    reach = np.zeros(len(parents))
+    longest = np.full(len(parents), -1)
     for joint, parent in reversed(list(enumerate(parents))):
         if parent >= 0:
             children[parent].append(joint)
             if (length := reach[joint] + np.linalg.norm(places[joint] - places[parent])) >= reach[parent]:
-                reach[parent], longest[parent] = length, joint
+                reach[parent] = length
+                longest[parent] = joint
 
     def chain(joint: int) -> Chain:
         found = [joint]
@@ -41,7 +43,8 @@ def limb_chains(parents: Sequence[int], places: Array) -> tuple[list[Chain], lis
         return None
     (hips, *legs), (chest, *arms) = sorted(twins, key=lambda twin: -reach[twin[1][0]])
     short_legs, short_arms = ([_to_end(one, places) for one in pair] for pair in (legs, arms))
-    up, down = places[chest] - places[hips], places[short_legs[0][-1]] - places[short_legs[0][-3]]
+    up = places[chest] - places[hips]
+    down = places[short_legs[0][-1]] - places[short_legs[0][-3]]
     if up @ down >= -0.7 * np.linalg.norm(up) * np.linalg.norm(down):
         return None
     left = np.cross(

@@ -15,7 +15,9 @@ class Marker:
     """It must lie on the desk when first seen, since its height is how much larger it looks."""
 
     def __init__(self, centre: complex = 0j) -> None:
-        self._centre, self._sizes = centre, list[float]()  # the centre is in pixels of its photo
+        # the centre is in pixels of its photo
+        self._centre = centre
+        self._sizes = list[float]()
 
     def point(self, pose: PaperPose | None, size: Size) -> Point3 | None:
         if pose is None or not pose.gain:

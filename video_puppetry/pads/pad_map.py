@@ -14,7 +14,9 @@ from .weights import Spot
 Point3: TypeAlias = tuple[float, float, float]
 
 REACH = 0.16  # of the map, for one step to a side, forward or back
-MIDDLE, RISE = 0.56, 0.2  # the height of a bin's centre, and of one step up or down
+# the height of a bin's centre, and of one step up or down
+MIDDLE = 0.56
+RISE = 0.2
 WORDS = {
     "up": (0, 0, 1),
     "down": (0, 0, -1),

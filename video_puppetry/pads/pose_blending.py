@@ -14,7 +14,9 @@ from .weights import BODY, FACE, TURNS, pass_of
 
 Values: TypeAlias = Mapping[str, Sequence[float]]  # by data path
 
-_BLINK, _BLINK_EVERY = 0.11, 3.5  # seconds to close or to open, and between blinks on average
+# seconds to close or to open, and between blinks on average
+_BLINK = 0.11
+_BLINK_EVERY = 3.5
 _XYZW = [1, 2, 3, 0]
 _SWAYS = np.array([[0.13, 0.31, 0.71], [0.17, 0.37, 0.59], [0.11, 0.29, 0.47]])  # hertz, for each axis
 
@@ -41,7 +43,8 @@ class PoseSet:
         """Poses are by weight's name. `idle` has every path, and stands in where a pose lacks one."""
         ends = np.cumsum([len(values) for values in idle.values()], dtype=int).tolist()
         self.columns = {path: slice(end - len(idle[path]), end) for path, end in zip(idle, ends, strict=True)}
-        self._idle, self._poses = np.array([value for values in idle.values() for value in values], float), {}
+        self._idle = np.array([value for values in idle.values() for value in values], float)
+        self._poses = {}
         for pose, own in poses.items():
             row = self._poses[pose] = self._idle.copy()
             for path in own.keys() & idle.keys():
@@ -55,7 +58,9 @@ class PoseSet:
             for pose, turns in self._turns.items()
             if pass_of(pose) == FACE
         }
-        self._turned_bones, self._blinks, self._seed = turned_bones, blinks, zlib.crc32(name.encode()) % 1000
+        self._turned_bones = turned_bones
+        self._blinks = blinks
+        self._seed = zlib.crc32(name.encode()) % 1000
 
     def _unit(self, row: Array) -> Array:
         return quaternions.normalised(row[self._quaternions] + 1e-12 * quaternions.IDENTITY)
@@ -70,7 +75,8 @@ class PoseSet:
         used = sorted(name for name in weights.keys() & self._poses.keys() if weights[name].any())
         body = {name: np.maximum(weights[name], 0) for name in used if pass_of(name) == BODY}
         total = sum(body.values(), nothing)
-        values, turns = np.tile(self._idle, (len(times), 1)), self._rest[None]
+        values = np.tile(self._idle, (len(times), 1))
+        turns = self._rest[None]
         so_far = np.maximum(1 - total, 0)
         for name, weight in body.items():
             values += (weight / np.maximum(total, 1))[:, None] * (self._poses[name] - self._idle)

@@ -4,16 +4,22 @@ from html import escape
 
 from .pad_map import PadMap, words_of
 
-_WIDTH, _HEIGHT, _MARGIN = 297, 210, 8  # millimetres of A4
+# millimetres of A4
+_WIDTH = 297
+_HEIGHT = 210
+_MARGIN = 8
 
 
 def svg_of(pad_map: PadMap) -> str:
-    width, height = (_WIDTH - 2 * _MARGIN) / len(pad_map.columns), (_HEIGHT - 2 * _MARGIN) / pad_map.rows
+    width = (_WIDTH - 2 * _MARGIN) / len(pad_map.columns)
+    height = (_HEIGHT - 2 * _MARGIN) / pad_map.rows
     page = f'width="{_WIDTH}mm" height="{_HEIGHT}mm" viewBox="0 0 {_WIDTH} {_HEIGHT}"'
     parts = [f'<svg xmlns="http://www.w3.org/2000/svg" {page} font-family="sans-serif" text-anchor="middle">']
     for pad, poses in pad_map.pads.items():
-        left, top = _MARGIN + pad.column * width, _MARGIN + pad.row * height
-        middle, centre = left + width / 2, top + height / 2
+        left = _MARGIN + pad.column * width
+        top = _MARGIN + pad.row * height
+        middle = left + width / 2
+        centre = top + height / 2
         box = f'x="{left + 1:g}" y="{top + 1:g}" width="{width - 2:g}" height="{height - 2:g}" rx="3"'
         parts += [f'<rect {box} fill="none" stroke="#555" stroke-width="0.4"/>']
         parts += [f'<circle cx="{middle:g}" cy="{centre:g}" r="2" fill="#555"/>']

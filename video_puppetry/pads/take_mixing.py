@@ -16,10 +16,8 @@ def mixed_weights(placed_takes: Sequence[PlacedTake], character: str, times: Arr
     """`times` are the scene's frames, in seconds."""
     mixed: dict[str, Array] = {}
     for placed_take in (one for one in placed_takes if character in one.take.weights):
-        recorded, own_times = (
-            placed_take.take.weights[character],
-            (times - placed_take.origin) / placed_take.speed,
-        )
+        recorded = placed_take.take.weights[character]
+        own_times = (times - placed_take.origin) / placed_take.speed
         blend = max(placed_take.blend, _LEAST_BLEND)
         starts = (
             1 if placed_take.first <= times[0] + 1e-4 else smoothstep((times - placed_take.first) / blend)

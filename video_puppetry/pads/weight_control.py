@@ -36,10 +36,12 @@ class _Path:
         first, old = self._ends
         self._bend = [0.0] * len(new or ())
         if first and old and new and seconds > 0 < self._seconds:
-            ratio, share = seconds / self._seconds, seconds / (seconds + self._seconds)
+            ratio = seconds / self._seconds
+            share = seconds / (seconds + self._seconds)
             bend = [share * (c - b - ratio * (b - a)) for a, b, c in zip(first, old, new, strict=True)]
             self._bend = bend if math.hypot(*bend) < 0.02 else self._bend
-        self._ends, self._seconds = (old, new), seconds
+        self._ends = (old, new)
+        self._seconds = seconds
 
     def at(self, share: float) -> Sequence[float] | None:
         old, new = self._ends
@@ -54,12 +56,15 @@ class WeightController:
     """A character's pass is left to earlier takes until the performer first touches it."""
 
     def __init__(self, pad_map: PadMap, response: Response) -> None:
-        self.pad_map, self.response = pad_map, response
+        self.pad_map = pad_map
+        self.response = response
         self.pad: Pad | None = None
         self.column = 0  # whose face and head are performed
         self._near: tuple[Pad | None, Point3, Sequence[Spot]] = None, (0, 0, 0), ()
         self._states: dict[tuple[int, str], Weights] = {}
-        self._time, self._point, self._wrists = math.nan, _Path(), _Path()
+        self._time = math.nan
+        self._point = _Path()
+        self._wrists = _Path()
 
     def release(self) -> None:
         """Give every character back to the earlier takes."""

@@ -50,9 +50,12 @@ def between_nearest(spots: Sequence[Spot], point: Sequence[float]) -> Weights:
 
 def settled(weights: Mapping[str, float], wanted: Mapping[str, float], most: float) -> Weights:
     """No weight falls by more than `most`, and others rise by only what is freed. So no pose can jump."""
-    result, freed, lacking = {}, 0.0, {}
+    result = {}
+    freed = 0.0
+    lacking = {}
     for name in weights.keys() | wanted.keys():
-        now, goal = weights.get(name, 0.0), wanted.get(name, 0.0)
+        now = weights.get(name, 0.0)
+        goal = wanted.get(name, 0.0)
         result[name] = max(goal, now - most) if now > goal else now
         freed += now - result[name]
         lacking[name] = max(goal - now, 0.0)

@@ -20,7 +20,9 @@ CREDIT = (
     "These motions come from mocap.cs.cmu.edu, a database made with funding from NSF EIA-0196217. "
     "They are free to use, in commercial work too, but not to resell."
 )
-LARGEST_ARCHIVE, LARGEST_UNPACKED, MOST_FILES = 5 * 10**9, 20 * 10**9, 100_000
+LARGEST_ARCHIVE = 5 * 10**9
+LARGEST_UNPACKED = 20 * 10**9
+MOST_FILES = 100_000
 _KINDS = (".amc", ".asf", ".bvh", ".txt")
 _PATIENCE = 30  # seconds
 _BLOCK = 1 << 18
@@ -33,7 +35,8 @@ class DamagedArchiveError(PuppetryError):
 
 def download(address: str, path: Path) -> Work[None]:
     """It goes on from what an earlier try left beside the path, if the server's file is still the same."""
-    partial, stamp = path.with_suffix(".part"), path.with_suffix(".stamp")
+    partial = path.with_suffix(".part")
+    stamp = path.with_suffix(".stamp")
     have = partial.stat().st_size if partial.exists() and stamp.exists() else 0
     version = stamp.read_text("latin-1") if have else ""
     # One byte is asked for again, so that the range is valid even if the file was whole.

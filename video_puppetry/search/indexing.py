@@ -39,7 +39,8 @@ class Listing(NamedTuple):
 def list_library(folder: Path) -> Listing:
     if not folder.is_dir():
         raise PuppetryError(f"There is no folder {folder}")
-    listing, visited = Listing({}, {}), set()
+    listing = Listing({}, {})
+    visited = set()
     for root, folders, names in os.walk(folder, followlinks=True):
         here = Path(root)
         if (real := here.resolve()) in visited:  # links can run in a circle
@@ -82,7 +83,8 @@ def update(
     }
 
     def save() -> Index:
-        parts, nothing = [read[name] for name in listing.clips if name in read], Index.empty(index.folder)
+        parts = [read[name] for name in listing.clips if name in read]
+        nothing = Index.empty(index.folder)
         made = Index(
             index.folder,
             [entry._replace(description=describe(Path(entry.path), listed)) for entry, _, _ in parts],
@@ -93,7 +95,8 @@ def update(
         write_index(path, made)
         return made
 
-    changed, due = [name for name in listing.clips if name not in read], time.monotonic() + _SAVE_EVERY
+    changed = [name for name in listing.clips if name not in read]
+    due = time.monotonic() + _SAVE_EVERY
     entries = [Entry(name, listing.clips[name]) for name in changed]
     for done, result in enumerate(spread(partial(_read, index.folder), entries), 1):
         read[result[0].path] = result
@@ -105,7 +108,8 @@ def update(
 
 
 def _read(folder: Path, entry: Entry) -> _Read:
-    path, nothing = folder / entry.path, Index.empty(folder)
+    path = folder / entry.path
+    nothing = Index.empty(folder)
     try:
         clip = read_clip(path, [])
         if (body := humanoid_of(clip)) is None:

@@ -60,7 +60,8 @@ def _rough_hits(index: Index, entries: Array, query: Query, clips: int) -> Itera
     cuts = np.flatnonzero(np.diff(np.cumsum(counts) // _CHUNK)) + 1
     best = np.concatenate([_skimmed(index, chunk, query) for chunk in np.split(entries, cuts)])
     chosen = np.sort(np.argsort(best * chance(counts), kind="stable")[:clips])
-    totals, gap = _aligned(index, entries[chosen], query, 1), _gap(query)
+    totals = _aligned(index, entries[chosen], query, 1)
+    gap = _gap(query)
     for entry, (first, end) in zip(
         entries[chosen].tolist(), itertools.pairwise(np.cumsum([0, *counts[chosen]])), strict=True
     ):
@@ -79,7 +80,8 @@ def _rough_hits(index: Index, entries: Array, query: Query, clips: int) -> Itera
 
 def _skimmed(index: Index, entries: Array, query: Query) -> Array:
     """Each clip's least cost, from every other pose."""
-    counts, totals = np.diff(index.bounds)[entries], _aligned(index, entries, query, _SKIM)[-1]
+    counts = np.diff(index.bounds)[entries]
+    totals = _aligned(index, entries, query, _SKIM)[-1]
     return np.minimum.reduceat(totals, np.minimum(-((counts - np.cumsum(counts)) // _SKIM), len(totals) - 1))
 
 
@@ -89,18 +91,22 @@ def _gap(query: Query) -> int:
 
 def _aligned(index: Index, entries: Array, query: Query, stride: int) -> Array:
     """At [i, j], the least cost of the query's poses up to i, with the last of them on the clips' pose j."""
-    firsts, ends = index.bounds[entries], index.bounds[entries + 1]
+    firsts = index.bounds[entries]
+    ends = index.bounds[entries + 1]
     if (firsts[1:] == ends[:-1]).all():
         poses = index.directions[firsts[0] : ends[-1]]
     else:
         poses = np.concatenate([index.directions[index.poses_of(entry)] for entry in entries])
-    totals, counts = _costs(poses[::stride], query), ends - firsts
+    totals = _costs(poses[::stride], query)
+    counts = ends - firsts
     if len(totals) > 1:
         ages = (np.arange(len(poses)) - np.repeat(np.cumsum(counts) - counts, counts))[::stride] // stride
         # A window that doubles takes the least of the poses within reach, and walls keep it in its clip.
-        shifts, width = [_SHORTEST_GAP // stride], 1
+        shifts = [_SHORTEST_GAP // stride]
+        width = 1
         while (step := min(width, _gap(query) // stride - shifts[0] + 1 - width)) > 0:
-            shifts, width = [*shifts, step], width + step
+            shifts = [*shifts, step]
+            width = width + step
         walls = [(ages[shift:] < shift) * _FAR for shift in shifts]
         for before, row in itertools.pairwise(totals):
             least = np.full_like(row, _FAR)

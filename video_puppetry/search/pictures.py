@@ -9,8 +9,11 @@ from .pose import AT, figure_of, heading_of, turned
 
 _VIEW = np.radians(55)  # between the figure's front and the viewer
 _SPAN = 2.3  # metres across a picture
-_WOOD, _LEFT, _RIGHT = (0.87, 0.69, 0.45), (0.95, 0.56, 0.36), (0.62, 0.72, 0.8)
-_BACKGROUND, _FLOOR = (0.16, 0.16, 0.17), (0.22, 0.22, 0.23)
+_WOOD = (0.87, 0.69, 0.45)
+_LEFT = (0.95, 0.56, 0.36)
+_RIGHT = (0.62, 0.72, 0.8)
+_BACKGROUND = (0.16, 0.16, 0.17)
+_FLOOR = (0.22, 0.22, 0.23)
 # From a joint to a joint, with the radius at each.
 _SHAPES: tuple[Any, ...] = (
     ("hips", "neck", 0.1, 0.115, _WOOD),
@@ -35,10 +38,13 @@ def picture_of(directions: Array, size: int, heading: float | None = None, heigh
     points[:, 2] += 0.2 + max(-points[:, 2].min(), height)
     points[:, 0] += _SPAN / 2 - (points[:, 0].mean() if heading is None else 0)
     points[:, 2] -= max(points[:, 2].max() + 0.1 - _SPAN, 0)
-    picture, depth = np.empty((size, size, 3), np.float32), np.full((size, size), np.inf, np.float32)
-    picture[:], picture[: round(0.17 * size / _SPAN)] = _BACKGROUND, _FLOOR
+    picture = np.empty((size, size, 3), np.float32)
+    depth = np.full((size, size), np.inf, np.float32)
+    picture[:] = _BACKGROUND
+    picture[: round(0.17 * size / _SPAN)] = _FLOOR
     points *= size / _SPAN
-    neck, crown = points[AT["neck"]], points[AT["head"]]
+    neck = points[AT["neck"]]
+    crown = points[AT["head"]]
     shapes = [(points[AT[start]], points[AT[end]], *rest) for start, end, *rest in _SHAPES]
     shapes.append((0.4 * neck + 0.6 * crown, 0.25 * neck + 0.75 * crown, 0.085, 0.1, _WOOD))
     for start, end, first, last, colour in sorted(shapes, key=lambda shape: -shape[0][1] - shape[1][1]):
@@ -54,9 +60,11 @@ def _draw(picture: Array, depth: Array, ends: Array, radii: Array, colour: tuple
     )
     box = np.s_[low[2] : high[2], low[0] : high[0]]
     rows, columns = np.ogrid[box]
-    offset, along = columns - ends[0, 0] + 1j * (rows - ends[0, 2]), complex(*(ends[1] - ends[0])[::2])
+    offset = columns - ends[0, 0] + 1j * (rows - ends[0, 2])
+    along = complex(*(ends[1] - ends[0])[::2])
     share = np.clip((offset * along.conjugate()).real / (abs(along) ** 2 + 1e-6), 0, 1)
-    radius, away = radii[0] + share * (radii[1] - radii[0]), offset - share * along
+    radius = radii[0] + share * (radii[1] - radii[0])
+    away = offset - share * along
     bulge = np.sqrt(np.maximum(1 - np.abs(away / radius) ** 2, 0))
     distance = ends[0, 1] + share * (ends[1, 1] - ends[0, 1]) - radius * bulge
     cover = np.clip(radius - np.abs(away) + 0.5, 0, 1) * (distance < depth[box])

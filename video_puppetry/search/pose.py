@@ -31,7 +31,8 @@ BONES = (
 )
 PARTS = ("trunk", "arm.L", "arm.R", "leg.L", "leg.R")
 AT = {name: index for index, name in enumerate(JOINTS)}
-_STARTS, _ENDS = [AT[bone[0]] for bone in BONES], [AT[bone[1]] for bone in BONES]
+_STARTS = [AT[bone[0]] for bone in BONES]
+_ENDS = [AT[bone[1]] for bone in BONES]
 _TWINS = [0, 1, 2, 3, 5, 4, 7, 6, 9, 8, 11, 10]
 
 

@@ -66,7 +66,8 @@ def _lowered(stored: object) -> dict[str, object]:
 
 
 def _pose(where: str, stored: object) -> Array:
-    joints, points = _lowered(stored), []
+    joints = _lowered(stored)
+    points = []
     for name in JOINTS:
         point = joints.get(name.lower())
         if not (

@@ -17,7 +17,8 @@ _REPEAT_COST = 0.02  # of each further hit in a clip, so that a page shows sever
 _LUCK = 0.17
 _FORGIVING = 2.0  # squared distance between directions, past which one stray bone costs little more
 _RELATION_COST = 0.05
-_JURY, _JURY_COST = 16, 10
+_JURY = 16
+_JURY_COST = 10
 _ROUND_ABOUT = np.arange(-15, 16, 3)  # poses of the index before and after a match
 
 
@@ -61,7 +62,8 @@ def merged(hits: list[Hit]) -> list[Hit]:
     """Best first. Of hits that overlap, the best stands for all."""
     kept: dict[tuple[Path, str], list[Hit]] = {}
     for hit in sorted(hits, key=lambda hit: hit.cost):
-        others, span = kept.setdefault((hit.index.folder, hit.clip.path), []), hit.span
+        others = kept.setdefault((hit.index.folder, hit.clip.path), [])
+        span = hit.span
         is_apart = all(span.stop <= one.span.start or one.span.stop <= span.start for one in others)
         if is_apart and len(others) < HITS_A_CLIP:
             others.append(replace(hit, cost=max(hit.cost, 0) + _REPEAT_COST * len(others)))

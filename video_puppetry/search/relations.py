@@ -31,8 +31,10 @@ RELATIONS = (
 def relations_of(directions: Array) -> Array:
     """(..., RELATIONS) from 0 for clearly not to 1 for clearly so."""
     at = dict(zip(AT, np.moveaxis(figure_of(directions), -2, 0), strict=True))
-    spine, floor = directions[..., 0, :], np.minimum(at["ankle.L"][..., 2], at["ankle.R"][..., 2])
-    front, facts = np.cross(directions[..., 3, :], spine), []
+    spine = directions[..., 0, :]
+    floor = np.minimum(at["ankle.L"][..., 2], at["ankle.R"][..., 2])
+    front = np.cross(directions[..., 3, :], spine)
+    facts = []
     for index, side in enumerate("LR"):
         thigh, shin, upper, fore = (directions[..., bone + index, :] for bone in (4, 6, 8, 10))
         wrist = at[f"wrist.{side}"]

@@ -19,7 +19,8 @@ def levels(samples: Array, rate: float) -> Array:
         int
     )
     windows = np.lib.stride_tricks.sliding_window_view(np.pad(samples, (width // 2, width)), width)
-    hertz, taper = np.fft.rfftfreq(width, 1 / rate), np.hanning(width) / width
+    hertz = np.fft.rfftfreq(width, 1 / rate)
+    taper = np.hanning(width) / width
     band = (hertz >= _VOWELS[0]) & (hertz <= _VOWELS[1])
     batches = np.array_split(starts, 1 + len(starts) // 2000)
     power = np.concatenate(

@@ -26,7 +26,8 @@ def key_frames(clip: Clip, body: Humanoid | None) -> list[int]:
 def keys_of_paths(paths: Iterable[Array], count: int, frame_time: float) -> list[int]:
     """Paths are (frames, axes), in lengths of what moves. Of extremes that are close, the strongest wins."""
     found = [one for path in paths for one in _extremes(path, frame_time)]
-    gap, keys = CLOSEST_KEYS / frame_time, list[int]()
+    gap = CLOSEST_KEYS / frame_time
+    keys = list[int]()
     is_free = np.abs(np.arange(count) - (count - 1) / 2) <= (count - 1 - gap / 2) / 2
     for _, frame in sorted(found, reverse=True):
         if is_free[frame]:
@@ -71,14 +72,16 @@ def _extremes(path: Array, frame_time: float) -> Iterator[tuple[float, int]]:
     """Strengths and frames."""
     path = gaussian_filter1d(path, _SMOOTHING / frame_time, axis=0, mode="nearest")
     from_usual = np.linalg.norm(path - np.median(path, axis=0), axis=1)
-    start, window = 0, round(4 / frame_time) + 2
+    start = 0
+    window = round(4 / frame_time) + 2
     while start < len(path) - 2:
         distance = np.linalg.norm(path[start : start + window] - path[start], axis=1)
         farthest = np.maximum.accumulate(distance)
         has_turned = (farthest > _LEAST_SWING) & (distance < farthest - 0.03 - 0.05 * farthest)
         if has_turned.any():
             peak = int(distance[: has_turned.argmax()].argmax())
-            start, window = start + peak, round(4 / frame_time) + 2
+            start = start + peak
+            window = round(4 / frame_time) + 2
             yield float(distance[peak] + 2 * from_usual[start]), start
         elif start + window < len(path):
             window *= 2

@@ -33,14 +33,17 @@ def warp(keys: Collection[int], count: int, frame_time: float, timing: Timing) -
     """The frame of the input for each frame of the output. Every key falls on a whole frame."""
     slowed = set(usable_keys(keys, count, timing))
     fixed = {0, count - 1, *timing.pins, *itertools.chain(*timing.protected)}
-    knots, parts = sorted(slowed | {frame for frame in fixed if 0 <= frame < count}), [np.zeros(1)]
+    knots = sorted(slowed | {frame for frame in fixed if 0 <= frame < count})
+    parts = [np.zeros(1)]
     for first, last in itertools.pairwise(knots):
-        leaving, arriving = timing.slow_out * (first in slowed), timing.slow_in * (last in slowed)
+        leaving = timing.slow_out * (first in slowed)
+        arriving = timing.slow_in * (last in slowed)
         ease = min(LONGEST_EASE / frame_time, (last - first) / 2)
         lost = (leaving + arriving) * ease / 2
         frames = last - first + (0 if timing.keeps_duration else round(lost))
         elapsed = np.arange(1, frames + 1)
-        after, before = _dip(elapsed, ease), ease / 2 - _dip(frames - elapsed, ease)
+        after = _dip(elapsed, ease)
+        before = ease / 2 - _dip(frames - elapsed, ease)
         # What the dips lose is made up between them.
         between = (elapsed - after - before) / (frames - ease)
         parts.append(

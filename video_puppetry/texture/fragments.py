@@ -10,10 +10,14 @@ from ...common.arrays import Array
 
 RATE = 60  # samples a second of the signals that are matched
 _SAMPLES = 12  # that every fragment is rescaled to
-_SHORTEST, _LONGEST = 0.1, 0.9  # seconds. A longer stretch without a turn, such as a hold, is cut up
+# seconds. A longer stretch without a turn, such as a hold, is cut up
+_SHORTEST = 0.1
+_LONGEST = 0.9
 _LEAST_SWING = np.radians(1.5)
 _POSTURE = 0.3  # how much a difference that lasts through a fragment counts, against one of shape
-_STRETCH_COST, _JUMP_COST, _DULL_COST = 0.5, 0.15, 3.0
+_STRETCH_COST = 0.5
+_JUMP_COST = 0.15
+_DULL_COST = 3.0
 
 
 class Signal(NamedTuple):
@@ -54,7 +58,8 @@ def cuts_of(lead: Array) -> Array:
     """The seconds at which an angle changes direction, and both ends."""
     from scipy.signal import find_peaks
 
-    end, cuts = (len(lead) - 1) / RATE, [0.0]
+    end = (len(lead) - 1) / RATE
+    cuts = [0.0]
     turns = np.sort(
         np.concatenate(
             [find_peaks(sign * lead, prominence=_LEAST_SWING, wlen=4 * RATE)[0] for sign in (1, -1)]
@@ -73,7 +78,8 @@ def choose_path(keyed: Signal, sources: Sequence[Signal], neighbours: int, seed:
     """Seed 0 gives the best path. Others give good ones that differ from it."""
     centred = keyed.angles - keyed.angles.mean(0)
     lead = _lead_axis(centred, sources)
-    own, cuts = cuts_of(keyed.angles @ lead), [cuts_of(source.angles @ lead) for source in sources]
+    own = cuts_of(keyed.angles @ lead)
+    cuts = [cuts_of(source.angles @ lead) for source in sources]
     scale = (centred**2).sum(1).mean() + np.radians(4) ** 2
     whole = [np.c_[one[:-1], one[1:]] for one in cuts]
     shapes = [_shapes(source, spans) for source, spans in zip(sources, whole, strict=True)]
@@ -88,9 +94,12 @@ def choose_path(keyed: Signal, sources: Sequence[Signal], neighbours: int, seed:
         ]
         return _DULL_COST * np.clip(0.9 - (np.concatenate(rates) + 1e-9) / (usual + 1e-9), 0, 1)
 
-    choices, dull = [], dullness(whole)
+    choices = []
+    dull = dullness(whole)
     for index, span in enumerate(np.c_[own[:-1], own[1:]]):
-        spans, known, extra = whole, shapes, dull
+        spans = whole
+        known = shapes
+        extra = dull
         if index in (0, len(own) - 2):  # it is cut short by the animation's end, so a source's is too
             spans = [_ending(one, span[1] - span[0], index == 0) for one in cuts]
             known = [_shapes(source, one) for source, one in zip(sources, spans, strict=True)]
@@ -162,7 +171,8 @@ def _cheapest(choices: list[_Choices], sources: Sequence[Signal]) -> list[int]:
             ]
         )
 
-    total, links = choices[0].costs, []
+    total = choices[0].costs
+    links = []
     for before, choice in itertools.pairwise(choices):
         goes_on = (before.sources[:, None] == choice.sources) & (before.spans[:, 1:] == choice.spans[:, 0])
         leaps = ((poses(before, 1)[:, None] - poses(choice, 0)) ** 2).sum(2)

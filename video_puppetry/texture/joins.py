@@ -23,7 +23,8 @@ def smooth_join(values: Array, frame: float, frame_time: float) -> None:
     reach = max(_FIT / frame_time, 2)
     near = np.arange(max(int(np.ceil(frame - reach)), 0), min(int(frame + reach) + 1, len(values)))
     if len(near) > 3:
-        powers, own = np.vander(near - frame, 3), values[near].reshape(len(near), -1)
+        powers = np.vander(near - frame, 3)
+        own = values[near].reshape(len(near), -1)
         weights = np.cos(np.pi / 2 * (near - frame) / reach)[:, None] ** 2
         values[near] += (weights * (powers @ np.linalg.pinv(powers) @ own - own)).reshape(values[near].shape)
 
@@ -32,7 +33,8 @@ def zero_at(keys: Collection[int], change: Array, frame_time: float) -> Array:
     """The change, less a smooth curve through its values at the keys. So its quick detail is kept."""
     if not (frames := sorted(key for key in set(keys) if 0 <= key < len(change))):
         return change
-    step, knots = max(round(_LONGEST_RETURN / frame_time), 1), set(frames)
+    step = max(round(_LONGEST_RETURN / frame_time), 1)
+    knots = set(frames)
     # Far from any key the curve is held at 0.
     for first, last in itertools.pairwise([-3 * step - 1, *frames, len(change) + 3 * step]):
         if last - first >= 3 * step:

@@ -37,18 +37,18 @@ def as_source(
         raise PuppetryError(
             f"{name} lasts {clip.times[-1]:.2f} s, which is too short. A source needs {SHORTEST} s"
         )
-    clip, index = (
-        clip.in_world(),
-        {joint.name.casefold(): at for at, joint in reversed(list(enumerate(clip.joints)))},
-    )
+    index = {joint.name.casefold(): at for at, joint in reversed(list(enumerate(clip.joints)))}
+    clip = clip.in_world()
     pairs = {
         at: index[bone] for at, joint in enumerate(keyed.joints) if (bone := joint.name.casefold()) in index
     }
     is_twin = _is_same_skeleton(keyed, clip, pairs)
-    rotations, travel = np.tile(quaternions.IDENTITY, (len(clip), len(keyed.joints), 1)), {}
+    rotations = np.tile(quaternions.IDENTITY, (len(clip), len(keyed.joints), 1))
+    travel = {}
     mapped = {at: index[bone.casefold()] for at, bone in bone_map.items() if bone.casefold() in index}
     if is_twin:
-        rotations[:, list(pairs)], known = clip.rotations[:, list(pairs.values())], set(pairs)
+        rotations[:, list(pairs)] = clip.rotations[:, list(pairs.values())]
+        known = set(pairs)
         size = (
             length_of(body.legs[0], keyed.frames(slice(1)).positions())
             / length_of(actor.legs[0], clip.frames(slice(1)).positions())
@@ -60,9 +60,12 @@ def as_source(
         rest = _standing(keyed, body)
         body_motion = retarget(clip, actor, rest, body, RetargetOptions(lock_feet=False))
         carried = as_clip(rest, body, body_motion, clip.frame_time)
-        rotations, travel, known = carried.rotations, carried.travel, set(body_motion.turns)
+        rotations = carried.rotations
+        travel = carried.travel
+        known = set(body_motion.turns)
     else:
-        mapped, known = pairs | mapped, set()
+        mapped = pairs | mapped
+        known = set()
     for ours, theirs in mapped.items():  # it moves as that bone does, about its own usual pose
         away = quaternions.multiply(
             quaternions.inverse(usual(clip.rotations[:, theirs])), clip.rotations[:, theirs]

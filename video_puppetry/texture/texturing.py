@@ -19,9 +19,13 @@ from .fragments import RATE, Piece, Signal, choose_path
 from .sources import SourceClip
 from .timing import runs_of, source_times
 
-_DETAIL_FADE, _WHOLE_FADE = 0.05, 0.3  # seconds on each side of a join
+# seconds on each side of a join
+_DETAIL_FADE = 0.05
+_WHOLE_FADE = 0.3
 _MARGIN = 0.8  # seconds round a run, which the bands and the fades need
-_SOFT_KNEE, _STRAY = 0.012, 0.0008  # seconds and metres
+# seconds and metres
+_SOFT_KNEE = 0.012
+_STRAY = 0.0008
 _STILL = np.radians(0.05)
 
 
@@ -119,10 +123,14 @@ def _taken(
     hertz: float,
 ) -> _Taken:
     """What the path gives each frame. All joints come from the same fragment, so they stay in step."""
-    detail, slow = np.zeros((len(keyed), len(joints) + 1, 3)), np.zeros((len(keyed), made, 4))
-    runs, margin = runs_of(path), round(_MARGIN / keyed.frame_time)
+    detail = np.zeros((len(keyed), len(joints) + 1, 3))
+    slow = np.zeros((len(keyed), made, 4))
+    runs = runs_of(path)
+    margin = round(_MARGIN / keyed.frame_time)
     for run in runs:
-        start, end, clip = run[0].start, run[-1].end, sources[run[0].source].clip
+        start = run[0].start
+        end = run[-1].end
+        clip = sources[run[0].source].clip
         frames = np.arange(int(start / keyed.frame_time) - margin, int(end / keyed.frame_time) + margin)
         times = source_times(run, frames * keyed.frame_time, signals[0], signals[1 + run[0].source])
         own_slow, own_detail = _bands_of(_played(clip, times, keyed.frame_time), joints, root, hertz)
@@ -147,7 +155,8 @@ def _taken(
 def _played(clip: Clip, times: Array, frame_time: float) -> Clip:
     """Past its ends it carries on as it was going."""
     ends = np.clip(times, 0, clip.times[-1])
-    inner, edge = clip.sampled(2 * ends - times), clip.sampled(ends)
+    inner = clip.sampled(2 * ends - times)
+    edge = clip.sampled(ends)
     beyond = quaternions.multiply(
         edge.rotations, quaternions.from_vectors(-_turns(edge.rotations, inner.rotations))
     )
@@ -170,7 +179,8 @@ def _with_detail(
     def gained(detail: Array) -> Array:
         return bands.with_gains(detail, settings.gains, settings.band, keyed.frame_time)
 
-    own, count = _bands_of(keyed, detailed, root, settings.band)[1], len(detailed)
+    own = _bands_of(keyed, detailed, root, settings.band)[1]
+    count = len(detailed)
     change = joins.zero_at(
         settings.keys, gained(taken.detail[:, [*range(count), -1]] - own), keyed.frame_time
     )
@@ -195,7 +205,8 @@ def _with_detail(
 def _planted(clip: Clip, keyed: Clip, body: Humanoid, root: int, moves_hips: bool) -> Clip:
     """The body rides on a planted leg, as the performer's did. Legs bend only for what that leaves."""
     ankles = [leg.end for leg in body.legs]
-    was, now = keyed.positions()[:, ankles], clip.positions()[:, ankles]
+    was = keyed.positions()[:, ankles]
+    now = clip.positions()[:, ankles]
     holds = np.array([feet.planted(was[:, side], keyed.frame_time, 0.12) for side in (0, 1)])
     if moves_hips and root in clip.travel:
         shares = holds / np.maximum(holds.sum(0), 1)

@@ -43,10 +43,8 @@ def source_times(run: Sequence[Piece], times: Array, keyed: Signal, source: Sign
 
 def _shift(wanted: Array, source: Signal, mapped: Array, inside: Array) -> Array:
     """Cuts only line up one joint's turns. A footfall must line up in between as well, for all of them."""
-    shift, stiffness = (
-        np.zeros(len(mapped)),
-        0.02 * (np.gradient(wanted, axis=0) ** 2).sum(1).mean() * RATE**2 + 0.05,
-    )
+    shift = np.zeros(len(mapped))
+    stiffness = 0.02 * (np.gradient(wanted, axis=0) ** 2).sum(1).mean() * RATE**2 + 0.05
     for _ in range(3):
         seen = at(source.angles, mapped + shift)
         speed = (

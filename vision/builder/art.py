@@ -44,7 +44,8 @@ def thumbnail(art: Array, side: int) -> Array:
     small = cv2.resize(small, None, fx=side / max(small.shape[:2]), fy=side / max(small.shape[:2]))[
         :side, :side
     ]
-    top, left = (side - small.shape[0]) // 2, (side - small.shape[1]) // 2
+    top = (side - small.shape[0]) // 2
+    left = (side - small.shape[1]) // 2
     return np.pad(small, ((top, side - small.shape[0] - top), (left, side - small.shape[1] - left), (0, 0)))
 
 

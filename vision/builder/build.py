@@ -68,7 +68,8 @@ def build(picture: Array, table: Array | None = None, name: str = "the picture")
             f"No drawing was found in {name}: the paper looks blank. Use a darker pen or more light"
         )
     if _outline_was_missed(sheet, matte):
-        matte, shape = sheet.copy(), Shape.PAPER
+        matte = sheet.copy()
+        shape = Shape.PAPER
     return BuiltPuppet(Cutout(photo, sheet, matte), shape, window, picture.shape[:2], picture.shape[2] == 4)
 
 

@@ -56,7 +56,8 @@ def _weighty(drawn: Array, size: int) -> Array:
 
 def _bridges(walls: Array, size: int) -> Array:
     """Straight joins between strokes that point at each other."""
-    run, gap = max(7, round(0.045 * size)), max(9, round(0.14 * size))
+    run = max(7, round(0.045 * size))
+    gap = max(9, round(0.14 * size))
     thick = cv2.dilate(walls, cv2.getStructuringElement(cv2.MORPH_CROSS, (3, 3)))
     thin = thick & (1 - masks.grow(masks.trim(thick, 0.35 * run + 1), 0.35 * run + 2))
     bridges = np.zeros_like(walls)
@@ -68,7 +69,8 @@ def _bridges(walls: Array, size: int) -> Array:
 
 def _line(length: int, angle: float) -> Array:
     half = length // 2
-    x, y = round(half * np.cos(angle)), round(half * np.sin(angle))
+    x = round(half * np.cos(angle))
+    y = round(half * np.sin(angle))
     ray = cv2.line(np.zeros((2 * half + 1,) * 2, np.uint8), (half, half), (half + x, half + y), 1)
     return ray | ray[::-1, ::-1]
 

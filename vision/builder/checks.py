@@ -15,7 +15,8 @@ from ..tracking.identify import Recogniser, frame_features, model_features, veri
 from ..tracking.model import Model
 from .masks import centre_and_radius
 
-_RINGS, _SPOKES = 12, 48
+_RINGS = 12
+_SPOKES = 48
 
 
 def warning_for(cutout: Cutout, signatures: Mapping[str, bytes], load: Callable[[str], Cutout]) -> str:
@@ -60,7 +61,8 @@ def find_lookalike(
         name: np.fft.irfft(own * _spectrum(other).conj(), axis=0).sum(1) for name, other in signatures.items()
     }
     small = _reduced(cutout)
-    frame, (centre, radius) = Frame(small.photo, 0), centre_and_radius(small.matte)
+    frame = Frame(small.photo, 0)
+    centre, radius = centre_and_radius(small.matte)
     likeliest = sorted(by_turn, key=lambda name: -by_turn[name].max())[:2]
     for name in likeliest:
         if by_turn[name].max() < max(0.75, by_turn[likeliest[0]].max() - 0.05):
@@ -81,12 +83,14 @@ def line_up(art: Cutout, photo: Cutout) -> tuple[complex, complex, bool]:
     Art that is not the same drawing is centred on it, at its size.
     """
     small = _reduced(photo)
-    frame, model = Frame(small.photo, 0), Model(art)
+    frame = Frame(small.photo, 0)
+    model = Model(art)
     for _, found in Recogniser({"art": model}).recognise(frame, frame, frame_features(frame, 400), [], 0):
         gain, shift = model.pose(found.fit.placement)
         ratio = photo.photo.shape[1] / small.photo.shape[1]
         return gain * ratio, (shift + 0.5 + 0.5j) * ratio - (0.5 + 0.5j), True
-    (start, old), (end, new) = centre_and_radius(art.matte), centre_and_radius(photo.matte)
+    start, old = centre_and_radius(art.matte)
+    end, new = centre_and_radius(photo.matte)
     return complex(new / old), end - new / old * start, False
 
 

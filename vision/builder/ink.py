@@ -91,7 +91,8 @@ def _stroke_kernels() -> list[Array]:
     y, x = np.mgrid[-4:5, -4:5]
     kernels = []
     for angle in np.linspace(0, np.pi, 8, endpoint=False):
-        along, across = x * np.cos(angle) + y * np.sin(angle), y * np.cos(angle) - x * np.sin(angle)
+        along = x * np.cos(angle) + y * np.sin(angle)
+        across = y * np.cos(angle) - x * np.sin(angle)
         kernel = np.exp(-0.5 * ((along / 3.2) ** 2 + (across / 0.7) ** 2))
         kernels.append((kernel / kernel.sum()).astype(np.float32))
     return kernels

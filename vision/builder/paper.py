@@ -69,9 +69,11 @@ def _without_shadow(blob: Array, residual: Array) -> Array:
     """Take off the blob's rim where it is only the table in shade, or the blur of the paper's edge."""
     window = masks.window_round(blob, 0.1)
     strength = _strength(residual)[window]
-    inside, residual = blob[window], residual[window]
+    inside = blob[window]
+    residual = residual[window]
     depth = masks.distance_to(1 - inside)
-    darkening, tint = -residual[..., 0], np.hypot(residual[..., 1], residual[..., 2])
+    darkening = -residual[..., 0]
+    tint = np.hypot(residual[..., 1], residual[..., 2])
     shade = (darkening > 0) & (darkening < 0.6) & (tint < 0.03 + 0.35 * darkening)
     rim = depth < 3 + 0.03 * masks.longest_side(blob)
     blur = (strength < 0.55 * cv2.dilate(strength, np.ones((5, 5)))) & (depth < 4)
@@ -130,7 +132,8 @@ def paper_by_brightness(photo: Array) -> Array | None:
 def _without_slits(photo: Array, paper: Array) -> Array:
     """The table round the paper stands in for a picture of the empty table."""
     window = masks.window_round(paper, 0.1)
-    colours, inside = _log_colours(photo[window]), paper[window]
+    colours = _log_colours(photo[window])
+    inside = paper[window]
     residual = colours - masks.spread(colours, 1 - masks.grow(inside, 4), masks.longest_side(inside) / 10)
     tint = np.hypot(residual[..., 1], residual[..., 2])
     inside &= 1 - _table_showing_through(inside, -residual[..., 0], tint, np.zeros(inside.shape, bool))

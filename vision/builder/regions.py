@@ -31,7 +31,8 @@ class Regions:
         `place` is in fractions of the photo, from its top left.
         """
         height, width = self._ink.shape
-        x, y = min(int(place[0] * width), width - 1), min(int(place[1] * height), height - 1)
+        x = min(int(place[0] * width), width - 1)
+        y = min(int(place[1] * height), height - 1)
         kept = mask_of(resize_like(matte, self._ink) > 127)
         spot = np.zeros_like(kept)
         spot[y, x] = 1

@@ -57,7 +57,8 @@ def measure(marks: Marks) -> DollMeasurements:
             )
         bones.append(sum(lengths) / 2)
     head, neck, hips, ankles = (_middle(marks[paint]) for paint in (HEAD, SHOULDER, HIP, ANKLE))
-    up, widths = (head - ankles) / math.dist(head, ankles), [gap(*marks[paint]) for paint in (SHOULDER, HIP)]
+    up = (head - ankles) / math.dist(head, ankles)
+    widths = [gap(*marks[paint]) for paint in (SHOULDER, HIP)]
     balls = [max(mark.worth for mark in own) for own in marks]
     return DollMeasurements(
         bones,

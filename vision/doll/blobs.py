@@ -9,7 +9,9 @@ import numpy as np
 from ...common.arrays import Array
 from .paints import BALLS, PAINTS, unit
 
-_DARKEST, _LEAST_COLOUR = 36, 20  # levels of 255
+# levels of 255
+_DARKEST = 36
+_LEAST_COLOUR = 20
 _FARTHEST = math.cos(math.radians(14))  # between a pixel's tint and a paint's
 _GLANCE = 3  # pixels between those that are looked at first, to find where the doll is
 _SMALLEST = 14  # pixels
@@ -28,7 +30,8 @@ class Blob(NamedTuple):
 def find_blobs(picture: Array, paints: Array) -> list[list[Blob]]:
     """For each paint, its two largest regions. The head has one."""
     x, y, width, height = _GLANCE * np.array(cv2.boundingRect(_painted(picture[::_GLANCE, ::_GLANCE].copy())))
-    x, y = max(x - 2 * _GLANCE, 0), max(y - 2 * _GLANCE, 0)
+    x = max(x - 2 * _GLANCE, 0)
+    y = max(y - 2 * _GLANCE, 0)
     picture = cv2.medianBlur(picture[y : y + height + 4 * _GLANCE, x : x + width + 4 * _GLANCE], 3)
     where = np.flatnonzero(_painted(picture))
     if len(where) < _SMALLEST:
@@ -36,7 +39,8 @@ def find_blobs(picture: Array, paints: Array) -> list[list[Blob]]:
     tints = unit(picture.reshape(-1, 3)[where].astype(np.float32))
     likeness = tints @ _in_this_light(np.asarray(paints, np.float32), tints[:: 1 + len(where) // 400]).T
     rows, columns = np.divmod(where, picture.shape[1])
-    top, left = rows.min() - 1, columns.min() - 1
+    top = rows.min() - 1
+    left = columns.min() - 1
     groups = np.zeros((rows.max() - top + 2, columns.max() - left + 2), np.uint8)
     groups[rows - top, columns - left] = (likeness.argmax(1) + 1) * (likeness.max(1) > _FARTHEST)
     return [

@@ -12,7 +12,8 @@ from ...common.errors import PuppetryError
 from ..images import read_colour
 from .stereo import StereoCalibration
 
-LEAST_PAIRS, WORST_RMS = 6, 1.0
+LEAST_PAIRS = 6
+WORST_RMS = 1.0
 _LEAST_TILT = np.radians(12)  # between two views of the board
 _QUICKLY = cv2.CALIB_CB_ADAPTIVE_THRESH | cv2.CALIB_CB_FAST_CHECK
 _REFINING = cv2.TERM_CRITERIA_EPS | cv2.TERM_CRITERIA_MAX_ITER, 30, 0.005
@@ -31,7 +32,9 @@ class Board(NamedTuple):
 
     def svg(self) -> str:
         """To print at its true size."""
-        side, across, down = self.square, self.columns + 1, self.rows + 1
+        side = self.square
+        across = self.columns + 1
+        down = self.rows + 1
         dark = "".join(f"M{x} {y}h1v1h-1z" for x in range(across) for y in range(down) if (x + y) % 2 == 0)
         page = f'width="{(across + 1) * side:g}mm" height="{(down + 1) * side:g}mm" '
         page += f'viewBox="-0.5 -0.5 {across + 1} {down + 1}"'
@@ -68,10 +71,8 @@ def calibrate(pairs: Sequence[Array], size: Size, board: Board, tried: int = 0) 
             f"{tried or len(pairs)}, and {LEAST_PAIRS} are needed. "
             "Count the inner corners, and keep the board in both pictures"
         )
-    points, seen = (
-        [board.points] * len(pairs),
-        [[np.float32(pair[side]) for pair in pairs] for side in (0, 1)],
-    )
+    points = [board.points] * len(pairs)
+    seen = [[np.float32(pair[side]) for pair in pairs] for side in (0, 1)]
     plain = cv2.CALIB_FIX_K3 | cv2.CALIB_ZERO_TANGENT_DIST  # a few pictures cannot tell more of a lens
     try:
         left, right = (cv2.calibrateCamera(points, one, size, None, None, flags=plain) for one in seen)
@@ -109,7 +110,8 @@ def calibrate_files(
         raise PuppetryError(
             f"There are {len(left)} left pictures and {len(right)} right ones. They must be pairs"
         )
-    pairs, size = [], (0, 0)
+    pairs = []
+    size = (0, 0)
     for paths in zip(left, right, strict=True):
         pictures = [read_colour(path) for path in paths]
         size = size_of(pictures, [path.name for path in paths], size)

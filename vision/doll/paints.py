@@ -15,7 +15,8 @@ _LEAST_APART = np.radians(12)
 
 def paint_at(picture: Array, x: float, y: float) -> list[float]:
     """Blue, green and red, at fractions of a picture."""
-    row, column = int(y * (picture.shape[0] - 1)), int(x * (picture.shape[1] - 1))
+    row = int(y * (picture.shape[0] - 1))
+    column = int(x * (picture.shape[1] - 1))
     patch = picture[max(row - 1, 0) : row + 2, max(column - 1, 0) : column + 2]
     return list(np.median(patch.reshape(-1, 3), axis=0).tolist())
 

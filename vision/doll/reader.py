@@ -14,7 +14,9 @@ from .stereo import StereoCalibration
 from .view_merging import MergedViews
 from .views import Blobs, triangulate
 
-_STILL, _MOVED = 2.0, 5.0  # pixels
+# pixels
+_STILL = 2.0
+_MOVED = 5.0
 
 
 class Reading(NamedTuple):
@@ -27,20 +29,25 @@ class DollReader:
     """Two webcams are not in step, so a view counts only when the doll is still, and then only once."""
 
     def __init__(self, rig: StereoCalibration, paints: Array, build: DollMeasurements) -> None:
-        self._rig, self._paints, self._build = rig, paints, build
-        self.merged_views, self.is_swapped = MergedViews(build), False
+        self._rig = rig
+        self._paints = paints
+        self._build = build
+        self.merged_views = MergedViews(build)
+        self.is_swapped = False
         self._before: Blobs = []
         self._taken: Blobs = []
         self._problem = ""
 
     def start_again(self) -> None:
         self.merged_views.clear()
-        self._taken, self.is_swapped = [], False
+        self._taken = []
+        self.is_swapped = False
 
     def read(self, pictures: Sequence[Array], is_still: bool = False) -> Reading:
         size_of(pictures, ("The left picture", "The right picture"), self._rig.size)
         left, right = (find_blobs(picture, self._paints) for picture in pictures)
-        is_still, self._before = is_still or _strays(left, self._before, _STILL) <= 1, left
+        is_still = is_still or _strays(left, self._before, _STILL) <= 1
+        self._before = left
         if is_still and (not any(left) or _strays(left, self._taken, _MOVED)):
             self._taken = left
             try:

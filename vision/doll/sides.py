@@ -21,7 +21,8 @@ def name_joints(marks: Marks, build: DollMeasurements, swapped: bool = False) ->
         return {"head": _upright(marks[HEAD][0].place, build)} if marks[HEAD] else {}
     shoulders, hips = (marks[paint][0].place - marks[paint][1].place for paint in (SHOULDER, HIP))
     if shoulders @ hips < 0:
-        sided[HIP], hips = sided[HIP][::-1], -hips
+        sided[HIP] = sided[HIP][::-1]
+        hips = -hips
     for near, far in ((SHOULDER, ELBOW), (ELBOW, WRIST), (HIP, KNEE), (KNEE, ANKLE)):
         length = build.bones[LIMB_BONES.index((min(near, far), max(near, far)))]
         sided[far] = _following(
@@ -96,11 +97,10 @@ def _with_true_bones(named: dict[str, Mark], build: DollMeasurements) -> dict[st
         for row, (a, b, _) in zip(rows, known, strict=True):
             row[a] = unit(places[a] - places[b])
             row[b] = -row[a]
-        flat, lengths = rows.reshape(len(known), -1), [length for *_, length in known]
-        normal, pull = (
-            sureness + stiffness * flat.T @ flat,
-            sureness @ seen.ravel() + stiffness * flat.T @ lengths,
-        )
+        flat = rows.reshape(len(known), -1)
+        lengths = [length for *_, length in known]
+        normal = sureness + stiffness * flat.T @ flat
+        pull = sureness @ seen.ravel() + stiffness * flat.T @ lengths
         places = np.linalg.solve(normal, pull).reshape(-1, 3)
     return dict(zip(named, places, strict=True))
 

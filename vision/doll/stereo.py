@@ -47,14 +47,15 @@ class StereoCalibration:
 
     def meetings(self, left: Array, right: Array) -> tuple[Array, Array]:
         """For each left ray and each right ray: where they are nearest, and the pixels by which they miss."""
-        base, cosine = self.origins[1], left @ right.T
-        on_left, on_right, sine = (
-            (left @ base)[:, None],
-            (right @ base)[None],
-            np.maximum(1 - cosine**2, 1e-9),
-        )
-        near, far = (on_left - cosine * on_right) / sine, (cosine * on_left - on_right) / sine
-        one, other = near[..., None] * left[:, None], base + far[..., None] * right[None]
+        base = self.origins[1]
+        cosine = left @ right.T
+        on_left = (left @ base)[:, None]
+        on_right = (right @ base)[None]
+        sine = np.maximum(1 - cosine**2, 1e-9)
+        near = (on_left - cosine * on_right) / sine
+        far = (cosine * on_left - on_right) / sine
+        one = near[..., None] * left[:, None]
+        other = base + far[..., None] * right[None]
         misses = np.linalg.norm(one - other, axis=2) * self.matrices[0, 0, 0] / np.maximum(near, 1e-6)
         return (one + other) / 2, np.where((near > 0) & (far > 0), misses, np.inf)
 

@@ -18,11 +18,13 @@ class MergedViews:
     """Its space is that of the first view."""
 
     def __init__(self, build: DollMeasurements) -> None:
-        self._build, self._near = build, _SAME_JOINT * build.height
+        self._build = build
+        self._near = _SAME_JOINT * build.height
         self.clear()
 
     def clear(self) -> None:
-        self.views, self._last_turn = 0, np.eye(3)
+        self.views = 0
+        self._last_turn = np.eye(3)
         self._known: list[list[Mark]] = [[] for _ in PAINTS]
         self.marks: Marks = self._known
 
@@ -48,7 +50,8 @@ class MergedViews:
             return self.add(view)
         for known, own in zip(self._known, moved, strict=True):
             _absorb(known, own, self._near)
-        self.views, self._last_turn = self.views + 1, turn
+        self.views = self.views + 1
+        self._last_turn = turn
         options = [
             [one for count in range(1 + BALLS[paint]) for one in itertools.combinations(known, count)]
             for paint, known in enumerate(self._known)
@@ -84,10 +87,8 @@ class MergedViews:
             return None
         weights = np.zeros((len(triples), len(pairs)))
         np.put_along_axis(weights, triples, 1, 1)
-        weights, worth = (
-            weights[:: 1 + len(triples) // _MOST_TRIES],
-            [0.05 + min(a.worth, b.worth, 1) for a, b in pairs],
-        )
+        weights = weights[:: 1 + len(triples) // _MOST_TRIES]
+        worth = [0.05 + min(a.worth, b.worth, 1) for a, b in pairs]
         for _ in range(3):
             turns, shifts = _rigid(new, old, weights + 1e-9)
             misses = np.linalg.norm(new @ turns.swapaxes(1, 2) + shifts[:, None] - old, axis=2) / self._near
@@ -108,7 +109,8 @@ class MergedViews:
 def _rigid(new: Array, old: Array, weights: Array) -> tuple[Array, Array]:
     """For each row of weights, by Kabsch's method."""
     weights = weights / weights.sum(1, keepdims=True)
-    ours, theirs = weights @ new, weights @ old
+    ours = weights @ new
+    theirs = weights @ old
     u, _, vt = np.linalg.svd(
         np.einsum("nk,ki,kj->nij", weights, old, new) - theirs[:, :, None] * ours[:, None]
     )
@@ -123,7 +125,8 @@ def _absorb(known: list[Mark], new: list[Mark], near: float) -> None:
         if at < 0 or gap(mark, known[at]) > near:
             known.append(mark)
             continue
-        old, sureness = known[at], known[at].sureness + mark.sureness
+        old = known[at]
+        sureness = known[at].sureness + mark.sureness
         place = np.linalg.solve(sureness, old.sureness @ old.place + mark.sureness @ mark.place)
         known[at] = Mark(place, sureness, old.worth + mark.worth)
         free.remove(at)

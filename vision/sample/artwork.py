@@ -10,7 +10,8 @@ BLUSH = "ff8f9c"
 
 def eye(sketch: Sketch, x: float, y: float, radius: float, look: tuple[float, float]) -> None:
     sketch.fill(oval(x, y, radius, 1.12 * radius), "ffffff", pen=4)
-    x, y = x + 0.3 * radius * look[0], y + 0.3 * radius * look[1]
+    x = x + 0.3 * radius * look[0]
+    y = y + 0.3 * radius * look[1]
     sketch.dot(x, y, 0.52 * radius)
     sketch.dot(x - 0.17 * radius, y - 0.2 * radius, 0.16 * radius, "ffffff")
 
@@ -149,7 +150,8 @@ def meadow() -> Array:
 def hand() -> Array:
     """A hand from above, with its pointing fingertip at (118, 30)."""
     sketch = Sketch((330, 1100), 6)
-    skin, crease = "d9a07c", "b47c5c"
+    skin = "d9a07c"
+    crease = "b47c5c"
     fingers = [[(118, 36), (122, 140), (132, 260)], [(176, 150), (176, 260)], [(222, 176), (216, 280)]]
     fingers += [[(262, 216), (250, 300)], [(44, 236), (72, 310), (120, 380)]]
     for finger in fingers:

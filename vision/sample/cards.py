@@ -41,7 +41,8 @@ def cloud() -> Array:
 
 def framing_hand(is_left: bool) -> Array:
     """A glove that makes the corner of a frame. The two differ in pattern, for the tracker's sake."""
-    sketch, glove = Sketch((340, 360), 12 + is_left), "ffffff"
+    sketch = Sketch((340, 360), 12 + is_left)
+    glove = "ffffff"
     strokes = [([(78, 220), (72, 44)], 54), ([(130, 262), (296, 256)], 54), ([(104, 236), (110, 246)], 132)]
     for width, color in ((10, "33283c"), (0, glove)):
         for points, thickness in strokes:
@@ -122,8 +123,10 @@ def page(cards: Mapping[str, Array]) -> Array:
         cv2.drawContours(
             picture, cv2.findContours(near, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_NONE)[0], -1, (200,) * 3, 2
         )
-        x, y = 440 + 774 * (index % 2), 410 + 730 * (index // 2)
-        left, top = x - art.shape[1] // 2, y - art.shape[0] // 2
+        x = 440 + 774 * (index % 2)
+        y = 410 + 730 * (index // 2)
+        left = x - art.shape[1] // 2
+        top = y - art.shape[0] // 2
         sheet[top : top + art.shape[0], left : left + art.shape[1]] = picture
         cv2.putText(
             sheet,

@@ -7,7 +7,8 @@ from ..images import write_image
 from . import artwork
 from .tabletop import Key, Prop, Tabletop, Way, keyed
 
-SECONDS, RATE = 8.0, 24
+SECONDS = 8.0
+RATE = 24
 
 _FLIGHT: tuple[Key, ...] = (  # the balloon's; from 4.5 s the snail hangs on
     (4.5, 668, 268, 0, 1), (4.85, 672, 300, -3, 1), (5.5, 720, 196, 7, 1), (6.2, 830, 168, -5, 1),
@@ -64,7 +65,8 @@ def pressing(prop: Prop, spot: complex, lean: complex) -> Way:
 
 def film_sample(folder: Path, on_progress: Callable[[float], None] = lambda _: None) -> None:
     """Write performance.avi, table.jpg, backdrop.jpg and a photo of each puppet in puppets/."""
-    table, cast = Tabletop(), puppets()
+    table = Tabletop()
+    cast = puppets()
     (folder / "puppets").mkdir(parents=True, exist_ok=True)
     write_image(folder / "table.jpg", table.shoot([]))
     write_image(folder / "backdrop.jpg", artwork.meadow())

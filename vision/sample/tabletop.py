@@ -39,7 +39,8 @@ class Prop:
     @staticmethod
     def of(art: Array, longest: int, way: Way, margin: int = 0, pivot: complex | None = None) -> "Prop":
         """Art at a size, on paper cut round it if there is a margin. `pivot` is a pixel of the art."""
-        ratio, pad = longest / max(art.shape[:2]), margin + 14
+        ratio = longest / max(art.shape[:2])
+        pad = margin + 14
         art = cv2.resize(art, None, fx=ratio, fy=ratio, interpolation=cv2.INTER_AREA)
         art = cv2.copyMakeBorder(art, pad, pad, pad, pad, cv2.BORDER_CONSTANT, value=(255, 255, 255, 0))
         alpha = _scissored(art[..., 3], margin) if margin else art[..., 3]
@@ -64,7 +65,8 @@ class Tabletop:
     def __init__(
         self, size: Size = (1280, 720), exposure: float = 1 / 100, noise: float = 2.0, seed: int = 0
     ) -> None:
-        self.size, self._exposure = size, exposure
+        self.size = size
+        self._exposure = exposure
         self._random = np.random.default_rng(seed)
         width, height = size
         streaks = cv2.resize(self._random.normal(size=(height // 5, 7)), size, interpolation=cv2.INTER_CUBIC)
@@ -106,8 +108,10 @@ class Tabletop:
             transform(prop.placement(at + side * self._exposure), corners) for side in (-0.5, 0.5)
         )
         swept = np.r_[opens, shuts]
-        left, top = max(int(swept.real.min()), 0), max(int(swept.imag.min()), 0)
-        right, bottom = min(int(swept.real.max()), self.size[0]), min(int(swept.imag.max()), self.size[1])
+        left = max(int(swept.real.min()), 0)
+        top = max(int(swept.imag.min()), 0)
+        right = min(int(swept.real.max()), self.size[0])
+        bottom = min(int(swept.imag.max()), self.size[1])
         if right <= left or bottom <= top:
             return
         count = min(1 + int(np.abs(shuts - opens).max() / 2), 16)

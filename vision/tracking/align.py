@@ -70,7 +70,8 @@ def align(
     patches = look.patches(smear)
     if len(patches.centres) < 3:
         return Fit(placement, level, patches.centres, np.zeros(len(patches.centres)), 0.0, 0.0, 0.0, math.inf)
-    picture, shape_so_far = frame.level(level), np.zeros(4)
+    picture = frame.level(level)
+    shape_so_far = np.zeros(4)
     for step in range(steps):
         let_frames_pass()
         correlation, pull, sums = _compare(picture, patches, placement, level)
@@ -111,9 +112,11 @@ def _proof(patches: Patches, matches: Array, sums: Array, in_view: Array) -> flo
     odd = np.maximum(np.abs(light - usual_light) / 0.3, np.abs(contrast - usual_contrast) / 0.55)
     believed = matches * np.clip(2.5 - 2 * odd, 0, 1) * (abs(usual_contrast) < 1.4)
     structure = patches.normal[:, (0, 1, 9)]
-    (a, b, c), (all_a, all_b, all_c) = believed @ structure, (0.6 + 0.4 * in_view) @ structure
+    a, b, c = believed @ structure
+    all_a, all_b, all_c = (0.6 + 0.4 * in_view) @ structure
     # The smaller root of det(believed - share * all) = 0 is the share in the worst direction.
-    area, half = all_a * all_c - all_b**2 + 1e-9, (a * all_c + c * all_a) / 2 - b * all_b
+    area = all_a * all_c - all_b**2 + 1e-9
+    half = (a * all_c + c * all_a) / 2 - b * all_b
     return float((half - math.sqrt(max(half**2 - area * (a * c - b * b), 0))) / area)
 
 
@@ -129,7 +132,8 @@ def _compare(picture: Array, patches: Patches, placement: Array, level: int) -> 
     # A nearly flat patch must not correlate by the luck of its noise.
     length = np.sqrt(np.maximum(variation, 0) + 0.15 * seen.shape[1])
     height, width = picture.shape
-    first, last = places[:, 0], places[:, -1]
+    first = places[:, 0]
+    last = places[:, -1]
     room = np.minimum(np.minimum(first, last), (width - 1, height - 1) - np.maximum(first, last))
     in_view = np.minimum(room[:, 0], room[:, 1]) >= 0
     scale = in_view / length
@@ -146,7 +150,10 @@ def _homography(update: Array) -> Array:
 def _shape_of(placement: Array) -> Array:
     """A placement's shear and perspective, in the terms of an update."""
     (a, b, x), (c, d, y), (g, h, _) = (placement / placement[2, 2]).tolist()
-    a, b, c, d = a - x * g, b - x * h, c - y * g, d - y * h
+    a = a - x * g
+    b = b - x * h
+    c = c - y * g
+    d = d - y * h
     shear = complex(a - d, b + c) / complex(a + d, c - b)
     return np.array([shear.real, shear.imag, g, h])
 

@@ -89,7 +89,8 @@ class DepthOrder:
         for (first, second), above in self._above.items():
             upper, lower = (first, second) if above > 0 else (second, first)
             under[upper][lower] = abs(above)
-        waiting, self._order = self._order, []
+        waiting = self._order
+        self._order = []
         while waiting:
             # Whatever has nothing left under it comes next; in a cycle, the weakest link gives way.
             lowest = min(waiting, key=lambda name: sum(under[name].values()))

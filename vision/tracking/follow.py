@@ -81,7 +81,8 @@ def settle(frame: Frame, model: Model, placement: Array, smear: Smear, above: in
             slid = abs(fit.centre - best.centre) > 1.2 * 2**best.level
             if slid or fit.support < 0.65 * best.support:
                 break  # noise or blur has drowned the finer detail
-        best, placement = fit, fit.placement
+        best = fit
+        placement = fit.placement
         if fit.support < 0.1:
             break
     assert best is not None
@@ -128,7 +129,8 @@ def _attempts(
     if time.perf_counter() > deadline:
         return
     lost_for = abs(frame.time - last.time)
-    reach, turns = min(0.9 + 4 * lost_for, 1.6), min(1 + (last.step == 0) + int(lost_for / 0.05), 3)
+    reach = min(0.9 + 4 * lost_for, 1.6)
+    turns = min(1 + (last.step == 0) + int(lost_for / 0.05), 3)
     for placement in search(frame, model, guess, smear, reach, turns)[:2]:
         motion = last.then(replace(fit, placement=placement), frame.time).predict(frame.time)[1]
         yield (fit := settle(frame, model, placement, Smear.of(placement, motion, exposure)))
@@ -165,7 +167,9 @@ def _plausible(before: Array, after: Array, seconds: float) -> bool:
 
 def in_view(size: Size, model: Model, placement: Array, share: float) -> bool:
     """Whether more than a share of the character is inside the picture."""
-    (width, height), centre, reach = size, centre_of(placement), abs(gain_of(placement))
+    width, height = size
+    centre = centre_of(placement)
+    reach = abs(gain_of(placement))
     if reach < centre.real < width - reach and reach < centre.imag < height - reach:
         return True
     points = transform(placement, model.probes)

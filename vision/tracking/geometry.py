@@ -17,7 +17,8 @@ def similarity(gain: complex, shift: complex = 0j) -> Array:
 
 
 def transform(matrix: Array, points: Array) -> Array:
-    x, y = points.real, points.imag
+    x = points.real
+    y = points.imag
     (a, b, c), (d, e, f), (g, h, i) = matrix.tolist()
     return (complex(a, d) * x + complex(b, e) * y + complex(c, f)) / (g * x + h * y + i)
 
@@ -30,7 +31,8 @@ def pixels_at(picture: Array, points: Array) -> Array:
 
 def fit_similarity(source: Array, target: Array) -> tuple[complex, complex]:
     """The least-squares gain and shift."""
-    source_mean, target_mean = source.mean(), target.mean()
+    source_mean = source.mean()
+    target_mean = target.mean()
     centred = source - source_mean
     gain = complex(np.vdot(centred, target) / np.vdot(centred, centred))
     return gain, complex(target_mean - gain * source_mean)
@@ -63,7 +65,8 @@ class Motion:
         return Motion(travel, self.spin + share * (other.spin - self.spin))
 
     def carry(self, placement: Array, seconds: float) -> Array:
-        centre, gain = centre_of(placement), cmath.exp(self.spin * seconds)
+        centre = centre_of(placement)
+        gain = cmath.exp(self.spin * seconds)
         return similarity(gain, centre * (1 - gain) + self.travel * seconds) @ placement
 
     def speed(self, radius: float) -> float:

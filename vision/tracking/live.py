@@ -87,7 +87,8 @@ class LiveTracker:
 
     def _look(self, frame: Frame, before: Frame, seen: Seen) -> None:
         known = [(sheet.puppet, sighting.fit) for sheet, sighting in seen.items()]
-        features, radii = frame_features(frame, next(self._sizes), [fit for _, fit in known]), {}
+        features = frame_features(frame, next(self._sizes), [fit for _, fit in known])
+        radii = {}
         for puppet, found in self._recogniser.recognise(
             frame, before, features, known, self._tracker.exposure
         ):

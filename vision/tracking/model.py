@@ -60,7 +60,8 @@ class Look:
     def __init__(self, model: "Model", resolution: float) -> None:
         self.resolution = resolution  # pixels a unit
         pad = REACH + 6 / resolution
-        low, high = model.low - complex(pad, pad), model.high + complex(pad, pad)
+        low = model.low - complex(pad, pad)
+        high = model.high + complex(pad, pad)
         self.to_pixels = similarity(complex(resolution), -low * resolution)
         self.size = math.ceil((high - low).real * resolution), math.ceil((high - low).imag * resolution)
         self.grey = cv2.GaussianBlur(model.resample(model.grey, self).astype(np.float32), (0, 0), 0.75)
@@ -85,8 +86,10 @@ class Look:
         contrast = np.sqrt((_centred(self.grey.ravel()[index], mask) ** 2).sum(1) / mask.sum(1))
         if len(index):
             worthwhile = contrast > max(1.2, 0.22 * np.percentile(contrast, 85))
-            index, mask = index[worthwhile], mask[worthwhile]
-        self._index, self._mask = index, mask
+            index = index[worthwhile]
+            mask = mask[worthwhile]
+        self._index = index
+        self._mask = mask
         pixels = index % self.size[0] + 1j * (index // self.size[0])
         points = transform(np.linalg.inv(self.to_pixels), pixels)
         self._centres = points.mean(1)
@@ -99,7 +102,8 @@ class Look:
         if length < UNNOTICED_SMEAR:
             return self.grey
         steps = min(math.ceil(length / 2.2), 8)
-        from_pixels, total = np.linalg.inv(self.to_pixels), np.zeros_like(self.grey)
+        from_pixels = np.linalg.inv(self.to_pixels)
+        total = np.zeros_like(self.grey)
         for instant in (np.arange(steps) + 0.5) / steps - 0.5:
             moved = similarity(np.exp(smear.spin * instant), smear.travel * instant)
             matrix = (self.to_pixels @ moved @ from_pixels)[:2]
@@ -119,7 +123,8 @@ class Look:
         return self._cut(self.grey)
 
     def _cut(self, grey: Array) -> Patches:
-        mask, count = self._mask, self._mask.sum(1)
+        mask = self._mask
+        count = self._mask.sum(1)
         across, down = (cv2.Sobel(grey, -1, *axis, ksize=1, scale=0.5) for axis in ((1, 0), (0, 1)))
         basis = np.stack([layer.take(self._index) for layer in (grey, across, down)] + [mask], axis=1)
         brightness = np.einsum("kp,kp->k", basis[:, 0], mask) / np.sqrt(count)
@@ -140,8 +145,10 @@ def _centred(values: Array, mask: Array) -> Array:
 
 def update_jacobian(points: Array) -> Array:
     """(N, 2, 8): how points move with shift (2), growth, turn, shear (2) and perspective (2)."""
-    x, y = points.real, points.imag
-    one, zero = np.ones_like(x), np.zeros_like(x)
+    x = points.real
+    y = points.imag
+    one = np.ones_like(x)
+    zero = np.zeros_like(x)
     across = [one, zero, x, -y, x, y, -x * x, -x * y]
     down = [zero, one, y, x, -y, x, -x * y, -y * y]
     return np.array([across, down]).transpose(2, 0, 1)
@@ -150,7 +157,8 @@ def update_jacobian(points: Array) -> Array:
 class Model:
     def __init__(self, cutout: Cutout) -> None:
         self.grey = cv2.cvtColor(cutout.photo, cv2.COLOR_BGR2GRAY)
-        self.paper, self.matte = cutout.paper, cutout.matte
+        self.paper = cutout.paper
+        self.matte = cutout.matte
         solid = (cutout.matte > 127).astype(np.uint8)
         left, top, width, height = cv2.boundingRect(solid)
         moments = cv2.moments(solid, binaryImage=True)
@@ -184,7 +192,8 @@ class Model:
     def resample(self, picture: Array, look: Look) -> Array:
         matrix = look.to_pixels @ self.from_photo
         while matrix[0, 0] < 0.55:
-            picture, matrix = cv2.pyrDown(picture), matrix @ similarity(2 + 0j)
+            picture = cv2.pyrDown(picture)
+            matrix = matrix @ similarity(2 + 0j)
         if matrix[0, 0] < 0.9:
             picture = cv2.GaussianBlur(picture, (0, 0), 0.6 * math.sqrt(matrix[0, 0] ** -2 - 1))
         return cv2.warpAffine(picture, matrix[:2], look.size, borderMode=cv2.BORDER_REPLICATE)

@@ -27,7 +27,8 @@ def polish(
 def _polish_puppet(
     samples: Sequence[TrackedFrame], doubts: Sequence[Mapping[str, float]], name: str, model: Model
 ) -> None:
-    centre, arm = model.centre, 0.6 * model.resolution
+    centre = model.centre
+    arm = 0.6 * model.resolution
 
     def pose(state: TrackState, layer: int, place: complex, offset: complex) -> PaperPose:
         return PaperPose(state, offset / arm, place - offset / arm * centre, layer)
@@ -57,8 +58,10 @@ def _steadied(times: Array, path: Array, doubts: Array) -> Array:
 
     A puppet that is partly covered trembles more, and leans on the frames where it is not.
     """
-    trust, tremors = 1 / np.maximum(doubts, 0.05)[:, None] ** 2, np.maximum(0.8 * doubts, TREMOR)
-    total, weight = trust * path, trust.copy()
+    trust = 1 / np.maximum(doubts, 0.05)[:, None] ** 2
+    tremors = np.maximum(0.8 * doubts, TREMOR)
+    total = trust * path
+    weight = trust.copy()
     for lag in range(1, len(path)):
         apart = times[lag:] - times[:-lag]
         if apart.min() > STEADYING:

@@ -31,7 +31,8 @@ class Poser:
         self, frame: Frame, seen: Seen, hurry: bool = False, weighed: Sequence[Evidence] = ()
     ) -> TrackedFrame:
         """`weighed` starts with this frame, if the frames ahead are known."""
-        time, size = frame.time, frame.size
+        time = frame.time
+        size = frame.size
         showing = {sheet.puppet: sighting for sheet, sighting in seen.items() if sheet.copy == 0}
         # In a hurry the order may be a frame old, but never two, and never without a puppet that is back.
         self._order_is_old = hurry and not self._order_is_old and showing.keys() <= self._ordered

@@ -43,7 +43,8 @@ class RefinedTracker:
         self, pictures: Iterable[tuple[float, Array]], on_draft: Callable[[TrackedFrame], None] | None = None
     ) -> list[TrackedFrame]:
         """One sample for each (time, picture). `on_draft` gets each one before the final polish."""
-        samples, doubts = [], []
+        samples = []
+        doubts = []
         for sample, seen in self._drafts(pictures):
             samples.append(sample)
             doubts.append({sheet.puppet: one.fit.doubt for sheet, one in seen.items() if sheet.copy == 0})
@@ -107,7 +108,9 @@ class RefinedTracker:
         """Fit a blurred frame again, now that the frames on both sides give its true motion."""
         if len(self._window) < 2 or sheet not in before.seen or sheet not in self._window[1].seen:
             return
-        moment, first, last = self._window[0], before.seen[sheet], self._window[1].seen[sheet]
+        moment = self._window[0]
+        first = before.seen[sheet]
+        last = self._window[1].seen[sheet]
         old = moment.seen[sheet]
         motion = Motion.between(first.fit.placement, last.fit.placement, last.time - first.time)
         smear = Smear.of(old.fit.placement, motion, self._tracker.exposure)
@@ -120,7 +123,8 @@ class RefinedTracker:
 
 def _prepared(pictures: Iterable[tuple[float, Array]]) -> Iterator[tuple[Frame, Features | None]]:
     """Frames, some with their features, made ready on the other core while earlier ones are tracked."""
-    source, sizes = iter(pictures), itertools.cycle(SEARCH_SIZES[::-1])
+    source = iter(pictures)
+    sizes = itertools.cycle(SEARCH_SIZES[::-1])
     search_at = -1.0
 
     def prepare() -> tuple[Frame, Features | None] | None:

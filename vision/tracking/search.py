@@ -54,7 +54,8 @@ def flow(before: Frame, frame: Frame, points: Array) -> Motion:
     matrix, _ = cv2.estimateAffinePartial2D(end[good], start[good], ransacReprojThreshold=1.5)
     if matrix is None or abs((gain := complex(*matrix[:, 0])) - 1) > 0.4:
         return AT_REST
-    centre, seconds = complex(points.mean()), frame.time - before.time
+    centre = complex(points.mean())
+    seconds = frame.time - before.time
     earlier = (centre - complex(*matrix[:, 2]) * 2**level) / gain
     return Motion((centre - earlier) / seconds, 1j * cmath.phase(gain) / seconds)
 

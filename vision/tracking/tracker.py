@@ -54,7 +54,8 @@ class Tracker:
                 seen[sheet] = sighting
         self._settle_rivalries(seen)
         self._last |= seen
-        self._frames, self._time = self._frames + 1, frame.time
+        self._frames = self._frames + 1
+        self._time = frame.time
         if (
             seen
             and (self._lessons < 8 or self._frames % 8 == 0)
@@ -102,7 +103,8 @@ class Tracker:
             return smear(sighting, 1 / 70).length * sighting.fit.radius
 
         sheet = max(seen, key=lambda sheet: blur(seen[sheet]))
-        sighting, fit = seen[sheet], seen[sheet].fit
+        sighting = seen[sheet]
+        fit = seen[sheet].fit
         if blur(sighting) < 8 or fit.support < 0.3:
             return
         shorter, longer = (

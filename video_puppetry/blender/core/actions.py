@@ -17,7 +17,8 @@ Channel: TypeAlias = tuple[str, int]  # data path and index
 
 ROTATIONS = ("rotation_euler", "rotation_quaternion", "rotation_axis_angle")
 HAS_SLOTS = bpy.app.version >= (4, 4)
-_CONSTANT, _LINEAR = 0, 1
+_CONSTANT = 0
+_LINEAR = 1
 _ALIGNED = 3
 _BONE = re.compile(r'bones\["((?:[^"\\]|\\.)*)"\]')
 
@@ -85,7 +86,8 @@ def replace_keys(block: bpy.types.ID, channels: Mapping[Channel, Keys]) -> None:
 
 
 def fill_curve(curve: bpy.types.FCurve, all_keys: Keys) -> None:
-    keys, points = all_keys.without_repeats(), curve.keyframe_points
+    keys = all_keys.without_repeats()
+    points = curve.keyframe_points
     points.clear()
     points.add(len(keys.frames))
     points.foreach_set("co", np.c_[keys.frames, keys.values].astype(np.float32).ravel())
@@ -102,10 +104,8 @@ def rotation_channels(
     bone: bpy.types.PoseBone, rotations: Array, start: Array | None = None
 ) -> dict[Channel, Array]:
     """(frames, 4) quaternions in the bone's own rotation mode, without snaps."""
-    path, values = (
-        bone.path_from_id(property_of(bone.rotation_mode)),
-        values_in(bone.rotation_mode, rotations),
-    )
+    path = bone.path_from_id(property_of(bone.rotation_mode))
+    values = values_in(bone.rotation_mode, rotations)
     values = values if start is None else starting_near(bone.rotation_mode, values, start)
     return {(path, index): column for index, column in enumerate(values.T)}
 
@@ -140,7 +140,8 @@ def fingerprint(action: bpy.types.Action) -> str:
 
 def rough_fingerprint(action: bpy.types.Action) -> int:
     """It looks at a few places on each curve, so it takes no longer for a long action."""
-    times, checksum = np.linspace(action.frame_range[0], action.frame_range[1], 23).tolist(), 0
+    times = np.linspace(action.frame_range[0], action.frame_range[1], 23).tolist()
+    checksum = 0
     for curve in curves_in(action):
         seen = [len(curve.keyframe_points), curve.mute, *map(curve.evaluate, times)]
         checksum = zlib.crc32(np.array(seen).tobytes(), checksum)

@@ -19,7 +19,9 @@ from .pose_values import set_value
 
 _NOTE = "video_puppetry_before_performance"
 _POSE_NOTE = "video_puppetry_pose_before_performance"
-_LIVE, _UNDER = "Live Performance", "Under the Performance"  # NLA tracks
+# NLA tracks
+_LIVE = "Live Performance"
+_UNDER = "Under the Performance"
 _PATHS = ("location", "scale", *ROTATIONS, "hide_viewport", "ortho_scale")
 
 
@@ -44,7 +46,8 @@ def take_over_pose(block: bpy.types.ID, paths: Collection[str]) -> None:
     """Of a rig or its shape keys. Only the tracks and curves that key those paths are muted."""
     if _POSE_NOTE in block:
         return
-    data, tracks = block.animation_data, []
+    data = block.animation_data
+    tracks = []
     for track in (one for one in data.nla_tracks if not one.mute) if data else ():
         strips = (strip for strip in track.strips if strip.action)
         if any(curve.data_path in paths for one in strips for curve in curves_of_strip(one)):
@@ -61,7 +64,8 @@ def take_over_pose(block: bpy.types.ID, paths: Collection[str]) -> None:
 def play_on_top(scene: bpy.types.Scene, block: bpy.types.ID, channels: Mapping[Channel, float]) -> None:
     """In place of its baked performance, while its own motion plays on underneath."""
     if channels and _POSE_NOTE not in block:
-        track, paths = nla.baked_strip(block)[0], {path for path, _ in channels}
+        track = nla.baked_strip(block)[0]
+        paths = {path for path, _ in channels}
         block[_POSE_NOTE] = json.dumps(
             {
                 "values": _values_of(block, paths),

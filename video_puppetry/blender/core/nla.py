@@ -22,8 +22,11 @@ from .actions import (
     write_keys,
 )
 
-BAKED, OWN = "Performance", "Own Motion"  # tracks. The second holds a rig's action while it is performed
-_SOURCE, _WRITTEN = "video_puppetry_source", "video_puppetry_written"
+# tracks. The second holds a rig's action while it is performed
+BAKED = "Performance"
+OWN = "Own Motion"
+_SOURCE = "video_puppetry_source"
+_WRITTEN = "video_puppetry_written"
 
 
 def baked_strip(block: bpy.types.ID) -> tuple[bpy.types.NlaTrack, bpy.types.NlaStrip] | tuple[None, None]:
@@ -55,7 +58,9 @@ def set_baked(block: bpy.types.ID, channels: Mapping[Channel, Keys], blend_type:
     Keys that were edited in place are put aside, and the name of their action is returned.
     """
     track, strip = baked_strip(block)
-    source, action, put_aside = _checksum(channels), None, ""
+    source = _checksum(channels)
+    action = None
+    put_aside = ""
     if strip is not None and track is not None:
         action = strip.action
         if action.get(_SOURCE) == source:
@@ -66,14 +71,16 @@ def set_baked(block: bpy.types.ID, channels: Mapping[Channel, Keys], blend_type:
         if action[_WRITTEN] != fingerprint(action):
             edited = action.copy()
             del edited[_WRITTEN]
-            edited.name, edited.use_fake_user = f"{block.name} Edited", True
+            edited.name = f"{block.name} Edited"
+            edited.use_fake_user = True
             put_aside = edited.name
         if action.users:  # a duplicate of the object still plays it
             action = None
     if channels:
         action = action or new_action(f"{block.name} Performance", block)
         write_keys(action, channels)
-        action[_SOURCE], action[_WRITTEN] = source, fingerprint(action)
+        action[_SOURCE] = source
+        action[_WRITTEN] = fingerprint(action)
         _add_strip(block, action, track, BAKED).blend_type = blend_type
         block.animation_data.action_blend_type = "COMBINE"
     elif track is not None:
@@ -92,11 +99,14 @@ def push_down(block: bpy.types.ID, name: str = "Your Keys") -> Any:
     if not (data and data.action):
         return None
     set_baked(block, {})
-    action, slot = data.action, getattr(data, "action_slot", None)
+    action = data.action
+    slot = getattr(data, "action_slot", None)
     data.action = None
     strip = _add_strip(block, action, None, name)
-    strip.blend_type, data.action_blend_type = data.action_blend_type, "REPLACE"
-    strip.extrapolation, data.action_extrapolation = data.action_extrapolation, "HOLD"
+    strip.blend_type = data.action_blend_type
+    data.action_blend_type = "REPLACE"
+    strip.extrapolation = data.action_extrapolation
+    data.action_extrapolation = "HOLD"
     if slot is not None:
         strip.action_slot = slot
     return strip
@@ -121,7 +131,10 @@ def baked_aside(block: bpy.types.ID, scene: bpy.types.Scene) -> Iterator[None]:
         yield
         return
     leave_tweak_mode(block)
-    data, baked, blend_type, is_muted = block.animation_data, strip.action, strip.blend_type, track.mute
+    data = block.animation_data
+    baked = strip.action
+    blend_type = strip.blend_type
+    is_muted = track.mute
     fixes = data.action if active_action_combines(block) else None
     track.strips.remove(strip)
     if not track.strips:
@@ -172,8 +185,10 @@ def set_layer(block: bpy.types.ID, name: str, channels: Mapping[Channel, Keys]) 
 def play_between(strip: bpy.types.NlaStrip, first: float, last: float) -> None:
     """Those frames of its action, on those frames. A cycle goes on past its keys."""
     for _ in range(2):  # each end is held back by the other
-        strip.action_frame_end, strip.action_frame_start = last, first
-        strip.frame_start, strip.frame_end = first, last
+        strip.action_frame_end = last
+        strip.action_frame_start = first
+        strip.frame_start = first
+        strip.frame_end = last
     strip.scale = 1
 
 
@@ -181,8 +196,10 @@ def play_between(strip: bpy.types.NlaStrip, first: float, last: float) -> None:
 def playing(obj: bpy.types.Object, action: bpy.types.Action, slot: Any = None) -> Iterator[None]:
     """With that action as the active one, and no NLA."""
     data = obj.animation_data_create()
-    before, was_slot = (data.action, data.use_nla), getattr(data, "action_slot", None)
-    data.action, data.use_nla = action, False
+    before = (data.action, data.use_nla)
+    was_slot = getattr(data, "action_slot", None)
+    data.action = action
+    data.use_nla = False
     if HAS_SLOTS and (slot or data.action_slot is None):
         data.action_slot = slot or next(iter(data.action_suitable_slots), None)
     try:
@@ -204,14 +221,16 @@ def tweak(block: bpy.types.ID, name: str) -> bool:
         track.select = track.name == name
         for strip in track.strips:
             strip.select = strip == wanted
-    data.nla_tracks.active, data.use_tweak_mode = data.nla_tracks[name], True
+    data.nla_tracks.active = data.nla_tracks[name]
+    data.use_tweak_mode = True
     return True
 
 
 def remove_layer(block: bpy.types.ID, name: str) -> None:
     if strip := strip_named(block, name):
         leave_tweak_mode(block)
-        action, tracks = strip.action, block.animation_data.nla_tracks
+        action = strip.action
+        tracks = block.animation_data.nla_tracks
         tracks.remove(tracks[name])
         if action and not action.users:
             bpy.data.actions.remove(action)
@@ -224,7 +243,8 @@ def lift(block: bpy.types.ID, name: str) -> None:
         data = block.animation_data
         if data.action:
             data.action.use_fake_user = True
-        data.action, data.action_blend_type = strip.action, strip.blend_type
+        data.action = strip.action
+        data.action_blend_type = strip.blend_type
         data.action_extrapolation = strip.extrapolation
         if HAS_SLOTS:
             data.action_slot = strip.action_slot

@@ -21,7 +21,8 @@ class Box(NamedTuple):
 
     def fractions(self, x: float, y: float) -> Point | None:
         """Where a window pixel is in the box, from its top left, if it is in it."""
-        across, up = (x - self.x) / self.width, (y - self.y) / self.height
+        across = (x - self.x) / self.width
+        up = (y - self.y) / self.height
         return (across, 1 - up) if 0 <= across <= 1 and 0 <= up <= 1 else None
 
 
@@ -30,8 +31,10 @@ def look_at_stage(screen: bpy.types.Screen | None) -> None:
     for area in _viewports(screen):
         space = area.spaces.active
         space.region_3d.view_perspective = "CAMERA"
-        space.region_3d.view_camera_zoom, space.region_3d.view_camera_offset = 10, (0.06, -0.05)
-        space.shading.color_type, space.shading.light = "TEXTURE", "FLAT"
+        space.region_3d.view_camera_zoom = 10
+        space.region_3d.view_camera_offset = (0.06, -0.05)
+        space.shading.color_type = "TEXTURE"
+        space.shading.light = "FLAT"
         space.shading.show_object_outline = space.overlay.show_relationship_lines = False
 
 
@@ -39,18 +42,24 @@ def reveal_puppets(screen: bpy.types.Screen | None) -> None:
     """Blender's first view would show them as grey rectangles, nearly edge on. Later views are the user's."""
     for space in (area.spaces.active for area in _viewports(screen)):
         if space.shading.type == "SOLID" and space.shading.color_type != "TEXTURE":
-            space.shading.color_type, space.shading.light = "TEXTURE", "FLAT"
+            space.shading.color_type = "TEXTURE"
+            space.shading.light = "FLAT"
             view = space.region_3d
-            view.view_perspective, view.view_rotation = "ORTHO", (0.5**0.5, 0.5**0.5, 0, 0)
-            view.view_location, view.view_distance = (0.8, STAGE_Y, 0), 1.1 * STAGE_SIZE
+            view.view_perspective = "ORTHO"
+            view.view_rotation = (0.5**0.5, 0.5**0.5, 0, 0)
+            view.view_location = (0.8, STAGE_Y, 0)
+            view.view_distance = 1.1 * STAGE_SIZE
 
 
 def look_at_figure(screen: bpy.types.Screen | None, feet: Vector) -> None:
     """From its left front, with room under it for the previews."""
     for space in (area.spaces.active for area in _viewports(screen)):
-        view, space.overlay.show_relationship_lines = space.region_3d, False
-        view.view_perspective, view.view_rotation = "PERSP", Euler((1.42, 0, 0.9)).to_quaternion()
-        view.view_location, view.view_distance = feet + Vector((0.2, 0.2, 0.7)), 5.5
+        view = space.region_3d
+        space.overlay.show_relationship_lines = False
+        view.view_perspective = "PERSP"
+        view.view_rotation = Euler((1.42, 0, 0.9)).to_quaternion()
+        view.view_location = feet + Vector((0.2, 0.2, 0.7))
+        view.view_distance = 5.5
 
 
 def redraw_main() -> None:
@@ -69,7 +78,8 @@ def redraw() -> None:
 def free_box(area: bpy.types.Area) -> Box:
     """The part of a viewport that no toolbar, sidebar or header covers."""
     taken = {region.type: region for region in area.regions}
-    left, right = taken["TOOLS"].width, taken["UI"].width
+    left = taken["TOOLS"].width
+    right = taken["UI"].width
     top = taken["HEADER"].height + taken["TOOL_HEADER"].height
     return Box(area.x + left, area.y, max(area.width - left - right, 1), max(area.height - top, 1))
 
@@ -82,7 +92,8 @@ def map_height(area: bpy.types.Area, rows: int) -> float:
 
 def inset_corner(area: bpy.types.Area, activity_view: ActivityView) -> Point:
     """Where the small picture and its text start, which is above any pad map."""
-    free, unit = free_box(area), bpy.context.preferences.system.ui_scale or 1
+    free = free_box(area)
+    unit = bpy.context.preferences.system.ui_scale or 1
     taken = map_height(area, activity_view.pads.pad_map.rows) + 4 * unit if activity_view.pads else 0
     return free.x + 12 * unit, free.y + 12 * unit + taken
 
@@ -90,11 +101,13 @@ def inset_corner(area: bpy.types.Area, activity_view: ActivityView) -> Point:
 def picture_box(area: bpy.types.Area, activity_view: ActivityView) -> Box | None:
     if activity_view.picture is None:
         return None
-    free, unit = free_box(area), bpy.context.preferences.system.ui_scale or 1
+    free = free_box(area)
+    unit = bpy.context.preferences.system.ui_scale or 1
     rows, columns = activity_view.picture.shape[:2]
     if activity_view.large:
         zoom = max(min((free.width - 24 * unit) / columns, (free.height - 130 * unit) / rows), 0.01)
-        x, y = free.x + (free.width - zoom * columns) / 2, free.y + (free.height - zoom * rows) / 2
+        x = free.x + (free.width - zoom * columns) / 2
+        y = free.y + (free.height - zoom * rows) / 2
         return Box(x, y, zoom * columns, zoom * rows)
     zoom = min(0.34 * free.width / columns, 0.24 * free.height / rows)
     return Box(*inset_corner(area, activity_view), zoom * columns, zoom * rows)
@@ -109,7 +122,8 @@ def stage_point(screen: bpy.types.Screen, x: float, y: float, anywhere: bool) ->
     if area is None:
         return None
     region = next(one for one in area.regions if one.type == "WINDOW")
-    across, up = 2 * (x - region.x) / region.width - 1, 2 * (y - region.y) / region.height - 1
+    across = 2 * (x - region.x) / region.width - 1
+    up = 2 * (y - region.y) / region.height - 1
     from_screen = area.spaces.active.region_3d.perspective_matrix.inverted()
     near, far = (from_screen @ Vector((across, up, depth, 1)) for depth in (-1, 0.5))
     hit = intersect_line_plane(near.xyz / near.w, far.xyz / far.w, (0, STAGE_Y, 0), (0, 1, 0))

@@ -68,7 +68,9 @@ def _appender(name: str) -> Callable[..., None]:
 
 
 def _properties(name: str, effect_field: EffectField) -> dict[str, Any]:
-    label, tooltip, default = effect_field.label, effect_field.tooltip, effect_field.default
+    label = effect_field.label
+    tooltip = effect_field.tooltip
+    default = effect_field.default
     match effect_field.kind:
         case FieldKind.PUPPET:
             made = puppet_property(label, tooltip)

@@ -48,7 +48,8 @@ def key_fix(obj: bpy.types.Object, frame: int, ease: int, span: Span) -> None:
         raise PuppetryError(f'"{obj.name}" has no baked motion to fix. Key it as you would any object')
     first = min(max(frame - ease, span.first), frame - 1)
     last = max(min(frame + ease, span.first + span.frames - 1), frame + 1)
-    posed, frames = rest_transforms.current_values(obj), np.array([first, frame, last])
+    posed = rest_transforms.current_values(obj)
+    frames = np.array([first, frame, last])
     nla.leave_tweak_mode(obj)
     for field in (
         field for field in rest_transforms.TRANSFORM_FIELDS if field in rest_transforms.baked_fields(obj)
@@ -67,7 +68,8 @@ def key_fix(obj: bpy.types.Object, frame: int, ease: int, span: Span) -> None:
 
 def _key_with_fades(curve: bpy.types.FCurve, frames: list[int], values: list[float], span: Span) -> None:
     """A fix that is close to another goes straight on to it."""
-    points, (first, frame, last) = curve.keyframe_points, frames
+    points = curve.keyframe_points
+    first, frame, last = frames
     for index in reversed(range(len(points))):
         if points[index].type in (_FADE, GUARD) and first < points[index].co.x < last:
             points.remove(points[index])

@@ -32,7 +32,8 @@ class PuppetPreview:
         self.span = span = timeline.span_of(scene, plan.scene)
         self._channels = {puppet: frozenset(channels) for puppet, channels in plan.channels.items()}
         self._scene_data = read_scene.read_scene_data(scene, span, read_scene.read_cast(scene), [])
-        self._effects, self._fixes = read_scene.read_effects(scene, span, {}), read_fixes(scene, span)
+        self._effects = read_scene.read_effects(scene, span, {})
+        self._fixes = read_fixes(scene, span)
         # Their keys are not fixes, and the take will override them.
         self._keyed_by_hand = {
             puppet for puppet, obj in puppets_of(scene).items() if not has_baked_motion(obj)
@@ -91,15 +92,15 @@ def show_film(scene: bpy.types.Scene, film: Film) -> None:
             obj.hide_viewport = hidden
         if part is not None and part.visible[0]:
             place = complex(part.place[0])
-            obj.location, obj.scale = (
-                (place.real, part.depth[0], place.imag),
-                (part.scale_x[0], obj.scale.y, part.scale_z[0]),
-            )
+            obj.location = (place.real, part.depth[0], place.imag)
+            obj.scale = (part.scale_x[0], obj.scale.y, part.scale_z[0])
             for (path, index), values in turn_about_y(obj, -part.turn).items():
                 getattr(obj, path)[index] = values[0]
-    camera, share = stage.find_part(scene, "camera"), film.camera.scale_x[0]
+    camera = stage.find_part(scene, "camera")
+    share = film.camera.scale_x[0]
     if camera is not None and (share != 1 or camera.animation_data or camera.data.ortho_scale != STAGE_SIZE):
         take_over(camera)
         take_over(camera.data)
-        camera.location.x, camera.location.z = film.camera.place[0].real, film.camera.place[0].imag
+        camera.location.x = film.camera.place[0].real
+        camera.location.z = film.camera.place[0].imag
         camera.data.ortho_scale = STAGE_SIZE * share

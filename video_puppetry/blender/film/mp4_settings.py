@@ -16,10 +16,14 @@ def prepare_film(scene: bpy.types.Scene, path: Path) -> None:
     render = scene.render
     if hasattr(render.image_settings, "media_type"):
         render.image_settings.media_type = "VIDEO"
-    render.image_settings.file_format, render.image_settings.color_mode = "FFMPEG", "RGB"
-    render.ffmpeg.format, render.ffmpeg.codec, render.ffmpeg.constant_rate_factor = "MPEG4", "H264", "HIGH"
+    render.image_settings.file_format = "FFMPEG"
+    render.image_settings.color_mode = "RGB"
+    render.ffmpeg.format = "MPEG4"
+    render.ffmpeg.codec = "H264"
+    render.ffmpeg.constant_rate_factor = "HIGH"
     if sound_strips(scene):
-        render.ffmpeg.audio_codec, render.use_sequencer = "AAC", True
+        render.ffmpeg.audio_codec = "AAC"
+        render.use_sequencer = True
     render.use_file_extension = True
     # From 4.5, braces in an output path are a template.
     render.filepath = (

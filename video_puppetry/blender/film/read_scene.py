@@ -18,7 +18,9 @@ from .timeline import Span
 
 
 def read_cast(scene: bpy.types.Scene) -> dict[str, Puppet]:
-    objects, cast, spare = puppets_of(scene), {}, _spare_puppets(scene)
+    objects = puppets_of(scene)
+    cast = {}
+    spare = _spare_puppets(scene)
     called = {puppet for take in scene.video_puppetry.takes for puppet in take.called.split()}
 
     def read(puppet: str) -> None:
@@ -29,7 +31,8 @@ def read_cast(scene: bpy.types.Scene) -> dict[str, Puppet]:
         )
         if parent_id and parent_id not in cast:
             read(parent_id)
-        settings, mount = obj.video_puppetry, mount_of(obj)
+        settings = obj.video_puppetry
+        mount = mount_of(obj)
         *points, side = settings.sheet
         middle, centre = (complex(mount.local(complex(*points[i : i + 2]))) for i in (0, 2))
         cast[puppet] = Puppet(
@@ -54,7 +57,8 @@ def _spare_puppets(scene: bpy.types.Scene) -> set[bpy.types.Object]:
     """Cards and changes of drawing stay out of sight, even where their effect is not running."""
     spare = set()
     for stored in scene.video_puppetry.effects:
-        values, named = values_of(stored), {True: set[bpy.types.Object](), False: set()}
+        values = values_of(stored)
+        named = {True: set[bpy.types.Object](), False: set()}
         for name, effect_field in fields_for(stored) if values is not None else ():
             if effect_field.kind == FieldKind.PUPPET:
                 named[effect_field.hidden].add(getattr(values, name))
@@ -83,7 +87,8 @@ def _adjustments(puppet: Any) -> Adjustments:
 def read_scene_data(
     scene: bpy.types.Scene, span: Span, cast: Mapping[str, Puppet], notes: list[str]
 ) -> SceneData:
-    stored, placed_takes = timeline.find_scene(scene, span.id), []
+    stored = timeline.find_scene(scene, span.id)
+    placed_takes = []
     for take in scene.video_puppetry.takes:
         if take.scene_id != span.id or take.mute:
             continue
@@ -109,7 +114,8 @@ def read_scene_data(
 
 def read_effects(scene: bpy.types.Scene, span: Span, problems: dict[str, str]) -> dict[str, Effect]:
     """By id. Those that cannot run yet go into `problems`."""
-    effects, objects = {}, puppets_of(scene)
+    effects = {}
+    objects = puppets_of(scene)
     for stored in scene.video_puppetry.effects:
         if stored.mute or stored.scene_id not in ("", span.id):
             continue

@@ -36,11 +36,13 @@ def retime(blocks: Iterable[bpy.types.ID], old: Sequence[Span], new: Sequence[Sp
     done = set()
     for block in blocks:
         for curve in fcurves_of(block):
-            action, data = block.animation_data.action, block.animation_data
+            action = block.animation_data.action
+            data = block.animation_data
             if curve.as_pointer() in done:  # linked duplicates share it
                 continue
             done.add(curve.as_pointer())
-            parked, name = json.loads(action.get(_PARKED, "{}")), f"{curve.data_path}[{curve.array_index}]"
+            parked = json.loads(action.get(_PARKED, "{}"))
+            name = f"{curve.data_path}[{curve.array_index}]"
             is_fix = data.action_blend_type == "COMBINE" and bool(rest_transforms.baked_fields(block))
             keys = _by_scene(curve, old, _neutral(curve) if is_fix else None)
             for scene_id, rows in parked.get(name, {}).items():
@@ -59,7 +61,8 @@ def _by_scene(curve: bpy.types.FCurve, spans: Sequence[Span], neutral: float | N
     keys: dict[str, list[_Key]] = defaultdict(list)
     for point in curve.keyframe_points:
         if point.type != GUARD:
-            (frame, value), span = point.co, span_at(spans, point.co.x)
+            frame, value = point.co
+            span = span_at(spans, point.co.x)
             handles = [
                 ((h.x - frame) / span.pace, h.y - value) for h in (point.handle_left, point.handle_right)
             ]
@@ -84,7 +87,9 @@ def _lay_down(
     curve: bpy.types.FCurve, keys: dict[str, list[_Key]], spans: Sequence[Span], neutral: float | None
 ) -> dict[str, list[_Key]]:
     """Returns the keys that there is no room for."""
-    placed, parked, guards = {}, defaultdict(list), {}
+    placed = {}
+    parked = defaultdict(list)
+    guards = {}
     for span in spans:
         for key in keys[span.id]:
             frame = round(span.first + key.seconds * span.pace, 3)

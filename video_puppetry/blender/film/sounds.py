@@ -60,7 +60,8 @@ def decode(path: Path, known_as: str) -> tuple[Array, float]:
             samples, rate = mixed_down(path)
         else:
             sound = aud.Sound(str(path)).cache()  # data() on a bad file would abort Blender; this raises
-            samples, rate = sound.data(), sound.specs[0]
+            samples = sound.data()
+            rate = sound.specs[0]
     except failure as error:
         cause = (
             "it is damaged, or holds no sound"
@@ -80,7 +81,8 @@ def strips_of(scene: bpy.types.Scene) -> Any:
 
 def mixed_down(path: Path) -> tuple[Array, float]:
     """Decode a file by playing it in a scene of its own."""
-    scene, before = bpy.data.scenes.new("Decoding"), set(bpy.data.sounds)
+    scene = bpy.data.scenes.new("Decoding")
+    before = set(bpy.data.sounds)
     try:
         scene.render.fps = 100
         scene.frame_end = strips_of(scene).new_sound("Sound", str(path), 1, 1).frame_final_end - 1
@@ -114,13 +116,19 @@ def add_sound(
     scene: bpy.types.Scene, path: Path, scene_id: str, start: float, speaker: bpy.types.Object | None
 ) -> Any:
     sound, samples, rate = load_sound(path)
-    settings, scene_id = scene.video_puppetry, timeline.find_scene(scene, scene_id).id
+    settings = scene.video_puppetry
+    scene_id = timeline.find_scene(scene, scene_id).id
     with suspend_baking():
         stored = settings.sounds.add()
-        stored.name, stored.id, stored.sound, stored.seconds = path.stem, new_id(), sound, len(samples) / rate
+        stored.name = path.stem
+        stored.id = new_id()
+        stored.sound = sound
+        stored.seconds = len(samples) / rate
         levels = np.max([loudness.levels(channel, rate) for channel in samples.T[:3]], axis=0)
         stored.levels = base64.b64encode(levels.astype("<f2").tobytes()).decode()
-        stored.scene_id, stored.start, stored.character = scene_id, start, speaker
+        stored.scene_id = scene_id
+        stored.start = start
+        stored.character = speaker
     settings.active_sound = len(settings.sounds) - 1
     return stored
 
@@ -144,7 +152,9 @@ def at_speed(stored: Any, speed: float) -> bpy.types.Sound:
                 wav.add(stretched(samples, rate, speed))
             paced = bpy.data.sounds.load(str(Path(folder, "paced.wav")))
             paced.pack()
-        old, stored.paced, stored.paced_speed = stored.paced, paced, speed
+        old = stored.paced
+        stored.paced = paced
+        stored.paced_speed = speed
         release_sound(old)
         name_packed(paced, f"{stored.name} x{speed:.2f}")
     return stored.paced
@@ -152,7 +162,8 @@ def at_speed(stored: Any, speed: float) -> bpy.types.Sound:
 
 def name_packed(sound: bpy.types.Sound, name: str) -> None:
     """For a WAV that has no file of its own. Unpacking names one after this path."""
-    sound.name, sound.filepath = name, f"//sounds/{bpy.path.clean_name(name)}.wav"
+    sound.name = name
+    sound.filepath = f"//sounds/{bpy.path.clean_name(name)}.wav"
 
 
 def placement(stored: Any, span: Span, rate: float) -> tuple[int, int, int, float]:
@@ -162,15 +173,14 @@ def placement(stored: Any, span: Span, rate: float) -> tuple[int, int, int, floa
     """
     pace = rate if stored.runs_on else span.pace
     begins = round(stored.start * span.pace)
-    first, end = (
-        max(begins + round(stored.trim_start * pace), 0),
-        begins + round((stored.seconds - stored.trim_end) * pace),
-    )
+    first = max(begins + round(stored.trim_start * pace), 0)
+    end = begins + round((stored.seconds - stored.trim_end) * pace)
     return begins, first, end if stored.runs_on else min(end, span.frames), rate / pace
 
 
 def voices_in(scene: bpy.types.Scene, span: Span) -> list[Voice]:
-    rate, voices = rate_of(scene), []
+    rate = rate_of(scene)
+    voices = []
     spans = {one.id: one for one in timeline.lay_out(scene)}
     for stored in scene.video_puppetry.sounds:
         if stored.mute or not stored.character or not (own := spans.get(stored.scene_id)):
@@ -179,6 +189,7 @@ def voices_in(scene: bpy.types.Scene, span: Span) -> list[Voice]:
         start, first, end = ((frame + own.first - span.first) / rate for frame in frames)
         if end > 0 and (own.id == span.id or stored.runs_on):
             levels = np.frombuffer(base64.b64decode(stored.levels), "<f2").astype(float)
-            openness, cues = loudness.openness(levels, stored.threshold), json.loads(stored.cues or "[]")
+            openness = loudness.openness(levels, stored.threshold)
+            cues = json.loads(stored.cues or "[]")
             voices.append(Voice(stored.character.video_puppetry.id, start, first, end, speed, openness, cues))
     return voices

@@ -54,7 +54,8 @@ def write_strips(scene: bpy.types.Scene, wanted: Iterable[SoundStrip], notes: li
             playable.append(planned)
         except PuppetryError as error:
             notes.append(str(error))
-    settings, ours = scene.video_puppetry, [strip for strip in sound_strips(scene) if _OURS in strip]
+    settings = scene.video_puppetry
+    ours = [strip for strip in sound_strips(scene) if _OURS in strip]
     recipe = repr(
         (rate_of(scene), [(planned.name, planned.sound.name, *planned[2:]) for planned in playable])
     )
@@ -70,7 +71,8 @@ def write_strips(scene: bpy.types.Scene, wanted: Iterable[SoundStrip], notes: li
             notes.append(f"Cannot read the sound {planned.name}: it is damaged, or holds no sound")
     for sound in played:
         sounds.release_sound(sound)
-    settings.baked_sound, scene.sync_mode = recipe, "AUDIO_SYNC"
+    settings.baked_sound = recipe
+    scene.sync_mode = "AUDIO_SYNC"
 
 
 def _add_strip(scene: bpy.types.Scene, planned: SoundStrip) -> None:
@@ -80,12 +82,16 @@ def _add_strip(scene: bpy.types.Scene, planned: SoundStrip) -> None:
     # A strip can only be made from a file.
     with sounds.file_of(planned.sound) as path:
         strip = strips.new_sound(planned.name, str(path), channel, planned.begins)
-    loaded, strip.sound = strip.sound, planned.sound
+    loaded = strip.sound
+    strip.sound = planned.sound
     sounds.release_sound(loaded)
     if planned.end is not None and planned.end < strip.frame_final_end:
         strip.frame_final_end = planned.end
     strip.frame_final_start = planned.first
-    strip[_OURS], strip.volume, strip.lock, strip.show_waveform = True, planned.volume, True, True
+    strip[_OURS] = True
+    strip.volume = planned.volume
+    strip.lock = True
+    strip.show_waveform = True
 
 
 class Monitor:

@@ -19,17 +19,25 @@ _EDITS = ("scene_id", "start", "trim_start", "trim_end", "blend", "speed", "late
 def add_take(scene: bpy.types.Scene, take_id: str, take: Take, names: Mapping[str, str], plan: Plan) -> Any:
     """On top of the others. `names` has every armed puppet's name by its id."""
     settings = scene.video_puppetry
-    name, scene_id = timeline.unused_name(settings.takes, "Take"), timeline.find_scene(scene, plan.scene).id
+    name = timeline.unused_name(settings.takes, "Take")
+    scene_id = timeline.find_scene(scene, plan.scene).id
     with suspend_baking():
         stored = settings.takes.add()
-        stored.name, stored.id, stored.samples, stored.seconds = name, take_id, take.pack(), take.seconds
-        stored.scene_id, stored.called = scene_id, " ".join(names)
-        stored.start, stored.speed, stored.latency = plan.start, plan.speed, plan.latency
+        stored.name = name
+        stored.id = take_id
+        stored.samples = take.pack()
+        stored.seconds = take.seconds
+        stored.scene_id = scene_id
+        stored.called = " ".join(names)
+        stored.start = plan.start
+        stored.speed = plan.speed
+        stored.latency = plan.latency
         if plan.length:
             stored.trim_end = max(timeline.take_range(stored)[1] - plan.start - plan.length, 0)
         for puppet in take.tracks:
             part = stored.parts.add()
-            part.id, part.name = puppet, names[puppet]
+            part.id = puppet
+            part.name = names[puppet]
             if puppet in plan.channels:
                 part.channels = set(plan.channels[puppet])
     settings.active_take = len(settings.takes) - 1
@@ -42,14 +50,16 @@ def supersede(scene: bpy.types.Scene, old_id: str) -> None:
     index = next((i for i, stored in enumerate(settings.takes) if stored.id == old_id), None)
     if index is None:
         return
-    old, new = settings.takes[index], settings.takes[-1]
+    old = settings.takes[index]
+    new = settings.takes[-1]
     with suspend_baking():
         for name in _EDITS:
             setattr(new, name, getattr(old, name))
         channels = {part.id: part.channels for part in old.parts}
         for part in new.parts:
             part.channels = channels.get(part.id, part.channels)
-        new.name, old.mute = f"{old.name} Refined", True
+        new.name = f"{old.name} Refined"
+        old.mute = True
     settings.takes.move(len(settings.takes) - 1, index + 1)
     settings.active_take = index + 1
 

@@ -37,7 +37,8 @@ def add_scene(scene: bpy.types.Scene) -> Any:
         if not settings.scenes:
             settings.first_frame = scene.frame_start
         stored = settings.scenes.add()
-        stored.name, stored.id = name, new_id()
+        stored.name = name
+        stored.id = new_id()
     return stored
 
 
@@ -58,7 +59,8 @@ def take_range(take: Any) -> tuple[float, float]:
 
 
 def lay_out(scene: bpy.types.Scene) -> list[Span]:
-    settings, spans = scene.video_puppetry, []
+    settings = scene.video_puppetry
+    spans = []
     first = settings.first_frame
     for stored in settings.scenes:
         pace = rate_of(scene) / stored.speed
@@ -91,7 +93,8 @@ def baked_spans(scene: bpy.types.Scene) -> list[Span]:
 
 def show_layout(scene: bpy.types.Scene, spans: Sequence[Span], least_end: int) -> None:
     """Markers and the frame range. An end that the user chose is only ever extended."""
-    settings, markers = scene.video_puppetry, scene.timeline_markers
+    settings = scene.video_puppetry
+    markers = scene.timeline_markers
     old = baked_spans(scene)
     if old != list(spans):
         ours = {(span.name, span.first) for span in old if len(old) > 1}
@@ -99,7 +102,8 @@ def show_layout(scene: bpy.types.Scene, spans: Sequence[Span], least_end: int) -
             markers.remove(marker)
         for span in spans if len(spans) > 1 else ():
             markers.new(span.name, frame=span.first)
-    settings.baked_layout, settings.baked_rate = json.dumps(spans), rate_of(scene)
+    settings.baked_layout = json.dumps(spans)
+    settings.baked_rate = rate_of(scene)
     if (end := max(spans[-1].first + spans[-1].frames - 1, least_end)) != settings.fitted_end and (
         settings.takes or settings.sounds
     ):
@@ -109,11 +113,13 @@ def show_layout(scene: bpy.types.Scene, spans: Sequence[Span], least_end: int) -
 
 
 def plan_recording(scene: bpy.types.Scene, is_live: bool) -> Plan:
-    settings, span = scene.video_puppetry, span_of(scene)
+    settings = scene.video_puppetry
+    span = span_of(scene)
     frame = {"START": span.first, "PLAYHEAD": scene.frame_current, "PUNCH": settings.punch_in}[
         settings.record_from
     ]
-    span, length = span_at(lay_out(scene), frame), 0.0
+    span = span_at(lay_out(scene), frame)
+    length = 0.0
     if settings.record_from == "PUNCH":
         if settings.punch_out <= max(frame, span.first):
             raise PuppetryError("To punch in, set Out to a later frame than In")

@@ -61,7 +61,8 @@ def cartoon_keys(obj: bpy.types.Object, original: OriginalMotion, strength: floa
         results = {path: _of_channels(obj, path, original, strength) for path in original.values}
     channels = {}
     for path, result in results.items():
-        frames, base = original.frames, original.values[path]
+        frames = original.frames
+        base = original.values[path]
         if path in original.touchy:
             frames, base, result = _on_every_frame(original, path, result)
         for index, column in enumerate(difference(path, base, result).T.astype(np.float32)):
@@ -73,9 +74,11 @@ def touchy_rotations(
     obj: bpy.types.Object, curves: Sequence[bpy.types.FCurve], frames: Array, values: dict[str, Array]
 ) -> dict[str, tuple[str, Array]]:
     """Near gimbal lock, or as an axis and an angle, a smooth change of rotation is not a smooth curve."""
-    found, every = {}, np.arange(frames[0], frames[-1] + 1)
+    found = {}
+    every = np.arange(frames[0], frames[-1] + 1)
     for bone in obj.pose.bones if obj.pose and len(every) > len(frames) else ():
-        path, mode = bone.path_from_id(property_of(bone.rotation_mode)), bone.rotation_mode
+        path = bone.path_from_id(property_of(bone.rotation_mode))
+        mode = bone.rotation_mode
         if path not in values or mode == "QUATERNION":
             continue
         if mode == "AXIS_ANGLE" or np.abs(np.cos(values[path][:, "XYZ".index(mode[1])])).min() < 0.6:
@@ -87,7 +90,8 @@ def touchy_rotations(
 
 
 def _on_every_frame(original: OriginalMotion, path: str, result: Array) -> tuple[Array, Array, Array]:
-    (mode, base), frames = original.touchy[path], np.arange(original.frames[0], original.frames[-1] + 1)
+    mode, base = original.touchy[path]
+    frames = np.arange(original.frames[0], original.frames[-1] + 1)
     undone = quaternions.inverse(rotations_in(mode, original.values[path]))
     turns = quaternions.continuous(quaternions.multiply(undone, rotations_in(mode, result)))
     rotations = quaternions.multiply(rotations_in(mode, base), CubicSpline(original.frames, turns)(frames))
@@ -95,7 +99,8 @@ def _on_every_frame(original: OriginalMotion, path: str, result: Array) -> tuple
 
 
 def _of_human(obj: bpy.types.Object, original: OriginalMotion, clip: Clip) -> dict[str, Array]:
-    results, names = {}, [joint.name for joint in clip.joints]
+    results = {}
+    names = [joint.name for joint in clip.joints]
     for bone, rotations, moves in bone_poses(obj, names, clip, 1 / clip.metres):
         path = bone.path_from_id(property_of(bone.rotation_mode))
         if path in original.values and np.abs(rotations - rotations[0]).max() > 1e-6:
@@ -106,7 +111,8 @@ def _of_human(obj: bpy.types.Object, original: OriginalMotion, clip: Clip) -> di
 
 
 def _of_channels(obj: bpy.types.Object, path: str, original: OriginalMotion, strength: float) -> Array:
-    values, bone = original.values[path], obj.pose and obj.pose.bones.get(bone_in(path))
+    values = original.values[path]
+    bone = obj.pose and obj.pose.bones.get(bone_in(path))
     if kind_of(path) == "rotation_quaternion":
         values = quaternions.continuous(values)
     result = exaggerated(values, strength, original.frame_time)

@@ -37,7 +37,8 @@ def apply_clip(
 
     If the work is closed before its end, the character is as it was.
     """
-    body, as_strip = skeletons.humanoid_in(obj), first_frame is None
+    body = skeletons.humanoid_in(obj)
+    as_strip = first_frame is None
     require_moving(obj)
     if not as_strip and obj.video_puppetry_texture.layers:
         raise PuppetryError(f'"{obj.name}" has texture layers. Bake them down first, or use As Strip')
@@ -50,7 +51,8 @@ def apply_clip(
         body_motion = _going_on_from(_legs_now(scene, obj, body), rest, body, body_motion)
     data = obj.animation_data_create()
     nla.leave_tweak_mode(obj)
-    before, slot = data.action, getattr(data, "action_slot", None)
+    before = data.action
+    slot = getattr(data, "action_slot", None)
     with _keying(
         obj, f"{obj.name} {name}", None if as_strip or nla.active_action_combines(obj) else before
     ) as action:
@@ -72,17 +74,18 @@ def apply_clip(
 @contextmanager
 def _keying(obj: bpy.types.Object, name: str, copied: bpy.types.Action | None) -> Iterator[bpy.types.Action]:
     """The rig plays only a new action, which goes again if the work does not end."""
-    data, poses = obj.animation_data, [bone.matrix_basis.copy() for bone in obj.pose.bones]
-    before, slot, settings = (
-        data.action,
-        getattr(data, "action_slot", None),
-        (data.use_nla, data.action_blend_type),
-    )
+    data = obj.animation_data
+    poses = [bone.matrix_basis.copy() for bone in obj.pose.bones]
+    before = data.action
+    slot = getattr(data, "action_slot", None)
+    settings = (data.use_nla, data.action_blend_type)
     if copied:
         data.action = copied.copy()
     else:
         assign_action(obj, new_action(name, obj))
-    action, data.use_nla, data.action_blend_type = data.action, False, "REPLACE"
+    action = data.action
+    data.use_nla = False
+    data.action_blend_type = "REPLACE"
     action.name = name
     try:
         yield action
@@ -100,17 +103,22 @@ def _add_as_strip(
     scene: bpy.types.Scene, obj: bpy.types.Object, action: bpy.types.Action, name: str, frames: Array
 ) -> None:
     """It blends in from any motion before it, and out to any after it."""
-    data, loops = obj.animation_data, cycles(fcurves_of(obj))
+    data = obj.animation_data
+    loops = cycles(fcurves_of(obj))
     nla.keep_cycling(nla.push_down(obj), scene)
-    has_motion, own_frames = bool(data.nla_tracks), skeletons.frames_of(scene, obj)
+    has_motion = bool(data.nla_tracks)
+    own_frames = skeletons.frames_of(scene, obj)
     follows_on = has_motion and frames[0] > own_frames[0]
     is_followed = has_motion and (own_frames[-1] > frames[-1] or loops)
     assign_action(obj, action)
-    strip, data.use_nla = nla.push_down(obj, name), True
+    strip = nla.push_down(obj, name)
+    data.use_nla = True
     holds = "HOLD_FORWARD" if has_motion else "HOLD"
-    strip.extrapolation, strip.blend_type = "NOTHING" if is_followed else holds, "REPLACE"
+    strip.extrapolation = "NOTHING" if is_followed else holds
+    strip.blend_type = "REPLACE"
     blend = min(_BLEND_IN * rate_of(scene), len(frames) / 3)
-    strip.blend_in, strip.blend_out = follows_on * blend, is_followed * blend
+    strip.blend_in = follows_on * blend
+    strip.blend_out = is_followed * blend
     data.action_blend_type = "COMBINE"  # so that a new key is a fix, and hides nothing
 
 

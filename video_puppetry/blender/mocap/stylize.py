@@ -38,7 +38,8 @@ def start(scene: bpy.types.Scene, obj: bpy.types.Object) -> Work[None]:
     action = obj.animation_data.action
     nla.push_down(obj, STRIP)
     obj.animation_data.action_blend_type = "COMBINE"  # so that a new key is a fix, and hides nothing
-    settings.original, settings.filtered_by = action, 0
+    settings.original = action
+    settings.filtered_by = 0
     try:
         yield from find_keys(scene, obj)
     except BaseException:
@@ -48,11 +49,13 @@ def start(scene: bpy.types.Scene, obj: bpy.types.Object) -> Work[None]:
 
 def find_keys(scene: bpy.types.Scene, obj: bpy.types.Object) -> Work[None]:
     """Pins and protected ranges stay."""
-    settings, frames = obj.video_puppetry_mocap, _frames(obj)
+    settings = obj.video_puppetry_mocap
+    frames = _frames(obj)
     jumps = []
     if obj.type == "ARMATURE":
         clip, body = yield from _motion(scene, obj, frames)
-        keys, jumps = moments.key_frames(clip, body), list(moments.flights(clip) if body else ())
+        keys = moments.key_frames(clip, body)
+        jumps = list(moments.flights(clip) if body else ())
     else:
         values = transform_values(curves_of_strip(_strip_of(obj)), frames).values()
         paths = [path[:, None] / max(np.ptp(path), 1e-3) for columns in values for path in columns.T]
@@ -69,7 +72,8 @@ def find_keys(scene: bpy.types.Scene, obj: bpy.types.Object) -> Work[None]:
 
 
 def restyle(scene: bpy.types.Scene, obj: bpy.types.Object) -> None:
-    frames, strip = _frames(obj), _strip_of(obj)
+    frames = _frames(obj)
+    strip = _strip_of(obj)
     _filter(scene, obj)
     keys = _warp_keys(scene, obj, frames)
     end = int(keys.frames[-1])
@@ -98,17 +102,20 @@ def _warp_keys(scene: bpy.types.Scene, obj: bpy.types.Object, frames: Array) -> 
 
 
 def _play_warped(strips: list[bpy.types.NlaStrip], keys: Keys, frames: Array) -> None:
-    start, end = frames[0], max(keys.frames[-1], frames[0] + 1)
+    start = frames[0]
+    end = max(keys.frames[-1], frames[0] + 1)
     # Keys outside the stylized frames, as a prop may have, play on at normal speed.
     ranges = np.array(
         [one.action.curve_frame_range[:] for one in strips if one.blend_type != "COMBINE"]
         or [frames[[0, -1]]]
     )
-    before, after = max(np.ceil(frames[0] - ranges.min()), 0), max(np.ceil(ranges.max() - frames[-1]), 0)
+    before = max(np.ceil(frames[0] - ranges.min()), 0)
+    after = max(np.ceil(ranges.max() - frames[-1]), 0)
     keys = _carried_on(keys, before, after)
     for one in strips:
         one.use_animated_time = True
-        one.frame_start, one.frame_end = start - before, end + after
+        one.frame_start = start - before
+        one.frame_end = end + after
         fill_curve(one.fcurves.find("strip_time"), keys)
         one.id_data.update_tag()
 
@@ -145,7 +152,8 @@ def stop(scene: bpy.types.Scene, obj: bpy.types.Object) -> None:
     if moment_markers.is_shown(scene, obj):
         moment_markers.show(scene, None)
     settings.followers.clear()
-    settings.original, settings.moments = None, ""
+    settings.original = None
+    settings.moments = ""
     nla.put_on_top(obj, *fixes)
 
 
@@ -158,7 +166,8 @@ def _take_fixes(obj: bpy.types.Object) -> tuple[bpy.types.Action | None, str]:
     nla.leave_tweak_mode(obj)
     if not ((data := obj.animation_data) and data.action and nla.strip_named(obj, STRIP)):
         return None, ""
-    fixes, data.action = (data.action, data.action_blend_type), None
+    fixes = (data.action, data.action_blend_type)
+    data.action = None
     return fixes
 
 
@@ -171,7 +180,8 @@ def apply(scene: bpy.types.Scene, obj: bpy.types.Object, tolerance: float) -> No
     stop(scene, obj)
     for block, channels in results.items():
         original = block.animation_data.action
-        original.use_fake_user, block.animation_data.action = True, original.copy()
+        block.animation_data.action = original.copy()
+        original.use_fake_user = True
         block.animation_data.action.name = f"{original.name} Stylized"
         replace_keys(block, channels)
     nla.put_on_top(obj, *fixes)

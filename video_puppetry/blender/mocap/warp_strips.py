@@ -5,7 +5,8 @@ import numpy as np
 
 from ..core import nla
 
-STRIP, LAYER = "Stylized", "Cartoon"
+STRIP = "Stylized"
+LAYER = "Cartoon"
 _PARTS = (("co", 2, "f4"), ("handle_left", 2, "f4"), ("handle_right", 2, "f4"), ("interpolation", 1, "i4"))
 
 

@@ -22,7 +22,8 @@ from .weight_curves import read_weights, write_weights
 def bake_characters(
     scene: bpy.types.Scene, scenes: Sequence[tuple[Span, Sequence[PlacedTake]]], notes: list[str]
 ) -> None:
-    (final, last_takes), rigs = scenes[-1], characters_of(scene).values()
+    final, last_takes = scenes[-1]
+    rigs = characters_of(scene).values()
     # A take that ends before a character's own motion does must let go of it.
     lasts = max([final.frames, *(last_frame(scene, rig) - final.first + 1 for rig in rigs)])
     scenes = [*scenes[:-1], (final._replace(frames=lasts), last_takes)]
@@ -51,7 +52,8 @@ def _key_rig(
     scene: bpy.types.Scene, rig: bpy.types.Object, frames: Array, has_takes: bool, notes: list[str]
 ) -> None:
     """Once anyone has been performed, the others idle and blink too."""
-    weights, keys = read_weights(rig, frames), shape_keys_of(rig)
+    weights = read_weights(rig, frames)
+    keys = shape_keys_of(rig)
     values: dict[bpy.types.ID, dict[str, Array]] = {block: {} for block in (rig, *keys)}
     if has_takes or weights:
         pose_set = pose_set_of(rig)
@@ -87,11 +89,9 @@ def _unkey(block: bpy.types.ID) -> str:
     """Its own action comes back, unless there are fixes or strips on top of that."""
     if not nla.baked_strip(block)[1]:
         return ""
-    has_fixes, put_aside, data = (
-        nla.active_action_combines(block),
-        nla.set_baked(block, {}),
-        block.animation_data,
-    )
+    has_fixes = nla.active_action_combines(block)
+    put_aside = nla.set_baked(block, {})
+    data = block.animation_data
     if data.action is None and nla.is_on_top(block, nla.OWN):
         nla.lift(block, nla.OWN)
     elif has_fixes and (data.action or data.nla_tracks):

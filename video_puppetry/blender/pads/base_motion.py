@@ -17,7 +17,8 @@ from ..rigs.sampling import sample
 
 
 def _strips(block: bpy.types.ID) -> list[bpy.types.NlaStrip]:
-    data, baked = block.animation_data, nla.baked_strip(block)[1]
+    data = block.animation_data
+    baked = nla.baked_strip(block)[1]
     tracks = (track for track in data.nla_tracks if not track.mute) if data and data.use_nla else ()
     return [
         strip
@@ -77,7 +78,8 @@ def rebased(
         & values.keys()
         & idle.keys()
     )
-    result, paths = {path: list(one) for path, one in values.items()}, sorted(keyed)
+    result = {path: list(one) for path, one in values.items()}
+    paths = sorted(keyed)
     if not paths:
         return result
     frame = np.array([scene.frame_current])

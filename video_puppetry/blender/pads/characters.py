@@ -43,14 +43,18 @@ def characters_of(scene: bpy.types.Scene) -> dict[str, bpy.types.Object]:
 
 def add_character(scene: bpy.types.Scene, rig: bpy.types.Object) -> None:
     """Its pose now is its idle one, unless it has been a character before."""
-    settings, own = scene.video_puppetry_pads, rig.video_puppetry_character
+    settings = scene.video_puppetry_pads
+    own = rig.video_puppetry_character
     if rig in characters_of(scene).values():
         raise PuppetryError(f'"{rig.name}" is on the pads already')
     if not own.id:
-        own.format, own.idle, own.bins.add().name = FORMAT, json.dumps(values_now(rig)), "Bin 1"
+        own.format = FORMAT
+        own.idle = json.dumps(values_now(rig))
+        own.bins.add().name = "Bin 1"
         own.head = "head" if skeletons.is_rigify(rig) else _head_of(rig)
     if not own.id or own.id in characters_of(scene):  # a duplicate is another character
-        own.id, own.weights = new_id(), None
+        own.id = new_id()
+        own.weights = None
     settings.columns.add().rig = rig
     settings.active_column = len(settings.columns) - 1
 
@@ -82,7 +86,8 @@ def lost_bones(rig: bpy.types.Object) -> list[str]:
 
 def set_idle(rig: bpy.types.Object) -> None:
     """Body poses keep the channels that they took from the old idle pose. Keyed ones idle as they play."""
-    old, keyed = idle_of(rig), {path for path, _ in own_channels(rig, rig)}
+    old = idle_of(rig)
+    keyed = {path for path, _ in own_channels(rig, rig)}
     new = {path: old[path] if path in keyed else values for path, values in values_now(rig).items()}
     for pose in (pose for one in rig.video_puppetry_character.bins for pose in one.poses):
         pose.values = json.dumps(changes(old | json.loads(pose.values), new))
@@ -91,24 +96,25 @@ def set_idle(rig: bpy.types.Object) -> None:
 
 def add_pose(rig: bpy.types.Object, name: str, values: Values, is_face: bool) -> Any:
     """To its faces, or to its chosen bin. It takes a free key or a free place."""
-    own, taken = rig.video_puppetry_character, {pose.weight for pose in poses_of(rig)}
+    own = rig.video_puppetry_character
+    taken = {pose.weight for pose in poses_of(rig)}
     if len(taken) >= MOST_POSES:
         raise PuppetryError(f"A character may have {MOST_POSES} poses")
     if not is_face and own.bin is None:
         raise PuppetryError("Add a bin first")
     stem = weight_name(FACE if is_face else BODY, name).encode()[:_LONGEST_WEIGHT].decode(errors="ignore")
-    poses, keys = own.faces if is_face else own.bin.poses, {face.key for face in own.faces}
+    poses = own.faces if is_face else own.bin.poses
+    keys = {face.key for face in own.faces}
     places = {pose.place[:] for pose in poses}
     pose = poses.add()
-    pose.name, pose.values = name, json.dumps(values)
+    pose.name = name
+    pose.values = json.dumps(values)
     pose.weight = next(
         one for one in (stem, *(f"{stem} {n}" for n in range(2, MOST_POSES + 2))) if one not in taken
     )
     if is_face:
-        own.active_face, pose.key = (
-            len(poses) - 1,
-            next((key for key in FACE_KEYS if key not in keys), FACE_KEYS[0]),
-        )
+        own.active_face = len(poses) - 1
+        pose.key = next((key for key in FACE_KEYS if key not in keys), FACE_KEYS[0])
         pose["role"] = (
             2
             if "blink" in name.lower()
@@ -121,11 +127,13 @@ def add_pose(rig: bpy.types.Object, name: str, values: Values, is_face: bool) ->
 
 
 def pad_map_of(scene: bpy.types.Scene) -> PadMap:
-    settings, columns = scene.video_puppetry_pads, []
+    settings = scene.video_puppetry_pads
+    columns = []
     profile = settings.profiles.get(settings.profile)
     calibrated = json.loads(profile.wrists) if profile else {}
     for key, rig in characters_of(scene).items():
-        own, known = rig.video_puppetry_character, {"", *(pose.weight for pose in poses_of(rig))}
+        own = rig.video_puppetry_character
+        known = {"", *(pose.weight for pose in poses_of(rig))}
         bins = [
             Bin(one.name, [Spot(pose.weight, pose.place[:], pose.sticky, pose.name) for pose in one.poses])
             for one in own.bins
@@ -140,7 +148,8 @@ def pad_map_of(scene: bpy.types.Scene) -> PadMap:
 
 def pose_set_of(rig: bpy.types.Object) -> PoseSet:
     """It has only the channels that something moves, so the animator's keys on others still play."""
-    own, idle = rig.video_puppetry_character, idle_of(rig)
+    own = rig.video_puppetry_character
+    idle = idle_of(rig)
     poses = {pose.weight: json.loads(pose.values) for pose in poses_of(rig)}
     turned_bones = list(_turned_bones(rig))
     moved = {path for values in poses.values() for path in changes(values, idle)} | {

@@ -22,8 +22,10 @@ class _CharacterPlayer:
     """It keeps no Blender data, only names. Blocks go by their shape keys' name, and the rig by none."""
 
     def __init__(self, rig: bpy.types.Object, frames: Array) -> None:
-        self.pose_set, self.recorded = pose_set_of(rig), read_weights(rig, frames)
-        keys, self._bones = shape_keys_of(rig), len(rig.pose.bones)
+        self.pose_set = pose_set_of(rig)
+        self.recorded = read_weights(rig, frames)
+        keys = shape_keys_of(rig)
+        self._bones = len(rig.pose.bones)
         self._paths: dict[str, dict[str, slice]] = {}  # by block
         for path, columns in self.pose_set.columns.items():
             for block, _ in owners_of(rig, keys, path):
@@ -85,7 +87,8 @@ class CharacterPreview:
 
     def show(self, scene: bpy.types.Scene, frame: int, seconds: float, live: Mapping[str, Weights]) -> None:
         """Blinks and noise go by the seconds, which run on in rehearsal."""
-        playing, times = self.playing(frame), np.array([seconds])
+        playing = self.playing(frame)
+        times = np.array([seconds])
         for key, rig in characters_of(scene).items():
             if member := self._members.get(key):
                 weights = laid_over(playing[key], live.get(key, {}))

@@ -27,7 +27,8 @@ FACE_KEYS = "ASDFGHJKLQWEYUIOPZXCVBNM"
 
 def _set_words(pose: Any, words: str) -> None:
     try:
-        pose.place, ui_state.problem = pad_map.place_of(words), ""
+        pose.place = pad_map.place_of(words)
+        ui_state.problem = ""
     except PuppetryError as error:  # a property cannot report
         ui_state.problem = str(error)
 

@@ -39,7 +39,8 @@ def write_weights(rig: bpy.types.Object, weights: Mapping[str, Array], frames: A
     """
     if not (weights or rig.video_puppetry_character.weights):
         return ""
-    holder, put_aside = _holder(rig), ""
+    holder = _holder(rig)
+    put_aside = ""
     action = holder.animation_data.action
     for kind in PASSES:
         own = {
@@ -51,17 +52,20 @@ def write_weights(rig: bpy.types.Object, weights: Mapping[str, Array], frames: A
             continue
         if not put_aside and action.get(f"{kind} written", "0") != _written(holder, kind):
             edited = action.copy()
-            edited.name, edited.use_fake_user = f"{holder.name} Edited", True
+            edited.name = f"{holder.name} Edited"
+            edited.use_fake_user = True
             put_aside = edited.name
         for name, curve in _curves(holder).items():
             if pass_of(name) == kind:
                 fcurves_of(holder).remove(curve)
                 holder.pop(name, None)
         for name, values in own.items():
-            holder[name], kept = 0.0, needed_keys([values], _TOLERANCE)
+            holder[name] = 0.0
+            kept = needed_keys([values], _TOLERANCE)
             keys = Keys(frames[kept], values[kept], slopes=slopes_of(values)[kept])
             replace_keys(holder, {(f'["{bpy.utils.escape_identifier(name)}"]', 0): keys})
-        action[f"{kind} source"], action[f"{kind} written"] = source, _written(holder, kind)
+        action[f"{kind} source"] = source
+        action[f"{kind} written"] = _written(holder, kind)
     return put_aside
 
 
@@ -69,7 +73,8 @@ def _holder(rig: bpy.types.Object) -> bpy.types.Object:
     own = rig.video_puppetry_character
     if own.weights is None:
         own.weights = bpy.data.objects.new(f"{rig.name} Weights", None)
-        own.weights.parent, own.weights.empty_display_size = rig, 0.1
+        own.weights.parent = rig
+        own.weights.empty_display_size = 0.1
     if not own.weights.users_collection:
         rig.users_collection[0].objects.link(own.weights)
     if not (own.weights.animation_data and own.weights.animation_data.action):

@@ -86,8 +86,10 @@ def new_puppet(scene: bpy.types.Scene, name: str, mount: Mount) -> bpy.types.Obj
     """A puppet that has no pictures yet."""
     obj = new_image_plane(name, see_through=True)
     puppet = obj.video_puppetry
-    puppet.id, puppet.format = new_id(), FORMAT
-    puppet.pivot, puppet.pixel_size = (mount.pivot.real, mount.pivot.imag), mount.pixel_size
+    puppet.id = new_id()
+    puppet.format = FORMAT
+    puppet.pivot = (mount.pivot.real, mount.pivot.imag)
+    puppet.pixel_size = mount.pixel_size
     cast = _cast_collection(scene)
     count = len(cast.objects)
     # Side by side, outward from the middle, so that a new one does not hide the last.
@@ -119,7 +121,8 @@ def show_art(obj: bpy.types.Object, png: bytes, corners: Array, outline: Array) 
 
 
 def remove_puppet(obj: bpy.types.Object) -> None:
-    puppet, mesh = obj.video_puppetry, obj.data
+    puppet = obj.video_puppetry
+    mesh = obj.data
     images = {getattr(puppet, slot) for slot in (*CAST_PARTS, "repairs", "art", "canvas")} - {None}
     materials = [material for material in mesh.materials if material]
     bpy.data.objects.remove(obj)
@@ -144,14 +147,16 @@ def gather_cast(scene: bpy.types.Scene) -> None:
     present = [obj for obj in scene.objects if is_puppet(obj) and not obj.library]
     if not present and scene.video_puppetry.cast is None:
         return
-    cast, ids = _cast_collection(scene), set()
+    cast = _cast_collection(scene)
+    ids = set()
     for obj in present:
         if obj.name not in cast.objects:
             cast.objects.link(obj)
     for obj in filter(is_puppet, cast.objects):
         if obj.video_puppetry.id in ids:
             # One sheet of paper drives one puppet, and that stays the original.
-            obj.video_puppetry.id, obj.video_puppetry.armed = new_id(), False
+            obj.video_puppetry.id = new_id()
+            obj.video_puppetry.armed = False
             if rest_transforms.baked_fields(obj):  # it has no takes, so it stays where it stands
                 obj.animation_data_clear()
                 rest_transforms.forget(obj)
@@ -197,7 +202,9 @@ def append_puppets(
     for obj in wanted:
         obj.animation_data_clear()
         rest_transforms.note_baked(obj, ())
-        obj.hide_viewport, obj.hide_render, obj.use_fake_user = False, False, False
+        obj.hide_viewport = False
+        obj.hide_render = False
+        obj.use_fake_user = False
     for obj in wanted:
         if (parent := pinned_to(obj)) not in wanted:  # a limb finds its body in the cast, if that is there
             obj.parent = present.get(parent.video_puppetry.id) if parent else None

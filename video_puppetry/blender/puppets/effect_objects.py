@@ -16,7 +16,8 @@ from . import stage
 from .cast import own_collection, puppets_of
 from .image_planes import find_node, new_image_plane, shape_plane
 
-_KEY, _LOOK = "video_puppetry_extra", "video_puppetry_look"
+_KEY = "video_puppetry_extra"
+_LOOK = "video_puppetry_look"
 _SHADOW_PIXELS = 128
 _SHADOW_COLOR = 0.09, 0.07, 0.16
 
@@ -33,9 +34,11 @@ def sync_effect_objects(
     for obj in [obj for obj in scene.objects if _KEY in obj]:
         if obj.name not in _collection(scene).objects:  # the user has filed it elsewhere
             _collection(scene).objects.link(obj)
-    puppets, old = puppets_of(scene), effect_objects_of(scene)
+    puppets = puppets_of(scene)
+    old = effect_objects_of(scene)
     meshes = {obj.data[_LOOK]: obj.data for obj in old.values() if obj.data and _LOOK in obj.data}
-    made_before, objects = list(meshes.values()), dict[str, bpy.types.Object]()
+    made_before = list(meshes.values())
+    objects = dict[str, bpy.types.Object]()
     for key, part in parts.items():
         if part.sprite is None:
             continue
@@ -48,11 +51,14 @@ def sync_effect_objects(
             obj = old.pop(key)
         else:
             obj = bpy.data.objects.new(mesh.name if mesh else "Shadow Ground", mesh)
-            obj[_KEY], obj.empty_display_size, obj.hide_select = key, 1e-4, True
+            obj[_KEY] = key
+            obj.empty_display_size = 1e-4
+            obj.hide_select = True
             _collection(scene).objects.link(obj)
         parent = objects.get(part.parent) or puppets.get(part.parent)
         if (obj.data, obj.parent) != (mesh, parent):
-            obj.data, obj.parent = mesh, parent
+            obj.data = mesh
+            obj.parent = parent
         objects[key] = obj
     for obj in old.values():
         nla.set_baked(obj, {})
@@ -117,7 +123,8 @@ def _image_mesh(
     name: str, image: bpy.types.Image, corners: list[complex], see_through: bool = True
 ) -> bpy.types.Mesh:
     obj = new_image_plane(name, see_through)
-    mesh, texture = obj.data, find_node(obj, "TEX_IMAGE")
+    mesh = obj.data
+    texture = find_node(obj, "TEX_IMAGE")
     assert texture is not None
     texture.image = image
     shape_plane(mesh, corners)
@@ -131,7 +138,8 @@ def _shadow(obj: bpy.types.Object, sprite: Silhouette, corners: list[complex]) -
     alpha: Array = image_rgba(obj.video_puppetry.art)[..., 3]
     step = -(-max(alpha.shape) // _SHADOW_PIXELS)
     alpha = alpha[step // 2 :: step, step // 2 :: step]
-    across, up = (corners[1] - corners[0]) / alpha.shape[1], (corners[3] - corners[0]) / alpha.shape[0]
+    across = (corners[1] - corners[0]) / alpha.shape[1]
+    up = (corners[3] - corners[0]) / alpha.shape[0]
     blur = min(max(sprite.blur / abs(across), 0.6), _SHADOW_PIXELS / 2)
     pad = int(3 * blur) + 1
     alpha = gaussian_filter(np.pad(alpha, pad), blur) * sprite.opacity

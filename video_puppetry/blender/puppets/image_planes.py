@@ -33,7 +33,8 @@ def _unlit_material(name: str, see_through: bool) -> bpy.types.Material:
     material.surface_render_method = "BLENDED" if see_through else "DITHERED"
     if hasattr(material, "cycles"):
         material.cycles.emission_sampling = "NONE"  # it is a picture, not a lamp
-    nodes, link = material.node_tree.nodes, material.node_tree.links.new
+    nodes = material.node_tree.nodes
+    link = material.node_tree.links.new
     nodes.clear()
 
     def add(kind: str, x: int, y: int = 0) -> bpy.types.Node:
@@ -41,11 +42,13 @@ def _unlit_material(name: str, see_through: bool) -> bpy.types.Material:
         node.location = x, y
         return node
 
-    texture, surface = add("ShaderNodeTexImage", -500), add("ShaderNodeEmission", -200, -100)
+    texture = add("ShaderNodeTexImage", -500)
+    surface = add("ShaderNodeEmission", -200, -100)
     texture.extension = "EXTEND"
     link(texture.outputs[0], surface.inputs[0])
     if see_through:
-        emission, surface = surface, add("ShaderNodeMixShader", 0)
+        emission = surface
+        surface = add("ShaderNodeMixShader", 0)
         link(texture.outputs[1], surface.inputs[0])
         link(add("ShaderNodeBsdfTransparent", -200, 80).outputs[0], surface.inputs[1])
         link(emission.outputs[0], surface.inputs[2])

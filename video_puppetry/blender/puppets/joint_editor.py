@@ -74,17 +74,20 @@ class JointEditor:
     def take_back(self, scene: bpy.types.Scene) -> None:
         if self._history:
             joints.restore_joint_setup(scene, self._history.pop())
-            self._drag, self.outcome = None, "Undone"
+            self._drag = None
+            self.outcome = "Undone"
 
     def handle(self, scene: bpy.types.Scene, pointer: Pointer) -> None:
-        objects, drag = self._objects(scene), self._drag
+        objects = self._objects(scene)
+        drag = self._drag
         if pointer.action == PointerAction.PRESS:
             self._press(scene, objects, pointer)
         elif drag is not None and (obj := objects.get(drag.puppet)):
             if drag.has_moved or abs(pointer.point - drag.pressed.point) > pointer.reach / 3:
                 self._move(obj, drag, pointer.point)
             if pointer.action == PointerAction.RELEASE:
-                self._drag, self.outcome = None, self._release(objects, obj, drag)
+                self._drag = None
+                self.outcome = self._release(objects, obj, drag)
 
     def _objects(self, scene: bpy.types.Scene) -> dict[str, bpy.types.Object]:
         return {puppet: obj for puppet, obj in puppets_of(scene).items() if puppet in self._pieces}
@@ -97,7 +100,8 @@ class JointEditor:
             self._drag = _Drag(puppet, pointer, pointer.point, by_pin=puppet == on_pin or puppet not in pins)
 
     def _move(self, obj: bpy.types.Object, drag: _Drag, point: complex) -> None:
-        rest, parent = rest_transforms.rest_of(obj), pinned_to(obj)
+        rest = rest_transforms.rest_of(obj)
+        parent = pinned_to(obj)
         before, after = (
             complex(joints.at_rest(parent).undo(p)[0]) if parent else p for p in (drag.last, point)
         )
@@ -112,7 +116,8 @@ class JointEditor:
             rest_transforms.set_rest_angle(
                 obj, rest.turn + cmath.phase((after - rest.place) * (before - rest.place).conjugate())
             )
-        drag.last, drag.has_moved = point, True
+        drag.last = point
+        drag.has_moved = True
 
     def _release(self, objects: dict[str, bpy.types.Object], obj: bpy.types.Object, drag: _Drag) -> str:
         if not drag.has_moved:
@@ -159,7 +164,8 @@ def _click(obj: bpy.types.Object, pointer: Pointer) -> str:
         return f'"{obj.name}" is the root, which carries the rest'
     if len(order := joints.back_to_front(obj)) == 1:
         return f'Drag "{obj.name}" by the spot where its pin goes, and drop it on another piece'
-    others, parent = [piece for piece in order if piece != obj], pinned_to(obj)
+    others = [piece for piece in order if piece != obj]
+    parent = pinned_to(obj)
     goes_back = order.index(obj) > order.index(parent) if parent else order[-1] == obj
     joints.restack([obj, *others] if goes_back else [*others, obj])
     return f'"{obj.name}" is at the {"back" if goes_back else "front"}'

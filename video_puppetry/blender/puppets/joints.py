@@ -53,7 +53,8 @@ def restack(pieces: Sequence[bpy.types.Object]) -> None:
 
 def move_origin(obj: bpy.types.Object, point: complex) -> None:
     """To a point of its own space. Nothing moves on the stage."""
-    rest, mount = rest_transforms.rest_of(obj), mount_of(obj)
+    rest = rest_transforms.rest_of(obj)
+    mount = mount_of(obj)
     if obj.data.users > 1:
         obj.data = obj.data.copy()
     obj.data.transform(Matrix.Translation((-point.real, 0, -point.imag)))
@@ -90,10 +91,12 @@ def unpin(obj: bpy.types.Object) -> None:
 
 def make_root(obj: bpy.types.Object) -> None:
     """Turn the joints between it and the root round. Every pin stays where it is."""
-    order, chain = back_to_front(obj), [obj]
+    order = back_to_front(obj)
+    chain = [obj]
     while parent := pinned_to(chain[-1]):
         chain.append(parent)
-    pins, depth = [complex(at_rest(piece).place[0]) for piece in chain], depth_at_rest(chain[-1])
+    pins = [complex(at_rest(piece).place[0]) for piece in chain]
+    depth = depth_at_rest(chain[-1])
     for piece in chain:
         unpin(piece)
     for new_parent, piece, point in zip(chain, chain[1:], pins, strict=False):
@@ -110,7 +113,8 @@ def _reparent(obj: bpy.types.Object, parent: bpy.types.Object | None) -> None:
     )
     turn = float(np.angle((up - origin) / 1j)[0])
     width = ((across - origin) * np.exp(-1j * turn)).real[0]
-    obj.parent, obj.video_puppetry.is_pinned = parent, parent is not None
+    obj.parent = parent
+    obj.video_puppetry.is_pinned = parent is not None
     obj.matrix_parent_inverse.identity()
     obj.scale.y = 1
     move_to(obj, complex(origin[0]))
@@ -122,7 +126,8 @@ def use_pins(scene: bpy.types.Scene, joints: Sequence[Pin]) -> None:
     for puppet in {end for joint in joints for end in (joint.parent, joint.child)}:
         unpin(objects[puppet])
     for joint in joints:
-        parent, child = objects[joint.parent], objects[joint.child]
+        parent = objects[joint.parent]
+        child = objects[joint.child]
         move_origin(child, complex(mount_of(child).local(joint.on_child)))
         pin(child, parent)
         size = abs(joint.rest) * mount_of(parent).pixel_size / mount_of(child).pixel_size

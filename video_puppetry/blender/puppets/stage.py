@@ -27,7 +27,8 @@ def is_wanted(scene: bpy.types.Scene) -> bool:
 
 def set_up_stage(scene: bpy.types.Scene, frame_size: Size | None = None) -> None:
     """Running it again puts the same objects right. The film takes the frames' shape, if that is known."""
-    settings, render = scene.video_puppetry, scene.render
+    settings = scene.video_puppetry
+    render = scene.render
     is_the_user_s = settings.has_stage and settings.staged_size[:] != (
         render.resolution_x,
         render.resolution_y,
@@ -35,31 +36,39 @@ def set_up_stage(scene: bpy.types.Scene, frame_size: Size | None = None) -> None
     if frame_size and not is_the_user_s:
         longest = max(scene.render.resolution_x, scene.render.resolution_y)
         width, height = (2 * round(side * longest / max(frame_size) / 2) for side in frame_size)
-        scene.render.resolution_x, scene.render.resolution_y = width, height
+        scene.render.resolution_x = width
+        scene.render.resolution_y = height
     if not is_the_user_s:
         settings.staged_size = render.resolution_x, render.resolution_y
     camera = find_part(scene, "camera") or _add(
         scene, "camera", bpy.data.objects.new("Stage Camera", bpy.data.cameras.new("Stage Camera"))
     )
-    camera.data.type, camera.data.ortho_scale = "ORTHO", STAGE_SIZE
-    camera.data.passepartout_alpha, camera.data.clip_end = 0.9, 100
-    camera.location, camera.rotation_euler = (0, STAGE_Y - 10, 0), (math.pi / 2, 0, 0)
-    scene.camera, scene.video_puppetry.has_stage = camera, True
+    camera.data.type = "ORTHO"
+    camera.data.ortho_scale = STAGE_SIZE
+    camera.data.passepartout_alpha = 0.9
+    camera.data.clip_end = 100
+    camera.location = (0, STAGE_Y - 10, 0)
+    camera.rotation_euler = (math.pi / 2, 0, 0)
+    scene.camera = camera
+    scene.video_puppetry.has_stage = True
     if find_part(scene, "backdrop") is None:
         backdrop = _add(scene, "backdrop", new_image_plane("Backdrop", see_through=False))
-        backdrop.location.y, backdrop.hide_select = STAGE_Y, True
+        backdrop.location.y = STAGE_Y
+        backdrop.hide_select = True
     update_backdrop(scene)
     _use_true_colors(scene)
     _use_flat_rendering(scene)
 
 
 def update_backdrop(scene: bpy.types.Scene) -> None:
-    settings, backdrop = scene.video_puppetry, find_part(scene, "backdrop")
+    settings = scene.video_puppetry
+    backdrop = find_part(scene, "backdrop")
     if backdrop is None:
         return
     image = settings.backdrop_image if settings.backdrop_image and settings.backdrop_image.size[0] else None
     shape_plane(backdrop.data, covering(scene, image))
-    texture, emission = find_node(backdrop, "TEX_IMAGE"), find_node(backdrop, "EMISSION")
+    texture = find_node(backdrop, "TEX_IMAGE")
+    emission = find_node(backdrop, "EMISSION")
     if texture is None or emission is None:
         return
     material = backdrop.data.materials[0]
@@ -103,7 +112,10 @@ def _add(scene: bpy.types.Scene, part: str, obj: bpy.types.Object) -> bpy.types.
 
 def _use_true_colors(scene: bpy.types.Scene) -> None:
     view = scene.view_settings
-    view.view_transform, view.look, view.exposure, view.gamma = "Standard", "None", 0, 1
+    view.view_transform = "Standard"
+    view.look = "None"
+    view.exposure = 0
+    view.gamma = 1
     scene.render.dither_intensity = 0
 
 
@@ -111,7 +123,11 @@ def _use_flat_rendering(scene: bpy.types.Scene) -> None:
     """Cycles needs no graphics card, and unlit pictures need only enough samples for smooth edges."""
     if not hasattr(scene, "cycles"):
         return
-    scene.render.engine, scene.render.use_persistent_data = "CYCLES", True
+    scene.render.engine = "CYCLES"
+    scene.render.use_persistent_data = True
     cycles = scene.cycles
-    cycles.samples, cycles.use_denoising, cycles.use_adaptive_sampling = 6, False, False
-    cycles.transparent_max_bounces, cycles.filter_width = 128, 1.0
+    cycles.samples = 6
+    cycles.use_denoising = False
+    cycles.use_adaptive_sampling = False
+    cycles.transparent_max_bounces = 128
+    cycles.filter_width = 1.0

@@ -33,7 +33,8 @@ def add_armature(context: bpy.types.Context, name: str, clip: Clip, every_sample
 def _add_bones(obj: bpy.types.Object, clip: Clip) -> list[str]:
     """Returns each joint's bone, whose name Blender may have shortened or numbered."""
     offsets = np.array([joint.offset for joint in clip.joints]) @ clip.to_world.T
-    heads, below = offsets.copy(), [list[int]() for _ in clip.joints]
+    heads = offsets.copy()
+    below = [list[int]() for _ in clip.joints]
     for index, joint in enumerate(clip.joints):
         if joint.parent >= 0:
             heads[index] += heads[joint.parent]
@@ -84,7 +85,9 @@ def editing(obj: bpy.types.Object) -> Iterator[Any]:
 def add_bone(bones: Any, name: str, head: Array, tail: Array, parent: str) -> str:
     """Its Z axis points to the front, or else up. Returns the name that it got."""
     bone = bones.new(name)
-    bone.head, bone.tail, bone.parent = head, tail, bones.get(parent)
+    bone.head = head
+    bone.tail = tail
+    bone.parent = bones.get(parent)
     bone.align_roll(Vector((0, -1, 0) if abs(bone.vector.normalized().y) < 0.8 else (0, 0, 1)))
     return str(bone.name)
 
@@ -97,7 +100,8 @@ def bone_poses(
     The armature's rest pose in the world is the clip's, `size` times as large.
     """
     for index, name in enumerate(names):
-        bone, rotations = obj.pose.bones[name], clip.rotations[:, index]
+        bone = obj.pose.bones[name]
+        rotations = clip.rotations[:, index]
         to_bone = (
             np.linalg.inv(np.array(obj.matrix_world @ bone.bone.matrix_local)[:3, :3]) @ clip.to_world * size
         )

@@ -34,7 +34,8 @@ def key_controls(
     scene: bpy.types.Scene, obj: bpy.types.Object, body: Humanoid, body_motion: BodyMotion, frames: Array
 ) -> Work[None]:
     """Into its active action, whose other channels are left as they are."""
-    names, world = [bone.name for bone in skeletons.skeleton_bones(obj)], np.array(obj.matrix_world)
+    names = [bone.name for bone in skeletons.skeleton_bones(obj)]
+    world = np.array(obj.matrix_world)
     found = controls_of(obj, body, body_motion.turns)
     starts = {}
     for bone in (obj.pose.bones[control.bone] for control in found):
@@ -45,10 +46,8 @@ def key_controls(
             _clear(bone, fcurves_of(obj))
     places = as_clip(skeletons.rest_clip(obj), body, body_motion, 1).positions()
     places = (places - world[:3, 3]) @ np.linalg.inv(world[:3, :3]).T
-    heads, hips = (
-        np.array([obj.data.bones[name].head_local for name in names]),
-        [leg.upper for leg in body.legs],
-    )
+    heads = np.array([obj.data.bones[name].head_local for name in names])
+    hips = [leg.upper for leg in body.legs]
 
     def anchor_of(control: Control, posed: dict[str, Array]) -> tuple[Array, Array]:
         """Where it is at rest, and on each frame."""
@@ -81,7 +80,8 @@ def key_controls(
 
 
 def _clear(bone: bpy.types.PoseBone, curves: Any) -> None:
-    paths, scale = {bone.path_from_id(path) for path in ("location", *ROTATIONS)}, bone.scale.copy()
+    paths = {bone.path_from_id(path) for path in ("location", *ROTATIONS)}
+    scale = bone.scale.copy()
     for curve in [curve for curve in curves if curve.data_path in paths]:
         curves.remove(curve)
     bone.matrix_basis.identity()
@@ -94,7 +94,8 @@ def _swivelled(
     """An IK solver puts an elbow or a knee only near where it is steered. This steers by the miss."""
     names = sorted({name for control in turns for name in control.steers if name in obj.pose.bones})
     samples = yield from sample(scene, obj, names, frames)
-    places, result = dict(zip(names, samples.in_world[..., :3, 3].swapaxes(0, 1), strict=True)), dict(turns)
+    places = dict(zip(names, samples.in_world[..., :3, 3].swapaxes(0, 1), strict=True))
+    result = dict(turns)
     for control, turn in turns.items():
         if control.steers and set(control.steers) <= places.keys():
             base, wanted, end, solved = (places[name] for name in control.steers)
@@ -115,8 +116,11 @@ def _channels(
     start: Array,
 ) -> dict[Channel, Array]:
     """`turn` is from rest, in the world. `posed` has the bone as it is carried with no pose of its own."""
-    multiply, inverse, obj = quaternions.multiply, quaternions.inverse, bone.id_data
-    placed, carried = rotations_of(np.array(obj.matrix_world)), posed[bone.name]
+    multiply = quaternions.multiply
+    inverse = quaternions.inverse
+    obj = bone.id_data
+    placed = rotations_of(np.array(obj.matrix_world))
+    carried = posed[bone.name]
     turn = multiply(multiply(inverse(placed), turn), placed)
     wanted = multiply(turn, rotations_of(np.array(bone.bone.matrix_local)))
     channels = rotation_channels(bone, multiply(inverse(rotations_of(carried)), wanted), start)

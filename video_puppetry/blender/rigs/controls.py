@@ -9,7 +9,8 @@ from ...mocap.clip import Clip
 from ...mocap.humanoid import Humanoid, collars_and_toes, lineage
 from . import skeletons
 
-PELVIS, JOINT = " pelvis", " joint"
+PELVIS = " pelvis"
+JOINT = " joint"
 
 
 class Control(NamedTuple):
@@ -42,7 +43,9 @@ def controls_of(obj: bpy.types.Object, body: Humanoid | None, joints: Collection
 
 def _ik_handles(obj: bpy.types.Object, body: Humanoid, rest: Clip) -> tuple[list[Control], set[int]]:
     """The bones that limbs reach for and point at, and the joints that follow from those."""
-    handles, solved, last = [], set[int](), len(rest.joints)
+    handles = []
+    solved = set[int]()
+    last = len(rest.joints)
     for limb in (*body.legs, *body.arms):
         middle, end = (obj.pose.bones[rest.joints[joint].name] for joint in limb[1:])
         for solver in (*middle.constraints, *end.constraints):

@@ -37,7 +37,8 @@ def difference_keys(
     """
     rest = skeletons.rest_clip(obj)
     old, new = map(_placements, clips)
-    moves, at_rest = new @ np.linalg.inv(old), np.linalg.inv(_placements(rest)[0])
+    moves = new @ np.linalg.inv(old)
+    at_rest = np.linalg.inv(_placements(rest)[0])
     is_plain = not any(bone.constraints for bone in obj.pose.bones)
     changed = np.abs(moves - (moves[:, rest.parents] if is_plain else np.eye(4))).max((0, 2, 3)) > _UNCHANGED
     changed |= (np.array(rest.parents) < 0) & (np.abs(moves - np.eye(4)).max((0, 2, 3)) > _UNCHANGED)
@@ -58,7 +59,8 @@ def difference_keys(
             )
             now = dict(zip(names, samples.in_world.swapaxes(0, 1), strict=True))
         for control, bone in ((one, bone) for one, bone in bones.items() if is_plain or one.level == level):
-            wanted, joint = moves[:, control.joint] @ was[bone.name], control.joint
+            wanted = moves[:, control.joint] @ was[bone.name]
+            joint = control.joint
             if joint in remade and not is_plain:
                 wanted = new[:, joint] @ at_rest[joint] @ np.array(obj.matrix_world @ bone.bone.matrix_local)
             posed = now
@@ -88,10 +90,13 @@ def _changes(
     placed: Array,
 ) -> dict[str, Array]:
     """By data path. `posed` is in the world, with the controls that carry it keyed already."""
-    now, mode, changes = posed[bone.name], bone.rotation_mode, {}
+    now = posed[bone.name]
+    mode = bone.rotation_mode
+    changes = {}
     turn = quaternions.multiply(quaternions.inverse(rotations_of(now)), rotations_of(wanted))
     if np.abs(turn[:, :3]).max() > _UNCHANGED:
-        path, before = bone.path_from_id(property_of(mode)), own[property_of(mode)]
+        path = bone.path_from_id(property_of(mode))
+        before = own[property_of(mode)]
         after = values_near(mode, quaternions.multiply(rotations_in(mode, before), turn), before)
         changes[path] = difference(path, before, after)
     if control.anchor:

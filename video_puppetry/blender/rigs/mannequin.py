@@ -11,7 +11,8 @@ from ...mocap.mannequin import BONES
 from .armatures import add_bone, editing, new_armature
 
 BEECH = (0.72, 0.45, 0.2)
-_SIDES, _RINGS = 20, 16
+_SIDES = 20
+_RINGS = 16
 # By bone: how deep it is for its width, then shares of its length and the radius at each.
 _TURNED = {
     "Hips": (0.72, (-1.0, -0.8, -0.2, 0.6, 1.1, 1.25), (0, 0.075, 0.14, 0.135, 0.1, 0)),
@@ -61,7 +62,8 @@ def add_mannequin(
     obj.data.display_type = "STICK"
     body = bpy.data.objects.new(f"{name} Body", bpy.data.meshes.new(f"{name} Body"))
     context.collection.objects.link(body)
-    body.parent, body.modifiers.new("Armature", "ARMATURE").object = obj, obj
+    body.parent = obj
+    body.modifiers.new("Armature", "ARMATURE").object = obj
     _carve(body, obj)
     for part, shade in (("Wood", 1), ("Joints", 0.5)):
         body.data.materials.append(_wood(f"{name} {part}", np.array(color) * shade))
@@ -77,7 +79,8 @@ def _pieces(bone: bpy.types.Bone) -> Iterator[tuple[Array, bool]]:
         ring = np.outer(radii, np.exp(-2j * np.pi * np.arange(_SIDES) / _SIDES))
         return np.dstack([ring.real, np.tile(along[:, None], _SIDES), depth * ring.imag])
 
-    kind, arc = bone.name.partition(".")[0], np.linspace(0, np.pi, _RINGS)
+    kind = bone.name.partition(".")[0]
+    arc = np.linspace(0, np.pi, _RINGS)
     if kind in _TURNED:
         depth, shares, radii = _TURNED[kind]
         along = shares[0] + (shares[-1] - shares[0]) * (1 - np.cos(arc)) / 2
@@ -95,7 +98,8 @@ def _pieces(bone: bpy.types.Bone) -> Iterator[tuple[Array, bool]]:
 
 def _carve(body: bpy.types.Object, rig: bpy.types.Object) -> None:
     pieces = [(bone, *piece) for bone in rig.data.bones for piece in _pieces(bone)]
-    grid, size = np.arange(_RINGS * _SIDES).reshape(_RINGS, _SIDES), _RINGS * _SIDES
+    grid = np.arange(_RINGS * _SIDES).reshape(_RINGS, _SIDES)
+    size = _RINGS * _SIDES
     beside = np.roll(grid, -1, axis=1)
     quads = np.dstack([grid[:-1], beside[:-1], beside[1:], grid[1:]]).reshape(-1, 4)
     vertices = [
@@ -113,10 +117,12 @@ def _carve(body: bpy.types.Object, rig: bpy.types.Object) -> None:
 
 def _wood(name: str, color: Array) -> bpy.types.Material:
     material = bpy.data.materials.new(name)
-    material.diffuse_color, material.roughness = (*color, 1), 0.45
+    material.diffuse_color = (*color, 1)
+    material.roughness = 0.45
     if material.node_tree is None:
         material.use_nodes = True
-    nodes, link = material.node_tree.nodes, material.node_tree.links.new
+    nodes = material.node_tree.nodes
+    link = material.node_tree.links.new
     surface = next(node for node in nodes if node.type == "BSDF_PRINCIPLED")
     place, stretch, grain, ramp = (
         nodes.new(f"ShaderNode{kind}") for kind in ("TexCoord", "Mapping", "TexNoise", "ValToRGB")
@@ -125,7 +131,8 @@ def _wood(name: str, color: Array) -> bpy.types.Material:
         node.location = surface.location + Vector((220 * index - 980, 0))
     stretch.inputs[3].default_value = 14, 8, 1.2
     for stop, position, shade in zip(ramp.color_ramp.elements, (0.3, 0.65), (0.72, 1.08), strict=True):
-        stop.position, stop.color = position, (*color * shade, 1)
+        stop.position = position
+        stop.color = (*color * shade, 1)
     for source, target in ((place, stretch), (stretch, grain), (grain, ramp), (ramp, surface)):
         link(source.outputs[0], target.inputs[0])
     surface.inputs[2].default_value = 0.45  # roughness

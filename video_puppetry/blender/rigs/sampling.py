@@ -89,10 +89,14 @@ def current_pose(obj: bpy.types.Object) -> Clip:
 
 def clip_of(obj: bpy.types.Object, rest: Clip, posed: Array, frame_time: float) -> Clip:
     """From its joints' (frames, joints, 4, 4) in the world."""
-    still, names = np.array(obj.matrix_world), [joint.name for joint in rest.joints]
+    still = np.array(obj.matrix_world)
+    names = [joint.name for joint in rest.joints]
     at_rest = rotations_of(still @ np.array([obj.data.bones[name].matrix_local for name in names]))
-    turns, heads = quaternions.multiply(rotations_of(posed), quaternions.inverse(at_rest)), posed[..., :3, 3]
-    rotations, travel, size = turns.copy(), {}, np.ptp(heads[0], axis=0).max()
+    turns = quaternions.multiply(rotations_of(posed), quaternions.inverse(at_rest))
+    heads = posed[..., :3, 3]
+    rotations = turns.copy()
+    travel = {}
+    size = np.ptp(heads[0], axis=0).max()
     for index, joint in enumerate(rest.joints):
         offsets = heads[:, index]
         if joint.parent >= 0:

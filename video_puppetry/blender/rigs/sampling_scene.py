@@ -21,7 +21,8 @@ def sampling_scene(
     """The named bones move there as they do here."""
     made = [stage := bpy.data.scenes.new(".Sampling")]
     try:
-        stage.render.fps, stage.render.fps_base = scene.render.fps, scene.render.fps_base
+        stage.render.fps = scene.render.fps
+        stage.render.fps_base = scene.render.fps_base
         if is_pruned := len(obj.pose.bones) > _LARGE and frames > 12:
             kept = _needed_for(obj, names)
             made.append(obj := obj.copy())
@@ -45,7 +46,9 @@ def _needed_for(obj: bpy.types.Object, names: Collection[str]) -> set[str]:
         targets = [target for variable in driver.driver.variables for target in variable.targets]
         read = [name for target in targets for name in (target.bone_target, bone_in(target.data_path))]
         needs.setdefault(bone_in(driver.data_path), []).extend(read)
-    found, waiting = set(), ["", *names]  # the first stands for the object itself
+    # the first stands for the object itself
+    found = set()
+    waiting = ["", *names]
     while waiting:
         if (name := waiting.pop()) not in found:
             found.add(name)

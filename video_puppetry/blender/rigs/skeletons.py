@@ -21,7 +21,8 @@ def is_rigify(obj: bpy.types.Object) -> bool:
 
 def skeleton_bones(obj: bpy.types.Object) -> list[bpy.types.Bone]:
     """Parents first. Of a Rigify rig, only the trunk and limbs of its original skeleton."""
-    found, waiting = [], [bone for bone in reversed(obj.data.bones) if bone.parent is None]
+    found = []
+    waiting = [bone for bone in reversed(obj.data.bones) if bone.parent is None]
     while waiting:
         found.append(bone := waiting.pop())
         waiting += reversed(bone.children)
@@ -40,7 +41,8 @@ def _rigify_spine(obj: bpy.types.Object) -> list[bpy.types.Bone]:
 def rest_clip(obj: bpy.types.Object) -> Clip:
     """One frame, in the world."""
     bones = skeleton_bones(obj)
-    index, joints = {bone.name: at for at, bone in enumerate(bones)}, []
+    index = {bone.name: at for at, bone in enumerate(bones)}
+    joints = []
     spine = len(_rigify_spine(obj)) if is_rigify(obj) else 0  # whose bones hang from controls
     for at, bone in enumerate(bones):
         above = bones[:at][-1:] if at < spine else bone.parent_recursive

@@ -12,8 +12,11 @@ from ..rigs.armatures import add_bone, editing
 from ..rigs.mannequin import add_mannequin
 
 _MARK = "video_puppetry_doll"
-_HIPS, _HEAD = "Drag Hips", "Drag Head"
-_YELLOW, _ORANGE, _BLUE = (1, 0.85, 0.2), (1, 0.5, 0.25), (0.35, 0.7, 1)
+_HIPS = "Drag Hips"
+_HEAD = "Drag Head"
+_YELLOW = (1, 0.85, 0.2)
+_ORANGE = (1, 0.5, 0.25)
+_BLUE = (0.35, 0.7, 1)
 _UP = np.array([0, 0, 0.1])
 # A left limb's bones and middle joint; which way its swivel rests, and where that joint then points.
 _LIMBS = (
@@ -38,7 +41,8 @@ def add_doll(context: bpy.types.Context) -> bpy.types.Object:
     obj = add_mannequin(context, "Doll")
     with editing(obj) as bones:
         _add_handles(bones)
-    ball, ring = _shape("Doll Ball", (0, 1, 2)), _shape("Doll Ring", (1,))
+    ball = _shape("Doll Ball", (0, 1, 2))
+    ring = _shape("Doll Ring", (1,))
     _show(obj, _HIPS, ring, 0.27, _YELLOW)
     _show(obj, _HEAD, ball, 0.07, _YELLOW)
     _rig_spine(obj)
@@ -51,12 +55,10 @@ def add_doll(context: bpy.types.Context) -> bpy.types.Object:
     for bone in obj.data.bones:
         if not bone.name.startswith("Drag"):
             hidden.assign(bone)
-    hidden.is_visible, obj.show_in_front, obj.data[_MARK], obj.data.display_type = (
-        False,
-        True,
-        1,
-        "OCTAHEDRAL",
-    )
+    hidden.is_visible = False
+    obj.show_in_front = True
+    obj.data[_MARK] = 1
+    obj.data.display_type = "OCTAHEDRAL"
     obj.children[0].hide_select = True  # so that a click finds a handle
     obj.hide_render = obj.children[0].hide_render = True  # it is a tool, and no part of the film
     context.view_layer.update()
@@ -79,7 +81,8 @@ def _add_handles(bones: Any) -> None:
     add_bone(bones, _HEAD, BONES["Head"][2] + _UP / 2, BONES["Head"][2] + 1.5 * _UP, _HIPS)
     for side, flip in (("L", np.array([1, 1, 1])), ("R", np.array([-1, 1, 1]))):
         for (upper, _, end), joint, way, pole in _LIMBS:
-            (carrier, base, _), (_, place, tip) = BONES[f"{upper}.{side}"], BONES[f"{end}.{side}"]
+            carrier, base, _ = BONES[f"{upper}.{side}"]
+            _, place, tip = BONES[f"{end}.{side}"]
             add_bone(bones, f"Drag {end}.{side}", place, tip, "Chest" if carrier == "Chest" else "")
             add_bone(bones, f"Socket {upper}.{side}", base, base + _UP, carrier)
             # It points at the limb's handle and carries the elbow's or the knee's, so the limb cannot flip.
@@ -123,7 +126,9 @@ def _rig_spine(obj: bpy.types.Object) -> None:
 
 def _rig_limb(obj: bpy.types.Object, limb: list[str], pole: str) -> None:
     upper, middle, end = limb
-    handle, hinge, is_leg = f"Drag {end}", obj.pose.bones[middle], end.startswith("Foot")
+    handle = f"Drag {end}"
+    hinge = obj.pose.bones[middle]
+    is_leg = end.startswith("Foot")
     reach = obj.data.bones[upper].length + hinge.bone.length
     _constrain(
         obj,
@@ -154,11 +159,18 @@ def _show(
     obj: bpy.types.Object, name: str, shape: bpy.types.Object, radius: float, color: tuple[float, ...]
 ) -> None:
     bone = obj.pose.bones[name]
-    bone.custom_shape, bone.use_custom_shape_bone_size, bone.custom_shape_wire_width = shape, False, 2
-    bone.custom_shape_scale_xyz, bone.lock_scale = (radius,) * 3, (True,) * 3
-    bone.bone.use_deform, bone.bone.show_wire, bone.bone.color.palette = False, True, "CUSTOM"
+    bone.custom_shape = shape
+    bone.use_custom_shape_bone_size = False
+    bone.custom_shape_wire_width = 2
+    bone.custom_shape_scale_xyz = (radius,) * 3
+    bone.lock_scale = (True,) * 3
+    bone.bone.use_deform = False
+    bone.bone.show_wire = True
+    bone.bone.color.palette = "CUSTOM"
     shades = bone.bone.color.custom
-    shades.normal, shades.select, shades.active = color, (1, 1, 1), (1, 1, 1)
+    shades.normal = color
+    shades.select = (1, 1, 1)
+    shades.active = (1, 1, 1)
 
 
 def _shape(name: str, axes: tuple[int, ...]) -> bpy.types.Object:

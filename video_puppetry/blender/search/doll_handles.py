@@ -9,11 +9,13 @@ from .doll_pose import set_pose
 
 def pose_like(obj: bpy.types.Object, directions: Array) -> None:
     """The directions are in the doll's own space. Its lower foot stays on the ground."""
-    bones, (spine, crown, hips, shoulders, *limbs) = obj.pose.bones, map(Vector, directions)
+    bones = obj.pose.bones
+    spine, crown, hips, shoulders, *limbs = map(Vector, directions)
     set_pose(obj)
     lengths = {name: bones[f"{name}.L"].bone.length for name in ("Thigh", "Shin", "UpperArm", "Forearm")}
     legs = [lengths["Thigh"] * limbs[side] + lengths["Shin"] * limbs[2 + side] for side in (0, 1)]
-    pelvis, at_rest = _facing(hips, spine), bones["Drag Hips"].bone.head_local
+    pelvis = _facing(hips, spine)
+    at_rest = bones["Drag Hips"].bone.head_local
     height = max(-min(leg.z for leg in legs) + 0.12, 0.15)
     _place(bones["Drag Hips"], Vector((0, 0, height)), pelvis)
     bpy.context.view_layer.update()
@@ -28,7 +30,8 @@ def pose_like(obj: bpy.types.Object, directions: Array) -> None:
             (("Thigh", "Shin", "Foot", "Knee"), 0),
             (("UpperArm", "Forearm", "Hand", "Elbow"), 4),
         ):
-            one, two = limbs[first + side], limbs[first + 2 + side]
+            one = limbs[first + side]
+            two = limbs[first + 2 + side]
             middle = bones[f"Socket {upper}.{name}"].head + lengths[upper] * one
             turn = (
                 _facing(hips, -two)

@@ -43,7 +43,8 @@ def set_pose(obj: bpy.types.Object, stored: str = "{}") -> None:
 
 def mirror_pose(obj: bpy.types.Object) -> None:
     """Across the armature's X axis, whatever the bones' rolls."""
-    bones, poses = obj.pose.bones, {}
+    bones = obj.pose.bones
+    poses = {}
     for bone in bones:
         names = (
             bpy.utils.flip_name(bone.name),

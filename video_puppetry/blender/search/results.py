@@ -42,7 +42,9 @@ class SearchResults:
         return list(enumerate(self.hits, 1))[PAGE * self.page : PAGE * (self.page + 1)]
 
     def show(self, query: "Query | None", hits: "list[Hit]", page: int = 0) -> None:
-        self.query, self.hits, self.page = query, hits, page
+        self.query = query
+        self.hits = hits
+        self.page = page
         self.reasons = [", ".join(hit.reasons(query)[:3]) for _, hit in self.shown] if query else []
         _preview_frame.cache_clear()
         if _icons and len(_icons[0]) > _MOST_ICONS:
@@ -57,7 +59,8 @@ def icon_of(directions: Array) -> int:
     if not _icons:
         _icons.append(bpy.utils.previews.new())
     if (key := directions.tobytes().hex()) not in _icons[0]:
-        icon, pixels = _icons[0].new(key), np.ones((_ICON_SIZE, _ICON_SIZE, 4), np.float32)
+        icon = _icons[0].new(key)
+        pixels = np.ones((_ICON_SIZE, _ICON_SIZE, 4), np.float32)
         pixels[..., :3] = pictures.picture_of(directions, _ICON_SIZE)
         icon.image_size = _ICON_SIZE, _ICON_SIZE
         icon.image_pixels_float.foreach_set(pixels.ravel())

@@ -27,19 +27,21 @@ from .properties import GAINS, choices_of, show_amount
 from .sources import read_sources
 from .user_keys import Blocking, blocking_of
 
-_KEYS, _STILL, _TRIAL = "Textured Keys", "Unkeyed Pose", "Texturing"
+_KEYS = "Textured Keys"
+_STILL = "Unkeyed Pose"
+_TRIAL = "Texturing"
 _FADE = 0.25  # seconds, outside a layer's range
 
 
 def add_layer(scene: bpy.types.Scene, obj: bpy.types.Object) -> Any:
     """It has no strip until it is updated."""
-    settings, body, rest = (
-        obj.video_puppetry_texture,
-        skeletons.humanoid_or_none(obj),
-        skeletons.rest_clip(obj),
-    )
-    blocking, taken = _blocking(scene, obj), {one.track for one in settings.layers}
-    layer, settings.active_layer = settings.layers.add(), len(settings.layers) - 1
+    settings = obj.video_puppetry_texture
+    body = skeletons.humanoid_or_none(obj)
+    rest = skeletons.rest_clip(obj)
+    blocking = _blocking(scene, obj)
+    taken = {one.track for one in settings.layers}
+    layer = settings.layers.add()
+    settings.active_layer = len(settings.layers) - 1
     layer.name = layer.track = next(
         name for at in range(1, len(taken) + 2) if (name := f"Texture {at}") not in taken
     )
@@ -50,7 +52,9 @@ def add_layer(scene: bpy.types.Scene, obj: bpy.types.Object) -> Any:
         row.name = rest.joints[joint].name
         row.label = roles.get(joint, row.name.removeprefix("ORG-")) if skeletons.is_rigify(obj) else row.name
     if blocking.has_mocap and len(blocking.keys) > 1:  # only what was blocked by hand lacks detail
-        layer.use_range, layer.first, layer.last = True, min(blocking.keys), max(blocking.keys)
+        layer.use_range = True
+        layer.first = min(blocking.keys)
+        layer.last = max(blocking.keys)
     _note_keyed(obj, layer, body, blocking)
     return layer
 
@@ -99,8 +103,10 @@ def update_layer(scene: bpy.types.Scene, obj: bpy.types.Object, layer: Any) -> W
         raise PuppetryError(
             f'The NLA track "{layer.track}" was renamed or deleted. Put it back, or remove this layer'
         )
-    blocking, body = _blocking_under(scene, obj, layer), skeletons.humanoid_or_none(obj)
-    frames, still = blocking.frames, dict[Channel, Keys]()
+    blocking = _blocking_under(scene, obj, layer)
+    body = skeletons.humanoid_or_none(obj)
+    frames = blocking.frames
+    still = dict[Channel, Keys]()
 
     def show(channels: dict[Channel, Keys]) -> None:
         still.update(_unkeyed_pose(channels.keys() - blocking.channels - still.keys(), pose))
@@ -192,14 +198,16 @@ def _play_whole(scene: bpy.types.Scene, obj: bpy.types.Object) -> None:
 @contextmanager
 def _only_under(scene: bpy.types.Scene, obj: bpy.types.Object, layer: Any) -> Iterator[None]:
     """The rig plays what is under the layer, and whatever strips are added on top meanwhile."""
-    data, layers = obj.animation_data, list(obj.video_puppetry_texture.layers)
+    data = obj.animation_data
+    layers = list(obj.video_puppetry_texture.layers)
     is_first = _is_first(obj) and data.action is not None
     if is_first:
         nla.push_down(obj, _KEYS)
     above = [strip for one in layers[layers.index(layer) :] if (strip := nla.strip_named(obj, one.track))]
     above += [strip for track in _tracks_above(obj, layer) for strip in track.strips]
     before = data.action_influence, data.use_nla, [strip.mute for strip in above]
-    data.action_influence, data.use_nla = 0, True
+    data.action_influence = 0
+    data.use_nla = True
     for strip in above:
         strip.mute = True
     _play_whole(scene, obj)
@@ -247,14 +255,17 @@ def _install(
     channels: dict[Channel, Keys],
     still: dict[Channel, Keys],
 ) -> None:
-    data, kept = obj.animation_data, _still_values(obj)
+    data = obj.animation_data
+    kept = _still_values(obj)
     is_first = _is_first(obj)
     nla.set_layer(obj, _STILL, _unkeyed_pose(set(kept), kept) | still).blend_type = "REPLACE"
     if is_first and nla.push_down(obj, _KEYS):
         _play_whole(scene, obj)
     nla.set_layer(obj, layer.track, channels)
     show_amount(layer)
-    data.use_nla, data.action_blend_type = True, "COMBINE"  # so that a new key is a fix, and hides nothing
+    # so that a new key is a fix, and hides nothing
+    data.use_nla = True
+    data.action_blend_type = "COMBINE"
 
 
 def remove_layer(scene: bpy.types.Scene, obj: bpy.types.Object, index: int) -> None:
@@ -279,20 +290,24 @@ def remove_layer(scene: bpy.types.Scene, obj: bpy.types.Object, index: int) -> N
 def bake_layers(scene: bpy.types.Scene, obj: bpy.types.Object) -> Work[None]:
     """Into a copy of the action, which stays in the file."""
     nla.leave_tweak_mode(obj)
-    data, frames = obj.animation_data, _blocking(scene, obj).frames
+    data = obj.animation_data
+    frames = _blocking(scene, obj).frames
     strips = [nla.strip_named(obj, name) for name in _tracks_of(obj)]
     paths = sorted({curve.data_path for strip in strips for curve in curves_in(strip.action)})
     paths = [path for path in paths if bone_in(path) in obj.pose.bones]
-    influence, data.action_influence = data.action_influence, 0
+    influence = data.action_influence
+    data.action_influence = 0
     try:
         samples = yield from sample(scene, obj, [bone_in(path) for path in paths], frames, keyed=True)
     finally:
         obj.animation_data.action_influence = influence
-    fixes, data.action = data.action, None
+    fixes = data.action
+    data.action = None
     for index in reversed(range(len(obj.video_puppetry_texture.layers))):
         remove_layer(scene, obj, index)
     if original := data.action:
-        original.use_fake_user, data.action = True, original.copy()
+        data.action = original.copy()
+        original.use_fake_user = True
     else:
         assign_action(obj, new_action(obj.name, obj))
         data.action_blend_type = "REPLACE"

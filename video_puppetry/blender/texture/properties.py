@@ -24,7 +24,8 @@ GAINS = ("sway", "bounce", "snap", "tremor")  # of the bands, from the lowest
 
 def show_amount(layer: Any, _context: bpy.types.Context | None = None) -> None:
     if strip := nla.strip_named(layer.id_data, layer.track):
-        strip.use_animated_influence, strip.mute = True, layer.mute
+        strip.use_animated_influence = True
+        strip.mute = layer.mute
         actions.fill_curve(
             strip.fcurves.find("influence"), Keys(np.array([strip.frame_start]), np.array([layer.amount]))
         )

@@ -31,7 +31,8 @@ def read_sources(
     bone_map = {
         joints[one.name]: one.source_bone for one in layer.joints if one.source_bone and one.name in joints
     }
-    sources, known = [], dict(_kept)
+    sources = []
+    known = dict(_kept)
     _kept.clear()
     for done, stored in enumerate(layer.sources):
         share = done / len(layer.sources), (done + 1) / len(layer.sources)

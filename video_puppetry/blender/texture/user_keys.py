@@ -32,7 +32,8 @@ def blocking_of(
     within: tuple[float, float] = (-math.inf, math.inf),
 ) -> Blocking:
     """Its own track plays where its action's keys are. If there is one, the active action is left out."""
-    found, ends = Blocking(np.zeros(0), set(), set(), set(), set()), list[float]()
+    found = Blocking(np.zeros(0), set(), set(), set(), set())
+    ends = list[float]()
     for curves, strip in _played(obj, own_track, ignored):
         found.channels.update((curve.data_path, curve.array_index) for curve in curves)
         own = within if strip is None and not cycles(curves) else (-math.inf, math.inf)
@@ -48,7 +49,8 @@ def blocking_of(
             (found.extremes, extremes),
         ):
             frames.update(np.round(np.add.outer(starts, own_frames * scale)).astype(int).ravel().tolist())
-        found, ends = found._replace(has_mocap=found.has_mocap or is_baked), [*ends, first, last]
+        found = found._replace(has_mocap=found.has_mocap or is_baked)
+        ends = [*ends, first, last]
     if not ends:
         where = f" from frame {within[0]} to {within[1]}" if math.isfinite(within[0]) else ""
         raise PuppetryError(f'"{obj.name}" has no keys that move it{where}. Key a rough motion first')
@@ -87,7 +89,9 @@ def _placement(
         )
     if not loops:
         return first, last, np.zeros(1), 1
-    period, start, end = max(last - first, 1), min(first, scene.frame_start), max(last, scene.frame_end)
+    period = max(last - first, 1)
+    start = min(first, scene.frame_start)
+    end = max(last, scene.frame_end)
     return start, end, np.arange((start - first) // period, (end - first) / period) * period, 1
 
 

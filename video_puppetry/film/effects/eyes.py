@@ -37,8 +37,10 @@ class Eyes(Effect):
                 eye.turn = np.angle(memory.ease(key, np.where(watching, way, resting), 0.04)) - self.looks
 
     def _target_for(self, film: Film, eye: str) -> tuple[Array, Array]:
-        own, here = film.lineage(eye)[0], film.world(eye).place
-        target, distance = here, np.full(len(here), np.inf)
+        own = film.lineage(eye)[0]
+        here = film.world(eye).place
+        target = here
+        distance = np.full(len(here), np.inf)
         for key, character in film.scene_data.cast.items():
             if (
                 key != own
@@ -48,7 +50,8 @@ class Eyes(Effect):
             ):
                 middle = film.middle(key)
                 apart = np.where(film[key].visible, np.abs(middle - here), np.inf)
-                target, distance = np.where(apart < distance, middle, target), np.minimum(apart, distance)
+                target = np.where(apart < distance, middle, target)
+                distance = np.minimum(apart, distance)
         if not self.target:
             return target, np.isfinite(distance)
         there = film.present(self.target)

@@ -13,7 +13,8 @@ _GROUND_LAYER = 1000  # what stands on the ground is in front of what flies
 class Horizon(Effect):
     """2.5D: characters shrink as they go up toward the horizon, and pass before and behind pop-ups"""
 
-    stage, icon = Stage.PLACE, "VIEW_PERSPECTIVE"
+    stage = Stage.PLACE
+    icon = "VIEW_PERSPECTIVE"
     characters: tuple[str, ...] = puppets("Characters", "The puppets that stand on the ground")
     pop_ups: tuple[str, ...] = puppets("Pop-Ups", "Trees and houses. Place them in the viewport", False)
     height: float = number("Horizon", "Its height, as a share of the picture's", 0.5, 0.05, 1)
@@ -26,7 +27,8 @@ class Horizon(Effect):
             film[key].visible = here
             film[key].layer = _GROUND_LAYER - film.bottom(key)
         for key in {film.lineage(key)[0] for key in self.characters}:
-            part, feet = film[key], film.bottom(key)
+            part = film[key]
+            feet = film.bottom(key)
             distance = np.clip((feet / film.view.imag + 0.5) / self.height, 0, 1)
             size = np.where(here, 1 + distance * (self.far_size - 1), 1)
             part.grow(size)

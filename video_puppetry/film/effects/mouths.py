@@ -24,7 +24,8 @@ _OPENNESS = {"X": 0.0, "A": 0.0, "B": 0.3, "C": 0.65, "D": 1.0, "E": 0.55, "F": 
 class Jaw(Effect):
     """Open one piece of a character with its voice"""
 
-    stage, icon = Stage.DRESS, "OUTLINER_OB_SPEAKER"
+    stage = Stage.DRESS
+    icon = "OUTLINER_OB_SPEAKER"
     mouth: str = puppet("Mouth", "A jaw or a mouth that is pinned to the character who speaks")
     style: str = choice(
         "Move By",
@@ -37,7 +38,9 @@ class Jaw(Effect):
     drop: float = number("Drop", "Metres that a jaw slides, at scale 1", 0.12, 0, 2)
 
     def apply(self, film: Film, memory: Memory) -> None:
-        mouth, openness, shapes = film[self.mouth], film.loudness(self.mouth), film.mouth_shapes(self.mouth)
+        mouth = film[self.mouth]
+        openness = film.loudness(self.mouth)
+        shapes = film.mouth_shapes(self.mouth)
         for shape, cued in _OPENNESS.items():
             openness = np.where(shapes == shape, cued, openness)
         if self.style == "Hinging":
@@ -56,7 +59,8 @@ def _shape(label: str, sounds: str, required: bool = False) -> str:
 class MouthSet(Effect):
     """Swap drawings of a mouth by a voice's Rhubarb cues, or by its loudness. One open mouth is enough"""
 
-    stage, icon = Stage.DRESS, "OUTLINER_OB_SPEAKER"
+    stage = Stage.DRESS
+    icon = "OUTLINER_OB_SPEAKER"
     mouth: str = puppet("At Rest", "The shut mouth, or the whole head, of the character who speaks")
     c: str = _shape("C: Open", "EH and AE, and for all that were not drawn", required=True)
     a: str = _shape("A: Pressed", "P, B and M")

@@ -16,7 +16,8 @@ _LONGEST_LEAN = 2.0  # of the character's height
 class Shadows(Effect):
     """Lay soft shadows on the ground, which swing and lengthen as a sun puppet moves"""
 
-    stage, icon = Stage.LIGHT, "LIGHT_SUN"
+    stage = Stage.LIGHT
+    icon = "LIGHT_SUN"
     sun: str = puppet("Sun", "The puppet that the light comes from. Shadows go when it leaves")
     characters: tuple[str, ...] = puppets("Casters", "The puppets that have a shadow")
     darkness: float = number("Darkness", "How dark the shadows are", 0.35)
@@ -35,11 +36,15 @@ class Shadows(Effect):
     def _cast(self, film: Film, root: str, feet: Array, lean: Array, shining: Array, depth: float) -> None:
         # Objects cannot shear, but a turned object under a stretched, turned parent does.
         shear = 0.6 * lean - 1j * self.length  # where a point one metre above the feet falls
-        a, b = (1 - 1j * shear) / 2, (1 + 1j * shear) / 2
+        a = (1 - 1j * shear) / 2
+        b = (1 + 1j * shear) / 2
         pieces = [key for key in film.family(root) if isinstance(film[key].sprite, Drawing | None)]
         ground = film.add(f"{root} ground", Nothing(), depth=depth)
-        ground.place, ground.turn, ground.visible = feet, (np.angle(a) + np.angle(b)) / 2, shining
-        ground.scale_x, ground.scale_z = np.abs(a) + np.abs(b), np.abs(a) - np.abs(b)
+        ground.place = feet
+        ground.turn = (np.angle(a) + np.angle(b)) / 2
+        ground.visible = shining
+        ground.scale_x = np.abs(a) + np.abs(b)
+        ground.scale_z = np.abs(a) - np.abs(b)
         inner_turn = (np.angle(a) - np.angle(b)) / 2
         for key in pieces:
             part = film[key]
@@ -49,9 +54,7 @@ class Shadows(Effect):
             for name in ("place", "turn", "scale_x", "scale_z", "visible", "bare"):
                 setattr(shadow, name, getattr(part, name))
             if key == root:
-                shadow.place, shadow.turn = (
-                    (part.place - feet) * np.exp(1j * inner_turn),
-                    part.turn + inner_turn,
-                )
+                shadow.place = (part.place - feet) * np.exp(1j * inner_turn)
+                shadow.turn = part.turn + inner_turn
             else:  # flats in one plane would flicker
                 shadow.depth = shadow.depth - 1e-4 * pieces.index(key)

@@ -11,7 +11,8 @@ from ..memory import Memory
 class SceneChange(Effect):
     """Change the backdrop by showing a card to the camera"""
 
-    stage, icon = Stage.CUE, "IMAGE_BACKGROUND"
+    stage = Stage.CUE
+    icon = "IMAGE_BACKGROUND"
     trigger: str = puppet("Trigger", "The card to show, such as a small print of the backdrop", hidden=True)
     backdrop: str = picture("Backdrop", "The picture that fills the stage from then on")
 
@@ -26,7 +27,8 @@ class SceneChange(Effect):
 class StateSwap(Effect):
     """Swap a character for another drawing of it, such as a surprised one, by showing that drawing"""
 
-    stage, icon = Stage.DRESS, "UV_SYNC_SELECT"
+    stage = Stage.DRESS
+    icon = "UV_SYNC_SELECT"
     character: str = puppet("Puppet", "The puppet that changes")
     drawing: str = puppet("Becomes", "The drawing that takes its place", hidden=True)
     trigger: str = puppet(
@@ -50,7 +52,8 @@ class StateSwap(Effect):
 class SoundEffect(Effect):
     """Play a sound each time that a puppet or a card is shown"""
 
-    stage, icon = Stage.CUE, "SPEAKER"
+    stage = Stage.CUE
+    icon = "SPEAKER"
     trigger: str = puppet("Trigger", "The puppet to show. Set its role to Card to keep it out of the film")
     noise: str = sound("Sound", "The sound to play")
     volume: float = number("Volume", "How loud it is", 1.0, 0, 4)

@@ -44,7 +44,8 @@ class _Leg:
         wanted = hips.undo(target) - thigh.place
         if len(self.pieces) > 1:
             shin = film[self.pieces[1]]
-            upper, lower = shin.place, shin.transform(self.tip) - shin.place
+            upper = shin.place
+            lower = shin.transform(self.tip) - shin.place
             span = np.abs(wanted) / np.abs(thigh.scale_z)
             cosine = (span**2 - np.abs(upper) ** 2 - np.abs(lower) ** 2) / (2 * np.abs(upper * lower) + 1e-9)
             bend = -knee * hips.handedness * np.arccos(np.clip(cosine, -1, 1))
@@ -72,7 +73,8 @@ class Walk(Effect):
     bounce: float = number("Bounce", "How high the feet lift and a run leaps", 1.0, 0, 2)
 
     def apply(self, film: Film, memory: Memory) -> None:
-        root, legs = self._body(film), [_Leg.of(film, key) for key in self.legs]
+        root = self._body(film)
+        legs = [_Leg.of(film, key) for key in self.legs]
         for key in (key for leg in legs for key in leg.pieces):
             film[key].turn = np.full(len(film.times), film[key].rest.turn)
         hips = np.array([film.world(leg.pieces[0]).place for leg in legs])
@@ -81,7 +83,9 @@ class Walk(Effect):
         steps = self._steps(film, memory, root, feet.mean(0), length)
         # Neighbours step in turn, so four legs trot in diagonal pairs.
         sets = np.array([(index + index // 2) % 2 for index in range(len(legs))])
-        offsets, lifts, leap = steps[sets] * length, steps[2 + sets], steps[4]
+        offsets = steps[sets] * length
+        lifts = steps[2 + sets]
+        leap = steps[4]
         ahead = (feet - hips).real + offsets
         heights = np.sqrt(np.maximum(np.abs(feet - hips) ** 2 - ahead**2, (0.5 * length) ** 2))
         standing = 1e-6 + (lifts == 0)
@@ -113,7 +117,8 @@ class Walk(Effect):
         speed = np.abs(memory.ease("speed", moves / np.maximum(memory.steps, 1e-6), 0.05))
         running = memory.ease("running", smoothstep(2 * speed / self.run_speed - 1), 0.1)
         swing = np.clip(np.abs(self.walk_swing + running * (self.run_swing - self.walk_swing)), 0.05, 0.9)
-        gait, rows = memory.kept.setdefault("gait", Gait()), []
+        gait = memory.kept.setdefault("gait", Gait())
+        rows = []
         columns = (
             moves,
             memory.steps,

@@ -55,7 +55,8 @@ def _has_begun(film: Film, falls: Array, pace: float) -> Array:
 class Rain(Effect):
     """Let rain fall from a cloud puppet while it is on stage"""
 
-    stage, icon = Stage.LIGHT, "MOD_FLUIDSIM"
+    stage = Stage.LIGHT
+    icon = "MOD_FLUIDSIM"
     cloud: str = puppet("Cloud", "The puppet that the rain falls from")
     drops: int = number("Drops", "How many are in the air at once", 28, 1, 200)
     speed: float = number("Speed", "Metres a second", 4.5, 0.5, 20)
@@ -63,8 +64,11 @@ class Rain(Effect):
     wind: float = number("Wind", "How far the rain slants to the right", -0.12, -1, 1)
 
     def apply(self, film: Film, memory: Memory) -> None:
-        outline, raining = film.outline(self.cloud), film.present(self.cloud)
-        left, right, underside = outline.real.min(0), outline.real.max(0), outline.imag.min(0)
+        outline = film.outline(self.cloud)
+        raining = film.present(self.cloud)
+        left = outline.real.min(0)
+        right = outline.real.max(0)
+        underside = outline.imag.min(0)
         pace = self.speed / film.view.imag  # falls a second
         for index in range(self.drops):
             falls = film.times * pace + index / self.drops
@@ -84,7 +88,8 @@ class Rain(Effect):
 class Snow(Effect):
     """Let snow drift down over the whole stage"""
 
-    stage, icon = Stage.LIGHT, "FREEZE"
+    stage = Stage.LIGHT
+    icon = "FREEZE"
     trigger: str = puppet("Trigger", "It snows while this puppet is shown. With none, always", False)
     flake: str = puppet("Flake", "Your own drawing of a flake, a leaf or a petal", False, hidden=True)
     flakes: int = number("Flakes", "How many are in the air at once", 36, 1, 200)
