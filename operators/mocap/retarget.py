@@ -22,7 +22,7 @@ class VIDEO_PUPPETRY_OT_recognize_bones(PuppetryOperator):
     def act(self, context: bpy.types.Context) -> None:
         table = context.object.video_puppetry_mocap.bones
         table.clear()
-        for role, bone in zip(humanoid.ROLES, skeletons.recognised_bones(context.object), strict=True):
+        for role, bone in zip(humanoid.MAIN_ROLES, skeletons.recognised_bones(context.object), strict=True):
             entry = table.add()
             entry.name = role
             entry.bone = bone

@@ -125,6 +125,26 @@ def test_a_bone_that_is_not_recognised_is_asked_for_and_can_be_given(scene):
     assert (character.matrix_world @ character.pose.bones["mixamorig:LeftFoot"].head).z > 0.7
 
 
+def test_a_table_is_read_by_its_roles_names_and_may_leave_out_or_add_optional_ones(scene):
+    character = mixamo()
+    recognised = dict(skeletons.humanoid_in(character).roles)
+    ops.recognize_bones()
+    table = character.video_puppetry_mocap.bones
+    table.move(0, len(table) - 1)
+    table.remove(table.find("Head"))
+    character.data.bones["mixamorig:LeftToeBase"].name = "claw"
+    del recognised["Head"]
+    toe = recognised.pop("Toe L")
+    assert skeletons.humanoid_in(character).roles == recognised
+    entry = table.add()
+    entry.name = "Toe L"
+    entry.bone = "claw"
+    assert skeletons.humanoid_in(character).roles == recognised | {"Toe L": toe}
+    source = add_armature(bpy.context, "clip", kick(), every_sample=False)
+    retarget(source, character)
+    assert degrees_apart(limbs(source, range(20, 30)), limbs(character, range(20, 30))) < 1
+
+
 @pytest.mark.parametrize("kind", ["fbx", "gltf"])
 def test_a_clip_from_blender_s_importers_is_a_source(scene, tmp_path, kind):
     bpy.ops.preferences.addon_enable(module={"fbx": "io_scene_fbx", "gltf": "io_scene_gltf2"}[kind])

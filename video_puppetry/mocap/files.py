@@ -44,7 +44,7 @@ def read_clip(path: Path, notes: list[str], rate: float = 0) -> Clip:
 def _up_axis(places: Array, body: Humanoid) -> str:
     """Legs point down it. Someone who lies down shows it by the floor, which stays level and near 0."""
     standing = np.mean([places[:, leg.upper] - places[:, leg.end] for leg in body.legs], axis=(0, 1))
-    lowest = places[:, [joint for joint in body.joints if joint >= 0]].min(1)
+    lowest = places[:, body.joints].min(1)
     _, y, z = (
         standing - np.minimum(2 * lowest.std(0), 0.6) - np.minimum(np.abs(np.median(lowest, axis=0)), 0.3)
     )

@@ -14,7 +14,7 @@ from ..curves import quaternions
 from ..curves.smoothing import smoothed
 from . import feet
 from .clip import Clip, Joint
-from .humanoid import Humanoid, Limb, collars_and_toes, length_of, lineage
+from .humanoid import DETAIL_ROLES, MAIN_ROLES, Humanoid, Limb, length_of, lineage, mirrored_role
 
 _MIRROR = np.diag([-1.0, 1, 1])
 
@@ -37,47 +37,39 @@ class BodyMotion:
 def retarget(
     source: Clip, actor: Humanoid, target: Clip, body: Humanoid, options: RetargetOptions
 ) -> BodyMotion:
-    """`target` is one frame at rest, in metres with Z up. The motion starts where the target stands."""
+    """Give the source's motion to the target, for every role that both bodies have.
+
+    `target` is one frame at rest, in metres with Z up. The motion starts where the target stands.
+    """
     places = source.positions()
     rest = target.positions()
     frames = _frames(source, actor, places)
     rest_frames = _frames(target, body, rest)
-    gestures = _gestures(source, actor, places)
+    details = _detail_turns(source, actor, places)
     if options.mirror:
-        gestures = [
-            None if one is None else one * (1, -1, -1, 1) for one in (gestures[at] for at in (1, 0, 3, 2))
-        ]
-        actor = replace(actor, legs=actor.legs[::-1], arms=actor.arms[::-1])
+        actor = actor.mirrored()
         places = places @ _MIRROR
-        frames = {joint: _MIRROR @ one @ _MIRROR for joint, one in frames.items()}
-    turns = {
-        theirs: quaternions.continuous(
-            Rotation.from_matrix(frames[ours] @ rest_frames[theirs][0].T).as_quat()
-        )
-        for ours, theirs in zip(actor.joints, body.joints, strict=True)
-        if min(ours, theirs) >= 0
-    }
+        frames = {joint: _MIRROR @ frame @ _MIRROR for joint, frame in frames.items()}
+        details = {mirrored_role(role): turn * (1, -1, -1, 1) for role, turn in details.items()}
+    turns = {}
+    for role in MAIN_ROLES:
+        if role in actor.roles and role in body.roles:
+            from_rest = frames[actor.roles[role]] @ rest_frames[body.roles[role]][0].T
+            turns[body.roles[role]] = quaternions.continuous(Rotation.from_matrix(from_rest).as_quat())
     travel = _pelvis(places, actor) * length_of(body.legs[0], rest) / length_of(actor.legs[0], places)
-    legs = _legs(
-        rest[0],
-        body,
-        turns,
-        travel - (*travel[0, :2], 0) + (*_pelvis(rest, body)[0, :2], 0),
-        source.frame_time,
-    )
-    lowest = np.percentile(legs.positions()[:, (3, 6), 2].min(1), 10)
-    legs.travel[0][:, 2] += rest[0, body.legs[0].end, 2] - lowest
+    travel = travel - (*travel[0, :2], 0) + (*_pelvis(rest, body)[0, :2], 0)
+    legs = _legs(rest[0], body, turns, travel, source.frame_time)
+    lowest_ankle = np.percentile(legs.positions()[:, (3, 6), 2].min(1), 10)
+    legs.travel[0][:, 2] += rest[0, body.legs[0].end, 2] - lowest_ankle
     if options.lock_feet:
-        legs = _locked(
-            legs, [feet.planted(places[:, leg.end], source.frame_time) > 0.999 for leg in actor.legs]
-        )
-    bent = legs.posed()[1]
+        contacts = [feet.planted(places[:, leg.end], source.frame_time) > 0.999 for leg in actor.legs]
+        legs = _locked(legs, contacts)
+    leg_turns = legs.posed()[1]
+    turns |= {joint: leg_turns[:, index] for index, joint in enumerate((*body.legs[0], *body.legs[1]), 1)}
+    for role, base in DETAIL_ROLES.items():
+        if role in details and role in body.roles:
+            turns[body.roles[role]] = quaternions.multiply(details[role], turns[body.roles[base]])
     pelvis = legs.travel[0]
-    turns |= {joint: bent[:, index] for index, joint in enumerate((*body.legs[0], *body.legs[1]), 1)}
-    bases = body.chest, body.chest, body.legs[0].end, body.legs[1].end
-    for joint, base, gesture in zip(collars_and_toes(target, body), bases, gestures, strict=True):
-        if joint >= 0 and gesture is not None:
-            turns[joint] = quaternions.multiply(gesture, turns[base])
     if options.in_place:  # the sway of each step stays
         pelvis[:, :2] -= smoothed(pelvis[:, :2], 0.4 / source.frame_time) - pelvis[0, :2]
     return BodyMotion(turns | _spine(target.parents, body, turns), pelvis)
@@ -102,7 +94,7 @@ def _spine(parents: list[int], body: Humanoid, turns: dict[int, Array]) -> dict[
     """A bend is shared out along the spine and the neck."""
     shared = {(carrier := body.carrier(parents)): turns[body.hips]}
     for base, end, start in ((carrier, body.chest, body.hips), (body.chest, body.head, body.chest)):
-        if end in turns and base in (chain := lineage(parents, end)):
+        if end is not None and end in turns and base in (chain := lineage(parents, end)):
             chain = chain[chain.index(base) + 1 :]
             for step, joint in enumerate(chain[:-1], 1):
                 shared[joint] = quaternions.between(
@@ -111,24 +103,23 @@ def _spine(parents: list[int], body: Humanoid, turns: dict[int, Array]) -> dict[
     return shared
 
 
-def _gestures(clip: Clip, body: Humanoid, places: Array) -> list[Array | None]:
-    """How the collarbones and toes turn away from their usual pose, in the world."""
+def _detail_turns(clip: Clip, body: Humanoid, places: Array) -> dict[str, Array]:
+    """Return how each collarbone and toe turns from its usual pose, as (frames, 4) in the world."""
     turns = clip.posed()[1]
     axes = clip.to_world / clip.metres
-    result = list[Array | None]()
-    bases = body.chest, body.chest, body.legs[0].end, body.legs[1].end
-    for joint, base in zip(collars_and_toes(clip, body), bases, strict=True):
-        if joint < 0:
-            result.append(None)
+    result = {}
+    for role, base_role in DETAIL_ROLES.items():
+        if role not in body.roles:
             continue
-        own = quaternions.continuous(
-            quaternions.multiply(quaternions.inverse(turns[:, base]), turns[:, joint])
-        )
+        joint = body.roles[role]
+        base = body.roles[base_role]
+        relative = quaternions.multiply(quaternions.inverse(turns[:, base]), turns[:, joint])
         # Toes are flat when the foot is planted.
         weights = None if base == body.chest else feet.planted(places[:, base], clip.frame_time) + 0.01
-        usual = quaternions.multiply(turns[:, base], quaternions.normalised(np.average(own, 0, weights)))
+        mean = quaternions.normalised(np.average(quaternions.continuous(relative), 0, weights))
+        usual = quaternions.multiply(turns[:, base], mean)
         away = quaternions.multiply(turns[:, joint], quaternions.inverse(usual))
-        result.append(np.c_[away[:, :3] @ axes.T, away[:, 3]])
+        result[role] = np.c_[away[:, :3] @ axes.T, away[:, 3]]
     return result
 
 
@@ -164,7 +155,7 @@ def _frames(clip: Clip, body: Humanoid, places: Array) -> dict[int, Array]:
         for joint, (left, right) in ((body.hips, body.legs), (body.chest, body.arms))
     }
     chest = turn[body.chest] @ own[body.chest]
-    if body.head >= 0:
+    if body.head is not None:
         # A head that is held very far from the chest's line on average has a rest pose that is not a human's.
         held = _frame(usual(body.head, chest[..., 2]), usual(body.head, chest[..., 0]))
         own[body.head] = own[body.chest] if np.trace(held.T @ own[body.chest]) > 2.4 else held

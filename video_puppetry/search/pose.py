@@ -1,23 +1,15 @@
 """A pose as the directions of twelve bones, which leaves out position, size and proportions."""
 
-from typing import TYPE_CHECKING
-
 import numpy as np
 
 from ...common.arrays import Array
 from ..curves import quaternions
-from ..mocap import humanoid
-
-if TYPE_CHECKING:
-    from ..mocap.clip import Clip
+from ..mocap.clip import Clip
+from ..mocap.humanoid import LIMB_ROLES, Humanoid, lineage
 
 _LIMB_JOINTS = ("hip", "knee", "ankle"), ("shoulder", "elbow", "wrist")
-JOINTS = (
-    "hips",
-    "neck",
-    "head",
-    *(f"{one}.{side}" for limb in _LIMB_JOINTS for side in "LR" for one in limb),
-)
+_LIMB_POINTS = tuple(f"{joint}.{side}" for limb in _LIMB_JOINTS for side in "LR" for joint in limb)
+JOINTS = ("hips", "neck", "head", *_LIMB_POINTS)
 # Each bone's joints, its part of the body, and its length on a figure 1.75 m tall.
 BONES = (
     ("hips", "neck", "trunk", 0.52),
@@ -36,19 +28,20 @@ _ENDS = [AT[bone[1]] for bone in BONES]
 _TWINS = [0, 1, 2, 3, 5, 4, 7, 6, 9, 8, 11, 10]
 
 
-def points_of(clip: "Clip", body: "humanoid.Humanoid") -> Array:
-    """(frames, JOINTS, 3) in metres, with Z up."""
-    joints = sorted(
-        {above for joint in body.joints if joint >= 0 for above in humanoid.lineage(clip.parents, joint)}
-    )
+def points_of(clip: Clip, body: Humanoid) -> Array:
+    """Return the (frames, JOINTS, 3) places of a clip's joints, in metres with Z up."""
+    joints = sorted({above for joint in body.joints for above in lineage(clip.parents, joint)})
     places, turns = clip.only(joints).posed()
-    points = places[:, [joints.index(body.chest if joint < 0 else joint) for joint in body.joints]]
+    points = np.zeros((len(clip), len(JOINTS), 3))
+    for name, role in zip(_LIMB_POINTS, LIMB_ROLES, strict=True):
+        points[:, AT[name]] = places[:, joints.index(body.roles[role])]
     _centre_trunk(points)
-    spine = points[:, 1] - points[:, 0]
-    points[:, 2] = points[:, 1] + 0.5 * spine
-    if body.head >= 0 and (length := np.linalg.norm(offset := clip.joints[body.head].offset)):
-        crown = quaternions.rotate(turns[:, joints.index(body.head)], np.array(offset) / length)
-        points[:, 2] = places[:, joints.index(body.head)] + 0.3 * np.linalg.norm(spine[0]) * crown
+    spine = points[:, AT["neck"]] - points[:, AT["hips"]]
+    points[:, AT["head"]] = points[:, AT["neck"]] + 0.5 * spine
+    if body.head is not None and np.linalg.norm(offset := clip.joints[body.head].offset):
+        head = joints.index(body.head)
+        crown = quaternions.rotate(turns[:, head], np.array(offset) / np.linalg.norm(offset))
+        points[:, AT["head"]] = places[:, head] + 0.3 * np.linalg.norm(spine[0]) * crown
     return points @ clip.to_world.T
 
 

@@ -10,6 +10,7 @@ import numpy as np
 from ....common.errors import PuppetryError
 from ...curves.rotation_modes import property_of
 from ...link.packets import MOST_POSES
+from ...mocap.humanoid import CHEST, HEAD
 from ...pads.pad_map import WORDS, Bin, Column, Face, PadMap, place_of
 from ...pads.pose_blending import PoseSet, TurnedBone, Values
 from ...pads.weights import BODY, FACE, Spot, weight_name
@@ -60,7 +61,7 @@ def add_character(scene: bpy.types.Scene, rig: bpy.types.Object) -> None:
 
 
 def _head_of(rig: bpy.types.Object) -> str:
-    return skeletons.recognised_bones(rig)[2] or next(
+    return skeletons.recognised_bones(rig, [HEAD])[0] or next(
         (one.name for one in rig.data.bones if one.name.lower().endswith("head")), ""
     )
 
@@ -168,7 +169,11 @@ def pose_set_of(rig: bpy.types.Object) -> PoseSet:
 def _turned_bones(rig: bpy.types.Object) -> Iterator[TurnedBone]:
     own = rig.video_puppetry_character
     chest = (
-        "" if not own.noise else "chest" if skeletons.is_rigify(rig) else skeletons.recognised_bones(rig)[1]
+        ""
+        if not own.noise
+        else "chest"
+        if skeletons.is_rigify(rig)
+        else skeletons.recognised_bones(rig, [CHEST])[0]
     )
     upright = np.array(rig.matrix_world.to_quaternion().to_matrix())
     # An armature from FBX lies on its back in its own space, and is stood up by its object.

@@ -6,11 +6,19 @@ from typing import NamedTuple
 import bpy
 
 from ...mocap.clip import Clip
-from ...mocap.humanoid import Humanoid, collars_and_toes, lineage
+from ...mocap.humanoid import Humanoid, lineage
 from . import skeletons
 
 PELVIS = " pelvis"
 JOINT = " joint"
+# Each optional role, with the level and the names of its controls. Rigify's versions name a toe differently.
+_RIGIFY_OPTIONAL = (
+    ("Head", 2, ("head",)),
+    ("Collar L", 2, ("shoulder.L",)),
+    ("Toe L", 6, ("toe.L", "toe_fk.L", "toe_ik.L")),
+    ("Collar R", 2, ("shoulder.R",)),
+    ("Toe R", 6, ("toe.R", "toe_fk.R", "toe_ik.R")),
+)
 
 
 class Control(NamedTuple):
@@ -24,7 +32,7 @@ class Control(NamedTuple):
 def controls_of(obj: bpy.types.Object, body: Humanoid | None, joints: Collection[int]) -> list[Control]:
     rest = skeletons.rest_clip(obj)
     if body is not None and skeletons.is_rigify(obj):
-        found = _rigify_controls(body, collars_and_toes(rest, body))
+        found = _rigify_controls(body)
         return [one for one in found if one.joint in joints and one.bone in obj.pose.bones]
     carrier = body.carrier(rest.parents) if body else 0
     handles, solved = _ik_handles(obj, body, rest) if body else ([], set())
@@ -58,13 +66,12 @@ def _ik_handles(obj: bpy.types.Object, body: Humanoid, rest: Clip) -> tuple[list
     return [handle for handle in handles if handle.bone in obj.pose.bones], solved
 
 
-def _rigify_controls(body: Humanoid, extras: list[int]) -> list[Control]:
+def _rigify_controls(body: Humanoid) -> list[Control]:
     """Both the FK and the IK controls, so that the rig's switches can stay as they are."""
     controls = [Control("torso", 0, body.hips, PELVIS), Control("chest", 1, body.chest)]
-    controls += [Control("head", 2, body.head)]
-    for side, collar, toe in zip("LR", extras[:2], extras[2:], strict=True):
-        controls += [Control(f"shoulder.{side}", 2, collar)]
-        controls += [Control(f"{name}.{side}", 6, toe) for name in ("toe", "toe_fk", "toe_ik")]
+    for role, level, bones in _RIGIFY_OPTIONAL:
+        if role in body.roles:
+            controls += [Control(bone, level, body.roles[role]) for bone in bones]
     for (upper, middle, end), limbs in (
         (("thigh", "shin", "foot"), body.legs),
         (("upper_arm", "forearm", "hand"), body.arms),

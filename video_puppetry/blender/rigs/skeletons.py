@@ -1,6 +1,7 @@
 """Armatures as skeletons: their rest pose and their humanoid bones."""
 
 import re
+from collections.abc import Sequence
 from dataclasses import replace
 
 import bpy
@@ -10,7 +11,19 @@ from ....common.arrays import Array
 from ....common.errors import PuppetryError
 from ...curves import quaternions
 from ...mocap.clip import Clip, Joint
-from ...mocap.humanoid import ROLES, TYPICAL_LEG, Humanoid, find_humanoid, length_of
+from ...mocap.humanoid import (
+    CHEST,
+    HEAD,
+    HIPS,
+    LIMB_ROLES,
+    MAIN_ROLES,
+    REQUIRED_ROLES,
+    TYPICAL_LEG,
+    Humanoid,
+    find_humanoid,
+    length_of,
+    with_details,
+)
 
 _RIGIFY_LIMB = re.compile(r"ORG-(thigh|shin|foot|toe|shoulder|upper_arm|forearm|hand)\.")
 
@@ -53,34 +66,46 @@ def rest_clip(obj: bpy.types.Object) -> Clip:
     return Clip(tuple(joints), np.tile(quaternions.IDENTITY, (1, len(joints), 1)), 1.0, up="Z")
 
 
-def recognised_bones(obj: bpy.types.Object) -> list[str]:
-    """A name for each of ROLES, or "" where none was found."""
-    if is_rigify(obj):
-        spine = [bone.name for bone in _rigify_spine(obj)]
-        chest = next((b.name for b in obj.data.bones["ORG-hand.L"].parent_recursive if b.name in spine), "")
-        limbs = (("thigh", "shin", "foot"), ("upper_arm", "forearm", "hand"))
-        ends = [f"ORG-{part}.{side}" for limb in limbs for side in "LR" for part in limb]
-        return [*spine[:1], chest or "ORG-spine.003", *spine[-1:], *ends]
+def recognised_bones(obj: bpy.types.Object, roles: Sequence[str] = MAIN_ROLES) -> list[str]:
+    """Return the name of the bone that is recognised for each of the roles, or "" where none is."""
+    bones = _rigify_roles(obj) if is_rigify(obj) else _found_roles(obj)
+    return [bones.get(role, "") for role in roles]
+
+
+def _rigify_roles(obj: bpy.types.Object) -> dict[str, str]:
+    spine = [bone.name for bone in _rigify_spine(obj)]
+    above_hand = [bone.name for bone in obj.data.bones["ORG-hand.L"].parent_recursive]
+    bones = {role: f"ORG-{role[:-2].lower().replace(' ', '_')}.{role[-1]}" for role in LIMB_ROLES}
+    bones[CHEST] = next((name for name in above_hand if name in spine), "ORG-spine.003")
+    if spine:
+        bones |= {HIPS: spine[0], HEAD: spine[-1]}
+    return bones
+
+
+def _found_roles(obj: bpy.types.Object) -> dict[str, str]:
     rest = rest_clip(obj)
     names = [joint.name for joint in rest.joints]
     body = find_humanoid(names, rest.parents, rest.positions()[0]) if names else None
-    return [names[joint] if joint >= 0 else "" for joint in body.joints] if body else [""] * len(ROLES)
+    return {role: names[joint] for role, joint in body.roles.items() if joint >= 0} if body else {}
 
 
 def humanoid_in(obj: bpy.types.Object) -> Humanoid:
-    """By its table, if it has one. The joints are those of its clips."""
-    table = [entry.bone for entry in obj.video_puppetry_mocap.bones] or recognised_bones(obj)
-    index = {bone.name: at for at, bone in enumerate(skeleton_bones(obj))}
-    if missing := [
-        role for role, name in zip(ROLES, table, strict=True) if name not in index and role != "Head"
-    ]:
+    """Return a rig's body, by its table of bones if it has one. The joints are those of `rest_clip`.
+
+    The table is read by the roles' names, so one that was saved with fewer roles still works.
+    """
+    table = {entry.name: entry.bone for entry in obj.video_puppetry_mocap.bones}
+    table = table or dict(zip(MAIN_ROLES, recognised_bones(obj), strict=True))
+    rest = rest_clip(obj)
+    names = [joint.name for joint in rest.joints]
+    roles = {role: names.index(bone) for role, bone in table.items() if bone in names}
+    if missing := [role for role in REQUIRED_ROLES if role not in roles]:
         raise PuppetryError(
             f'No bone of "{obj.name}" was found for its {missing[0]}. Choose one under Mocap > Bones'
         )
-    body = Humanoid.of([index.get(name, -1) for name in table])
-    if len(set(table[3:])) < len(table[3:]):
+    if len({roles[role] for role in LIMB_ROLES}) < len(LIMB_ROLES):
         raise PuppetryError(f'One bone of "{obj.name}" is chosen twice under Mocap > Bones')
-    return body
+    return with_details(Humanoid(roles), names, rest.parents)
 
 
 def humanoid_or_none(obj: bpy.types.Object) -> Humanoid | None:

@@ -13,7 +13,7 @@ from ....common.progress import Work, scaled_progress
 from ...curves.combining import DEFAULTS, kind_of
 from ...curves.keys import Keys
 from ...mocap.clip import Clip
-from ...mocap.humanoid import ROLES, Humanoid, lineage
+from ...mocap.humanoid import MAIN_ROLES, Humanoid, lineage
 from ...texture.texturing import TextureSettings, texture
 from ...texture.timing import runs_of
 from ..core import nla
@@ -45,9 +45,9 @@ def add_layer(scene: bpy.types.Scene, obj: bpy.types.Object) -> Any:
     layer.name = layer.track = next(
         name for at in range(1, len(taken) + 2) if (name := f"Texture {at}") not in taken
     )
-    roles = dict(zip(body.joints, ROLES, strict=True)) if body else {}
+    roles = {body.roles[role]: role for role in MAIN_ROLES if role in body.roles} if body else {}
     listed = roles.keys() | {control.joint for control in controls_of(obj, body, range(len(rest.joints)))}
-    for joint in sorted(listed - {-1}):
+    for joint in sorted(listed):
         row = layer.joints.add()
         row.name = rest.joints[joint].name
         row.label = roles.get(joint, row.name.removeprefix("ORG-")) if skeletons.is_rigify(obj) else row.name
