@@ -12,11 +12,11 @@ import bpy
 import numpy as np
 
 import puppetry
-from puppetry.operators.puppets.cutouts import add_cutout
 from puppetry.video_puppetry.blender.baking import bake
 from puppetry.video_puppetry.blender.core.ids import new_id
 from puppetry.video_puppetry.blender.film import takes
 from puppetry.video_puppetry.blender.film.effect_properties import values_of
+from puppetry.video_puppetry.blender.puppets.cutouts import add_cutout
 from puppetry.video_puppetry.takes.plan import Plan
 from puppetry.video_puppetry.takes.take import POSE, Take
 from puppetry.vision.builder.build import build

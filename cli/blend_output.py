@@ -10,7 +10,6 @@ from ..common.errors import PuppetryError
 from ..common.files import check_writable
 from ..operators.activity import Activity
 from ..operators.film.rendering import render_film
-from ..operators.puppets.cutouts import add_cutout
 from ..operators.puppets.sample import build_sample
 from ..video_puppetry.blender.baking import bake
 from ..video_puppetry.blender.core import viewport
@@ -18,6 +17,7 @@ from ..video_puppetry.blender.core.ids import new_id
 from ..video_puppetry.blender.film import takes
 from ..video_puppetry.blender.film.mp4_settings import prepare_film
 from ..video_puppetry.blender.puppets import stage
+from ..video_puppetry.blender.puppets.cutouts import add_cutout
 from ..video_puppetry.takes.plan import Plan
 from ..video_puppetry.takes.take import Take
 from ..vision.builder.build import BuiltPuppet

@@ -1,57 +1,30 @@
-"""The buttons. OpenCV is imported only when one is pressed, so the add-on starts quickly without it."""
+"""The operators. Each module here lists its own in CLASSES, and is found by its place in this package."""
+
+import importlib
+import pkgutil
 
 import bpy
 
 from ..video_puppetry.blender.core import updates
 from ..video_puppetry.blender.mocap import properties as mocap_properties
 from ..video_puppetry.blender.puppets import properties as puppets_properties
-from . import activity, lifecycle, texture
-from .film import baking, lists, rendering, sounds, stage
-from .mocap import importing, retarget, stylize
-from .pads import arrange, characters, wrists
-from .pads import perform as pads_perform
-from .puppets import cast, effects, joints, matte, perform, plug_ins, sample, tracking
-from .recording import devices, recovery, source
-from .search import doll, library, real_doll, real_doll_setup, results
+from . import lifecycle
+from .film import baking
+from .mocap import importing, stylize
+from .puppets import matte, plug_ins
 
-_MODULES = (
-    activity,
-    baking,
-    cast,
-    characters,
-    devices,
-    doll,
-    effects,
-    joints,
-    library,
-    lists,
-    matte,
-    importing,
-    arrange,
-    pads_perform,
-    perform,
-    plug_ins,
-    real_doll,
-    real_doll_setup,
-    rendering,
-    retarget,
-    sample,
-    results,
-    sounds,
-    source,
-    stage,
-    stylize,
-    recovery,
-    texture,
-    tracking,
-    wrists,
-)
-_CLASSES = [cls for module in _MODULES for cls in module.CLASSES]
+
+def _operator_classes() -> list[type]:
+    names = [info.name for info in pkgutil.walk_packages(__path__, f"{__name__}.")]
+    return [cls for name in names for cls in getattr(importlib.import_module(name), "CLASSES", ())]
+
+
+_register_classes, _unregister_classes = bpy.utils.register_classes_factory(_operator_classes())
 
 
 def register() -> None:
-    for cls in _CLASSES:
-        bpy.utils.register_class(cls)
+    """Register the operators, the installed plug-ins, the import menu's item and the handlers."""
+    _register_classes()
     puppets_properties.cutout_listeners.append(matte.settings_changed)
     updates.listeners.append(baking.settings_changed)
     mocap_properties.style_listeners.append(stylize.settings_changed)
@@ -61,10 +34,10 @@ def register() -> None:
 
 
 def unregister() -> None:
+    """End whatever is running, and take back all that `register` added."""
     lifecycle.unregister()
     bpy.types.TOPBAR_MT_file_import.remove(importing.draw_import_item)
     mocap_properties.style_listeners.remove(stylize.settings_changed)
     updates.listeners.remove(baking.settings_changed)
     puppets_properties.cutout_listeners.remove(matte.settings_changed)
-    for cls in reversed(_CLASSES):
-        bpy.utils.unregister_class(cls)
+    _unregister_classes()

@@ -17,13 +17,14 @@ _MODULES = (home, *_PAPER, mocap, texture, search_root, real_doll, pads_root, *_
 _CLASSES = [cls for module in _MODULES for cls in module.CLASSES]
 
 
+_register_classes, _unregister_classes = bpy.utils.register_classes_factory(_CLASSES)
+
+
 def register() -> None:
-    for cls in _CLASSES:
-        bpy.utils.register_class(cls)
+    _register_classes()
     overlay.register()
 
 
 def unregister() -> None:
     overlay.unregister()
-    for cls in reversed(_CLASSES):
-        bpy.utils.unregister_class(cls)
+    _unregister_classes()

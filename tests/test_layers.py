@@ -46,6 +46,7 @@ LIBRARIES = {
 # What a layer may not import though it is above. All of them may use the plain records in vision.records.
 FORBIDDEN = {
     "video_puppetry": ("vision",),
+    "video_puppetry.blender.puppets.cutouts": (),
     "worker": ("video_puppetry.blender",),
     "operators": ("worker",),
     "panels": ("vision", "worker", "operators"),

@@ -38,9 +38,9 @@ def _empty_table(scene: bpy.types.Scene) -> Array | None:
 
 def _add_picture(activity: Activity, path: Path, name: str, known_as: str) -> str:
     """Returns what to tell the user."""
+    from ...video_puppetry.blender.puppets.cutouts import add_cutout
     from ...vision.builder.build import build
     from ...vision.images import read_image
-    from .cutouts import add_cutout
 
     obj = add_cutout(activity.scene, name, build(read_image(path), _empty_table(activity.scene), known_as))
     activity.changed_file = True

@@ -64,10 +64,10 @@ class VIDEO_PUPPETRY_OT_add_cards(SavesFile, PuppetryOperator):
     )
 
     def act(self, context: bpy.types.Context) -> None:
+        from ...video_puppetry.blender.puppets.cutouts import add_cutout
         from ...vision.builder.build import build
         from ...vision.images import encode_png
         from ...vision.sample import cards
-        from .cutouts import add_cutout
 
         check_writable(path := self.target)
         drawings = cards.drawings()

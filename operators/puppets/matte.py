@@ -23,7 +23,7 @@ def settings_changed(obj: bpy.types.Object) -> None:
         return
     try:
         with explained_failures():
-            from .cutouts import cut_again
+            from ...video_puppetry.blender.puppets.cutouts import cut_again
 
             cut_again(obj)
     except PuppetryError as error:  # a property's update cannot report
@@ -31,9 +31,9 @@ def settings_changed(obj: bpy.types.Object) -> None:
 
 
 def click_matte(activity: Activity) -> Steps:
+    from ...video_puppetry.blender.puppets.cutouts import load_cutout, repair_matte
     from ...vision.builder.art import matte_preview
     from ...vision.builder.regions import Regions
-    from .cutouts import load_cutout, repair_matte
 
     obj = cast.chosen_puppet(activity.scene)
     puppet = obj.video_puppetry.id
@@ -85,9 +85,9 @@ class VIDEO_PUPPETRY_OT_paint_matte(_OnPuppet, PuppetryOperator):
     bl_description = "Open the matte in an Image Editor. Paint white to keep and black to cut"
 
     def act(self, context: bpy.types.Context) -> None:
+        from ...video_puppetry.blender.puppets.cutouts import load_cutout
         from ...vision.builder.art import matte_preview
         from ...vision.images import encode_png
-        from .cutouts import load_cutout
 
         obj = cast.chosen_puppet(context.scene)
         if obj.video_puppetry.canvas is None:
@@ -147,8 +147,8 @@ class VIDEO_PUPPETRY_OT_finish_painting(_OnPuppet, PuppetryOperator):
     discard: BoolProperty(name="Discard", description="Leave the matte as it was", options={"SKIP_SAVE"})
 
     def act(self, context: bpy.types.Context) -> None:
+        from ...video_puppetry.blender.puppets.cutouts import load_cutout, repair_matte
         from ...vision.builder.art import painted_matte
-        from .cutouts import load_cutout, repair_matte
 
         obj = cast.chosen_puppet(context.scene)
         if (canvas := obj.video_puppetry.canvas) is None:
@@ -169,7 +169,7 @@ class VIDEO_PUPPETRY_OT_reset_matte(_OnPuppet, PuppetryOperator):
     bl_description = "Forget what was clicked and painted"
 
     def act(self, context: bpy.types.Context) -> None:
-        from .cutouts import cut_again, drop_image
+        from ...video_puppetry.blender.puppets.cutouts import cut_again, drop_image
 
         obj = cast.chosen_puppet(context.scene)
         drop_image(obj, "repairs")
@@ -188,9 +188,9 @@ class VIDEO_PUPPETRY_OT_replace_art(ChoosesFile, _OnPuppet, PuppetryOperator):
     filter_folder: file_type_filter("folder")
 
     def act(self, context: bpy.types.Context) -> None:
+        from ...video_puppetry.blender.puppets.cutouts import use_display_art
         from ...vision.builder.build import build
         from ...vision.images import read_image
-        from .cutouts import use_display_art
 
         path = Path(bpy.path.abspath(self.filepath))
         if not use_display_art(cast.chosen_puppet(context.scene), build(read_image(path), name=path.name)):
@@ -205,7 +205,7 @@ class VIDEO_PUPPETRY_OT_restore_art(_OnPuppet, PuppetryOperator):
     bl_description = "Go back to art that is made from the tracking photo"
 
     def act(self, context: bpy.types.Context) -> None:
-        from .cutouts import cut_again
+        from ...video_puppetry.blender.puppets.cutouts import cut_again
 
         obj = cast.chosen_puppet(context.scene)
         obj.video_puppetry.has_display_art = False

@@ -7,8 +7,8 @@ from support.blender import add_cast, render
 from support.footage import drawing
 from support.takes import outline
 
-from puppetry.operators.puppets.cutouts import load_cutout
 from puppetry.video_puppetry.blender.puppets import cast
+from puppetry.video_puppetry.blender.puppets.cutouts import load_cutout
 from puppetry.vision.images import on_white, write_image
 
 ops = bpy.ops.video_puppetry

@@ -154,7 +154,7 @@ def test_rehearsal_overrides_keys_and_leaves_no_trace_even_in_a_file_saved_meanw
 DOOMED = """
 import sys, bpy, puppetry
 from puppetry.operators.activity import Activity
-from puppetry.operators.perform import perform
+from puppetry.operators.puppets.perform import perform
 puppetry.register()
 bpy.ops.video_puppetry.add_from_files(directory=sys.argv[1])
 settings = bpy.context.scene.video_puppetry

@@ -7,11 +7,11 @@ import numpy as np
 from build_short import add_effect, assemble
 from short import drawings
 
-from puppetry.operators.puppets.cutouts import add_cutout
 from puppetry.video_puppetry.blender.baking import bake
 from puppetry.video_puppetry.blender.core.ids import new_id
 from puppetry.video_puppetry.blender.film import takes
 from puppetry.video_puppetry.blender.puppets import cast
+from puppetry.video_puppetry.blender.puppets.cutouts import add_cutout
 from puppetry.video_puppetry.sound.wav import WavWriter
 from puppetry.video_puppetry.takes.plan import Plan
 from puppetry.video_puppetry.takes.take import Take

@@ -294,9 +294,11 @@ _OWNED = (
 )
 
 
+_register_classes, _unregister_classes = bpy.utils.register_classes_factory(_CLASSES)
+
+
 def register() -> None:
-    for cls in _CLASSES:
-        bpy.utils.register_class(cls)
+    _register_classes()
     effect_properties.register_kinds()
     for owner, name, group in _OWNED:
         setattr(owner, name, PointerProperty(type=group))
@@ -314,5 +316,4 @@ def unregister() -> None:
     for owner, name, _ in _OWNED:
         delattr(owner, name)
     effect_properties.unregister_kinds()
-    for cls in reversed(_CLASSES):
-        bpy.utils.unregister_class(cls)
+    _unregister_classes()

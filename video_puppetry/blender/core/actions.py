@@ -13,10 +13,11 @@ from ....common.arrays import Array
 from ...curves.keys import Keys
 from ...curves.rotation_modes import property_of, starting_near, values_in
 
+ActionUser: TypeAlias = bpy.types.AnimData | bpy.types.NlaStrip  # what plays an action
 Channel: TypeAlias = tuple[str, int]  # data path and index
 
 ROTATIONS = ("rotation_euler", "rotation_quaternion", "rotation_axis_angle")
-HAS_SLOTS = bpy.app.version >= (4, 4)
+_HAS_SLOTS = bpy.app.version >= (4, 4)
 _CONSTANT = 0
 _LINEAR = 1
 _ALIGNED = 3
@@ -26,14 +27,14 @@ _BONE = re.compile(r'bones\["((?:[^"\\]|\\.)*)"\]')
 def fcurves_of(block: bpy.types.ID) -> Any:
     """The curves of its active action, or nothing."""
     data = block.animation_data
-    if data is None or data.action is None or (HAS_SLOTS and data.action_slot is None):
+    if data is None or data.action is None or (_HAS_SLOTS and data.action_slot is None):
         return ()
-    return curves_in(data.action, data.action_slot if HAS_SLOTS else None)
+    return curves_in(data.action, slot_of(data))
 
 
 def curves_in(action: bpy.types.Action, slot: Any = None) -> Any:
     """Those of its first slot, unless another is given."""
-    if not HAS_SLOTS:
+    if not _HAS_SLOTS:
         return action.fcurves
     if not (action.slots and action.layers and action.layers[0].strips):
         return ()
@@ -42,7 +43,7 @@ def curves_in(action: bpy.types.Action, slot: Any = None) -> Any:
 
 
 def curves_of_strip(strip: bpy.types.NlaStrip) -> Any:
-    return curves_in(strip.action, strip.action_slot if HAS_SLOTS else None)
+    return curves_in(strip.action, slot_of(strip))
 
 
 def cycles(curves: Any) -> bool:
@@ -56,21 +57,46 @@ def bone_in(path: str) -> str:
 
 def new_action(name: str, block: bpy.types.ID) -> bpy.types.Action:
     action = bpy.data.actions.new(name)
-    if HAS_SLOTS:  # without a slot it would silently animate nothing
+    if _HAS_SLOTS:  # without a slot it would silently animate nothing
         action.slots.new(block.id_type, block.name)
     return action
 
 
-def assign_action(obj: bpy.types.Object, action: bpy.types.Action) -> None:
-    data = obj.animation_data_create()
+def assign_action(block: bpy.types.ID, action: bpy.types.Action, slot: Any = None) -> None:
+    """Make an action the active one, with its first slot unless another is given."""
+    data = block.animation_data_create()
     data.action = action
-    if HAS_SLOTS:
-        data.action_slot = action.slots[0]
+    if _HAS_SLOTS:
+        data.action_slot = slot or action.slots[0]
+
+
+def slot_of(user: ActionUser) -> Any:
+    """Return the slot that animation data or a strip plays. It is None before Blender 4.4."""
+    return user.action_slot if _HAS_SLOTS else None
+
+
+def slots_in(action: bpy.types.Action) -> list[Any]:
+    """Return an action's slots, for `curves_in`. Before Blender 4.4 a single None stands for them."""
+    return list(action.slots) if _HAS_SLOTS else [None]
+
+
+def set_action(user: ActionUser, action: bpy.types.Action | None, slot: Any) -> None:
+    """Give animation data or a strip an action and a slot that `slot_of` returned, even an empty one."""
+    if user.action != action:
+        user.action = action
+    if _HAS_SLOTS and action:
+        user.action_slot = slot
+
+
+def ensure_slot(user: ActionUser) -> None:
+    """Choose a slot if Blender chose none, since without one the action would silently animate nothing."""
+    if _HAS_SLOTS and user.action_slot is None:
+        user.action_slot = next(iter(user.action_suitable_slots), None)
 
 
 def write_keys(action: bpy.types.Action, channels: Mapping[Channel, Keys]) -> None:
     """Replace all of the action's curves."""
-    owner = _owner_of_curves(action, action.slots[0] if HAS_SLOTS else None)
+    owner = _owner_of_curves(action, action.slots[0] if _HAS_SLOTS else None)
     owner.fcurves.clear()
     for channel, keys in channels.items():
         fill_curve(_new_curve(owner, channel), keys)
@@ -79,7 +105,7 @@ def write_keys(action: bpy.types.Action, channels: Mapping[Channel, Keys]) -> No
 def replace_keys(block: bpy.types.ID, channels: Mapping[Channel, Keys]) -> None:
     """In its active action, whose other curves stay."""
     data = block.animation_data
-    owner = _owner_of_curves(data.action, data.action_slot if HAS_SLOTS else None)
+    owner = _owner_of_curves(data.action, slot_of(data))
     for channel, keys in channels.items():
         fill_curve(owner.fcurves.find(channel[0], index=channel[1]) or _new_curve(owner, channel), keys)
     block.update_tag()
@@ -115,11 +141,10 @@ def active_curve(obj: bpy.types.Object, channel: Channel, action_name: str) -> b
     data = obj.animation_data_create()
     if data.action is None:
         data.action = new_action(action_name, obj)
-    if HAS_SLOTS and data.action_slot is None:
-        data.action_slot = next(iter(data.action_suitable_slots), None) or data.action.slots.new(
-            "OBJECT", obj.name
-        )
-    owner = _owner_of_curves(data.action, data.action_slot if HAS_SLOTS else None)
+    ensure_slot(data)
+    if _HAS_SLOTS and data.action_slot is None:
+        data.action_slot = data.action.slots.new("OBJECT", obj.name)
+    owner = _owner_of_curves(data.action, slot_of(data))
     return owner.fcurves.find(channel[0], index=channel[1]) or _new_curve(owner, channel)
 
 
@@ -183,7 +208,7 @@ def _new_curve(owner: Any, channel: Channel) -> bpy.types.FCurve:
 
 
 def _owner_of_curves(action: bpy.types.Action, slot: Any) -> Any:
-    if not HAS_SLOTS:
+    if not _HAS_SLOTS:
         return action
     layer = action.layers[0] if action.layers else action.layers.new("Layer")
     strip = layer.strips[0] if layer.strips else layer.strips.new(type="KEYFRAME")

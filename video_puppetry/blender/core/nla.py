@@ -12,13 +12,15 @@ import bpy
 
 from ...curves.keys import Keys
 from .actions import (
-    HAS_SLOTS,
     Channel,
     assign_action,
     curves_of_strip,
     cycles,
+    ensure_slot,
     fingerprint,
     new_action,
+    set_action,
+    slot_of,
     write_keys,
 )
 
@@ -100,7 +102,7 @@ def push_down(block: bpy.types.ID, name: str = "Your Keys") -> Any:
         return None
     set_baked(block, {})
     action = data.action
-    slot = getattr(data, "action_slot", None)
+    slot = slot_of(data)
     data.action = None
     strip = _add_strip(block, action, None, name)
     strip.blend_type = data.action_blend_type
@@ -108,7 +110,7 @@ def push_down(block: bpy.types.ID, name: str = "Your Keys") -> Any:
     strip.extrapolation = data.action_extrapolation
     data.action_extrapolation = "HOLD"
     if slot is not None:
-        strip.action_slot = slot
+        set_action(strip, action, slot)
     return strip
 
 
@@ -197,18 +199,19 @@ def playing(obj: bpy.types.Object, action: bpy.types.Action, slot: Any = None) -
     """With that action as the active one, and no NLA."""
     data = obj.animation_data_create()
     before = (data.action, data.use_nla)
-    was_slot = getattr(data, "action_slot", None)
+    was_slot = slot_of(data)
     data.action = action
     data.use_nla = False
-    if HAS_SLOTS and (slot or data.action_slot is None):
-        data.action_slot = slot or next(iter(data.action_suitable_slots), None)
+    if slot:
+        set_action(data, action, slot)
+    ensure_slot(data)
     try:
         yield
     finally:
         data = obj.animation_data  # which raises if a script has deleted it meanwhile
         data.action, data.use_nla = before
         if was_slot:
-            data.action_slot = was_slot
+            set_action(data, data.action, was_slot)
 
 
 def tweak(block: bpy.types.ID, name: str) -> bool:
@@ -246,8 +249,7 @@ def lift(block: bpy.types.ID, name: str) -> None:
         data.action = strip.action
         data.action_blend_type = strip.blend_type
         data.action_extrapolation = strip.extrapolation
-        if HAS_SLOTS:
-            data.action_slot = strip.action_slot
+        set_action(data, strip.action, slot_of(strip))
         data.nla_tracks.remove(data.nla_tracks[name])
 
 
@@ -258,8 +260,7 @@ def _add_strip(
         track = block.animation_data_create().nla_tracks.new()
         track.name = name
     strip = track.strips.new(name, int(action.frame_range[0]), action)
-    if HAS_SLOTS and strip.action_slot is None and action.slots:
-        strip.action_slot = action.slots[0]
+    ensure_slot(strip)
     return strip
 
 

@@ -10,7 +10,7 @@ import numpy as np
 from ....common.errors import PuppetryError
 from ...curves.rotation_modes import property_of
 from ...pads.pose_blending import Values
-from .actions import HAS_SLOTS, bone_in, curves_in
+from .actions import bone_in, curves_in, slots_in
 
 SHAPE = "key_blocks["
 
@@ -59,7 +59,7 @@ def changes(values: Values, base: Values) -> dict[str, list[float]]:
 def values_in(action: bpy.types.Action, idle: Values) -> dict[str, list[float]]:
     """A pose asset's, at its first key. What the rig does not have is left out."""
     values: dict[str, list[float]] = {}
-    for slot in action.slots if HAS_SLOTS else [None]:
+    for slot in slots_in(action):
         for curve in curves_in(action, slot):
             if curve.keyframe_points and curve.array_index < len(idle.get(curve.data_path, ())):
                 own = values.setdefault(curve.data_path, list(idle[curve.data_path]))

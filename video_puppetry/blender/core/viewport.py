@@ -3,6 +3,7 @@
 from typing import NamedTuple
 
 import bpy
+from bpy_extras import view3d_utils
 from mathutils import Euler, Vector
 from mathutils.geometry import intersect_line_plane
 
@@ -122,18 +123,20 @@ def stage_point(screen: bpy.types.Screen, x: float, y: float, anywhere: bool) ->
     if area is None:
         return None
     region = next(one for one in area.regions if one.type == "WINDOW")
-    across = 2 * (x - region.x) / region.width - 1
-    up = 2 * (y - region.y) / region.height - 1
-    from_screen = area.spaces.active.region_3d.perspective_matrix.inverted()
-    near, far = (from_screen @ Vector((across, up, depth, 1)) for depth in (-1, 0.5))
-    hit = intersect_line_plane(near.xyz / near.w, far.xyz / far.w, (0, STAGE_Y, 0), (0, 1, 0))
+    view = area.spaces.active.region_3d
+    pixel = x - region.x, y - region.y
+    origin = view3d_utils.region_2d_to_origin_3d(region, view, pixel)
+    direction = view3d_utils.region_2d_to_vector_3d(region, view, pixel)
+    hit = intersect_line_plane(origin, origin + direction, (0, STAGE_Y, 0), (0, 1, 0))
     return None if hit is None else complex(hit.x, hit.z)
 
 
 def on_screen(region: bpy.types.Region, view: bpy.types.RegionView3D, point: complex) -> Point:
-    """In the region's pixels."""
-    seen = view.perspective_matrix @ Vector((point.real, STAGE_Y, point.imag, 1))
-    return (1 + seen.x / (seen.w or 1)) * region.width / 2, (1 + seen.y / (seen.w or 1)) * region.height / 2
+    """Return the region's pixel that shows a point of the stage. One behind the viewer is out of sight."""
+    x, y = view3d_utils.location_3d_to_region_2d(
+        region, view, (point.real, STAGE_Y, point.imag), default=(-region.width, -region.height)
+    )
+    return x, y
 
 
 def _viewports(screen: bpy.types.Screen | None) -> list[bpy.types.Area]:

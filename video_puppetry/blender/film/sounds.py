@@ -3,6 +3,7 @@
 import base64
 import json
 import tempfile
+import wave
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -94,9 +95,10 @@ def mixed_down(path: Path) -> tuple[Array, float]:
             bpy.ops.sound.mixdown(
                 filepath=target, container="WAV", codec="PCM", format="S16", relative_path=False
             )
-            data = Path(target).read_bytes()
-        samples = np.frombuffer(data, "<i2", offset=data.index(b"data") + 8).reshape(-1, 2) / 32768
-        rate = scene.render.ffmpeg.audio_mixrate
+            with wave.open(target) as wav:
+                rate = wav.getframerate()
+                data = np.frombuffer(wav.readframes(wav.getnframes()), "<i2")
+                samples = data.reshape(-1, wav.getnchannels()) / 32768
         return samples[: scene.frame_end * rate // scene.render.fps], rate
     finally:
         bpy.data.batch_remove([scene, *set(bpy.data.sounds) - before])

@@ -15,7 +15,7 @@ from ...mocap.clip import Clip
 from ...mocap.humanoid import Humanoid
 from ...mocap.retarget import BodyMotion, RetargetOptions, retarget
 from ..core import nla
-from ..core.actions import HAS_SLOTS, assign_action, cycles, fcurves_of, new_action
+from ..core.actions import assign_action, cycles, fcurves_of, new_action, set_action, slot_of
 from ..core.frame_rate import rate_of
 from ..rigs import skeletons
 from ..rigs.control_keys import key_controls
@@ -52,13 +52,13 @@ def apply_clip(
     data = obj.animation_data_create()
     nla.leave_tweak_mode(obj)
     before = data.action
-    slot = getattr(data, "action_slot", None)
+    slot = slot_of(data)
     with _keying(
         obj, f"{obj.name} {name}", None if as_strip or nla.active_action_combines(obj) else before
     ) as action:
         yield from key_controls(scene, obj, body, body_motion, frames)
     if as_strip:
-        _restore(data, before, slot)
+        set_action(data, before, slot)
         _add_as_strip(scene, obj, action, name, frames)
     else:
         data.action_blend_type = "REPLACE"  # it is the whole motion, and not a fix
@@ -77,7 +77,7 @@ def _keying(obj: bpy.types.Object, name: str, copied: bpy.types.Action | None) -
     data = obj.animation_data
     poses = [bone.matrix_basis.copy() for bone in obj.pose.bones]
     before = data.action
-    slot = getattr(data, "action_slot", None)
+    slot = slot_of(data)
     settings = (data.use_nla, data.action_blend_type)
     if copied:
         data.action = copied.copy()
@@ -91,7 +91,7 @@ def _keying(obj: bpy.types.Object, name: str, copied: bpy.types.Action | None) -
         yield action
     except BaseException:
         bpy.data.actions.remove(action)
-        _restore(obj.animation_data, before, slot)
+        set_action(obj.animation_data, before, slot)
         for bone, pose in zip(obj.pose.bones, poses, strict=True):
             bone.matrix_basis = pose
         raise
@@ -131,12 +131,6 @@ def _on_its_root(obj: bpy.types.Object, body_motion: BodyMotion) -> BodyMotion:
         joint: quaternions.multiply(rotations_of(moved), own) for joint, own in body_motion.turns.items()
     }
     return BodyMotion(turns, body_motion.pelvis @ moved[:3, :3].T + moved[:3, 3])
-
-
-def _restore(data: bpy.types.AnimData, action: bpy.types.Action | None, slot: object) -> None:
-    data.action = action
-    if HAS_SLOTS and action:
-        data.action_slot = slot
 
 
 def _legs_now(scene: bpy.types.Scene, obj: bpy.types.Object, body: Humanoid) -> Array:

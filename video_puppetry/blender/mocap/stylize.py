@@ -17,7 +17,15 @@ from ...mocap.humanoid import Humanoid
 from ...stylize import moments
 from ...stylize.warp import Timing, warp
 from ..core import nla
-from ..core.actions import Channel, curves_of_strip, fcurves_of, fill_curve, replace_keys, rough_fingerprint
+from ..core.actions import (
+    Channel,
+    curves_of_strip,
+    fcurves_of,
+    fill_curve,
+    replace_keys,
+    rough_fingerprint,
+    slot_of,
+)
 from ..core.frame_rate import rate_of
 from ..rigs import skeletons
 from ..rigs.sampling import read_motion
@@ -224,7 +232,7 @@ def _frames(obj: bpy.types.Object) -> Array:
 def _motion(
     scene: bpy.types.Scene, obj: bpy.types.Object, frames: Array
 ) -> Work[tuple[Clip, Humanoid | None]]:
-    with nla.playing(obj, obj.video_puppetry_mocap.original, getattr(_strip_of(obj), "action_slot", None)):
+    with nla.playing(obj, obj.video_puppetry_mocap.original, slot_of(_strip_of(obj))):
         clip = yield from read_motion(scene, obj, frames, with_object=False)
     body = skeletons.humanoid_or_none(obj)
     return (skeletons.at_human_size(clip, body) if body else clip), body

@@ -5,16 +5,16 @@ import base64
 import bpy
 import numpy as np
 
-from ...common.arrays import Array
-from ...common.errors import PuppetryError
-from ...video_puppetry.blender.core import updates
-from ...video_puppetry.blender.core.images import image_bytes, release_image, set_preview, store_image
-from ...video_puppetry.blender.puppets import cast
-from ...video_puppetry.film.stage_space import STAGE_SIZE, Mount
-from ...vision.builder import art, checks, masks
-from ...vision.builder.build import BuiltPuppet, Shape, cut_matte
-from ...vision.images import decode_cutout, decode_mask, encode_photo, encode_png
-from ...vision.records import Cutout
+from ....common.arrays import Array
+from ....common.errors import PuppetryError
+from ....vision.builder import art, checks, masks
+from ....vision.builder.build import BuiltPuppet, Shape, cut_matte
+from ....vision.images import decode_cutout, decode_mask, encode_photo, encode_png
+from ....vision.records import Cutout
+from ...film.stage_space import STAGE_SIZE, Mount
+from ..core import updates
+from ..core.images import image_bytes, release_image, set_preview, store_image
+from . import cast
 
 LARGEST_PUPPET = 0.3  # of the stage, at scale 1
 
