@@ -5,6 +5,7 @@ import pkgutil
 
 import bpy
 
+from ..video_puppetry.blender.baking import bake
 from ..video_puppetry.blender.core import updates
 from ..video_puppetry.blender.mocap import properties as mocap_properties
 from ..video_puppetry.blender.puppets import properties as puppets_properties
@@ -26,7 +27,7 @@ def register() -> None:
     """Register the operators, the installed plug-ins, the import menu's item and the handlers."""
     _register_classes()
     puppets_properties.cutout_listeners.append(matte.settings_changed)
-    updates.listeners.append(baking.settings_changed)
+    updates.connect(baking.settings_changed, bake)
     mocap_properties.style_listeners.append(stylize.settings_changed)
     plug_ins.load_installed()
     bpy.types.TOPBAR_MT_file_import.append(importing.draw_import_item)
@@ -38,6 +39,5 @@ def unregister() -> None:
     lifecycle.unregister()
     bpy.types.TOPBAR_MT_file_import.remove(importing.draw_import_item)
     mocap_properties.style_listeners.remove(stylize.settings_changed)
-    updates.listeners.remove(baking.settings_changed)
     puppets_properties.cutout_listeners.remove(matte.settings_changed)
     _unregister_classes()

@@ -13,7 +13,6 @@ from ..common.progress import Work
 from ..video_puppetry.blender.search.results import search_results
 from .activity import Activity, ActivityOperator, Steps
 from .base import ChoosesFiles, PuppetryOperator, glob_filter, no_armature_reason
-from .film.baking import on_own_motion, under_performance
 
 _AROUND_A_HIT = 3.0  # more seconds on each side of a search result
 
@@ -76,7 +75,7 @@ def _texturing(
 ) -> Steps:
     scene = activity.scene
     obj = bpy.context.object
-    return activity.change(title, on_own_motion(scene, obj, work(scene, obj, *arguments)))
+    return activity.change(title, work(scene, obj, *arguments))
 
 
 class _OnRig(PuppetryOperator):
@@ -210,8 +209,7 @@ class VIDEO_PUPPETRY_OT_add_texture(_OnRig):
     bl_description = "Add a texture layer on top of the others"
 
     def act(self, context: bpy.types.Context) -> None:
-        with under_performance(context.scene, context.object):
-            _layers().add_layer(context.scene, context.object)
+        _layers().add_layer(context.scene, context.object)
 
 
 class VIDEO_PUPPETRY_OT_remove_texture(_OnLayer):
@@ -222,8 +220,7 @@ class VIDEO_PUPPETRY_OT_remove_texture(_OnLayer):
     def act(self, context: bpy.types.Context) -> None:
         scene = context.scene
         obj = context.object
-        with under_performance(scene, obj):
-            _layers().remove_layer(scene, obj, obj.video_puppetry_texture.active_layer)
+        _layers().remove_layer(scene, obj, obj.video_puppetry_texture.active_layer)
 
 
 class VIDEO_PUPPETRY_OT_bake_textures(_OnLayer, ActivityOperator):
@@ -248,8 +245,7 @@ class VIDEO_PUPPETRY_OT_edit_textured_keys(_OnLayer):
     bl_description = "Go back to your own keys, under the layers. Press Update when you are done"
 
     def act(self, context: bpy.types.Context) -> None:
-        if not _layers().edit_keys(context.object):
-            raise PuppetryError("This rig's motion is in strips of its own. Edit them in the NLA editor")
+        _layers().edit_keys(context.object)
 
 
 CLASSES = (

@@ -1,6 +1,7 @@
 """The import rules and the folder sizes of docs/architecture.md."""
 
 import ast
+import re
 import sys
 import tomllib
 from collections import Counter
@@ -113,6 +114,17 @@ def test_a_breach_is_noticed(path, source):
 def test_every_package_has_a_place_in_the_order():
     packages = {".".join(path.parent.parts) for path in sources() if path.parts[0] != "vision"}
     assert packages <= set(ORDER)
+
+
+def test_only_the_core_arranges_the_nla_or_knows_of_slots():
+    owned = re.compile(
+        r"\.(action|\w*blend_type|\w*extrapolation|action_influence|use_nla|use_tweak_mode) = "
+    )
+    others = re.compile(r"nla_tracks\.(new|remove)|nla\.(push_down|add_strip|set_track_keys)|action_slot")
+    exempt = ("video_puppetry/blender/core", "panels")  # a panel's `action` is a button's argument
+    outside = [path for path in sources() if not path.as_posix().startswith(exempt)]
+    texts = {str(path): (ROOT / path).read_text() for path in outside}
+    assert [path for path, text in texts.items() if owned.search(text) or others.search(text)] == []
 
 
 def test_no_folder_is_crowded():

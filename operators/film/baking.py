@@ -1,17 +1,13 @@
 """Baking, and fixing a bake by hand."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
-
 import bpy
 from bpy.props import IntProperty
 
 from ...common.errors import PuppetryError
-from ...common.progress import T, Work
 from ...video_puppetry.blender import baking
 from ...video_puppetry.blender.core import nla
+from ...video_puppetry.blender.core.performance_strip import baked_strip, is_baked
 from ...video_puppetry.blender.film import fixes, timeline
-from ...video_puppetry.blender.pads import characters
 from ...video_puppetry.blender.puppets import cast
 from ...video_puppetry.live.ui_state import ui_state
 from ..base import PuppetryOperator, explained_failures
@@ -25,23 +21,6 @@ def settings_changed(scene: bpy.types.Scene) -> None:
                 baking.bake(scene)
         except PuppetryError as error:  # a property's update cannot report
             ui_state.problem = str(error)
-
-
-@contextmanager
-def under_performance(scene: bpy.types.Scene, rig: bpy.types.Object) -> Iterator[None]:
-    """For work on a rig's own motion. What it performed on the pads then goes back on top."""
-    if rig.type != "ARMATURE" or not nla.baked_strip(rig)[1]:
-        yield
-        return
-    with nla.baked_aside(rig, scene):
-        yield
-    if rig in characters.characters_of(scene).values():
-        baking.bake(scene)
-
-
-def on_own_motion(scene: bpy.types.Scene, rig: bpy.types.Object, work: Work[T]) -> Work[T]:
-    with under_performance(scene, rig):
-        return (yield from work)
 
 
 class EditsFilm(PuppetryOperator):
@@ -65,7 +44,7 @@ class VIDEO_PUPPETRY_OT_bake(PuppetryOperator):
 
 def _baked_selection(context: bpy.types.Context) -> list[bpy.types.Object]:
     chosen = context.selected_objects or filter(None, [cast.active_puppet(context.scene)])
-    return [obj for obj in chosen if cast.is_puppet(obj) and nla.baked_strip(obj)[1]]
+    return [obj for obj in chosen if cast.is_puppet(obj) and is_baked(obj)]
 
 
 class _OnBakedPuppets:
@@ -103,15 +82,10 @@ class VIDEO_PUPPETRY_OT_edit_keys(_OnBakedPuppets, PuppetryOperator):
 
     def act(self, context: bpy.types.Context) -> None:
         for obj in _baked_selection(context):
-            data = obj.animation_data
-            if data.use_tweak_mode:
-                data.use_tweak_mode = False
-                continue
-            baked_track, baked = nla.baked_strip(obj)
-            for strip in (strip for track in data.nla_tracks for strip in track.strips):
-                strip.select = strip == baked
-            data.nla_tracks.active = baked_track
-            data.use_tweak_mode = True
+            if obj.animation_data.use_tweak_mode:
+                nla.leave_tweak_mode(obj)
+            else:
+                nla.tweak(obj, baked_strip(obj)[1])
 
 
 CLASSES = (VIDEO_PUPPETRY_OT_bake, VIDEO_PUPPETRY_OT_key_fix, VIDEO_PUPPETRY_OT_edit_keys)

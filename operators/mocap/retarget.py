@@ -7,7 +7,6 @@ from ...video_puppetry.blender.rigs import sampling, skeletons
 from ...video_puppetry.mocap import humanoid
 from ..activity import Activity, ActivityOperator, Steps
 from ..base import PuppetryOperator, no_armature_reason
-from ..film.baking import under_performance
 
 
 class VIDEO_PUPPETRY_OT_recognize_bones(PuppetryOperator):
@@ -65,10 +64,7 @@ def _retargeted(scene: bpy.types.Scene, source: bpy.types.Object) -> Work[str]:
         (yield from scaled_progress(sampling.read_motion(scene, source, frames), 0, 0.1)), actor
     )
     start = None if settings.as_strip else int(frames[0])
-    with under_performance(scene, target):
-        yield from scaled_progress(
-            apply_clip(scene, target, motion, actor, options, source.name, start), 0.1, 1
-        )
+    yield from scaled_progress(apply_clip(scene, target, motion, actor, options, source.name, start), 0.1, 1)
     return f'"{target.name}" has {len(frames)} frames of "{source.name}"'
 
 

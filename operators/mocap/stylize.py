@@ -8,14 +8,14 @@ from bpy.props import EnumProperty, FloatProperty
 
 from ...common.errors import PuppetryError
 from ...common.progress import Work
-from ...video_puppetry.blender.core import nla
+from ...video_puppetry.blender.core import nla, nla_stack
+from ...video_puppetry.blender.core.performance_strip import is_baked
 from ...video_puppetry.blender.core.versions import require_readable
 from ...video_puppetry.blender.mocap import moment_markers
 from ...video_puppetry.blender.puppets import cast
 from ...video_puppetry.live.ui_state import ui_state
 from ..activity import Activity, ActivityOperator, Steps
 from ..base import PuppetryOperator, explained_failures, tip_of
-from ..film.baking import under_performance
 
 
 def _styling() -> ModuleType:
@@ -53,11 +53,11 @@ class VIDEO_PUPPETRY_OT_stylize(ActivityOperator):
         obj = context.object
         if obj and obj.video_puppetry_mocap.original:
             return ""
-        if obj and cast.is_puppet(obj) and nla.baked_strip(obj)[1]:
+        if obj and cast.is_puppet(obj) and is_baked(obj):
             return "Its keys come from takes. A paper puppet is stylized under Cast > Motion"
         if not (obj and (data := obj.animation_data) and (data.action or data.nla_tracks)):
             return "Select an object that has an action"
-        has_action = nla.strip_named(obj, nla.OWN) or (data.action and not nla.baked_strip(obj)[1])
+        has_action = nla.strip_named(obj, nla_stack.OWN_MOTION) or (data.action and not is_baked(obj))
         return (
             ""
             if has_action
@@ -69,10 +69,7 @@ class VIDEO_PUPPETRY_OT_stylize(ActivityOperator):
 
 
 def _stylized(scene: bpy.types.Scene, obj: bpy.types.Object) -> Work[str]:
-    with under_performance(scene, obj):
-        yield from (_styling().find_keys if obj.video_puppetry_mocap.original else _styling().start)(
-            scene, obj
-        )
+    yield from (_styling().find_keys if obj.video_puppetry_mocap.original else _styling().start)(scene, obj)
     count = len(moment_markers.moments_of(scene, obj)["Key"])
     return f'"{obj.name}" has {count} key moments, marked on the timeline'
 
@@ -141,8 +138,7 @@ class VIDEO_PUPPETRY_OT_apply_style(_OnStylized):
     )
 
     def act(self, context: bpy.types.Context) -> None:
-        with under_performance(context.scene, context.object):
-            _styling().apply(context.scene, context.object, self.tolerance)
+        _styling().apply(context.scene, context.object, self.tolerance)
 
 
 class VIDEO_PUPPETRY_OT_remove_style(_OnStylized):
@@ -151,8 +147,7 @@ class VIDEO_PUPPETRY_OT_remove_style(_OnStylized):
     bl_description = "Go back to the original action"
 
     def act(self, context: bpy.types.Context) -> None:
-        with under_performance(context.scene, context.object):
-            _styling().stop(context.scene, context.object)
+        _styling().stop(context.scene, context.object)
 
 
 CLASSES = (

@@ -8,7 +8,8 @@ import bpy
 from bpy.props import BoolProperty, EnumProperty, StringProperty
 
 from ...common.errors import PuppetryError
-from ...video_puppetry.blender.core import nla, pose_values
+from ...video_puppetry.blender.core import pose_values
+from ...video_puppetry.blender.core.performance_strip import is_baked
 from ...video_puppetry.blender.film import timeline
 from ...video_puppetry.blender.pads import base_motion, characters, pose_assets
 from ...video_puppetry.blender.rigs import armatures
@@ -213,7 +214,7 @@ class VIDEO_PUPPETRY_OT_edit_pose(_OnCharacter):
         else:
             poses.remove(at)
             setattr(owner, index, max(at - 1, 0))
-        if nla.baked_strip(rig)[1]:
+        if is_baked(rig):
             settings_changed(context.scene)
 
 

@@ -21,7 +21,6 @@ from ...video_puppetry.mocap import files
 from ...video_puppetry.search import index, matching
 from ..activity import Activity, ActivityOperator, Steps
 from ..base import PuppetryOperator
-from ..film.baking import under_performance
 from .doll import doll_of
 from .library import open_libraries
 
@@ -154,8 +153,7 @@ def _placed(scene: bpy.types.Scene, number: int) -> Work[str]:
     motion = skeletons.at_human_size(replace(clip.sampled(times), frame_time=1 / rate_of(scene)), actor)
     options = RetargetOptions(settings.in_place, hit.is_mirrored, settings.lock_feet)
     character = _character(scene)
-    with under_performance(scene, character):
-        yield from apply_clip(scene, character, motion, actor, options, _name_of(hit), None)
+    yield from apply_clip(scene, character, motion, actor, options, _name_of(hit), None)
     return f'"{character.name}" plays "{_name_of(hit)}" from frame {scene.frame_current}'
 
 

@@ -8,11 +8,13 @@ from pytest import approx
 from support.rigs import retarget
 from support.walks import walk
 
+from puppetry.video_puppetry.blender.core import nla_stack
 from puppetry.video_puppetry.blender.core.actions import fcurves_of
 from puppetry.video_puppetry.blender.core.ids import new_id
 from puppetry.video_puppetry.blender.film import takes
 from puppetry.video_puppetry.blender.rigs.armatures import add_armature, select_only
 from puppetry.video_puppetry.blender.rigs.mannequin import add_mannequin
+from puppetry.video_puppetry.curves.keys import Keys
 from puppetry.video_puppetry.mocap.bvh import bvh_text
 from puppetry.video_puppetry.takes.plan import Plan
 from puppetry.video_puppetry.takes.take import Take
@@ -201,3 +203,54 @@ def test_a_strip_still_plays_after_an_action_is_retargeted(scene):
     placed = travel(rig, [170])
     give_walk(rig)
     assert (travel(rig, [170]), travel(rig)[-1] < -2) == (approx(placed), True)
+
+
+def stack_of(rig):
+    data = rig.animation_data
+    tracks = [
+        (track.name, [(s.action, s.blend_type, s.mute) for s in track.strips]) for track in data.nla_tracks
+    ]
+    return tracks, data.action, data.action_blend_type, data.action_influence, data.use_nla
+
+
+@pytest.mark.parametrize("story", ["", "react", "react fix", "texture react fix", "strip fix"])
+def test_an_edit_that_fails_leaves_the_stack_and_the_motion_as_they_were(scene, kim, steps, story):
+    for step in story.split():
+        steps[step]()
+    before = (stack_of(kim), set(bpy.data.actions), travel(kim).tolist(), arms(kim))
+    with pytest.raises(ZeroDivisionError), nla_stack.editing(scene, kim, nla_stack.Layer.TEXTURE):
+        nla_stack.push_down(kim, nla_stack.TEXTURED_KEYS)
+        lift = {('pose.bones["Hips"].location', 1): Keys(np.zeros(1), np.ones(1))}
+        nla_stack.set_layer_keys(kim, "Half Made", lift)
+        with nla_stack.keying_alone(kim, "Also Half Made", keeps_keys=False):
+            raise ZeroDivisionError
+    assert (stack_of(kim), set(bpy.data.actions), travel(kim).tolist(), arms(kim)) == before
+
+
+@pytest.mark.parametrize(
+    ("first", "second", "advice"),
+    [
+        ("texture", give_walk, "Bake them down first, or use As Strip"),
+        ("stylize", give_walk, "Press Apply or Remove"),
+        ("stylize", lambda rig: give_walk(rig, 120), "Press Apply or Remove"),
+        ("stylize texture", lambda _: ops.apply_style(), "Bake them down or remove them"),
+        ("stylize texture", lambda _: ops.remove_style(), "Bake them down or remove them"),
+    ],
+)
+def test_a_workflow_that_another_is_in_the_way_of_is_refused_with_advice(kim, steps, first, second, advice):
+    for step in first.split():
+        steps[step]()
+    before = stack_of(kim)
+    with pytest.raises(RuntimeError, match=advice):
+        second(kim)
+    assert stack_of(kim) == before
+
+
+def test_the_cartoon_layer_goes_under_a_performance_that_replaces_the_arm(kim, steps):
+    kim.video_puppetry_character.adds = False
+    steps["stylize"]()
+    react(kim)
+    performed = arms(kim)
+    kim.video_puppetry_mocap.cartoon = 3
+    assert [track.name for track in kim.animation_data.nla_tracks] == ["Stylized", "Cartoon", "Performance"]
+    assert turned(kim, performed) == approx([0, 0, 0], abs=0.1)

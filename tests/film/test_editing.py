@@ -7,8 +7,8 @@ from pytest import approx
 from support.takes import add, at, outline, place, point, record, turn, visible
 
 from puppetry.video_puppetry.blender.baking import is_stale
-from puppetry.video_puppetry.blender.core import nla
 from puppetry.video_puppetry.blender.core.actions import curves_in
+from puppetry.video_puppetry.blender.core.performance_strip import baked_strip
 
 ops = bpy.ops.video_puppetry
 
@@ -118,7 +118,7 @@ def test_key_reduction_keeps_every_point_within_the_tolerance(settings, pixels):
     exact = motion()
     settings.tolerance = pixels
     assert 0.3 * pixels < np.abs(motion() - exact).max() * 1920 / 8 <= pixels
-    assert max(len(curve.keyframe_points) for curve in curves_in(nla.baked_strip(snail())[1].action)) < 30
+    assert max(len(curve.keyframe_points) for curve in curves_in(baked_strip(snail())[1].action)) < 30
 
 
 @pytest.mark.parametrize("mode", ["XYZ", "QUATERNION"])

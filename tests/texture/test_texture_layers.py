@@ -7,6 +7,7 @@ from support.walks import walk
 
 from puppetry.common.progress import finish
 from puppetry.video_puppetry.blender.core.actions import bone_in, fcurves_of, fingerprint
+from puppetry.video_puppetry.blender.rigs import skeletons
 from puppetry.video_puppetry.blender.rigs.armatures import add_armature, add_bone, editing, new_armature
 from puppetry.video_puppetry.blender.rigs.sampling import read_motion
 from puppetry.video_puppetry.blender.texture import layers
@@ -105,7 +106,7 @@ def test_rigify_gets_detail_and_arms_and_keeps_its_keys_and_its_footing(
     ]
     ops.synthesize_unkeyed()
     played = limbs(rig, FRAMES)
-    body = layers.rigs.humanoid_in(rig)
+    body = skeletons.humanoid_in(rig)
     assert degrees_apart(played, computed().positions()[:, body.joints[3:]].reshape(-1, 4, 3, 3)) < 2
     assert played[KEYS, :2] == approx(keyed[KEYS, :2], abs=1e-4)
     assert degrees_apart(played[:, :2], keyed[:, :2]) > 1

@@ -16,8 +16,9 @@ from ..film.player import Player, combine
 from ..film.scene_data import Puppet
 from ..film.stage_space import STAGE_SIZE
 from ..film.take_mixing import mix
-from .core import nla, updates
+from .core import nla, nla_stack, updates
 from .core.frame_rate import rate_of
+from .core.performance_strip import set_baked
 from .core.versions import require_readable
 from .film import read_scene, retiming, soundtrack, timeline
 from .film.fixes import read_fixes
@@ -119,7 +120,7 @@ def _prepare(scene: bpy.types.Scene, spans: Sequence[Span], objects: Mapping[str
         if (parent := pinned_to(obj)) and parent not in objects.values():
             joints.unpin(obj)
         if puppet in performers and not has_baked_motion(obj):
-            nla.push_down(obj)
+            nla_stack.push_down(obj)
     if _has_new_shape(scene):
         stage.update_backdrop(scene)
         settings.baked_shape = _shape_of(scene)
@@ -210,7 +211,7 @@ def _write(obj: bpy.types.Object, keys: Mapping[str, Keys], notes: list[str]) ->
         for channel, values in rest_transforms.channels_of(obj, field, one.values).items():
             slopes = None if one.slopes is None else (nudged[channel] - values) / _NUDGE
             channels[channel] = replace(one, values=values, slopes=slopes)
-    if put_aside := nla.set_baked(obj, channels):
+    if put_aside := set_baked(obj, channels):
         notes.append(
             f'The baked keys of "{obj.name}" had been edited, and are kept in the action "{put_aside}". '
             "Key Fix makes changes that outlast a bake"
@@ -228,13 +229,13 @@ def _key_camera(scene: bpy.types.Scene, films: Sequence[Film], frames: Array, no
         return
     keys = {"x": Keys(frames, place.real), "z": Keys(frames, place.imag)} if moves else {}
     if moves and not rest_transforms.baked_fields(camera):  # its own keys are not offsets
-        nla.push_down(camera)
-        nla.push_down(camera.data)
+        nla_stack.push_down(camera)
+        nla_stack.push_down(camera.data)
     if rest_transforms.baked_fields(camera) and not moves:
         camera.data.ortho_scale = STAGE_SIZE
     rest_transforms.note_baked(camera, keys)
     _write(camera, keys, notes)
-    nla.set_baked(camera.data, {("ortho_scale", 0): Keys(frames, STAGE_SIZE * share)} if moves else {})
+    set_baked(camera.data, {("ortho_scale", 0): Keys(frames, STAGE_SIZE * share)} if moves else {})
 
 
 def _fired(films: Sequence[Film], spans: Sequence[Span]) -> list[SoundStrip]:

@@ -13,15 +13,13 @@ import bpy
 import numpy as np
 
 from ...curves.keys import Keys
-from . import nla
+from . import nla, nla_stack
 from .actions import ROTATIONS, Channel, curves_of_strip, fcurves_of
+from .performance_strip import baked_strip
 from .pose_values import set_value
 
 _NOTE = "video_puppetry_before_performance"
 _POSE_NOTE = "video_puppetry_pose_before_performance"
-# NLA tracks
-_LIVE = "Live Performance"
-_UNDER = "Under the Performance"
 _PATHS = ("location", "scale", *ROTATIONS, "hide_viewport", "ortho_scale")
 
 
@@ -64,7 +62,7 @@ def take_over_pose(block: bpy.types.ID, paths: Collection[str]) -> None:
 def play_on_top(scene: bpy.types.Scene, block: bpy.types.ID, channels: Mapping[Channel, float]) -> None:
     """In place of its baked performance, while its own motion plays on underneath."""
     if channels and _POSE_NOTE not in block:
-        track = nla.baked_strip(block)[0]
+        track = baked_strip(block)[0]
         paths = {path for path, _ in channels}
         block[_POSE_NOTE] = json.dumps(
             {
@@ -76,9 +74,11 @@ def play_on_top(scene: bpy.types.Scene, block: bpy.types.ID, channels: Mapping[C
         if track:
             track.mute = True
         elif not nla.active_action_combines(block):
-            nla.keep_cycling(nla.push_down(block, _UNDER), scene)
-        nla.set_layer(block, _LIVE, {channel: Keys(np.zeros(1), np.zeros(1)) for channel in channels})
-    if strip := nla.strip_named(block, _LIVE):
+            nla.keep_cycling(nla_stack.push_down(block, nla_stack.UNDER_LIVE), scene)
+        nla_stack.set_layer_keys(
+            block, nla_stack.LIVE, {channel: Keys(np.zeros(1), np.zeros(1)) for channel in channels}
+        )
+    if strip := nla.strip_named(block, nla_stack.LIVE):
         for curve in curves_of_strip(strip):
             curve.keyframe_points[0].co[1] = channels.get((curve.data_path, curve.array_index), 0)
         strip.action.update_tag()
@@ -104,8 +104,8 @@ def _restore_poses() -> None:
         for path, values in note["values"].items():
             with suppress(ValueError):
                 set_value(block, path, values)
-        nla.remove_layer(block, _LIVE)
-        nla.lift(block, _UNDER)
+        nla.remove_track(block, nla_stack.LIVE)
+        nla.lift(block, nla_stack.UNDER_LIVE)
         nla.refresh(block)
 
 

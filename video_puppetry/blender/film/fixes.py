@@ -11,6 +11,7 @@ from ...curves.rotation_modes import wrapped
 from ...film.player import Fix
 from ..core import nla
 from ..core.actions import active_curve, curves_in, fcurves_of
+from ..core.performance_strip import baked_strip
 from ..puppets import rest_transforms
 from ..puppets.cast import puppets_of
 from .retiming import GUARD
@@ -43,7 +44,7 @@ def read_fix(obj: bpy.types.Object, frames: Array) -> Fix | None:
 
 def key_fix(obj: bpy.types.Object, frame: int, ease: int, span: Span) -> None:
     """Key the pose that the object has been given, fading in and out over `ease` frames of its scene."""
-    _, strip = nla.baked_strip(obj)
+    _, strip = baked_strip(obj)
     if strip is None or "x" not in rest_transforms.baked_fields(obj):
         raise PuppetryError(f'"{obj.name}" has no baked motion to fix. Key it as you would any object')
     first = min(max(frame - ease, span.first), frame - 1)

@@ -1,22 +1,20 @@
 """Giving a character a clip's motion, as an action or as a strip."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
 from dataclasses import replace
 
 import bpy
 import numpy as np
 
 from ....common.arrays import Array
-from ....common.errors import PuppetryError
 from ....common.progress import Work, finish
 from ...curves import quaternions
 from ...mocap.clip import Clip
 from ...mocap.humanoid import Humanoid
 from ...mocap.retarget import BodyMotion, RetargetOptions, retarget
-from ..core import nla
-from ..core.actions import assign_action, cycles, fcurves_of, new_action, set_action, slot_of
+from ..core import nla, nla_stack
+from ..core.actions import cycles, fcurves_of
 from ..core.frame_rate import rate_of
+from ..core.nla_stack import Layer
 from ..rigs import skeletons
 from ..rigs.control_keys import key_controls
 from ..rigs.sampling import require_moving, rotations_of, sample
@@ -33,93 +31,41 @@ def apply_clip(
     name: str,
     first_frame: int | None,
 ) -> Work[None]:
-    """The clip is at the scene's rate. With no first frame it becomes a strip at the playhead.
+    """Key a clip on a character: as its action from a first frame, or with none as a strip at the playhead.
 
-    If the work is closed before its end, the character is as it was.
+    The clip is at the scene's rate. If the work is closed before its end, the character is as it was.
     """
     body = skeletons.humanoid_in(obj)
-    as_strip = first_frame is None
     require_moving(obj)
-    if not as_strip and obj.video_puppetry_texture.layers:
-        raise PuppetryError(f'"{obj.name}" has texture layers. Bake them down first, or use As Strip')
-    if obj.video_puppetry_mocap.original:
-        raise PuppetryError(f'"{obj.name}" is being stylized. Press Apply or Remove on it first')
+    as_strip = first_frame is None
     frames = np.arange(len(motion)) + (scene.frame_current if first_frame is None else first_frame)
-    rest = skeletons.rest_clip(obj)
-    body_motion = _on_its_root(obj, retarget(motion, actor, rest, body, options))
-    if as_strip:
-        body_motion = _going_on_from(_legs_now(scene, obj, body), rest, body, body_motion)
-    data = obj.animation_data_create()
-    nla.leave_tweak_mode(obj)
-    before = data.action
-    slot = slot_of(data)
-    with _keying(
-        obj, f"{obj.name} {name}", None if as_strip or nla.active_action_combines(obj) else before
-    ) as action:
-        yield from key_controls(scene, obj, body, body_motion, frames)
-    if as_strip:
-        set_action(data, before, slot)
-        _add_as_strip(scene, obj, action, name, frames)
-    else:
-        data.action_blend_type = "REPLACE"  # it is the whole motion, and not a fix
-        data.action_extrapolation = (
-            "NOTHING" if data.nla_tracks else "HOLD"
-        )  # strips play before and after it
-        for kept in filter(None, (before, action)):  # either may be unlinked to key the next
-            kept.use_fake_user = True
-    scene.frame_end = max(scene.frame_end, int(frames[-1]))
-    scene.frame_set(scene.frame_current)
-
-
-@contextmanager
-def _keying(obj: bpy.types.Object, name: str, copied: bpy.types.Action | None) -> Iterator[bpy.types.Action]:
-    """The rig plays only a new action, which goes again if the work does not end."""
-    data = obj.animation_data
-    poses = [bone.matrix_basis.copy() for bone in obj.pose.bones]
-    before = data.action
-    slot = slot_of(data)
-    settings = (data.use_nla, data.action_blend_type)
-    if copied:
-        data.action = copied.copy()
-    else:
-        assign_action(obj, new_action(name, obj))
-    action = data.action
-    data.use_nla = False
-    data.action_blend_type = "REPLACE"
-    action.name = name
-    try:
-        yield action
-    except BaseException:
-        bpy.data.actions.remove(action)
-        set_action(obj.animation_data, before, slot)
-        for bone, pose in zip(obj.pose.bones, poses, strict=True):
-            bone.matrix_basis = pose
-        raise
-    finally:
-        obj.animation_data.use_nla, obj.animation_data.action_blend_type = settings
+    with nla_stack.editing(scene, obj, Layer.CLIP if as_strip else Layer.ACTION):
+        rest = skeletons.rest_clip(obj)
+        body_motion = _on_its_root(obj, retarget(motion, actor, rest, body, options))
+        if as_strip:
+            body_motion = _going_on_from(_legs_now(scene, obj, body), rest, body, body_motion)
+        with nla_stack.keying_alone(obj, f"{obj.name} {name}", keeps_keys=not as_strip) as (action, slot):
+            yield from key_controls(scene, obj, body, body_motion, frames)
+        if as_strip:
+            _add_as_strip(scene, obj, action, name, frames)
+        else:
+            nla_stack.set_whole_motion(obj, action, slot)
+        scene.frame_end = max(scene.frame_end, int(frames[-1]))
+        scene.frame_set(scene.frame_current)
 
 
 def _add_as_strip(
     scene: bpy.types.Scene, obj: bpy.types.Object, action: bpy.types.Action, name: str, frames: Array
 ) -> None:
-    """It blends in from any motion before it, and out to any after it."""
-    data = obj.animation_data
+    """Add a strip that blends in from any motion before it, and out to any motion after it."""
     loops = cycles(fcurves_of(obj))
-    nla.keep_cycling(nla.push_down(obj), scene)
-    has_motion = bool(data.nla_tracks)
-    own_frames = skeletons.frames_of(scene, obj)
-    follows_on = has_motion and frames[0] > own_frames[0]
-    is_followed = has_motion and (own_frames[-1] > frames[-1] or loops)
-    assign_action(obj, action)
-    strip = nla.push_down(obj, name)
-    data.use_nla = True
-    holds = "HOLD_FORWARD" if has_motion else "HOLD"
-    strip.extrapolation = "NOTHING" if is_followed else holds
-    strip.blend_type = "REPLACE"
+    nla.keep_cycling(nla_stack.push_down(obj), scene)
+    has_motion = bool(nla.tracks_of(obj))
+    other_frames = skeletons.frames_of(scene, obj)
+    follows_on = has_motion and frames[0] > other_frames[0]
+    is_followed = has_motion and (other_frames[-1] > frames[-1] or loops)
     blend = min(_BLEND_IN * rate_of(scene), len(frames) / 3)
-    strip.blend_in = follows_on * blend
-    strip.blend_out = is_followed * blend
-    data.action_blend_type = "COMBINE"  # so that a new key is a fix, and hides nothing
+    nla_stack.add_clip(obj, action, name, blend if follows_on else 0, blend if is_followed else 0)
 
 
 def _on_its_root(obj: bpy.types.Object, body_motion: BodyMotion) -> BodyMotion:

@@ -16,7 +16,7 @@ from ...mocap.clip import Clip
 from ...mocap.humanoid import Humanoid
 from ...stylize import moments
 from ...stylize.warp import Timing, warp
-from ..core import nla
+from ..core import nla, nla_stack
 from ..core.actions import (
     Channel,
     curves_of_strip,
@@ -27,36 +27,41 @@ from ..core.actions import (
     slot_of,
 )
 from ..core.frame_rate import rate_of
+from ..core.nla_stack import CARTOON, STYLIZED, Layer
 from ..rigs import skeletons
 from ..rigs.sampling import read_motion
 from . import moment_markers
 from .cartoon_layer import OriginalMotion, cartoon_keys, layer_frames, touchy_rotations, transform_values
-from .warp_strips import LAYER, STRIP, blocks_of, followers, other_strips
+from .warp_strips import blocks_of, followers, other_strips
 
 _WARP_TOLERANCE = 0.01  # frames
 _latest: dict[str, OriginalMotion] = {}  # the last motion that was read, so that a slider need not wait
 
 
 def start(scene: bpy.types.Scene, obj: bpy.types.Object) -> Work[None]:
+    """Move an object's action into a strip, find its key moments, and warp the strip's time."""
     settings = obj.video_puppetry_mocap
-    nla.leave_tweak_mode(obj)
-    if not any(len(curve.keyframe_points) > 1 for curve in fcurves_of(obj)):
-        raise PuppetryError(f'"{obj.name}" has no action that moves it')
-    _require_untextured(obj)
-    action = obj.animation_data.action
-    nla.push_down(obj, STRIP)
-    obj.animation_data.action_blend_type = "COMBINE"  # so that a new key is a fix, and hides nothing
-    settings.original = action
-    settings.filtered_by = 0
-    try:
-        yield from find_keys(scene, obj)
-    except BaseException:
-        stop(scene, obj)
-        raise
+    with nla_stack.editing(scene, obj, Layer.STYLE):
+        if not any(len(curve.keyframe_points) > 1 for curve in fcurves_of(obj)):
+            raise PuppetryError(f'"{obj.name}" has no action that moves it')
+        settings.original = obj.animation_data.action
+        settings.filtered_by = 0
+        nla_stack.push_down(obj, STYLIZED)
+        nla_stack.combine_new_keys(obj)
+        try:
+            yield from _find_keys(scene, obj)
+        except BaseException:
+            _clear_settings(scene, obj)
+            raise
 
 
 def find_keys(scene: bpy.types.Scene, obj: bpy.types.Object) -> Work[None]:
-    """Pins and protected ranges stay."""
+    """Find a stylized object's key moments again. Its pins and protected ranges stay."""
+    with nla_stack.editing(scene, obj, Layer.TIMING):
+        yield from _find_keys(scene, obj)
+
+
+def _find_keys(scene: bpy.types.Scene, obj: bpy.types.Object) -> Work[None]:
     settings = obj.video_puppetry_mocap
     frames = _frames(obj)
     jumps = []
@@ -143,60 +148,43 @@ def share(scene: bpy.types.Scene, obj: bpy.types.Object, other: bpy.types.Object
     if not blocks or (other != obj and other.video_puppetry_mocap.original):
         return False
     for block in blocks:
-        nla.push_down(block, STRIP)
+        nla_stack.push_down(block, STYLIZED)
     obj.video_puppetry_mocap.followers.add().target = other
     restyle(scene, obj)
     return True
 
 
 def stop(scene: bpy.types.Scene, obj: bpy.types.Object) -> None:
-    """Everything is as it was before. Keys that were set meanwhile stay on top."""
-    settings = obj.video_puppetry_mocap
-    _require_untextured(obj)
-    fixes = _take_fixes(obj)
-    nla.remove_layer(obj, LAYER)
-    for block in (obj, *followers(obj)):
-        nla.lift(block, STRIP)
+    """Give an object and its followers their own actions back. Keys that were set meanwhile stay on top."""
+    with nla_stack.editing(scene, obj, Layer.STYLE), nla_stack.fixes_aside(obj, [STYLIZED]):
+        nla.remove_track(obj, CARTOON)
+        for block in (obj, *followers(obj)):
+            nla.lift(block, STYLIZED)
+        _clear_settings(scene, obj)
+
+
+def _clear_settings(scene: bpy.types.Scene, obj: bpy.types.Object) -> None:
     if moment_markers.is_shown(scene, obj):
         moment_markers.show(scene, None)
+    settings = obj.video_puppetry_mocap
     settings.followers.clear()
     settings.original = None
     settings.moments = ""
-    nla.put_on_top(obj, *fixes)
-
-
-def _require_untextured(obj: bpy.types.Object) -> None:
-    if obj.video_puppetry_texture.layers:
-        raise PuppetryError(f'"{obj.name}" has texture layers. Bake them down or remove them first')
-
-
-def _take_fixes(obj: bpy.types.Object) -> tuple[bpy.types.Action | None, str]:
-    nla.leave_tweak_mode(obj)
-    if not ((data := obj.animation_data) and data.action and nla.strip_named(obj, STRIP)):
-        return None, ""
-    fixes = (data.action, data.action_blend_type)
-    data.action = None
-    return fixes
 
 
 def apply(scene: bpy.types.Scene, obj: bpy.types.Object, tolerance: float) -> None:
     """Key what plays, with any edits to the warp, into new actions. The originals stay in the file."""
-    _require_untextured(obj)
-    fixes = _take_fixes(obj)
-    blocks = [block for block in (obj, *followers(obj)) if nla.strip_named(block, STRIP)]
-    results = {block: _played(block, tolerance) for block in blocks}
-    stop(scene, obj)
-    for block, channels in results.items():
-        original = block.animation_data.action
-        block.animation_data.action = original.copy()
-        original.use_fake_user = True
-        block.animation_data.action.name = f"{original.name} Stylized"
-        replace_keys(block, channels)
-    nla.put_on_top(obj, *fixes)
+    with nla_stack.editing(scene, obj, Layer.STYLE), nla_stack.fixes_aside(obj, [STYLIZED]):
+        blocks = [block for block in (obj, *followers(obj)) if nla.strip_named(block, STYLIZED)]
+        results = {block: _played(block, tolerance) for block in blocks}
+        stop(scene, obj)
+        for block, channels in results.items():
+            nla_stack.key_into_copy(block, "Stylized")
+            replace_keys(block, channels)
 
 
 def _played(block: bpy.types.ID, tolerance: float) -> dict[Channel, Keys]:
-    strip, layer = (nla.strip_named(block, name) for name in (STRIP, LAYER))
+    strip, layer = (nla.strip_named(block, name) for name in (STYLIZED, CARTOON))
     frames = np.arange(round(strip.frame_start), round(strip.frame_end) + 1)
     times = np.array([*map(strip.fcurves.find("strip_time").evaluate, frames.tolist())])
     channels = {
@@ -219,8 +207,8 @@ def _reduced(frames: Array, values: Array, tolerance: float) -> Keys:
 
 
 def _strip_of(obj: bpy.types.Object) -> bpy.types.NlaStrip:
-    if (strip := nla.strip_named(obj, STRIP)) is None:
-        raise PuppetryError(f'The strip "{STRIP}" of "{obj.name}" is gone. Press Remove, and start again')
+    if (strip := nla.strip_named(obj, STYLIZED)) is None:
+        raise PuppetryError(f'The strip "{STYLIZED}" of "{obj.name}" is gone. Press Remove, and start again')
     return strip
 
 
@@ -262,9 +250,9 @@ def _original(scene: bpy.types.Scene, obj: bpy.types.Object) -> OriginalMotion:
 def _filter(scene: bpy.types.Scene, obj: bpy.types.Object) -> None:
     settings = obj.video_puppetry_mocap
     if not settings.cartoon:
-        nla.remove_layer(obj, LAYER)
-    elif settings.cartoon != settings.filtered_by or not nla.strip_named(obj, LAYER):
-        nla.set_layer(obj, LAYER, cartoon_keys(obj, _original(scene, obj), settings.cartoon))
+        nla.remove_track(obj, CARTOON)
+    elif settings.cartoon != settings.filtered_by or not nla.strip_named(obj, CARTOON):
+        nla_stack.set_layer_keys(obj, CARTOON, cartoon_keys(obj, _original(scene, obj), settings.cartoon))
     settings.filtered_by = settings.cartoon
-    if layer := nla.strip_named(obj, LAYER):
+    if layer := nla.strip_named(obj, CARTOON):
         layer.mute = settings.show_original

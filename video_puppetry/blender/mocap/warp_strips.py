@@ -4,9 +4,8 @@ import bpy
 import numpy as np
 
 from ..core import nla
+from ..core.nla_stack import CARTOON, STYLIZED
 
-STRIP = "Stylized"
-LAYER = "Cartoon"
 _PARTS = (("co", 2, "f4"), ("handle_left", 2, "f4"), ("handle_right", 2, "f4"), ("interpolation", 1, "i4"))
 
 
@@ -20,13 +19,13 @@ def followers(obj: bpy.types.Object) -> list[bpy.types.ID]:
 
 
 def other_strips(obj: bpy.types.Object) -> list[bpy.types.NlaStrip]:
-    strips = nla.strip_named(obj, LAYER), *(nla.strip_named(block, STRIP) for block in followers(obj))
+    strips = nla.strip_named(obj, CARTOON), *(nla.strip_named(block, STYLIZED) for block in followers(obj))
     return [strip for strip in strips if strip]
 
 
 def spread_edits(obj: bpy.types.Object) -> None:
     """What the artist does to the warp in the Graph Editor goes to the strips that share it."""
-    strip = nla.strip_named(obj, STRIP)
+    strip = nla.strip_named(obj, STYLIZED)
     if not (strip and (warp := strip.fcurves.find("strip_time"))):
         return
     wanted = _points(warp)

@@ -10,8 +10,9 @@ from ....common.errors import PuppetryError
 from ...curves.keys import Keys
 from ...film.scene_data import PlacedTake
 from ...pads.take_mixing import mixed_weights
-from ..core import nla
+from ..core import nla, nla_stack
 from ..core.frame_rate import rate_of
+from ..core.performance_strip import is_baked, set_baked
 from ..core.pose_values import owners_of, set_values, shape_keys_of
 from ..film.timeline import Span
 from .base_motion import added, bases_of, last_frame, own_channels
@@ -65,35 +66,23 @@ def _key_rig(
         for path, columns in pose_set.columns.items():
             for block, _ in owners_of(rig, keys, path):
                 values[block][path] = table[:, columns]
-    elif nla.baked_strip(rig)[1]:
+    elif is_baked(rig):
         set_values(rig, idle_of(rig))
     for block, moved in values.items():
         nla.leave_tweak_mode(block)
-        if put_aside := _key_block(scene, rig, block, frames, moved) if moved else _unkey(block):
+        if (
+            put_aside := _key_block(scene, rig, block, frames, moved)
+            if moved
+            else nla_stack.remove_performance(block)
+        ):
             notes.append(f'Baked keys that you edited are kept in the action "{put_aside}"')
 
 
 def _key_block(
     scene: bpy.types.Scene, rig: bpy.types.Object, block: bpy.types.ID, frames: Array, moved: dict[str, Array]
 ) -> str:
-    if not nla.active_action_combines(block) and nla.push_down(block, nla.OWN):
-        block.animation_data.use_nla = True
-    nla.keep_cycling(nla.strip_named(block, nla.OWN), scene)
+    nla_stack.prepare_for_performance(scene, block)
     own = own_channels(rig, block)
     channels = added(own, bases_of(own, idle_of(rig)) if own else {}, moved)
     baked = {channel: Keys(frames, column) for channel, column in channels.items()}
-    return nla.set_baked(block, baked, "COMBINE" if own else "REPLACE")
-
-
-def _unkey(block: bpy.types.ID) -> str:
-    """Its own action comes back, unless there are fixes or strips on top of that."""
-    if not nla.baked_strip(block)[1]:
-        return ""
-    has_fixes = nla.active_action_combines(block)
-    put_aside = nla.set_baked(block, {})
-    data = block.animation_data
-    if data.action is None and nla.is_on_top(block, nla.OWN):
-        nla.lift(block, nla.OWN)
-    elif has_fixes and (data.action or data.nla_tracks):
-        data.action_blend_type = "COMBINE"
-    return put_aside
+    return set_baked(block, baked, "COMBINE" if own else "REPLACE")

@@ -1,7 +1,6 @@
 """Performing a character that moves already. Each pose adds its difference from the idle one."""
 
-from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from collections.abc import Mapping
 
 import bpy
 import numpy as np
@@ -10,15 +9,16 @@ from ....common.arrays import Array
 from ....common.progress import finish
 from ...curves.combining import DEFAULTS, combined, difference, kind_of
 from ...pads.pose_blending import Values
-from ..core import nla
+from ..core import nla, nla_stack
 from ..core.actions import Channel, bone_in, curves_of_strip, cycles, fcurves_of
+from ..core.performance_strip import baked_strip
 from ..core.pose_values import SHAPE
 from ..rigs.sampling import sample
 
 
 def _strips(block: bpy.types.ID) -> list[bpy.types.NlaStrip]:
     data = block.animation_data
-    baked = nla.baked_strip(block)[1]
+    baked = baked_strip(block)[1]
     tracks = (track for track in data.nla_tracks if not track.mute) if data and data.use_nla else ()
     return [
         strip
@@ -83,7 +83,7 @@ def rebased(
     if not paths:
         return result
     frame = np.array([scene.frame_current])
-    with _unperformed(rig):
+    with nla_stack.performance_muted(rig):
         playing = finish(sample(scene, rig, [bone_in(path) for path in paths], frame, keyed=True)).keyed
     for at, path in enumerate(paths):
         old, new = (playing[kind_of(path)][:, at], np.array([idle[path]]))[:: 1 if onto_idle else -1]
@@ -92,16 +92,3 @@ def rebased(
         else:
             result[path] = combined(path, new, difference(path, old, np.array([values[path]])))[0].tolist()
     return result
-
-
-@contextmanager
-def _unperformed(rig: bpy.types.Object) -> Iterator[None]:
-    strip = nla.baked_strip(rig)[1]
-    if strip is None or strip.mute:
-        yield
-        return
-    strip.mute = True
-    try:
-        yield
-    finally:
-        strip.mute = False

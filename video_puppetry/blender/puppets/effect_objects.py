@@ -10,8 +10,8 @@ from ....common.arrays import Array
 from ....common.errors import PuppetryError
 from ...film.part import Part
 from ...film.sprites import Backdrop, Drawing, Nothing, Painted, Silhouette, Sprite
-from ..core import nla
 from ..core.images import image_bytes, image_rgba, packed_image, release_image
+from ..core.performance_strip import set_baked
 from . import stage
 from .cast import own_collection, puppets_of
 from .image_planes import find_node, new_image_plane, shape_plane
@@ -61,7 +61,7 @@ def sync_effect_objects(
             obj.parent = parent
         objects[key] = obj
     for obj in old.values():
-        nla.set_baked(obj, {})
+        set_baked(obj, {})
     bpy.data.batch_remove(old.values())
     for mesh in made_before:
         _release(mesh)

@@ -16,9 +16,10 @@ from ...mocap.clip import Clip
 from ...mocap.humanoid import MAIN_ROLES, Humanoid, lineage
 from ...texture.texturing import TextureSettings, texture
 from ...texture.timing import runs_of
-from ..core import nla
-from ..core.actions import Channel, assign_action, bone_in, curves_in, new_action, replace_keys
+from ..core import nla, nla_stack
+from ..core.actions import Channel, bone_in, curves_in, replace_keys
 from ..core.frame_rate import rate_of
+from ..core.nla_stack import TEXTURED_KEYS, TRIAL_POSE, TRIAL_TEXTURE, UNKEYED_POSE, Layer
 from ..rigs import skeletons
 from ..rigs.controls import controls_of
 from ..rigs.difference_keys import difference_keys
@@ -27,14 +28,16 @@ from .properties import GAINS, choices_of, show_amount
 from .sources import read_sources
 from .user_keys import Blocking, blocking_of
 
-_KEYS = "Textured Keys"
-_STILL = "Unkeyed Pose"
-_TRIAL = "Texturing"
 _FADE = 0.25  # seconds, outside a layer's range
 
 
 def add_layer(scene: bpy.types.Scene, obj: bpy.types.Object) -> Any:
-    """It has no strip until it is updated."""
+    """Add a layer on top of the others, and return it. It has no strip until it is updated."""
+    with nla_stack.editing(scene, obj, Layer.TEXTURE):
+        return _new_layer(scene, obj)
+
+
+def _new_layer(scene: bpy.types.Scene, obj: bpy.types.Object) -> Any:
     settings = obj.video_puppetry_texture
     body = skeletons.humanoid_or_none(obj)
     rest = skeletons.rest_clip(obj)
@@ -60,7 +63,7 @@ def add_layer(scene: bpy.types.Scene, obj: bpy.types.Object) -> Any:
 
 
 def _tracks_above(obj: bpy.types.Object, layer: Any) -> list[bpy.types.NlaTrack]:
-    tracks = list(obj.animation_data.nla_tracks) if obj.animation_data else []
+    tracks = nla.tracks_of(obj)
     names = [track.name for track in tracks]
     return tracks[names.index(layer.track) + 1 :] if layer.track in names else []
 
@@ -68,18 +71,18 @@ def _tracks_above(obj: bpy.types.Object, layer: Any) -> list[bpy.types.NlaTrack]
 def _blocking_under(scene: bpy.types.Scene, obj: bpy.types.Object, layer: Any) -> Blocking:
     ignored = _added_tracks(obj) | {track.name for track in _tracks_above(obj, layer)}
     if not layer.use_range:
-        return blocking_of(scene, obj, _KEYS, ignored)
+        return blocking_of(scene, obj, TEXTURED_KEYS, ignored)
     if layer.last <= layer.first:
         raise PuppetryError("Under Only Frames, set Last to a later frame than First")
-    return blocking_of(scene, obj, _KEYS, ignored, (layer.first, layer.last))
+    return blocking_of(scene, obj, TEXTURED_KEYS, ignored, (layer.first, layer.last))
 
 
 def _added_tracks(obj: bpy.types.Object) -> set[str]:
-    return {_STILL, *(one.track for one in obj.video_puppetry_texture.layers)}
+    return {UNKEYED_POSE, *(one.track for one in obj.video_puppetry_texture.layers)}
 
 
 def _blocking(scene: bpy.types.Scene, obj: bpy.types.Object) -> Blocking:
-    return blocking_of(scene, obj, _KEYS, _added_tracks(obj))
+    return blocking_of(scene, obj, TEXTURED_KEYS, _added_tracks(obj))
 
 
 def _note_keyed(obj: bpy.types.Object, layer: Any, body: Humanoid | None, blocking: Blocking) -> None:
@@ -97,8 +100,12 @@ def _note_keyed(obj: bpy.types.Object, layer: Any, body: Humanoid | None, blocki
 
 
 def update_layer(scene: bpy.types.Scene, obj: bpy.types.Object, layer: Any) -> Work[None]:
-    """If it fails or is closed, nothing has changed."""
-    nla.leave_tweak_mode(obj)
+    """Key a layer anew from its sources and the motion under it. If that fails, nothing has changed."""
+    with nla_stack.editing(scene, obj, Layer.TEXTURE):
+        yield from _key_layer(scene, obj, layer)
+
+
+def _key_layer(scene: bpy.types.Scene, obj: bpy.types.Object, layer: Any) -> Work[None]:
     if layer.made_with and not nla.strip_named(obj, layer.track):
         raise PuppetryError(
             f'The NLA track "{layer.track}" was renamed or deleted. Put it back, or remove this layer'
@@ -110,8 +117,8 @@ def update_layer(scene: bpy.types.Scene, obj: bpy.types.Object, layer: Any) -> W
 
     def show(channels: dict[Channel, Keys]) -> None:
         still.update(_unkeyed_pose(channels.keys() - blocking.channels - still.keys(), pose))
-        nla.set_layer(obj, f"{_TRIAL} Pose", still).blend_type = "REPLACE"
-        nla.set_layer(obj, _TRIAL, channels)
+        nla_stack.set_layer_keys(obj, TRIAL_POSE, still)
+        nla_stack.set_layer_keys(obj, TRIAL_TEXTURE, channels)
 
     with _only_under(scene, obj, layer):
         pose = _pose_of(obj)
@@ -185,42 +192,31 @@ def _tracks_of(obj: bpy.types.Object) -> list[str]:
 
 def _is_first(obj: bpy.types.Object) -> bool:
     """Otherwise the active action holds fixes, and the animator's keys are a strip already."""
-    return not (_tracks_of(obj) or nla.strip_named(obj, _KEYS))
+    return not (_tracks_of(obj) or nla.strip_named(obj, TEXTURED_KEYS))
 
 
 def _play_whole(scene: bpy.types.Scene, obj: bpy.types.Object) -> None:
     """The animator's keys may have grown since they became a strip."""
-    if strip := nla.strip_named(obj, _KEYS):
+    if strip := nla.strip_named(obj, TEXTURED_KEYS):
         nla.play_between(strip, *strip.action.frame_range)
         nla.keep_cycling(strip, scene)
 
 
 @contextmanager
 def _only_under(scene: bpy.types.Scene, obj: bpy.types.Object, layer: Any) -> Iterator[None]:
-    """The rig plays what is under the layer, and whatever strips are added on top meanwhile."""
-    data = obj.animation_data
+    """Play what is under the layer for a while, with the trial tracks that are added meanwhile."""
     layers = list(obj.video_puppetry_texture.layers)
-    is_first = _is_first(obj) and data.action is not None
-    if is_first:
-        nla.push_down(obj, _KEYS)
-    above = [strip for one in layers[layers.index(layer) :] if (strip := nla.strip_named(obj, one.track))]
+    is_pushed_down = _is_first(obj) and nla_stack.push_down(obj, TEXTURED_KEYS) is not None
+    later_strips = (nla.strip_named(obj, later.track) for later in layers[layers.index(layer) :])
+    above = [strip for strip in later_strips if strip]
     above += [strip for track in _tracks_above(obj, layer) for strip in track.strips]
-    before = data.action_influence, data.use_nla, [strip.mute for strip in above]
-    data.action_influence = 0
-    data.use_nla = True
-    for strip in above:
-        strip.mute = True
     _play_whole(scene, obj)
-    try:
+    with nla_stack.strips_only(obj, muted=above):
         yield
-    finally:
-        for name in (_TRIAL, f"{_TRIAL} Pose"):
-            nla.remove_layer(obj, name)
-        data.action_influence, data.use_nla, mutes = before
-        for strip, mute in zip(above, mutes, strict=True):
-            strip.mute = mute
-        if is_first:
-            nla.lift(obj, _KEYS)
+    for name in (TRIAL_TEXTURE, TRIAL_POSE):
+        nla.remove_track(obj, name)
+    if is_pushed_down:
+        nla.lift(obj, TEXTURED_KEYS)
 
 
 def _pose_of(obj: bpy.types.Object) -> dict[Channel, float]:
@@ -235,7 +231,7 @@ def _pose_of(obj: bpy.types.Object) -> dict[Channel, float]:
 
 
 def _still_values(obj: bpy.types.Object) -> dict[Channel, float]:
-    strip = nla.strip_named(obj, _STILL)
+    strip = nla.strip_named(obj, UNKEYED_POSE)
     return (
         {(one.data_path, one.array_index): one.evaluate(0) for one in curves_in(strip.action)}
         if strip
@@ -255,68 +251,55 @@ def _install(
     channels: dict[Channel, Keys],
     still: dict[Channel, Keys],
 ) -> None:
-    data = obj.animation_data
     kept = _still_values(obj)
     is_first = _is_first(obj)
-    nla.set_layer(obj, _STILL, _unkeyed_pose(set(kept), kept) | still).blend_type = "REPLACE"
-    if is_first and nla.push_down(obj, _KEYS):
+    nla_stack.set_layer_keys(obj, UNKEYED_POSE, _unkeyed_pose(set(kept), kept) | still)
+    if is_first and nla_stack.push_down(obj, TEXTURED_KEYS):
         _play_whole(scene, obj)
-    nla.set_layer(obj, layer.track, channels)
+    nla_stack.set_layer_keys(obj, layer.track, channels)
     show_amount(layer)
-    # so that a new key is a fix, and hides nothing
-    data.use_nla = True
-    data.action_blend_type = "COMBINE"
+    nla_stack.combine_new_keys(obj)
 
 
 def remove_layer(scene: bpy.types.Scene, obj: bpy.types.Object, index: int) -> None:
-    """After the last one, the rig's action is as it was."""
+    """Remove a layer. After the last one, the rig has its own action back."""
     settings = obj.video_puppetry_texture
-    nla.remove_layer(obj, settings.layers[index].track)
-    settings.layers.remove(index)
-    settings.active_layer = max(min(index, len(settings.layers) - 1), 0)
-    if not _tracks_of(obj) and nla.strip_named(obj, _STILL):
-        for (path, at), value in _still_values(obj).items():
-            if bone_in(path) in obj.pose.bones:
-                obj.path_resolve(path)[at] = value
-        nla.remove_layer(obj, _STILL)
-        if obj.animation_data.action is None and (
-            nla.is_on_top(obj, _KEYS) or not obj.animation_data.nla_tracks
-        ):
-            obj.animation_data.action_blend_type = "REPLACE"
-            nla.lift(obj, _KEYS)
-    scene.frame_set(scene.frame_current)
+    with nla_stack.editing(scene, obj, Layer.TEXTURE):
+        nla.remove_track(obj, settings.layers[index].track)
+        settings.layers.remove(index)
+        settings.active_layer = max(min(index, len(settings.layers) - 1), 0)
+        if not _tracks_of(obj) and nla.strip_named(obj, UNKEYED_POSE):
+            for (path, component), value in _still_values(obj).items():
+                if bone_in(path) in obj.pose.bones:
+                    obj.path_resolve(path)[component] = value
+            nla.remove_track(obj, UNKEYED_POSE)
+            nla_stack.give_back_action(obj, TEXTURED_KEYS)
+        scene.frame_set(scene.frame_current)
 
 
 def bake_layers(scene: bpy.types.Scene, obj: bpy.types.Object) -> Work[None]:
-    """Into a copy of the action, which stays in the file."""
-    nla.leave_tweak_mode(obj)
-    data = obj.animation_data
-    frames = _blocking(scene, obj).frames
-    strips = [nla.strip_named(obj, name) for name in _tracks_of(obj)]
-    paths = sorted({curve.data_path for strip in strips for curve in curves_in(strip.action)})
-    paths = [path for path in paths if bone_in(path) in obj.pose.bones]
-    influence = data.action_influence
-    data.action_influence = 0
-    try:
-        samples = yield from sample(scene, obj, [bone_in(path) for path in paths], frames, keyed=True)
-    finally:
-        obj.animation_data.action_influence = influence
-    fixes = data.action
-    data.action = None
-    for index in reversed(range(len(obj.video_puppetry_texture.layers))):
-        remove_layer(scene, obj, index)
-    if original := data.action:
-        data.action = original.copy()
-        original.use_fake_user = True
-    else:
-        assign_action(obj, new_action(obj.name, obj))
-        data.action_blend_type = "REPLACE"
-    data.action.name = f"{(original or obj).name} Textured"
-    for at, path in enumerate(paths):
-        columns = samples.keyed[kind_of(path)][:, at].T
-        replace_keys(obj, {(path, index): Keys(frames, column) for index, column in enumerate(columns)})
-    nla.put_on_top(obj, fixes, "COMBINE")
+    """Key what the layers play into a copy of the action, and remove them. The original stays in the file."""
+    with nla_stack.editing(scene, obj, Layer.TEXTURE):
+        frames = _blocking(scene, obj).frames
+        tracks = _tracks_of(obj)
+        curves = (curve for name in tracks for curve in curves_in(nla.strip_named(obj, name).action))
+        paths = sorted({curve.data_path for curve in curves if bone_in(curve.data_path) in obj.pose.bones})
+        with nla_stack.strips_only(obj):
+            samples = yield from sample(scene, obj, [bone_in(path) for path in paths], frames, keyed=True)
+        with nla_stack.fixes_aside(obj, [*tracks, TEXTURED_KEYS]):
+            for index in reversed(range(len(obj.video_puppetry_texture.layers))):
+                remove_layer(scene, obj, index)
+            nla_stack.key_into_copy(obj, "Textured")
+            for bone, path in enumerate(paths):
+                columns = samples.keyed[kind_of(path)][:, bone].T
+                replace_keys(
+                    obj, {(path, index): Keys(frames, column) for index, column in enumerate(columns)}
+                )
 
 
-def edit_keys(obj: bpy.types.Object) -> bool:
-    return nla.tweak(obj, _KEYS)
+def edit_keys(obj: bpy.types.Object) -> None:
+    """Make the animator's own action, under the layers, the one that is edited and keyed."""
+    strip = nla.strip_named(obj, TEXTURED_KEYS)
+    if strip is None:
+        raise PuppetryError("This rig's motion is in strips of its own. Edit them in the NLA editor")
+    nla.tweak(obj, strip)
