@@ -2,8 +2,8 @@
 
 from typing import TYPE_CHECKING, Any
 
-import blf
 import bpy
+import blf
 import gpu
 
 from ..video_puppetry.blender.core import viewport

@@ -32,7 +32,7 @@ ORDER = (
     "cli",
 )
 MATHS = ("numpy", "scipy")
-BLENDER = ("aud", "bpy", "bpy_extras", "mathutils")
+BLENDER = ("aud", "bmesh", "bpy", "bpy_extras", "mathutils")
 # The libraries that each layer may import.
 LIBRARIES = {
     "common": ("numpy",),

@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ...common.arrays import Array
+from .mesh import PuppetMesh
 from .sprites import Sprite
 
 
@@ -67,6 +68,7 @@ class Part:
     parent: str = ""
     outline: Array = field(default_factory=lambda: np.zeros(1, complex))  # its convex hull, in its own space
     sprite: Sprite | None = None  # what it looks like, if an effect made it
+    mesh: PuppetMesh | None = None  # what its art is drawn on, if it is a puppet
 
     @staticmethod
     def at(rest: RestTransform, frames: int, parent: str = "") -> "Part":

@@ -81,6 +81,7 @@ class Player:
         for puppet, character in self.scene_data.cast.items():
             part = film.parts[puppet] = Part.at(character.rest, len(film.times), character.parent)
             part.outline = character.outline
+            part.mesh = character.mesh
             track = tracks.get(puppet)
             if character.parent:
                 if track is not None:

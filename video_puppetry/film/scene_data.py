@@ -8,6 +8,7 @@ from typing import NamedTuple
 from ...common.arrays import Array
 from ..sound.voice import Voice
 from ..takes.take import Take
+from .mesh import PuppetMesh
 from .part import RestTransform
 from .stage_space import Mount
 
@@ -55,6 +56,7 @@ class Puppet:
     adjustments: Adjustments = field(default_factory=Adjustments)
     photo_bounds: PhotoBounds = field(default_factory=PhotoBounds)
     was_called: bool = False  # it was armed for some take, so it waits off stage where it has no part
+    mesh: PuppetMesh | None = None  # None if the user has deleted its faces or its UV map
 
 
 @dataclass(frozen=True)

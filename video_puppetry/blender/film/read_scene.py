@@ -11,6 +11,7 @@ from ...film.scene_data import Adjustments, PhotoBounds, PlacedTake, Puppet, Rol
 from ..core.frame_rate import rate_of
 from ..puppets import rest_transforms, stage
 from ..puppets.cast import mount_of, outline_of, pinned_to, puppets_of
+from ..puppets.image_planes import mesh_of
 from . import sounds, timeline
 from .effect_properties import fields_for, values_of
 from .takes import unpacked
@@ -45,6 +46,7 @@ def read_cast(scene: bpy.types.Scene) -> dict[str, Puppet]:
             _adjustments(settings),
             PhotoBounds(middle, centre, side * mount.pixel_size, tuple(settings.sheet_pixels)),
             puppet in called,
+            mesh_of(obj),
         )
 
     for puppet in reversed(objects):

@@ -9,6 +9,7 @@ import bpy
 from ....common.errors import PuppetryError
 from ..core.frame_rate import rate_of
 from . import sounds
+from .evaluation import EvaluatedFilm
 from .timeline import Span
 
 _OURS = "video_puppetry_sound"
@@ -29,7 +30,17 @@ def sound_strips(scene: bpy.types.Scene) -> list[Any]:
     )
 
 
-def planned_strips(scene: bpy.types.Scene, spans: Sequence[Span], notes: list[str]) -> Iterator[SoundStrip]:
+def write_sound(scene: bpy.types.Scene, evaluated: EvaluatedFilm, notes: list[str]) -> None:
+    """Put the film's sounds, and those that its effects set off, in the sequencer."""
+    wanted = list(_stored_sounds(scene, [span for span, _ in evaluated.scenes], notes))
+    for span, film in evaluated.scenes:
+        for time, name, volume in film.sounds:
+            frame = span.first + round(time * film.scene_data.rate)
+            wanted.append(SoundStrip(name, bpy.data.sounds[name], volume, frame, frame, None))
+    _replace_strips(scene, wanted, notes)
+
+
+def _stored_sounds(scene: bpy.types.Scene, spans: Sequence[Span], notes: list[str]) -> Iterator[SoundStrip]:
     for span, stored in itertools.product(spans, scene.video_puppetry.sounds):
         if stored.scene_id == span.id and not stored.mute:
             *frames, speed = sounds.placement(stored, span, rate_of(scene))
@@ -43,7 +54,7 @@ def planned_strips(scene: bpy.types.Scene, spans: Sequence[Span], notes: list[st
                 notes.append(str(error))
 
 
-def write_strips(scene: bpy.types.Scene, wanted: Iterable[SoundStrip], notes: list[str]) -> None:
+def _replace_strips(scene: bpy.types.Scene, wanted: Iterable[SoundStrip], notes: list[str]) -> None:
     """Replace the add-on's own strips, and leave the user's alone."""
     playable = []
     for planned in wanted:

@@ -67,3 +67,9 @@ def supersede(scene: bpy.types.Scene, old_id: str) -> None:
 def frame_size_of(scene: bpy.types.Scene) -> Size | None:
     on_paper = [take for take in scene.video_puppetry.takes if take.parts]
     return unpacked(on_paper[-1].samples).size if on_paper else None
+
+
+def performed_puppets(scene: bpy.types.Scene) -> set[str]:
+    """Return the ids of the puppets that have a part in some take that is not muted."""
+    playing = (take for take in scene.video_puppetry.takes if not take.mute)
+    return {part.id for take in playing for part in take.parts if part.channels}

@@ -1,52 +1,51 @@
 """From takes to weight curves, and from those to ordinary keys on the characters' bones and shape keys."""
 
-from collections.abc import Sequence
-
 import bpy
 import numpy as np
 
 from ....common.arrays import Array
 from ....common.errors import PuppetryError
 from ...curves.keys import Keys
-from ...film.scene_data import PlacedTake
 from ...pads.take_mixing import mixed_weights
 from ..core import nla, nla_stack
 from ..core.frame_rate import rate_of
 from ..core.performance_strip import is_baked, set_baked
 from ..core.pose_values import owners_of, set_values, shape_keys_of
-from ..film.timeline import Span
+from ..film.evaluation import EvaluatedFilm
 from .base_motion import added, bases_of, last_frame, own_channels
 from .characters import characters_of, idle_of, lost_bones, pose_set_of
 from .weight_curves import read_weights, write_weights
 
 
-def bake_characters(
-    scene: bpy.types.Scene, scenes: Sequence[tuple[Span, Sequence[PlacedTake]]], notes: list[str]
-) -> None:
-    final, last_takes = scenes[-1]
-    rigs = characters_of(scene).values()
+def write_characters(scene: bpy.types.Scene, evaluated: EvaluatedFilm, notes: list[str]) -> None:
+    """Write each character's weight curves from the takes, and key its rig from those curves."""
+    rigs = characters_of(scene)
     # A take that ends before a character's own motion does must let go of it.
-    lasts = max([final.frames, *(last_frame(scene, rig) - final.first + 1 for rig in rigs)])
-    scenes = [*scenes[:-1], (final._replace(frames=lasts), last_takes)]
-    frames = np.arange(scenes[0][0].first, final.first + lasts)
-    has_takes = any(placed_take.take.weights for _, placed_takes in scenes for placed_take in placed_takes)
-    for key, rig in characters_of(scene).items():
-        weights: dict[str, Array] = {}
-        for span, placed_takes in scenes:
-            for name, values in mixed_weights(
-                placed_takes, key, np.arange(span.frames) / rate_of(scene)
-            ).items():
-                weights.setdefault(name, np.zeros(len(frames)))[span.first - frames[0] :][: span.frames] = (
-                    values
-                )
-        if put_aside := write_weights(rig, weights, frames):
+    last = max([evaluated.frames[-1], *(last_frame(scene, rig) for rig in rigs.values())])
+    frames = np.arange(evaluated.frames[0], last + 1)
+    placed_takes = (placed for _, film in evaluated.scenes for placed in film.scene_data.takes)
+    has_takes = any(placed.take.weights for placed in placed_takes)
+    for character_id, rig in rigs.items():
+        if edited_name := write_weights(rig, _weights_of(evaluated, character_id, frames), frames):
             notes.append(
-                f'A take has replaced weights that you edited. Yours are kept in the action "{put_aside}"'
+                f'A take has replaced weights that you edited. Yours are kept in the action "{edited_name}"'
             )
         try:
             _key_rig(scene, rig, frames, has_takes, notes)
         except PuppetryError as error:
             notes.append(str(error))
+
+
+def _weights_of(evaluated: EvaluatedFilm, character_id: str, frames: Array) -> dict[str, Array]:
+    """Return a character's (frames,) weights by name. The last scene runs on to the last of the frames."""
+    starts = [span.first - frames[0] for span, _ in evaluated.scenes]
+    ends = [*starts[1:], len(frames)]
+    weights: dict[str, Array] = {}
+    for (_, film), start, end in zip(evaluated.scenes, starts, ends, strict=True):
+        times = np.arange(end - start) / film.scene_data.rate
+        for name, values in mixed_weights(film.scene_data.takes, character_id, times).items():
+            weights.setdefault(name, np.zeros(len(frames)))[start:end] = values
+    return weights
 
 
 def _key_rig(

@@ -43,7 +43,7 @@ def sync_effect_objects(
         if part.sprite is None:
             continue
         try:
-            mesh = _mesh_for(scene, part.sprite, puppets, meshes)
+            mesh = _mesh_for(scene, part.sprite, parts, puppets, meshes)
         except PuppetryError as error:
             notes.append(str(error))
             mesh = None
@@ -75,6 +75,7 @@ def _collection(scene: bpy.types.Scene) -> bpy.types.Collection:
 def _mesh_for(
     scene: bpy.types.Scene,
     sprite: Sprite,
+    parts: Mapping[str, Part],
     puppets: Mapping[str, bpy.types.Object],
     meshes: dict[str, bpy.types.Mesh],
 ) -> bpy.types.Mesh | None:
@@ -85,9 +86,10 @@ def _mesh_for(
             return puppets[sprite.puppet].data
         case Silhouette():
             obj = puppets[sprite.puppet]
-            if obj.video_puppetry.art is None:
+            surface = parts[sprite.puppet].mesh
+            if obj.video_puppetry.art is None or surface is None:
                 raise PuppetryError(f'"{obj.name}" has lost its picture, so it has no shadow')
-            corners = [complex(vertex.co.x, vertex.co.z) for vertex in obj.data.vertices[:4]]
+            corners = surface.bounds
             look = repr((sprite, corners, zlib.crc32(image_bytes(obj.video_puppetry.art))))
             if look not in meshes:
                 meshes[look] = _shadow(obj, sprite, corners)

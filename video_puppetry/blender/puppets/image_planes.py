@@ -3,6 +3,10 @@
 from collections.abc import Sequence
 
 import bpy
+import bmesh
+import numpy as np
+
+from ...film.mesh import PuppetMesh
 
 
 def shape_plane(mesh: bpy.types.Mesh, corners: Sequence[complex]) -> None:
@@ -11,6 +15,18 @@ def shape_plane(mesh: bpy.types.Mesh, corners: Sequence[complex]) -> None:
     mesh.from_pydata([(corner.real, 0, corner.imag) for corner in corners], [], [(0, 1, 2, 3)])
     mesh.uv_layers.new().data.foreach_set("uv", (0, 0, 1, 0, 1, 1, 0, 1))
     mesh.update()
+
+
+def mesh_of(obj: bpy.types.Object) -> PuppetMesh | None:
+    """Return an object's triangles and their UVs, or None if it lacks either."""
+    surface = bmesh.new()  # which, unlike the mesh itself, has UVs in Edit Mode too
+    surface.from_mesh(obj.data)
+    uv_map = surface.loops.layers.uv.active
+    triangles = surface.calc_loop_triangles() if uv_map else []
+    points = [[complex(*corner.vert.co.xz) for corner in triangle] for triangle in triangles]
+    uvs = [[complex(*corner[uv_map].uv) for corner in triangle] for triangle in triangles]
+    surface.free()
+    return PuppetMesh(np.array(points), np.array(uvs)) if points else None
 
 
 def new_image_plane(name: str, see_through: bool) -> bpy.types.Object:

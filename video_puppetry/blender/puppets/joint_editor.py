@@ -13,6 +13,7 @@ from ..core.live_override import take_over
 from . import joints, rest_transforms
 from .cast import pinned_to, puppets_of
 from .effect_objects import effect_objects_of
+from .image_planes import mesh_of
 
 
 class PointerAction(Enum):
@@ -143,15 +144,15 @@ class JointEditor:
         return min(hits, key=lambda puppet: joints.depth_at_rest(objects[puppet]), default=None)
 
     def _covers(self, obj: bpy.types.Object, point: complex) -> bool:
-        corners = [complex(vertex.co.x, vertex.co.z) for vertex in obj.data.vertices[:4]]
-        offset = complex(joints.at_rest(obj).undo(point)[0]) - corners[3]
-        across, down = ((offset / (corner - corners[3])).real for corner in (corners[2], corners[0]))
-        if not (0 <= across < 1 and 0 <= down < 1 and obj.video_puppetry.art):
+        """Return whether a piece's art is solid at a point of the stage."""
+        mesh = mesh_of(obj)
+        uv = mesh.uv_at(complex(joints.at_rest(obj).undo(point)[0])) if mesh else None
+        if uv is None or not (0 <= uv.real < 1 and 0 < uv.imag <= 1 and obj.video_puppetry.art):
             return False
         if (puppet := obj.video_puppetry.id) not in self._solid:
             self._solid[puppet] = image_rgba(obj.video_puppetry.art)[..., 3] > 0.3
         solid = self._solid[puppet]
-        return bool(solid[int(down * solid.shape[0]), int(across * solid.shape[1])])
+        return bool(solid[int((1 - uv.imag) * solid.shape[0]), int(uv.real * solid.shape[1])])
 
 
 def _origin(obj: bpy.types.Object) -> complex:

@@ -1,0 +1,49 @@
+"""The first half of a bake: working out the whole film from its settings, while changing nothing."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import bpy
+import numpy as np
+
+from ....common.arrays import Array
+from ...film.film import Film
+from ...film.keying import flattened, joined
+from ...film.part import Part
+from ...film.player import Player, combine
+from ...film.take_mixing import mix
+from . import read_scene, timeline
+from .fixes import read_fixes
+from .timeline import Span
+
+
+@dataclass(frozen=True)
+class EvaluatedFilm:
+    """The motion of everything in a film, without the user's fixes. It holds no Blender data."""
+
+    scenes: Sequence[tuple[Span, Film]]  # in playing order
+    frames: Array  # Blender's frame numbers, through all the scenes
+    parts: dict[str, Part]  # by key, with one value for each of those frames
+    notes: list[str]  # what had to be left out
+    problems: dict[str, str]  # why an effect was left out, by its id
+
+
+def evaluate_film(scene: bpy.types.Scene) -> EvaluatedFilm:
+    """Play each of the film's scenes through its takes, joints and effects. It must have a scene."""
+    cast = read_scene.read_cast(scene)
+    spans = timeline.lay_out(scene)
+    notes: list[str] = []
+    problems: dict[str, str] = {}
+    films = []
+    for span in spans:
+        scene_data = read_scene.read_scene_data(scene, span, cast, notes)
+        player = Player(scene_data, read_scene.read_effects(scene, span, problems))
+        fixes = read_fixes(scene, span)
+        times = np.arange(span.frames) / scene_data.rate
+        film = player.play(times, mix(scene_data, times), fixes)
+        combine(film, fixes, -1)  # effects had to see them, but Blender plays them on top
+        problems |= player.problems
+        films.append(film)
+    frames = np.arange(spans[0].first, spans[-1].first + spans[-1].frames)
+    parts = joined([flattened(film) for film in films], [span.frames for span in spans])
+    return EvaluatedFilm(list(zip(spans, films, strict=True)), frames, parts, notes, problems)
