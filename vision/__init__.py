@@ -1,1 +1,1 @@
-"""Pixels to measurements. Nothing here knows about Blender."""
+"""Reads cameras and pictures, and measures puppets and the doll in them. It knows nothing of Blender."""

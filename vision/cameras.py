@@ -17,22 +17,25 @@ PERMISSION = {
 
 
 def list_cameras() -> dict[str, int]:
-    """Each camera's index by its name. Cameras of one model are numbered."""
+    """Return each connected camera's index by its name. Cameras of one model are numbered."""
     from cv2_enumerate_cameras import enumerate_cameras
 
     return named([(camera.index, camera.name) for camera in enumerate_cameras(BACKEND)])
 
 
 def named(cameras: list[tuple[int, str]]) -> dict[str, int]:
+    """Return the indices of (index, name) pairs by name, adding " (2)" and so on to repeated names."""
     counts: Counter[str] = Counter()
-    result = {}
+    indices = {}
     for index, name in sorted(cameras):
         counts[name] += 1
-        result[name if counts[name] == 1 else f"{name} ({counts[name]})"] = index
-    return result
+        unique_name = name if counts[name] == 1 else f"{name} ({counts[name]})"
+        indices[unique_name] = index
+    return indices
 
 
 def choose(cameras: dict[str, int], name: str) -> int:
+    """Return the index of the named camera, or of the first one if the name is empty."""
     if not cameras:
         raise PuppetryError(f"No camera was found. Plug one in, and {PERMISSION}")
     if name and name not in cameras:
@@ -43,6 +46,7 @@ def choose(cameras: dict[str, int], name: str) -> int:
 
 
 def open_camera(name: str, size: Size) -> cv2.VideoCapture:
+    """Open a camera by name, asking for `size` pixels at 30 frames a second. It may give others."""
     device = cv2.VideoCapture(choose(list_cameras(), name), BACKEND)
     if not device.isOpened():
         raise PuppetryError(f"The camera would not open. Close other programs that use it, and {PERMISSION}")

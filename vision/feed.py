@@ -1,4 +1,4 @@
-"""Pictures as a camera gives them: at their own pace, and gone if nobody takes them in time."""
+"""Delivers pictures as a camera does: at their own pace, and dropped if nobody takes them in time."""
 
 import threading
 import time
@@ -15,6 +15,8 @@ BACKLOG = 2  # pictures that may wait, so that one slow frame does not cost the 
 
 @dataclass(frozen=True)
 class CapturedFrame:
+    """One BGR picture from a feed, with its number and its times."""
+
     index: int
     time: float  # seconds, by the source's clock
     picture: Array
@@ -22,13 +24,15 @@ class CapturedFrame:
 
 
 class Feed:
+    """Reads footage in a thread and keeps its newest frames. A file is played in real time."""
+
     def __init__(self, footage: Footage) -> None:
         self._footage = footage
         self._waiting: deque[CapturedFrame] = deque(maxlen=BACKLOG)
         self._changed = threading.Condition()
         self._stop = threading.Event()
         self._ended = False
-        self.delivered = 0
+        self.delivered = 0  # frames so far, including dropped ones
         self._thread = threading.Thread(target=self._run, daemon=True)
 
     def __enter__(self) -> Self:
@@ -40,23 +44,26 @@ class Feed:
         self._thread.join(1)
 
     def next(self) -> CapturedFrame | None:
-        """Wait for a picture. None when there are no more."""
+        """Wait for the next frame and return it, or None when there are no more."""
         with self._changed:
             self._changed.wait_for(lambda: self._waiting or self._ended)
             return self._waiting.popleft() if self._waiting else None
 
     def _run(self) -> None:
+        """Queue each picture when it is due, until the footage ends or the feed is stopped."""
+        is_camera = self._footage.is_camera
         began = None
         try:
-            for index, (at, picture) in enumerate(self._footage.pictures()):
-                began = time.perf_counter() - at if began is None else began
-                if self._stop.wait(
-                    0 if self._footage.is_camera else max(0, began + at - time.perf_counter())
-                ):
+            for index, (seconds, picture) in enumerate(self._footage.pictures()):
+                if began is None:
+                    began = time.perf_counter() - seconds
+                due = began + seconds
+                delay = 0 if is_camera else max(0, due - time.perf_counter())
+                if self._stop.wait(delay):
                     break
                 with self._changed:
-                    arrived = time.perf_counter() if self._footage.is_camera else began + at
-                    self._waiting.append(CapturedFrame(index, at, picture, arrived))
+                    arrived = time.perf_counter() if is_camera else due
+                    self._waiting.append(CapturedFrame(index, seconds, picture, arrived))
                     self.delivered = index + 1
                     self._changed.notify()
         finally:
@@ -66,20 +73,22 @@ class Feed:
 
 
 def captured_frames(footage: Footage) -> Generator[CapturedFrame, None, None]:
-    """Once through. Raises at the end if the footage was at fault."""
+    """Yield the footage's frames once, in real time. If a fault ended them, raise it afterwards."""
     with Feed(footage) as feed:
         yield from iter(feed.next, None)
     footage.raise_fault()
 
 
 def endless_frames(footage: Footage) -> Generator[CapturedFrame, None, None]:
-    """A file plays over and over, and each time its index starts again at 0."""
+    """Yield frames for ever. A file plays over and over, and each time its index starts again at 0."""
     while True:
         yield from captured_frames(footage)
         time.sleep(1 / footage.rate)
 
 
 class RateMeter:
+    """Measures the frame rate over the last 30 frames."""
+
     def __init__(self) -> None:
         self._times: deque[float] = deque(maxlen=30)
 

@@ -17,17 +17,17 @@ class TrackState(IntEnum):
 
 @dataclass(frozen=True)
 class PaperPose:
-    """A similarity from photo pixels to frame pixels: frame = gain * photo + shift, as x + iy."""
+    """A puppet's pose in one frame: frame pixel = gain * photo pixel + shift, with pixels as x + iy."""
 
     state: TrackState
-    gain: complex
-    shift: complex
+    gain: complex  # scale and turn
+    shift: complex  # pixels
     layer: int = 0  # higher is in front
 
 
 @dataclass(frozen=True)
 class TrackedFrame:
-    """The puppets on the table in one frame, by id. Absent puppets are left out."""
+    """The poses of the puppets on the table in one frame, by id. Absent puppets are left out."""
 
     time: float  # seconds, by the source's own clock
     poses: dict[str, PaperPose]
@@ -36,7 +36,7 @@ class TrackedFrame:
 
 @dataclass(frozen=True)
 class View:
-    """How to turn a source's picture into an upright view of the table from above."""
+    """The settings that turn a source's picture into an upright view of the table from above."""
 
     quarter_turns: int = 0  # clockwise
     mirror: bool = False
@@ -46,6 +46,8 @@ class View:
 
 
 class SourceKind(StrEnum):
+    """The kinds of place that pictures come from."""
+
     CAMERA = "CAMERA"
     VIDEO = "VIDEO"
     SEQUENCE = "SEQUENCE"
@@ -54,6 +56,8 @@ class SourceKind(StrEnum):
 
 @dataclass(frozen=True)
 class Source:
+    """The settings of one camera, video, image sequence or file of kept footage."""
+
     kind: SourceKind
     name: str  # a camera's name (empty for the first one), or a path
     rate: float = 24.0  # frames a second of an image sequence
@@ -63,8 +67,8 @@ class Source:
 
 @dataclass(frozen=True)
 class Cutout:
-    """A puppet as the tracker knows it. The three pictures have the same size."""
+    """A puppet's photo, with masks of its paper and of its drawing. All three have the same size."""
 
     photo: Array  # BGR, cropped round the paper
     paper: Array  # 255 on the piece of paper
-    matte: Array  # 255 on the character, soft at its edge
+    matte: Array  # 255 on the drawing, soft at its edge
