@@ -1,4 +1,4 @@
-"""From a photo, a scan or a picture with alpha to a cutout."""
+"""Builds a cutout from a photo, a scan or a picture with alpha."""
 
 from dataclasses import dataclass
 from enum import StrEnum
@@ -22,7 +22,7 @@ DEFAULT_THRESHOLD = 0.5
 
 
 class Shape(StrEnum):
-    """What the matte follows."""
+    """The outline that the matte follows: the drawing's or the paper's."""
 
     DRAWING = "DRAWING"
     PAPER = "PAPER"  # for art cut along its outline, printed to the edge, or with its own alpha
@@ -30,10 +30,12 @@ class Shape(StrEnum):
 
 @dataclass(frozen=True)
 class BuiltPuppet:
+    """A new cutout, and where it lies in the picture that it was built from."""
+
     cutout: Cutout
     shape: Shape
     window: tuple[slice, slice]  # the rows and columns of the picture that the cutout holds
-    picture_shape: tuple[int, ...]
+    picture_shape: tuple[int, ...]  # height, width
     has_alpha: bool = False
 
     @property
@@ -44,13 +46,14 @@ class BuiltPuppet:
         return gain, gain * complex(0.5 - columns.start, 0.5 - rows.start) - complex(0.5, 0.5)
 
     def matte_in_picture(self) -> Array:
+        """Return the matte at its place in the whole picture, (height, width) from 0 to 255."""
         matte = np.zeros(self.picture_shape, np.uint8)
         matte[self.window] = resize_like(self.cutout.matte, matte[self.window])
         return matte
 
 
 def build(picture: Array, table: Array | None = None, name: str = "the picture") -> BuiltPuppet:
-    """Cut out the drawing in a picture. `table` is the same view without it, if there is one."""
+    """Cut out the drawing in a BGR or BGRA picture. `table` is the same view without it, if there is one."""
     if min(picture.shape[:2]) < 24:
         raise PuppetryError(
             f"No drawing was found in {name}: it is only {picture.shape[1]} by {picture.shape[0]} pixels"
@@ -70,10 +73,12 @@ def build(picture: Array, table: Array | None = None, name: str = "the picture")
     if _outline_was_missed(sheet, matte):
         matte = sheet.copy()
         shape = Shape.PAPER
-    return BuiltPuppet(Cutout(photo, sheet, matte), shape, window, picture.shape[:2], picture.shape[2] == 4)
+    has_alpha = picture.shape[2] == 4
+    return BuiltPuppet(Cutout(photo, sheet, matte), shape, window, picture.shape[:2], has_alpha)
 
 
 def _find_sheet(picture: Array, table: Array | None) -> tuple[Array, Shape]:
+    """Return the paper's matte, all 0 if the table is empty, and the shape to cut the puppet to."""
     if picture.shape[2] == 4:
         return np.ascontiguousarray(picture[..., 3]), Shape.PAPER
     photo = shrink(picture, SEARCH_SIZE)
@@ -87,42 +92,44 @@ def _find_sheet(picture: Array, table: Array | None) -> tuple[Array, Shape]:
     if sheet is None:
         shape = Shape.DRAWING if paper.is_page(photo) else Shape.PAPER
         return np.full(picture.shape[:2], 255, np.uint8), shape
-    return soft(sheet, picture), Shape.DRAWING if paper.has_margin(photo, sheet) else Shape.PAPER
+    shape = Shape.DRAWING if paper.has_margin(photo, sheet) else Shape.PAPER
+    return soft_matte(sheet, picture), shape
 
 
 def _outline_was_missed(sheet: Array, matte: Array) -> bool:
-    """Paper cut to a shape with next to nothing found on it: the scissors are the better guide."""
+    """Return whether the paper is cut to a shape but little was found on it, so its edge is the guide."""
     area = cv2.countNonZero(sheet)
     return bool(cv2.countNonZero(matte) < 0.2 * area and area < 0.92 * cv2.countNonZero(masks.hull(sheet)))
 
 
 def cut_matte(photo: Array, sheet: Array, shape: Shape, threshold: float) -> Array:
-    """The character matte for a cutout's photo and paper. It is empty if the paper is blank."""
+    """Return the drawing's matte, 0 to 255, for a cutout's photo and paper. It is all 0 if that is blank."""
     if shape == Shape.PAPER:
         return sheet.copy()
     strength, inside = measure_ink(photo, sheet, threshold)
     figure = character(strength, inside)
     if masks.longest_side(figure) < 0.08 * masks.longest_side(inside):  # dust
         return np.zeros_like(sheet)
-    return soft(figure, photo)
+    return soft_matte(figure, photo)
 
 
 def measure_ink(photo: Array, sheet: Array, threshold: float) -> tuple[Array, Array]:
-    """The ink's strength, and a mask of the paper clear of its edge, at a working size.
+    """Return the ink's strength, and a mask of the paper clear of its edge, at a working size.
 
     `threshold` runs from 0, which keeps the faintest marks, to 1.
     """
     small = shrink(photo, INK_SIZE)
     zoom = 2 if max(small.shape) < 180 else 1  # or the margin and the lines would be a pixel or two wide
     small = cv2.resize(small, None, fx=zoom, fy=zoom, interpolation=cv2.INTER_CUBIC)
-    inside = masks.trim(mask_of(resize_like(sheet, small) > 127), 2.5 if zoom == 1 else 3.5)
+    margin = 2.5 if zoom == 1 else 3.5  # pixels
+    inside = masks.trim(mask_of(resize_like(sheet, small) > 127), margin)
     if inside.sum() < 100:
         return np.zeros(inside.shape, np.float32), inside
     return ink_strength(small, inside) / 6 ** (2 * threshold - 1), inside
 
 
-def soft(mask: Array, like: Array) -> Array:
-    """A mask at the size of `like`, with a smooth edge about one pixel wide."""
+def soft_matte(mask: Array, like: Array) -> Array:
+    """Turn a mask into a matte from 0 to 255 at the size of `like`, with an edge about a pixel wide."""
     smooth = resize_like(cv2.GaussianBlur(mask * np.uint8(255), (0, 0), 0.7), like)
     steepness = 1.5 * max(1, like.shape[0] / mask.shape[0])
     return cv2.addWeighted(smooth, steepness, smooth, 0, 127.5 - 115 * steepness)

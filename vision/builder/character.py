@@ -1,4 +1,8 @@
-"""The character matte: the drawing's own shape, worked out from its ink."""
+"""Works out the drawing's own shape from its ink.
+
+`strength` is the map from `ink_strength`, `sheet` is a mask of the paper, and `size` is the drawing's longest
+side in pixels.
+"""
 
 import cv2
 import numpy as np
@@ -12,7 +16,7 @@ TRACE = 0.35  # and this weak, it is a hint that a gap in a line is no gap
 
 
 def marks(strength: Array, sheet: Array) -> Array:
-    """The drawn pixels."""
+    """Return a mask of the drawn pixels: sure ink, and the faint ink that touches it."""
     drawn = masks.parts_touching(mask_of(strength > FAINT), mask_of(strength > 1))
     # A bold line's blur passes the level too: cut it back to where it is a third as dark.
     drawn &= mask_of(strength > np.minimum(0.3 * cv2.dilate(strength, np.ones((5, 5))), 3))
@@ -31,7 +35,7 @@ def _without_edge_marks(drawn: Array, sheet: Array) -> Array:
 
 
 def character(strength: Array, sheet: Array) -> Array:
-    """Everything that the marks enclose, across gaps in the outline, without stray specks."""
+    """Return a mask of all that the marks enclose, across gaps in the outline and without stray specks."""
     drawn = marks(strength, sheet)
     if not drawn.any():
         return drawn
@@ -44,30 +48,37 @@ def character(strength: Array, sheet: Array) -> Array:
     trace = max(TRACE, 0.25 * np.median(strength[figure > 0]))  # beside bold lines, faint specks are noise
     traces = np.pad(mask_of((strength > trace) & (masks.distance_to(figure) > 2)), pad)
     hinted = masks.fill_holes(walls | _bridges(walls, size) | masks.grow(traces, 2))
-    walls |= _pockets(walls, size, 5.5) | (_pockets(walls, size, 2.4, within=hinted))
+    walls |= _pockets(walls, size, 5.5) | _pockets(walls, size, 2.4, within=hinted)
+    enclosed = masks.fill_holes(walls)[pad:-pad, pad:-pad]
     # If the outline stays open, the face inside it still belongs.
-    return (masks.fill_holes(walls)[pad:-pad, pad:-pad] | _weighty(drawn & masks.hull(figure), size)) & sheet
+    inner_marks = _without_specks(drawn & masks.hull(figure), size)
+    return (enclosed | inner_marks) & sheet
 
 
-def _weighty(drawn: Array, size: int) -> Array:
+def _without_specks(drawn: Array, size: int) -> Array:
+    """Drop the marks whose area is tiny beside the drawing."""
     _, labels, stats, _ = cv2.connectedComponentsWithStats(drawn)
     return drawn & mask_of(stats[:, cv2.CC_STAT_AREA] > (0.04 * size) ** 2)[labels]
 
 
 def _bridges(walls: Array, size: int) -> Array:
-    """Straight joins between strokes that point at each other."""
-    run = max(7, round(0.045 * size))
-    gap = max(9, round(0.14 * size))
+    """Return a mask of straight joins between strokes that point at each other."""
+    stroke_length = max(7, round(0.045 * size))
+    longest_gap = max(9, round(0.14 * size))
     thick = cv2.dilate(walls, cv2.getStructuringElement(cv2.MORPH_CROSS, (3, 3)))
-    thin = thick & (1 - masks.grow(masks.trim(thick, 0.35 * run + 1), 0.35 * run + 2))
+    fills = masks.grow(masks.trim(thick, 0.35 * stroke_length + 1), 0.35 * stroke_length + 2)
+    thin = thick & (1 - fills)
     bridges = np.zeros_like(walls)
     for angle in np.linspace(0, np.pi, 16, endpoint=False):
-        along = cv2.morphologyEx(thin, cv2.MORPH_OPEN, _line(2 * run, angle))
-        bridges |= cv2.morphologyEx(cv2.dilate(along, None), cv2.MORPH_CLOSE, _line(gap, angle))
+        along = cv2.morphologyEx(thin, cv2.MORPH_OPEN, _line_kernel(2 * stroke_length, angle))
+        bridges |= cv2.morphologyEx(
+            cv2.dilate(along, None), cv2.MORPH_CLOSE, _line_kernel(longest_gap, angle)
+        )
     return bridges
 
 
-def _line(length: int, angle: float) -> Array:
+def _line_kernel(length: int, angle: float) -> Array:
+    """Return a square kernel with a line through its centre, `length` pixels long at `angle` radians."""
     half = length // 2
     x = round(half * np.cos(angle))
     y = round(half * np.sin(angle))
@@ -76,7 +87,7 @@ def _line(length: int, angle: float) -> Array:
 
 
 def _main_figure(drawn: Array, strength: Array) -> Array:
-    """The heaviest cluster of marks, and others of some weight close to it."""
+    """Return a mask of the cluster with the most ink, and of others that are near it or nearly as heavy."""
     size = masks.longest_side(masks.largest_part(masks.grow(drawn, 2)))
     count, labels = cv2.connectedComponents(masks.grow(drawn, max(2.0, 0.02 * size)))
     boldness = np.minimum(strength[drawn > 0], 8) ** 2
@@ -88,17 +99,17 @@ def _main_figure(drawn: Array, strength: Array) -> Array:
 
 
 def _pockets(walls: Array, size: int, roominess: float, within: Array | None = None) -> Array:
-    """Spaces that are `roominess` times wider than the way into them.
+    """Return a mask of the spaces that are `roominess` times wider than the opening into them.
 
     Ever larger balls are rolled in from outside, and a pocket is where one cannot go.
     """
-    room = masks.distance_to(walls)
-    allowed = room if within is None else room * within
+    clearance = masks.distance_to(walls)
+    allowed = clearance if within is None else clearance * within
     outside = masks.border_of(walls)
     pockets = np.zeros_like(walls)
     radius = 1.0
     while radius < min(0.08 * size, allowed.max() / roominess):
-        free = mask_of(room > radius)
+        free = mask_of(clearance > radius)
         shut = free - masks.parts_touching(free, outside)
         roomy = masks.parts_touching(shut, mask_of(allowed > roominess * radius) & (1 - pockets))
         if roomy.any():

@@ -1,4 +1,4 @@
-"""How strongly each pixel of a sheet is drawn on, whatever the light."""
+"""Measures how strongly each pixel of a sheet is drawn on, whatever the light."""
 
 from functools import cache, reduce
 
@@ -31,6 +31,7 @@ def ink_strength(photo: Array, sheet: Array) -> Array:
 
 
 def _paper_tint(relative: Array, blank: Array) -> Array:
+    """Return the median BGR of the blank paper, relative to its brightness."""
     return np.maximum(np.median(relative[blank > 0][::7], axis=0), 0.05)
 
 
@@ -42,11 +43,13 @@ def _closed(values: Array, sheet: Array, width: float) -> Array:
 
 
 def _blank_paper(relative: Array, sheet: Array) -> Array:
+    """Return a mask of the whitest parts of the sheet."""
     whiteness = cv2.GaussianBlur(relative.min(axis=2), (0, 0), 1.5)
     return mask_of(whiteness >= np.percentile(whiteness[sheet > 0], 90) - 0.1) & sheet
 
 
 def _fill_strength(absorbed: Array, blank: Array) -> Array:
+    """Return how dark or coloured each pixel is, where over 1 is surely a filled area."""
     smooth = cv2.GaussianBlur(absorbed, (0, 0), 1.0)
     noise = [masks.noise_of(smooth[..., channel][blank > 0]) for channel in range(3)]
     dark = smooth[..., 0] / max(0.3, 6 * noise[0])
@@ -55,26 +58,31 @@ def _fill_strength(absorbed: Array, blank: Array) -> Array:
 
 
 def _line_strength(absorbed: Array, blank: Array, sheet: Array, size: int) -> Array:
-    """Average along short strokes of every direction, which lifts a faint line out of the noise."""
-    lines = (absorbed - _surroundings(absorbed, max(round(size / 28) | 1, 9))) * sheet[..., None]
-    here = cv2.GaussianBlur(lines, (0, 0), 0.8)
+    """Return how much each pixel stands out as a line, where over 1 is surely one.
+
+    Averaging along short strokes of every direction lifts a faint line out of the noise.
+    """
+    odd_width = max(round(size / 28) | 1, 9)
+    lines = (absorbed - _surroundings(absorbed, odd_width)) * sheet[..., None]
+    smooth = cv2.GaussianBlur(lines, (0, 0), 0.8)
     # In a bold drawing a faint mark is a smudge. In a faint one it is the drawing.
-    boldness = np.percentile(np.abs(here[sheet > 0][::3]).max(axis=1), 99.3)
-    least = np.clip(0.2 * boldness, 0.02, 0.08)
+    boldness = np.percentile(np.abs(smooth[sheet > 0][::3]).max(axis=1), 99.3)
+    least_contrast = np.clip(0.2 * boldness, 0.02, 0.08)
     strokes = [cv2.filter2D(lines, -1, kernel) for kernel in _stroke_kernels()]
     noise = np.array([masks.noise_of(strokes[1][..., channel][blank > 0]) for channel in range(3)])
-    weights = 1 / np.maximum(least, 5.5 * noise)[None] ** 2
+    weights = 1 / np.maximum(least_contrast, 5.5 * noise)[None] ** 2
 
     def strength(values: Array) -> Array:
         values = cv2.max(values, (0, -9, -9, 0))  # ink is never lighter than paper
         return cv2.sqrt(cv2.transform(values * values, weights))
 
+    strongest_stroke = reduce(cv2.max, map(strength, strokes))
     # The strokes smear a bold line sideways, so a pixel must also be dark itself.
-    return np.minimum(reduce(cv2.max, map(strength, strokes)), 2 * strength(here))
+    return np.minimum(strongest_stroke, 2 * strength(smooth))
 
 
 def _surroundings(absorbed: Array, width: int) -> Array:
-    """What each pixel would be without the lines through it."""
+    """Return what each pixel would be without the lines through it, by a median `width` pixels wide."""
     levels = np.clip(absorbed * 400 + 128.5, 0, 255).astype(np.uint8)
     around = (cv2.medianBlur(levels, width).astype(np.float32) - 128) / 400
     smooth = cv2.GaussianBlur(absorbed[..., 0], (0, 0), 1.5)
@@ -82,12 +90,14 @@ def _surroundings(absorbed: Array, width: int) -> Array:
     # Where lines crowd, their median is ink. The paper there has the colour of paper anywhere.
     crowded = around[..., 0] > paper + 0.05
     around[crowded, 0] = paper[crowded] + 0.05
-    around[crowded | (np.abs(around[..., 1:]).max(axis=2) > 0.1), 1:] = 0
+    coloured = np.abs(around[..., 1:]).max(axis=2) > 0.1
+    around[crowded | coloured, 1:] = 0
     return around
 
 
 @cache
 def _stroke_kernels() -> list[Array]:
+    """Return eight 9x9 kernels, each of which averages along one direction."""
     y, x = np.mgrid[-4:5, -4:5]
     kernels = []
     for angle in np.linspace(0, np.pi, 8, endpoint=False):

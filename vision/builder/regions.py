@@ -7,7 +7,7 @@ from ...common.arrays import Array, Point
 from ..images import resize_like
 from ..records import Cutout
 from . import masks
-from .build import measure_ink, soft
+from .build import measure_ink, soft_matte
 from .character import marks
 from .masks import mask_of
 
@@ -15,7 +15,7 @@ SAME_COLOUR = 22  # in CIELAB
 
 
 class Regions:
-    """The areas of one puppet's photo. Measuring the ink takes a moment; a click then does not."""
+    """The clickable areas of one puppet's photo. The ink is measured once, so that clicks are quick."""
 
     def __init__(self, cutout: Cutout, threshold: float) -> None:
         strength, self._sheet = measure_ink(cutout.photo, cutout.paper, threshold)
@@ -26,7 +26,7 @@ class Regions:
         self._rim = masks.grow(1 - self._sheet, 1.5) | masks.border_of(self._sheet)
 
     def toggle(self, matte: Array, place: Point) -> Array:
-        """Cut the area at a place out of the matte, or put it back if it is cut out.
+        """Return the matte with the area at a place cut out, or put back if it was cut out.
 
         `place` is in fractions of the photo, from its top left.
         """
@@ -40,36 +40,37 @@ class Regions:
             (kept == kept[y, x]) & (self._ink == self._ink[y, x]) & (self._sheet == self._sheet[y, x])
         )
         if self._ink[y, x]:  # outlines and fills are all ink, and only their colour parts them
-            unlike = np.linalg.norm(self._colours - self._colours[y, x], axis=2)
-            area = masks.fill_holes(masks.parts_touching(alike & mask_of(unlike < SAME_COLOUR), spot)) & alike
+            colour_distance = np.linalg.norm(self._colours - self._colours[y, x], axis=2)
+            same_colour = alike & mask_of(colour_distance < SAME_COLOUR)
+            area = masks.fill_holes(masks.parts_touching(same_colour, spot)) & alike
         else:
-            area = _chamber(alike, spot, self._rim)
+            area = _enclosed_area(alike, spot, self._rim)
             if self._hull[y, x]:
                 area &= self._hull
         if kept[y, x]:
-            return cv2.min(matte, 255 - soft(area, matte))
-        return cv2.max(matte, soft(masks.grow(area, 1.5), matte))
+            return cv2.min(matte, 255 - soft_matte(area, matte))
+        return cv2.max(matte, soft_matte(masks.grow(area, 1.5), matte))
 
 
-def _chamber(free: Array, spot: Array, rim: Array) -> Array:
-    """The free area round a spot. If that leaks out to the sheet's rim, it stops at the leak."""
+def _enclosed_area(free: Array, spot: Array, rim: Array) -> Array:
+    """Return a mask of the free area round a spot. If that leaks to the sheet's rim, stop at the leak."""
     whole = masks.parts_touching(free, spot, connectivity=4)
     if not (whole & rim).any():
         return whole
-    # Eyes and buttons stand in the chamber without dividing it.
+    # Eyes and buttons stand in the area without dividing it.
     _, labels, stats, _ = cv2.connectedComponentsWithStats(1 - whole)
     is_wall = stats[:, 2:4].max(axis=1) > 0.15 * max(free.shape)
-    room = masks.distance_to((1 - whole) & mask_of(is_wall)[labels])
-    widest = float(room[spot > 0].max())
+    clearance = masks.distance_to((1 - whole) & mask_of(is_wall)[labels])
+    widest = float(clearance[spot > 0].max())
     for radius in np.arange(1.0, widest, max(1.0, widest / 20)):
-        core = masks.parts_touching(mask_of(room > radius), spot)
+        core = masks.parts_touching(mask_of(clearance > radius), spot)
         if not (masks.grow(core, radius + 1) & rim).any():
             return _rounded_out(core, whole, radius)
     return whole
 
 
 def _rounded_out(core: Array, whole: Array, radius: float) -> Array:
-    """A chamber's core, grown back to its walls and into its corners."""
+    """Grow an enclosed area's core back to its walls and into its corners."""
     area = masks.grow(core, radius + 1) & whole
     _, labels, stats, _ = cv2.connectedComponentsWithStats(whole - area, connectivity=4)
     is_corner = stats[:, cv2.CC_STAT_AREA] < 0.25 * area.sum()
