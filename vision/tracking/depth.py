@@ -1,4 +1,4 @@
-"""Which of two overlapping puppets lies on top."""
+"""Works out which of two overlapping puppets lies on top."""
 
 import itertools
 import math
@@ -18,13 +18,18 @@ _TONE_WEIGHT = 0.5  # of a probe, against a patch
 
 
 class Evidence(NamedTuple):
-    puppets: list[str]
+    """What one frame shows of the order of its puppets."""
+
+    puppet_ids: list[str]
     # For pairs that overlap: from -4 to 4, and positive if the first is on top.
     above: dict[tuple[str, str], float]
 
 
 class DepthOrder:
-    """Where two puppets overlap, the patches of the upper one still match and the lower one's do not."""
+    """Keeps the puppets in order from back to front, as evidence comes in.
+
+    Where two puppets overlap, the patches of the upper one still match and the lower one's do not.
+    """
 
     def __init__(self, models: Mapping[str, Model]) -> None:
         self._models = models
@@ -33,11 +38,14 @@ class DepthOrder:
         self._time = 0.0
 
     def update(self, evidence: Evidence, time: float, ahead: Sequence[Evidence] = ()) -> dict[str, int]:
-        """The layer of every puppet seen so far. Frames `ahead` settle an overlap that is beginning."""
+        """Add a frame's evidence, and return the layer of every puppet seen so far. Higher is in front.
+
+        The evidence of frames `ahead` settles an overlap that is beginning.
+        """
         renewal = 1 - 0.5 ** (abs(time - self._time) / HALF_LIFE)
         self._time = time
-        self._order += [name for name in evidence.puppets if name not in self._order]
-        for pair in itertools.combinations(evidence.puppets, 2):
+        self._order += [name for name in evidence.puppet_ids if name not in self._order]
+        for pair in itertools.combinations(evidence.puppet_ids, 2):
             lead = evidence.above.get(pair)
             if pair not in self._above and any(pair in later.above for later in ahead):
                 lead = (lead or 0) + sum(later.above.get(pair, 0) for later in ahead) / 2
@@ -50,7 +58,7 @@ class DepthOrder:
         return {name: layer for layer, name in enumerate(self._order)}
 
     def weigh(self, fits: Mapping[str, Fit], frame: Frame | None) -> Evidence:
-        """Without the frame it is quicker, and less sure of a close case."""
+        """Return a frame's evidence, from its fits by id. Without `frame` it is quicker, but less sure."""
         names = sorted(fits)
         shown, covered = self._overlaps([fits[name] for name in names], names)
         above = {}
@@ -66,7 +74,7 @@ class DepthOrder:
         return Evidence(names, above)
 
     def _overlaps(self, fits: list[Fit], names: list[str]) -> tuple[list[list[float]], list[list[float]]]:
-        """At [i][j], of puppet i's patches on puppet j's paper: how many match, and how many there are."""
+        """Count, at [i][j], puppet i's patches on puppet j's paper: those that match, and all of them."""
         shown, covered = np.zeros((2, len(fits), len(fits)))
         for j, cover in enumerate(fits):
             near = [
@@ -84,7 +92,7 @@ class DepthOrder:
         return shown.tolist(), covered.tolist()
 
     def _sort(self) -> None:
-        """Keep the order as it was, except where the evidence contradicts it."""
+        """Reorder the puppets where the evidence contradicts their order, and keep the rest as it was."""
         under: dict[str, dict[str, float]] = {name: {} for name in self._order}
         for (first, second), above in self._above.items():
             upper, lower = (first, second) if above > 0 else (second, first)
@@ -92,7 +100,7 @@ class DepthOrder:
         waiting = self._order
         self._order = []
         while waiting:
-            # Whatever has nothing left under it comes next; in a cycle, the weakest link gives way.
+            # Whatever has nothing left under it comes next; in a cycle, the weakest evidence is ignored.
             lowest = min(waiting, key=lambda name: sum(under[name].values()))
             waiting.remove(lowest)
             self._order.append(lowest)
@@ -101,21 +109,28 @@ class DepthOrder:
 
 
 def _tone_lead(frame: Frame, first: tuple[Model, Fit], second: tuple[Model, Fit]) -> float:
-    """Of the points on both papers: how many have the first's tone, less how many have the second's.
+    """Count the points on both papers that have the first's tone, less those that have the second's.
 
     A small or blurred puppet's patches are mostly its outline, which looks different over other paper.
     """
+    first_model, first_fit = first
+    second_model, second_fit = second
     points = np.concatenate([transform(fit.placement, model.probes) for model, fit in (first, second)])
     seen = np.log(pixels_at(frame.level(0), points) + 8.0)
-    units = [transform(fit.to_units, points) for _, fit in (first, second)]
-    on = [model.on_paper(own) for (model, _), own in zip((first, second), units, strict=True)]
+    first_units = transform(first_fit.to_units, points)
+    second_units = transform(second_fit.to_units, points)
+    on_first = first_model.on_paper(first_units)
+    on_second = second_model.on_paper(second_units)
     misses = []
-    for (model, _), own, alone in zip((first, second), units, (on[0] & ~on[1], on[1] & ~on[0]), strict=True):
+    for model, units, alone in (
+        (first_model, first_units, on_first & ~on_second),
+        (second_model, second_units, on_second & ~on_first),
+    ):
         if not alone.any():
             return 0.0
         look = model.look(64)
-        light = seen - np.log(pixels_at(look.grey, transform(look.to_pixels, own)) + 8.0)
-        misses.append(light[on[0] & on[1]] - np.median(light[alone]))
+        light = seen - np.log(pixels_at(look.grey, transform(look.to_pixels, units)) + 8.0)
+        misses.append(light[on_first & on_second] - np.median(light[alone]))
     # A hand is like neither, and counts for neither.
     likeness = np.exp(-((np.array(misses) / 0.12) ** 2)).sum(1)
     return float(likeness[0] - likeness[1])

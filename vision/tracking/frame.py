@@ -8,10 +8,10 @@ SOFTENING = 0.9  # pixels of blur on every level: it tames noise and widens what
 
 
 class Frame:
-    """Level 0 is the full picture; each next level has half its size."""
+    """A grey, slightly blurred image pyramid. Level 0 has the full size, and each next level half of that."""
 
     def __init__(self, picture: Array, time: float, precision: float = 0.1) -> None:
-        self.time = time
+        self.time = time  # seconds
         self.precision = precision  # pixels; a fit stops at a step that is smaller
         self.grey = picture if picture.ndim == 2 else cv2.cvtColor(picture, cv2.COLOR_BGR2GRAY)
         self.size = self.grey.shape[1], self.grey.shape[0]
@@ -21,7 +21,9 @@ class Frame:
 
     @property
     def coarsest(self) -> int:
+        """The index of the smallest level."""
         return len(self._levels) - 1
 
     def level(self, index: int) -> Array:
+        """Return the grey picture that is 2**index times smaller than the frame."""
         return self._levels[index]

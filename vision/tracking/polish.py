@@ -15,48 +15,60 @@ STEADYING = 0.25  # seconds to each side
 
 
 def polish(
-    samples: Sequence[TrackedFrame], doubts: Sequence[Mapping[str, float]], models: Mapping[str, Model]
+    frames: Sequence[TrackedFrame], doubts: Sequence[Mapping[str, float]], models: Mapping[str, Model]
 ) -> list[TrackedFrame]:
-    """For each sample, `doubts` has the expected error in pixels of each puppet that is tracked."""
-    result = [TrackedFrame(sample.time, dict(sample.poses)) for sample in samples]
-    for name in {name for sample in samples for name in sample.poses}:
-        _polish_puppet(result, doubts, name, models[name])
-    return result
+    """Return copies of the frames with tremor smoothed away and short gaps filled.
+
+    For each frame, `doubts` has the expected error in pixels of each puppet that is tracked.
+    """
+    polished = [TrackedFrame(frame.time, dict(frame.poses)) for frame in frames]
+    for puppet_id in {puppet_id for frame in frames for puppet_id in frame.poses}:
+        _polish_puppet(polished, doubts, puppet_id, models[puppet_id])
+    return polished
 
 
 def _polish_puppet(
-    samples: Sequence[TrackedFrame], doubts: Sequence[Mapping[str, float]], name: str, model: Model
+    frames: Sequence[TrackedFrame], doubts: Sequence[Mapping[str, float]], puppet_id: str, model: Model
 ) -> None:
+    """Steady one puppet's poses and fill its short gaps, in place."""
     centre = model.centre
-    arm = 0.6 * model.resolution
+    arm = 0.6 * model.resolution  # photo pixels from the centre to a typical point
 
-    def pose(state: TrackState, layer: int, place: complex, offset: complex) -> PaperPose:
+    def make_pose(state: TrackState, layer: int, place: complex, offset: complex) -> PaperPose:
         return PaperPose(state, offset / arm, place - offset / arm * centre, layer)
 
     tracked = [
-        i for i, s in enumerate(samples) if name in s.poses and s.poses[name].state == TrackState.TRACKED
+        index
+        for index, frame in enumerate(frames)
+        if puppet_id in frame.poses and frame.poses[puppet_id].state == TrackState.TRACKED
     ]
-    poses = [samples[i].poses[name] for i in tracked]
-    times = np.array([samples[i].time for i in tracked])
+    poses = [frames[index].poses[puppet_id] for index in tracked]
+    times = np.array([frames[index].time for index in tracked])
+    errors = np.array([doubts[index][puppet_id] for index in tracked])
     # Both columns are in frame pixels: where the centre is, and a typical point's offset from it.
-    measured = np.array([(p.gain * centre + p.shift, p.gain * arm) for p in poses])
-    path = _steadied(times, measured, np.array([doubts[i][name] for i in tracked])).tolist()
+    measured = np.array([(pose.gain * centre + pose.shift, pose.gain * arm) for pose in poses])
+    path = _steadied(times, measured, errors).tolist()
     for index, old, point in zip(tracked, poses, path, strict=True):
-        samples[index].poses[name] = pose(TrackState.TRACKED, old.layer, *point)
-    for at, (before, after) in enumerate(itertools.pairwise(tracked)):
-        if (gap := times[at + 1] - times[at]) > LONGEST_FILL:
+        frames[index].poses[puppet_id] = make_pose(TrackState.TRACKED, old.layer, *point)
+    for row, (before, after) in enumerate(itertools.pairwise(tracked)):
+        gap = times[row + 1] - times[row]
+        if gap > LONGEST_FILL:
             continue
-        (place, offset), (next_place, next_offset) = path[at : at + 2]
-        for sample in samples[before + 1 : after]:
-            share = float((sample.time - times[at]) / gap)
-            between = place + share * (next_place - place), offset * (next_offset / offset) ** share
-            sample.poses[name] = pose(TrackState.FILLED, sample.poses.get(name, poses[at]).layer, *between)
+        place, offset = path[row]
+        next_place, next_offset = path[row + 1]
+        for frame in frames[before + 1 : after]:
+            share = float((frame.time - times[row]) / gap)
+            filled_place = place + share * (next_place - place)
+            filled_offset = offset * (next_offset / offset) ** share
+            layer = frame.poses.get(puppet_id, poses[row]).layer
+            frame.poses[puppet_id] = make_pose(TrackState.FILLED, layer, filled_place, filled_offset)
 
 
 def _steadied(times: Array, path: Array, doubts: Array) -> Array:
     """Average each pose with its neighbours in time, but only those that differ by a tremor.
 
-    A puppet that is partly covered trembles more, and leans on the frames where it is not.
+    `times` is (N,) seconds, `path` (N, 2) complex pixels, and `doubts` (N,) pixels. A puppet that is partly
+    covered trembles more, and leans on the frames where it is not.
     """
     trust = 1 / np.maximum(doubts, 0.05)[:, None] ** 2
     tremors = np.maximum(0.8 * doubts, TREMOR)
@@ -68,7 +80,9 @@ def _steadied(times: Array, path: Array, doubts: Array) -> Array:
             break
         distance = np.abs(path[lag:] - path[:-lag]).sum(1) / np.maximum(tremors[lag:], tremors[:-lag])
         share = (np.exp(-0.5 * distance**2) * (apart <= STEADYING))[:, None]
-        for ours, theirs in itertools.permutations((slice(lag, None), slice(-lag))):
-            total[ours] += share * trust[theirs] * path[theirs]
-            weight[ours] += share * trust[theirs]
+        later = slice(lag, None)
+        earlier = slice(-lag)
+        for rows, neighbours in ((later, earlier), (earlier, later)):
+            total[rows] += share * trust[neighbours] * path[neighbours]
+            weight[rows] += share * trust[neighbours]
     return total / weight

@@ -1,4 +1,4 @@
-"""From what was seen to what the audience sees: layers, held puppets and exits."""
+"""Turns sightings into the poses that the audience sees, with layers, held puppets and exits."""
 
 from collections.abc import Mapping, Sequence
 
@@ -11,8 +11,8 @@ from .model import Model
 from .tracker import Seen
 
 
-class Poser:
-    """Give it the frames in order."""
+class PoseResolver:
+    """Makes a tracked frame from each frame's sightings. Give it the frames in order."""
 
     def __init__(self, models: Mapping[str, Model]) -> None:
         self._models = models
@@ -23,38 +23,48 @@ class Poser:
         self._order_is_old = False
 
     def weigh(self, frame: Frame | None, seen: Seen) -> Evidence:
+        """Return a frame's evidence of which puppets are on top, ignoring second copies."""
         return self._depth.weigh(
-            {sheet.puppet: sighting.fit for sheet, sighting in seen.items() if sheet.copy == 0}, frame
+            {sheet.puppet_id: sighting.fit for sheet, sighting in seen.items() if sheet.copy == 0}, frame
         )
 
-    def sample(
+    def resolve(
         self, frame: Frame, seen: Seen, hurry: bool = False, weighed: Sequence[Evidence] = ()
     ) -> TrackedFrame:
-        """`weighed` starts with this frame, if the frames ahead are known."""
+        """Return the poses of the puppets that show, and of lost ones that have not left the picture.
+
+        `weighed` is the evidence of this frame and the next few, if those are known.
+        """
         time = frame.time
         size = frame.size
-        showing = {sheet.puppet: sighting for sheet, sighting in seen.items() if sheet.copy == 0}
+        showing = {sheet.puppet_id: sighting for sheet, sighting in seen.items() if sheet.copy == 0}
         # In a hurry the order may be a frame old, but never two, and never without a puppet that is back.
         self._order_is_old = hurry and not self._order_is_old and showing.keys() <= self._ordered
         if not self._order_is_old:
-            self._layers = self._depth.update(
-                weighed[0] if weighed else self.weigh(None if hurry else frame, seen), time, weighed[1:]
-            )
+            if weighed:
+                evidence = weighed[0]
+            elif hurry:
+                evidence = self.weigh(None, seen)
+            else:
+                evidence = self.weigh(frame, seen)
+            self._layers = self._depth.update(evidence, time, weighed[1:])
             self._ordered = set(showing)
         self._last |= showing
         poses = {}
-        for name, last in list(self._last.items()):
-            model = self._models[name]
-            if name not in showing and _has_left(model, last, time, size):
-                del self._last[name]
+        for puppet_id, last in list(self._last.items()):
+            model = self._models[puppet_id]
+            if puppet_id not in showing and _has_left(model, last, time, size):
+                del self._last[puppet_id]
                 continue
-            state = TrackState.TRACKED if name in showing else TrackState.HELD
-            poses[name] = PaperPose(state, *model.pose(last.fit.placement), self._layers[name])
+            state = TrackState.TRACKED if puppet_id in showing else TrackState.HELD
+            gain, shift = model.pose(last.fit.placement)
+            poses[puppet_id] = PaperPose(state, gain, shift, self._layers[puppet_id])
         return TrackedFrame(time, poses)
 
 
 def _has_left(model: Model, last: Sighting, time: float, size: Size) -> bool:
-    """A puppet that was lost half out of the picture, or on its way out, has gone."""
-    return not (
-        in_view(size, model, last.fit.placement, 0.55) and in_view(size, model, last.predict(time)[0], 0.4)
-    )
+    """Return whether a lost puppet has gone: it was last seen half out of the picture, or on its way out."""
+    if not in_view(size, model, last.fit.placement, 0.55):
+        return True
+    expected, _ = last.predict(time)
+    return not in_view(size, model, expected, 0.4)

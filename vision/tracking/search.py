@@ -16,12 +16,13 @@ TURN_STEP = math.radians(10)
 
 
 def search_level(frame: Frame, placement: Array) -> int:
+    """Return the frame level on which a placed puppet is nearest to SEARCH_RESOLUTION."""
     level = round(math.log2(abs(gain_of(placement)) / SEARCH_RESOLUTION))
     return min(max(level, 0), frame.coarsest)
 
 
 def search(frame: Frame, model: Model, guess: Array, smear: Smear, reach: float, turns: int) -> list[Array]:
-    """The likeliest placements within `reach` units and `turns` steps of the guess, best first."""
+    """Return the best placement within `reach` units for each turn up to `turns` steps away, best first."""
     level = search_level(frame, guess)
     look = model.look(abs(gain_of(guess)) / 2**level)
     pattern = _local_contrast(look.smeared(smear)) * look.near
@@ -29,7 +30,7 @@ def search(frame: Frame, model: Model, guess: Array, smear: Smear, reach: float,
     from_pixels = np.linalg.inv(look.to_pixels)
     to_window = similarity(1 + 0j, complex(margin, margin))
     size = look.size[0] + 2 * margin, look.size[1] + 2 * margin
-    found = []
+    scored = []
     for turn in range(-turns, turns + 1):
         turned = guess @ similarity(np.exp(1j * TURN_STEP * turn)) @ from_pixels
         matrix = similarity(complex(0.5**level)) @ turned @ np.linalg.inv(to_window)
@@ -37,22 +38,26 @@ def search(frame: Frame, model: Model, guess: Array, smear: Smear, reach: float,
         window = cv2.warpPerspective(frame.level(level), matrix, size, None, flags, cv2.BORDER_REPLICATE)
         scores = cv2.matchTemplate(_local_contrast(window.astype(np.float32)), pattern, cv2.TM_CCORR)
         _, score, _, (x, y) = cv2.minMaxLoc(scores)
-        found.append((score, turned @ similarity(1 + 0j, complex(x - margin, y - margin)) @ look.to_pixels))
-    return [placement for _, placement in sorted(found, key=lambda pair: -pair[0])]
+        offset = similarity(1 + 0j, complex(x - margin, y - margin))
+        scored.append((score, turned @ offset @ look.to_pixels))
+    return [placement for _, placement in sorted(scored, key=lambda pair: -pair[0])]
 
 
 def flow(before: Frame, frame: Frame, points: Array) -> Motion:
-    """How whatever is at some points of a frame was moving, judged from the frame before."""
+    """Return the motion of whatever is at some pixels of a frame, by optical flow to the frame before."""
     level = min(max(round(math.log2(max(frame.size) / 320)), 0), frame.coarsest)
     start = np.c_[points.real, points.imag].astype(np.float32) / 2**level
-    end, found, _ = cv2.calcOpticalFlowPyrLK(
+    end, was_found, _ = cv2.calcOpticalFlowPyrLK(
         frame.level(level), before.level(level), start, None, winSize=(13, 13)
     )
-    if frame is before or found.sum() < 6:
+    if frame is before or was_found.sum() < 6:
         return AT_REST
-    good = found[:, 0] > 0
+    good = was_found[:, 0] > 0
     matrix, _ = cv2.estimateAffinePartial2D(end[good], start[good], ransacReprojThreshold=1.5)
-    if matrix is None or abs((gain := complex(*matrix[:, 0])) - 1) > 0.4:
+    if matrix is None:
+        return AT_REST
+    gain = complex(*matrix[:, 0])
+    if abs(gain - 1) > 0.4:
         return AT_REST
     centre = complex(points.mean())
     seconds = frame.time - before.time
@@ -61,6 +66,6 @@ def flow(before: Frame, frame: Frame, points: Array) -> Motion:
 
 
 def _local_contrast(grey: Array) -> Array:
-    """Detail at the same strength everywhere, so that a hand over one part cannot outvote the rest."""
+    """Return the detail at one strength everywhere, so that a hand over a part cannot outvote the rest."""
     detail = grey - cv2.blur(grey, (7, 7))
     return detail / cv2.sqrt(cv2.blur(detail * detail, (7, 7)) + 16)

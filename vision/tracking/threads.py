@@ -1,4 +1,4 @@
-"""Settings for a process whose job is tracking."""
+"""Shares the processor between the thread that follows puppets and the one that searches for them."""
 
 import contextlib
 import math
@@ -11,48 +11,51 @@ from collections.abc import Iterator
 import cv2
 import numpy as np
 
-_own = threading.local()
+_thread_state = threading.local()
 
 
-class RightOfWay:
-    """Threads share one interpreter, so a frame that is running late makes the searching thread wait."""
+class FramePriority:
+    """Makes the searching thread wait while a frame is running late, since they share one interpreter."""
 
     def __init__(self) -> None:
-        self._free = threading.Lock()
-        self._from = math.inf
+        self._lock = threading.Lock()
+        self._deadline = math.inf
 
     @contextlib.contextmanager
-    def claimed(self, start: float) -> Iterator[None]:
-        """From a moment by time.perf_counter."""
-        with self._free:
-            self._from = start
+    def claimed(self, deadline: float) -> Iterator[None]:
+        """Mark the work on one frame, which is late after `deadline`, by time.perf_counter."""
+        with self._lock:
+            self._deadline = deadline
             try:
                 yield
             finally:
-                self._from = math.inf
+                self._deadline = math.inf
 
     def wait(self) -> None:
-        if time.perf_counter() > self._from:
-            with self._free:
+        """Block until the current frame is done, if it is late."""
+        if time.perf_counter() > self._deadline:
+            with self._lock:
                 pass
 
 
-def let_frames_pass() -> None:
-    """Call it between the steps of work that the searching thread may be doing."""
-    if (way := getattr(_own, "way", None)) is not None:
-        way.wait()
+def pause_for_late_frame() -> None:
+    """In the searching thread, wait for a late frame; in others, do nothing. Call it between steps."""
+    priority = getattr(_thread_state, "priority", None)
+    if priority is not None:
+        priority.wait()
 
 
 def tune_process() -> None:
+    """Set up OpenCV, the interpreter and the allocator for a process whose job is tracking."""
     cv2.setNumThreads(1)  # the tracker has its own, and Blender needs a core too
     sys.setswitchinterval(0.001)  # a frame must not wait long for the thread that searches
     # After freeing a large block, glibc reuses smaller ones. Fresh pages cost a quarter of SIFT's time.
     np.empty(30_000_000, np.uint8)
 
 
-def give_way(way: RightOfWay) -> None:
-    """Let other threads have the cores first. Only Linux gives a thread a priority of its own this way."""
-    _own.way = way
+def lower_thread_priority(priority: FramePriority) -> None:
+    """Make the calling thread wait for late frames. On Linux, which allows it, also raise its niceness."""
+    _thread_state.priority = priority
     if sys.platform == "linux":
         with contextlib.suppress(OSError):
             os.setpriority(os.PRIO_PROCESS, threading.get_native_id(), 10)
