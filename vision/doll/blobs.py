@@ -9,11 +9,10 @@ import numpy as np
 from ...common.arrays import Array
 from .paints import BALLS, PAINTS, unit
 
-# levels of 255
-_DARKEST = 36
-_LEAST_COLOUR = 20
+_DARKEST = 36  # of 255, in a painted pixel's brightest channel
+_LEAST_COLOUR = 20  # of 255, between its brightest channel and its darkest
 _FARTHEST = math.cos(math.radians(14))  # between a pixel's tint and a paint's
-_GLANCE = 3  # pixels between those that are looked at first, to find where the doll is
+_COARSE_STEP = 3  # pixels between those that are looked at first, to find where the doll is
 _SMALLEST = 14  # pixels
 # Gains of blue and red that are tried, for a light whose colour has changed.
 _CASTS = np.exp(
@@ -22,57 +21,67 @@ _CASTS = np.exp(
 
 
 class Blob(NamedTuple):
+    """A region of one paint in a picture: its centre and its area, in pixels."""
+
     x: float
     y: float
     area: float
 
 
 def find_blobs(picture: Array, paints: Array) -> list[list[Blob]]:
-    """For each paint, its two largest regions. The head has one."""
-    x, y, width, height = _GLANCE * np.array(cv2.boundingRect(_painted(picture[::_GLANCE, ::_GLANCE].copy())))
-    x = max(x - 2 * _GLANCE, 0)
-    y = max(y - 2 * _GLANCE, 0)
-    picture = cv2.medianBlur(picture[y : y + height + 4 * _GLANCE, x : x + width + 4 * _GLANCE], 3)
-    where = np.flatnonzero(_painted(picture))
-    if len(where) < _SMALLEST:
+    """Return each paint's two largest regions in a BGR picture, or one for the head. `paints` is (7, 3)."""
+    coarse = picture[::_COARSE_STEP, ::_COARSE_STEP].copy()
+    x, y, width, height = _COARSE_STEP * np.array(cv2.boundingRect(_painted(coarse)))
+    margin = 2 * _COARSE_STEP
+    x = max(x - margin, 0)
+    y = max(y - margin, 0)
+    picture = cv2.medianBlur(picture[y : y + height + 2 * margin, x : x + width + 2 * margin], 3)
+    painted = np.flatnonzero(_painted(picture))
+    if len(painted) < _SMALLEST:
         return [[] for _ in PAINTS]
-    tints = unit(picture.reshape(-1, 3)[where].astype(np.float32))
-    likeness = tints @ _in_this_light(np.asarray(paints, np.float32), tints[:: 1 + len(where) // 400]).T
-    rows, columns = np.divmod(where, picture.shape[1])
+    tints = unit(picture.reshape(-1, 3)[painted].astype(np.float32))
+    paint_tints = _in_this_light(np.asarray(paints, np.float32), tints[:: 1 + len(painted) // 400])
+    likeness = tints @ paint_tints.T
+    rows, columns = np.divmod(painted, picture.shape[1])
     top = rows.min() - 1
     left = columns.min() - 1
-    groups = np.zeros((rows.max() - top + 2, columns.max() - left + 2), np.uint8)
-    groups[rows - top, columns - left] = (likeness.argmax(1) + 1) * (likeness.max(1) > _FARTHEST)
-    return [
-        [
-            Blob(blob.x + left + x, blob.y + top + y, blob.area)
-            for blob in _regions(groups == paint + 1)[: BALLS[paint]]
-        ]
-        for paint in range(len(PAINTS))
-    ]
+    # Each pixel's paint, counted from 1, or 0 if it is like none.
+    labels = np.zeros((rows.max() - top + 2, columns.max() - left + 2), np.uint8)
+    labels[rows - top, columns - left] = (likeness.argmax(1) + 1) * (likeness.max(1) > _FARTHEST)
+    blobs = []
+    for paint in range(len(PAINTS)):
+        largest = _regions(labels == paint + 1)[: BALLS[paint]]
+        blobs.append([Blob(blob.x + left + x, blob.y + top + y, blob.area) for blob in largest])
+    return blobs
 
 
 def _painted(picture: Array) -> Array:
+    """Return a uint8 mask of the pixels that are bright and colourful enough to be paint."""
     blue, green, red = cv2.split(picture)
-    bright = cv2.max(cv2.max(blue, green), red)
-    return ((bright > _DARKEST) & (bright - cv2.min(cv2.min(blue, green), red) > _LEAST_COLOUR)).view(
-        np.uint8
-    )
+    brightest = cv2.max(cv2.max(blue, green), red)
+    darkest = cv2.min(cv2.min(blue, green), red)
+    is_painted = (brightest > _DARKEST) & (brightest - darkest > _LEAST_COLOUR)
+    return is_painted.view(np.uint8)
 
 
 def _in_this_light(paints: Array, tints: Array) -> Array:
-    """The paints' tints under the cast that explains the picture best."""
+    """Return the paints' tints, (7, 3), under the colour cast that best explains the pixels' `tints`."""
     options = unit(_CASTS[:, None] * paints)
     misses = 1 - (options.reshape(-1, 3) @ tints.T).reshape(len(_CASTS), len(paints), -1).max(1)
-    return options[(np.minimum(misses, 0.02).mean(1) + 0.002 * (np.log(_CASTS) ** 2).sum(1)).argmin()]
+    cast_strengths = (np.log(_CASTS) ** 2).sum(1)
+    costs = np.minimum(misses, 0.02).mean(1) + 0.002 * cast_strengths
+    return options[costs.argmin()]
 
 
 def _regions(mask: Array) -> list[Blob]:
-    """Largest first. Opening takes off the fringe where two other colours meet."""
+    """Return a mask's regions, largest first. Opening takes off the fringe where two other colours meet."""
     mask = cv2.morphologyEx(mask.view(np.uint8), cv2.MORPH_OPEN, np.ones((3, 3), np.uint8))
     blobs = []
     for outline in cv2.findContours(mask, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)[0]:
-        sums = cv2.moments(outline)
-        if sums["m00"] > 0 and (area := sums["m00"] + cv2.arcLength(outline, True) / 2) >= _SMALLEST:
-            blobs.append(Blob(sums["m10"] / sums["m00"], sums["m01"] / sums["m00"], area))
+        moments = cv2.moments(outline)
+        if moments["m00"] <= 0:
+            continue
+        area = moments["m00"] + cv2.arcLength(outline, True) / 2  # the outline halves the edge pixels
+        if area >= _SMALLEST:
+            blobs.append(Blob(moments["m10"] / moments["m00"], moments["m01"] / moments["m00"], area))
     return sorted(blobs, key=lambda blob: -blob.area)

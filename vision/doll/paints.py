@@ -10,11 +10,11 @@ from ...common.errors import PuppetryError
 PAINTS = ("wrist", "elbow", "shoulder", "head", "hip", "knee", "ankle")
 WRIST, ELBOW, SHOULDER, HEAD, HIP, KNEE, ANKLE = range(7)
 BALLS = (2, 2, 2, 1, 2, 2, 2)  # that have each paint
-_LEAST_APART = np.radians(12)
+_LEAST_APART = np.radians(12)  # between the tints of two paints
 
 
 def paint_at(picture: Array, x: float, y: float) -> list[float]:
-    """Blue, green and red, at fractions of a picture."""
+    """Return the median BGR of the 3x3 pixels at a place, given in fractions of the picture."""
     row = int(y * (picture.shape[0] - 1))
     column = int(x * (picture.shape[1] - 1))
     patch = picture[max(row - 1, 0) : row + 2, max(column - 1, 0) : column + 2]
@@ -22,7 +22,7 @@ def paint_at(picture: Array, x: float, y: float) -> list[float]:
 
 
 def check_paints(paints: Sequence[Sequence[float]]) -> None:
-    """The last one, against those before it."""
+    """Raise if the last of some BGR paints is too dark, too grey, or too like one before it."""
     *others, new = np.array(paints, float)
     if new.max() < 50 or np.ptp(new) < 0.25 * new.max():
         raise PuppetryError(
@@ -36,5 +36,5 @@ def check_paints(paints: Sequence[Sequence[float]]) -> None:
 
 
 def unit(vectors: Array) -> Array:
-    """Of a colour, it is the tint, which shade does not change."""
+    """Scale vectors to length 1 along the last axis. For a colour that is its tint, which shade keeps."""
     return vectors / (np.sqrt(np.einsum("...i,...i->...", vectors, vectors))[..., None] + 1e-6)

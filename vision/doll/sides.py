@@ -14,52 +14,56 @@ _FACING = 0.3  # how much it counts that the doll first faced the cameras, again
 Sided = list[Mark | None]  # one side's, then the other's
 
 
-def name_joints(marks: Marks, build: DollMeasurements, swapped: bool = False) -> dict[str, Array]:
-    """Places with Z up and the cameras toward -Y. Joints that cannot be placed yet are left out."""
-    sided: dict[int, Sided] = {paint: [*marks[paint], None, None][:2] for paint in (SHOULDER, HIP)}
+def name_joints(marks: Marks, measurements: DollMeasurements, swapped: bool = False) -> dict[str, Array]:
+    """Return the joints' places by their NAMES, in millimetres with Z up and the cameras toward -Y.
+
+    Joints that cannot be placed yet are left out. `swapped` exchanges left and right.
+    """
     if not (len(marks[SHOULDER]) == len(marks[HIP]) == 2):
-        return {"head": _upright(marks[HEAD][0].place, build)} if marks[HEAD] else {}
-    shoulders, hips = (marks[paint][0].place - marks[paint][1].place for paint in (SHOULDER, HIP))
+        return {"head": _upright(marks[HEAD][0].place, measurements)} if marks[HEAD] else {}
+    sided: dict[int, Sided] = {SHOULDER: list(marks[SHOULDER]), HIP: list(marks[HIP])}
+    shoulders = marks[SHOULDER][0].place - marks[SHOULDER][1].place
+    hips = marks[HIP][0].place - marks[HIP][1].place
     if shoulders @ hips < 0:
         sided[HIP] = sided[HIP][::-1]
         hips = -hips
-    for near, far in ((SHOULDER, ELBOW), (ELBOW, WRIST), (HIP, KNEE), (KNEE, ANKLE)):
-        length = build.bones[LIMB_BONES.index((min(near, far), max(near, far)))]
-        sided[far] = _following(
-            sided[near], marks[far], length, build, sided[HIP if near > HEAD else SHOULDER]
-        )
+    for base, middle, end in ((SHOULDER, ELBOW, WRIST), (HIP, KNEE, ANKLE)):
+        for near, far in ((base, middle), (middle, end)):
+            length = measurements.bones[LIMB_BONES.index((min(near, far), max(near, far)))]
+            sided[far] = _assign_sides(sided[near], marks[far], length, measurements, sided[base])
     is_first_left = _leftness(sided, shoulders, hips) > 0
+    sides = "LR" if is_first_left != swapped else "RL"
     named = {"head": marks[HEAD][0]} if marks[HEAD] else {}
     for paint, pair in sided.items():
-        sides = "LR" if is_first_left != swapped else "RL"
         named |= {f"{PAINTS[paint]}.{side}": mark for side, mark in zip(sides, pair, strict=True) if mark}
-    return {name: _upright(place, build) for name, place in _with_true_bones(named, build).items()}
+    places = _with_true_bones(named, measurements)
+    return {name: _upright(place, measurements) for name, place in places.items()}
 
 
-def _following(
-    parents: Sided, marks: Sequence[Mark], length: float, build: DollMeasurements, bases: Sided
+def _assign_sides(
+    parents: Sided, marks: Sequence[Mark], length: float, measurements: DollMeasurements, bases: Sided
 ) -> Sided:
-    """Each goes to the parent that is a bone's length away. In a close case, limbs do not cross."""
+    """Order up to two marks so that each is a bone's `length` from its side's parent.
+
+    In a close case each stays near its side's base, a shoulder or a hip, so that limbs do not cross.
+    """
 
     def cost(order: Sided) -> float:
-        own = [
-            (mark, parent, base)
-            for mark, parent, base in zip(order, parents, bases, strict=True)
-            if mark and base
-        ]
-        misfits = (
-            (gap(mark, parent) - length) / (0.02 * build.height) if parent else 2 for mark, parent, _ in own
-        )
-        return sum(misfit**2 for misfit in misfits) + sum(
-            3 * gap(mark, base) / build.height for mark, _, base in own
-        )
+        misfits = []
+        distances = []
+        for mark, parent, base in zip(order, parents, bases, strict=True):
+            if mark and base:
+                misfit = (gap(mark, parent) - length) / (0.02 * measurements.height) if parent else 2
+                misfits.append(misfit**2)
+                distances.append(3 * gap(mark, base) / measurements.height)
+        return sum(misfits) + sum(distances)
 
     order: Sided = [*marks, None, None][:2]
     return min(order, order[::-1], key=cost)
 
 
 def _leftness(sided: dict[int, Sided], shoulders: Array, hips: Array) -> float:
-    """Above 0 if the first side is the left. Knees bend backward and elbows forward."""
+    """Return a score that is above 0 if the first side is the left. Knees bend back and elbows forward."""
     evidence = _FACING * unit(shoulders + hips)[0]
     for paints, across, weight in (
         ((HIP, KNEE, ANKLE), hips, 1.0),
@@ -67,44 +71,53 @@ def _leftness(sided: dict[int, Sided], shoulders: Array, hips: Array) -> float:
     ):
         for base, middle, end in zip(*(sided[paint] for paint in paints), strict=True):
             if base and middle and end:
-                evidence += (
-                    weight
-                    * np.cross(unit(middle.place - base.place), unit(end.place - middle.place))
-                    @ unit(across)
-                )
+                bend = np.cross(unit(middle.place - base.place), unit(end.place - middle.place))
+                evidence += weight * bend @ unit(across)
     return float(evidence)
 
 
-def _with_true_bones(named: dict[str, Mark], build: DollMeasurements) -> dict[str, Array]:
-    """Each joint gives way where it is least sure, which is mostly in depth."""
-    index = {name: at for at, name in enumerate(named)}
+def _with_true_bones(named: dict[str, Mark], measurements: DollMeasurements) -> dict[str, Array]:
+    """Return the joints' places, moved by least squares toward the measured lengths of the bones.
+
+    Each joint moves most in the direction in which it is least sure, which is mostly depth.
+    """
+    index = {name: number for number, name in enumerate(named)}
     bones = [
-        (f"{PAINTS[near]}.{side}", f"{PAINTS[far]}.{side}", length)
-        for (near, far), length in zip(LIMB_BONES, build.bones, strict=True)
-        for side in "LR"
-    ] + [
-        (f"{name}.L", f"{name}.R", width)
-        for name, width in zip(("shoulder", "hip"), build.widths, strict=True)
+        (index[start], index[end], length)
+        for start, end, length in _named_bones(measurements)
+        if start in index and end in index
     ]
-    known = [(index[a], index[b], length) for a, b, length in bones if a in index and b in index]
-    seen = places = np.array([mark.place for mark in named.values()])
-    sureness = np.einsum(
-        "ab,aij->aibj", np.eye(len(seen)), [mark.sureness for mark in named.values()]
-    ).reshape(seen.size, -1)
-    stiffness = (0.008 * build.height) ** -2
+    lengths = [length for _, _, length in bones]
+    seen = np.array([mark.place for mark in named.values()])
+    # A block-diagonal matrix, with a 3x3 block for each joint.
+    blocks = [mark.sureness for mark in named.values()]
+    sureness = np.einsum("ab,aij->aibj", np.eye(len(seen)), blocks).reshape(seen.size, -1)
+    stiffness = (0.008 * measurements.height) ** -2
+    places = seen
     for _ in range(2):
-        rows = np.zeros((len(known), *seen.shape))
-        for row, (a, b, _) in zip(rows, known, strict=True):
-            row[a] = unit(places[a] - places[b])
-            row[b] = -row[a]
-        flat = rows.reshape(len(known), -1)
-        lengths = [length for *_, length in known]
-        normal = sureness + stiffness * flat.T @ flat
-        pull = sureness @ seen.ravel() + stiffness * flat.T @ lengths
+        rows = np.zeros((len(bones), *seen.shape))
+        for row, (start, end, _) in zip(rows, bones, strict=True):
+            row[start] = unit(places[start] - places[end])
+            row[end] = -row[start]
+        jacobian = rows.reshape(len(bones), -1)
+        normal = sureness + stiffness * jacobian.T @ jacobian
+        pull = sureness @ seen.ravel() + stiffness * jacobian.T @ lengths
         places = np.linalg.solve(normal, pull).reshape(-1, 3)
     return dict(zip(named, places, strict=True))
 
 
-def _upright(place: Array, build: DollMeasurements) -> Array:
-    across = unit(np.cross((0, 0, 1), build.up))
-    return np.array([across, np.cross(build.up, across), build.up]) @ place
+def _named_bones(measurements: DollMeasurements) -> list[tuple[str, str, float]]:
+    """Return the two joints' names and the length of each limb bone, the shoulders and the hips."""
+    bones = [
+        (f"{PAINTS[near]}.{side}", f"{PAINTS[far]}.{side}", length)
+        for (near, far), length in zip(LIMB_BONES, measurements.bones, strict=True)
+        for side in "LR"
+    ]
+    shoulder_width, hip_width = measurements.widths
+    return [*bones, ("shoulder.L", "shoulder.R", shoulder_width), ("hip.L", "hip.R", hip_width)]
+
+
+def _upright(place: Array, measurements: DollMeasurements) -> Array:
+    """Turn a point from the left camera's space to one with Z up and the cameras toward -Y."""
+    across = unit(np.cross((0, 0, 1), measurements.up))
+    return np.array([across, np.cross(measurements.up, across), measurements.up]) @ place

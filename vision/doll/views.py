@@ -1,4 +1,4 @@
-"""One look at the doll with both cameras: its joints in space, without their sides."""
+"""Triangulates one view of the doll from both cameras: its joints in space, without their sides."""
 
 import itertools
 from collections.abc import Sequence
@@ -7,7 +7,7 @@ import numpy as np
 
 from ...common.arrays import Array
 from ...common.errors import PuppetryError
-from .anatomy import LIMB_BONES, DollMeasurements, Mark, Marks, fitting, gap
+from .anatomy import LIMB_BONES, DollMeasurements, Mark, Marks, best_fitting, gap
 from .blobs import Blob
 from .stereo import StereoCalibration
 
@@ -18,59 +18,97 @@ _EPIPOLAR = 2.5  # pixels by which two rays may miss, and more for a large or pa
 
 
 def triangulate(rig: StereoCalibration, left: Blobs, right: Blobs, build: DollMeasurements | None) -> Marks:
-    """Without a build, the doll must stand straight and face the cameras."""
+    """Return each paint's marks, in millimetres in the left camera's space, from both pictures' blobs.
+
+    Without the doll's measurements, `build`, it must stand straight and face the cameras.
+    """
     for side, blobs in (("left", left), ("right", right)):
         if sum(map(bool, blobs)) < 3:
             raise PuppetryError(
                 f"No doll is in view of the {side} camera. Light it well, or learn its colors again"
             )
-    rays = [
-        rig.rays(side, np.array([blob[:2] for own in blobs for blob in own]))
-        for side, blobs in enumerate((left, right))
-    ]
-    places, misses = rig.meetings(*rays)
-    starts = [np.cumsum([0, *map(len, blobs)]) for blobs in (left, right)]
+    places, misses = rig.meetings(rig.rays(0, _centres(left)), rig.rays(1, _centres(right)))
+    # Where each paint's blobs start, in the rows and in the columns of those two tables.
+    left_starts = np.cumsum([0, *map(len, left)])
+    right_starts = np.cumsum([0, *map(len, right)])
     options = []
-    for paint, (ours, theirs) in enumerate(zip(left, right, strict=True)):
-        found = {}
-        for (i, one), (j, other) in itertools.product(enumerate(ours), enumerate(theirs)):
-            at = starts[0][paint] + i, starts[1][paint] + j
-            if misses[at] < _EPIPOLAR + 0.15 * max(one.area, other.area) ** 0.5:
-                found[i, j] = _mark(
-                    rig, places[at], one, other, misses[at], build.balls[paint] if build else 0
-                )
-        pairs = [(a, b) for a, b in itertools.combinations(found, 2) if a[0] != b[0] and a[1] != b[1]]
-        # Where both pairings are possible, the one that keeps the order from left to right comes first.
-        pairs.sort(
-            key=lambda pair: (ours[0].x - ours[1].x) * (theirs[pair[0][1]].x - theirs[pair[1][1]].x) < 0
-        )
-        options.append([*([found[a], found[b]] for a, b in pairs), *([mark] for mark in found.values()), []])
-    in_both = sum(bool(ours and theirs) for ours, theirs in zip(left, right, strict=True))
-    if in_both >= 4 and sum(len(own) > 1 for own in options) < 0.45 * in_both:
+    paints_in_both = 0
+    for paint, (left_blobs, right_blobs) in enumerate(zip(left, right, strict=True)):
+        if left_blobs and right_blobs:
+            paints_in_both += 1
+        ball_area = build.balls[paint] if build else 0
+        marks = {}
+        for (i, left_blob), (j, right_blob) in itertools.product(
+            enumerate(left_blobs), enumerate(right_blobs)
+        ):
+            cell = left_starts[paint] + i, right_starts[paint] + j
+            if misses[cell] < _EPIPOLAR + 0.15 * max(left_blob.area, right_blob.area) ** 0.5:
+                marks[i, j] = _mark(rig, places[cell], left_blob, right_blob, misses[cell], ball_area)
+        options.append(_options(marks, left_blobs, right_blobs))
+    paints_matched = sum(len(paint_options) > 1 for paint_options in options)
+    if paints_in_both >= 4 and paints_matched < 0.45 * paints_in_both:
         raise PuppetryError(_MOVED)
-    plain = [own[0] for own in options]
-    if build is not None and _is_out_of_scale(plain, build):
+    likeliest = [paint_options[0] for paint_options in options]
+    if build is None:
+        return likeliest
+    if _is_out_of_scale(likeliest, build):
         raise PuppetryError(f"{_MOVED}, or if it is another doll, measure it")
-    return plain if build is None else fitting(options, build)
+    return best_fitting(options, build)
 
 
-def _mark(rig: StereoCalibration, place: Array, one: Blob, other: Blob, miss: float, ball: float) -> Mark:
-    """A ball that is partly hidden, or runs into its twin, is found off its centre, and is trusted less."""
-    ways = place - rig.origins
-    pixel = np.linalg.norm(ways, axis=1) / rig.matrices[:, 0, 0]  # millimetres, at that distance
-    areas = np.array([one.area, other.area]) * pixel**2
-    shares = areas / (ball or areas.max())
-    errors = pixel * (0.5 + 0.5 * miss) + 0.35 * np.sqrt(ball) * np.minimum(np.abs(1 - shares), 1)
-    whole = max(1 - np.abs(1 - shares).max(), 0.05)
-    across = np.eye(3) - ways[:, :, None] * ways[:, None] / (ways**2).sum(1)[:, None, None]
-    return Mark(place, (across / errors[:, None, None] ** 2).sum(0), float(whole if ball else areas.mean()))
+def _centres(blobs: Blobs) -> Array:
+    """Return the centres of all the blobs, paint by paint, as (N, 2) pixels."""
+    return np.array([(blob.x, blob.y) for paint_blobs in blobs for blob in paint_blobs])
 
 
-def _is_out_of_scale(marks: Marks, build: DollMeasurements) -> bool:
-    """A camera that has been turned sideways still has its rays meet, but at the wrong distance."""
+def _options(
+    marks: dict[tuple[int, int], Mark], left: Sequence[Blob], right: Sequence[Blob]
+) -> list[list[Mark]]:
+    """Return one paint's possible sets of marks: pairs that share no blob, then single marks, then none.
+
+    `marks` is keyed by the indices of the left and the right blob.
+    """
+
+    def is_crossed(pair: tuple[tuple[int, int], tuple[int, int]]) -> bool:
+        (_, first_right), (_, second_right) = pair
+        return (left[0].x - left[1].x) * (right[first_right].x - right[second_right].x) < 0
+
+    pairs = [(a, b) for a, b in itertools.combinations(marks, 2) if a[0] != b[0] and a[1] != b[1]]
+    # Where both pairings are possible, the one that keeps the order from left to right comes first.
+    pairs.sort(key=is_crossed)
+    doubles = [[marks[a], marks[b]] for a, b in pairs]
+    singles = [[mark] for mark in marks.values()]
+    return [*doubles, *singles, []]
+
+
+def _mark(
+    rig: StereoCalibration, place: Array, left: Blob, right: Blob, miss: float, ball_area: float
+) -> Mark:
+    """Make the mark for two blobs whose rays pass `miss` pixels apart at `place`.
+
+    `ball_area` is a whole ball's in square millimetres. If it is 0, the mark's worth is the area seen.
+    A ball that is partly hidden, or runs into its twin, is found off its centre, and is trusted less.
+    """
+    rays = place - rig.origins
+    pixel_size = np.linalg.norm(rays, axis=1) / rig.matrices[:, 0, 0]  # millimetres, at that distance
+    areas = np.array([left.area, right.area]) * pixel_size**2
+    area_errors = np.abs(1 - areas / (ball_area or areas.max()))
+    errors = pixel_size * (0.5 + 0.5 * miss) + 0.35 * np.sqrt(ball_area) * np.minimum(area_errors, 1)
+    # Each camera fixes the place only across its ray.
+    across = np.eye(3) - rays[:, :, None] * rays[:, None] / (rays**2).sum(1)[:, None, None]
+    sureness = (across / errors[:, None, None] ** 2).sum(0)
+    worth = max(1 - area_errors.max(), 0.05) if ball_area else areas.mean()
+    return Mark(place, sureness, float(worth))
+
+
+def _is_out_of_scale(marks: Marks, measurements: DollMeasurements) -> bool:
+    """Return whether the limbs are, on the whole, longer or shorter than was measured.
+
+    A camera that has been turned sideways still has its rays meet, but at the wrong distance.
+    """
     ratios = [
         min((gap(mark, other) / length for other in marks[far]), key=lambda ratio: abs(ratio - 1))
-        for (near, far), length in zip(LIMB_BONES, build.bones, strict=True)
+        for (near, far), length in zip(LIMB_BONES, measurements.bones, strict=True)
         for mark in marks[near]
         if len(marks[far]) == 2
     ]
