@@ -9,6 +9,7 @@ BLUSH = "ff8f9c"
 
 
 def eye(sketch: Sketch, x: float, y: float, radius: float, look: tuple[float, float]) -> None:
+    """Draw an eye at a pixel. `look` moves its pupil right and down, each from -1 to 1."""
     sketch.fill(oval(x, y, radius, 1.12 * radius), "ffffff", pen=4)
     x = x + 0.3 * radius * look[0]
     y = y + 0.3 * radius * look[1]
@@ -17,6 +18,7 @@ def eye(sketch: Sketch, x: float, y: float, radius: float, look: tuple[float, fl
 
 
 def snail() -> Array:
+    """Draw a snail that faces right, as 440 by 340 BGRA."""
     sketch = Sketch((440, 340), 1)
     for stalk in ([(338, 140), (332, 100), (320, 66)], [(372, 140), (382, 104), (394, 72)]):
         sketch.line(curve(stalk), 16)
@@ -27,9 +29,10 @@ def snail() -> Array:
     shell = oval(176, 176, 116, 108, -10)
     sketch.fill(shell, "f2643f", pen=0)
     turn = np.linspace(0.4, 5.2 * np.pi, 160)
-    spiral = complex(184, 186) + (4 + 6.1 * turn) * np.exp(1j * (turn - 2.3))
+    centre = complex(184, 186)
+    spiral = centre + (4 + 6.1 * turn) * np.exp(1j * (turn - 2.3))
     for spot in spiral[55::9]:
-        place = complex(184, 186) + (spot - complex(184, 186)) * (1 - 19 / abs(spot - complex(184, 186)))
+        place = centre + (spot - centre) * (1 - 19 / abs(spot - centre))
         sketch.fill(oval(place.real, place.imag, 8), "ffe9a8", pen=0, within=shell)
     sketch.line(shell)
     sketch.line(np.c_[spiral.real, spiral.imag], 6)
@@ -43,6 +46,7 @@ def snail() -> Array:
 
 
 def balloon() -> Array:
+    """Draw a smiling balloon on a string, as 270 by 470 BGRA."""
     sketch = Sketch((270, 470), 2)
     sketch.line(curve([(135, 296), (120, 340), (146, 384), (128, 424), (136, 460)]), 6)
     sketch.fill(np.array([(135, 270), (112, 304), (158, 304), (135, 270)], float), "d92f55")
@@ -50,14 +54,8 @@ def balloon() -> Array:
         [(135, 12), (222, 46), (254, 134), (212, 234), (135, 280), (58, 234), (16, 134), (48, 46)], True
     )
     sketch.fill(skin, "f0386b", pen=0)
-    for x, y, radius in (
-        (196, 56, 17),
-        (240, 120, 13),
-        (132, 40, 11),
-        (30, 150, 14),
-        (170, 246, 13),
-        (88, 238, 10),
-    ):
+    spots = ((196, 56, 17), (240, 120, 13), (132, 40, 11), (30, 150, 14), (170, 246, 13), (88, 238, 10))
+    for x, y, radius in spots:
         sketch.fill(oval(x, y, radius), "ffd9e2", pen=0, within=skin)
     sketch.line(skin)
     sketch.line(curve([(46, 104), (56, 72), (84, 48)]), 10, "ffffff")
@@ -68,6 +66,7 @@ def balloon() -> Array:
 
 
 def sun() -> Array:
+    """Draw a laughing sun, as 360 by 360 BGRA."""
     sketch = Sketch((360, 360), 3)
     for ray, length in enumerate((168, 146, 163, 150, 170, 142, 160, 152, 166, 144, 158)):
         spike = np.array([100 * np.exp(-0.27j), length, 100 * np.exp(0.27j)]) * np.exp(2j * np.pi * ray / 11)
@@ -84,6 +83,7 @@ def sun() -> Array:
 
 
 def bee() -> Array:
+    """Draw a bee that faces right, as 320 by 270 BGRA."""
     sketch = Sketch((320, 270), 4)
     sketch.fill(np.array([(58, 158), (12, 180), (60, 194), (58, 158)], float), "33283c")
     for x, y, tilt in ((108, 70, 62), (168, 62, 102)):
@@ -107,18 +107,27 @@ def bee() -> Array:
 
 
 def meadow() -> Array:
-    """The backdrop, in BGR."""
+    """Draw the backdrop, as 1280 by 720 BGR."""
     sketch = Sketch((1280, 720), 5)
+    _draw_sky(sketch)
+    _draw_hills(sketch)
+    _draw_grass(sketch)
+    _draw_flowers(sketch)
+    return sketch.picture()[..., :3]
+
+
+def _draw_sky(sketch: Sketch) -> None:
     sketch.fill(np.array([(-9, -9), (1290, -9), (1290, 730), (-9, 730)], float), "a5dcf7", pen=0)
+    cloud = ((-70, 12, 34), (-24, -14, 46), (34, -6, 40), (78, 16, 28), (4, 20, 32))
     for x, y, size in ((520, 120, 1.0), (1090, 250, 0.8), (110, 330, 0.6)):
-        puffs = [
-            oval(x + a * size, y + b * size, r * size)
-            for a, b, r in ((-70, 12, 34), (-24, -14, 46), (34, -6, 40), (78, 16, 28), (4, 20, 32))
-        ]
+        puffs = [oval(x + right * size, y + down * size, radius * size) for right, down, radius in cloud]
         for puff in puffs:
             sketch.line(puff, 7, "6fb3dd")
         for puff in puffs:
             sketch.fill(puff, "ffffff", pen=0)
+
+
+def _draw_hills(sketch: Sketch) -> None:
     hills = (
         ([(-20, 500), (220, 440), (560, 520), (940, 430), (1300, 490)], "b4e08a"),
         ([(-20, 590), (300, 566), (700, 590), (1020, 556), (1300, 580)], "6cc455"),
@@ -126,29 +135,29 @@ def meadow() -> Array:
     for ridge, green in hills:
         sketch.fill(np.vstack([curve(ridge), [(1300, 740), (-20, 740)]]), green, pen=0)
         sketch.line(curve(ridge), 4, "3f8f48")
+
+
+def _draw_grass(sketch: Sketch) -> None:
     random = np.random.default_rng(5)
-    for x, y in zip(
-        np.linspace(30, 1250, 17) + random.uniform(-25, 25, 17), random.uniform(625, 710, 17), strict=True
-    ):
+    tufts_x = np.linspace(30, 1250, 17) + random.uniform(-25, 25, 17)
+    tufts_y = random.uniform(625, 710, 17)
+    for x, y in zip(tufts_x, tufts_y, strict=True):
         for lean in (-10, 0, 11):
             sketch.line(np.array([(x + lean / 3, y), (x + lean, y - 20 + abs(lean) / 2)]), 3, "2f7f3c")
-    for x, y, petal in (
-        (70, 610, "ffffff"),
-        (905, 632, "ffffff"),
-        (1085, 520, "ff8fb4"),
-        (1190, 580, "c79bff"),
-    ):
+
+
+def _draw_flowers(sketch: Sketch) -> None:
+    flowers = ((70, 610, "ffffff"), (905, 632, "ffffff"), (1085, 520, "ff8fb4"), (1190, 580, "c79bff"))
+    for x, y, petal_colour in flowers:
         sketch.line(curve([(x, y), (x + 5, y + 36), (x - 2, y + 72)]), 5, "2f7f3c")
         for angle in np.arange(6) * np.pi / 3 + x:
-            sketch.fill(
-                oval(x + 21 * np.cos(angle), y + 21 * np.sin(angle), 15, 11, np.degrees(angle)), petal, 2
-            )
+            petal = oval(x + 21 * np.cos(angle), y + 21 * np.sin(angle), 15, 11, np.degrees(angle))
+            sketch.fill(petal, petal_colour, 2)
         sketch.fill(oval(x, y, 11), "ffc928", 2)
-    return sketch.picture()[..., :3]
 
 
 def hand() -> Array:
-    """A hand from above, with its pointing fingertip at (118, 30)."""
+    """Draw a hand and sleeve from above, as 330 by 1100 BGRA. Its pointing fingertip is at (118, 30)."""
     sketch = Sketch((330, 1100), 6)
     skin = "d9a07c"
     crease = "b47c5c"

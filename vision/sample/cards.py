@@ -15,6 +15,7 @@ _MARGIN = 20  # pixels of blank paper round a card
 
 
 def cloud() -> Array:
+    """Draw a cross grey cloud, as 440 by 270 BGRA."""
     sketch = Sketch((440, 270), 11)
     puffs = [
         (84, 176, 66),
@@ -40,8 +41,8 @@ def cloud() -> Array:
 
 
 def framing_hand(is_left: bool) -> Array:
-    """A glove that makes the corner of a frame. The two differ in pattern, for the tracker's sake."""
-    sketch = Sketch((340, 360), 12 + is_left)
+    """Draw a glove that makes the corner of a frame, as BGRA. The two differ so that they track apart."""
+    sketch = Sketch((340, 360), seed=13 if is_left else 12)
     glove = "ffffff"
     strokes = [([(78, 220), (72, 44)], 54), ([(130, 262), (296, 256)], 54), ([(104, 236), (110, 246)], 132)]
     for width, color in ((10, "33283c"), (0, glove)):
@@ -56,17 +57,15 @@ def framing_hand(is_left: bool) -> Array:
             sketch.fill(oval(73 + step, 52 + 34 * step, 10), "e8483f", pen=2)
             sketch.fill(oval(290 - 30 * step, 256 + step, 9), "e8483f", pen=2)
         else:
-            sketch.line(
-                np.array([(52, 56 + 30 * step), (73, 72 + 30 * step), (96, 54 + 30 * step)], float),
-                7,
-                "3f7fe8",
-            )
+            chevron = np.array([(52, 56 + 30 * step), (73, 72 + 30 * step), (96, 54 + 30 * step)], float)
+            sketch.line(chevron, 7, "3f7fe8")
             sketch.line(np.array([(292 - 26 * step, 236), (280 - 26 * step, 278)], float), 7, "3f7fe8")
     sketch.line(curve([(82, 222), (100, 252), (130, 266)]), 4)
     return sketch.picture() if is_left else np.ascontiguousarray(sketch.picture()[::-1, ::-1])
 
 
 def star() -> Array:
+    """Draw a winking star, as 360 by 350 BGRA."""
     sketch = Sketch((360, 350), 14)
     points = complex(180, 190) + np.resize([174, 88], 11) * np.exp(1j * np.pi * (np.arange(11) / 5 - 0.5))
     sketch.fill(np.c_[points.real, points.imag], "b98cff")
@@ -81,16 +80,14 @@ def star() -> Array:
 
 
 def heart() -> Array:
+    """Draw a patched heart, as 360 by 330 BGRA."""
     sketch = Sketch((360, 330), 15)
     half = [(180, 84), (220, 28), (292, 20), (342, 92), (306, 196), (180, 316)]
     shape = np.vstack([curve(half), curve([(360 - x, y) for x, y in reversed(half)])])
     sketch.fill(shape, "ff6f91", pen=0)
     for step in range(4):
-        sketch.line(
-            np.array([(250 + 14 * step, 44 + 9 * step), (236 + 20 * step, 76 + 14 * step)], float),
-            6,
-            "ffffff",
-        )
+        highlight = np.array([(250 + 14 * step, 44 + 9 * step), (236 + 20 * step, 76 + 14 * step)], float)
+        sketch.line(highlight, 6, "ffffff")
     sketch.fill(np.array([(48, 70), (96, 52), (112, 96), (64, 114), (48, 70)], float), "ffdc3c", pen=3)
     sketch.line(shape)
     for x in (138, 216):
@@ -101,6 +98,7 @@ def heart() -> Array:
 
 
 def drawings() -> dict[str, Array]:
+    """Return every card's BGRA drawing by its name."""
     return {
         "Sun Card": sun(),
         "Cloud Card": cloud(),
@@ -112,30 +110,28 @@ def drawings() -> dict[str, Array]:
 
 
 def page(cards: Mapping[str, Array]) -> Array:
-    """BGR, two cards across, each with its name and a line to cut along."""
+    """Lay BGRA cards out on a BGR A4 page, two across, each with its name and a line to cut along."""
     sheet = np.full((*_PAGE[::-1], 3), 255, np.uint8)
     for index, (name, art) in enumerate(cards.items()):
-        art = np.pad(
-            cv2.resize(art, None, fx=1.5, fy=1.5, interpolation=cv2.INTER_CUBIC), ((30, 30), (30, 30), (0, 0))
-        )
-        picture = on_white(art)
-        near = np.uint8(cv2.distanceTransform(np.uint8(art[..., 3] < 128), cv2.DIST_L2, 5) < _MARGIN)
-        cv2.drawContours(
-            picture, cv2.findContours(near, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_NONE)[0], -1, (200,) * 3, 2
-        )
-        x = 440 + 774 * (index % 2)
-        y = 410 + 730 * (index // 2)
-        left = x - art.shape[1] // 2
-        top = y - art.shape[0] // 2
-        sheet[top : top + art.shape[0], left : left + art.shape[1]] = picture
-        cv2.putText(
-            sheet,
-            name,
-            (x - 9 * len(name), y + 345),
-            cv2.FONT_HERSHEY_SIMPLEX,
-            1.1,
-            (120,) * 3,
-            2,
-            cv2.LINE_AA,
-        )
+        card = _printed_card(art)
+        height, width = card.shape[:2]
+        row, column = divmod(index, 2)
+        x = 440 + 774 * column
+        y = 410 + 730 * row
+        left = x - width // 2
+        top = y - height // 2
+        sheet[top : top + height, left : left + width] = card
+        name_start = x - 9 * len(name), y + 345
+        cv2.putText(sheet, name, name_start, cv2.FONT_HERSHEY_SIMPLEX, 1.1, (120, 120, 120), 2, cv2.LINE_AA)
     return sheet
+
+
+def _printed_card(art: Array) -> Array:
+    """Return BGRA art enlarged on white as BGR, with a grey line round it to cut along."""
+    art = cv2.resize(art, None, fx=1.5, fy=1.5, interpolation=cv2.INTER_CUBIC)
+    art = np.pad(art, ((30, 30), (30, 30), (0, 0)))
+    card = on_white(art)
+    distance = cv2.distanceTransform(np.uint8(art[..., 3] < 128), cv2.DIST_L2, 5)
+    outlines, _ = cv2.findContours(np.uint8(distance < _MARGIN), cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_NONE)
+    cv2.drawContours(card, outlines, -1, (200, 200, 200), 2)
+    return card

@@ -1,4 +1,4 @@
-"""Drawing with wax crayons and a felt pen, by numbers."""
+"""Draws in the style of wax crayons and a felt pen. Lengths are in pixels, and colours are hex RGB codes."""
 
 from collections.abc import Sequence
 
@@ -12,12 +12,12 @@ PEN = "33283c"
 
 
 def colour(code: str) -> Array:
-    """BGR from a hexadecimal RGB code."""
+    """Return the BGR, from 0 to 255, of a hexadecimal RGB code."""
     return np.array(list(bytes.fromhex(code))[::-1], np.float32)
 
 
 def curve(points: Sequence[Point], closed: bool = False) -> Array:
-    """A smooth line through some points."""
+    """Return a smooth line through some points, as (N, 2) pixels."""
     knots = np.array([*points, points[0]] if closed else points, float)
     along = np.r_[0, np.cumsum(np.linalg.norm(np.diff(knots, axis=0), axis=1) ** 0.5)]
     spline = CubicSpline(along, knots, bc_type="periodic" if closed else "natural")
@@ -25,6 +25,7 @@ def curve(points: Sequence[Point], closed: bool = False) -> Array:
 
 
 def oval(x: float, y: float, across: float, down: float | None = None, tilt: float = 0) -> Array:
+    """Return an ellipse as (72, 2) pixels. `across` and `down` are radii, and `tilt` is degrees clockwise."""
     angle = np.linspace(0, 2 * np.pi, 72)
     ring = (across * np.cos(angle) + 1j * (down or across) * np.sin(angle)) * np.exp(1j * np.radians(tilt))
     return np.c_[x + ring.real, y + ring.imag]
@@ -44,37 +45,47 @@ class Sketch:
 
     def fill(self, outline: Array, code: str, pen: float = 5, within: Array | None = None) -> None:
         """Colour a shape in, and go round it with the pen unless `pen` is 0."""
-        cover = self._cover(outline) if within is None else self._cover(outline) * self._cover(within)
-        self._lay(cover, 255 + self._wax[..., None] * (colour(code) - 255))
+        cover = self._coverage(outline)
+        if within is not None:
+            cover = cover * self._coverage(within)
+        self._paint(cover, 255 + self._wax[..., None] * (colour(code) - 255))
         if pen:
             self.line(outline, pen)
 
     def dot(self, x: float, y: float, radius: float, code: str = PEN) -> None:
-        self._lay(self._cover(oval(x, y, radius)), colour(code))
+        """Draw a solid disc, without the crayon's grain."""
+        self._paint(self._coverage(oval(x, y, radius)), colour(code))
 
     def line(self, points: Array, width: float = 5, code: str = PEN) -> None:
+        """Draw a pen line through (N, 2) points."""
         stroke = np.zeros(self._shape, np.uint8)
-        cv2.polylines(stroke, [self._by_hand(points)], False, 255, round(width), cv2.LINE_AA, 4)
-        self._lay(stroke / np.float32(255), colour(code))
+        cv2.polylines(stroke, [self._wobbled(points)], False, 255, round(width), cv2.LINE_AA, 4)
+        self._paint(stroke / np.float32(255), colour(code))
 
     def picture(self) -> Array:
+        """Return the drawing so far as 8-bit BGRA."""
         return np.dstack([self._colour, 255 * self._alpha]).round().astype(np.uint8)
 
     def _noise(self, grain: float) -> Array:
+        """Return noise over the sheet, blurred by `grain` pixels, with a standard deviation of 1."""
         noise = cv2.GaussianBlur(self._random.standard_normal(self._shape, np.float32), (0, 0), grain)
         return noise / noise.std()
 
-    def _by_hand(self, points: Array) -> Array:
+    def _wobbled(self, points: Array) -> Array:
+        """Return (N, 2) points moved as by an unsteady hand, in sixteenths of a pixel for OpenCV."""
         x, y = np.clip(points, 0, np.array(self._shape[::-1]) - 1).astype(int).T
         return np.round((points + 0.9 * self._wobble[y, x]) * 16).astype(np.int32)
 
-    def _cover(self, outline: Array) -> Array:
-        cover = cv2.fillPoly(np.zeros(self._shape, np.uint8), [self._by_hand(outline)], 255, cv2.LINE_AA, 4)
+    def _coverage(self, outline: Array) -> Array:
+        """Return how much of each pixel is inside an outline, from 0 to 1."""
+        cover = cv2.fillPoly(np.zeros(self._shape, np.uint8), [self._wobbled(outline)], 255, cv2.LINE_AA, 4)
         return cover / np.float32(255)
 
-    def _lay(self, cover: Array, paint: Array) -> None:
+    def _paint(self, cover: Array, paint: Array) -> None:
+        """Blend one BGR colour, or a whole picture, onto the sheet by each pixel's `cover` from 0 to 1."""
         left, top, width, height = cv2.boundingRect(np.uint8(cover > 0))
         box = np.s_[top : top + height, left : left + width]
-        paint = paint[box] if paint.ndim == 3 else paint
+        if paint.ndim == 3:
+            paint = paint[box]
         self._colour[box] += cover[box][..., None] * (paint - self._colour[box])
         self._alpha[box] = np.maximum(self._alpha[box], cover[box])

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from ..images import write_image
 from . import artwork
-from .tabletop import Key, Prop, Tabletop, Way, keyed
+from .tabletop import Key, Prop, Tabletop, Trajectory, keyed
 
 SECONDS = 8.0
 RATE = 24
@@ -39,7 +39,7 @@ _BEE: tuple[Key, ...] = (
 
 
 def puppets() -> dict[str, Prop]:
-    """From the bottom of the pile to the top."""
+    """Return the sample's moving puppets by name, from the bottom of the pile to the top."""
     return {
         "Sun": Prop.of(artwork.sun(), 230, keyed(*_SUN), margin=11),
         "Balloon": Prop.of(artwork.balloon(), 310, keyed(*_BALLOON), margin=11),
@@ -48,19 +48,19 @@ def puppets() -> dict[str, Prop]:
     }
 
 
-def hand(way: Way, longest: int = 800) -> Prop:
-    """A hand whose fingertip follows the way."""
-    return Prop.of(artwork.hand(), longest, way, pivot=complex(118, 30))
+def hand(trajectory: Trajectory, longest: int = 800) -> Prop:
+    """Return a hand, `longest` pixels long with its arm, whose fingertip follows a trajectory."""
+    return Prop.of(artwork.hand(), longest, trajectory, pivot=complex(118, 30))
 
 
-def pressing(prop: Prop, spot: complex, lean: complex) -> Way:
-    """The way of a fingertip on a spot of a prop."""
+def pressing(prop: Prop, spot: complex, lean: complex) -> Trajectory:
+    """Return the trajectory of a fingertip `spot` pixels from a prop's pivot. `lean` is the hand's gain."""
 
-    def way(at: float) -> tuple[complex, complex]:
-        gain, place = prop.way(at)
+    def trajectory(time: float) -> tuple[complex, complex]:
+        gain, place = prop.way(time)
         return lean, place + gain * spot
 
-    return way
+    return trajectory
 
 
 def film_sample(folder: Path, on_progress: Callable[[float], None] = lambda _: None) -> None:
