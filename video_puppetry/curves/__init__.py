@@ -1,1 +1,1 @@
-"""Takes to keyframe values."""
+"""The maths of animation curves: keys and their reduction, rotations, smoothing and NLA combining."""

@@ -9,14 +9,16 @@ from ...common.arrays import Array
 
 @dataclass(frozen=True)
 class Keys:
+    """The keyframes of one F-curve, and how to interpolate them. Each array has one entry a key."""
+
     frames: Array
     values: Array
     stepped: bool = False  # hold each value until the next key
-    slopes: Array | None = None  # change a frame, for Bezier keys; without them, lines join the keys
+    slopes: Array | None = None  # change per frame, for Bezier keys; without them, lines join the keys
     smooth: bool = False  # Bezier keys whose slopes Blender chooses
 
     def without_repeats(self) -> "Keys":
-        """The same curve without the keys that change nothing."""
+        """Return the same curve without needless keys. One with slopes loses keys only if it is flat."""
         changes = self.values[1:] != self.values[:-1]
         needed = np.r_[True, changes]
         if not self.stepped:
@@ -24,4 +26,6 @@ class Keys:
             needed[-1] |= changes.any()  # a closing hold is part of an action's length
         if self.slopes is None:
             return Keys(self.frames[needed], self.values[needed], self.stepped, smooth=self.smooth)
-        return self if changes.any() or self.slopes.any() else Keys(self.frames[:1], self.values[:1])
+        if changes.any() or self.slopes.any():
+            return self
+        return Keys(self.frames[:1], self.values[:1])

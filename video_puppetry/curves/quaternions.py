@@ -10,8 +10,12 @@ IDENTITY = np.array([0.0, 0.0, 0.0, 1.0])
 
 
 def multiply(a: Array, b: Array) -> Array:
-    """As pairs of complex numbers, which takes a quarter of the steps."""
-    a, b = (np.ascontiguousarray(q, float).view(complex) for q in (a, b))
+    """Return the (..., 4) product a * b, which rotates by `b` and then by `a`.
+
+    Each is treated as a pair of complex numbers, which takes a quarter of the array operations.
+    """
+    a = np.ascontiguousarray(a, float).view(complex)
+    b = np.ascontiguousarray(b, float).view(complex)
     a0 = a[..., 0]
     a1 = a[..., 1]
     b0 = b[..., 0]
@@ -24,24 +28,26 @@ def multiply(a: Array, b: Array) -> Array:
 
 
 def inverse(q: Array) -> Array:
+    """Return the opposite rotations of (..., 4) unit quaternions."""
     return q * (-1, -1, -1, 1)
 
 
 def rotate(q: Array, vectors: Array) -> Array:
-    twice = 2 * _cross(q, vectors)
-    return vectors + q[..., 3:] * twice + _cross(q, twice)
+    """Return (..., 3) vectors rotated by (..., 4) unit quaternions."""
+    twice_cross = 2 * _cross(q, vectors)
+    return vectors + q[..., 3:] * twice_cross + _cross(q, twice_cross)
 
 
 def _cross(a: Array, b: Array) -> Array:
-    """NumPy's own is slow on short clips."""
+    """Return the cross product of the x, y, z of `a` with `b`. `np.cross` is slow on short clips."""
     result = np.empty(np.broadcast(a[..., :3], b).shape)
-    for axis, one, two in ((0, 1, 2), (1, 2, 0), (2, 0, 1)):
-        result[..., axis] = a[..., one] * b[..., two] - a[..., two] * b[..., one]
+    for axis, second, third in ((0, 1, 2), (1, 2, 0), (2, 0, 1)):
+        result[..., axis] = a[..., second] * b[..., third] - a[..., third] * b[..., second]
     return result
 
 
 def from_eulers(axes: str, radians: Array) -> Array:
-    """Turns about the named axes, outermost first, as a BVH lists them."""
+    """Return the quaternions for (..., len(axes)) Euler angles. `axes` is outermost first, as in a BVH."""
     result = np.broadcast_to(IDENTITY, (*radians.shape[:-1], 4))
     for index, axis in enumerate(axes):
         turn = np.zeros(result.shape)
@@ -52,63 +58,75 @@ def from_eulers(axes: str, radians: Array) -> Array:
 
 
 def to_eulers(rotations: Array, axes: str) -> dict[str, Array]:
-    """Radians by axis. Of the two answers for each frame, the one that goes on from the frame before."""
+    """Return the Euler angles of (frames, 4) rotations, as (frames,) radians for each axis's letter.
+
+    `axes` is outermost first. Of a frame's two solutions, it picks the one that continues the frame before.
+    """
     from scipy.spatial.transform import Rotation
 
     order = axes + "".join(axis for axis in "XYZ" if axis not in axes)
     with warnings.catch_warnings():
         warnings.simplefilter("ignore")  # at gimbal lock any of the answers will do
-        plain = Rotation.from_quat(np.array(rotations)).as_euler(order)
-    other = plain * (1, -1, 1) + np.pi
+        principal = Rotation.from_quat(np.array(rotations)).as_euler(order)
+    alternate = principal * (1, -1, 1) + np.pi
     if len(axes) < 3:  # an axis that has no channel must stay at 0
-        flipped = np.cos(other[:, 2]) > np.cos(plain[:, 2])
+        flipped = np.cos(alternate[:, 2]) > np.cos(principal[:, 2])
     else:
-        swaps = np.cos(other[1:] - plain[:-1]).sum(1) > np.cos(plain[1:] - plain[:-1]).sum(1)
+        closeness_if_swapped = np.cos(alternate[1:] - principal[:-1]).sum(1)
+        closeness_if_kept = np.cos(principal[1:] - principal[:-1]).sum(1)
+        swaps = closeness_if_swapped > closeness_if_kept
         flipped = np.r_[0, np.cumsum(swaps)] % 2 == 1
-    angles = np.unwrap(np.where(flipped[:, None], other, plain), axis=0)
+    angles = np.unwrap(np.where(flipped[:, None], alternate, principal), axis=0)
     return dict(zip(order, angles.T, strict=True))
 
 
 def continuous(q: Array) -> Array:
-    """The same rotations, with signs such that each frame is near the one before."""
+    """Return the same (frames, ..., 4) rotations, with signs such that each frame is near the one before."""
     flips = np.where(np.einsum("...i,...i->...", q[1:], q[:-1]) < 0, -1.0, 1.0)
     return np.concatenate([q[:1], q[1:] * np.cumprod(flips, axis=0)[..., None]])
 
 
 def normalised(q: Array) -> Array:
+    """Return (..., 4) quaternions scaled to unit length."""
     return q / np.sqrt(np.einsum("...i,...i->...", q, q))[..., None]
 
 
 def usual(rotations: Array) -> Array:
-    """Their mean over the first axis."""
+    """Return the mean rotation over the first axis."""
     return normalised(continuous(rotations).mean(0) + 1e-9 * rotations[0])
 
 
 def between(a: Array, b: Array, share: Array) -> Array:
-    """A share of the short way from a to b. It is exact at the ends, and close for nearby rotations."""
-    signed = np.where(np.einsum("...i,...i->...", a, b) < 0, -share, share)
-    return normalised(a * (1 - share)[..., None] + b * signed[..., None])
+    """Interpolate a `share` of the short way from `a` to `b`, linearly (nlerp).
+
+    It is exact at the ends, and close for nearby rotations.
+    """
+    signed_share = np.where(np.einsum("...i,...i->...", a, b) < 0, -share, share)
+    return normalised(a * (1 - share)[..., None] + b * signed_share[..., None])
 
 
 def along_arc(a: Array, b: Array, share: Array) -> Array:
-    """Like `between`, but at a steady speed however far apart they are."""
+    """Interpolate like `between`, but at a steady speed however far apart the rotations are (slerp)."""
     cosine = np.einsum("...i,...i->...", a, b)
     angle = np.maximum(np.arccos(np.minimum(np.abs(cosine), 1)), 1e-6)
-    first = np.sin((1 - share) * angle)
-    second = np.copysign(np.sin(share * angle), cosine)
-    return (a * first[..., None] + b * second[..., None]) / np.sin(angle)[..., None]
+    weight_a = np.sin((1 - share) * angle)
+    weight_b = np.copysign(np.sin(share * angle), cosine)
+    return (a * weight_a[..., None] + b * weight_b[..., None]) / np.sin(angle)[..., None]
 
 
 def to_vectors(q: Array) -> Array:
-    """The axis times the angle."""
+    """Return (..., 3) rotation vectors: the axis times the angle in radians, the short way round."""
     sine = np.linalg.norm(q[..., :3], axis=-1, keepdims=True) + 1e-30
-    return q[..., :3] * np.copysign(2 * np.arctan2(sine, np.abs(q[..., 3:])) / sine, q[..., 3:])
+    angle = 2 * np.arctan2(sine, np.abs(q[..., 3:]))
+    return q[..., :3] * np.copysign(angle / sine, q[..., 3:])
 
 
 def from_vectors(vectors: Array) -> Array:
-    half = np.linalg.norm(vectors, axis=-1, keepdims=True) / 2
-    return np.concatenate([vectors * np.sinc(half / np.pi) / 2, np.cos(half)], axis=-1)
+    """Return the quaternions for (..., 3) rotation vectors, which are the axis times the radians."""
+    half_angle = np.linalg.norm(vectors, axis=-1, keepdims=True) / 2
+    return np.concatenate([vectors * np.sinc(half_angle / np.pi) / 2, np.cos(half_angle)], axis=-1)
 
 
 def angle_between(a: Array, b: Array) -> Array:
+    """Return the radians of the shortest rotation from `a` to `b`."""
     return 2 * np.arccos(np.minimum(np.abs(np.einsum("...i,...i->...", a, b)), 1))

@@ -1,4 +1,4 @@
-"""Fewer keys for nearly the same motion."""
+"""Key reduction: choosing fewer keys that give nearly the same motion."""
 
 from collections.abc import Sequence
 
@@ -7,22 +7,26 @@ import numpy as np
 from ...common.arrays import Array
 
 _LONGEST_SPAN = 96  # frames at which the search starts; it bounds the rounds that a jagged curve needs
-_BLOCK = 80 * _LONGEST_SPAN
+_BLOCK = 80 * _LONGEST_SPAN  # frames
 
 
 def slopes_of(curve: Array) -> Array:
-    """Change a frame. It is never much steeper than the gentler side, so a cut or a hold does not ring."""
+    """Return the change per frame at each value of a real or complex (frames,) curve.
+
+    A slope is never much steeper than its gentler side, so that a cut or a hold does not overshoot.
+    """
     if np.iscomplexobj(curve):
         return slopes_of(curve.real) + 1j * slopes_of(curve.imag)
     steps = np.pad(np.diff(curve), 1, mode="edge") if len(curve) > 1 else np.zeros(2)
-    most = 3 * np.minimum(np.abs(steps[1:]), np.abs(steps[:-1]))
-    return np.clip((steps[1:] + steps[:-1]) / 2, -most, most)
+    steepest = 3 * np.minimum(np.abs(steps[1:]), np.abs(steps[:-1]))
+    return np.clip((steps[1:] + steps[:-1]) / 2, -steepest, steepest)
 
 
 def needed_keys(curves: Sequence[Array], tolerance: float, musts: Array | None = None) -> Array:
-    """The indices at which to key some curves so that their errors, added up, stay within a tolerance.
+    """Return the indices at which to key (frames,) curves so that their summed error is within `tolerance`.
 
-    This is Ramer-Douglas-Peucker with cubics between keys, splitting every span at once.
+    `musts` are indices that are always keyed. The method is Ramer-Douglas-Peucker with cubics between keys,
+    splitting every span at once.
     """
     values = np.array(curves)
     slopes = np.array([slopes_of(curve) for curve in curves])
@@ -31,13 +35,14 @@ def needed_keys(curves: Sequence[Array], tolerance: float, musts: Array | None =
     if musts is not None:
         keyed[musts] = True
     # Spans do not affect one another, so a long curve goes in blocks that fit the processor's cache.
-    for block in (slice(start, start + _BLOCK + 1) for start in range(0, len(index), _BLOCK)):
+    for start in range(0, len(index), _BLOCK):
+        block = slice(start, start + _BLOCK + 1)
         _split_spans(values[:, block], slopes[:, block], keyed[block], tolerance)
     return np.flatnonzero(keyed)
 
 
 def _split_spans(values: Array, slopes: Array, keyed: Array, tolerance: float) -> None:
-    """Adds to `keyed` in place."""
+    """Key the worst frame of each span until all are within `tolerance`. The mask `keyed` is set in place."""
     index = np.arange(len(keyed))
     while True:
         keys = np.flatnonzero(keyed)
@@ -45,10 +50,12 @@ def _split_spans(values: Array, slopes: Array, keyed: Array, tolerance: float) -
         left = keys[span]
         right = keys[np.minimum(span + 1, len(keys) - 1)]
         share = (index - left) / np.maximum(right - left, 1)
+        # A cubic Hermite curve: an ease between the two values, plus the pull of the two slopes.
         rise = (values[:, right] - values[:, left]) * (share * share * (3 - 2 * share))
-        lean = (slopes[:, left] * (1 - share) - slopes[:, right] * share) * ((index - left) * (1 - share))
-        error = np.abs(values[:, left] + rise + lean - values).sum(0)
-        splits = (error == np.maximum.reduceat(error, keys)[span]) & (error > tolerance)
+        pull = (slopes[:, left] * (1 - share) - slopes[:, right] * share) * ((index - left) * (1 - share))
+        error = np.abs(values[:, left] + rise + pull - values).sum(0)
+        worst_in_span = np.maximum.reduceat(error, keys)[span]
+        splits = (error == worst_in_span) & (error > tolerance)
         if not splits.any():
             return
         keyed |= splits
