@@ -1,4 +1,7 @@
-"""A take on disk, written a line a frame as it is performed, so that a crash loses none of it."""
+"""A take on disk, written a line a frame as it is performed, so that a crash loses none of it.
+
+Each line is JSON: first a header, then [seconds, poses], or [seconds, poses, weights] if there are any.
+"""
 
 import json
 from contextlib import suppress
@@ -17,39 +20,54 @@ SUFFIX = ".journal"
 
 
 def encode_poses(poses: dict[str, PaperPose]) -> dict[str, list[float]]:
+    """Return each puppet's pose as a row for JSON: state, layer, then the x and y of gain and of shift."""
     return {
-        puppet: [
-            int(p.state),
-            p.layer,
-            round(p.gain.real, 6),
-            round(p.gain.imag, 6),
-            round(p.shift.real, 3),
-            round(p.shift.imag, 3),
+        puppet_id: [
+            int(pose.state),
+            pose.layer,
+            round(pose.gain.real, 6),
+            round(pose.gain.imag, 6),
+            round(pose.shift.real, 3),
+            round(pose.shift.imag, 3),
         ]
-        for puppet, p in poses.items()
+        for puppet_id, pose in poses.items()
     }
 
 
 def decode_poses(rows: dict[str, list[Any]]) -> dict[str, PaperPose]:
+    """Return the poses in rows that `encode_poses` made, by puppet id."""
     return {
-        puppet: PaperPose(TrackState(r[0]), complex(r[2], r[3]), complex(r[4], r[5]), r[1])
-        for puppet, r in rows.items()
+        puppet_id: PaperPose(
+            state=TrackState(row[0]),
+            gain=complex(row[2], row[3]),
+            shift=complex(row[4], row[5]),
+            layer=row[1],
+        )
+        for puppet_id, row in rows.items()
     }
 
 
 class JournalWriter:
+    """Writes a journal, flushing every line. Use it in a `with` block."""
+
     def __init__(self, path: Path, size: Size, names: dict[str, str], plan: Plan) -> None:
-        """`names` gives the name of every armed puppet by its id."""
+        """Create the file and write its header. `names` gives the name of every armed puppet by its id."""
         self._file = path.open("w", encoding="utf-8", buffering=1)
         self._write({"format": FORMAT, "size": size, "names": names, "plan": asdict(plan)})
 
     def add(self, sample: TrackedFrame) -> None:
+        """Append one tracked frame."""
         weights = {
-            key: {name: round(one, 4) for name, one in own.items()} for key, own in sample.weights.items()
+            character_id: {name: round(weight, 4) for name, weight in character_weights.items()}
+            for character_id, character_weights in sample.weights.items()
         }
-        self._write([round(sample.time, 6), encode_poses(sample.poses), *[weights] * bool(weights)])
+        line: list[object] = [round(sample.time, 6), encode_poses(sample.poses)]
+        if weights:
+            line.append(weights)
+        self._write(line)
 
     def _write(self, value: object) -> None:
+        """Write a value as one line of JSON. If the disk refuses it, close the file."""
         try:
             self._file.write(json.dumps(value, separators=(",", ":")) + "\n")
         except OSError as error:
@@ -66,26 +84,28 @@ class JournalWriter:
 
 @dataclass(frozen=True)
 class Journal:
+    """What a journal file holds: the take, its performers' names by id, and where it goes in the film."""
+
     take: Take
     names: dict[str, str]
     plan: Plan
 
 
 def read_journal(path: Path) -> Journal:
-    """Every whole line. The last one may have been cut off."""
+    """Read a journal up to its first broken line, since a crash may have cut the last one off."""
     try:
         with path.open("rb") as file:
             header = json.loads(file.readline())
             check_format("This take", header["format"], FORMAT)
-            samples = []
+            tracked_frames = []
             for line in file:
                 try:
                     time, rows, *weights = json.loads(line)
                 except ValueError:
                     break
-                samples.append(TrackedFrame(time, decode_poses(rows), *weights))
+                tracked_frames.append(TrackedFrame(time, decode_poses(rows), *weights))
         width, height = header["size"]
-        return Journal(Take.of((width, height), samples), header["names"], Plan(**header["plan"]))
+        return Journal(Take.of((width, height), tracked_frames), header["names"], Plan(**header["plan"]))
     except OSError as error:
         raise PuppetryError(f"Cannot read the take {path}: {error.strerror}") from error
     except (ValueError, KeyError, TypeError, IndexError, AttributeError) as error:
