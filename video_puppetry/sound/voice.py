@@ -1,4 +1,4 @@
-"""A character's line in its place in a scene."""
+"""A puppet's spoken line in its place in a scene."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -15,30 +15,34 @@ if TYPE_CHECKING:
 
 @dataclass(frozen=True)
 class Voice:
-    character: str
-    start: float  # seconds of film
+    """One sound that moves a puppet's mouth. `times` are (frames,) seconds, and `rate` is frames a second."""
+
+    character: str  # the id of the puppet that speaks
+    start: float  # seconds of film at which the untrimmed sound starts
     first: float  # it is heard from here
-    end: float
+    end: float  # until here
     speed: float  # seconds of the sound for each second of film
-    openness: Array  # at LEVEL_RATE
+    openness: Array  # of the mouth, from 0 to 1, at LEVEL_RATE
     cues: Sequence["Cue"] = ()
 
     def openness_at(self, times: Array, rate: float) -> Array:
-        """The widest that it opens while each frame is on screen, so that no short word is lost."""
-        moments = (times[:, None] + np.array([0.1, 0.5, 0.9]) / rate - self.start) * self.speed
-        index = np.round(moments * LEVEL_RATE).astype(int)
+        """Return the widest that the mouth opens during each frame, so that no short word is lost."""
+        film_times = times[:, None] + np.array([0.1, 0.5, 0.9]) / rate
+        sound_times = (film_times - self.start) * self.speed
+        index = np.round(sound_times * LEVEL_RATE).astype(int)
         sounding = (index >= 0) & (index < len(self.openness)) & self._is_heard(times + 0.5 / rate)[:, None]
         return (self.openness[np.where(sounding, index, 0)] * sounding).max(1)
 
     def shapes_at(self, times: Array, rate: float) -> Array:
+        """Return Rhubarb's letter for the middle of each frame, or "" if it is not heard or has no cues."""
         if not self.cues:
             return np.full(len(times), "")
         starts, shapes = zip(*self.cues, strict=True)
-        moments = (times + 0.5 / rate - self.start) * self.speed
-        sounding = self._is_heard(times + 0.5 / rate)
-        return np.where(
-            sounding, np.array(["X", *shapes])[np.searchsorted(starts, moments, side="right")], ""
-        )
+        mid_frames = times + 0.5 / rate
+        sound_times = (mid_frames - self.start) * self.speed
+        cues_begun = np.searchsorted(starts, sound_times, side="right")
+        letters = np.array(["X", *shapes])[cues_begun]  # at rest before the first cue
+        return np.where(self._is_heard(mid_frames), letters, "")
 
     def _is_heard(self, times: Array) -> Array:
         return (times >= self.first) & (times < self.end)
