@@ -1,4 +1,4 @@
-"""How the pads answer to the hand."""
+"""How the pads respond to the hand."""
 
 from collections.abc import Collection
 from dataclasses import dataclass
@@ -8,8 +8,10 @@ from .weights import PASSES
 
 @dataclass(frozen=True)
 class Response:
-    decay: float = 4.0  # weight a second
-    rise: float = 6.0  # of a face
-    fall: float = 2.5
+    """The settings for how fast weights change, and for what is performed."""
+
+    decay: float = 4.0  # weight a second that a body pose can lose
+    rise: float = 6.0  # weight a second that a face gains while its key is held
+    fall: float = 2.5  # weight a second that a face loses after that
     lift: float = 0.1  # the height above which a point performs
-    passes: Collection[str] = PASSES
+    passes: Collection[str] = PASSES  # those that may be performed

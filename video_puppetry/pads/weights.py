@@ -10,7 +10,10 @@ from typing import NamedTuple, TypeAlias
 
 Weights: TypeAlias = dict[str, float]
 
-BODY, FACE, HEAD = PASSES = "body", "face", "head"
+BODY = "body"
+FACE = "face"
+HEAD = "head"
+PASSES = (BODY, FACE, HEAD)
 TURNS = ("head: Yaw", "head: Pitch", "head: Roll")  # radians
 IDLE = ""  # the pose that a body has when no other has weight
 
@@ -18,22 +21,24 @@ IDLE = ""  # the pose that a body has when no other has weight
 class Spot(NamedTuple):
     """Where a pose lies among others."""
 
-    name: str
-    place: tuple[float, ...]
-    sticky: float = 0.0  # the radius within which it is held
+    name: str  # of its weight
+    place: tuple[float, ...]  # steps from its bin's centre, or the points of two wrists
+    sticky: float = 0.0  # the radius within which it shows alone
     label: str = ""
 
 
 def weight_name(kind: str, pose: str) -> str:
+    """Return the name of a pose's weight in the pass `kind`, such as "body: Shrug"."""
     return f"{kind}: {pose}"
 
 
 def pass_of(name: str) -> str:
+    """Return the pass that a weight's name belongs to, such as "body"."""
     return name.partition(":")[0]
 
 
 def between_nearest(spots: Sequence[Spot], point: Sequence[float]) -> Weights:
-    """The two nearest poses, by where the point falls on the line between them."""
+    """Return weights for the two poses nearest a point, by where it falls on the line between them."""
     if not spots:
         return {IDLE: 1.0}
     near, *others = sorted(spots, key=lambda spot: math.dist(spot.place, point))[:2]
@@ -41,28 +46,37 @@ def between_nearest(spots: Sequence[Spot], point: Sequence[float]) -> Weights:
         return {near.name: 1.0}
     far = others[0]
     length = math.dist(near.place, far.place)
-    along = sum((p - a) * (b - a) for p, a, b in zip(point, near.place, far.place, strict=True)) / (
-        length or 1
-    )
-    share = min(max((along - near.sticky) / max(length - near.sticky - far.sticky, 1e-9), 0), 1)
+    dot_product = sum((p - a) * (b - a) for p, a, b in zip(point, near.place, far.place, strict=True))
+    along = dot_product / (length or 1)
+    blending_length = max(length - near.sticky - far.sticky, 1e-9)
+    share = min(max((along - near.sticky) / blending_length, 0), 1)
     return {near.name: 1 - share, far.name: share}
 
 
 def settled(weights: Mapping[str, float], wanted: Mapping[str, float], most: float) -> Weights:
-    """No weight falls by more than `most`, and others rise by only what is freed. So no pose can jump."""
-    result = {}
+    """Return the weights moved one step toward `wanted`, without those that reach 0.
+
+    No weight falls by more than `most`, and others rise by only what is freed, so no pose can jump.
+    """
+    lowered = {}
     freed = 0.0
     lacking = {}
     for name in weights.keys() | wanted.keys():
-        now = weights.get(name, 0.0)
+        current = weights.get(name, 0.0)
         goal = wanted.get(name, 0.0)
-        result[name] = max(goal, now - most) if now > goal else now
-        freed += now - result[name]
-        lacking[name] = max(goal - now, 0.0)
+        lowered[name] = max(goal, current - most) if current > goal else current
+        freed += current - lowered[name]
+        lacking[name] = max(goal - current, 0.0)
     share = freed / (sum(lacking.values()) or 1)
-    return {name: value for name, own in result.items() if (value := own + share * lacking[name]) > 1e-12}
+    result = {}
+    for name, weight in lowered.items():
+        raised = weight + share * lacking[name]
+        if raised > 1e-12:
+            result[name] = raised
+    return result
 
 
 def laid_over(under: Mapping[str, float], over: Mapping[str, float]) -> Weights:
-    """Each pass that is performed over replaces the one under it."""
-    return {name: value for name, value in under.items() if pass_of(name) not in over} | dict(over)
+    """Layer two sets of weights. Each pass that `over` performs replaces that pass of `under`."""
+    kept = {name: value for name, value in under.items() if pass_of(name) not in over}
+    return kept | dict(over)
