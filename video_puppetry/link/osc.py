@@ -13,20 +13,25 @@ from . import sockets
 ADDRESSES = ("/puppetry/point", "/puppetry/head", "/puppetry/left", "/puppetry/right")
 _STALE = 30.0  # seconds. A phone sends only while a control moves
 _BUNDLE = b"#bundle\0"
+_BUNDLE_HEADER = 16  # bytes: that mark and a time tag
+_LENGTH_FIELD = 4  # bytes before each element of a bundle
 
 
 class OscInput:
+    """Listens for OSC, and keeps the latest three numbers of each address. Use it in a `with` block."""
+
     def __init__(self, port: int, is_open: bool, is_online: bool) -> None:
         if is_open and not is_online:
             raise PuppetryError(
                 "For OSC from other devices, turn on Preferences > System > Network > Allow Online Access"
             )
-        self._address = sockets.EVERYWHERE if is_open else sockets.LOOPBACK, port
+        host = sockets.EVERYWHERE if is_open else sockets.LOOPBACK
+        self._address = (host, port)
         self._socket = sockets.open_socket(self._address)
-        self._values: dict[str, tuple[float, list[float]]] = {}
-        self._count = 0
+        self._values: dict[str, tuple[float, list[float]]] = {}  # by OSC address: when they came, and x, y, z
+        self._accepted = 0
         self._dropped = 0
-        self._last = ""
+        self._last_message = ""
 
     def __enter__(self) -> Self:
         return self
@@ -36,55 +41,75 @@ class OscInput:
 
     @property
     def lines(self) -> list[str]:
-        counts = f"{self._count} messages" + f", {self._dropped} not understood" * bool(self._dropped)
-        return [
-            f"OSC at {self._address[0]}:{self._address[1]}: {counts}",
-            *[f"Last: {self._last}"] * bool(self._last),
-        ]
+        """Status text for the viewport: how many messages came, and the last one."""
+        counts = f"{self._accepted} messages"
+        if self._dropped:
+            counts += f", {self._dropped} not understood"
+        lines = [f"OSC at {self._address[0]}:{self._address[1]}: {counts}"]
+        if self._last_message:
+            lines.append(f"Last: {self._last_message}")
+        return lines
 
     def poll(self) -> None:
+        """Read the datagrams that have arrived, without waiting."""
         for data in sockets.waiting(self._socket):
             self.put(data)
 
     def put(self, data: bytes) -> None:
+        """Store the messages in one datagram, and count those that are not understood."""
         for message in _messages_in(data):
             try:
-                self._take(OscMessage(message))
-                self._count += 1
+                self._store(OscMessage(message))
+                self._accepted += 1
             except (ParseError, ValueError, IndexError, OverflowError):
                 self._dropped += 1
 
-    def _take(self, message: OscMessage) -> None:
-        """Three numbers, or one at an address that ends in /x, /y or /z, as a fader sends."""
-        self._last = "".join(filter(str.isprintable, f"{message.address} {message.params}"))[:60]
-        address, _, axis = message.address.rpartition("/")
-        first, count = ("xyz".index(axis), 1) if axis in ("x", "y", "z") else (0, 2 if axis == "xy" else 3)
-        address = message.address if count == 3 else address
+    def _store(self, message: OscMessage) -> None:
+        """Keep a message's numbers, or raise ValueError.
+
+        It has three, or two at an address that ends in /xy, or one at /x, /y or /z, as a fader sends.
+        """
+        self._last_message = "".join(filter(str.isprintable, f"{message.address} {message.params}"))[:60]
+        address, _, suffix = message.address.rpartition("/")
+        if suffix in ("x", "y", "z"):
+            first = "xyz".index(suffix)
+            count = 1
+        elif suffix == "xy":
+            first = 0
+            count = 2
+        else:
+            address = message.address
+            first = 0
+            count = 3
         numbers = message.params
         are_usable = all(
-            type(one) in (int, float) and math.isfinite(one) and abs(one) < 1e4 for one in numbers
+            type(number) in (int, float) and math.isfinite(number) and abs(number) < 1e4 for number in numbers
         )
         if address not in ADDRESSES or len(numbers) != count or not are_usable:
             raise ValueError(address)
-        values = self._values.get(address, (0, [0.0] * 3))[1]
+        _, values = self._values.get(address, (0, [0.0] * 3))
         values[first : first + count] = map(float, numbers)
-        self._values[address] = time.monotonic(), values
+        self._values[address] = (time.monotonic(), values)
 
     def get(self, name: str) -> tuple[float, float, float] | None:
-        at, (x, y, z) = self._values.get(f"/puppetry/{name}", (-math.inf, [0.0] * 3))
-        return (x, y, z) if time.monotonic() - at < _STALE else None
+        """Return the latest numbers at /puppetry/`name`, or None if none have come lately."""
+        arrived, (x, y, z) = self._values.get(f"/puppetry/{name}", (-math.inf, [0.0] * 3))
+        return (x, y, z) if time.monotonic() - arrived < _STALE else None
 
 
 def _messages_in(data: bytes) -> Iterator[bytes]:
-    """Bundles are opened here, since the library's own way can be sent round a loop for ever."""
+    """Yield a datagram's messages in order. Bundles are opened here, as python-osc can hang on a bad one."""
     pending = [data]
     while pending:
-        if not (data := pending.pop()).startswith(_BUNDLE):
-            yield data
+        element = pending.pop()
+        if not element.startswith(_BUNDLE):
+            yield element
             continue
-        at = 16
-        inner = []
-        while at + 4 < len(data):
-            end = at + 4 + int.from_bytes(data[at : at + 4], "big")
-            inner.append(data[at + 4 : (at := end)])
-        pending += reversed(inner)
+        offset = _BUNDLE_HEADER
+        contents = []
+        while offset + _LENGTH_FIELD < len(element):
+            start = offset + _LENGTH_FIELD
+            end = start + int.from_bytes(element[offset:start], "big")
+            contents.append(element[start:end])
+            offset = end
+        pending += reversed(contents)

@@ -16,6 +16,7 @@ _BUDGET = 0.002  # seconds a tick, so that a flood cannot freeze the interface
 
 
 def is_local(host: str) -> bool:
+    """Return whether a host is "localhost" or a loopback address. Nothing is looked up."""
     try:
         return host.lower() == "localhost" or ipaddress.ip_address(host).is_loopback
     except ValueError:
@@ -23,17 +24,19 @@ def is_local(host: str) -> bool:
 
 
 def addresses_in(text: str, usual_port: int) -> list[Address]:
-    """From text such as "192.168.1.20, studio:7402". Nothing is looked up."""
-    found = []
+    """Parse text such as "192.168.1.20, studio:7402" into hosts and ports. Nothing is looked up."""
+    addresses = []
     for entry in text.replace(",", " ").split():
         host, colon, port = entry.partition(":")
-        if not host or (colon and not (port.isdecimal() and len(port) < 6 and 0 < int(port) < 65536)):
+        is_valid_port = port.isdecimal() and len(port) < 6 and 0 < int(port) < 65536
+        if not host or (colon and not is_valid_port):
             raise PuppetryError(f'"{entry}" is not an address. Give one such as 192.168.1.20:{usual_port}')
-        found.append((host, int(port or usual_port)))
-    return found
+        addresses.append((host, int(port or usual_port)))
+    return addresses
 
 
 def resolved(address: Address) -> Address:
+    """Return an address with its host looked up as an IPv4 address."""
     try:
         return socket.gethostbyname(address[0]), address[1]
     except (OSError, UnicodeError) as error:
@@ -41,22 +44,22 @@ def resolved(address: Address) -> Address:
 
 
 def open_socket(address: Address | None) -> socket.socket:
-    """One that listens at an address, or else only sends."""
+    """Open a non-blocking UDP socket that listens at `address`, or with None only sends."""
     opened = socket.socket(socket.AF_INET, socket.SOCK_DGRAM)
     opened.setblocking(False)
-    try:
-        if address:
+    if address:
+        try:
             opened.bind(address)
-    except OSError as error:
-        opened.close()
-        raise PuppetryError(
-            f"Cannot listen on port {address and address[1]}: {error.strerror}. Choose another"
-        ) from error
+        except OSError as error:
+            opened.close()
+            raise PuppetryError(
+                f"Cannot listen on port {address[1]}: {error.strerror}. Choose another"
+            ) from error
     return opened
 
 
 def waiting(opened: socket.socket) -> Iterator[bytes]:
-    """What has arrived, for as long as a tick can spare. That includes the caller's time."""
+    """Yield the datagrams that have arrived, for as long as a tick can spare, the caller's time included."""
     deadline = time.perf_counter() + _BUDGET
     while time.perf_counter() < deadline:
         try:
