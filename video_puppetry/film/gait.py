@@ -1,67 +1,77 @@
 """When legs step. Two sets of legs take turns, and the set that stands does not move over the ground.
 
-Lengths are in legs, along the stage's X. Steps are driven by where the standing foot is and not by
-a clock, so starting, stopping and backing up need no rules of their own.
+Distances are in leg lengths, along the stage's X. Steps are driven by where the standing foot is and not
+by a clock, so starting, stopping and backing up need no rules of their own.
 """
 
 import math
 from dataclasses import dataclass, field
 
 _TIDYING = 0.22  # seconds for a step that only brings the feet together
-_LONGEST_REACH = 0.8
+_LONGEST_REACH = 0.8  # leg lengths from rest
+_LONGEST_MOVE = 20.0  # leg lengths in one frame, which bounds the steps that a jump takes
+_SHORTEST_LEAP = 0.02  # leg lengths; with less it is a walk
+_FEET_TOGETHER = 0.06  # leg lengths from rest, within which no tidying step is needed
 
 
 @dataclass
 class Gait:
+    """The state of a walk, advanced one frame at a time."""
+
     offsets: list[float] = field(default_factory=lambda: [0.0, 0.0])  # of each set's feet from rest
-    standing: int = 0
-    progress: float = 0.0  # of the swinging set's step
-    way: float = 1.0
+    standing: int = 0  # which set is on the ground, 0 or 1
+    progress: float = 0.0  # of the swinging set's step, from 0 to 1
+    direction: float = 1.0  # of travel: 1 is to the right, and -1 to the left
 
     def advance(self, move: float, seconds: float, reach: float, leap: float, idle: bool) -> None:
-        """The hips have moved. Feet land `reach` ahead of rest, and a run is `leap` in the air each step."""
+        """Step the feet after the hips have gone `move` in `seconds`. If `idle`, bring the feet together.
+
+        Feet land `reach` ahead of rest, and a run covers `leap` in the air at each step.
+        """
         if idle:
             self._tidy(move, seconds)
             return
-        if move * self.way < 0:
+        if move * self.direction < 0:
             # The swinging foot has a new place to go. It stays as high, and has the time to get there.
-            self.way = -self.way
+            self.direction = -self.direction
             self.progress = min(self.progress, 1 - self.progress)
-        distance = min(abs(move), 20.0)
+        distance = min(abs(move), _LONGEST_MOVE)
         while distance > 0:
-            left = max(self.way * self.offsets[self.standing] + reach + leap, 1e-3)
-            step = min(distance, left)
-            self.offsets[self.standing] -= self.way * step
-            self._swing(step / left, self.way * reach)
+            stride_left = max(self.direction * self.offsets[self.standing] + reach + leap, 1e-3)
+            step = min(distance, stride_left)
+            self.offsets[self.standing] -= self.direction * step
+            self._swing(step / stride_left, self.direction * reach)
             distance -= step
 
     def pose(self, reach: float, leap: float) -> tuple[float, float, float, float, float]:
-        """Each set's offset, each set's lift from 0 to 1, and how far through a leap it is, or 0."""
-        offsets = list(self.offsets)
+        """Return each set's offset, each set's lift from 0 to 1, and how far through a leap it is, or 0."""
+        is_running = leap > _SHORTEST_LEAP
+        past_reach = -self.direction * self.offsets[self.standing] - reach
+        airborne = min(past_reach / leap, 1.0) if is_running and past_reach > 0 else 0.0
         lifts = [0.0, 0.0]
-        beyond = -self.way * offsets[self.standing] - reach
-        airborne = min(beyond / leap, 1.0) if leap > 0.02 and beyond > 0 else 0.0
         lifts[1 - self.standing] = math.sin(math.pi * self.progress) ** 0.7
-        # In the air, the leg that pushed off trails.
-        offsets = [
-            math.copysign(min(abs(o), reach + 0.2 * (abs(o) - reach)), o) if leap > 0.02 else o
-            for o in offsets
-        ]
-        first, second = (min(max(offset, -_LONGEST_REACH), _LONGEST_REACH) for offset in offsets)
-        return first, second, lifts[0], lifts[1], airborne
+        offsets = []
+        for offset in self.offsets:
+            if is_running:  # in the air, the leg that pushed off trails
+                distance = min(abs(offset), reach + 0.2 * (abs(offset) - reach))
+                offset = math.copysign(distance, offset)
+            offsets.append(min(max(offset, -_LONGEST_REACH), _LONGEST_REACH))
+        return offsets[0], offsets[1], lifts[0], lifts[1], airborne
 
     def mirror(self) -> None:
+        """Swap left and right in the feet's offsets, for a puppet that has turned round."""
         self.offsets = [-offset for offset in self.offsets]
 
     def _tidy(self, move: float, seconds: float) -> None:
+        """Step the feet back to rest by the clock, while the puppet stands."""
         self.offsets[self.standing] -= move
-        if self.progress == 0 and max(map(abs, self.offsets)) < 0.06:
+        if self.progress == 0 and max(map(abs, self.offsets)) < _FEET_TOGETHER:
             self.offsets[1 - self.standing] -= move
         else:
             self._swing(seconds / _TIDYING / (1 - self.progress), 0.0)
 
     def _swing(self, share: float, target: float) -> None:
-        """Do a share of what is left of the step."""
+        """Swing toward the offset `target` by a share of what is left of the step. At its end, swap sets."""
         swinging = 1 - self.standing
         if share >= 1 - 1e-9:
             self.offsets[swinging] = target
@@ -70,10 +80,10 @@ class Gait:
             return
         before = _eased(self.progress)
         self.progress = self.progress + share * (1 - self.progress)
-        self.offsets[swinging] += (
-            (target - self.offsets[swinging]) * (_eased(self.progress) - before) / (1 - before + 1e-12)
-        )
+        after = _eased(self.progress)
+        self.offsets[swinging] += (target - self.offsets[swinging]) * (after - before) / (1 - before + 1e-12)
 
 
 def _eased(share: float) -> float:
+    """Ease a share from 0 to 1 in and out, along a cosine."""
     return 0.5 - 0.5 * math.cos(math.pi * share)

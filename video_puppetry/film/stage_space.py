@@ -14,9 +14,9 @@ from ..takes.take import Take
 
 STAGE_SIZE = 8.0  # metres
 STAGE_Y = -2.0  # the backdrop; in front of whatever stands at the origin, such as the default cube
-LAYER_GAP = 0.04  # between two characters
-PIECE_GAP = 0.001  # between the pieces of one
-FRONT_Y = STAGE_Y - 8  # before every character
+LAYER_GAP = 0.04  # metres between two puppets
+PIECE_GAP = 0.001  # metres between the pieces of one
+FRONT_Y = STAGE_Y - 8  # in front of every puppet
 
 
 @dataclass(frozen=True)
@@ -27,44 +27,56 @@ class Mount:
     pixel_size: float  # metres at scale 1
 
     def local(self, pixels: Array | complex) -> Array:
-        """Pixels of the photo in the object's own space, as x + iz."""
+        """Convert pixels of the photo, as x + iy, to metres in the object's own space, as x + iz."""
         return np.conj(pixels - self.pivot) * self.pixel_size
 
 
 @dataclass(frozen=True)
 class StageMotion:
-    place: Array  # x + iz
-    turn: Array  # anticlockwise
-    size: Array
-    layer: Array
-    state: Array
+    """One puppet's motion on the stage in one take. Each array is (frames,)."""
+
+    place: Array  # metres, as x + iz
+    turn: Array  # radians, anticlockwise
+    size: Array  # the object's scale
+    layer: Array  # higher is in front
+    state: Array  # of TrackState
 
 
 def on_stage(
     mount: Mount, size: Size, gain: Array | complex, shift: Array | complex
 ) -> tuple[Array, Array, Array]:
-    """The place, turn and size for some poses in frames of a size."""
-    metres = STAGE_SIZE / max(size)
-    place = (gain * mount.pivot + shift - complex(size[0] - 1, size[1] - 1) / 2) * metres
-    return np.conj(place), -np.angle(gain), np.abs(gain) * metres / mount.pixel_size
+    """Return the place, turn and size, as in StageMotion, for paper poses in frames of `size` pixels."""
+    metres_per_pixel = STAGE_SIZE / max(size)
+    frame_centre = complex(size[0] - 1, size[1] - 1) / 2
+    place = (gain * mount.pivot + shift - frame_centre) * metres_per_pixel
+    # A picture's y runs down, and the stage's Z up.
+    return np.conj(place), -np.angle(gain), np.abs(gain) * metres_per_pixel / mount.pixel_size
 
 
 def resample(take: Take, puppet: str, mount: Mount, times: Array) -> StageMotion:
-    """A puppet's motion at the given seconds of a take."""
+    """Return a puppet's motion at `times`, which are seconds of the take."""
     track = take.tracks[puppet]
     present = track["state"] != TrackState.ABSENT
     poses = track[present]
-    known = take.times[present]
+    pose_times = take.times[present]
     place, turn, size = on_stage(
         mount, take.size, poses["gain"].astype(complex), poses["shift"].astype(complex)
     )
-    nearest = np.searchsorted((take.times[1:] + take.times[:-1]) / 2, times)
+    nearest_frame = np.searchsorted((take.times[1:] + take.times[:-1]) / 2, times)
     # Off stage it waits where it left, and no motion is made up between an exit and the next entrance.
-    latest = np.maximum(np.cumsum(present)[nearest] - 1, 0)
-    before = np.clip(np.searchsorted(take.times, times, side="right") - 1, 0, len(present) - 1)
-    flowing = present[before] & present[np.minimum(before + 1, len(present) - 1)]
-    place, turn, size = (
-        np.where(flowing, np.interp(times, known, values), values[latest])
-        for values in (place, np.unwrap(turn), size)
+    latest_pose = np.maximum(np.cumsum(present)[nearest_frame] - 1, 0)
+    last_frame = len(present) - 1
+    frame_before = np.clip(np.searchsorted(take.times, times, side="right") - 1, 0, last_frame)
+    frame_after = np.minimum(frame_before + 1, last_frame)
+    is_between_poses = present[frame_before] & present[frame_after]
+
+    def at_times(values: Array) -> Array:
+        return np.where(is_between_poses, np.interp(times, pose_times, values), values[latest_pose])
+
+    return StageMotion(
+        place=at_times(place),
+        turn=at_times(np.unwrap(turn)),
+        size=at_times(size),
+        layer=poses["layer"][latest_pose],
+        state=track["state"][nearest_frame],
     )
-    return StageMotion(place, turn, size, poses["layer"][latest], track["state"][nearest])

@@ -14,65 +14,76 @@ from .stage_space import on_stage, resample
 CHANNELS = ("LOCATION", "ROTATION", "SCALE", "DEPTH")
 _HANDOVER = 0.06  # seconds over which a limb passes from one take to another
 _EDGE = 1e-4  # seconds of rounding
+_LEAST_SMOOTHING = 0.2  # frames; a narrower Gaussian changes next to nothing
 
 
 @dataclass
 class StageTrack:
     """A puppet's paper on the stage, before joints and effects. One value a frame."""
 
-    place: Array
-    turn: Array
-    size: Array
-    layer: Array
+    place: Array  # metres, as x + iz
+    turn: Array  # radians, anticlockwise
+    size: Array  # the object's scale
+    layer: Array  # higher is in front
     present: Array  # on the table, even if it is lost
-    seen: Array
+    seen: Array  # on the table, and not lost
 
     @staticmethod
     def unperformed(character: Puppet, frames: int) -> "StageTrack":
+        """Return the track of a puppet that stays at its rest transform and is never on the table."""
         rest = character.rest
         return StageTrack(
-            *(
-                np.full(frames, value)
-                for value in (rest.place, rest.turn, abs(rest.scale_z), 0.0, False, False)
-            )
+            place=np.full(frames, rest.place),
+            turn=np.full(frames, rest.turn),
+            size=np.full(frames, abs(rest.scale_z)),
+            layer=np.full(frames, 0.0),
+            present=np.full(frames, False),
+            seen=np.full(frames, False),
         )
 
     def __getitem__(self, index: Array | slice) -> "StageTrack":
-        return StageTrack(*(getattr(self, part.name)[index] for part in fields(self)))
+        return StageTrack(*(getattr(self, field.name)[index] for field in fields(self)))
 
 
 def mix(scene_data: SceneData, times: Array) -> dict[str, StageTrack]:
-    """The tracks of the puppets that have a part. `times` are the scene's frames."""
+    """Return the track of each puppet that some take performs, by id. `times` are the frames, in seconds."""
     tracks = {}
-    for puppet, character in scene_data.cast.items():
-        track = StageTrack.unperformed(character, len(times))
-        covered = np.zeros(len(times), bool)
+    for puppet_id, puppet in scene_data.cast.items():
+        track = StageTrack.unperformed(puppet, len(times))
+        covered = np.zeros(len(times), bool)  # by the takes so far
         for order, placed_take in enumerate(scene_data.takes):
             inside = (times >= placed_take.first - _EDGE) & (times <= placed_take.last + _EDGE)
-            if not (placed_take.channels.get(puppet) and inside.any()):
+            if not (placed_take.channels.get(puppet_id) and inside.any()):
                 continue
-            new = _performed(placed_take, puppet, character, times, scene_data.rate)
+            new = _track_in_take(placed_take, puppet_id, puppet, times, scene_data.rate)
             # Between takes there is no evidence, so the later is in front.
             new.layer = new.layer + order / 1000
-            weight = inside * np.where(track.present, _edges(placed_take, times, covered), 1)
-            if character.parent:  # a limb that is out of sight leaves the takes below it alone
-                weight *= np.where(
-                    track.seen, _smoothed(new.seen * 1.0, _HANDOVER * scene_data.rate), new.seen
-                )
-            _lay_over(track, new, weight, placed_take.channels[puppet])
+            weight = inside * np.where(track.present, _fades(placed_take, times, covered), 1)
+            if puppet.parent:  # a limb that is out of sight leaves the takes below it alone
+                handover = _smoothed(new.seen * 1.0, _HANDOVER * scene_data.rate)
+                weight *= np.where(track.seen, handover, new.seen)
+            _lay_over(track, new, weight, placed_take.channels[puppet_id])
             covered |= inside
-            tracks[puppet] = track = _held_between_takes(track, covered)
+            track = _held_between_takes(track, covered)
+            tracks[puppet_id] = track
     return tracks
 
 
 def with_live_pose(
     track: StageTrack | None, character: Puppet, pose: PaperPose | None, size: Size, channels: frozenset[str]
 ) -> StageTrack:
-    """One frame of a track, with what is on the table now laid over it."""
+    """Return a one-frame track with a live pose laid over its `channels`. `size` is in pixels."""
     if pose is None or (character.parent and pose.state != TrackState.TRACKED):
         return track or StageTrack.unperformed(character, 1)
-    values = *on_stage(character.mount, size, pose.gain, pose.shift), pose.layer + 0.5
-    new = StageTrack(*(np.array([value]) for value in (*values, True, pose.state == TrackState.TRACKED)))
+    place, turn, scale = on_stage(character.mount, size, pose.gain, pose.shift)
+    new = StageTrack(
+        place=np.array([place]),
+        turn=np.array([turn]),
+        size=np.array([scale]),
+        layer=np.array([pose.layer + 0.5]),  # in front of recorded puppets on the same layer
+        present=np.array([True]),
+        seen=np.array([pose.state == TrackState.TRACKED]),
+    )
     if len(channels) == len(CHANNELS):
         return new
     track = track[:] if track else StageTrack.unperformed(character, 1)
@@ -80,33 +91,34 @@ def with_live_pose(
     return track
 
 
-def _performed(
-    placed_take: PlacedTake, puppet: str, character: Puppet, times: Array, rate: float
+def _track_in_take(
+    placed_take: PlacedTake, puppet_id: str, puppet: Puppet, times: Array, rate: float
 ) -> StageTrack:
-    motion = resample(
-        placed_take.take, puppet, character.mount, (times - placed_take.origin) / placed_take.speed
-    )
+    """Return a puppet's track in one take, smoothed and stylized. `rate` is frames a second."""
+    take_times = (times - placed_take.origin) / placed_take.speed
+    motion = resample(placed_take.take, puppet_id, puppet.mount, take_times)
     present = motion.state != TrackState.ABSENT
-    track = StageTrack(
-        motion.place,
-        motion.turn,
-        motion.size,
-        motion.layer,
-        present,
-        present & (motion.state != TrackState.HELD),
-    )
-    adjustments = character.adjustments
-    if adjustments.smoothing * rate > 0.2 or adjustments.slowing or adjustments.cartoon:
+    seen = present & (motion.state != TrackState.HELD)
+    track = StageTrack(motion.place, motion.turn, motion.size, motion.layer, present, seen)
+    adjustments = puppet.adjustments
+    if adjustments.smoothing * rate > _LEAST_SMOOTHING or adjustments.slowing or adjustments.cartoon:
         # Each appearance on its own, or an exit would be drawn toward the next entrance.
         cuts = np.flatnonzero(present[1:] != present[:-1]) + 1
-        runs = zip(*(np.split(values, cuts) for values in (track.place, track.turn, track.size)), strict=True)
-        styled = zip(*(_styled(list(run), adjustments, rate) for run in runs), strict=True)
-        track.place, track.turn, track.size = map(np.concatenate, styled)
+        runs = zip(
+            np.split(track.place, cuts), np.split(track.turn, cuts), np.split(track.size, cuts), strict=True
+        )
+        styled_runs = [_styled(list(run), adjustments, rate) for run in runs]
+        places, turns, sizes = zip(*styled_runs, strict=True)
+        track.place = np.concatenate(places)
+        track.turn = np.concatenate(turns)
+        track.size = np.concatenate(sizes)
     return track
 
 
 def _styled(run: list[Array], adjustments: Adjustments, rate: float) -> list[Array]:
-    if (frames := adjustments.smoothing * rate) > 0.2:
+    """Apply smoothing, slowing and the cartoon filter to a run of frames, given as [place, turn, size]."""
+    frames = adjustments.smoothing * rate
+    if frames > _LEAST_SMOOTHING:
         run = [_smoothed(values, frames) for values in run]
     if len(run[0]) < 3 or not (adjustments.slowing or adjustments.cartoon):
         return run
@@ -116,23 +128,26 @@ def _styled(run: list[Array], adjustments: Adjustments, rate: float) -> list[Arr
 
 
 def _smoothed(values: Array, frames: float) -> Array:
+    """Smooth by a Gaussian whose standard deviation is `frames`, holding the values at both ends."""
     reach = int(3 * frames) + 1
     kernel = np.exp(-0.5 * (np.arange(-reach, reach + 1) / frames) ** 2)
     return np.convolve(np.pad(values, reach, mode="edge"), kernel / kernel.sum(), mode="valid")
 
 
-def _edges(placed_take: PlacedTake, times: Array, covered: Array) -> Array:
-    """A take fades in from what came before it, and out into a take that goes on after it."""
+def _fades(placed_take: PlacedTake, times: Array, covered: Array) -> Array:
+    """Return a take's weight at each time. It fades in, and fades out if another take goes on after it."""
     weight = np.ones(len(times))
     blend = min(placed_take.blend, (placed_take.last - placed_take.first) / 2)
     if blend > 0 and placed_take.first > times[0] + _EDGE:
         weight *= smoothstep((times - placed_take.first) / blend)
-    if blend > 0 and covered[times > placed_take.last + _EDGE][:1].any():
+    is_followed = covered[times > placed_take.last + _EDGE][:1].any()
+    if blend > 0 and is_followed:
         weight *= smoothstep((placed_take.last - times) / blend)
     return weight
 
 
 def _lay_over(track: StageTrack, new: StageTrack, weight: Array, channels: frozenset[str]) -> None:
+    """Blend `channels` of `new` into `track` by a (frames,) weight. What cannot blend switches at 0.5."""
     chosen = weight >= 0.5
     weight = weight * np.where(track.present, new.present | chosen, 1)  # never glide toward an exit
     if "LOCATION" in channels:
@@ -143,14 +158,16 @@ def _lay_over(track: StageTrack, new: StageTrack, weight: Array, channels: froze
         track.size = track.size + weight * (new.size - track.size)
     if "DEPTH" in channels:
         track.layer = np.where(chosen, new.layer, track.layer)
-    keeps_its_part = "LOCATION" not in channels
-    track.present = np.where(chosen, new.present | (track.present & keeps_its_part), track.present)
-    track.seen = np.where(chosen, new.seen | (track.seen & keeps_its_part), track.seen)
+    # Only a take that records the location can take a puppet off the stage.
+    stays = "LOCATION" not in channels
+    track.present = np.where(chosen, new.present | (track.present & stays), track.present)
+    track.seen = np.where(chosen, new.seen | (track.seen & stays), track.seen)
 
 
 def _held_between_takes(track: StageTrack, covered: Array) -> StageTrack:
+    """Return a track in which each frame that no take covers repeats the last covered one, unseen."""
     index = np.arange(len(covered))
     latest = np.maximum.accumulate(np.where(covered, index, -1))
-    held = track[np.where(latest < 0, index, latest)]
-    held.seen &= covered
-    return held
+    held_track = track[np.where(latest < 0, index, latest)]
+    held_track.seen &= covered
+    return held_track

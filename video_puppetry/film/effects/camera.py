@@ -1,10 +1,12 @@
-"""The cinematographer's hands."""
+"""Panning and zooming the film's camera with two cards."""
 
 import numpy as np
 
 from ..effect import Effect, Stage, effect, number, puppet
 from ..film import Film
 from ..memory import Memory
+
+_OVERSCAN = 1.25  # cards cannot be seen in the very corners, so the view reaches a little past them
 
 
 @effect
@@ -19,21 +21,21 @@ class PanAndZoom(Effect):
     ease: float = number("Ease", "Seconds that the camera takes to go half of the way", 0.2, 0, 2)
 
     def apply(self, film: Film, memory: Memory) -> None:
-        one = film.middle(self.one_hand)
-        other = film.middle(self.other_hand)
+        corner = film.middle(self.one_hand)
+        opposite_corner = film.middle(self.other_hand)
         framing = film.shown(self.one_hand) & film.shown(self.other_hand)
-        span = one - other
-        # Cards cannot be seen in the very corners, so the shot reaches a little past them.
-        share = 1.25 * np.maximum(np.abs(span.real) / film.view.real, np.abs(span.imag) / film.view.imag)
+        span = corner - opposite_corner
+        # `share` is how much of the stage's width or height the camera sees.
+        share = _OVERSCAN * np.maximum(np.abs(span.real) / film.view.real, np.abs(span.imag) / film.view.imag)
         share = memory.hold("share", np.clip(share, 1 / self.closest, 1), framing, 1.0)
-        middle = memory.hold("middle", (one + other) / 2, framing, 0j)
-        room = film.view * (1 - share) / 2
-        middle = np.clip(middle.real, -room.real, room.real) + 1j * np.clip(
-            middle.imag, -room.imag, room.imag
-        )
+        middle = memory.hold("middle", (corner + opposite_corner) / 2, framing, 0j)
+        room = film.view * (1 - share) / 2  # metres that it can pan and still see only the stage
+        x = np.clip(middle.real, -room.real, room.real)
+        z = np.clip(middle.imag, -room.imag, room.imag)
+        middle = x + 1j * z
         # Twice, so that a move starts gently as well.
-        for turn in ("first", "second"):
-            middle = memory.ease(f"{turn} middle", middle, self.ease / 2)
-            share = memory.ease(f"{turn} share", share, self.ease / 2)
+        for easing in ("first", "second"):
+            middle = memory.ease(f"{easing} middle", middle, self.ease / 2)
+            share = memory.ease(f"{easing} share", share, self.ease / 2)
         film.camera.place = middle
         film.camera.grow(share)

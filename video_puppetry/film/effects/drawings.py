@@ -1,4 +1,4 @@
-"""Drawings that answer to the way a puppet travels."""
+"""Effects that swap or flip a puppet's drawing as it travels."""
 
 import numpy as np
 
@@ -8,12 +8,17 @@ from ..film import Film
 from ..memory import Memory
 
 TREMOR = 0.15  # metres a second; a hand that holds a puppet still moves it less
+_LONGEST_PAUSE = 0.25  # seconds for which a puppet may stop and still count as moving
+_THINNEST = 0.05  # of its width, in the middle of a flip. At 0 its transform would have no inverse
 
 
 def travel(film: Film, memory: Memory, key: str, place: Array) -> Array:
-    """How far a point of a puppet has moved since the frame before. An entrance is no move."""
-    there = film.on_stage(key)
-    return memory.change("place", place) * (there & memory.before("there", there))
+    """Return how far a point of a puppet has moved since the frame before, as x + iz in metres.
+
+    An entrance is no move.
+    """
+    on_stage = film.on_stage(key)
+    return memory.change("place", place) * (on_stage & memory.before("there", on_stage))
 
 
 @effect
@@ -30,7 +35,7 @@ class ImageCycle(Effect):
         world = film.world(self.character)
         loop = (self.character, *self.drawings)
         step = np.abs(travel(film, memory, self.character, world.place))
-        moving = memory.lately("moving", step > TREMOR * memory.steps, 0.25)
+        moving = memory.lately("moving", step > TREMOR * memory.steps, _LONGEST_PAUSE)
         loops = memory.total("loops", step / np.maximum(world.size * self.stride, 1e-6))
         showing = (loops * len(loop)).astype(int) % len(loop) * moving
         for index, drawing in enumerate(self.drawings, 1):
@@ -52,17 +57,19 @@ class FaceTravel(Effect):
 
     def apply(self, film: Film, memory: Memory) -> None:
         part = film[self.character]
-        drawn = 1 if self.faces == "Right" else -1
+        drawn_facing = 1 if self.faces == "Right" else -1
         moves = travel(film, memory, self.character, film.world(self.character).place).real
-        way, backed, flip = memory.kept.get("state", (drawn, 0.0, 1.0))
+        # `facing` is 1 to the right, `backed` is metres gone backwards, and `flip` scales X, from 1 to -1.
+        facing, backed, flip = memory.kept.get("state", (drawn_facing, 0.0, 1.0))
         flips = []
         for move, step in zip(moves.tolist(), memory.steps.tolist(), strict=True):
-            backed = max(0.0, backed - way * move)
+            backed = max(0.0, backed - facing * move)
             if backed > self.slack:
-                way = -way
+                facing = -facing
                 backed = 0.0
-            most = 2 * step / self.seconds if self.seconds else 2
-            flip += min(max(way * drawn - flip, -most), most)
-            flips.append(flip if abs(flip) > 0.05 else 0.05 * way * drawn)  # at 0 it would have no inverse
-        memory.kept["state"] = way, backed, flip
+            goal = facing * drawn_facing
+            largest_change = 2 * step / self.seconds if self.seconds else 2
+            flip += min(max(goal - flip, -largest_change), largest_change)
+            flips.append(flip if abs(flip) > _THINNEST else _THINNEST * goal)
+        memory.kept["state"] = (facing, backed, flip)
         part.scale_x = part.scale_x * flips

@@ -1,4 +1,4 @@
-"""Eyes that watch."""
+"""Eyes that follow another puppet."""
 
 import numpy as np
 
@@ -7,6 +7,8 @@ from ..effect import Effect, angle, choice, effect, number, puppet, puppets
 from ..film import Film
 from ..memory import Memory
 from ..scene_data import Role
+
+_GAZE_HALF_LIFE = 0.04  # seconds
 
 
 @effect
@@ -28,31 +30,30 @@ class Eyes(Effect):
         for key in self.eyes:
             eye = film[key]
             target, watching = self._target_for(film, key)
-            way = film.world(eye.parent).undo(target) - eye.place
-            way = np.where(watching, way / np.maximum(np.abs(way), 1e-6), 0)
+            to_target = film.world(eye.parent).undo(target) - eye.place
+            direction = np.where(watching, to_target / np.maximum(np.abs(to_target), 1e-6), 0)
             if self.style == "Sliding":
-                eye.place = eye.place + self.reach * memory.ease(key, way, 0.04)
+                eye.place = eye.place + self.reach * memory.ease(key, direction, _GAZE_HALF_LIFE)
             else:
                 resting = np.exp(1j * (eye.turn + self.looks))
-                eye.turn = np.angle(memory.ease(key, np.where(watching, way, resting), 0.04)) - self.looks
+                gaze = memory.ease(key, np.where(watching, direction, resting), _GAZE_HALF_LIFE)
+                eye.turn = np.angle(gaze) - self.looks
 
     def _target_for(self, film: Film, eye: str) -> tuple[Array, Array]:
-        own = film.lineage(eye)[0]
-        here = film.world(eye).place
-        target = here
-        distance = np.full(len(here), np.inf)
-        for key, character in film.scene_data.cast.items():
-            if (
-                key != own
-                and not character.parent
-                and character.role == Role.ACTOR
-                and film[key].visible.any()
-            ):
+        """Return the point on the stage that an eye watches in each frame, and whether there is one."""
+        eye_root = film.lineage(eye)[0]
+        eye_place = film.world(eye).place
+        target = eye_place
+        least_distance = np.full(len(eye_place), np.inf)
+        for key, candidate in film.scene_data.cast.items():
+            is_other_actor = key != eye_root and not candidate.parent and candidate.role == Role.ACTOR
+            if is_other_actor and film[key].visible.any():
                 middle = film.middle(key)
-                apart = np.where(film[key].visible, np.abs(middle - here), np.inf)
-                target = np.where(apart < distance, middle, target)
-                distance = np.minimum(apart, distance)
+                distance = np.where(film[key].visible, np.abs(middle - eye_place), np.inf)
+                target = np.where(distance < least_distance, middle, target)
+                least_distance = np.minimum(distance, least_distance)
+        sees_actor = np.isfinite(least_distance)
         if not self.target:
-            return target, np.isfinite(distance)
-        there = film.present(self.target)
-        return np.where(there, film.middle(self.target), target), there | np.isfinite(distance)
+            return target, sees_actor
+        sees_target = film.present(self.target)
+        return np.where(sees_target, film.middle(self.target), target), sees_target | sees_actor

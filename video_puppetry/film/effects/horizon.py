@@ -1,4 +1,4 @@
-"""Two and a half dimensions."""
+"""Depth on a flat stage (2.5D): what stands higher in the picture is smaller and further back."""
 
 import numpy as np
 
@@ -22,16 +22,18 @@ class Horizon(Effect):
     backdrop: str = picture("Only With", "The backdrop that this ground and its pop-ups belong to", False)
 
     def apply(self, film: Film, memory: Memory) -> None:
-        here = (film.backdrop == self.backdrop) | (not self.backdrop)
+        applies = (film.backdrop == self.backdrop) | (not self.backdrop)
         for key in self.pop_ups:
-            film[key].visible = here
+            film[key].visible = applies
             film[key].layer = _GROUND_LAYER - film.bottom(key)
         for key in {film.lineage(key)[0] for key in self.characters}:
             part = film[key]
             feet = film.bottom(key)
+            # From 0 at the bottom of the picture to 1 at the horizon.
             distance = np.clip((feet / film.view.imag + 0.5) / self.height, 0, 1)
-            size = np.where(here, 1 + distance * (self.far_size - 1), 1)
+            size = np.where(applies, 1 + distance * (self.far_size - 1), 1)
             part.grow(size)
-            part.place = part.place.real + 1j * (feet + size * (part.place.imag - feet))
+            z = feet + size * (part.place.imag - feet)  # it shrinks toward its feet
+            part.place = part.place.real + 1j * z
             if film.scene_data.cast[key].adjustments.layer is None:
-                part.layer = np.where(here, _GROUND_LAYER - feet, part.layer)
+                part.layer = np.where(applies, _GROUND_LAYER - feet, part.layer)

@@ -1,4 +1,4 @@
-"""Mouths that move with a character's voice."""
+"""Mouths that move with a puppet's voice."""
 
 import numpy as np
 
@@ -17,6 +17,7 @@ _STAND_INS = {
     "G": "GBAX",
     "H": "HCBD",
 }
+# How far a jaw opens for each shape, from 0 to 1.
 _OPENNESS = {"X": 0.0, "A": 0.0, "B": 0.3, "C": 0.65, "D": 1.0, "E": 0.55, "F": 0.35, "G": 0.2, "H": 0.6}
 
 
@@ -41,8 +42,8 @@ class Jaw(Effect):
         mouth = film[self.mouth]
         openness = film.loudness(self.mouth)
         shapes = film.mouth_shapes(self.mouth)
-        for shape, cued in _OPENNESS.items():
-            openness = np.where(shapes == shape, cued, openness)
+        for shape, shape_openness in _OPENNESS.items():
+            openness = np.where(shapes == shape, shape_openness, openness)
         if self.style == "Hinging":
             mouth.turn = mouth.turn + self.swing * openness
         elif self.style == "Stretching":
@@ -52,6 +53,7 @@ class Jaw(Effect):
 
 
 def _shape(label: str, sounds: str, required: bool = False) -> str:
+    """Declare the field that holds the drawing for one mouth shape."""
     return puppet(label, f"The drawing for {sounds}", required, hidden=True)
 
 
@@ -72,9 +74,12 @@ class MouthSet(Effect):
     h: str = _shape("H: Long L", "a long L")
 
     def apply(self, film: Film, memory: Memory) -> None:
-        by_loudness = np.array(list("XBCD"))[np.digitize(film.loudness(self.mouth), (1e-6, 0.5, 0.85))]
+        loudness_band = np.digitize(film.loudness(self.mouth), (1e-6, 0.5, 0.85))
+        by_loudness = np.array(list("XBCD"))[loudness_band]
         cued = film.mouth_shapes(self.mouth)
         shapes = np.where(cued == "", by_loudness, cued)
         for shape, stand_ins in _STAND_INS.items():
-            if drawing := next(filter(None, (getattr(self, one.lower(), "") for one in stand_ins)), ""):
+            drawings = (getattr(self, letter.lower(), "") for letter in stand_ins)
+            drawing = next(filter(None, drawings), "")
+            if drawing:
                 film.wear(self.mouth, drawing, shapes == shape)

@@ -1,4 +1,4 @@
-"""Shadows: each character's blurred shape, leaning away from the sun."""
+"""Shadows: each puppet's blurred shape, leaning away from the sun."""
 
 import numpy as np
 
@@ -9,7 +9,7 @@ from ..memory import Memory
 from ..sprites import Drawing, Nothing, Silhouette
 from ..stage_space import LAYER_GAP, STAGE_Y
 
-_LONGEST_LEAN = 2.0  # of the character's height
+_LONGEST_LEAN = 2.0  # of the puppet's height
 
 
 @effect
@@ -27,15 +27,22 @@ class Shadows(Effect):
     def apply(self, film: Film, memory: Memory) -> None:
         sun = film.middle(self.sun)
         shining = film.present(self.sun)
-        for index, root in enumerate(dict.fromkeys(film.lineage(key)[0] for key in self.characters)):
+        roots = dict.fromkeys(film.lineage(key)[0] for key in self.characters)
+        for index, root in enumerate(roots):
             feet = film[root].place.real + 1j * film.bottom(root)
             ray = feet - sun
             lean = np.clip(ray.real / np.maximum(-ray.imag, 0.5), -_LONGEST_LEAN, _LONGEST_LEAN)
-            self._cast(film, root, feet, lean, shining, STAGE_Y - LAYER_GAP * (0.4 + 0.04 * (index % 14)))
+            # Shadows lie in different planes, between the backdrop and the puppets.
+            depth = STAGE_Y - LAYER_GAP * (0.4 + 0.04 * (index % 14))
+            self._add_shadow(film, root, feet, lean, shining, depth)
 
-    def _cast(self, film: Film, root: str, feet: Array, lean: Array, shining: Array, depth: float) -> None:
+    def _add_shadow(
+        self, film: Film, root: str, feet: Array, lean: Array, shining: Array, depth: float
+    ) -> None:
+        """Add a silhouette of each piece of a puppet, sheared along the ground from its `feet`."""
         # Objects cannot shear, but a turned object under a stretched, turned parent does.
         shear = 0.6 * lean - 1j * self.length  # where a point one metre above the feet falls
+        # The shear as the `a` and `b` of a Transform.
         a = (1 - 1j * shear) / 2
         b = (1 + 1j * shear) / 2
         pieces = [key for key in film.family(root) if isinstance(film[key].sprite, Drawing | None)]
@@ -56,5 +63,5 @@ class Shadows(Effect):
             if key == root:
                 shadow.place = (part.place - feet) * np.exp(1j * inner_turn)
                 shadow.turn = part.turn + inner_turn
-            else:  # flats in one plane would flicker
+            else:  # silhouettes in one plane would flicker
                 shadow.depth = shadow.depth - 1e-4 * pieces.index(key)

@@ -1,4 +1,4 @@
-"""What showing a card can set off."""
+"""Effects that are set off by showing a card to the camera."""
 
 import numpy as np
 
@@ -17,10 +17,9 @@ class SceneChange(Effect):
     backdrop: str = picture("Backdrop", "The picture that fills the stage from then on")
 
     def apply(self, film: Film, memory: Memory) -> None:
-        film.change_backdrop(
-            self.backdrop,
-            memory.hold("since", film.times, memory.onsets("shown", film.shown(self.trigger)), -np.inf),
-        )
+        appears = memory.onsets("shown", film.shown(self.trigger))
+        last_appearance = memory.hold("since", film.times, appears, -np.inf)
+        film.change_backdrop(self.backdrop, last_appearance)
 
 
 @effect
@@ -44,7 +43,8 @@ class StateSwap(Effect):
     def apply(self, film: Film, memory: Memory) -> None:
         swapped = film.shown(self.trigger or self.drawing)
         if self.lasts == "Toggle":
-            swapped = memory.total("count", memory.onsets("shown", swapped)) % 2 == 1
+            times_shown = memory.total("count", memory.onsets("shown", swapped))
+            swapped = times_shown % 2 == 1
         film.wear(self.character, self.drawing, swapped)
 
 

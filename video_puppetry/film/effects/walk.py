@@ -13,49 +13,64 @@ from ..memory import Memory
 from ..part import smoothstep
 from .drawings import travel
 
-_STANDING_STILL = 0.2  # legs a second
+_STANDING_STILL = 0.2  # leg lengths a second
+_LEAST_KNEE_BEND = 0.08  # radians at rest; with less, a knee counts as straight
 
 
 @dataclass(frozen=True)
 class _Leg:
+    """One leg of one to three pieces, with its inverse kinematics."""
+
     pieces: list[str]  # the thigh, then any shin and foot
     tip: complex  # of the last piece that bends, in its own space: the sole, or the ankle
 
     @staticmethod
     def of(film: Film, thigh: str) -> "_Leg":
+        """Return the leg that hangs from a thigh, following the first piece that is pinned to each."""
         pieces = [thigh]
-        while len(pieces) < 3 and (
-            below := [k for k, p in film.parts.items() if p.parent == pieces[-1] and not p.sprite]
-        ):
-            pieces.append(below[0])
+        while len(pieces) < 3:
+            children = [
+                key for key, part in film.parts.items() if part.parent == pieces[-1] and not part.sprite
+            ]
+            if not children:
+                break
+            pieces.append(children[0])
         if len(pieces) == 3:
             return _Leg(pieces, film[pieces[2]].rest.place)
+        # With no foot, the tip is the middle of the outline's lowest points, at rest.
         outline = film[pieces[-1]].outline
-        height = (outline * np.exp(1j * sum(film[key].rest.turn for key in pieces))).imag
-        return _Leg(pieces, complex(outline[height < height.min() + 0.04 * np.ptp(height) + 1e-9].mean()))
+        rest_turn = sum(film[key].rest.turn for key in pieces)
+        height = (outline * np.exp(1j * rest_turn)).imag
+        is_sole = height < height.min() + 0.04 * np.ptp(height) + 1e-9
+        return _Leg(pieces, complex(outline[is_sole].mean()))
 
     def foot(self, film: Film) -> Array:
-        return film.world(self.pieces[:2][-1])(self.tip)
+        """Return where the tip is on the stage in each frame."""
+        last_bending_piece = self.pieces[:2][-1]
+        return film.world(last_bending_piece)(self.tip)
 
     def reach_for(self, film: Film, target: Array, knee: Array) -> None:
-        """`knee` is 1 where it bends to the right."""
+        """Put the leg's tip on `target`, on the stage. `knee` is 1 where it bends to the right."""
         thigh = film[self.pieces[0]]
         hips = film.world(thigh.parent)
-        wanted = hips.undo(target) - thigh.place
+        to_target = hips.undo(target) - thigh.place
         if len(self.pieces) > 1:
             shin = film[self.pieces[1]]
             upper = shin.place
             lower = shin.transform(self.tip) - shin.place
-            span = np.abs(wanted) / np.abs(thigh.scale_z)
+            span = np.abs(to_target) / np.abs(thigh.scale_z)
+            # The law of cosines gives the bend at which the leg spans that distance.
             cosine = (span**2 - np.abs(upper) ** 2 - np.abs(lower) ** 2) / (2 * np.abs(upper * lower) + 1e-9)
             bend = -knee * hips.handedness * np.arccos(np.clip(cosine, -1, 1))
             shin.turn = shin.turn + bend - np.angle(lower * np.conj(upper))
-        change = wanted / (hips.undo(self.foot(film)) - thigh.place + 1e-9)
+        to_tip = hips.undo(self.foot(film)) - thigh.place
+        change = to_target / (to_tip + 1e-9)
         thigh.turn = thigh.turn + np.angle(change)
         thigh.grow(np.clip(np.abs(change), 0.75, 1.25))  # a stiff leg can clear the ground in no other way
         if len(self.pieces) == 3:  # the foot stays level
             bent = sum(film[key].turn - film[key].rest.turn for key in self.pieces[:2])
-            film[self.pieces[2]].turn = film[self.pieces[2]].turn - bent
+            foot = film[self.pieces[2]]
+            foot.turn = foot.turn - bent
 
 
 @effect
@@ -75,30 +90,38 @@ class Walk(Effect):
     def apply(self, film: Film, memory: Memory) -> None:
         root = self._body(film)
         legs = [_Leg.of(film, key) for key in self.legs]
-        for key in (key for leg in legs for key in leg.pieces):
-            film[key].turn = np.full(len(film.times), film[key].rest.turn)
-        hips = np.array([film.world(leg.pieces[0]).place for leg in legs])
-        feet = np.array([leg.foot(film) for leg in legs])
+        for leg in legs:
+            for key in leg.pieces:
+                film[key].turn = np.full(len(film.times), film[key].rest.turn)
+        hips = np.array([film.world(leg.pieces[0]).place for leg in legs])  # (legs, frames)
+        feet = np.array([leg.foot(film) for leg in legs])  # (legs, frames), at rest
         length = np.maximum(np.abs(feet - hips).mean(0), 1e-6)
-        steps = self._steps(film, memory, root, feet.mean(0), length)
+        gait_poses = self._gait_poses(film, memory, root, feet.mean(0), length)
+        set_offsets = gait_poses[:2]
+        set_lifts = gait_poses[2:4]
+        airborne = gait_poses[4]
         # Neighbours step in turn, so four legs trot in diagonal pairs.
         sets = np.array([(index + index // 2) % 2 for index in range(len(legs))])
-        offsets = steps[sets] * length
-        lifts = steps[2 + sets]
-        leap = steps[4]
+        offsets = set_offsets[sets] * length
+        lifts = set_lifts[sets]
+        # The body sinks as the standing legs slant, and rises in a leap.
         ahead = (feet - hips).real + offsets
         heights = np.sqrt(np.maximum(np.abs(feet - hips) ** 2 - ahead**2, (0.5 * length) ** 2))
         standing = 1e-6 + (lifts == 0)
         sink = (((hips - feet).imag - heights) * standing).sum(0) / standing.sum(0)
-        rise = self.bounce * 0.22 * length * np.sin(np.pi * leap)
+        rise = self.bounce * 0.22 * length * np.sin(np.pi * airborne)
         film[root].place = film[root].place + 1j * (rise - sink)
         for leg, foot, offset, lift in zip(legs, feet, offsets, lifts, strict=True):
-            clearance = self.bounce * length * lift * (0.1 if len(leg.pieces) == 1 else 0.2)
-            leg.reach_for(film, foot + offset + 1j * (rise + clearance), self._knee(film, leg, root))
+            step_height = 0.1 if len(leg.pieces) == 1 else 0.2  # leg lengths
+            clearance = self.bounce * length * lift * step_height
+            target = foot + offset + 1j * (rise + clearance)
+            leg.reach_for(film, target, self._knee_direction(film, leg, root))
         for index, key in enumerate(self.arms):
-            film[key].turn = film[key].turn - steps[index % 2] * film.world(film[key].parent).handedness
+            arm = film[key]
+            arm.turn = arm.turn - set_offsets[index % 2] * film.world(arm.parent).handedness
 
     def _body(self, film: Film) -> str:
+        """Return the root that all the legs and arms are pinned to, or raise PuppetryError."""
         roots = {film.lineage(key)[0] for key in self.legs + self.arms}
         if len(self.legs) < 2:
             raise PuppetryError("It needs at least two legs")
@@ -106,39 +129,42 @@ class Walk(Effect):
             raise PuppetryError("Pin all of its legs and arms to one body first, with Edit Joints")
         return roots.pop()
 
-    def _steps(self, film: Film, memory: Memory, root: str, feet: Array, length: Array) -> Array:
-        """The rows of Gait.pose."""
+    def _gait_poses(self, film: Film, memory: Memory, root: str, feet: Array, length: Array) -> Array:
+        """Run the gait over these frames, and return the results of `Gait.pose` as (5, frames).
+
+        `feet` is the middle of the resting feet on the stage, and `length` is a leg's, in metres.
+        """
         facing = film.world(root).handedness
         turned = memory.change("facing", facing) != 0
         moved = travel(film, memory, root, feet) / length * ~turned
         # Going up the picture is going into the distance, and takes steps too.
         climb = np.maximum(np.abs(moved.imag) - np.abs(moved.real), 0)
-        moves = moved.real + climb * np.where(memory.ease("drift", moved.real, 0.2) < 0, -1, 1)
-        speed = np.abs(memory.ease("speed", moves / np.maximum(memory.steps, 1e-6), 0.05))
-        running = memory.ease("running", smoothstep(2 * speed / self.run_speed - 1), 0.1)
+        direction = np.where(memory.ease("drift", moved.real, half_life=0.2) < 0, -1, 1)
+        moves = moved.real + climb * direction
+        speed = np.abs(memory.ease("speed", moves / np.maximum(memory.steps, 1e-6), half_life=0.05))
+        running = memory.ease("running", smoothstep(2 * speed / self.run_speed - 1), half_life=0.1)
         swing = np.clip(np.abs(self.walk_swing + running * (self.run_swing - self.walk_swing)), 0.05, 0.9)
+        reaches = np.sin(swing)
+        leaps = 1.3 * running * reaches
+        is_still = speed < _STANDING_STILL
         gait = memory.kept.setdefault("gait", Gait())
-        rows = []
-        columns = (
-            moves,
-            memory.steps,
-            np.sin(swing),
-            1.3 * running * np.sin(swing),
-            speed < _STANDING_STILL,
-            turned,
-        )
-        for move, seconds, reach, leap, idle, flipped in zip(*(c.tolist() for c in columns), strict=True):
+        columns = [values.tolist() for values in (moves, memory.steps, reaches, leaps, is_still, turned)]
+        poses = []
+        for move, seconds, reach, leap, idle, flipped in zip(*columns, strict=True):
             if flipped:
                 gait.mirror()
             gait.advance(move, seconds, reach, leap, idle)
-            rows.append(gait.pose(reach, leap))
-        return np.array(rows).T
+            poses.append(gait.pose(reach, leap))
+        return np.array(poses).T
 
-    def _knee(self, film: Film, leg: _Leg, root: str) -> Array:
-        """A knee bends the way that it was bent at rest, and if that was straight, to the drawing's right."""
+    def _knee_direction(self, film: Film, leg: _Leg, root: str) -> Array:
+        """Return 1 in the frames where a knee bends to the stage's right, and -1 in the others.
+
+        It bends the way that it was bent at rest, and if that was straight, to the drawing's right.
+        """
         facing = film.world(root).handedness
         if len(leg.pieces) == 1:
             return facing
         shin = film[leg.pieces[1]].rest
         bend = np.angle(leg.tip * np.exp(1j * shin.turn) * np.conj(shin.place))
-        return -facing if bend > 0.08 else facing
+        return -facing if bend > _LEAST_KNEE_BEND else facing

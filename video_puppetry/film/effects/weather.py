@@ -9,19 +9,28 @@ from ..memory import Memory
 from ..sprites import Drawing, Painted
 from ..stage_space import FRONT_Y
 
+_DEPTH_GAP = 2e-4  # metres between two drops or flakes, which would flicker in one plane
+# Multiples of these irrational numbers spread evenly between whole numbers.
+_SCATTER_STEPS = (0.7548776662, 0.5698402910, 0.6180339887)
+
 
 def _grid(columns: int, rows: int) -> Array:
-    """Points from -1 - 1j to 1 + 1j, with the top row first."""
+    """Return (rows, columns) points from -1 - 1j to 1 + 1j, with the top row first."""
     return np.linspace(-1, 1, columns) + 1j * np.linspace(1, -1, rows)[:, None]
 
 
 def _inked(inside: Array, fill: tuple[float, ...], rim: tuple[float, ...]) -> Array:
-    """A shape with a rim. `inside` is the distance from its edge in rim widths, and negative outside it."""
-    share = np.clip(2 * inside - 1.5, 0, 1)[..., None]
-    return np.dstack([share * fill + (1 - share) * rim, np.clip(2 * inside + 0.5, 0, 1)])
+    """Paint a shape with a rim, as (rows, columns, RGBA).
+
+    `inside` is the distance from its edge in rim widths, and negative outside it. The colours are RGB.
+    """
+    fill_share = np.clip(2 * inside - 1.5, 0, 1)[..., None]
+    alpha = np.clip(2 * inside + 0.5, 0, 1)
+    return np.dstack([fill_share * fill + (1 - fill_share) * rim, alpha])
 
 
 def raindrop() -> Array:
+    """Paint a blue drop, pointed above and round below, as (64, 32, RGBA) from 0 to 1."""
     points = _grid(32, 64)
     width = 0.8 * np.clip((0.95 - points.imag) / 1.45, 0, 1) ** 1.2
     belly = 0.8 - np.abs(points.real + 2j * (points.imag + 0.5))
@@ -30,24 +39,33 @@ def raindrop() -> Array:
 
 
 def snowflake() -> Array:
+    """Paint a white flake with six branched arms, as (64, 64, RGBA) from 0 to 1."""
     points = _grid(64, 64)
-    folded = np.abs(points) * np.exp(1j * np.abs((np.angle(points) + np.pi / 6) % (np.pi / 3) - np.pi / 6))
+    # Every point is folded onto one side of one arm, so that two strokes draw the whole flake.
+    angle_from_arm = np.abs((np.angle(points) + np.pi / 6) % (np.pi / 3) - np.pi / 6)
+    folded = np.abs(points) * np.exp(1j * angle_from_arm)
 
-    def from_stroke(start: complex, end: complex) -> Array:
+    def distance_to_stroke(start: complex, end: complex) -> Array:
         along = np.clip(((folded - start) / (end - start)).real, 0, 1)
         return np.abs(folded - start - along * (end - start))
 
-    away = np.minimum(from_stroke(0, 0.8), from_stroke(0.45, 0.62 + 0.2j))
-    return _inked((0.13 - away) / 0.045, (1.0, 1.0, 1.0), (0.62, 0.76, 0.92))
+    distance = np.minimum(distance_to_stroke(0, 0.8), distance_to_stroke(0.45, 0.62 + 0.2j))
+    return _inked((0.13 - distance) / 0.045, (1.0, 1.0, 1.0), (0.62, 0.76, 0.92))
 
 
-def _scatter(index: int, fall: Array | int, salt: int) -> Array:
-    """From 0 to 1, evenly spread over the drops, and always the same for one fall of one drop."""
-    return np.asarray((index * (0.7548776662, 0.5698402910, 0.6180339887)[salt] + fall * 0.381966 + 0.3) % 1)
+def _scatter(index: int, fall: Array | int, sequence: int) -> Array:
+    """Return a number from 0 to 1, evenly spread over the drops, and fixed for one fall of one drop.
+
+    `sequence` is 0, 1 or 2, and each gives different numbers.
+    """
+    return np.asarray((index * _SCATTER_STEPS[sequence] + fall * 0.381966 + 0.3) % 1)
 
 
 def _has_begun(film: Film, falls: Array, pace: float) -> Array:
-    """A drop is hidden on the frame on which it jumps back to the top, or motion blur would show the jump."""
+    """Return False on the frames where a drop jumps back to the top, since motion blur would show the jump.
+
+    `falls` counts its falls so far, with their fraction, and `pace` is falls a second.
+    """
     return falls % 1 >= pace / film.scene_data.rate
 
 
@@ -73,13 +91,12 @@ class Rain(Effect):
         for index in range(self.drops):
             falls = film.times * pace + index / self.drops
             fall = np.floor(falls)
-            born = memory.change(f"{index} fall", fall) != 0
+            restarts = memory.change(f"{index} fall", fall) != 0
             start = left + (0.12 + 0.76 * _scatter(index, fall, 0)) * (right - left) + 1j * underside
-            drop = film.add(f"{index}", Painted(raindrop, 0.5, 1), depth=FRONT_Y - 2e-4 * index)
-            drop.place = memory.hold(f"{index} start", start, born) + (falls - fall) * film.view.imag * (
-                self.wind - 1j
-            )
-            drop.visible = memory.hold(f"{index} falling", raining, born) & _has_begun(film, falls, pace)
+            drop = film.add(f"{index}", Painted(raindrop, 0.5, 1), depth=FRONT_Y - _DEPTH_GAP * index)
+            fallen = (falls - fall) * film.view.imag  # metres
+            drop.place = memory.hold(f"{index} start", start, restarts) + fallen * (self.wind - 1j)
+            drop.visible = memory.hold(f"{index} falling", raining, restarts) & _has_begun(film, falls, pace)
             drop.turn = drop.turn + np.arctan(self.wind)
             drop.grow(self.size)
 
@@ -101,16 +118,17 @@ class Snow(Effect):
         snowing = film.shown(self.trigger) if self.trigger else np.ones(len(film.times), bool)
         sprite = Drawing(self.flake) if self.flake else Painted(snowflake, 1, 1)
         width = 2 * np.abs(film[self.flake].outline).max() if self.flake else 1
+        fall_height = film.view.imag + 2 * self.size  # metres, from above the picture to below it
         for index in range(self.flakes):
             nearness = 0.6 + 0.6 * float(_scatter(index, 0, 1))
-            pace = self.speed * nearness / (film.view.imag + 2 * self.size)
+            pace = self.speed * nearness / fall_height  # falls a second
             falls = film.times * pace + index / self.flakes
             fall = np.floor(falls)
-            born = memory.change(f"{index} fall", fall) != 0
+            restarts = memory.change(f"{index} fall", fall) != 0
             sway = np.sin(film.times * (0.8 + nearness) + 7 * index)
             across = (_scatter(index, fall, 0) - 0.5) * film.view.real + self.drift * sway
-            flake = film.add(f"{index}", sprite, depth=FRONT_Y - 0.05 - 2e-4 * index)
-            flake.place = across + 1j * (0.5 - falls + fall) * (film.view.imag + 2 * self.size)
-            flake.visible = memory.hold(f"{index} falling", snowing, born) & _has_begun(film, falls, pace)
+            flake = film.add(f"{index}", sprite, depth=FRONT_Y - 0.05 - _DEPTH_GAP * index)
+            flake.place = across + 1j * (0.5 - falls + fall) * fall_height
+            flake.visible = memory.hold(f"{index} falling", snowing, restarts) & _has_begun(film, falls, pace)
             flake.turn = 0.5 * sway + film.times * 2 * (_scatter(index, 0, 2) - 0.5)
             flake.grow(self.size * nearness / width)
