@@ -19,7 +19,9 @@ from ..common.errors import PuppetryError
 from ..common.progress import T, Work
 from ..video_puppetry.blender.core import viewport
 from ..video_puppetry.blender.puppets import joint_editor
+from ..video_puppetry.live.jobs import Job, Result
 from ..video_puppetry.live.ui_state import ActivityView, Request, ui_state
+from ..video_puppetry.live.worker_client import Worker
 from .base import BUSY, PuppetryOperator, explained_failures
 
 if TYPE_CHECKING:
@@ -140,6 +142,21 @@ class Activity:
         """Pace work that changes the file only if it ends, and then returns what to tell the user."""
         self.outcome = (yield from self.pace(title, work)) or ""
         self.changed_file = bool(self.outcome)
+
+    def run_job(
+        self, job: Job[Result], describe: Callable[[Worker[Result]], ActivityView]
+    ) -> Generator[None, None, Result | None]:
+        """Step a worker's job to its end while showing it, and return its result. After Esc that is None."""
+        with Worker(job) as worker:
+            shown = None
+            while not (worker.finished or self.asked(Request.STOP)):
+                worker.poll()
+                view = describe(worker)
+                if worker.status is not shown:  # drawing is what takes Blender's time
+                    shown = worker.status
+                    self.show(view)
+                yield
+        return worker.result
 
     def run_here(self, steps: Steps) -> Iterator[None]:
         """For scripts and the command line, which have no event loop."""

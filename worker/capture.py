@@ -1,141 +1,107 @@
-"""The child process's jobs with cameras and microphones. There a bad driver cannot stop Blender."""
+"""The worker's jobs with one source of pictures, other than a live performance."""
 
-from collections.abc import Iterator
-from contextlib import nullcontext
-from pathlib import Path
+from collections.abc import Iterator, Mapping
 
 import cv2
 import numpy as np
 
 from ..common.arrays import Array
-from ..video_puppetry.live.messages import CAST_PARTS, LARGEST_PICTURE, Phase, Status, decode_source
+from ..video_puppetry.live import jobs
+from ..video_puppetry.live.messages import LARGEST_PICTURE, Phase, Status
 from ..video_puppetry.takes.journal import JournalWriter
-from ..video_puppetry.takes.plan import Plan
 from ..vision.cameras import choose, list_cameras
 from ..vision.feed import RateMeter, endless_frames
 from ..vision.images import decode_cutout, shrink, write_image
 from ..vision.inset import draw_inset
-from ..vision.sources import Footage, open_footage
+from ..vision.sources import open_footage
 from ..vision.tracking.model import Model
 from ..vision.tracking.refined import RefinedTracker
-from ..vision.tracking.threads import tune_process
 from .connection import Connection
-from .markers import follow_markers
-from .microphone import Microphone, list_microphones
-from .recording import PuppetRecorder, record_voice
-from .stereo import run_stereo
 
 PHOTO_FRAMES = 6  # averaged, which quiets a webcam's noise enough to show faint pencil
 
 
-def run(connection: Connection) -> None:
-    tune_process()
-    jobs = {
-        "cameras": _cameras,
-        "watch": _watch,
-        "perform": _perform,
-        "track": _track,
-        "sample": _sample,
-        "microphones": _microphones,
-        "voice": _voice,
-        "stereo": run_stereo,
-        "markers": lambda connection: follow_markers(connection, _footage(connection), _models(connection)),
-    }
-    jobs[connection.job["job"]](connection)
-
-
-def _footage(connection: Connection) -> Footage:
-    return open_footage(decode_source(connection.job["source"]))
-
-
-def _models(connection: Connection) -> dict[str, Model]:
+def models_of(puppets: Mapping[str, jobs.PuppetPictures], connection: Connection) -> dict[str, Model]:
+    """Return the tracker's model of each puppet, by id."""
     models = {}
-    for puppet in connection.job["names"]:
-        models[puppet] = Model(
-            decode_cutout(*((connection.folder / f"{puppet}.{part}").read_bytes() for part in CAST_PARTS))
-        )
-        connection.status(Status())
+    for puppet_id, pictures in puppets.items():
+        models[puppet_id] = Model(decode_cutout(pictures.photo, pictures.paper, pictures.matte))
+        connection.status(Status())  # a large cast must not look like a stall
     return models
 
 
-def _cameras(connection: Connection) -> None:
+def names_of(puppets: Mapping[str, jobs.PuppetPictures]) -> dict[str, str]:
+    """Return each puppet's name by its id, as a journal lists them."""
+    return {puppet_id: pictures.name for puppet_id, pictures in puppets.items()}
+
+
+def camera_names(_job: jobs.ListCameras, _connection: Connection) -> list[str]:
+    """Return the names of the cameras."""
     cameras = list_cameras()
-    choose(cameras, "")
-    connection.event("cameras", names=list(cameras))
+    choose(cameras, "")  # which raises if there is none
+    return list(cameras)
 
 
-def _watch(connection: Connection) -> None:
+def watch(job: jobs.WatchSource, connection: Connection) -> None:
     """Show the source, and photograph it when asked."""
     meter = RateMeter()
-    wanted = None
-    stack = []
-    for frame in endless_frames(_footage(connection)):
+    request: jobs.TakePhoto | None = None
+    exposures = []
+    for frame in endless_frames(open_footage(job.source)):
         size = frame.picture.shape[1], frame.picture.shape[0]
         connection.picture(shrink(frame.picture, LARGEST_PICTURE))
         connection.status(Status(Phase.WATCHING, frame.time, size, meter.tick()))
-        if wanted := wanted or connection.command():
-            stack.append(frame.picture)
-        if wanted and len(stack) == PHOTO_FRAMES:
-            write_image(connection.folder / "photo.png", _average_if_still(stack))
-            connection.event("photo", path=str(connection.folder / "photo.png"), purpose=wanted["purpose"])
-            wanted = None
-            stack = []
+        request = request or connection.command()
+        if request is None:
+            continue
+        exposures.append(frame.picture)
+        if len(exposures) == PHOTO_FRAMES:
+            path = connection.folder / "photo.png"
+            write_image(path, _average_if_still(exposures))
+            connection.event(jobs.Photo(path, request.is_table))
+            request = None
+            exposures = []
 
 
 def _average_if_still(pictures: list[Array]) -> Array:
+    """Average the pictures in which nothing has moved since the first."""
     first = cv2.blur(pictures[0], (5, 5))
-    still = [p for p in pictures if (cv2.absdiff(cv2.blur(p, (5, 5)), first) > 16).mean() < 0.0005]
+    still = [
+        picture
+        for picture in pictures
+        if (cv2.absdiff(cv2.blur(picture, (5, 5)), first) > 16).mean() < 0.0005
+    ]
     return np.mean(still, axis=0, dtype=np.float32).round().astype(np.uint8)
 
 
-def _perform(connection: Connection) -> None:
-    footage = _footage(connection)
-    models = _models(connection)
-    with (
-        Microphone(connection.job["microphone"])
-        if "microphone" in connection.job
-        else nullcontext() as microphone
-    ):
-        PuppetRecorder(connection, footage, models, microphone).run()
-
-
-def _microphones(connection: Connection) -> None:
-    connection.event("microphones", names=sorted(list_microphones()))
-
-
-def _voice(connection: Connection) -> None:
-    with Microphone(connection.job["microphone"]) as microphone:
-        record_voice(connection, microphone)
-
-
-def _track(connection: Connection) -> None:
-    footage = _footage(connection)
-    tracker = RefinedTracker(_models(connection))
+def track_video(job: jobs.TrackVideo, connection: Connection) -> None:
+    """Track a file. The forward pass is journalled too, so that a fault keeps what has been done."""
+    footage = open_footage(job.source)
+    tracker = RefinedTracker(models_of(job.puppets, connection))
     meter = RateMeter()
     height, width = footage.first_picture().shape[:2]
     size = (width, height)
-    path = Path(connection.job["journal"])
-    plan = Plan(**connection.job["plan"])
 
     def pictures() -> Iterator[tuple[float, Array]]:
         for index, (time, picture) in enumerate(footage.pictures()):
-            connection.status(
-                Status(Phase.TRACKING, time, size, meter.tick(), min(index / max(footage.count, 1), 1))
-            )
+            progress = min(index / max(footage.count, 1), 1)
+            connection.status(Status(Phase.TRACKING, time, size, meter.tick(), progress))
             if index % 10 == 0:
                 connection.picture(draw_inset(picture, {}, {}))
             yield time, picture
 
-    with JournalWriter(path, size, connection.job["names"], plan) as journal:
-        samples = tracker.track(pictures(), journal.add)
-    with JournalWriter(path.with_suffix(".new"), size, connection.job["names"], plan) as journal:
-        for sample in samples:
-            journal.add(sample)
-    path.with_suffix(".new").replace(path)
+    with JournalWriter(job.journal, size, names_of(job.puppets), job.plan) as journal:
+        tracked_frames = tracker.track(pictures(), journal.add)
+    refined = job.journal.with_suffix(".new")
+    with JournalWriter(refined, size, names_of(job.puppets), job.plan) as journal:
+        for tracked_frame in tracked_frames:
+            journal.add(tracked_frame)
+    refined.replace(job.journal)
     footage.raise_fault()
 
 
-def _sample(connection: Connection) -> None:
-    from ..vision.sample.story import film_sample  # SciPy loads slowly, and only this job needs it
+def film_sample(job: jobs.FilmSample, connection: Connection) -> None:
+    """Write the sample's drawings, table, backdrop and footage."""
+    from ..vision.sample import story  # SciPy loads slowly, and only this job needs it
 
-    film_sample(Path(connection.job["folder"]), lambda done: connection.status(Status(progress=done)))
+    story.film_sample(job.folder, lambda done: connection.status(Status(progress=done)))

@@ -1,6 +1,5 @@
-"""The capture process's end of its link with Blender."""
+"""The worker's end of its connection with Blender."""
 
-import json
 import os
 import shutil
 import threading
@@ -15,34 +14,39 @@ from ..video_puppetry.live.messages import Status
 
 
 class Connection:
+    """Takes Blender's commands, and sends it statuses, pictures and events."""
+
     def __init__(self, folder: Path) -> None:
-        self.folder = folder
-        self.job: dict[str, Any] = json.loads((folder / messages.JOB_FILE).read_bytes())
+        self.folder = folder  # the job's own, which Blender deletes afterwards
         self._statuses = Mailbox(folder / messages.STATUS_FILE)
         self._pictures = Mailbox(folder / messages.PICTURE_FILE)
-        self._commands: SimpleQueue[dict[str, Any]] = SimpleQueue()
+        self._commands: SimpleQueue[bytes] = SimpleQueue()
         # On Windows, a thread that waits on standard input can stall libraries as they load.
         commands = os.dup(0)
         os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
         threading.Thread(target=self._listen, args=(commands,), daemon=True).start()
 
-    def command(self) -> dict[str, Any] | None:
-        return None if self._commands.empty() else self._commands.get()
+    def command(self) -> Any:
+        """Return Blender's next command, or None if there is none yet."""
+        return None if self._commands.empty() else messages.decode_line(self._commands.get())
 
     def status(self, status: Status) -> None:
-        self._statuses.post(status.encode())
+        """Post how the job stands, which also shows that it has not stalled."""
+        self._statuses.post(messages.encode(status))
 
     def picture(self, picture: Array) -> None:
+        """Post a BGR picture with sides of at most LARGEST_PICTURE."""
         self._pictures.post(messages.encode_picture(picture))
 
-    def event(self, event: str, **details: Any) -> None:
+    def event(self, event: object) -> None:
+        """Send something that Blender must not miss."""
         with (self.folder / messages.EVENTS_FILE).open("ab") as file:
-            file.write(json.dumps({"event": event, **details}).encode() + b"\n")
+            file.write(messages.encode_line(event))
 
     def _listen(self, descriptor: int) -> None:
         with os.fdopen(descriptor, "rb", buffering=0) as lines:
             for line in lines:
-                self._commands.put(json.loads(line))
+                self._commands.put(line)
         # Blender has died. The journal is already on disk, and the camera must be let go.
         shutil.rmtree(self.folder, ignore_errors=True)
         os._exit(0)

@@ -1,8 +1,7 @@
-"""The child process's jobs for the mocap library: indexing it and fetching it."""
-
-from pathlib import Path
+"""The worker's jobs for a mocap library: indexing it and fetching it."""
 
 from ..common.progress import Work, finish
+from ..video_puppetry.live import jobs
 from ..video_puppetry.live.messages import Phase, Status
 from ..video_puppetry.search.download import DamagedArchiveError, download, fetch_descriptions, unpack
 from ..video_puppetry.search.index import read_index
@@ -11,35 +10,32 @@ from .connection import Connection
 from .pool import parallel_map
 
 
-def run(connection: Connection) -> None:
-    folder = Path(connection.job["folder"])
-    if connection.job["job"] == "fetch":
-        _fetch(connection, folder)
+def index_library(job: jobs.IndexLibrary, connection: Connection) -> None:
+    """Index the clips that are new or have changed."""
+    old_index = read_index(job.index, job.folder)
+    _report(connection, Phase.INDEXING, update(old_index, list_library(job.folder), job.index, parallel_map))
+
+
+def fetch_library(job: jobs.FetchLibrary, connection: Connection) -> bool:
+    """Unpack the user's zip or a downloaded one, and return whether the descriptions came too."""
+    if job.archive:
+        _report(connection, Phase.UNPACKING, unpack(job.archive, job.folder))
     else:
-        path = Path(connection.job["index"])
-        _report(
-            connection,
-            Phase.INDEXING,
-            update(read_index(path, folder), list_library(folder), path, parallel_map),
-        )
+        _download_and_unpack(job, connection)
+    return bool(job.descriptions_address and fetch_descriptions(job.descriptions_address, job.folder))
+
+
+def _download_and_unpack(job: jobs.FetchLibrary, connection: Connection) -> None:
+    archive = job.folder / ".download.zip"
+    if not archive.exists():
+        _report(connection, Phase.DOWNLOADING, download(job.archive_address, archive))
+    try:
+        _report(connection, Phase.UNPACKING, unpack(archive, job.folder))
+    except DamagedArchiveError:
+        archive.unlink()  # so that the next try fetches it anew
+        raise
+    archive.unlink()
 
 
 def _report(connection: Connection, phase: Phase, work: Work[object]) -> None:
     finish(work, lambda done: connection.status(Status(phase, progress=done)))
-
-
-def _fetch(connection: Connection, folder: Path) -> None:
-    """The job has either an `address` or the user's own `zip`."""
-    archive = Path(connection.job["zip"] or folder / ".download.zip")
-    if not connection.job["zip"] and not archive.exists():
-        _report(connection, Phase.DOWNLOADING, download(connection.job["address"], archive))
-    try:
-        _report(connection, Phase.UNPACKING, unpack(archive, folder))
-    except DamagedArchiveError:
-        if not connection.job["zip"]:
-            archive.unlink()  # so that the next try fetches it anew
-        raise
-    if not connection.job["zip"]:
-        archive.unlink()
-    if not (connection.job["descriptions"] and fetch_descriptions(connection.job["descriptions"], folder)):
-        connection.event("undescribed")

@@ -1,31 +1,58 @@
-"""The child process, which does one job for Blender."""
+"""The worker's entry point, and the table of its jobs."""
 
 import errno
+import importlib
 import os
 from pathlib import Path
 
 from ..common.errors import PuppetryError
+from ..video_puppetry.live import jobs, messages
+from ..video_puppetry.live.messages import Failed, Finished
 from .connection import Connection
+
+# Each job's module in this package, and its function, which takes the job and the connection.
+# They are named and not imported, so that the jobs without pictures work even if OpenCV does not load.
+JOB_FUNCTIONS = {
+    jobs.ListCameras: "capture.camera_names",
+    jobs.WatchSource: "capture.watch",
+    jobs.TrackVideo: "capture.track_video",
+    jobs.FilmSample: "capture.film_sample",
+    jobs.PerformPuppets: "recording.perform",
+    jobs.FollowMarkers: "markers.follow_markers",
+    jobs.ListMicrophones: "voice.microphone_names",
+    jobs.RecordVoice: "voice.record_voice",
+    jobs.WatchDoll: "stereo.watch",
+    jobs.CalibrateCameras: "stereo.calibrate_cameras",
+    jobs.CalibrateFromFiles: "stereo.calibrate_from_files",
+    jobs.MeasureDoll: "stereo.measure_doll",
+    jobs.PoseDoll: "stereo.pose_doll",
+    jobs.IndexLibrary: "library.index_library",
+    jobs.FetchLibrary: "library.fetch_library",
+}
 
 
 def serve(folder: Path) -> None:
+    """Do the job that Blender has left in a folder, and tell Blender how it ended."""
     try:
-        _serve(Connection(folder))
+        connection = Connection(folder)
+        job = messages.decode((folder / messages.JOB_FILE).read_bytes())
+        connection.event(_outcome_of(job, connection))
     except OSError as error:
         if error.errno != errno.ENOSPC:
             raise
         os._exit(errno.ENOSPC)  # there is no room even to say so
 
 
-def _serve(connection: Connection) -> None:
+def _outcome_of(job: jobs.Job, connection: Connection) -> Finished | Failed:
+    module, function = JOB_FUNCTIONS[type(job)].split(".")
     try:
-        if connection.job["job"] in ("index", "fetch"):  # which work without OpenCV
-            from .library import run
-        else:
-            from .capture import run
-        run(connection)
-        connection.event("done")
+        if job.uses_opencv:
+            from ..vision.tracking.threads import tune_process
+
+            tune_process()
+        run = getattr(importlib.import_module(f".{module}", __package__), function)
+        return Finished(run(job, connection))
     except PuppetryError as error:
-        connection.event("error", message=str(error))
+        return Failed(str(error))
     except OSError as error:
-        connection.event("error", message=f"Cannot write to the disk: {error.strerror}")
+        return Failed(f"{job.file_error}: {error.strerror}")

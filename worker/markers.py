@@ -1,24 +1,27 @@
-"""The child process's job of following the balls and paper markers that work the pose pads."""
+"""The worker's job of following the balls and paper markers that work the pose pads."""
 
-from collections.abc import Mapping
 from contextlib import nullcontext
 
 import cv2
 
+from ..video_puppetry.live import jobs
 from ..video_puppetry.live.messages import Phase, Status
 from ..vision.balls import find_ball
 from ..vision.feed import RateMeter, endless_frames
 from ..vision.inset import draw_inset
 from ..vision.records import PaperPose
-from ..vision.sources import Footage
+from ..vision.sources import open_footage
 from ..vision.tracking.live import LiveTracker
-from ..vision.tracking.model import Model
+from .capture import models_of
 from .connection import Connection
 
 _PATIENCE = 0.5  # seconds for which a hidden ball stays where it was
 
 
-def follow_markers(connection: Connection, footage: Footage, models: Mapping[str, Model]) -> None:
+def follow_markers(job: jobs.FollowMarkers, connection: Connection) -> None:
+    """Post the pose of each ball and each piece of paper in every frame."""
+    footage = open_footage(job.source)
+    models = models_of(job.puppets, connection)
     meter = RateMeter()
     last = dict[str, tuple[float, PaperPose]]()
     with LiveTracker(models) if models else nullcontext() as tracker:
@@ -26,8 +29,8 @@ def follow_markers(connection: Connection, footage: Footage, models: Mapping[str
             if tracker and frame.index == 0:
                 tracker.restart()
             poses = tracker.step(frame.picture, frame.time, frame.arrived).poses if tracker else {}
-            hsv = cv2.cvtColor(frame.picture, cv2.COLOR_BGR2HSV) if connection.job["balls"] else frame.picture
-            for name, color in connection.job["balls"].items():
+            hsv = cv2.cvtColor(frame.picture, cv2.COLOR_BGR2HSV) if job.balls else frame.picture
+            for name, color in job.balls.items():
                 if ball := find_ball(hsv, color):
                     last[name] = frame.arrived, ball
                 if name in last and frame.arrived - last[name][0] < _PATIENCE:

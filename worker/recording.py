@@ -3,25 +3,32 @@
 import itertools
 import time
 from collections.abc import Iterator, Mapping
-from contextlib import ExitStack, closing
+from contextlib import ExitStack, closing, nullcontext
 from dataclasses import replace
-from pathlib import Path
-from typing import Any
 
+from ..video_puppetry.live import jobs
 from ..video_puppetry.live.messages import Phase, Status
 from ..video_puppetry.takes.journal import JournalWriter
-from ..video_puppetry.takes.plan import Plan
 from ..vision.feed import CapturedFrame, RateMeter, captured_frames, endless_frames
 from ..vision.inset import draw_inset
 from ..vision.kept_footage import KeptFootageWriter
 from ..vision.records import TrackedFrame
-from ..vision.sources import Footage
+from ..vision.sources import Footage, open_footage
 from ..vision.tracking.live import LiveTracker
 from ..vision.tracking.model import Model
+from .capture import models_of, names_of
 from .connection import Connection
 from .microphone import Microphone
 
 SETTLING = 0.7  # seconds that the tracker is given to find the puppets before any take
+
+
+def perform(job: jobs.PerformPuppets, connection: Connection) -> None:
+    """Rehearse until Blender orders a recording, and then record."""
+    footage = open_footage(job.source)
+    models = models_of(job.puppets, connection)
+    with nullcontext() if job.microphone is None else Microphone(job.microphone) as microphone:
+        PuppetRecorder(connection, footage, models, names_of(job.puppets), microphone).run()
 
 
 class PuppetRecorder:
@@ -30,8 +37,10 @@ class PuppetRecorder:
         connection: Connection,
         footage: Footage,
         models: Mapping[str, Model],
+        names: dict[str, str],
         microphone: Microphone | None,
     ) -> None:
+        self._names = names
         self._microphone = microphone
         self._connection = connection
         self._footage = footage
@@ -44,16 +53,16 @@ class PuppetRecorder:
         with self._tracker, closing(endless_frames(self._footage)) as stream:
             order, last = self._rehearse(stream)
             if self._footage.is_camera:
-                self._record(stream, max(last.time + order["countdown"], SETTLING), order)
+                self._record(stream, max(last.time + order.countdown, SETTLING), order)
                 return
             stream.close()
             self._tracker.restart()
-            wait = max(order["countdown"], SETTLING)
+            wait = max(order.countdown, SETTLING)
             self._record(
                 itertools.chain(self._first_picture_for(wait), captured_frames(self._footage)), 0.0, order
             )
 
-    def _rehearse(self, stream: Iterator[CapturedFrame]) -> tuple[dict[str, Any], CapturedFrame]:
+    def _rehearse(self, stream: Iterator[CapturedFrame]) -> tuple[jobs.StartRecording, CapturedFrame]:
         for frame in stream:
             if frame.index == 0:
                 self._tracker.restart()
@@ -70,7 +79,7 @@ class PuppetRecorder:
             yield CapturedFrame(0, now - starts, picture, now)
             time.sleep(0.03)
 
-    def _record(self, stream: Iterator[CapturedFrame], start: float, order: Mapping[str, Any]) -> None:
+    def _record(self, stream: Iterator[CapturedFrame], start: float, order: jobs.StartRecording) -> None:
         for frame in stream:
             if frame.time >= start:
                 break
@@ -79,17 +88,11 @@ class PuppetRecorder:
         start = frame.time
         size = (frame.picture.shape[1], frame.picture.shape[0])
         with ExitStack() as files:
-            journal = files.enter_context(
-                JournalWriter(
-                    Path(order["journal"]), size, self._connection.job["names"], Plan(**order["plan"])
-                )
-            )
+            journal = files.enter_context(JournalWriter(order.journal, size, self._names, order.plan))
             if self._microphone:
-                self._microphone.record(Path(order["voice"]), frame.arrived)
+                self._microphone.record(order.voice, frame.arrived)
             kept_footage = (
-                files.enter_context(KeptFootageWriter(Path(order["kept_footage"])))
-                if order["kept_footage"]
-                else None
+                files.enter_context(KeptFootageWriter(order.kept_footage)) if order.kept_footage else None
             )
             for recorded in itertools.chain([frame], stream):
                 sample = replace(
@@ -109,19 +112,3 @@ class PuppetRecorder:
         )
         if frame.index % 2 == 0:
             self._connection.picture(draw_inset(frame.picture, sample.poses, self._models))
-
-
-def record_voice(connection: Connection, microphone: Microphone) -> None:
-    """A performance with no puppets. Its journal only says where in the film the voice belongs."""
-    while not (order := connection.command()):
-        microphone.listen()
-        time.sleep(0.01)
-    starts = time.perf_counter() + order["countdown"]
-    microphone.record(Path(order["voice"]), starts)
-    with JournalWriter(Path(order["journal"]), (0, 0), {}, Plan(**order["plan"])):
-        while not microphone.has_ended:
-            time.sleep(1 / 30)
-            at = time.perf_counter() - starts
-            connection.status(
-                Status(Phase.COUNTDOWN if at < 0 else Phase.RECORDING, at, voice=microphone.listen())
-            )

@@ -1,9 +1,8 @@
-"""The child process's jobs with two cameras: calibrating them, and reading the wooden doll."""
+"""The worker's jobs with two cameras: calibrating them, and reading the wooden doll."""
 
 import time
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, closing
-from pathlib import Path
 from typing import Any
 
 import cv2
@@ -11,7 +10,8 @@ import numpy as np
 
 from ..common.arrays import Array
 from ..common.errors import PuppetryError
-from ..video_puppetry.live.messages import LARGEST_PICTURE, Phase, Status, decode_source
+from ..video_puppetry.live import jobs
+from ..video_puppetry.live.messages import LARGEST_PICTURE, Phase, Status, StereoStatus
 from ..vision.doll.anatomy import DollMeasurements, measure
 from ..vision.doll.blobs import find_blobs
 from ..vision.doll.calibration import LEAST_PAIRS, Board, calibrate, calibrate_files, find_pair, size_of
@@ -20,6 +20,7 @@ from ..vision.doll.stereo import StereoCalibration
 from ..vision.doll.views import Blobs, triangulate
 from ..vision.feed import endless_frames
 from ..vision.images import shrink
+from ..vision.records import Source
 from ..vision.sources import open_footage
 from .connection import Connection
 
@@ -31,34 +32,23 @@ _NEW_VIEW = 25
 _SETTLING = 1.0  # seconds for which the doll must be measurable
 
 
-def run_stereo(connection: Connection) -> None:
-    tasks = {
-        "watch": _watch,
-        "calibrate": _calibrate,
-        "files": _calibrate_files,
-        "measure": _measure,
-        "pose": _pose,
-    }
-    tasks[connection.job["task"]](connection)
-
-
-def _pairs(connection: Connection) -> Iterator[list[Array]]:
+def _pairs(job: jobs.StereoJob) -> Iterator[list[Array]]:
     with ExitStack() as stack:
         streams = {}
-        for side, source in zip(("left", "right"), connection.job["sources"], strict=True):
+        for side, source in zip(("left", "right"), job.cameras, strict=True):
             streams[side] = stack.enter_context(closing(_pictures(side, source)))
         yield from map(list, zip(*streams.values(), strict=False))
 
 
-def _pictures(side: str, source: dict[str, Any]) -> Any:
+def _pictures(side: str, source: Source) -> Any:
     try:
-        yield from (frame.picture for frame in endless_frames(open_footage(decode_source(source))))
+        yield from (frame.picture for frame in endless_frames(open_footage(source)))
     except PuppetryError as error:
         raise PuppetryError(f"The {side} camera is missing. {error}") from error
 
 
 def _show(
-    connection: Connection, pictures: Sequence[Array], blobs: Sequence[Blobs] = (), **details: Any
+    connection: Connection, pictures: Sequence[Array], status: StereoStatus, blobs: Sequence[Blobs] = ()
 ) -> None:
     width, _ = size_of(pictures, _NAMES)
     both = np.hstack(pictures)
@@ -67,25 +57,26 @@ def _show(
             centre = round(blob.x) + side * width, round(blob.y)
             cv2.circle(both, centre, round((blob.area / np.pi) ** 0.5) + 4, (255, 255, 255), 1, cv2.LINE_AA)
     connection.picture(shrink(both, LARGEST_PICTURE))
-    connection.status(Status(Phase.WATCHING, details=details))
+    connection.status(Status(Phase.WATCHING, stereo=status))
 
 
-def _watch(connection: Connection) -> None:
-    for pictures in _pairs(connection):
-        _show(connection, pictures)
+def watch(job: jobs.WatchDoll, connection: Connection) -> None:
+    """Show both cameras side by side."""
+    for pictures in _pairs(job):
+        _show(connection, pictures, StereoStatus())
 
 
-def _calibrate_files(connection: Connection) -> None:
-    left, right = ([Path(name) for name in connection.job[side]] for side in ("left", "right"))
-    connection.event("result", text=calibrate_files(left, right, Board(*connection.job["board"]), []).text())
+def calibrate_from_files(job: jobs.CalibrateFromFiles, _connection: Connection) -> str:
+    """Return the JSON of a calibration from pictures."""
+    return calibrate_files(job.left, job.right, Board(*job.board), []).text()
 
 
-def _calibrate(connection: Connection) -> None:
-    """A pair is taken whenever the board is held still in a new place."""
-    board = Board(*connection.job["board"])
+def calibrate_cameras(job: jobs.CalibrateCameras, connection: Connection) -> str:
+    """Return the JSON of a calibration. A pair is taken whenever the board is held still in a new place."""
+    board = Board(*job.board)
     taken = list[Array]()
     before = None
-    for pictures in _pairs(connection):
+    for pictures in _pairs(job):
         pair = find_pair(pictures, board)
         advice = "Show the whole board to both cameras"
         if pair is not None:
@@ -99,20 +90,20 @@ def _calibrate(connection: Connection) -> None:
         _show(
             connection,
             pictures,
-            advice=f"{len(taken)} of {_PAIRS}. {advice}",
-            is_enough=len(taken) >= LEAST_PAIRS,
+            StereoStatus(f"{len(taken)} of {_PAIRS}. {advice}", can_finish=len(taken) >= LEAST_PAIRS),
         )
         if len(taken) == _PAIRS or (len(taken) >= LEAST_PAIRS and connection.command()):
-            connection.event("result", text=calibrate(taken, size_of(pictures, _NAMES), board).text())
-            return
+            return calibrate(taken, size_of(pictures, _NAMES), board).text()
+    raise AssertionError("the streams are endless")
 
 
-def _measure(connection: Connection) -> None:
-    rig = StereoCalibration.of(connection.job["rig"])
-    paints = np.array(connection.job["paints"])
+def measure_doll(job: jobs.MeasureDoll, connection: Connection) -> list:
+    """Return the median of the measurements, once the doll has been measurable for a while."""
+    rig = StereoCalibration.of(job.calibration)
+    paints = np.array(job.paints)
     builds = list[DollMeasurements]()
     since = 0.0
-    for pictures in _pairs(connection):
+    for pictures in _pairs(job):
         size_of(pictures, _NAMES, rig.size)
         left, right = (find_blobs(picture, paints) for picture in pictures)
         try:
@@ -123,34 +114,26 @@ def _measure(connection: Connection) -> None:
             advice = str(error)
             builds = []
             since = 0.0
-        _show(connection, pictures, (left, right), advice=advice)
+        _show(connection, pictures, StereoStatus(advice), (left, right))
         if since and time.monotonic() - since > _SETTLING:
-            connection.event(
-                "result", build=[np.median(values, axis=0).tolist() for values in zip(*builds, strict=True)]
-            )
-            return
+            return [np.median(values, axis=0).tolist() for values in zip(*builds, strict=True)]
+    raise AssertionError("the streams are endless")
 
 
-def _pose(connection: Connection) -> None:
+def pose_doll(job: jobs.PoseDoll, connection: Connection) -> None:
+    """Post the joints that have been seen so far, as the doll is turned."""
     reader = DollReader(
-        StereoCalibration.of(connection.job["rig"]),
-        np.array(connection.job["paints"]),
-        DollMeasurements(*connection.job["build"]),
+        StereoCalibration.of(job.calibration),
+        np.array(job.paints),
+        DollMeasurements(*job.measurements),
     )
-    for pictures in _pairs(connection):
-        while order := connection.command():
-            if order["command"] == "swap":
+    for pictures in _pairs(job):
+        while command := connection.command():
+            if isinstance(command, jobs.SwapSides):
                 reader.is_swapped = not reader.is_swapped
             else:
                 reader.start_again()
         reading = reader.read(pictures)
         joints = {name: place.round(2).tolist() for name, place in reading.joints.items()}
         seen = [len(marks) for marks in reader.merged_views.marks]
-        _show(
-            connection,
-            pictures,
-            reading.blobs,
-            joints=joints,
-            seen=seen,
-            advice=reading.problem,
-        )
+        _show(connection, pictures, StereoStatus(reading.problem, joints=joints, seen=seen), reading.blobs)

@@ -11,7 +11,7 @@ from ...common.arrays import Array
 from ...common.errors import PuppetryError
 from ...video_puppetry.blender.properties import source_of
 from ...video_puppetry.blender.puppets import cast
-from ...video_puppetry.live import messages, worker_client
+from ...video_puppetry.live import jobs, messages, worker_client
 from ...video_puppetry.pads import markers, weight_control
 from .mouse import PadMouse
 
@@ -61,14 +61,8 @@ class Controllers:
             )
         if not (balls or paper):
             return None
-        names = {obj.video_puppetry.id: obj.name for obj in paper}
-        job = {
-            "job": "markers",
-            "source": messages.encode_source(source_of(scene)),
-            "balls": balls,
-            "names": names,
-        }
-        return stack.enter_context(worker_client.Worker(job, cast.files_of(paper)))
+        job = jobs.FollowMarkers(source_of(scene), cast.pictures_of(paper), balls)
+        return stack.enter_context(worker_client.Worker(job))
 
     @property
     def is_ready(self) -> bool:

@@ -10,11 +10,13 @@ from ...common.errors import PuppetryError
 from ...video_puppetry.blender.core import images, viewport
 from ...video_puppetry.blender.properties import source_of
 from ...video_puppetry.blender.puppets import cast, joints
+from ...video_puppetry.live import jobs
 from ...video_puppetry.live.ui_state import ActivityView, Request
+from ...video_puppetry.live.worker_client import Worker
 from ..activity import Activity, ActivityOperator, Steps
 from ..base import ChoosesFile, ChoosesFiles, PuppetryOperator, file_type_filter
 from ..film.baking import EditsFilm
-from ..recording.source import NeedsSource, watch, watch_title
+from ..recording.source import NeedsSource, watch_title
 
 
 def no_puppet_reason(context: bpy.types.Context) -> str:
@@ -81,13 +83,13 @@ def photograph_puppets(activity: Activity) -> Steps:
     }
     hint = "Space: photograph a puppet    T: photograph the empty table    Esc: done"
     note = "Lay one puppet on the table and take your hand away"
-    with watch(source_of(activity.scene)) as worker:
+    with Worker(jobs.WatchSource(source_of(activity.scene))) as worker:
         while not activity.asked(Request.STOP):
             for request in (Request.RECORD, Request.TABLE):
                 if activity.asked(request):
-                    worker.send("photo", purpose=request.name)
-            for event in worker.poll():
-                note = _use_photo(activity, Path(event["path"]), Request[event["purpose"]])
+                    worker.send(jobs.TakePhoto(is_table=request == Request.TABLE))
+            for photo in worker.poll():
+                note = _use_photo(activity, photo)
             if worker.is_fresh:
                 activity.show(
                     ActivityView(
@@ -101,13 +103,13 @@ def photograph_puppets(activity: Activity) -> Steps:
             yield
 
 
-def _use_photo(activity: Activity, path: Path, purpose: Request) -> str:
-    if purpose == Request.TABLE:
-        images.store_image(activity.scene.video_puppetry, "table", "Empty Table", path.read_bytes())
+def _use_photo(activity: Activity, photo: jobs.Photo) -> str:
+    if photo.is_table:
+        images.store_image(activity.scene.video_puppetry, "table", "Empty Table", photo.path.read_bytes())
         activity.changed_file = True
         return "The empty table is photographed. Now lay a puppet on it"
     try:
-        return _add_picture(activity, path, "Puppet", "the photo")
+        return _add_picture(activity, photo.path, "Puppet", "the photo")
     except PuppetryError as error:
         return str(error)
 

@@ -1,8 +1,8 @@
 """Rehearsing and recording paper puppets and voices."""
 
 from contextlib import ExitStack
-from dataclasses import asdict, replace
-from typing import TYPE_CHECKING, Any
+from dataclasses import replace
+from typing import Any
 
 import bpy
 from bpy.props import BoolProperty
@@ -15,8 +15,9 @@ from ...video_puppetry.blender.core.ids import new_id
 from ...video_puppetry.blender.film import timeline
 from ...video_puppetry.blender.properties import source_of
 from ...video_puppetry.blender.puppets import cast
-from ...video_puppetry.live import messages
+from ...video_puppetry.live import jobs
 from ...video_puppetry.live.ui_state import Request
+from ...video_puppetry.live.worker_client import Worker
 from ...video_puppetry.takes.plan import Plan
 from ..activity import Activity, ActivityOperator, Steps
 from ..recording.pads_and_link import PadsAndLink
@@ -25,13 +26,10 @@ from ..recording.shared import (
     discard_if_empty,
     keep_takes,
     no_cast_reason,
+    puppets_for_take,
     recording_view,
-    start_worker,
     stop_playback,
 )
-
-if TYPE_CHECKING:
-    from ...video_puppetry.live.worker_client import Worker
 
 _UNSTOPPABLE = "Without a window only a file can be recorded, since nothing could stop it"
 
@@ -58,18 +56,18 @@ def perform(activity: Activity, record: bool, has_puppets: bool = True) -> Steps
         viewport.reveal_puppets(bpy.context.screen)
     frame = activity.scene.frame_current
     has_voice = settings.use_microphone or not has_puppets
-    job = (
-        {"job": "perform", "source": messages.encode_source(source_of(activity.scene))}
-        if has_puppets
-        else {"job": "voice"}
-    )
-    job |= {"microphone": settings.microphone} if has_voice else {}
+    microphone = settings.microphone if has_voice else None
     del settings
     try:
         _plan(activity.scene, has_puppets, has_voice)
-        worker, names = start_worker(
-            take_id, cast.armed_puppets(activity.scene) if has_puppets else {}, **job
-        )
+        names = {}
+        job: jobs.Job[None] = jobs.RecordVoice(microphone or "")
+        if has_puppets:
+            source = source_of(activity.scene)
+            puppets = puppets_for_take(take_id, cast.armed_puppets(activity.scene))
+            names = {puppet_id: pictures.name for puppet_id, pictures in puppets.items()}
+            job = jobs.PerformPuppets(source, puppets, microphone)
+        worker = Worker(job)
         pads_and_link = None
         try:
             with worker, ExitStack() as stack:
@@ -126,13 +124,10 @@ def _follow_performance(
 
 def _order_recording(worker: "Worker", scene: bpy.types.Scene, take_id: str, plan: Plan) -> None:
     settings = scene.video_puppetry
+    kept_footage = journals.footage_path(take_id) if settings.keep_footage else None
+    journal = journals.journal_path(take_id)
     worker.send(
-        "record",
-        countdown=settings.countdown,
-        plan=asdict(plan),
-        journal=str(journals.journal_path(take_id)),
-        kept_footage=str(journals.footage_path(take_id)) if settings.keep_footage else "",
-        voice=str(journals.voice_path(take_id)),
+        jobs.StartRecording(settings.countdown, plan, journal, journals.voice_path(take_id), kept_footage)
     )
 
 

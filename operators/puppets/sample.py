@@ -9,7 +9,8 @@ from ...video_puppetry.blender import journals
 from ...video_puppetry.blender.core import images, viewport
 from ...video_puppetry.blender.core.folders import user_folder
 from ...video_puppetry.blender.puppets import cast, stage
-from ...video_puppetry.live.ui_state import ActivityView, Request
+from ...video_puppetry.live import jobs
+from ...video_puppetry.live.ui_state import ActivityView
 from ..activity import Activity, ActivityOperator, Steps
 from ..film.rendering import render_film
 from .cast import add_pictures
@@ -18,15 +19,12 @@ from .tracking import track_video
 
 def build_sample(activity: Activity, footage: Path) -> Steps:
     """In a scene of its own. Cancelling keeps what has been made so far."""
-    from ...video_puppetry.live.worker_client import Worker
-
-    with Worker({"job": "sample", "folder": str(footage)}) as worker:
-        while not worker.finished:
-            worker.poll()
-            activity.show(ActivityView("Drawing and filming the sample", progress=worker.status.progress))
-            yield
-            if activity.asked(Request.STOP):
-                return
+    yield from activity.run_job(
+        jobs.FilmSample(footage),
+        lambda worker: ActivityView("Drawing and filming the sample", progress=worker.status.progress),
+    )
+    if activity.was_stopped:
+        return
     _new_scene(activity, footage)
     yield from add_pictures(activity, [footage / "puppets"])
     if not activity.was_stopped:

@@ -1,8 +1,5 @@
 """Tracking a video, or the footage that a take kept, with no one performing."""
 
-from dataclasses import asdict
-from typing import TYPE_CHECKING
-
 import bpy
 
 from ...common.errors import PuppetryError
@@ -11,18 +8,16 @@ from ...video_puppetry.blender.core.ids import new_id
 from ...video_puppetry.blender.film import timeline
 from ...video_puppetry.blender.properties import source_of
 from ...video_puppetry.blender.puppets import cast
-from ...video_puppetry.live import messages
-from ...video_puppetry.live.ui_state import ActivityView, Request
+from ...video_puppetry.live import jobs
+from ...video_puppetry.live.ui_state import ActivityView
+from ...video_puppetry.live.worker_client import Worker
 from ...video_puppetry.takes.plan import Plan
 from ...vision.records import Source, SourceKind
 from ..activity import Activity, ActivityOperator, Steps
-from ..recording.shared import discard_if_empty, keep_takes, no_cast_reason, start_worker
-
-if TYPE_CHECKING:
-    from ...video_puppetry.live.worker_client import Worker
+from ..recording.shared import discard_if_empty, keep_takes, no_cast_reason, puppets_for_take
 
 
-def _start_tracking(scene: bpy.types.Scene, take_id: str, refines: str) -> "Worker":
+def _tracking_job(scene: bpy.types.Scene, take_id: str, refines: str) -> jobs.TrackVideo:
     if refines:
         called = next(take.called for take in scene.video_puppetry.takes if take.id == refines).split()
         armed = {puppet: obj for puppet, obj in cast.puppets_of(scene).items() if puppet in called}
@@ -34,10 +29,11 @@ def _start_tracking(scene: bpy.types.Scene, take_id: str, refines: str) -> "Work
         armed = cast.armed_puppets(scene)
         source = source_of(scene)
         plan = timeline.plan_recording(scene, is_live=False)
-    journal = str(journals.journal_path(take_id))
-    return start_worker(
-        take_id, armed, job="track", source=messages.encode_source(source), journal=journal, plan=asdict(plan)
-    )[0]
+    return jobs.TrackVideo(source, puppets_for_take(take_id, armed), plan, journals.journal_path(take_id))
+
+
+def _describe(worker: Worker[None]) -> ActivityView:
+    return ActivityView("Tracking", progress=worker.status.progress, picture=worker.picture)
 
 
 def track_video(activity: Activity, refines: str = "") -> Steps:
@@ -45,19 +41,12 @@ def track_video(activity: Activity, refines: str = "") -> Steps:
     take_id = new_id()
     fault = None
     try:
-        worker = _start_tracking(activity.scene, take_id, refines)
+        job = _tracking_job(activity.scene, take_id, refines)
         try:
-            with worker:
-                while not (worker.finished or activity.asked(Request.STOP)):
-                    worker.poll()
-                    if worker.is_fresh:
-                        activity.show(
-                            ActivityView("Tracking", progress=worker.status.progress, picture=worker.picture)
-                        )
-                    yield
+            yield from activity.run_job(job, _describe)
         except PuppetryError as error:
             fault = error
-        if worker.finished or fault:
+        if fault or not activity.was_stopped:
             keep_takes(activity, [take_id], fault, refines)
         else:
             journals.discard(take_id)

@@ -1,23 +1,20 @@
 """Choosing cameras and microphones."""
 
-import time
 from typing import Any
 
 import bpy
 from bpy.props import EnumProperty, StringProperty
 
+from ...video_puppetry.live import jobs
+from ...video_puppetry.live.worker_client import wait_for
 from ..base import PuppetryOperator
 
+_LISTINGS = {"cameras": jobs.ListCameras(), "microphones": jobs.ListMicrophones()}
 
-def _offer(context: bpy.types.Context, job: str, operator: str, **properties: str) -> None:
-    """A menu of cameras or microphones. They are listed in the capture process, as a driver may hang."""
-    from ...video_puppetry.live.worker_client import Worker
 
-    names: list[str] = []
-    with Worker({"job": job}) as worker:
-        while not worker.finished:
-            names += [name for event in worker.poll(patience=15) for name in event.get("names", ())]
-            time.sleep(0.01)
+def _offer(context: bpy.types.Context, devices: str, operator: str, **properties: str) -> None:
+    """Open a menu of cameras or microphones. The worker lists them, since a driver may hang."""
+    names = wait_for(_LISTINGS[devices])
 
     def draw(menu: Any, _context: bpy.types.Context) -> None:
         for name in names:
@@ -26,7 +23,7 @@ def _offer(context: bpy.types.Context, job: str, operator: str, **properties: st
                 setattr(button, field, value)
 
     if not bpy.app.background:
-        context.window_manager.popup_menu(draw, title=job.title())
+        context.window_manager.popup_menu(draw, title=devices.title())
 
 
 class _ChoosesDevice:
@@ -35,11 +32,13 @@ class _ChoosesDevice:
         name="Device", description="Without a name, a menu offers them", options={"SKIP_SAVE"}
     )
 
-    def choose(self, context: bpy.types.Context, job: str, owner: Any, field: str, **properties: str) -> None:
+    def choose(
+        self, context: bpy.types.Context, devices: str, owner: Any, field: str, **properties: str
+    ) -> None:
         if self.name:
             setattr(owner, field, self.name)
         else:
-            _offer(context, job, type(self).bl_idname, **properties)
+            _offer(context, devices, type(self).bl_idname, **properties)
 
 
 class _ChoosesCamera(_ChoosesDevice):

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Mapping, Sequence
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 import bpy
 
@@ -10,7 +10,8 @@ from ...common.arrays import Array
 from ...common.errors import PuppetryError
 from ...video_puppetry.blender import baking, journals
 from ...video_puppetry.blender.puppets import cast
-from ...video_puppetry.live import messages, worker_client
+from ...video_puppetry.live import messages
+from ...video_puppetry.live.jobs import PuppetPictures
 from ...video_puppetry.live.ui_state import ActivityView, Request
 from ...vision.records import TrackState
 from ..activity import Activity
@@ -18,7 +19,6 @@ from .source import no_source_reason
 
 if TYPE_CHECKING:
     from ...video_puppetry.live.messages import Status
-    from ...video_puppetry.live.worker_client import Worker
 
 
 def no_cast_reason(context: bpy.types.Context) -> str:
@@ -26,14 +26,10 @@ def no_cast_reason(context: bpy.types.Context) -> str:
     return no_source_reason(context) if puppets and puppets.objects else "Add a puppet to the cast first"
 
 
-def start_worker(
-    take_id: str, armed: Mapping[str, bpy.types.Object], **job: Any
-) -> "tuple[Worker, dict[str, str]]":
-    """Also returns the armed puppets' names by id."""
-    names = {puppet: obj.name for puppet, obj in armed.items()}
-    if armed:
-        journals.save_puppets(take_id, armed.values())
-    return worker_client.Worker(job | {"names": names}, cast.files_of(armed.values())), names
+def puppets_for_take(take_id: str, puppets: Mapping[str, bpy.types.Object]) -> dict[str, PuppetPictures]:
+    """Save a copy of the puppets beside the take's journal, and return what the worker needs of them."""
+    journals.save_puppets(take_id, puppets.values())
+    return cast.pictures_of(puppets.values())
 
 
 def keep_takes(

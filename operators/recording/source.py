@@ -1,20 +1,15 @@
 """Looking through the source, and marking the table's corners."""
 
-from typing import TYPE_CHECKING
-
 import bpy
 import numpy as np
 
 from ...common.arrays import Point
 from ...video_puppetry.blender.properties import source_of
-from ...video_puppetry.live import messages
+from ...video_puppetry.live import jobs, messages
+from ...video_puppetry.live.messages import Status
 from ...video_puppetry.live.ui_state import ActivityView, Request
-from ...vision.records import Source
+from ...video_puppetry.live.worker_client import Worker
 from ..activity import Activity, ActivityOperator, Steps
-
-if TYPE_CHECKING:
-    from ...video_puppetry.live.messages import Status
-    from ...video_puppetry.live.worker_client import Worker
 
 _CORNERS = ("top left", "top right", "bottom right", "bottom left")
 
@@ -24,12 +19,6 @@ def no_source_reason(context: bpy.types.Context) -> str:
     if not {"CAMERA": True, "VIDEO": settings.video, "SEQUENCE": settings.sequence}[settings.source]:
         return "Choose a file under Source first"
     return ""
-
-
-def watch(source: Source) -> "Worker":
-    from ...video_puppetry.live.worker_client import Worker
-
-    return Worker({"job": "watch", "source": messages.encode_source(source)})
 
 
 def watch_title(status: "Status") -> str:
@@ -42,7 +31,7 @@ def preview(activity: Activity) -> Steps:
     """Starts again when a setting changes, so that the picture always shows the panel's choices."""
     while True:
         source = source_of(activity.scene)
-        with watch(source) as worker:
+        with Worker(jobs.WatchSource(source)) as worker:
             while source == source_of(activity.scene):
                 if activity.asked(Request.STOP):
                     return
@@ -66,7 +55,7 @@ def mark_corners(activity: Activity) -> Steps:
 
     corners: list[Point] = []
     offers = {Request.BACK: "Undo Click", Request.STOP: "Cancel"}
-    with watch(source_of(activity.scene, straightened=False)) as worker:
+    with Worker(jobs.WatchSource(source_of(activity.scene, straightened=False))) as worker:
         while len(corners) < 4:
             worker.poll()
             title = f"Click your stage's {_CORNERS[len(corners)]} corner\n{watch_title(worker.status)}"

@@ -1,9 +1,8 @@
 """The mocap that is searched: folders, the starter motions and the CMU library."""
 
 import textwrap
-from collections.abc import Generator
+from functools import partial
 from pathlib import Path
-from typing import Any
 
 import bpy
 from bpy.props import IntProperty, StringProperty
@@ -11,13 +10,12 @@ from bpy.props import IntProperty, StringProperty
 from ...common.errors import PuppetryError
 from ...video_puppetry.blender.core.folders import user_folder
 from ...video_puppetry.blender.search.results import search_results
-from ...video_puppetry.live import messages
-from ...video_puppetry.live.ui_state import ActivityView, Request
+from ...video_puppetry.live import jobs, messages
+from ...video_puppetry.live.ui_state import ActivityView
+from ...video_puppetry.live.worker_client import Worker
 from ...video_puppetry.search import indexing
 from ..activity import Activity, ActivityOperator, Steps
 from ..base import ChoosesFile, PuppetryOperator, glob_filter
-
-_PATIENCE = 600  # seconds, for one large file on a slow disk
 
 
 def look_for_cmu() -> None:
@@ -37,23 +35,9 @@ def _folders(scene: bpy.types.Scene) -> list[Path]:
     return list(dict.fromkeys(folders))
 
 
-def _run(
-    activity: Activity, job: dict[str, Any], subject: str
-) -> Generator[None, None, list[dict[str, Any]]]:
-    """Returns the job's events."""
-    from ...video_puppetry.live.worker_client import Worker
-
-    events = []
-    with Worker(job) as worker:
-        while not (worker.finished or activity.asked(Request.STOP)):
-            events += worker.poll(_PATIENCE)
-            verb = "Opening" if worker.status.phase == messages.Phase.STARTING else worker.status.phase
-            if (
-                shown := ActivityView(f"{verb} {subject}", progress=round(worker.status.progress, 2))
-            ) != activity.view:
-                activity.show(shown)
-            yield
-    return events
+def _describe(subject: str, worker: Worker) -> ActivityView:
+    verb = "Opening" if worker.status.phase == messages.Phase.STARTING else worker.status.phase
+    return ActivityView(f"{verb} {subject}", progress=round(worker.status.progress, 2))
 
 
 def open_libraries(activity: Activity) -> Steps:
@@ -71,9 +55,7 @@ def open_libraries(activity: Activity) -> Steps:
         if index is None or not listing.is_in(index):
             index = read_index(path, folder)
         if not listing.is_in(index):
-            yield from _run(
-                activity, {"job": "index", "folder": str(folder), "index": str(path)}, folder.name
-            )
+            yield from activity.run_job(jobs.IndexLibrary(folder, path), partial(_describe, folder.name))
             if activity.was_stopped:
                 return
             index = read_index(path, folder)
@@ -96,17 +78,17 @@ def _indexed(activity: Activity, note: str = "") -> Steps:
         activity.outcome = f"{clips} clips can be searched{note}"
 
 
-def _fetched(activity: Activity, archive: str) -> Steps:
+def _fetched(activity: Activity, archive: Path | None) -> Steps:
+    """Unpack the user's zip of the CMU library, or with none download it, and then index it."""
     from ...video_puppetry.search import download
 
-    job = {"job": "fetch", "folder": str(user_folder("cmu")), "zip": archive, "address": download.ARCHIVE}
     descriptions = download.DESCRIPTIONS if bpy.app.online_access else ""
-    events = yield from _run(activity, job | {"descriptions": descriptions}, "the CMU library")
+    job = jobs.FetchLibrary(user_folder("cmu"), archive, download.ARCHIVE, descriptions)
+    is_described = yield from activity.run_job(job, partial(_describe, "the CMU library"))
     if not activity.was_stopped:
         activity.scene.video_puppetry_search.use_cmu = True
         activity.changed_file = True
-        is_undescribed = any(event["event"] == "undescribed" for event in events)
-        yield from _indexed(activity, ". Their descriptions could not be fetched" * is_undescribed)
+        yield from _indexed(activity, "" if is_described else ". Their descriptions could not be fetched")
 
 
 class VIDEO_PUPPETRY_OT_add_library(ChoosesFile, ActivityOperator):
@@ -170,7 +152,7 @@ class VIDEO_PUPPETRY_OT_get_cmu(ActivityOperator):
                 column.label(text=line)
 
     def steps(self, activity: Activity) -> Steps:
-        return _fetched(activity, "")
+        return _fetched(activity, None)
 
 
 class VIDEO_PUPPETRY_OT_unpack_cmu(ChoosesFile, ActivityOperator):
@@ -182,7 +164,7 @@ class VIDEO_PUPPETRY_OT_unpack_cmu(ChoosesFile, ActivityOperator):
     filter_glob: glob_filter("*.zip")
 
     def steps(self, activity: Activity) -> Steps:
-        return _fetched(activity, bpy.path.abspath(self.filepath) or ".")
+        return _fetched(activity, Path(bpy.path.abspath(self.filepath)))
 
 
 CLASSES = (

@@ -1,6 +1,6 @@
 """Posing the search with a wooden doll under two cameras."""
 
-from typing import Any
+import json
 
 import bpy
 import numpy as np
@@ -8,12 +8,20 @@ import numpy as np
 from ...common.arrays import Array
 from ...video_puppetry.blender.core import images
 from ...video_puppetry.blender.search import doll_handles, doll_pose
+from ...video_puppetry.live import jobs
+from ...video_puppetry.live.messages import StereoStatus
 from ...video_puppetry.live.ui_state import ActivityView, Request
+from ...video_puppetry.live.worker_client import Worker
 from ...video_puppetry.search import pose
 from ...vision.doll.paints import HEAD, PAINTS
 from ..activity import Activity, Steps
 from .doll import add_key_pose, doll_of
-from .real_doll_setup import WithCameras, stereo_worker
+from .real_doll_setup import WithCameras, cameras_of
+
+
+def _posing_job(scene: bpy.types.Scene) -> jobs.PoseDoll:
+    real = scene.video_puppetry_search.real
+    return jobs.PoseDoll(cameras_of(scene), real.rig, json.loads(real.paints), json.loads(real.build))
 
 
 def pose_with_doll(activity: Activity) -> Steps:
@@ -24,17 +32,17 @@ def pose_with_doll(activity: Activity) -> Steps:
     }
     shown = None
     keys = "Space: add pose    X: swap sides    Esc: done"
-    with stereo_worker(activity.scene, "pose") as worker:
+    with Worker(_posing_job(activity.scene)) as worker:
         while not activity.asked(Request.STOP):
             worker.poll()
             picture = worker.picture
-            details = worker.status.details
-            if (joints := details.get("joints", {})) != shown:
+            status = worker.status.stereo
+            if (joints := status.joints) != shown:
                 shown = joints
                 _follow(activity.scene, joints)
-            missing = _missing(details)
+            missing = _missing(status)
             state = f"Turn it to show: {', '.join(missing)}" if missing else "Every joint is seen"
-            hint = "\n".join(filter(None, (details.get("advice") or state, keys)))
+            hint = "\n".join(filter(None, (status.advice or state, keys)))
             own = {
                 request: label
                 for request, label in offers.items()
@@ -45,18 +53,18 @@ def pose_with_doll(activity: Activity) -> Steps:
             )
             yield
             if activity.asked(Request.SWAP):
-                worker.send("swap")
+                worker.send(jobs.SwapSides())
             if is_added := (activity.asked(Request.RECORD) and not missing and picture is not None):
                 _add_with_photo(activity.scene, _directions(joints), picture)
                 activity.changed_file = True
             if is_added or activity.asked(Request.BACK):
-                worker.send("again")
+                worker.send(jobs.StartPoseAgain())
 
 
-def _missing(details: dict[str, Any]) -> list[str]:
-    joints = details.get("joints", {})
+def _missing(status: StereoStatus) -> list[str]:
+    joints = status.joints
     names = []
-    for paint, (name, count) in enumerate(zip(PAINTS, details.get("seen", [0] * len(PAINTS)), strict=True)):
+    for paint, (name, count) in enumerate(zip(PAINTS, status.seen or [0] * len(PAINTS), strict=True)):
         if count == 0:
             names.append(name + "s" * (paint != HEAD))
         elif count == 1 and paint != HEAD:

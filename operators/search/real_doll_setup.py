@@ -3,68 +3,52 @@
 import json
 from collections.abc import Generator
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
 
 import bpy
 
 from ...common.errors import PuppetryError
-from ...video_puppetry.live import messages
+from ...video_puppetry.live import jobs
+from ...video_puppetry.live.jobs import Result
 from ...video_puppetry.live.ui_state import ActivityView, Request
+from ...video_puppetry.live.worker_client import Worker
 from ...vision.doll.paints import PAINTS, check_paints, paint_at
 from ...vision.records import Source, SourceKind
 from ..activity import Activity, ActivityOperator, Steps
 from ..base import ChoosesFiles, SavesPage, page_path
 
-if TYPE_CHECKING:
-    from ...video_puppetry.live.worker_client import Worker
-
 _SIZE = 640, 480
 
 
-def stereo_worker(scene: bpy.types.Scene, task: str, **job: Any) -> "Worker":
-    """A camera's name may be a video file's path, which then plays in its place."""
-    from ...video_puppetry.live.worker_client import Worker
-
+def cameras_of(scene: bpy.types.Scene) -> list[Source]:
+    """Return the left and the right camera. A name may be a video file's path, which plays in its place."""
     real = scene.video_puppetry_search.real
-    sources = []
+    cameras = []
     for name in (real.left, real.right):
-        is_file = Path(bpy.path.abspath(name)).is_file()
-        kind, name = (SourceKind.VIDEO, bpy.path.abspath(name)) if is_file else (SourceKind.CAMERA, name)
-        sources.append(messages.encode_source(Source(kind, name, size=_SIZE)))
-    known = {
-        "rig": real.rig,
-        "paints": json.loads(real.paints or "[]"),
-        "build": json.loads(real.build or "[]"),
-    }
-    return Worker(
-        {
-            "job": "stereo",
-            "task": task,
-            "sources": sources,
-            "board": [*real.corners, real.square],
-            **known,
-            **job,
-        }
-    )
+        path = bpy.path.abspath(name)
+        if Path(path).is_file():
+            cameras.append(Source(SourceKind.VIDEO, path, size=_SIZE))
+        else:
+            cameras.append(Source(SourceKind.CAMERA, name, size=_SIZE))
+    return cameras
 
 
-def _result(activity: Activity, worker: "Worker", title: str) -> Generator[None, None, Any]:
-    """Shows the job until it has a result."""
-    with worker:
-        while not activity.asked(Request.STOP):
-            for event in worker.poll(patience=120):
-                if event["event"] == "result":
-                    return event
-            if activity.asked(Request.RECORD):
-                worker.send("finish")
-            early = {Request.RECORD: "That Is Enough"} if worker.status.details.get("is_enough") else {}
-            offers = early | {Request.STOP: "Cancel"}
-            text = f"{title}\n{worker.status.details.get('advice', '')}".strip()
-            activity.show(
-                ActivityView(text, offers=offers, picture=worker.picture, large=worker.picture is not None)
-            )
-            yield
-    return None
+def _board_of(scene: bpy.types.Scene) -> tuple[int, int, float]:
+    real = scene.video_puppetry_search.real
+    return real.corners[0], real.corners[1], real.square
+
+
+def _result(activity: Activity, job: jobs.Job[Result], title: str) -> Generator[None, None, Result | None]:
+    """Show a job's pictures and advice until it has a result."""
+
+    def describe(worker: Worker[Result]) -> ActivityView:
+        if activity.asked(Request.RECORD):
+            worker.send(jobs.FinishEarly())
+        offers = {Request.RECORD: "That Is Enough"} if worker.status.stereo.can_finish else {}
+        offers[Request.STOP] = "Cancel"
+        text = f"{title}\n{worker.status.stereo.advice}".strip()
+        return ActivityView(text, offers=offers, picture=worker.picture, large=worker.picture is not None)
+
+    return activity.run_job(job, describe)
 
 
 def _keep_rig(activity: Activity, text: str) -> None:
@@ -85,21 +69,24 @@ def calibrate(activity: Activity, files: list[Path]) -> Steps:
     if files and files[0].suffix.lower() == ".json":
         _keep_rig(activity, StereoCalibration.read(files[0]).text())
         return
-    sides = {
-        side: sorted(str(path) for path in files if side in path.name.lower()) for side in ("left", "right")
-    }
-    if files and not all(sides.values()):
-        raise PuppetryError('Name the pictures with "left" and "right", such as left01.jpg and right01.jpg')
-    worker = stereo_worker(activity.scene, "files" if files else "calibrate", **sides)
-    if result := (yield from _result(activity, worker, "Calibrating the cameras")):
-        _keep_rig(activity, result["text"])
+    job: jobs.Job[str] = jobs.CalibrateCameras(cameras_of(activity.scene), _board_of(activity.scene))
+    if files:
+        left = sorted((path for path in files if "left" in path.name.lower()), key=str)
+        right = sorted((path for path in files if "right" in path.name.lower()), key=str)
+        if not (left and right):
+            raise PuppetryError(
+                'Name the pictures with "left" and "right", such as left01.jpg and right01.jpg'
+            )
+        job = jobs.CalibrateFromFiles(left, right, _board_of(activity.scene))
+    if text := (yield from _result(activity, job, "Calibrating the cameras")):
+        _keep_rig(activity, text)
 
 
 def learn_colors(activity: Activity) -> Steps:
     paints: list[list[float]] = []
     advice = ""
     offers = {Request.BACK: "Undo Click", Request.STOP: "Cancel"}
-    with stereo_worker(activity.scene, "watch") as worker:
+    with Worker(jobs.WatchDoll(cameras_of(activity.scene))) as worker:
         while len(paints) < len(PAINTS):
             worker.poll()
             picture = worker.picture
@@ -127,11 +114,15 @@ def learn_colors(activity: Activity) -> Steps:
 
 
 def measure(activity: Activity) -> Steps:
+    """Measure the doll's bones while it stands straight, and store the lengths."""
+    real = activity.scene.video_puppetry_search.real
+    job = jobs.MeasureDoll(cameras_of(activity.scene), real.rig, json.loads(real.paints))
+    del real  # undo may free it
     title = "Stand the doll straight, facing the cameras, with its arms a little out"
-    if result := (yield from _result(activity, stereo_worker(activity.scene, "measure"), title)):
-        activity.scene.video_puppetry_search.real.build = json.dumps(result["build"])
+    if measurements := (yield from _result(activity, job, title)):
+        activity.scene.video_puppetry_search.real.build = json.dumps(measurements)
         activity.changed_file = True
-        activity.outcome = f"The doll is {result['build'][4]:.0f} mm from ankles to head"
+        activity.outcome = f"The doll is {measurements[4]:.0f} mm from ankles to head"
 
 
 class WithCameras(ActivityOperator):
@@ -199,8 +190,7 @@ class VIDEO_PUPPETRY_OT_save_board(SavesPage):
     def act(self, context: bpy.types.Context) -> None:
         from ...vision.doll.calibration import Board
 
-        real = context.scene.video_puppetry_search.real
-        self.save(Board(real.corners[0], real.corners[1], real.square).svg())
+        self.save(Board(*_board_of(context.scene)).svg())
 
 
 CLASSES = (

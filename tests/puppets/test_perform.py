@@ -161,8 +161,8 @@ settings = bpy.context.scene.video_puppetry
 settings.source, settings.video, settings.countdown = "VIDEO", sys.argv[2], 0
 activity = Activity()
 for _ in activity.run_here(perform(activity, record=True)):
-    if activity.snapshot.recording:
-        print("recorded", activity.snapshot.title.split()[1], flush=True)
+    if activity.view.recording:
+        print("recorded", activity.view.title.split()[1], flush=True)
 """
 
 

@@ -1,27 +1,32 @@
-"""What Blender and the capture process say to each other. Both are always the same version."""
+"""What the worker tells Blender, and how anything passes between the two. Both are the same version."""
 
-import json
+import io
+import pickle
 import struct
-from dataclasses import asdict, dataclass, field, replace
+from collections.abc import Sequence
+from dataclasses import dataclass, field
 from enum import StrEnum
 from typing import Any
 
 import numpy as np
 
 from ...common.arrays import Array, Size
-from ...vision.records import PaperPose, Source, SourceKind, View
-from ..takes.journal import decode_poses, encode_poses
+from ...vision.records import PaperPose
 
 LARGEST_PICTURE = 960  # pixels a side
-JOB_FILE = "job.json"
+# The files in a job's folder.
+JOB_FILE = "job"
 EVENTS_FILE = "events"
-LOG_FILE = "log"
+OUTPUT_FILE = "output"
 STATUS_FILE = "status"
 PICTURE_FILE = "picture"
-CAST_PARTS = ("photo", "paper", "matte")  # each puppet's files are named ID.PART
+
+_ROOT = __name__.removesuffix(".video_puppetry.live.messages")
 
 
 class Phase(StrEnum):
+    """What a job is doing. The values are shown to the user."""
+
     STARTING = "Starting"
     WATCHING = "Watching"
     REHEARSING = "Rehearsing"
@@ -34,50 +39,82 @@ class Phase(StrEnum):
 
 
 @dataclass(frozen=True)
+class StereoStatus:
+    """What a job with the real doll's cameras has to report."""
+
+    advice: str = ""
+    can_finish: bool = False  # there are enough views to calibrate
+    joints: dict[str, list[float]] = field(default_factory=dict)  # places in millimetres, by name
+    seen: Sequence[int] = ()  # how many joints of each paint have been seen
+
+
+@dataclass(frozen=True)
 class Status:
+    """How a job stands now. Each one replaces the last, so Blender may miss some."""
+
     phase: Phase = Phase.STARTING
-    time: float = 0.0  # of the take; negative in the countdown
-    size: Size = (0, 0)
+    time: float = 0.0  # seconds of the take; negative in the countdown
+    size: Size = (0, 0)  # pixels of the source's frames
     rate: float = 0.0  # frames tracked a second
-    progress: float = 0.0
-    poses: dict[str, PaperPose] = field(default_factory=dict)
-    voice: float = 0.0  # how far the microphone opens a mouth
-    details: dict[str, Any] = field(default_factory=dict)  # that only one job has
+    progress: float = 0.0  # from 0 to 1
+    poses: dict[str, PaperPose] = field(default_factory=dict)  # by puppet id
+    voice: float = 0.0  # how far the microphone opens a mouth, from 0 to 1
+    stereo: StereoStatus = StereoStatus()
 
-    def encode(self) -> bytes:
-        return json.dumps(
-            [
-                self.phase,
-                self.time,
-                self.size,
-                self.rate,
-                self.progress,
-                encode_poses(self.poses),
-                self.voice,
-                self.details,
-            ]
-        ).encode()
 
-    @staticmethod
-    def decode(message: bytes) -> "Status":
-        phase, time, (width, height), rate, progress, poses, voice, details = json.loads(message)
-        return Status(
-            Phase(phase), time, (width, height), rate, progress, decode_poses(poses), voice, details
-        )
+@dataclass(frozen=True)
+class Finished:
+    """The event that ends a job that went well."""
+
+    result: Any
+
+
+@dataclass(frozen=True)
+class Failed:
+    """The event that ends a job with a message for the user."""
+
+    message: str
+
+
+def encode(message: object) -> bytes:
+    """Pickle a job, a command, an event or a status. Only our own process at the other end reads it."""
+    return _ROOT.encode() + b" " + pickle.dumps(message)
+
+
+class _Unpickler(pickle.Unpickler):
+    """Finds our classes under this process's name for the add-on, where the other process has another."""
+
+    their_root = ""
+
+    def find_class(self, module: str, name: str) -> Any:
+        if module.startswith(f"{self.their_root}."):
+            module = _ROOT + module.removeprefix(self.their_root)
+        return super().find_class(module, name)
+
+
+def decode(data: bytes) -> Any:
+    """Undo `encode`."""
+    their_root, _, pickled = data.partition(b" ")
+    unpickler = _Unpickler(io.BytesIO(pickled))
+    unpickler.their_root = their_root.decode()
+    return unpickler.load()
+
+
+def encode_line(message: object) -> bytes:
+    """Encode a command or an event as one line of a stream."""
+    return encode(message).hex().encode() + b"\n"
+
+
+def decode_line(line: bytes) -> Any:
+    """Undo `encode_line`."""
+    return decode(bytes.fromhex(line.decode()))
 
 
 def encode_picture(picture: Array) -> bytes:
+    """Pack a (rows, columns, 3) picture of bytes."""
     return struct.pack("<II", *picture.shape[:2]) + picture.tobytes()
 
 
 def decode_picture(message: bytes) -> Array:
-    """BGR, top row first."""
+    """Undo `encode_picture`. The picture is BGR, with its top row first."""
     return np.frombuffer(message, np.uint8, offset=8).reshape(*struct.unpack_from("<II", message), 3)
-
-
-def encode_source(source: Source) -> dict[str, Any]:
-    return asdict(source)
-
-
-def decode_source(fields: dict[str, Any]) -> Source:
-    return replace(Source(**fields), kind=SourceKind(fields["kind"]), view=View(**fields["view"]))

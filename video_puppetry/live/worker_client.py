@@ -1,4 +1,4 @@
-"""Blender's end of the capture process.
+"""Blender's end of the worker process.
 
 Commands go down its standard input, whose closing tells it that Blender has gone. Everything
 comes back through files, because a pipe cannot be read without blocking on Windows, a socket
@@ -8,25 +8,26 @@ needs the firewall's leave, and Blender allows no threads.
 import contextlib
 import errno
 import importlib.util
-import json
 import os
 import shutil
 import subprocess
 import sys
 import tempfile
 import time
-from collections.abc import Mapping
 from pathlib import Path
-from typing import Any, Self
+from typing import Any, Generic, Self, cast
 
 from ...common.arrays import Array
 from ...common.errors import PuppetryError
 from . import messages
+from .jobs import Job, Result
 from .mailbox import Mailbox
-from .messages import Status
+from .messages import Failed, Finished, Status
 
 PACKAGE_FOLDER = Path(__file__).resolve().parents[2]
 LIBRARIES = ("cv2", "cv2_enumerate_cameras", "numpy", "scipy", "sounddevice", "cffi")
+_STATUS_BYTES = 1 << 17
+_PICTURE_BYTES = 3 * messages.LARGEST_PICTURE**2 + 8
 # Loads the package from its folder, whatever that is called, without exposing the folders beside it.
 _BOOT = """
 import importlib.util, runpy, sys
@@ -36,12 +37,14 @@ runpy.run_module("puppetry", run_name="__main__")
 """
 
 
-class Worker:
-    """A running job. Leaving its `with` block always ends the process."""
+class Worker(Generic[Result]):
+    """A job that is running in its own process. Leaving the `with` block always ends that process."""
 
-    def __init__(self, job: Mapping[str, Any], files: Mapping[str, bytes] | None = None) -> None:
+    def __init__(self, job: Job[Result]) -> None:
+        self.job = job
         self.status = Status()
         self.finished = False
+        self.result: Result | None = None
         self.picture: Array | None = None  # the latest
         self.is_fresh = True  # the last poll brought a picture, or there has been none yet
         self._heard_at = time.monotonic()
@@ -49,11 +52,10 @@ class Worker:
         with contextlib.ExitStack() as stack:
             self.folder = Path(tempfile.mkdtemp(prefix="video-puppetry-"))
             stack.callback(shutil.rmtree, self.folder, ignore_errors=True)
-            for name, data in {**(files or {}), messages.JOB_FILE: json.dumps(job).encode()}.items():
-                (self.folder / name).write_bytes(data)
-            self._statuses = Mailbox(self.folder / messages.STATUS_FILE, 1 << 17)
+            (self.folder / messages.JOB_FILE).write_bytes(messages.encode(job))
+            self._statuses = Mailbox(self.folder / messages.STATUS_FILE, _STATUS_BYTES)
             stack.callback(self._statuses.close)
-            self._pictures = Mailbox(self.folder / messages.PICTURE_FILE, 3 * messages.LARGEST_PICTURE**2 + 8)
+            self._pictures = Mailbox(self.folder / messages.PICTURE_FILE, _PICTURE_BYTES)
             stack.callback(self._pictures.close)
             self._events = stack.enter_context((self.folder / messages.EVENTS_FILE).open("w+b", buffering=0))
             self.process = stack.enter_context(_start(self.folder))
@@ -66,44 +68,64 @@ class Worker:
     def __exit__(self, *_: object) -> None:
         self._opened.close()
 
-    def send(self, command: str, **details: Any) -> None:
+    def send(self, command: object) -> None:
+        """Give the job one of its commands."""
         assert self.process.stdin is not None
         with contextlib.suppress(OSError):  # if it has died, the next poll says so
-            self.process.stdin.write(json.dumps({"command": command, **details}).encode() + b"\n")
+            self.process.stdin.write(messages.encode_line(command))
 
-    def poll(self, patience: float = 45.0) -> list[dict[str, Any]]:
-        """Catch up, and return new events. Raises if the job failed, died or fell silent."""
-        has_exited = self.process.poll() is not None
-        if (message := self._statuses.collect()) is not None:
-            self.status = Status.decode(message)
+    def poll(self) -> list[Any]:
+        """Read the latest status and picture, and return new events. Raises if the job failed or stalled."""
+        has_exited = self.process.poll() is not None  # asked first, so that its last events are read
+        if (status := self._statuses.collect()) is not None:
+            self.status = messages.decode(status)
             self._heard_at = time.monotonic()
-        if (message := self._pictures.collect()) is not None:
-            self.picture = messages.decode_picture(message)
-        self.is_fresh = message is not None or self.picture is None
-        *lines, self._unread = (self._unread + self._events.read()).split(b"\n")
-        events = [json.loads(line) for line in lines]
-        for event in events:
-            if event["event"] == "error":
-                raise PuppetryError(event["message"])
-            self.finished |= event["event"] == "done"
-        if has_exited and not self.finished:
-            raise PuppetryError(f"The helper process stopped unexpectedly ({self._last_words()})")
-        if time.monotonic() - self._heard_at > patience and not self.finished:
-            raise PuppetryError(
-                f"No picture came for {patience:.0f} s. Check the camera, and that Blender may use it"
-            )
+        if (picture := self._pictures.collect()) is not None:
+            self.picture = messages.decode_picture(picture)
+        self.is_fresh = picture is not None or self.picture is None
+        events = self._new_events()
+        if self.finished:
+            return events
+        if has_exited:
+            raise PuppetryError(f"The helper process stopped unexpectedly ({self._cause_of_exit()})")
+        if time.monotonic() - self._heard_at > self.job.time_limit:
+            raise PuppetryError(self.job.stalled.format(seconds=self.job.time_limit))
         return events
 
-    def _last_words(self) -> str:
-        if self.process.returncode == errno.ENOSPC:
-            return "the disk is full"
-        lines = (self.folder / messages.LOG_FILE).read_text("utf-8", "replace").strip().splitlines()
+    def _new_events(self) -> list[Any]:
+        *lines, self._unread = (self._unread + self._events.read()).split(b"\n")
+        events = []
+        for event in map(messages.decode_line, lines):
+            if isinstance(event, Failed):
+                raise PuppetryError(event.message)
+            if isinstance(event, Finished):
+                self.finished = True
+                self.result = event.result
+            else:
+                events.append(event)
+        return events
+
+    def _cause_of_exit(self) -> str:
         code = self.process.returncode
-        return "it was killed" if code < 0 else lines[-1] if lines else f"exit code {code}"
+        if code == errno.ENOSPC:
+            return "the disk is full"
+        if code < 0:
+            return "it was killed"
+        lines = (self.folder / messages.OUTPUT_FILE).read_text("utf-8", "replace").strip().splitlines()
+        return lines[-1] if lines else f"exit code {code}"
+
+
+def wait_for(job: Job[Result]) -> Result:
+    """Run a short job to its end, while Blender waits, and return its result."""
+    with Worker(job) as worker:
+        while not worker.finished:
+            worker.poll()
+            time.sleep(0.01)
+    return cast(Result, worker.result)
 
 
 def _start(folder: Path) -> subprocess.Popen[bytes]:
-    with (folder / messages.LOG_FILE).open("wb") as log:
+    with (folder / messages.OUTPUT_FILE).open("wb") as log:
         return subprocess.Popen(
             [sys.executable, "-s", "-P", "-c", _BOOT, PACKAGE_FOLDER / "__init__.py", "worker", folder],
             stdin=subprocess.PIPE,

@@ -10,12 +10,14 @@ import numpy as np
 from ....common.arrays import Array
 from ....common.errors import PuppetryError
 from ...film.stage_space import LAYER_GAP, STAGE_Y, Mount
-from ...live.messages import CAST_PARTS
+from ...live.jobs import PuppetPictures
 from ..core.ids import new_id
 from ..core.images import image_bytes, release_image, store_image
 from ..core.versions import FORMAT, require_readable
 from . import rest_transforms
 from .image_planes import find_node, new_image_plane, shape_plane
+
+_TRACKED_PICTURES = ("photo", "paper", "matte")
 
 
 def is_puppet(obj: bpy.types.Object) -> bool:
@@ -62,11 +64,9 @@ def match_scales(puppets: Sequence[bpy.types.Object]) -> None:
         obj.scale.x = obj.scale.z = least / (obj.video_puppetry.sheet[4] * obj.video_puppetry.pixel_size)
 
 
-def files_of(puppets: Collection[bpy.types.Object]) -> dict[str, bytes]:
-    """What the child process needs to track them."""
-    return {
-        f"{obj.video_puppetry.id}.{part}": data for obj in puppets for part, data in stored_parts(obj).items()
-    }
+def pictures_of(puppets: Iterable[bpy.types.Object]) -> dict[str, PuppetPictures]:
+    """Return what the worker needs to track some puppets, by id."""
+    return {obj.video_puppetry.id: PuppetPictures(obj.name, **stored_parts(obj)) for obj in puppets}
 
 
 def mount_of(obj: bpy.types.Object) -> Mount:
@@ -123,7 +123,7 @@ def show_art(obj: bpy.types.Object, png: bytes, corners: Array, outline: Array) 
 def remove_puppet(obj: bpy.types.Object) -> None:
     puppet = obj.video_puppetry
     mesh = obj.data
-    images = {getattr(puppet, slot) for slot in (*CAST_PARTS, "repairs", "art", "canvas")} - {None}
+    images = {getattr(puppet, slot) for slot in (*_TRACKED_PICTURES, "repairs", "art", "canvas")} - {None}
     materials = [material for material in mesh.materials if material]
     bpy.data.objects.remove(obj)
     for block in (mesh, *materials):
@@ -137,9 +137,9 @@ def stored_parts(obj: bpy.types.Object) -> dict[str, bytes]:
     """The image files that the tracker needs."""
     puppet = obj.video_puppetry
     require_readable(obj)
-    if any(getattr(puppet, part) is None for part in CAST_PARTS):
+    if any(getattr(puppet, part) is None for part in _TRACKED_PICTURES):
         raise PuppetryError(f'The puppet "{obj.name}" has lost its photo. Remove it and add it again')
-    return {part: image_bytes(getattr(puppet, part)) for part in CAST_PARTS}
+    return {part: image_bytes(getattr(puppet, part)) for part in _TRACKED_PICTURES}
 
 
 def gather_cast(scene: bpy.types.Scene) -> None:

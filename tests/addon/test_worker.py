@@ -1,0 +1,61 @@
+"""Each of the worker's jobs has a function, a time limit and messages of its own."""
+
+import importlib
+import os
+import re
+import time
+
+import pytest
+from support.skeletons import kick
+
+from puppetry.common.errors import PuppetryError
+from puppetry.video_puppetry.live import jobs, messages
+from puppetry.video_puppetry.live.worker_client import Worker, wait_for
+from puppetry.video_puppetry.mocap.bvh import bvh_text
+from puppetry.worker.main import JOB_FUNCTIONS
+
+
+def test_every_job_is_in_the_table_with_a_function_that_takes_it():
+    kinds = {kind for kind in vars(jobs).values() if isinstance(kind, type) and issubclass(kind, jobs.Job)}
+    assert kinds - {jobs.Job, jobs.StereoJob} == JOB_FUNCTIONS.keys()
+    for kind, name in JOB_FUNCTIONS.items():
+        module, function = name.split(".")
+        annotations = getattr(importlib.import_module(f"puppetry.worker.{module}"), function).__annotations__
+        assert next(iter(annotations.values())) is kind
+        assert f" {kind.time_limit} s" in kind.stalled.format(seconds=kind.time_limit)
+
+
+def test_a_message_is_read_by_a_process_that_has_another_name_for_the_add_on():
+    sent = messages.encode(jobs.TakePhoto(is_table=True))
+    renamed = re.sub(rb"(?<!_)puppetry", b"my_addon", sent)
+    assert (renamed.count(b"my_addon"), messages.decode(renamed)) == (2, jobs.TakePhoto(is_table=True))
+
+
+@pytest.mark.skipif(not hasattr(os, "mkfifo"), reason="a named pipe stands in for a disk that hangs")
+def test_indexing_that_stalls_names_the_library_and_not_a_camera(tmp_path, monkeypatch):
+    monkeypatch.setattr(jobs.IndexLibrary, "time_limit", 2)
+    os.mkfifo(tmp_path / "index.npz")
+    with (
+        pytest.raises(PuppetryError, match=r"^Indexing made no progress for 2 s.*library's disk"),
+        Worker(jobs.IndexLibrary(tmp_path, tmp_path / "index.npz")) as worker,
+    ):
+        while not worker.finished:
+            worker.poll()
+            time.sleep(0.05)
+    assert worker.process.returncode is not None
+
+
+def test_a_file_error_is_told_in_the_job_s_own_words(tmp_path):
+    (tmp_path / "file").write_text("in the way")
+    with pytest.raises(PuppetryError, match=r"^Cannot write the sample: "):
+        wait_for(jobs.FilmSample(tmp_path / "file" / "sample"))
+
+
+def test_a_library_is_indexed_though_opencv_does_not_load(tmp_path, monkeypatch):
+    (tmp_path / "cv2.py").write_text("raise ImportError('broken')")
+    (tmp_path / "kick.bvh").write_text(bvh_text(kick()))
+    monkeypatch.setattr("puppetry.video_puppetry.live.worker_client._library_path", lambda: str(tmp_path))
+    wait_for(jobs.IndexLibrary(tmp_path, tmp_path / "index.npz"))
+    assert (tmp_path / "index.npz").stat().st_size > 1000
+    with pytest.raises(PuppetryError, match="ImportError: broken"):
+        wait_for(jobs.ListCameras())
