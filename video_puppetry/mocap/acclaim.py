@@ -5,237 +5,280 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 
 from ...common.arrays import Array
 from ...common.errors import PuppetryError
 from ..curves import quaternions
-from .clip import Clip, Joint
+from .clip import POSITION_CHANNELS, ROTATION_CHANNELS, Clip, Joint
 from .text import DEEPEST, MOST_JOINTS, MOST_SAMPLES, broken, check_size, numbers, read_lines
 
-RATE = 120  # an AMC does not say; nearly all of CMU's are this
-_INCH = 0.0254
-_TURNS = ("Zrotation", "Yrotation", "Xrotation")
-_DOFS = ("rx", "ry", "rz", "tx", "ty", "tz", "l")
+RATE = 120  # frames a second. An AMC does not say, and nearly all of CMU's are this
+_INCH = 0.0254  # metres
+_DOFS = ("rx", "ry", "rz", "tx", "ty", "tz", "l")  # degrees of freedom: rotation, translation and length
+
+_Motion = dict[str, Array]  # (frames, dofs) values, by the lower-case name of each bone that can move
 
 
 @dataclass
 class _Bone:
+    """A bone as an ASF describes it."""
+
     name: str = "root"
     direction: tuple[float, ...] = (0.0, 0.0, 0.0)
     length: float = 0.0
-    axis: tuple[float, ...] = (0.0, 0.0, 0.0)
+    axis: tuple[float, ...] = (0.0, 0.0, 0.0)  # the Euler angles of the axes that it turns about
     axis_order: str = "XYZ"
     dofs: tuple[str, ...] = ()
 
 
 @dataclass
 class _Skeleton:
+    """The contents of an ASF. Bones go by their names in lower case."""
+
     bones: dict[str, _Bone]
     children: dict[str, list[str]]
-    length_unit: float = 1.0  # inches are multiplied by it
+    length_unit: float = 1.0  # the file's units in an inch
     in_degrees: bool = True
 
 
+class _Frame(NamedTuple):
+    """A frame of an AMC, before its numbers are parsed."""
+
+    line_number: int
+    rows: dict[str, tuple[int, list[str]]]  # by bone, its line's number and the words after its name
+
+
 def find_skeleton(motion: Path) -> Path:
-    """02.asf serves 02_01.amc. A folder's only ASF serves all of its motions."""
-    found = sorted(path for path in motion.absolute().parent.iterdir() if path.suffix.lower() == ".asf")
-    named = [path for path in found if f"{motion.stem}_".lower().startswith(f"{path.stem}_".lower())]
-    if not named and len(found) != 1:
+    """Return the ASF beside an AMC: 02.asf for 02_01.amc, or else the folder's only ASF."""
+    skeletons = sorted(path for path in motion.absolute().parent.iterdir() if path.suffix.lower() == ".asf")
+    named = [path for path in skeletons if f"{motion.stem}_".lower().startswith(f"{path.stem}_".lower())]
+    if not named and len(skeletons) != 1:
         raise PuppetryError(
             f"{motion.name} needs its skeleton beside it, such as {motion.stem.split('_')[0]}.asf"
         )
-    return max(named or found, key=lambda path: len(path.stem))
+    return max(named or skeletons, key=lambda path: len(path.stem))
 
 
 def _rows(lines: Sequence[str]) -> Iterator[tuple[int, list[str]]]:
-    for number, line in enumerate(lines, 1):
+    """Yield the number, from 1, and the words of each line that has more than a comment."""
+    for line_number, line in enumerate(lines, 1):
         if words := line.partition("#")[0].split():
-            yield number, words
+            yield line_number, words
 
 
 def _read_skeleton(path: Path) -> _Skeleton:
+    """Parse and check an ASF."""
     bone = _Bone()
     section = ""
     skeleton = _Skeleton({"root": bone}, defaultdict(list))
-    placed = {"root"}
-    for number, (first, *words) in _rows(read_lines(path)):
-        word = first.lower()
-        if word.startswith(":"):
-            section = word
+    placed = {"root"}  # bones that have their place in the hierarchy
+    for line_number, (first, *words) in _rows(read_lines(path)):
+        keyword = first.lower()
+        if keyword.startswith(":"):
+            section = keyword
             bone = skeleton.bones["root"]
-        elif section == ":units" and word == "length":
-            (skeleton.length_unit,) = numbers(path, number, words, 1, "length")
+        elif section == ":units" and keyword == "length":
+            (skeleton.length_unit,) = numbers(path, line_number, words, 1, "length")
             if skeleton.length_unit <= 0:
-                raise broken(path, number, "the unit of length must be above 0")
-        elif section == ":units" and word == "angle":
+                raise broken(path, line_number, "the unit of length must be above 0")
+        elif section == ":units" and keyword == "angle":
             skeleton.in_degrees = not "".join(words).lower().startswith("rad")
-        elif section == ":bonedata" and word == "begin":
+        elif section == ":bonedata" and keyword == "begin":
             bone = _Bone("")
-        elif section == ":bonedata" and word == "end":
+        elif section == ":bonedata" and keyword == "end":
             if not bone.name or bone.name.lower() in skeleton.bones or len(skeleton.bones) == MOST_JOINTS:
-                raise broken(
-                    path, number, f"each bone needs a name of its own, and there may be {MOST_JOINTS}"
-                )
+                cause = f"each bone needs a name of its own, and there may be {MOST_JOINTS}"
+                raise broken(path, line_number, cause)
             skeleton.bones[bone.name.lower()] = bone
         elif section in (":root", ":bonedata"):
-            _read_field(path, number, bone, word, words)
-        elif section == ":hierarchy" and word not in ("begin", "end"):
-            for name in (word, *map(str.lower, words)):
-                if name not in skeleton.bones:
-                    raise broken(path, number, f'there is no bone "{name[:30]}"')
-            for name in map(str.lower, words):
-                if name in placed:
-                    raise broken(path, number, f'"{name}" has a parent already')
-                placed.add(name)
-                skeleton.children[word].append(name)
+            _read_field(path, line_number, bone, keyword, words)
+        elif section == ":hierarchy" and keyword not in ("begin", "end"):
+            _read_children(path, line_number, skeleton, placed, keyword, words)
+    _check_hierarchy(path, skeleton)
+    return skeleton
+
+
+def _read_field(path: Path, line_number: int, bone: _Bone, keyword: str, words: list[str]) -> None:
+    """Set the bone's field that a line of :root or :bonedata gives. Unknown fields are ignored."""
+    if keyword == "name" and words:
+        bone.name = words[0]
+    elif keyword == "direction":
+        bone.direction = numbers(path, line_number, words, 3, keyword)
+    elif keyword == "length":
+        (bone.length,) = numbers(path, line_number, words, 1, keyword)
+    elif keyword == "orientation":
+        bone.axis = numbers(path, line_number, words, 3, keyword)
+    elif keyword == "axis":
+        bone.axis_order = words[-1].upper() if words else ""
+        if sorted(bone.axis_order) != list("XYZ"):
+            raise broken(path, line_number, "axis should end in an order, such as XYZ")
+        if angles := words[:-1]:  # the root gives only the order
+            bone.axis = numbers(path, line_number, angles, 3, keyword)
+    elif keyword in ("dof", "order"):
+        bone.dofs = tuple(map(str.lower, words))
+        if not set(bone.dofs) <= set(_DOFS):
+            raise broken(path, line_number, f"{keyword} may list only {', '.join(_DOFS)}")
+
+
+def _read_children(
+    path: Path, line_number: int, skeleton: _Skeleton, placed: set[str], parent: str, words: list[str]
+) -> None:
+    """Give a parent the children that a line of :hierarchy names, and add them to `placed`."""
+    children = [word.lower() for word in words]
+    for name in (parent, *children):
+        if name not in skeleton.bones:
+            raise broken(path, line_number, f'there is no bone "{name[:30]}"')
+    for name in children:
+        if name in placed:
+            raise broken(path, line_number, f'"{name}" has a parent already')
+        placed.add(name)
+        skeleton.children[parent].append(name)
+
+
+def _check_hierarchy(path: Path, skeleton: _Skeleton) -> None:
+    """Raise a PuppetryError if nothing hangs from the root, or if a chain is too long."""
     if not skeleton.children["root"]:
         raise PuppetryError(f"{path.name} has no :hierarchy from its root. It is cut short, or is not an ASF")
     level = ["root"]
     for _ in range(DEEPEST):
-        if not (level := [child for name in level for child in skeleton.children[name]]):
-            return skeleton
+        level = [child for name in level for child in skeleton.children[name]]
+        if not level:
+            return
     raise PuppetryError(f"{path.name} has a chain of over {DEEPEST} joints, which is the most there may be")
 
 
-def _read_field(path: Path, number: int, bone: _Bone, word: str, words: list[str]) -> None:
-    if word == "name" and words:
-        bone.name = words[0]
-    elif word == "direction":
-        bone.direction = numbers(path, number, words, 3, word)
-    elif word == "length":
-        (bone.length,) = numbers(path, number, words, 1, word)
-    elif word == "orientation":
-        bone.axis = numbers(path, number, words, 3, word)
-    elif word == "axis":
-        bone.axis_order = "".join(words[-1:]).upper()
-        if sorted(bone.axis_order) != list("XYZ"):
-            raise broken(path, number, "axis should end in an order, such as XYZ")
-        bone.axis = numbers(path, number, words[:-1], 3, word) if words[:-1] else bone.axis
-    elif word in ("dof", "order"):
-        bone.dofs = tuple(map(str.lower, words))
-        if not set(bone.dofs) <= set(_DOFS):
-            raise broken(path, number, f"{word} may list only {', '.join(_DOFS)}")
-
-
-def _read_motion(path: Path, skeleton: _Skeleton, notes: list[str]) -> tuple[dict[str, Array], bool]:
-    """Each moving bone's (frames, dofs) values, and whether angles are in degrees."""
+def _read_motion(path: Path, skeleton: _Skeleton, notes: list[str]) -> tuple[_Motion, bool]:
+    """Return an AMC's values, and whether its angles are in degrees."""
     lines = read_lines(path)
     if len(lines) * len(skeleton.bones) > MOST_SAMPLES:  # only then is it worth counting
         frames = sum(line.partition("#")[0].strip().isdigit() for line in lines)
         check_size(path.name, frames, len(skeleton.bones))
-    starts = [number - 1 for number, words in islice(_rows(lines), 2000) if words[0].isdigit()][:3]
-    if len(starts) == 3:
-        first_frames, in_degrees = _read_lines(path, lines[: starts[2]], skeleton, [])
-        if (values := _read_columns(lines[starts[0] :], starts[1] - starts[0], first_frames)) is not None:
-            return values, in_degrees
-    return _read_lines(path, lines, skeleton, notes)
+    # The first two frames show the layout that the quick parser expects of the rest.
+    starts = [line_number - 1 for line_number, words in islice(_rows(lines), 2000) if words[0].isdigit()]
+    if len(starts) >= 3:
+        first_frames, in_degrees = _parse_by_line(path, lines[: starts[2]], skeleton, [])
+        motion = _parse_by_column(lines[starts[0] :], starts[1] - starts[0], first_frames)
+        if motion is not None:
+            return motion, in_degrees
+    return _parse_by_line(path, lines, skeleton, notes)
 
 
-def _read_columns(lines: list[str], period: int, first_frames: dict[str, Array]) -> dict[str, Array] | None:
-    """The quick way, for a file whose frames all list the same bones in the same order. Most do."""
+def _parse_by_column(lines: list[str], period: int, first_frames: _Motion) -> _Motion | None:
+    """Parse frames of `period` lines quickly, a bone at a time. Return None if anything is irregular.
+
+    Every frame must list the same bones in the same order, as those of most files do.
+    """
     if len(lines) % period or not all(line.strip().isdigit() for line in lines[::period]):
         return None
-    values: dict[str, Array] = {
-        name: np.zeros((len(lines) // period, own.shape[1])) for name, own in first_frames.items()
-    }
+    frames = len(lines) // period
+    motion: _Motion = {name: np.zeros((frames, values.shape[1])) for name, values in first_frames.items()}
     for row, words in enumerate(map(str.split, lines[1:period]), 1):
-        if not words or (name := words[0].lower()) not in values:
+        if not words:
             return None
-        fields = [("name", f"U{len(name) + 1}"), ("values", float, values[name].shape[1:])]
+        name = words[0].lower()
+        if name not in motion:
+            return None
+        fields = [("name", f"U{len(name) + 1}"), ("values", float, motion[name].shape[1:])]
         try:
             table = np.loadtxt(lines[row::period], np.dtype(fields), comments=None)
         except ValueError:
             return None
-        if (
-            len(table) != len(values[name])
-            or (table["name"] != words[0]).any()
-            or not np.abs(table["values"]).max() < 1e12
-        ):
+        if len(table) != frames or (table["name"] != words[0]).any():
             return None
-        values[name] = table["values"]
-    return values
+        if not np.abs(table["values"]).max() < 1e12:  # NaN fails this too
+            return None
+        motion[name] = table["values"]
+    return motion
 
 
-def _read_lines(
+def _parse_by_line(
     path: Path, lines: list[str], skeleton: _Skeleton, notes: list[str]
-) -> tuple[dict[str, Array], bool]:
-    moving = {name: bone for name, bone in skeleton.bones.items() if bone.dofs}
-    frames: list[tuple[int, dict[str, tuple[int, list[str]]]]] = []
-    in_degrees = skeleton.in_degrees
-    for number, (first, *words) in _rows(lines):
-        word = first.lower()
-        if word.startswith(":"):
-            in_degrees = {":degrees": True, ":radians": False}.get(word, in_degrees)
-        elif word.isdigit() and not words:
-            frames.append((number, {}))
-        elif frames and word in skeleton.bones:
-            frames[-1][1][word] = number, words
-        elif words or not frames:
-            cause = (
-                f'its skeleton has no bone "{first[:30]}"' if frames else "a frame number should come first"
-            )
-            raise broken(path, number, cause)
-    if not frames or not frames[0][1]:
+) -> tuple[_Motion, bool]:
+    """Return the values, and whether angles are in degrees. It is slow, but names the line of any fault."""
+    frames, in_degrees = _split_frames(path, lines, skeleton)
+    if not frames or not frames[0].rows:
         raise PuppetryError(f"{path.name} has no frames")
-    listed = [name for name in moving if name in frames[0][1]]
-    last = frames[-1][1]
-    if len(frames) > 1 and any(
-        name not in last or len(last[name][1]) < len(moving[name].dofs) for name in listed
-    ):
+    dof_counts = {name: len(bone.dofs) for name, bone in skeleton.bones.items() if bone.dofs}
+    listed = [name for name in dof_counts if name in frames[0].rows]
+    last_rows = frames[-1].rows
+    is_cut_short = any(name not in last_rows or len(last_rows[name][1]) < dof_counts[name] for name in listed)
+    if len(frames) > 1 and is_cut_short:
         notes.append(f"{path.name} is cut short in its last frame, which is left out")
         frames.pop()
-    values = {name: np.zeros((len(frames), len(bone.dofs))) for name, bone in moving.items()}
+    motion: _Motion = {name: np.zeros((len(frames), count)) for name, count in dof_counts.items()}
     for name in listed:
-        for index, (start, frame) in enumerate(frames):
-            if name not in frame:
-                raise broken(path, start, f"this frame lacks {name}")
-            values[name][index] = numbers(path, *frame[name], len(moving[name].dofs), name)
-    return values, in_degrees
+        for index, frame in enumerate(frames):
+            if name not in frame.rows:
+                raise broken(path, frame.line_number, f"this frame lacks {name}")
+            line_number, words = frame.rows[name]
+            motion[name][index] = numbers(path, line_number, words, dof_counts[name], name)
+    return motion, in_degrees
+
+
+def _split_frames(path: Path, lines: list[str], skeleton: _Skeleton) -> tuple[list[_Frame], bool]:
+    """Return an AMC's lines grouped into frames, and whether its angles are in degrees."""
+    frames: list[_Frame] = []
+    in_degrees = skeleton.in_degrees
+    for line_number, (first, *words) in _rows(lines):
+        keyword = first.lower()
+        if keyword.startswith(":"):
+            in_degrees = {":degrees": True, ":radians": False}.get(keyword, in_degrees)
+        elif keyword.isdigit() and not words:
+            frames.append(_Frame(line_number, {}))
+        elif not frames:
+            raise broken(path, line_number, "a frame number should come first")
+        elif keyword in skeleton.bones:
+            frames[-1].rows[keyword] = (line_number, words)
+        elif words:
+            raise broken(path, line_number, f'its skeleton has no bone "{first[:30]}"')
+    return frames, in_degrees
 
 
 def read_amc(path: Path, notes: list[str]) -> Clip:
+    """Read an AMC, with the ASF beside it, as a clip. Warnings for the user are added to `notes`."""
     if not path.is_file():
         raise PuppetryError(f"There is no file {path}")
     skeleton = _read_skeleton(find_skeleton(path))
-    values, in_degrees = _read_motion(path, skeleton, notes)
-    if not values:
+    motion, in_degrees = _read_motion(path, skeleton, notes)
+    if not motion:
         raise PuppetryError(f"The skeleton of {path.name} has no bone that can move")
-    frames = len(next(iter(values.values())))
+    frames = len(next(iter(motion.values())))
     joints: list[Joint] = []
-    waiting: list[tuple[str, int, tuple[float, ...]]] = [("root", -1, (0.0, 0.0, 0.0))]
     rotations = []
+    waiting: list[tuple[str, int, tuple[float, ...]]] = [("root", -1, (0.0, 0.0, 0.0))]
     while waiting:  # depth first, which is the order that a BVH needs
         name, parent, offset = waiting.pop()
         bone = skeleton.bones[name]
-        below = skeleton.children[name]
-        end = tuple(bone.length * part for part in bone.direction)
-        waiting += [(child, len(joints), end) for child in reversed(below)]
-        channels = ("Xposition", "Yposition", "Zposition") * (parent < 0) + _TURNS
-        joints.append(Joint(bone.name, parent, offset, channels, None if below else end))
-        rotations.append(
-            _rotation(bone, values.get(name, np.zeros((frames, 0))), in_degrees, skeleton.in_degrees)
-        )
-    root = skeleton.bones["root"].dofs
-    travel = [
-        values["root"][:, root.index(dof)] if dof in root else np.zeros(frames) for dof in ("tx", "ty", "tz")
-    ]
-    return Clip(
-        tuple(joints),
-        np.stack(rotations, 1),
-        1 / RATE,
-        {0: np.stack(travel, 1)},
-        _INCH / skeleton.length_unit,
-    )
+        children = skeleton.children[name]
+        tail = tuple(bone.length * component for component in bone.direction)
+        waiting += [(child, len(joints), tail) for child in reversed(children)]
+        channels = POSITION_CHANNELS + ROTATION_CHANNELS if parent < 0 else ROTATION_CHANNELS
+        joints.append(Joint(bone.name, parent, offset, channels, None if children else tail))
+        values = motion.get(name, np.zeros((frames, 0)))
+        rotations.append(_rotation(bone, values, in_degrees, skeleton.in_degrees))
+    root_dofs = skeleton.bones["root"].dofs
+    travel = np.zeros((frames, 3))
+    for axis, dof in enumerate(("tx", "ty", "tz")):
+        if dof in root_dofs:
+            travel[:, axis] = motion["root"][:, root_dofs.index(dof)]
+    return Clip(tuple(joints), np.stack(rotations, 1), 1 / RATE, {0: travel}, _INCH / skeleton.length_unit)
 
 
 def _rotation(bone: _Bone, values: Array, in_degrees: bool, axis_in_degrees: bool) -> Array:
-    """The first axis that is listed turns first, about the bone's own axes."""
-    turns = [index for index, dof in enumerate(bone.dofs) if dof.startswith("r")][::-1]
-    angles = np.radians(values[:, turns]) if in_degrees else values[:, turns]
-    motion = quaternions.from_eulers("".join(bone.dofs[index][1].upper() for index in turns), angles)
-    order = bone.axis_order[::-1]
-    axis = np.array([bone.axis["XYZ".index(letter)] for letter in order])
-    own = quaternions.from_eulers(order, np.radians(axis) if axis_in_degrees else axis)
-    return np.c_[motion[:, :3] @ quaternions.rotate(own, np.eye(3)), motion[:, 3]]
+    """Return a bone's (frames, 4) rotations in its parent's space, from its (frames, dofs) values.
+
+    The first axis that is listed turns first, about the bone's own axes.
+    """
+    columns = [column for column, dof in enumerate(bone.dofs) if dof.startswith("r")][::-1]
+    axes = "".join(bone.dofs[column][1].upper() for column in columns)
+    angles = np.radians(values[:, columns]) if in_degrees else values[:, columns]
+    local = quaternions.from_eulers(axes, angles)
+    axis_order = bone.axis_order[::-1]
+    axis_angles = np.array([bone.axis["XYZ".index(letter)] for letter in axis_order])
+    if axis_in_degrees:
+        axis_angles = np.radians(axis_angles)
+    bone_axes = quaternions.rotate(quaternions.from_eulers(axis_order, axis_angles), np.eye(3))
+    return np.c_[local[:, :3] @ bone_axes, local[:, 3]]

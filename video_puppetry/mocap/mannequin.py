@@ -6,11 +6,12 @@ import numpy as np
 
 from ...common.arrays import Array
 from ..curves import quaternions
-from .clip import Clip, Joint
+from .clip import POSITION_CHANNELS, ROTATION_CHANNELS, Clip, Joint
 
-Pose = Mapping[str, float]  # degrees by name. A limb's names end in L or R, or are for both
+Pose = Mapping[str, float]  # degrees by name. A limb's names end in L or R, or else are for both sides
 
 _ANKLE = 0.08  # metres above the ground
+# Each bone's name, parent, head and tail.
 _TRUNK = (
     ("Hips", "", (0, 0, 0.97), (0, 0, 1.06)),
     ("Spine", "Hips", (0, 0, 1.06), (0, 0, 1.2)),
@@ -26,19 +27,20 @@ _LEFT_LIMBS = (
     ("Shin", "Thigh", (0.095, -0.02, 0.5), (0.095, 0.01, _ANKLE)),
     ("Foot", "Shin", (0.095, 0.01, _ANKLE), (0.095, -0.17, 0.03)),
 )
-# Each bone's parent, head and tail, in metres. It faces -Y.
-BONES: dict[str, tuple[str, Array, Array]] = {
-    name: (up, np.array(a), np.array(b)) for name, up, a, b in _TRUNK
-} | {
-    f"{name}.{side}": (
-        up if up in ("Chest", "Hips") else f"{up}.{side}",
-        np.multiply(a, flip),
-        np.multiply(b, flip),
-    )
-    for side, flip in (("L", (1, 1, 1)), ("R", (-1, 1, 1)))
-    for name, up, a, b in _LEFT_LIMBS
-}
-# By bone, the turns of a pose that move it: about which axes, outermost first, and by how much.
+
+
+def _both_sides() -> dict[str, tuple[str, Array, Array]]:
+    """Return the trunk's bones, the left limbs' and their mirror images, by name."""
+    bones = {name: (parent, np.array(head), np.array(tail)) for name, parent, head, tail in _TRUNK}
+    for side, mirror in (("L", (1, 1, 1)), ("R", (-1, 1, 1))):
+        for name, parent, head, tail in _LEFT_LIMBS:
+            sided_parent = parent if parent in ("Chest", "Hips") else f"{parent}.{side}"
+            bones[f"{name}.{side}"] = (sided_parent, np.multiply(head, mirror), np.multiply(tail, mirror))
+    return bones
+
+
+BONES = _both_sides()  # each bone's parent, head and tail, in metres. The figure faces -Y
+# By bone, the angles of a pose that turn it, outermost first: the axis, the angle's name and a gain.
 _TURNS = {
     "Hips": (("Z", "turn", 1), ("X", "tip", 1), ("Y", "sway", 1)),
     "Spine": (("X", "bend", 0.5), ("Y", "lean", 0.5), ("Z", "twist", 0.5)),
@@ -55,80 +57,84 @@ _TURNS = {
 
 
 def skeleton() -> tuple[Joint, ...]:
-    """In the depth-first order that a BVH needs."""
+    """Return the mannequin's joints, in the depth-first order that a BVH needs."""
     joints: list[Joint] = []
 
     def add(name: str, parent: int) -> None:
-        above, head, tail = BONES[name]
-        below = [other for other, bone in BONES.items() if bone[0] == name]
-        own = len(joints)
-        channels = ("Xposition", "Yposition", "Zposition") * (parent < 0) + (
-            "Zrotation",
-            "Yrotation",
-            "Xrotation",
-        )
-        offset = head - BONES[above][1] if above else head
-        joints.append(
-            Joint(
-                name,
-                parent,
-                tuple(offset.tolist()),
-                channels,
-                None if below else tuple((tail - head).tolist()),
-            )
-        )
-        for child in below:
-            add(child, own)
+        parent_name, head, tail = BONES[name]
+        children = [other for other, bone in BONES.items() if bone[0] == name]
+        channels = POSITION_CHANNELS + ROTATION_CHANNELS if parent < 0 else ROTATION_CHANNELS
+        offset = head - BONES[parent_name][1] if parent_name else head
+        tip = None if children else tuple((tail - head).tolist())
+        index = len(joints)
+        joints.append(Joint(name, parent, tuple(offset.tolist()), channels, tip))
+        for child in children:
+            add(child, index)
 
     add("Hips", -1)
     return tuple(joints)
 
 
 def pose(text: str, base: Pose | None = None) -> Pose:
-    """From text such as "legL 25 knee 4"."""
+    """Parse a pose from text such as "legL 25 knee 4". Angles that it does not name come from `base`."""
     words = text.split()
-    return {**(base or {}), **dict(zip(words[::2], map(float, words[1::2]), strict=True))}
+    angles = dict(zip(words[::2], map(float, words[1::2]), strict=True))
+    return {**(base or {}), **angles}
 
 
 def other_side(turns: Pose) -> Pose:
-    flipped = ("turn", "sway", "lean", "twist", "tilt", "look")
+    """Return a pose's mirror image."""
+    sideways = ("turn", "sway", "lean", "twist", "tilt", "look")
+    swap_sides = str.maketrans("LR", "RL")
     return {
-        name.translate(str.maketrans("LR", "RL")): -value if name in flipped else value
-        for name, value in turns.items()
+        name.translate(swap_sides): -value if name in sideways else value for name, value in turns.items()
     }
 
 
 def keyed_motion(keys: Sequence[tuple[float, Pose]], rate: float = 30, speed: float = 0.0) -> Clip:
-    """Seconds and poses. It stays on the ground, but for a pose's `air` in metres.
+    """Return a clip at `rate` frames a second that passes through keys, each a time in seconds and a pose.
 
-    Without a forward `speed`, it travels as its lower foot pushes it.
+    The figure stays on the ground, but for a pose's `air` in metres. It goes forward at `speed` metres
+    a second or, if that is 0, as its lower foot pushes it.
     """
     from scipy.interpolate import PchipInterpolator
 
     joints = skeleton()
-    times = np.arange(round(keys[-1][0] * rate) + 1) / rate
+    key_times = [second for second, _ in keys]
+    times = np.arange(round(key_times[-1] * rate) + 1) / rate
 
     def curve(name: str, side: str = "") -> Array:
-        values = [turns.get(name + side, turns.get(name, 0)) for _, turns in keys]
-        return PchipInterpolator([second for second, _ in keys], values)(times)
+        values = [key_pose.get(name + side, key_pose.get(name, 0)) for _, key_pose in keys]
+        return PchipInterpolator(key_times, values)(times)
 
     rotations = []
     for joint in joints:
         bone, _, side = joint.name.partition(".")
-        angles = [
-            curve(name, side) * gain * (-1 if side == "R" and axis != "X" else 1)
-            for axis, name, gain in _TURNS[bone]
-        ]
+        axes = ""
+        angles = []
+        for axis, name, gain in _TURNS[bone]:
+            mirror = -1 if side == "R" and axis != "X" else 1
+            axes += axis
+            angles.append(curve(name, side) * gain * mirror)
         if bone == "Foot":  # it stays level while the leg is under the body
             angles[0] += np.clip(curve("leg", side) - curve("knee", side) - curve("tip"), -40, 15)
-        rotations.append(
-            quaternions.from_eulers("".join(turn[0] for turn in _TURNS[bone]), np.radians(angles).T)
-        )
-    clip = Clip(joints, np.stack(rotations, 1), 1 / rate, {0: np.zeros((len(times), 3))}, up="Z")
+        rotations.append(quaternions.from_eulers(axes, np.radians(angles).T))
+    travel = np.zeros((len(times), 3))
+    clip = Clip(joints, np.stack(rotations, 1), 1 / rate, {0: travel}, up="Z")
     places = clip.positions()
-    ankles = places[:, [index for index, joint in enumerate(joints) if joint.name.startswith("Foot")]]
-    weight = np.exp(-(ankles[1:, :, 2:] - ankles[1:, :, 2:].min(1, keepdims=True)) / 0.01)
-    steps = (np.diff(ankles, axis=0) * weight).sum(1) / weight.sum(1)
-    clip.travel[0][1:] = np.outer(times[1:], (0, -speed, 0)) if speed else -np.cumsum(steps, axis=0)
-    clip.travel[0][:, 2] = _ANKLE - places[..., 2].min(1) + curve("air")
+    if speed:
+        travel[1:] = np.outer(times[1:], (0, -speed, 0))
+    else:
+        ankles = [index for index, joint in enumerate(joints) if joint.name.startswith("Foot")]
+        travel[1:] = _pushed_travel(places[:, ankles])
+    travel[:, 2] = _ANKLE - places[..., 2].min(1) + curve("air")
     return clip
+
+
+def _pushed_travel(ankles: Array) -> Array:
+    """Return the (frames - 1, 3) travel that keeps the lower of (frames, 2, 3) ankles still, in metres."""
+    heights = ankles[1:, :, 2:]
+    above_lower = heights - heights.min(1, keepdims=True)
+    weight = np.exp(-above_lower / 0.01)  # feet within about a centimetre of each other share the push
+    steps = (np.diff(ankles, axis=0) * weight).sum(1) / weight.sum(1)
+    return -np.cumsum(steps, axis=0)
