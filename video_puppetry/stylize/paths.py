@@ -13,10 +13,17 @@ _TYPICAL_PUPPET = 1.5  # metres
 def stylized(
     place: Array, turn: Array, size: Array, rate: float, slowing: float, cartoon: float
 ) -> list[Array]:
-    """The duration is kept, so that other takes and the sound still fit."""
-    paths = np.c_[place.real, place.imag] / _TYPICAL_PUPPET, turn[:, None]
-    times = warp(keys_of_paths(paths, len(place), 1 / rate), len(place), 1 / rate, Timing(slowing, slowing))
+    """Return a puppet's place, turn and size with slow in, slow out and the cartoon filter applied.
+
+    Each is (frames,): `place` is complex, in metres, and `turn` is in radians. `rate` is in frames a second.
+    The duration is kept, so that other takes and the sound still fit.
+    """
+    count = len(place)
+    frame_time = 1 / rate
+    paths = [np.c_[place.real, place.imag] / _TYPICAL_PUPPET, turn[:, None]]
+    keys = keys_of_paths(paths, count, frame_time)
+    input_frames = warp(keys, count, frame_time, Timing(slow_in=slowing, slow_out=slowing))
     return [
-        np.interp(times, np.arange(len(place)), exaggerated(values, cartoon, 1 / rate))
+        np.interp(input_frames, np.arange(count), exaggerated(values, cartoon, frame_time))
         for values in (place, turn, size)
     ]

@@ -16,43 +16,53 @@ LONGEST_EASE = 0.3  # seconds on each side of a key
 
 @dataclass(frozen=True)
 class Timing:
+    """The settings of a time warp."""
+
     slow_in: float = 0.7  # from 0, which changes nothing, to 1, which comes to a stop
     slow_out: float = 0.7
-    keeps_duration: bool = True  # or else the speed between keys
+    keeps_duration: bool = True  # if not, the speed between keys is kept instead
     pins: Collection[int] = ()  # frames that keep their place, without slowing
     protected: Sequence[tuple[int, int]] = ()  # first and last frames of ranges that play as they are
 
 
 def usable_keys(keys: Collection[int], count: int, timing: Timing) -> list[int]:
-    return sorted(
-        k for k in set(keys) if 0 < k < count - 1 and not any(a <= k <= b for a, b in timing.protected)
-    )
+    """Return, in order, the keys that can be slowed: not at an end of `count` frames, and not protected."""
+
+    def is_protected(key: int) -> bool:
+        return any(first <= key <= last for first, last in timing.protected)
+
+    return sorted(key for key in set(keys) if 0 < key < count - 1 and not is_protected(key))
 
 
 def warp(keys: Collection[int], count: int, frame_time: float, timing: Timing) -> Array:
-    """The frame of the input for each frame of the output. Every key falls on a whole frame."""
+    """Return the fractional input frame that each output frame shows, for an input of `count` frames.
+
+    Every key falls on a whole output frame.
+    """
     slowed = set(usable_keys(keys, count, timing))
     fixed = {0, count - 1, *timing.pins, *itertools.chain(*timing.protected)}
     knots = sorted(slowed | {frame for frame in fixed if 0 <= frame < count})
-    parts = [np.zeros(1)]
+    segments = [np.zeros(1)]
     for first, last in itertools.pairwise(knots):
-        leaving = timing.slow_out * (first in slowed)
-        arriving = timing.slow_in * (last in slowed)
-        ease = min(LONGEST_EASE / frame_time, (last - first) / 2)
-        lost = (leaving + arriving) * ease / 2
-        frames = last - first + (0 if timing.keeps_duration else round(lost))
+        slow_out = timing.slow_out if first in slowed else 0.0
+        slow_in = timing.slow_in if last in slowed else 0.0
+        ease = min(LONGEST_EASE / frame_time, (last - first) / 2)  # frames
+        lost = (slow_out + slow_in) * ease / 2  # input frames that the two dips fall behind by
+        frames = last - first
+        if not timing.keeps_duration:
+            frames += round(lost)
         elapsed = np.arange(1, frames + 1)
-        after = _dip(elapsed, ease)
-        before = ease / 2 - _dip(frames - elapsed, ease)
+        dip_out = _dip(elapsed, ease)
+        dip_in = ease / 2 - _dip(frames - elapsed, ease)
+        dipped = first + elapsed - slow_out * dip_out - slow_in * dip_in
         # What the dips lose is made up between them.
-        between = (elapsed - after - before) / (frames - ease)
-        parts.append(
-            first + elapsed - leaving * after - arriving * before + (last - first + lost - frames) * between
-        )
-    return np.concatenate(parts)
+        shortfall = last - first + lost - frames
+        share_made_up = (elapsed - dip_out - dip_in) / (frames - ease)
+        segments.append(dipped + shortfall * share_made_up)
+    return np.concatenate(segments)
 
 
 def _dip(frames: Array, ease: float) -> Array:
-    """The integral of a weight that falls from 1 to 0 over `ease` frames, flat at both ends."""
+    """Return the integral of a weight that falls from 1 to 0 over `ease` frames, flat at both ends."""
     x = np.minimum(frames / ease, 1)
     return ease * (x - x**4 * (2.5 - 3 * x + x * x))
