@@ -10,23 +10,30 @@ EDGES = (1, 2, 4, 8)  # hertz at which each band starts
 
 
 def below(values: Array, hertz: float, frame_time: float) -> Array:
-    """Half of a wave of that frequency is left. Smoothing the remainder again makes the edge steeper."""
-    width = 0.25 / hertz / frame_time
-    once = smoothed(values, width)
-    return once + smoothed(values - once, width)
+    """Low-pass filter (frames, ...) values, so that half of a wave of `hertz` is left."""
+    width = 0.25 / hertz / frame_time  # frames
+    smooth = smoothed(values, width)
+    # Adding back the smoothed remainder makes the edge steeper.
+    return smooth + smoothed(values - smooth, width)
 
 
 def with_gains(detail: Array, gains: Sequence[float], lowest: float, frame_time: float) -> Array:
-    """`detail` is what lies above the edge `lowest`. There is a gain for each of EDGES."""
+    """Scale each band of `detail`, the motion above the edge `lowest`. There is a gain for each of EDGES."""
     first = EDGES.index(lowest)
     result = gains[first] * detail
     for band in range(first + 1, len(EDGES)):
-        if step := gains[band] - gains[band - 1]:
-            result = result + step * (detail - below(detail, EDGES[band], frame_time))
+        gain_step = gains[band] - gains[band - 1]
+        if gain_step:
+            above_edge = detail - below(detail, EDGES[band], frame_time)
+            result = result + gain_step * above_edge
     return result
 
 
 def split(rotations: Array, hertz: float, frame_time: float) -> tuple[Array, Array]:
-    """The slow rotations, and the rest as vectors in each joint's own axes, whichever way the body faces."""
+    """Split (frames, joints, 4) rotations into those below `hertz`, and (frames, joints, 3) of detail.
+
+    The detail is rotation vectors in each joint's own axes, so it is the same whichever way the body faces.
+    """
     slow = quaternions.normalised(below(quaternions.continuous(rotations), hertz, frame_time))
-    return slow, quaternions.to_vectors(quaternions.multiply(quaternions.inverse(slow), rotations))
+    detail = quaternions.to_vectors(quaternions.multiply(quaternions.inverse(slow), rotations))
+    return slow, detail

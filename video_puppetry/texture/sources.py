@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from ...common.arrays import Array
 from ...common.errors import PuppetryError
 from ..curves import quaternions
 from ..curves.quaternions import usual
@@ -14,14 +15,19 @@ from ..mocap.humanoid import Humanoid, length_of
 from ..mocap.retarget import RetargetOptions, as_clip, retarget
 
 SHORTEST = 0.5  # seconds
+_LEAST_SHARED = 0.9  # the share of the keyed joints that the same skeleton has by name
+_LEAST_ALIGNED = 0.97  # the mean cosine between the same skeleton's bones at rest, weighted by length
+_UPRIGHT = 0.8  # the least cosine between a standing leg and the vertical
 
 
 @dataclass(frozen=True)
 class SourceClip:
+    """A performer's motion on the keyed character's skeleton, to take detail from."""
+
     name: str
-    clip: Clip  # with the keyed skeleton, at its own rate
+    clip: Clip  # with the keyed skeleton, at the source's rate
     joints: frozenset[int]  # those that it has motion for
-    bones: list[str]  # the performer's own, in lower case
+    bones: list[str]  # the names of the performer's bones, in lower case
 
 
 def as_source(
@@ -32,72 +38,79 @@ def as_source(
     body: Humanoid | None,
     bone_map: Mapping[int, str],
 ) -> SourceClip:
-    """`keyed` is in metres with Z up. The map gives some of its joints a bone of the clip, by name."""
+    """Put a clip on the keyed skeleton: by copying if it is the same, by retargeting, or else by bone names.
+
+    `actor` is the human in `clip`, and `body` the one in `keyed`, which is in metres with Z up.
+    `bone_map` gives some keyed joints a bone of the clip, by name, whatever they would have had.
+    """
     if clip.times[-1] < SHORTEST:
         raise PuppetryError(
             f"{name} lasts {clip.times[-1]:.2f} s, which is too short. A source needs {SHORTEST} s"
         )
-    index = {joint.name.casefold(): at for at, joint in reversed(list(enumerate(clip.joints)))}
+    bones = {joint.name.casefold(): index for index, joint in reversed(list(enumerate(clip.joints)))}
     clip = clip.in_world()
-    pairs = {
-        at: index[bone] for at, joint in enumerate(keyed.joints) if (bone := joint.name.casefold()) in index
-    }
-    is_twin = _is_same_skeleton(keyed, clip, pairs)
+    namesakes = _pairs(dict(enumerate(joint.name for joint in keyed.joints)), bones)
+    mapped = _pairs(bone_map, bones)
     rotations = np.tile(quaternions.IDENTITY, (len(clip), len(keyed.joints), 1))
     travel = {}
-    mapped = {at: index[bone.casefold()] for at, bone in bone_map.items() if bone.casefold() in index}
-    if is_twin:
-        rotations[:, list(pairs)] = clip.rotations[:, list(pairs.values())]
-        known = set(pairs)
-        size = (
-            length_of(body.legs[0], keyed.frames(slice(1)).positions())
-            / length_of(actor.legs[0], clip.frames(slice(1)).positions())
-            if actor and body
-            else 1
-        )
-        travel = {ours: size * clip.travel[theirs] for ours, theirs in pairs.items() if theirs in clip.travel}
+    if _is_same_skeleton(keyed, clip, namesakes):
+        rotations[:, list(namesakes)] = clip.rotations[:, list(namesakes.values())]
+        scale = _leg_length(keyed, body) / _leg_length(clip, actor) if actor and body else 1
+        travel = {
+            joint: scale * clip.travel[bone] for joint, bone in namesakes.items() if bone in clip.travel
+        }
+        moving = set(namesakes)
     elif actor and body:
         rest = _standing(keyed, body)
         body_motion = retarget(clip, actor, rest, body, RetargetOptions(lock_feet=False))
-        carried = as_clip(rest, body, body_motion, clip.frame_time)
-        rotations = carried.rotations
-        travel = carried.travel
-        known = set(body_motion.turns)
+        retargeted = as_clip(rest, body, body_motion, clip.frame_time)
+        rotations = retargeted.rotations
+        travel = retargeted.travel
+        moving = set(body_motion.turns)
     else:
-        mapped = pairs | mapped
-        known = set()
-    for ours, theirs in mapped.items():  # it moves as that bone does, about its own usual pose
-        away = quaternions.multiply(
-            quaternions.inverse(usual(clip.rotations[:, theirs])), clip.rotations[:, theirs]
-        )
-        rotations[:, ours] = quaternions.multiply(usual(keyed.rotations[:, ours]), away)
-    if not (known := known | mapped.keys()):
+        mapped = namesakes | mapped
+        moving = set()
+    for joint, bone in mapped.items():
+        rotations[:, joint] = _about_usual_pose(clip.rotations[:, bone], keyed.rotations[:, joint])
+    moving = moving | mapped.keys()
+    if not moving:
         raise PuppetryError(
             f"{name} has no bones in common with the keyed character, and they are not both human"
         )
-    return SourceClip(
-        name,
-        replace(keyed, rotations=rotations, frame_time=clip.frame_time, travel=travel),
-        frozenset(known),
-        sorted(index, key=index.__getitem__),
-    )
+    on_keyed_skeleton = replace(keyed, rotations=rotations, frame_time=clip.frame_time, travel=travel)
+    return SourceClip(name, on_keyed_skeleton, frozenset(moving), sorted(bones, key=bones.__getitem__))
+
+
+def _pairs(names: Mapping[int, str], bones: Mapping[str, int]) -> dict[int, int]:
+    """Return, by keyed joint, the index of the source's bone that has the name given for it, if any has."""
+    return {joint: bones[name.casefold()] for joint, name in names.items() if name.casefold() in bones}
+
+
+def _leg_length(clip: Clip, body: Humanoid) -> float:
+    """Return the metres from hip to ankle, along the left leg in the first frame."""
+    return length_of(body.legs[0], clip.frames(slice(1)).positions())
+
+
+def _about_usual_pose(source: Array, keyed: Array) -> Array:
+    """Return (frames, 4) rotations that move about the mean of `keyed` as `source` does about its own."""
+    from_usual = quaternions.multiply(quaternions.inverse(usual(source)), source)
+    return quaternions.multiply(usual(keyed), from_usual)
 
 
 def _is_same_skeleton(keyed: Clip, clip: Clip, pairs: Mapping[int, int]) -> bool:
-    """It may have other proportions."""
-    if len(pairs) < 0.9 * len(keyed.joints):
+    """Return whether nearly all bones have the same names and rest directions. Proportions may differ."""
+    if len(pairs) < _LEAST_SHARED * len(keyed.joints):
         return False
-    below_roots = [(ours, theirs) for ours, theirs in pairs.items() if keyed.joints[ours].parent >= 0]
-    ours, theirs = (
-        np.reshape([one.joints[pair[at]].offset for pair in below_roots], (-1, 3))
-        for at, one in enumerate((keyed, clip))
-    )
-    return bool((ours * feet.unit(theirs)).sum() >= 0.97 * np.linalg.norm(ours, axis=1).sum())
+    below_roots = [joint for joint in pairs if keyed.joints[joint].parent >= 0]
+    keyed_offsets = np.reshape([keyed.joints[joint].offset for joint in below_roots], (-1, 3))
+    source_offsets = np.reshape([clip.joints[pairs[joint]].offset for joint in below_roots], (-1, 3))
+    aligned_length = (keyed_offsets * feet.unit(source_offsets)).sum()
+    return bool(aligned_length >= _LEAST_ALIGNED * np.linalg.norm(keyed_offsets, axis=1).sum())
 
 
 def _standing(keyed: Clip, body: Humanoid) -> Clip:
-    """Its rest pose, or its first frame if the rest pose is not a standing human's."""
+    """Return the rest pose as a clip of one frame, or the first frame if the rest pose does not stand."""
     rest = replace(keyed, rotations=np.tile(quaternions.IDENTITY, (1, len(keyed.joints), 1)), travel={})
     places = rest.positions()[0]
-    stands = all(feet.unit(places[leg.upper] - places[leg.end])[2] > 0.8 for leg in body.legs)
+    stands = all(feet.unit(places[leg.upper] - places[leg.end])[2] > _UPRIGHT for leg in body.legs)
     return rest if stands else keyed.frames(slice(1))
