@@ -1,4 +1,4 @@
-"""A stretch of a clip that was found."""
+"""The results of a search."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -17,46 +17,52 @@ MARGIN = 1.0  # seconds of a hit before its first pose and after its last
 
 @dataclass(frozen=True)
 class Hit:
+    """A stretch of a clip that matches a query. Its poses are counted from the clip's first in the index."""
+
     index: Index
-    entry: int
-    poses: tuple[int, ...]  # of its clip, one for each of the query's
-    cost: float
+    entry: int  # the clip's number among the index's entries
+    poses: tuple[int, ...]  # the match for each of the query's poses
+    cost: float  # 0 for a perfect match
     is_mirrored: bool = False
 
     @property
     def clip(self) -> Entry:
+        """The clip's entry in the index."""
         return self.index.entries[self.entry]
 
     @property
     def path(self) -> Path:
+        """The clip's file."""
         return self.index.folder / self.clip.path
 
     @property
     def span(self) -> range:
-        """Of its clip's poses. A hit by words alone is the whole clip."""
-        margin = round(MARGIN * RATE)
+        """The poses that the hit covers, with its margins. A hit by words alone covers the whole clip."""
         if not self.poses:
             return range(self.clip.poses)
+        margin = round(MARGIN * RATE)
         return range(max(self.poses[0] - margin, 0), min(self.poses[-1] + margin + 1, self.clip.poses))
 
     @property
     def score(self) -> float:
-        """From 0 to 1, which is a perfect match."""
+        """The quality of the match, from 0 to 1, which is perfect."""
         return 1 / (1 + 4 * self.cost)
 
     def second_of(self, pose: int) -> float:
+        """Return the time of a pose in the clip's file, in seconds."""
         return self.clip.start + pose / RATE
 
     def directions(self, poses: Sequence[int] | Array) -> Array:
-        found = self.index.directions[self.index.bounds[self.entry] + np.array(poses, int)]
-        return mirrored(found) if self.is_mirrored else found
+        """Return the (poses, BONES, 3) bone directions of some poses, mirrored if the hit is."""
+        directions = self.index.directions[self.index.bounds[self.entry] + np.array(poses, int)]
+        return mirrored(directions) if self.is_mirrored else directions
 
     def height(self, pose: int) -> float:
+        """Return the height of the hips in a pose, in metres of the standard figure."""
         return float(self.index.heights[self.index.bounds[self.entry] + pose])
 
     def reasons(self, query: Query) -> list[str]:
-        return (
-            shared_relations(query.poses, self.directions(self.poses), query.relation_weights)
-            if self.poses
-            else []
-        )
+        """Return the facts, such as "left knee bent", that hold both in the query and in the hit."""
+        if not self.poses:
+            return []
+        return shared_relations(query.poses, self.directions(self.poses), query.relation_weights)

@@ -22,9 +22,11 @@ RATE = 20  # poses a second
 
 
 class Entry(NamedTuple):
-    path: str  # in the library
+    """What the index knows of one mocap file. The fields are stored in index files."""
+
+    path: str  # relative to the library's folder
     stamp: str  # it changes when the file, or its skeleton, does
-    poses: int = 0
+    poses: int = 0  # how many it has in the index
     start: float = 0.0  # the second of the file that its first pose is from
     description: str = ""
     problem: str = ""  # why it has no poses
@@ -32,47 +34,51 @@ class Entry(NamedTuple):
 
 @dataclass(frozen=True)
 class Index:
+    """The poses of every clip in a library, at RATE poses a second."""
+
     folder: Path
     entries: list[Entry]
     directions: Array  # (poses, BONES, 3), a clip after a clip
     heights: Array  # (poses,) of the hips, in metres of the standard figure
-    lists_stamp: str = ""  # of the files that gave the descriptions
+    lists_stamp: str = ""  # it changes when the files that gave the descriptions do
 
     @staticmethod
     def empty(folder: Path) -> "Index":
+        """Return an index of a folder with no clips in it."""
         return Index(folder, [], np.zeros((0, len(BONES), 3), np.float32), np.zeros(0, np.float32))
 
     @cached_property
     def bounds(self) -> Array:
-        """Where each entry's poses start, and where the last one's end."""
+        """The row of `directions` at which each entry's poses start, and then the number of rows."""
         return np.cumsum([0, *(entry.poses for entry in self.entries)])
 
     @cached_property
     def words(self) -> list[str]:
-        """Of each entry, with a space before each."""
+        """The stems of each entry's description and file name, as one text with a space before every stem."""
         texts = (f"{entry.description} {Path(entry.path).stem}" for entry in self.entries)
         return ["".join(f" {stem}" for stem in stems(text)) for text in texts]
 
     def poses_of(self, entry: int) -> slice:
+        """Return an entry's rows of `directions` and `heights`."""
         return slice(*self.bounds[entry : entry + 2])
 
 
 def index_path(cache: Path, folder: Path) -> Path:
-    return cache / f"{hashlib.sha256(os.fsencode(folder.resolve())).hexdigest()[:20]}.npz"
+    """Return the file in the `cache` folder that holds the index of a library's folder."""
+    digest = hashlib.sha256(os.fsencode(folder.resolve())).hexdigest()
+    return cache / f"{digest[:20]}.npz"
 
 
 def read_index(path: Path, folder: Path) -> Index:
-    """An index that is missing or damaged is empty, and so is made again."""
+    """Read a folder's index. If the file is missing or damaged, return an empty index to fill again."""
     try:
         with path.open("rb") as file, np.load(file) as stored:
             header = json.loads(stored["header"].tobytes())
             check_format(f"The index {path}", header["version"], VERSION)
             entries = [Entry(*fields) for fields in header["entries"]]
             index = Index(folder, entries, stored["directions"], stored["heights"], header["lists"])
-        if (
-            index.directions.shape == (index.bounds[-1], len(BONES), 3)
-            and len(index.heights) == index.bounds[-1]
-        ):
+        poses = index.bounds[-1]
+        if index.directions.shape == (poses, len(BONES), 3) and len(index.heights) == poses:
             return index
     except (OSError, ValueError, KeyError, TypeError, EOFError, NotImplementedError, zipfile.BadZipFile):
         pass
@@ -80,6 +86,7 @@ def read_index(path: Path, folder: Path) -> Index:
 
 
 def write_index(path: Path, index: Index) -> None:
+    """Write an index as a NumPy archive, with its entries in a JSON header."""
     header = json.dumps({"version": VERSION, "entries": index.entries, "lists": index.lists_stamp}).encode()
     path.parent.mkdir(parents=True, exist_ok=True)
     with whole_file(path) as file:

@@ -19,51 +19,67 @@ from .index import RATE, Entry, Index, write_index
 from .pose import AT, directions_of, points_of
 
 _SAVE_EVERY = 15  # seconds, so that little is lost by cancelling
+_WORK_PER_SAVE = 40  # reading goes on at least this many times as long as the last save took
+_FLOOR_PERCENTILE = 10  # of the lower ankle's heights
 
-_Read = tuple[Entry, Array, Array]
+
+class _IndexedClip(NamedTuple):
+    """One clip's part of an index."""
+
+    entry: Entry
+    directions: Array  # (poses, BONES, 3)
+    heights: Array  # (poses,)
 
 
 class Listing(NamedTuple):
+    """The files that are in a library, each with a stamp that changes when the file does."""
+
     clips: dict[str, str]  # stamps, by path in the library
     lists: dict[str, str]  # the same, of text files that may hold descriptions
 
     @property
     def lists_stamp(self) -> str:
+        """One stamp for all the text files."""
         return repr(self.lists)
 
     def is_in(self, index: Index) -> bool:
-        known = {entry.path: entry.stamp for entry in index.entries}
-        return known == self.clips and index.lists_stamp == self.lists_stamp
+        """Return whether an index is up to date with these files."""
+        indexed = {entry.path: entry.stamp for entry in index.entries}
+        return indexed == self.clips and index.lists_stamp == self.lists_stamp
 
 
 def list_library(folder: Path) -> Listing:
+    """List the mocap and text files in a folder and below it, following links and skipping hidden files."""
     if not folder.is_dir():
         raise PuppetryError(f"There is no folder {folder}")
     listing = Listing({}, {})
     visited = set()
-    for root, folders, names in os.walk(folder, followlinks=True):
-        here = Path(root)
-        if (real := here.resolve()) in visited:  # links can run in a circle
-            folders.clear()
+    for root, subfolders, names in os.walk(folder, followlinks=True):
+        current = Path(root)
+        resolved = current.resolve()
+        if resolved in visited:  # links can run in a circle
+            subfolders.clear()
             continue
-        visited.add(real)
-        folders[:] = sorted(name for name in folders if not name.startswith((".", "__MACOSX")))
-        kinds = {name: name[-4:].lower() for name in sorted(names) if not name.startswith(".")}
-        skeletons = "".join(f" {_stamp(here / name)}" for name, kind in kinds.items() if kind == ".asf")
-        prefix = "" if here == folder else f"{here.relative_to(folder).as_posix()}/"
-        for name, kind in kinds.items():
-            if kind in (".bvh", ".amc"):
-                listing.clips[prefix + name] = _stamp(here / name) + skeletons * (kind == ".amc")
-            elif (
-                kind in (".txt", ".csv", ".tsv")
-                and (here / name).is_file()
-                and (here / name).stat().st_size < LARGEST_LIST
-            ):
-                listing.lists[prefix + name] = _stamp(here / name)
+        visited.add(resolved)
+        subfolders[:] = sorted(name for name in subfolders if not name.startswith((".", "__MACOSX")))
+        suffixes = {name: name[-4:].lower() for name in sorted(names) if not name.startswith(".")}
+        skeletons = [name for name, suffix in suffixes.items() if suffix == ".asf"]
+        skeleton_stamps = "".join(f" {_stamp(current / name)}" for name in skeletons)
+        prefix = "" if current == folder else f"{current.relative_to(folder).as_posix()}/"
+        for name, suffix in suffixes.items():
+            if suffix == ".bvh":
+                listing.clips[prefix + name] = _stamp(current / name)
+            elif suffix == ".amc":
+                listing.clips[prefix + name] = _stamp(current / name) + skeleton_stamps
+            elif suffix in (".txt", ".csv", ".tsv"):
+                path = current / name
+                if path.is_file() and path.stat().st_size < LARGEST_LIST:
+                    listing.lists[prefix + name] = _stamp(path)
     return listing
 
 
 def _stamp(path: Path) -> str:
+    """Return a file's size and time of last change, as text."""
     try:
         status = path.stat()
     except OSError:
@@ -72,55 +88,65 @@ def _stamp(path: Path) -> str:
 
 
 def update(
-    index: Index, listing: Listing, path: Path, spread: Callable[..., Iterable[_Read]] = map
+    index: Index, listing: Listing, path: Path, spread: Callable[..., Iterable[_IndexedClip]] = map
 ) -> Work[Index]:
-    """Read what has changed, and write the index to the path. `spread` works like `map`."""
-    listed = read_lists(index.folder / name for name in listing.lists)
-    read: dict[str, _Read] = {
-        entry.path: (entry, index.directions[index.poses_of(at)], index.heights[index.poses_of(at)])
-        for at, entry in enumerate(index.entries)
-        if listing.clips.get(entry.path) == entry.stamp
-    }
+    """Read the clips that have changed, write the new index to `path`, and return it.
+
+    `spread` works like `map`, and may read the clips in parallel.
+    """
+    descriptions = read_lists(index.folder / name for name in listing.lists)
+    indexed: dict[str, _IndexedClip] = {}
+    for number, entry in enumerate(index.entries):
+        if listing.clips.get(entry.path) == entry.stamp:
+            rows = index.poses_of(number)
+            indexed[entry.path] = _IndexedClip(entry, index.directions[rows], index.heights[rows])
 
     def save() -> Index:
-        parts = [read[name] for name in listing.clips if name in read]
-        nothing = Index.empty(index.folder)
-        made = Index(
+        clips = [indexed[name] for name in listing.clips if name in indexed]
+        empty = Index.empty(index.folder)  # it gives the arrays their shapes if there are no clips
+        updated = Index(
             index.folder,
-            [entry._replace(description=describe(Path(entry.path), listed)) for entry, _, _ in parts],
-            np.concatenate([nothing.directions, *(part[1] for part in parts)]),
-            np.concatenate([nothing.heights, *(part[2] for part in parts)]),
+            [
+                clip.entry._replace(description=describe(Path(clip.entry.path), descriptions))
+                for clip in clips
+            ],
+            np.concatenate([empty.directions, *(clip.directions for clip in clips)]),
+            np.concatenate([empty.heights, *(clip.heights for clip in clips)]),
             listing.lists_stamp,
         )
-        write_index(path, made)
-        return made
+        write_index(path, updated)
+        return updated
 
-    changed = [name for name in listing.clips if name not in read]
-    due = time.monotonic() + _SAVE_EVERY
-    entries = [Entry(name, listing.clips[name]) for name in changed]
-    for done, result in enumerate(spread(partial(_read, index.folder), entries), 1):
-        read[result[0].path] = result
+    changed = [Entry(name, stamp) for name, stamp in listing.clips.items() if name not in indexed]
+    next_save = time.monotonic() + _SAVE_EVERY
+    for done, clip in enumerate(spread(partial(_index_clip, index.folder), changed), 1):
+        indexed[clip.entry.path] = clip
         yield done / len(changed)
-        if (now := time.monotonic()) > due:
+        now = time.monotonic()
+        if now > next_save:
             save()
-            due = time.monotonic() + max(_SAVE_EVERY, 40 * (time.monotonic() - now))
+            seconds_saving = time.monotonic() - now
+            next_save = time.monotonic() + max(_SAVE_EVERY, _WORK_PER_SAVE * seconds_saving)
     return save()
 
 
-def _read(folder: Path, entry: Entry) -> _Read:
+def _index_clip(folder: Path, entry: Entry) -> _IndexedClip:
+    """Read an entry's poses from its file. If the file is of no use, it gets no poses and says why."""
     path = folder / entry.path
-    nothing = Index.empty(folder)
     try:
         clip = read_clip(path, [])
-        if (body := humanoid_of(clip)) is None:
+        body = humanoid_of(clip)
+        if body is None:
             raise PuppetryError(f"{path.name} has no human skeleton")
     except PuppetryError as error:
-        return entry._replace(problem=str(error)), nothing.directions, nothing.heights
-    start = clip.frame_time * clip.starts_with_t_pose()
+        empty = Index.empty(folder)
+        return _IndexedClip(entry._replace(problem=str(error)), empty.directions, empty.heights)
+    start = clip.frame_time if clip.starts_with_t_pose() else 0.0
     clip = clip.sampled(np.arange(start, clip.times[-1] + 1e-6, 1 / RATE))
     points = points_of(clip, body)
-    leg = length_of(Limb(AT["hip.L"], AT["knee.L"], AT["ankle.L"]), points) + 1e-9
-    floor = np.percentile(points[:, [AT["ankle.L"], AT["ankle.R"]], 2].min(1), 10)
-    heights = (points[:, 0, 2] - floor) * TYPICAL_LEG / leg
+    leg_length = length_of(Limb(AT["hip.L"], AT["knee.L"], AT["ankle.L"]), points) + 1e-9
+    lower_ankle = points[:, [AT["ankle.L"], AT["ankle.R"]], 2].min(1)
+    floor = np.percentile(lower_ankle, _FLOOR_PERCENTILE)
+    heights = (points[:, AT["hips"], 2] - floor) * TYPICAL_LEG / leg_length
     entry = entry._replace(poses=len(points), start=start)
-    return entry, directions_of(points).astype(np.float32), heights.astype(np.float32)
+    return _IndexedClip(entry, directions_of(points).astype(np.float32), heights.astype(np.float32))

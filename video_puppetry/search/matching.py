@@ -19,31 +19,39 @@ from .pose import BONES, mirrored
 from .query import Query
 from .ranking import HITS_A_CLIP, chance, judged, merged
 
-_SHORTEST_GAP = 2  # poses of the index
-_SKIM = 2
+_SHORTEST_GAP = 2  # poses of the index, between the matches for two of the query's poses
+_SKIM_STRIDE = 2  # the quick pass takes every other pose
 _LEAST_CLIPS = 40  # that are judged closely
 _CHUNK = 32_000  # poses, which fit a processor's cache
-_FAR = np.float32(1e6)
+_WORD_COST = 0.01  # of each of a clip's words in a search by words alone, so that the plainest comes first
+_IMPOSSIBLE = np.float32(1e6)  # the cost of an alignment that is ruled out
 
 
 def search(indexes: Sequence[Index], query: Query, top: int) -> list[Hit]:
-    """Best first. Hits that overlap are one."""
-    if len(query.poses) and not query.bone_weights.any():
+    """Return at most `top` hits for a query, best first. Of hits that overlap, only the best is kept."""
+    has_poses = len(query.poses) > 0
+    if has_poses and not query.bone_weights.any():
         raise PuppetryError("Every part of the body has a weight of 0")
+    clips = max(top, _LEAST_CLIPS)
     hits: list[Hit] = []
     for index in indexes:
         entries = _entries_for(index, query.words)
-        if not len(query.poses):
-            hits += [Hit(index, at, (), 0.01 * index.words[at].count(" ")) for at in entries.tolist()]
-        for flip in (False, True)[: 1 + query.mirror] if len(query.poses) and len(entries) else ():
-            found = _rough_hits(
-                index, entries, _mirror_image(query) if flip else query, max(top, _LEAST_CLIPS)
-            )
-            hits += [replace(hit, is_mirrored=flip) for hit in found]
-    return merged(judged(hits, query) if hits and len(query.poses) else hits)[:top]
+        if not has_poses:
+            for entry in entries.tolist():
+                word_count = index.words[entry].count(" ")
+                hits.append(Hit(index, entry, (), _WORD_COST * word_count))
+        elif len(entries):
+            hits += _rough_hits(index, entries, query, clips)
+            if query.mirror:
+                mirror_hits = _rough_hits(index, entries, _mirror_image(query), clips)
+                hits += [replace(hit, is_mirrored=True) for hit in mirror_hits]
+    if hits and has_poses:
+        hits = judged(hits, query)
+    return merged(hits)[:top]
 
 
 def _entries_for(index: Index, words: str) -> Array:
+    """Return the numbers of the entries that have poses, and whose text has the stem of every word."""
     usable = np.diff(index.bounds) > 0
     for stem in stems(words):
         usable &= np.array([f" {stem}" in text for text in index.words], bool)
@@ -51,76 +59,104 @@ def _entries_for(index: Index, words: str) -> Array:
 
 
 def _mirror_image(query: Query) -> Query:
+    """Return the query with left and right swapped, in its poses and in its parts' weights."""
     parts = {part.translate(str.maketrans("LR", "RL")): weight for part, weight in query.parts.items()}
     return replace(query, poses=mirrored(query.poses), parts=parts)
 
 
 def _rough_hits(index: Index, entries: Array, query: Query, clips: int) -> Iterator[Hit]:
+    """Skim the entries, and yield a few hits from each of the best `clips` of them, by direction alone."""
     counts = np.diff(index.bounds)[entries]
-    cuts = np.flatnonzero(np.diff(np.cumsum(counts) // _CHUNK)) + 1
-    best = np.concatenate([_skimmed(index, chunk, query) for chunk in np.split(entries, cuts)])
-    chosen = np.sort(np.argsort(best * chance(counts), kind="stable")[:clips])
+    chunk_starts = np.flatnonzero(np.diff(np.cumsum(counts) // _CHUNK)) + 1
+    least_costs = np.concatenate([_skimmed(index, chunk, query) for chunk in np.split(entries, chunk_starts)])
+    chosen = np.sort(np.argsort(least_costs * chance(counts), kind="stable")[:clips])
     totals = _aligned(index, entries[chosen], query, 1)
-    gap = _gap(query)
-    for entry, (first, end) in zip(
-        entries[chosen].tolist(), itertools.pairwise(np.cumsum([0, *counts[chosen]])), strict=True
-    ):
-        ends = totals[-1, first:end].copy()
-        for _ in range(HITS_A_CLIP):
-            if ends[last := int(ends.argmin())] >= _FAR:
-                break
-            poses = [last]
-            for row in totals[-2::-1, first:end]:
-                low = max(poses[0] - gap, 0)
-                poses.insert(0, low + int(row[low : poses[0] - _SHORTEST_GAP + 1].argmin()))
-            yield Hit(index, entry, tuple(poses), float(ends[last]))
-            reach = round(2 * MARGIN * RATE)
-            ends[max(poses[0] - reach, 0) : last + reach + 1] = _FAR
+    bounds = np.cumsum([0, *counts[chosen]])
+    for entry, (first, end) in zip(entries[chosen].tolist(), itertools.pairwise(bounds), strict=True):
+        for poses, cost in _best_alignments(totals[:, first:end], _longest_gap(query)):
+            yield Hit(index, entry, poses, cost)
+
+
+def _best_alignments(totals: Array, longest_gap: int) -> Iterator[tuple[tuple[int, ...], float]]:
+    """Yield the poses and the cost of one clip's best alignments, from its columns of `_aligned`."""
+    final_costs = totals[-1].copy()
+    clearance = round(2 * MARGIN * RATE)  # poses round an alignment, in which no other may end
+    for _ in range(HITS_A_CLIP):
+        last = int(final_costs.argmin())
+        if final_costs[last] >= _IMPOSSIBLE:
+            break
+        poses = [last]
+        for row in totals[-2::-1]:  # back from the query's last pose but one
+            earliest = max(poses[0] - longest_gap, 0)
+            latest = poses[0] - _SHORTEST_GAP
+            poses.insert(0, earliest + int(row[earliest : latest + 1].argmin()))
+        yield tuple(poses), float(final_costs[last])
+        final_costs[max(poses[0] - clearance, 0) : last + clearance + 1] = _IMPOSSIBLE
 
 
 def _skimmed(index: Index, entries: Array, query: Query) -> Array:
-    """Each clip's least cost, from every other pose."""
+    """Return each clip's least cost, from every other pose."""
     counts = np.diff(index.bounds)[entries]
-    totals = _aligned(index, entries, query, _SKIM)[-1]
-    return np.minimum.reduceat(totals, np.minimum(-((counts - np.cumsum(counts)) // _SKIM), len(totals) - 1))
+    totals = _aligned(index, entries, query, _SKIM_STRIDE)[-1]
+    first_poses = np.cumsum(counts) - counts
+    first_columns = (first_poses + _SKIM_STRIDE - 1) // _SKIM_STRIDE  # rounded up
+    return np.minimum.reduceat(totals, np.minimum(first_columns, len(totals) - 1))
 
 
-def _gap(query: Query) -> int:
+def _longest_gap(query: Query) -> int:
+    """Return how many poses of the index may lie from one of the query's matches to the next."""
     return max(round(query.longest_gap * RATE), _SHORTEST_GAP)
 
 
 def _aligned(index: Index, entries: Array, query: Query, stride: int) -> Array:
-    """At [i, j], the least cost of the query's poses up to i, with the last of them on the clips' pose j."""
+    """Align the query with every `stride`th pose of the entries, taken a clip after a clip.
+
+    At [i, j], the result has the least cost of the query's poses up to i, with pose i on the clips' pose j.
+    """
     firsts = index.bounds[entries]
     ends = index.bounds[entries + 1]
-    if (firsts[1:] == ends[:-1]).all():
+    if (firsts[1:] == ends[:-1]).all():  # adjacent clips need no copy
         poses = index.directions[firsts[0] : ends[-1]]
     else:
         poses = np.concatenate([index.directions[index.poses_of(entry)] for entry in entries])
     totals = _costs(poses[::stride], query)
-    counts = ends - firsts
     if len(totals) > 1:
-        ages = (np.arange(len(poses)) - np.repeat(np.cumsum(counts) - counts, counts))[::stride] // stride
-        # A window that doubles takes the least of the poses within reach, and walls keep it in its clip.
-        shifts = [_SHORTEST_GAP // stride]
-        width = 1
-        while (step := min(width, _gap(query) // stride - shifts[0] + 1 - width)) > 0:
-            shifts = [*shifts, step]
-            width = width + step
-        walls = [(ages[shift:] < shift) * _FAR for shift in shifts]
+        counts = ends - firsts
+        clip_starts = np.repeat(np.cumsum(counts) - counts, counts)
+        columns_into_clip = (np.arange(len(poses)) - clip_starts)[::stride] // stride
+        shifts = _window_shifts(_SHORTEST_GAP // stride, _longest_gap(query) // stride)
+        # A shift that reaches back into the clip before is ruled out.
+        penalties = [(columns_into_clip[shift:] < shift) * _IMPOSSIBLE for shift in shifts]
         for before, row in itertools.pairwise(totals):
-            least = np.full_like(row, _FAR)
-            for shift, wall in zip(shifts, walls, strict=True):
-                np.minimum(least[shift:], before[:-shift] + wall, out=least[shift:])
+            least = np.full_like(row, _IMPOSSIBLE)
+            for shift, penalty in zip(shifts, penalties, strict=True):
+                np.minimum(least[shift:], before[:-shift] + penalty, out=least[shift:])
                 before = least
             row += least
     return totals
 
 
+def _window_shifts(nearest: int, farthest: int) -> list[int]:
+    """Return the shifts that build a sliding minimum over the columns from `nearest` to `farthest` back.
+
+    The first shift places the window, and each later one doubles its width, until it is wide enough.
+    """
+    full_width = farthest - nearest + 1
+    shifts = [nearest]
+    width = 1
+    while width < full_width:
+        step = min(width, full_width - width)
+        shifts.append(step)
+        width += step
+    return shifts
+
+
 def _costs(poses: Array, query: Query) -> Array:
-    """(query's poses, poses): one less the mean cosine between their bones, at the best heading."""
+    """Return (query's poses, poses) costs: one less the mean cosine between bones, at the best heading."""
     x, y, z = np.moveaxis(query.poses * query.bone_weights[:, None], -1, 0)
+    # One product gives the weighted sums of three things: the horizontal dot and cross, and the vertical dot.
     rows = np.array([[x, y, 0 * z], [y, -x, 0 * z], [0 * x, 0 * y, z]], np.float32).transpose(0, 2, 3, 1)
     products = poses.reshape(len(poses), -1) @ rows.reshape(-1, 3 * len(BONES)).T
     along, across, up = np.ascontiguousarray(products.T).reshape(3, len(x), -1)
+    # Turning about Z gives along * cos + across * sin, whose greatest value is their hypotenuse.
     return 1 - up - np.sqrt(along * along + across * across)

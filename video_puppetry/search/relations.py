@@ -8,6 +8,8 @@ import numpy as np
 from ...common.arrays import Array
 from .pose import AT, figure_of
 
+_CLEARLY = 0.7  # the degree above which a fact is given as a reason for a hit
+# Facts that are measured for each side, with their limb.
 _SIDED = (
     ("knee bent", "leg"),
     ("foot raised", "leg"),
@@ -18,7 +20,7 @@ _SIDED = (
     ("hand in front", "arm"),
     ("hand near the floor", "arm"),
 )
-# Each one's name, and the part of the body that it is about.
+# Each one's name, and the part of the body that it is about, in the order of `relations_of`.
 RELATIONS = (
     *((f"{word} {name}", f"{limb}.{word[0].upper()}") for word in ("left", "right") for name, limb in _SIDED),
     ("feet apart", "leg.L"),
@@ -29,43 +31,55 @@ RELATIONS = (
 
 
 def relations_of(directions: Array) -> Array:
-    """(..., RELATIONS) from 0 for clearly not to 1 for clearly so."""
-    at = dict(zip(AT, np.moveaxis(figure_of(directions), -2, 0), strict=True))
+    """Return (..., RELATIONS) for (..., BONES, 3) poses: from 0 for clearly not, to 1 for clearly so."""
+    # Thresholds are degrees for angles, and otherwise mostly metres on the standard figure.
+    joints = dict(zip(AT, np.moveaxis(figure_of(directions), -2, 0), strict=True))
     spine = directions[..., 0, :]
-    floor = np.minimum(at["ankle.L"][..., 2], at["ankle.R"][..., 2])
-    front = np.cross(directions[..., 3, :], spine)
+    across_shoulders = directions[..., 3, :]
+    front = np.cross(across_shoulders, spine)
+    floor = np.minimum(joints["ankle.L"][..., 2], joints["ankle.R"][..., 2])  # the hips are at 0
     facts = []
     for index, side in enumerate("LR"):
-        thigh, shin, upper, fore = (directions[..., bone + index, :] for bone in (4, 6, 8, 10))
-        wrist = at[f"wrist.{side}"]
+        thigh = directions[..., 4 + index, :]
+        shin = directions[..., 6 + index, :]
+        upper_arm = directions[..., 8 + index, :]
+        forearm = directions[..., 10 + index, :]
+        wrist = joints[f"wrist.{side}"]
+        neck_to_wrist = wrist - joints["neck"]
         facts += [
-            _degree(_angle(thigh, shin), 40, 90),
-            _degree(at[f"ankle.{side}"][..., 2] - floor, 0.15, 0.45),
-            _degree(_angle(thigh, -spine), 35, 75),
-            _degree(_angle(upper, fore), 45, 95),
-            _degree(((wrist - at["neck"]) * spine).sum(-1), -0.1, 0.15),
-            _degree(_angle(upper, -spine), 35, 80),
-            _degree(((wrist - at["neck"]) * front).sum(-1), 0.15, 0.4),
-            _degree(wrist[..., 2] - floor, 0.5, 0.2),
+            _ramp(_angle(thigh, shin), 40, 90),  # knee bent
+            _ramp(joints[f"ankle.{side}"][..., 2] - floor, 0.15, 0.45),  # foot raised
+            _ramp(_angle(thigh, -spine), 35, 75),  # thigh lifted
+            _ramp(_angle(upper_arm, forearm), 45, 95),  # elbow bent
+            _ramp((neck_to_wrist * spine).sum(-1), -0.1, 0.15),  # hand above the neck
+            _ramp(_angle(upper_arm, -spine), 35, 80),  # arm lifted
+            _ramp((neck_to_wrist * front).sum(-1), 0.15, 0.4),  # hand in front
+            _ramp(wrist[..., 2] - floor, 0.5, 0.2),  # hand near the floor
         ]
     facts += [
-        _degree(np.linalg.norm(at["ankle.L"] - at["ankle.R"], axis=-1), 0.45, 0.8),
-        _degree(np.linalg.norm(at["wrist.L"] - at["wrist.R"], axis=-1), 0.4, 0.15),
-        _degree(spine[..., 2], 0.8, 0.35),
-        _degree(-floor, 0.65, 0.4),
+        _ramp(np.linalg.norm(joints["ankle.L"] - joints["ankle.R"], axis=-1), 0.45, 0.8),  # feet apart
+        _ramp(np.linalg.norm(joints["wrist.L"] - joints["wrist.R"], axis=-1), 0.4, 0.15),  # hands together
+        _ramp(spine[..., 2], 0.8, 0.35),  # back level, by its cosine with the vertical
+        _ramp(-floor, 0.65, 0.4),  # low down
     ]
     return np.stack(facts, -1)
 
 
 def shared_relations(wanted: Array, found: Array, weights: Array) -> list[str]:
-    """The facts that hold both in some poses and in their matches."""
-    both = (np.minimum(relations_of(wanted), relations_of(found)).max(0) > 0.7) & (weights > 0)
-    return [name for (name, _), holds in zip(RELATIONS, both, strict=True) if holds]
+    """Return the names of the facts that hold both in a wanted pose and in its match, and have weight.
+
+    `wanted` and `found` are (poses, BONES, 3), and `weights` is (RELATIONS,).
+    """
+    in_both = np.minimum(relations_of(wanted), relations_of(found)).max(0)
+    is_shared = (in_both > _CLEARLY) & (weights > 0)
+    return [name for (name, _), holds in zip(RELATIONS, is_shared, strict=True) if holds]
 
 
-def _angle(one: Array, other: Array) -> Array:
-    return np.degrees(np.arccos(np.clip((one * other).sum(-1), -1, 1)))
+def _angle(first: Array, second: Array) -> Array:
+    """Return the degrees between unit vectors."""
+    return np.degrees(np.arccos(np.clip((first * second).sum(-1), -1, 1)))
 
 
-def _degree(value: Array, no: float, yes: float) -> Array:
+def _ramp(value: Array, no: float, yes: float) -> Array:
+    """Return how far a value has gone from `no` to `yes`, from 0 to 1."""
     return np.clip((value - no) / (yes - no), 0, 1)

@@ -8,7 +8,7 @@ from ..mocap.bvh import bvh_text
 from ..mocap.clip import Clip
 from ..mocap.mannequin import Pose, keyed_motion, other_side, pose
 
-Keys = Sequence[tuple[float, Pose]]
+Keys = Sequence[tuple[float, Pose]]  # each a time in seconds, and a pose
 
 _STAND = pose("leg 3 knee 5 elbow 10")
 _GUARD = pose("leg 12 knee 22 spread 5 arm 30 elbow 115 bend 8")
@@ -21,6 +21,7 @@ _WAVES = pose("elbowR 105", _WAVING), pose("elbowR 55", _WAVING)
 _CHEERS = pose("arm 165 out 25 bend -12 nod -20"), pose("arm 140 out 25 elbow 45 bend -12")
 _JACKS = pose("leg 10 knee 20"), pose("out 80 spread 10 air 0.1"), pose("out 160 spread 20 leg 10 knee 20")
 
+# The poses of one step, which puts the left foot forward.
 WALK: Sequence[Pose] = (
     pose("legL 25 kneeL 4 legR -14 kneeR 12 toeR 15 armL -20 armR 22 elbowL 10 elbowR 28 twist 8"),
     pose("legL 4 kneeL 10 legR 20 kneeR 62 toeR 12 elbow 16"),
@@ -34,7 +35,7 @@ _SNEAK: Sequence[Pose] = (
     pose("legL 48 kneeL 52 legR 80 kneeR 115 toeR 25 tip 20 bend 25 nod -30 arm 40 elbow 105"),
 )
 
-# These are made for the other side too.
+# These are also made for the left side.
 _RIGHT_HANDED: dict[str, Keys] = {
     "front kick": (
         (0, _GUARD),
@@ -71,7 +72,10 @@ _RIGHT_HANDED: dict[str, Keys] = {
     "pick up from the floor": (
         (0, _STAND),
         (0.4, _STAND),
-        *((at, pose("leg 110 knee 85 tip 50 bend 35 armR 90 armL 35 elbowL 45")) for at in (1.3, 1.6)),
+        *(
+            (second, pose("leg 110 knee 85 tip 50 bend 35 armR 90 armL 35 elbowL 45"))
+            for second in (1.3, 1.6)
+        ),
         (2.5, pose("armR 20 elbowR 80", _STAND)),
         (3, pose("armR 20 elbowR 80", _STAND)),
     ),
@@ -79,7 +83,7 @@ _RIGHT_HANDED: dict[str, Keys] = {
         (0, _STAND),
         (0.4, _STAND),
         (0.85, pose("armR 65 elbowR 85 nod -20", _STAND)),
-        *((at, pose("armR 158 outR 5 nod -30 lean 8 toe 25 air 0.05")) for at in (1.3, 1.7)),
+        *((second, pose("armR 158 outR 5 nod -30 lean 8 toe 25 air 0.05")) for second in (1.3, 1.7)),
         (2.6, _STAND),
         (3, _STAND),
     ),
@@ -95,7 +99,7 @@ _RIGHT_HANDED: dict[str, Keys] = {
         (2.4, _STAND),
     ),
 }
-_EVEN: dict[str, Keys] = {
+_SYMMETRIC: dict[str, Keys] = {
     "jump": (
         (0, _STAND),
         (0.4, _STAND),
@@ -111,14 +115,14 @@ _EVEN: dict[str, Keys] = {
     "squat": (
         (0, _STAND),
         (0.4, _STAND),
-        *((at, pose("leg 118 knee 120 spread 8 tip 28 arm 115 nod -20")) for at in (1.3, 1.6)),
+        *((second, pose("leg 118 knee 120 spread 8 tip 28 arm 115 nod -20")) for second in (1.3, 1.6)),
         (2.5, _STAND),
         (2.9, _STAND),
     ),
     "bow": (
         (0, _STAND),
         (0.4, _STAND),
-        *((at, pose("tip 40 leg 45 bend 25 arm 15")) for at in (1.2, 1.7)),
+        *((second, pose("tip 40 leg 45 bend 25 arm 15")) for second in (1.2, 1.7)),
         (2.5, _STAND),
         (2.9, _STAND),
     ),
@@ -148,25 +152,29 @@ _EVEN: dict[str, Keys] = {
 
 
 def gait(step: Sequence[Pose], seconds: float, steps: int = 8) -> Keys:
-    """Some steps that each last some seconds, from the poses of one."""
-    poses = [*step, *map(other_side, step)] * (steps // 2) + [step[0]]
-    return [(index * seconds / len(step), one) for index, one in enumerate(poses)]
+    """Return the keys of `steps` steps on alternate feet, each `seconds` long, from the poses of one step."""
+    cycle = [*step, *map(other_side, step)]
+    poses = cycle * (steps // 2) + [step[0]]
+    return [(index * seconds / len(step), key_pose) for index, key_pose in enumerate(poses)]
 
 
 def starter_clips() -> Iterator[tuple[str, Clip]]:
+    """Yield the name and the clip of each starter motion."""
     yield "walk", keyed_motion(gait(WALK, 0.55))
     yield "run", keyed_motion(gait(_RUN, 0.36), speed=3)
     yield "sneak", keyed_motion(gait(_SNEAK, 0.9, 4))
-    for name, keys in _EVEN.items():
+    for name, keys in _SYMMETRIC.items():
         yield name, keyed_motion(keys)
     for name, keys in _RIGHT_HANDED.items():
         yield f"{name}, right", keyed_motion(keys)
-        yield f"{name}, left", keyed_motion([(second, other_side(one)) for second, one in keys])
+        yield f"{name}, left", keyed_motion([(second, other_side(key_pose)) for second, key_pose in keys])
 
 
 def write_starter(folder: Path) -> None:
-    """Files that are there already are left alone, so that their index stays good."""
+    """Write the starter motions as BVH files. A full folder is left alone, so that its index stays good."""
     folder.mkdir(parents=True, exist_ok=True)
-    if len([*folder.glob("*.bvh")]) < 3 + len(_EVEN) + 2 * len(_RIGHT_HANDED):
+    gaits = 3  # walk, run and sneak
+    clip_count = gaits + len(_SYMMETRIC) + 2 * len(_RIGHT_HANDED)
+    if len(list(folder.glob("*.bvh"))) < clip_count:
         for name, clip in starter_clips():
             write_whole(folder / f"{name}.bvh", bvh_text(clip).encode())
