@@ -1,21 +1,22 @@
-"""A live performance in the capture process: rehearse, count down, record."""
+"""The worker's job of a live performance with paper: rehearse, count down, record."""
 
 import itertools
 import time
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from contextlib import ExitStack, closing, nullcontext
 from dataclasses import replace
 
+from ..common.arrays import Size
 from ..video_puppetry.live import jobs
 from ..video_puppetry.live.messages import Phase, Status
+from ..video_puppetry.live.recording_clock import RecordingClock
 from ..video_puppetry.takes.journal import JournalWriter
 from ..vision.feed import CapturedFrame, RateMeter, captured_frames, endless_frames
 from ..vision.inset import draw_inset
 from ..vision.kept_footage import KeptFootageWriter
 from ..vision.records import TrackedFrame
-from ..vision.sources import Footage, open_footage
+from ..vision.sources import open_footage
 from ..vision.tracking.live import LiveTracker
-from ..vision.tracking.model import Model
 from .capture import models_of, names_of
 from .connection import Connection
 from .microphone import Microphone
@@ -25,90 +26,91 @@ SETTLING = 0.7  # seconds that the tracker is given to find the puppets before a
 
 def perform(job: jobs.PerformPuppets, connection: Connection) -> None:
     """Rehearse until Blender orders a recording, and then record."""
-    footage = open_footage(job.source)
-    models = models_of(job.puppets, connection)
+    recorder = PuppetRecorder(job, connection)
     with nullcontext() if job.microphone is None else Microphone(job.microphone) as microphone:
-        PuppetRecorder(connection, footage, models, names_of(job.puppets), microphone).run()
+        recorder.run(microphone)
 
 
 class PuppetRecorder:
-    def __init__(
-        self,
-        connection: Connection,
-        footage: Footage,
-        models: Mapping[str, Model],
-        names: dict[str, str],
-        microphone: Microphone | None,
-    ) -> None:
-        self._names = names
-        self._microphone = microphone
+    """Tracks each frame, shows it to Blender, and journals it once the take has begun."""
+
+    def __init__(self, job: jobs.PerformPuppets, connection: Connection) -> None:
         self._connection = connection
-        self._footage = footage
-        self._models = models
-        self._tracker = LiveTracker(models)
+        self._names = names_of(job.puppets)
+        self._footage = open_footage(job.source)
+        self._models = models_of(job.puppets, connection)
+        self._tracker = LiveTracker(self._models)
+        self._microphone: Microphone | None = None
         self._meter = RateMeter()
+        self._clock = RecordingClock()  # it goes by the frames' own times
 
-    def run(self) -> None:
-        """Returns when a file has been recorded to its end. With a camera, Blender kills the process."""
-        with self._tracker, closing(endless_frames(self._footage)) as stream:
-            order, last = self._rehearse(stream)
+    def run(self, microphone: Microphone | None) -> None:
+        """Return when a file has been recorded to its end. With a camera, Blender ends the process."""
+        self._microphone = microphone
+        with self._tracker, closing(endless_frames(self._footage)) as frames:
+            order, last = self._rehearse(frames)
             if self._footage.is_camera:
-                self._record(stream, max(last.time + order.countdown, SETTLING), order)
+                self._clock.begin_at(max(last.time + order.countdown, SETTLING))
+                self._record(frames, order)
                 return
-            stream.close()
+            frames.close()
             self._tracker.restart()
-            wait = max(order.countdown, SETTLING)
-            self._record(
-                itertools.chain(self._first_picture_for(wait), captured_frames(self._footage)), 0.0, order
-            )
+            self._clock.begin_at(0.0)
+            waiting = self._first_picture_for(max(order.countdown, SETTLING))
+            self._record(itertools.chain(waiting, captured_frames(self._footage)), order)
 
-    def _rehearse(self, stream: Iterator[CapturedFrame]) -> tuple[jobs.StartRecording, CapturedFrame]:
-        for frame in stream:
+    def _rehearse(self, frames: Iterator[CapturedFrame]) -> tuple[jobs.StartRecording, CapturedFrame]:
+        """Track until Blender orders a recording, and return that order and the last frame."""
+        for frame in frames:
             if frame.index == 0:
                 self._tracker.restart()
-            self._show(frame, Phase.REHEARSING, self._tracker.step(frame.picture, frame.time, frame.arrived))
+            self._track(frame)
             if order := self._connection.command():
                 return order, frame
         raise AssertionError("the stream is endless")
 
     def _first_picture_for(self, seconds: float) -> Iterator[CapturedFrame]:
-        """A file waits at its start during the countdown, as a performer would."""
+        """Yield a file's first picture through the countdown, as a performer would wait."""
         picture = self._footage.first_picture()
-        starts = time.perf_counter() + seconds
-        while (now := time.perf_counter()) < starts - 0.02:
-            yield CapturedFrame(0, now - starts, picture, now)
+        start = time.perf_counter() + seconds
+        while (now := time.perf_counter()) < start - 0.02:
+            yield CapturedFrame(0, now - start, picture, now)
             time.sleep(0.03)
 
-    def _record(self, stream: Iterator[CapturedFrame], start: float, order: jobs.StartRecording) -> None:
-        for frame in stream:
-            if frame.time >= start:
+    def _record(self, frames: Iterator[CapturedFrame], order: jobs.StartRecording) -> None:
+        for first in frames:
+            if self._clock.phase(first.time) == Phase.RECORDING:
                 break
-            sample = self._tracker.step(frame.picture, frame.time, frame.arrived)
-            self._show(frame, Phase.COUNTDOWN, replace(sample, time=frame.time - start))
-        start = frame.time
-        size = (frame.picture.shape[1], frame.picture.shape[0])
+            self._track(first)
+        self._clock.begin_at(first.time)  # so that the take's first frame is at 0
         with ExitStack() as files:
-            journal = files.enter_context(JournalWriter(order.journal, size, self._names, order.plan))
+            journal = files.enter_context(
+                JournalWriter(order.journal, _size_of(first), self._names, order.plan)
+            )
             if self._microphone:
-                self._microphone.record(order.voice, frame.arrived)
-            kept_footage = (
+                self._microphone.record(order.voice, first.arrived)
+            footage = (
                 files.enter_context(KeptFootageWriter(order.kept_footage)) if order.kept_footage else None
             )
-            for recorded in itertools.chain([frame], stream):
-                sample = replace(
-                    self._tracker.step(recorded.picture, recorded.time, recorded.arrived),
-                    time=recorded.time - start,
-                )
-                self._show(recorded, Phase.RECORDING, sample)
-                journal.add(sample)
-                if kept_footage:
-                    kept_footage.add(sample.time, recorded.picture)
+            for frame in itertools.chain([first], frames):
+                tracked = self._track(frame)
+                journal.add(tracked)
+                if footage:
+                    footage.add(tracked.time, frame.picture)
 
-    def _show(self, frame: CapturedFrame, phase: Phase, sample: TrackedFrame) -> None:
-        size = frame.picture.shape[1], frame.picture.shape[0]
+    def _track(self, frame: CapturedFrame) -> TrackedFrame:
+        """Find the puppets in a frame and tell Blender. The result's time is the take's."""
+        tracked = self._tracker.step(frame.picture, frame.time, frame.arrived)
+        tracked = replace(tracked, time=self._clock.take_time(frame.time))
         voice = self._microphone.listen() if self._microphone else 0.0
+        phase = self._clock.phase(frame.time)
         self._connection.status(
-            Status(phase, sample.time, size, self._meter.tick(), poses=sample.poses, voice=voice)
+            Status(phase, tracked.time, _size_of(frame), self._meter.tick(), poses=tracked.poses, voice=voice)
         )
         if frame.index % 2 == 0:
-            self._connection.picture(draw_inset(frame.picture, sample.poses, self._models))
+            self._connection.picture(draw_inset(frame.picture, tracked.poses, self._models))
+        return tracked
+
+
+def _size_of(frame: CapturedFrame) -> Size:
+    return frame.picture.shape[1], frame.picture.shape[0]

@@ -1,27 +1,22 @@
 """Rehearsing and recording on the pose pads."""
 
-import math
 import time
-from contextlib import ExitStack
-from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
 import bpy
 from bpy.props import BoolProperty
 
 from ...common.errors import PuppetryError
-from ...video_puppetry.blender import journals
-from ...video_puppetry.blender.core import live_override
 from ...video_puppetry.blender.film import timeline
 from ...video_puppetry.blender.pads import characters
-from ...video_puppetry.live import messages
+from ...video_puppetry.live.messages import Phase, Status
+from ...video_puppetry.live.recording_clock import RecordingClock
 from ...video_puppetry.live.ui_state import PadView, Request
 from ...video_puppetry.pads.response import Response
 from ...video_puppetry.pads.weights import BODY, Weights
 from ..activity import Activity, ActivityOperator, Steps
-from ..recording.pads_and_link import PadsAndLink
 from ..recording.playback import RecordingPlayback
-from ..recording.shared import keep_takes, recording_view, stop_playback
+from ..recording.shared import Recording, recording, recording_view
 from .controllers import Controllers
 from .mouse import PadMouse
 
@@ -30,23 +25,38 @@ if TYPE_CHECKING:
 
 
 def perform_pads(activity: Activity, record: bool) -> Steps:
-    stop_playback()
-    frame = activity.scene.frame_current
-    fault = None
-    pads_and_link = None
-    try:
-        with ExitStack() as stack:
-            pads_and_link = PadsAndLink(activity.scene, stack, has_pads=True)
-            yield from _follow(activity, pads_and_link, stack, record)
-    except PuppetryError as error:
-        fault = error
-    finally:
-        live_override.restore_all()
-    try:
-        activity.scene.frame_current = frame
-        keep_takes(activity, pads_and_link.take_ids if pads_and_link else [], fault)
-    finally:
-        journals.find_unsaved()
+    """Rehearse and record the characters, from the controllers and from the link."""
+    with recording(activity) as opened:
+        yield from _follow_performance(activity, opened, record)
+
+
+def _follow_performance(activity: Activity, opened: Recording, record: bool) -> Steps:
+    pads_and_link = opened.open_pads_and_link(activity.scene, has_pads=True)
+    weight_controller = _weight_controller(activity.scene)
+    mouse = PadMouse(weight_controller.pad_map, activity.scene.video_puppetry_pads.controller == "MOUSE")
+    activity.listener = mouse.takes
+    controllers = Controllers(activity.scene, mouse, opened.stack)
+    playback = RecordingPlayback(activity.scene, timeline.plan_recording(activity.scene, is_live=True))
+    opened.stack.callback(playback.monitor.stop)
+    pads_and_link.cue(activity.scene, playback.plan)
+    clock = RecordingClock()
+    status = Status()
+    while not (activity.asked(Request.STOP) or playback.is_over(status)):
+        given = controllers.read(activity.scene)
+        now = time.perf_counter()
+        if controllers.is_ready and not clock.is_ordered and (record or activity.asked(Request.RECORD)):
+            clock.begin_at(now + activity.scene.video_puppetry.countdown)
+            weight_controller.release()
+        status = Status(clock.phase(now) if controllers.is_ready else Phase.STARTING, clock.take_time(now))
+        weights = {}
+        if weight_controller.pad_map.columns:
+            weights = weight_controller.step(now, given, pads_and_link.playing(activity.scene))
+        playback.show(activity.scene, pads_and_link.step(activity.scene, status, weights))
+        view = recording_view(status, {}, controllers.picture, clock.is_ordered, has_voice=False)
+        view.hint = "\n".join([*mouse.lines, *controllers.lines, *pads_and_link.lines, view.hint])
+        view.pads = _view(weight_controller, given, weights)
+        activity.show(view)
+        yield
 
 
 def _weight_controller(scene: bpy.types.Scene) -> "WeightController":
@@ -68,46 +78,6 @@ def _weight_controller(scene: bpy.types.Scene) -> "WeightController":
         (at for at, rig in enumerate(characters.characters_of(scene).values()) if rig == settings.rig), 0
     )
     return weight_controller
-
-
-def _follow(activity: Activity, pads_and_link: PadsAndLink, stack: ExitStack, record: bool) -> Steps:
-    weight_controller = _weight_controller(activity.scene)
-    mouse = PadMouse(weight_controller.pad_map, activity.scene.video_puppetry_pads.controller == "MOUSE")
-    activity.listener = mouse.takes
-    controllers = Controllers(activity.scene, mouse, stack)
-    starts = math.inf
-    playback = RecordingPlayback(activity.scene, timeline.plan_recording(activity.scene, is_live=True))
-    stack.callback(playback.monitor.stop)
-    pads_and_link.cue(activity.scene, playback.plan)
-    status = messages.Status()
-    while not (activity.asked(Request.STOP) or playback.is_over(status)):
-        given = controllers.read(activity.scene)
-        if controllers.is_ready and starts == math.inf and (record or activity.asked(Request.RECORD)):
-            starts = time.perf_counter() + activity.scene.video_puppetry.countdown
-            weight_controller.release()
-        at = (now := time.perf_counter()) - starts
-        phase = (
-            messages.Phase.REHEARSING
-            if starts == math.inf
-            else messages.Phase.COUNTDOWN
-            if at < 0
-            else messages.Phase.RECORDING
-        )
-        status = messages.Status(
-            phase if controllers.is_ready else messages.Phase.STARTING, 0 if starts == math.inf else at
-        )
-        weights = (
-            weight_controller.step(now, given, pads_and_link.playing(activity.scene))
-            if weight_controller.pad_map.columns
-            else {}
-        )
-        playback.show(activity.scene, pads_and_link.step(activity.scene, status, weights))
-        activity_view = recording_view(status, {}, controllers.picture, starts != math.inf, has_voice=False)
-        activity_view.hint = "\n".join(
-            [*mouse.lines, *controllers.lines, *pads_and_link.lines, activity_view.hint]
-        )
-        activity.show(replace(activity_view, pads=_view(weight_controller, given, weights)))
-        yield
 
 
 def _view(

@@ -1,6 +1,5 @@
 """Rehearsing and recording paper puppets and voices."""
 
-from contextlib import ExitStack
 from dataclasses import replace
 from typing import Any
 
@@ -9,9 +8,8 @@ from bpy.props import BoolProperty
 
 from ...common.errors import PuppetryError
 from ...video_puppetry.blender import journals
-from ...video_puppetry.blender.core import live_override, viewport
+from ...video_puppetry.blender.core import viewport
 from ...video_puppetry.blender.core.frame_rate import rate_of
-from ...video_puppetry.blender.core.ids import new_id
 from ...video_puppetry.blender.film import timeline
 from ...video_puppetry.blender.properties import source_of
 from ...video_puppetry.blender.puppets import cast
@@ -20,15 +18,13 @@ from ...video_puppetry.live.ui_state import Request
 from ...video_puppetry.live.worker_client import Worker
 from ...video_puppetry.takes.plan import Plan
 from ..activity import Activity, ActivityOperator, Steps
-from ..recording.pads_and_link import PadsAndLink
 from ..recording.playback import RecordingPlayback
 from ..recording.shared import (
-    discard_if_empty,
-    keep_takes,
+    Recording,
     no_cast_reason,
     puppets_for_take,
+    recording,
     recording_view,
-    stop_playback,
 )
 
 _UNSTOPPABLE = "Without a window only a file can be recorded, since nothing could stop it"
@@ -47,79 +43,58 @@ def _plan(scene: bpy.types.Scene, has_puppets: bool, has_voice: bool) -> Plan:
 
 
 def perform(activity: Activity, record: bool, has_puppets: bool = True) -> Steps:
-    """Without puppets, it records the microphone alone."""
-    take_id = new_id()
-    fault = None
-    settings = activity.scene.video_puppetry
-    stop_playback()
+    """Rehearse and record the armed puppets, or without puppets the microphone alone."""
     if has_puppets:
         viewport.reveal_puppets(bpy.context.screen)
-    frame = activity.scene.frame_current
-    has_voice = settings.use_microphone or not has_puppets
-    microphone = settings.microphone if has_voice else None
-    del settings
-    try:
-        _plan(activity.scene, has_puppets, has_voice)
-        names = {}
-        job: jobs.Job[None] = jobs.RecordVoice(microphone or "")
-        if has_puppets:
-            source = source_of(activity.scene)
-            puppets = puppets_for_take(take_id, cast.armed_puppets(activity.scene))
-            names = {puppet_id: pictures.name for puppet_id, pictures in puppets.items()}
-            job = jobs.PerformPuppets(source, puppets, microphone)
-        worker = Worker(job)
-        pads_and_link = None
-        try:
-            with worker, ExitStack() as stack:
-                pads_and_link = PadsAndLink(activity.scene, stack, has_pads=False)
-                yield from _follow_performance(
-                    activity, worker, pads_and_link, names, take_id, record, has_voice
-                )
-        except PuppetryError as error:
-            fault = error
-        finally:
-            live_override.restore_all()
-        activity.scene.frame_current = frame
-        keep_takes(activity, [take_id, *(pads_and_link.take_ids if pads_and_link else ())], fault)
-    finally:
-        discard_if_empty(take_id)
+    has_voice = activity.scene.video_puppetry.use_microphone or not has_puppets
+    with recording(activity) as opened:
+        _plan(activity.scene, has_puppets, has_voice)  # which refuses bad settings before a camera opens
+        job = _job(activity.scene, opened.take_id, has_puppets)
+        worker = opened.stack.enter_context(Worker(job))
+        yield from _follow_performance(activity, opened, worker, record, has_voice)
+
+
+def _job(scene: bpy.types.Scene, take_id: str, has_puppets: bool) -> jobs.Job[None]:
+    settings = scene.video_puppetry
+    if not has_puppets:
+        return jobs.RecordVoice(settings.microphone)
+    source = source_of(scene)
+    puppets = puppets_for_take(take_id, cast.armed_puppets(scene))
+    return jobs.PerformPuppets(source, puppets, settings.microphone if settings.use_microphone else None)
 
 
 def _follow_performance(
-    activity: Activity,
-    worker: "Worker",
-    pads_and_link: PadsAndLink,
-    names: dict[str, str],
-    take_id: str,
-    record: bool,
-    has_voice: bool,
+    activity: Activity, opened: Recording, worker: Worker[None], record: bool, has_voice: bool
 ) -> Steps:
-    shown = None
-    ordered = False
+    """Show each of the worker's statuses on the stage, and order the recording when it is asked for."""
+    puppets = worker.job.puppets if isinstance(worker.job, jobs.PerformPuppets) else {}
+    names = {puppet_id: pictures.name for puppet_id, pictures in puppets.items()}
+    pads_and_link = opened.open_pads_and_link(activity.scene, has_pads=False)
     playback = RecordingPlayback(activity.scene, _plan(activity.scene, bool(names), has_voice))
+    opened.stack.callback(lambda: playback.monitor.stop())  # of whichever playback is the last
     pads_and_link.cue(activity.scene, playback.plan)
-    try:
-        while not (activity.asked(Request.STOP) or worker.finished or playback.is_over(worker.status)):
-            if not ordered:
-                ordered = record or activity.asked(Request.RECORD)
-                # In rehearsal, settings may be changed and seen at once.
-                plan = _plan(activity.scene, bool(names), has_voice) if ordered else playback.plan
-                if plan != playback.plan or activity.scene.video_puppetry.is_stale:
-                    playback = RecordingPlayback(activity.scene, plan)
-                    pads_and_link.cue(activity.scene, plan)
-                if ordered:
-                    _order_recording(worker, activity.scene, take_id, plan)
-            worker.poll()
-            if worker.status is not shown:
-                shown = worker.status
-                playback.show(activity.scene, pads_and_link.step(activity.scene, shown, {}))
-                activity.show(recording_view(shown, names, worker.picture, ordered, has_voice))
-                activity.view.hint = "\n".join([*pads_and_link.lines, activity.view.hint])
-                if playback.monitor.is_mute:
-                    activity.view.hint += "\nThis build of Blender cannot play sound during a take"
-            yield
-    finally:
-        playback.monitor.stop()
+    shown = None
+    is_ordered = False
+    while not (activity.asked(Request.STOP) or worker.finished or playback.is_over(worker.status)):
+        if not is_ordered:
+            is_ordered = record or activity.asked(Request.RECORD)
+            # In rehearsal, settings may be changed and seen at once.
+            plan = _plan(activity.scene, bool(names), has_voice) if is_ordered else playback.plan
+            if plan != playback.plan or activity.scene.video_puppetry.is_stale:
+                playback = RecordingPlayback(activity.scene, plan)
+                pads_and_link.cue(activity.scene, plan)
+            if is_ordered:
+                _order_recording(worker, activity.scene, opened.take_id, plan)
+        worker.poll()
+        if worker.status is not shown:
+            shown = worker.status
+            playback.show(activity.scene, pads_and_link.step(activity.scene, shown, {}))
+            view = recording_view(shown, names, worker.picture, is_ordered, has_voice)
+            view.hint = "\n".join([*pads_and_link.lines, view.hint])
+            if playback.monitor.is_mute:
+                view.hint += "\nThis build of Blender cannot play sound during a take"
+            activity.show(view)
+        yield
 
 
 def _order_recording(worker: "Worker", scene: bpy.types.Scene, take_id: str, plan: Plan) -> None:

@@ -1,7 +1,8 @@
 """What every way of recording a take shares."""
 
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import ExitStack, contextmanager
 from typing import TYPE_CHECKING
 
 import bpy
@@ -9,12 +10,15 @@ import bpy
 from ...common.arrays import Array
 from ...common.errors import PuppetryError
 from ...video_puppetry.blender import baking, journals
+from ...video_puppetry.blender.core import live_override
+from ...video_puppetry.blender.core.ids import new_id
 from ...video_puppetry.blender.puppets import cast
 from ...video_puppetry.live import messages
 from ...video_puppetry.live.jobs import PuppetPictures
 from ...video_puppetry.live.ui_state import ActivityView, Request
 from ...vision.records import TrackState
 from ..activity import Activity
+from .pads_and_link import PadsAndLink
 from .source import no_source_reason
 
 if TYPE_CHECKING:
@@ -30,6 +34,50 @@ def puppets_for_take(take_id: str, puppets: Mapping[str, bpy.types.Object]) -> d
     """Save a copy of the puppets beside the take's journal, and return what the worker needs of them."""
     journals.save_puppets(take_id, puppets.values())
     return cast.pictures_of(puppets.values())
+
+
+class Recording:
+    """What a live performance has open. It holds no Blender data, since undo may free that."""
+
+    def __init__(self) -> None:
+        self.take_id = new_id()  # of what the worker records
+        self.stack = ExitStack()  # closed before the takes are keyed
+        self._pads_and_link: PadsAndLink | None = None
+
+    @property
+    def take_ids(self) -> list[str]:
+        """The ids of every take that may have been journalled."""
+        return [self.take_id, *(self._pads_and_link.take_ids if self._pads_and_link else ())]
+
+    def open_pads_and_link(self, scene: bpy.types.Scene, has_pads: bool) -> PadsAndLink:
+        """Let the characters and the link's guests join in."""
+        self._pads_and_link = PadsAndLink(scene, self.stack, has_pads)
+        return self._pads_and_link
+
+
+@contextmanager
+def recording(activity: Activity) -> Iterator[Recording]:
+    """Hold a live performance. Afterwards the scene is put back, and the takes are keyed even after an error.
+
+    If the activity is ended from outside, as by loading a file, the takes stay on disk to be recovered.
+    """
+    if bpy.context.screen and bpy.context.screen.is_animation_playing:
+        bpy.ops.screen.animation_cancel(restore_frame=False)
+    frame = activity.scene.frame_current
+    opened = Recording()
+    fault = None
+    try:
+        try:
+            with opened.stack:
+                yield opened
+        except PuppetryError as error:
+            fault = error
+        finally:
+            live_override.restore_all()
+        activity.scene.frame_current = frame
+        keep_takes(activity, opened.take_ids, fault)
+    finally:
+        discard_if_empty(opened.take_id)
 
 
 def keep_takes(
@@ -51,11 +99,6 @@ def keep_takes(
         baking.bake(activity.scene)
 
 
-def stop_playback() -> None:
-    if bpy.context.screen and bpy.context.screen.is_animation_playing:
-        bpy.ops.screen.animation_cancel(restore_frame=False)
-
-
 def discard_if_empty(take_id: str) -> None:
     if not journals.journal_path(take_id).exists():
         journals.discard(take_id)
@@ -67,8 +110,8 @@ def recording_view(
 ) -> ActivityView:
     if status.phase == messages.Phase.STARTING:
         return ActivityView("Opening the source...")
-    recording = status.phase == messages.Phase.RECORDING
-    clock = f" {status.time:.1f} s" if recording else ""
+    is_recording = status.phase == messages.Phase.RECORDING
+    clock = f" {status.time:.1f} s" if is_recording else ""
     return ActivityView(
         f"{status.phase.value}{clock}" + (f"\nTracking at {status.rate:.0f} fps" if names else ""),
         "Esc: stop" if ordered else "Space: record    Esc: stop",
@@ -78,7 +121,7 @@ def recording_view(
             name: status.poses[p].state if p in status.poses else TrackState.ABSENT
             for p, name in names.items()
         },
-        recording=recording,
+        recording=is_recording,
         voice=status.voice if has_voice else None,
         banner=str(math.ceil(-status.time)) if status.phase == messages.Phase.COUNTDOWN else "",
     )

@@ -13,6 +13,7 @@ from support.takes import place
 
 from puppetry.common.errors import PuppetryError
 from puppetry.video_puppetry.blender import journals
+from puppetry.video_puppetry.blender.core.live_override import restore_all
 from puppetry.video_puppetry.blender.core.versions import FORMAT, OBJECT_GROUPS, SCENE_GROUPS
 from puppetry.video_puppetry.blender.search.results import search_results
 from puppetry.video_puppetry.link.packets import RefusedError, decode, key_of, weights_of
@@ -119,3 +120,22 @@ def test_all_settings_are_saved_with_their_version_and_a_newer_one_is_left_alone
     before = place("bee", 0.5)
     work.video_puppetry.takes[0].start = 0.4
     assert np.isclose(place("bee", 0.5), before)
+
+
+def test_a_file_that_the_first_release_saved_in_mid_performance_is_put_right(work):
+    bee = bpy.data.objects["bee"]
+    kim = bpy.data.objects["Kim"]
+    head = kim.pose.bones["Head"]
+    (track,) = kim.animation_data.nla_tracks
+    bee["video_puppetry_before_performance"] = (
+        '{"values": {"hide_viewport": false}, "muted": [], "nla": true}'
+    )
+    note = {"values": {head.path_from_id("scale"): [1, 1, 1]}, "muted": [], "tracks": [track.name]}
+    kim["video_puppetry_pose_before_performance"] = json.dumps(note)
+    bee.animation_data.use_nla = False
+    bee.location.x = 9
+    track.mute = True
+    head.scale = 2, 2, 2
+    restore_all()
+    assert (place("bee", 0.5), track.mute, head.scale.x) == (approx(1 + 2j, abs=0.01), False, 1)
+    assert not any("before_performance" in key for key in (*bee.keys(), *kim.keys()))

@@ -1,13 +1,14 @@
 """Moving objects live without changing the file.
 
-An object's keys would overwrite its live pose on every frame change, so they are muted. What was
-changed is noted on the object itself: an undo step or a recovered file may hold it in mid-
-performance, and can then be put right.
+An object's keys would overwrite its live pose on every frame change, so they are muted. What was changed
+is noted on the object itself: an undo step or a recovered file may hold it in mid-performance, and can then
+be put right.
 """
 
 import json
 from collections.abc import Collection, Mapping, Sequence
 from contextlib import suppress
+from typing import Any
 
 import bpy
 import numpy as np
@@ -18,70 +19,64 @@ from .actions import ROTATIONS, Channel, curves_of_strip, fcurves_of
 from .performance_strip import baked_strip
 from .pose_values import set_value
 
+# JSON with "values" by data path, the "muted" channels and "tracks", and whether the "nla" was turned off.
 _NOTE = "video_puppetry_before_performance"
-_POSE_NOTE = "video_puppetry_pose_before_performance"
-_PATHS = ("location", "scale", *ROTATIONS, "hide_viewport", "ortho_scale")
+_OLD_POSE_NOTE = "video_puppetry_pose_before_performance"  # the same, on rigs in files of version 0.1.0
+_OBJECT_PATHS = ("location", "scale", *ROTATIONS, "hide_viewport", "ortho_scale")
 
 
-def take_over(block: bpy.types.ID, restores: Sequence[str] = _PATHS) -> bool:
-    """Returns whether it was playing its own keys until now."""
+def take_over(block: bpy.types.ID, restores: Sequence[str] = _OBJECT_PATHS) -> bool:
+    """Stop a puppet's or a camera's keys from moving it, and return whether they did until now.
+
+    The values at the paths in `restores` come back afterwards.
+    """
     if _NOTE in block:
         return False
-    curves = [curve for curve in fcurves_of(block) if curve.data_path in _PATHS and not curve.mute]
     values = {path: getattr(block, path) for path in restores if hasattr(block, path)}
     data = block.animation_data
-    uses_nla = bool(data and data.use_nla and data.nla_tracks)
-    note = {"values": values, "muted": [(c.data_path, c.array_index) for c in curves], "nla": uses_nla}
-    block[_NOTE] = json.dumps(note, default=list)
-    for curve in curves:
-        curve.mute = True
-    if uses_nla:
-        data.use_nla = False
+    stops_nla = bool(data and data.use_nla and data.nla_tracks)
+    _note_and_mute(block, values, _playing_curves(block, _OBJECT_PATHS), [], stops_nla)
     return True
 
 
 def take_over_pose(block: bpy.types.ID, paths: Collection[str]) -> None:
-    """Of a rig or its shape keys. Only the tracks and curves that key those paths are muted."""
-    if _POSE_NOTE in block:
-        return
-    data = block.animation_data
-    tracks = []
-    for track in (one for one in data.nla_tracks if not one.mute) if data else ():
-        strips = (strip for strip in track.strips if strip.action)
-        if any(curve.data_path in paths for one in strips for curve in curves_of_strip(one)):
-            tracks.append(track)
-    curves = [curve for curve in fcurves_of(block) if curve.data_path in paths and not curve.mute]
-    muted = [(curve.data_path, curve.array_index) for curve in curves]
-    block[_POSE_NOTE] = json.dumps(
-        {"values": _values_of(block, paths), "muted": muted, "tracks": [track.name for track in tracks]}
-    )
-    for one in (*tracks, *curves):
-        one.mute = True
+    """Mute the tracks and curves that key some paths of a rig or its shape keys. The others play on."""
+    if _NOTE not in block:
+        tracks = [track for track in nla.tracks_of(block) if not track.mute and _keys_any(track, paths)]
+        _note_and_mute(block, _values_of(block, paths), _playing_curves(block, paths), tracks)
 
 
 def play_on_top(scene: bpy.types.Scene, block: bpy.types.ID, channels: Mapping[Channel, float]) -> None:
-    """In place of its baked performance, while its own motion plays on underneath."""
-    if channels and _POSE_NOTE not in block:
-        track = baked_strip(block)[0]
-        paths = {path for path, _ in channels}
-        block[_POSE_NOTE] = json.dumps(
-            {
-                "values": _values_of(block, paths),
-                "muted": [],
-                "tracks": [track.name] if track and not track.mute else [],
-            }
-        )
-        if track:
-            track.mute = True
-        elif not nla.active_action_combines(block):
+    """Combine some values with a block's own motion, in place of its baked performance."""
+    if channels and _NOTE not in block:
+        baked_track = baked_strip(block)[0]
+        tracks = [baked_track] if baked_track and not baked_track.mute else []
+        _note_and_mute(block, _values_of(block, {path for path, _ in channels}), [], tracks)
+        if not (baked_track or nla.active_action_combines(block)):
             nla.keep_cycling(nla_stack.push_down(block, nla_stack.UNDER_LIVE), scene)
-        nla_stack.set_layer_keys(
-            block, nla_stack.LIVE, {channel: Keys(np.zeros(1), np.zeros(1)) for channel in channels}
-        )
+        one_key_each = {channel: Keys(np.zeros(1), np.zeros(1)) for channel in channels}
+        nla_stack.set_layer_keys(block, nla_stack.LIVE, one_key_each)
     if strip := nla.strip_named(block, nla_stack.LIVE):
         for curve in curves_of_strip(strip):
             curve.keyframe_points[0].co[1] = channels.get((curve.data_path, curve.array_index), 0)
         strip.action.update_tag()
+
+
+def restore_all() -> None:
+    """Put back every puppet, camera, rig and set of shape keys that has been taken over."""
+    for block in (*bpy.data.objects, *bpy.data.cameras, *bpy.data.shape_keys):
+        for name in (_OLD_POSE_NOTE, _NOTE):
+            if name in block and not block.library:
+                _restore(block, json.loads(block.pop(name)))
+
+
+def _playing_curves(block: bpy.types.ID, paths: Collection[str]) -> list[bpy.types.FCurve]:
+    return [curve for curve in fcurves_of(block) if curve.data_path in paths and not curve.mute]
+
+
+def _keys_any(track: bpy.types.NlaTrack, paths: Collection[str]) -> bool:
+    strips = (strip for strip in track.strips if strip.action)
+    return any(curve.data_path in paths for strip in strips for curve in curves_of_strip(strip))
 
 
 def _values_of(block: bpy.types.ID, paths: Collection[str]) -> dict[str, list[float]]:
@@ -92,33 +87,43 @@ def _values_of(block: bpy.types.ID, paths: Collection[str]) -> dict[str, list[fl
     return values
 
 
-def _restore_poses() -> None:
-    for block in [
-        one for one in (*bpy.data.objects, *bpy.data.shape_keys) if _POSE_NOTE in one and not one.library
-    ]:
-        note = json.loads(block.pop(_POSE_NOTE))
-        for curve in fcurves_of(block):
-            curve.mute &= [curve.data_path, curve.array_index] not in note["muted"]
-        for track in block.animation_data.nla_tracks if block.animation_data else ():
-            track.mute &= track.name not in note["tracks"]
-        for path, values in note["values"].items():
-            with suppress(ValueError):
-                set_value(block, path, values)
-        nla.remove_track(block, nla_stack.LIVE)
-        nla.lift(block, nla_stack.UNDER_LIVE)
-        nla.refresh(block)
+def _note_and_mute(
+    block: bpy.types.ID,
+    values: Mapping[str, Any],
+    curves: Sequence[bpy.types.FCurve],
+    tracks: Sequence[bpy.types.NlaTrack],
+    stops_nla: bool = False,
+) -> None:
+    note = {
+        "values": values,
+        "muted": [(curve.data_path, curve.array_index) for curve in curves],
+        "tracks": [track.name for track in tracks],
+        "nla": stops_nla,
+    }
+    block[_NOTE] = json.dumps(note, default=list)
+    for playing in (*tracks, *curves):
+        playing.mute = True
+    if stops_nla:
+        block.animation_data.use_nla = False
 
 
-def restore_all() -> None:
-    _restore_poses()
-    for block in [one for one in (*bpy.data.objects, *bpy.data.cameras) if _NOTE in one and not one.library]:
-        note = json.loads(block.pop(_NOTE))
-        for curve in fcurves_of(block):
-            if [curve.data_path, curve.array_index] in note["muted"]:
-                curve.mute = False
-        if note["nla"] and block.animation_data:
-            block.animation_data.use_nla = True
-        for path, value in note["values"].items():
+def _restore(block: bpy.types.ID, note: Mapping[str, Any]) -> None:
+    """Undo `_note_and_mute` and `play_on_top`. An older note lacks "tracks" or "nla"."""
+    muted = {(path, index) for path, index in note["muted"]}
+    for curve in fcurves_of(block):
+        if (curve.data_path, curve.array_index) in muted:
+            curve.mute = False
+    for track in nla.tracks_of(block):
+        if track.name in note.get("tracks", ()):
+            track.mute = False
+    if note.get("nla") and block.animation_data:
+        block.animation_data.use_nla = True
+    for path, value in note["values"].items():
+        if path in _OBJECT_PATHS:
             setattr(block, path, value)
-        if isinstance(block, bpy.types.Object):
-            block.update_tag(refresh={"OBJECT", "TIME"})
+        else:
+            with suppress(ValueError):  # its bone or shape key has been renamed
+                set_value(block, path, value)
+    nla.remove_track(block, nla_stack.LIVE)
+    nla.lift(block, nla_stack.UNDER_LIVE)
+    nla.refresh(block)
