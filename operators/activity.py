@@ -80,7 +80,7 @@ class Activity:
         self.view = activity_view
         self.stale = True
         if Activity.running is self:
-            ui_state.activity = activity_view
+            ui_state().activity = activity_view
 
     def request(self, request: Request) -> bool:
         if offered := request in self.view.offers:
@@ -97,8 +97,8 @@ class Activity:
     def start(self, steps: Steps, window: bpy.types.Window | None = None) -> None:
         self._steps = steps
         Activity.running = self
-        ui_state.activity = self.view
-        ui_state.problem = ""
+        ui_state().activity = self.view
+        ui_state().problem = ""
         if window is not None:
             self._timer = bpy.context.window_manager.event_timer_add(TICK, window=window)
 
@@ -109,11 +109,11 @@ class Activity:
             with explained_failures():
                 going = self._steps is not None and next(self._steps, self) is not self
         except PuppetryError as error:
-            ui_state.problem = str(error)
+            ui_state().problem = str(error)
             raise
         except ReferenceError as error:
-            ui_state.problem = "Something that was being worked on has been deleted"
-            raise PuppetryError(ui_state.problem) from error
+            ui_state().problem = "Something that was being worked on has been deleted"
+            raise PuppetryError(ui_state().problem) from error
         finally:
             if not going:
                 self.end()
@@ -173,7 +173,7 @@ class Activity:
         self._steps = None
         if steps is None:
             return
-        Activity.running = ui_state.activity = None
+        Activity.running = ui_state().activity = None
         if self._timer is not None:
             bpy.context.window_manager.event_timer_remove(self._timer)
         with suppress(ReferenceError):  # what it would put back has been deleted
@@ -307,7 +307,8 @@ class VIDEO_PUPPETRY_OT_request(bpy.types.Operator):
     @classmethod
     def description(cls, _context: bpy.types.Context, properties: Any) -> str:
         request = Request[properties.request]
-        offers = ui_state.activity.offers if ui_state.activity else {}
+        running = ui_state().activity
+        offers = running.offers if running else {}
         key = next(name for name, one in _KEYS.items() if one == request)
         return f"{offers.get(request, 'Continue')}. Its key is {key.replace('_', '').title()}"
 
@@ -323,7 +324,7 @@ class VIDEO_PUPPETRY_OT_dismiss(bpy.types.Operator):
     bl_options = {"INTERNAL"}
 
     def execute(self, _context: bpy.types.Context) -> set[str]:
-        ui_state.problem = ""
+        ui_state().problem = ""
         return {"FINISHED"}
 
 

@@ -46,7 +46,7 @@ class PuppetryOperator(bpy.types.Operator):
 
     @classmethod
     def poll(cls, context: bpy.types.Context) -> bool:
-        if ui_state.activity is not None and cls.is_grey_when_busy:
+        if ui_state().activity is not None and cls.is_grey_when_busy:
             reason = BUSY
         elif bpy.app.is_job_running("RENDER"):  # a change of frame or keys would go into the film
             reason = "Wait for the render, or stop it with Esc"

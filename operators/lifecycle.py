@@ -7,20 +7,22 @@ from ..video_puppetry.blender import journals
 from ..video_puppetry.blender.core import live_override
 from ..video_puppetry.blender.core.versions import stamp_file
 from ..video_puppetry.blender.mocap import warp_strips
-from ..video_puppetry.live.ui_state import ui_state
+from ..video_puppetry.live.runtime_state import clear_state, replace_state
 from .activity import Activity
-from .film import rendering
 from .puppets import matte
 from .search import library, results
 
 
-@persistent
-def _end_activity(*_: object) -> None:
+def _end_activity() -> None:
     if Activity.running is not None:
         Activity.running.end()
-    ui_state.problem = ""
-    results.forget_results()
-    journals.removed.clear()  # the file that was saved may still hold them
+    results.stop_following()
+
+
+@persistent
+def _leave_file(*_: object) -> None:
+    _end_activity()
+    replace_state()
 
 
 @persistent
@@ -35,7 +37,7 @@ def _stamp_formats(*_: object) -> None:
 
 
 @persistent
-def _put_puppets_back(*_: object) -> None:
+def _restore_live_objects(*_: object) -> None:
     """A performance that is still going takes them over again at its next step."""
     live_override.restore_all()
 
@@ -66,17 +68,17 @@ def _spread_warp(*_: object) -> None:
 
 _HANDLERS = (
     ("depsgraph_update_post", _spread_warp),
-    ("load_pre", _end_activity),
-    ("load_post", _put_puppets_back),
+    ("load_pre", _leave_file),
+    ("load_post", _restore_live_objects),
     ("load_post", _look_in_user_folder),
-    ("save_pre", _put_puppets_back),
+    ("save_pre", _restore_live_objects),
     ("save_pre", _stamp_formats),
     ("save_post", _drop_saved_journals),
     ("undo_pre", _end_work_that_holds_data),
     ("redo_pre", _end_work_that_holds_data),
-    ("undo_post", _put_puppets_back),
+    ("undo_post", _restore_live_objects),
     ("undo_post", _close_paint_editor),
-    ("redo_post", _put_puppets_back),
+    ("redo_post", _restore_live_objects),
 )
 
 
@@ -88,7 +90,7 @@ def register() -> None:
 
 def unregister() -> None:
     _end_activity()
-    rendering.stop_watching()
+    clear_state()
     if bpy.app.timers.is_registered(_look_in_user_folder):
         bpy.app.timers.unregister(_look_in_user_folder)
     for event, handler in _HANDLERS:

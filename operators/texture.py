@@ -142,7 +142,9 @@ class VIDEO_PUPPETRY_OT_texture_from_results(_AddsSources):
 
     @classmethod
     def disabled_reason(cls, context: bpy.types.Context) -> str:
-        return no_armature_reason(context) or ("" if search_results.hits else "Search under Find Mocap first")
+        return no_armature_reason(context) or (
+            "" if search_results().hits else "Search under Find Mocap first"
+        )
 
     def sources(self) -> list[dict[str, Any]]:
         return [
@@ -152,7 +154,7 @@ class VIDEO_PUPPETRY_OT_texture_from_results(_AddsSources):
                 "start": max(hit.second_of(hit.span[0]) - _AROUND_A_HIT, 0),
                 "end": hit.second_of(hit.span[-1]) + _AROUND_A_HIT,
             }
-            for _, hit in search_results.shown
+            for _, hit in search_results().shown
         ]
 
 

@@ -9,6 +9,7 @@ from gpu_extras.batch import batch_for_shader
 
 from ..common.arrays import Array
 from ..video_puppetry.blender.core import viewport
+from ..video_puppetry.live.runtime_state import StatePart, state_part
 
 if TYPE_CHECKING:
     from ..video_puppetry.blender.core.viewport import Box
@@ -23,24 +24,28 @@ GREEN = (0.35, 0.95, 0.45, 1)
 ORANGE = (1, 0.6, 0.25, 1)
 
 _RING = np.exp(2j * np.pi * np.array([(step + 1) // 2 * (-1) ** step for step in range(16)]) / 16).tolist()
-_uploaded: list[tuple[Array, Any]] = []  # the latest picture and its texture
 
 
-def forget_picture() -> None:
-    _uploaded.clear()
+class _UploadedPicture(StatePart):
+    """The latest picture and its texture, so that a redraw need not upload it again."""
+
+    picture: Array | None = None
+    texture: Any = None
 
 
 def draw_picture(box: "Box", picture: Array) -> None:
-    if not _uploaded or _uploaded[0][0] is not picture:
+    uploaded = state_part(_UploadedPicture)
+    if uploaded.picture is not picture:
         rgba = np.ones((*picture.shape[:2], 4), np.float32)
         np.multiply(picture[::-1, :, ::-1], np.float32(1 / 255), out=rgba[..., :3])
         data = gpu.types.Buffer("FLOAT", rgba.size, rgba.ravel())
-        _uploaded[:] = [(picture, gpu.types.GPUTexture(picture.shape[1::-1], format="SRGB8_A8", data=data))]
+        uploaded.texture = gpu.types.GPUTexture(picture.shape[1::-1], format="SRGB8_A8", data=data)
+        uploaded.picture = picture
     shader = gpu.shader.from_builtin("IMAGE")
     batch = batch_for_shader(
         shader, "TRI_STRIP", {"pos": _corners(box), "texCoord": _corners(viewport.Box(0, 0, 1, 1))}
     )
-    shader.uniform_sampler("image", _uploaded[0][1])
+    shader.uniform_sampler("image", uploaded.texture)
     batch.draw(shader)
 
 

@@ -16,17 +16,18 @@ class VIDEO_PUPPETRY_PT_home(SidebarPanel):
 
     def draw(self, context: bpy.types.Context) -> None:
         layout = self.layout
-        if ui_state.activity is not None:
-            _draw_activity(layout, context, ui_state.activity)
+        state = ui_state()
+        if state.activity is not None:
+            _draw_activity(layout, context, state.activity)
             return
         if reason := unreadable_reason(context):
             paragraph(layout.box(), context, reason, "ERROR")
             return
-        if ui_state.problem:
+        if state.problem:
             box = layout.box()
             message = box.column()
             message.alert = True
-            paragraph(message, context, ui_state.problem, "ERROR")
+            paragraph(message, context, state.problem, "ERROR")
             box.operator("video_puppetry.dismiss")
         if baking.is_stale(context.scene):
             box = layout.box()
@@ -39,10 +40,10 @@ class VIDEO_PUPPETRY_PT_home(SidebarPanel):
             box.operator("video_puppetry.bake", icon="FILE_REFRESH")
         for note in context.scene.video_puppetry.notes.splitlines()[:MOST_NOTES_SHOWN]:
             paragraph(layout.box(), context, note, "ERROR")
-        if ui_state.unsaved:
+        if state.unsaved:
             box = layout.box()
             box.label(text="Takes that were not saved", icon="RECOVER_LAST")
-            for unsaved in ui_state.unsaved[:MOST_UNSAVED_SHOWN]:
+            for unsaved in state.unsaved[:MOST_UNSAVED_SHOWN]:
                 row = box.row(align=True)
                 row.operator("video_puppetry.recover_take", text=f"Recover {unsaved.label}").take = unsaved.id
                 row.operator("video_puppetry.discard_take", text="", icon="TRASH").take = unsaved.id

@@ -23,7 +23,6 @@ from .drawing import (
     draw_rectangle,
     draw_shape,
     draw_text,
-    forget_picture,
 )
 from .pads.pad_map import draw_pad_map, face_lines
 from .search.previews import draw_previews
@@ -42,7 +41,7 @@ _handlers: list[Any] = []
 
 
 def _draw() -> None:
-    if (activity_view := ui_state.activity) is None:
+    if (activity_view := ui_state().activity) is None:
         draw_previews()
         gpu.state.blend_set("NONE")
         return
@@ -140,4 +139,3 @@ def register() -> None:
 
 def unregister() -> None:
     bpy.types.SpaceView3D.draw_handler_remove(_handlers.pop(), "WINDOW")
-    forget_picture()

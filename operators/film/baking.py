@@ -15,12 +15,16 @@ from ..base import PuppetryOperator, explained_failures
 
 def settings_changed(scene: bpy.types.Scene) -> None:
     scene.video_puppetry.is_stale = True
-    if scene.video_puppetry.auto_bake and ui_state.activity is None and not bpy.app.is_job_running("RENDER"):
+    if (
+        scene.video_puppetry.auto_bake
+        and ui_state().activity is None
+        and not bpy.app.is_job_running("RENDER")
+    ):
         try:
             with explained_failures():
                 baking.bake(scene)
         except PuppetryError as error:  # a property's update cannot report
-            ui_state.problem = str(error)
+            ui_state().problem = str(error)
 
 
 class EditsFilm(PuppetryOperator):

@@ -36,7 +36,7 @@ def _remove(settings: Any, noun: str, index: int) -> None:
             others = getattr(settings, f"{owned}s")
             for at in reversed([at for at, other in enumerate(others) if other.scene_id == stored.id]):
                 _remove(settings, owned, at)
-    journals.removed.add(stored.id)
+    journals.note_removed(stored.id)
     items.remove(index)
     setattr(settings, f"active_{noun}", max(0, min(index, len(items) - 1)))
     for sound in recordings:

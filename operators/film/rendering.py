@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from pathlib import Path
+from typing import Self
 
 import bpy
 from bpy.props import StringProperty
@@ -12,11 +13,29 @@ from ...video_puppetry.blender.core import viewport
 from ...video_puppetry.blender.core.ids import new_id
 from ...video_puppetry.blender.film import mp4_settings
 from ...video_puppetry.blender.puppets import stage
+from ...video_puppetry.live.runtime_state import StatePart, state_part
 from ...video_puppetry.live.ui_state import ui_state
 from ...vision import mp4
 from ..base import PuppetryOperator, SavesFile, file_type_filter
 
-_watchers: list[Callable[[], float | None]] = []
+
+class _RenderTimer(StatePart):
+    """The timer that waits for a modal render. It outlasts the file, to put an earlier film back."""
+
+    callback: Callable[[], float | None] | None = None
+
+    def for_next_file(self) -> Self:
+        return self
+
+    def close(self) -> None:
+        """Stop waiting. A render that is still going leaves both films."""
+        if self.callback and bpy.app.timers.is_registered(self.callback):
+            bpy.app.timers.unregister(self.callback)
+
+
+def is_rendering() -> bool:
+    """Return whether a modal render of the film has yet to end."""
+    return state_part(_RenderTimer).callback is not None
 
 
 class _Render:
@@ -57,8 +76,8 @@ class _Render:
     def watch(self) -> float | None:
         if bpy.app.is_job_running("RENDER"):
             return 0.3
-        _watchers.clear()
-        ui_state.problem = self.end()
+        state_part(_RenderTimer).callback = None
+        ui_state().problem = self.end()
         viewport.redraw()
         return None
 
@@ -79,17 +98,11 @@ def render_film(scene: bpy.types.Scene, path: Path, modal: bool) -> None:
         render.end()
         raise
     if modal:
-        _watchers.append(render.watch)
-        bpy.app.timers.register(_watchers[-1], first_interval=0.3, persistent=True)
+        timer = state_part(_RenderTimer)
+        timer.callback = render.watch
+        bpy.app.timers.register(timer.callback, first_interval=0.3, persistent=True)
     elif fault := render.end():
         raise PuppetryError(fault)
-
-
-def stop_watching() -> None:
-    """A render that is still going leaves both films."""
-    for watcher in filter(bpy.app.timers.is_registered, _watchers):
-        bpy.app.timers.unregister(watcher)
-    _watchers.clear()
 
 
 class VIDEO_PUPPETRY_OT_render_film(SavesFile, PuppetryOperator):
@@ -104,7 +117,7 @@ class VIDEO_PUPPETRY_OT_render_film(SavesFile, PuppetryOperator):
 
     @classmethod
     def disabled_reason(cls, context: bpy.types.Context) -> str:
-        if _watchers:
+        if is_rendering():
             return "A film is being rendered"
         if stage.is_wanted(context.scene):
             return "Press Set Up Stage first"

@@ -30,7 +30,7 @@ def settings_changed(scene: bpy.types.Scene, obj: bpy.types.Object) -> None:
             require_readable(obj)
             _styling().restyle(scene, obj)
     except PuppetryError as error:  # a property's update cannot report
-        ui_state.problem = str(error)
+        ui_state().problem = str(error)
 
 
 class _OnStylized(PuppetryOperator):

@@ -1,6 +1,6 @@
 """Improving how a puppet is cut out, and what art it shows."""
 
-from dataclasses import replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 import bpy
@@ -10,12 +10,18 @@ from ...common.errors import PuppetryError
 from ...video_puppetry.blender.core import images
 from ...video_puppetry.blender.puppets import cast
 from ...video_puppetry.live import messages
+from ...video_puppetry.live.runtime_state import StatePart, state_part
 from ...video_puppetry.live.ui_state import ActivityView, Request, ui_state
 from ..activity import Activity, ActivityOperator, Steps
 from ..base import ChoosesFile, PuppetryOperator, explained_failures, file_type_filter
 from .cast import no_puppet_reason
 
-_opened_editors: set[int] = set()  # to close again; an Image Editor that the user had open stays
+
+@dataclass
+class _OpenedEditors(StatePart):
+    """The Image Editors that Paint Matte opened, to close again. One that the user had open stays."""
+
+    areas: set[int] = field(default_factory=set)  # pointers
 
 
 def settings_changed(obj: bpy.types.Object) -> None:
@@ -27,7 +33,7 @@ def settings_changed(obj: bpy.types.Object) -> None:
 
             cut_again(obj)
     except PuppetryError as error:  # a property's update cannot report
-        obj.video_puppetry.warning = ui_state.problem = str(error)
+        obj.video_puppetry.warning = ui_state().problem = str(error)
 
 
 def click_matte(activity: Activity) -> Steps:
@@ -110,7 +116,7 @@ def _open_for_painting(context: bpy.types.Context, image: bpy.types.Image) -> No
         if not areas:
             raise PuppetryError(f'There is no room for an Image Editor. Open "{image.name}" in one yourself')
         areas[0].ui_type = "IMAGE_EDITOR"
-        _opened_editors.add(areas[0].as_pointer())
+        state_part(_OpenedEditors).areas.add(areas[0].as_pointer())
     space = areas[0].spaces.active
     space.image = image
     space.ui_mode = "PAINT"
@@ -119,8 +125,8 @@ def _open_for_painting(context: bpy.types.Context, image: bpy.types.Image) -> No
 
 
 def _close_if_ours(context: bpy.types.Context, area: bpy.types.Area) -> None:
-    if area.as_pointer() in _opened_editors:
-        _opened_editors.remove(area.as_pointer())
+    if area.as_pointer() in state_part(_OpenedEditors).areas:
+        state_part(_OpenedEditors).areas.remove(area.as_pointer())
         with context.temp_override(area=area):
             bpy.ops.screen.area_close()
 
@@ -135,7 +141,7 @@ def close_abandoned_editors() -> None:
 
 
 def after_undo() -> None:
-    if _opened_editors:
+    if state_part(_OpenedEditors).areas:
         bpy.app.timers.register(close_abandoned_editors)  # an area cannot close in the middle of an undo
 
 

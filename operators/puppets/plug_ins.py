@@ -36,7 +36,7 @@ def load_installed() -> None:
         try:
             load_plug_in(path)
         except PuppetryError as error:
-            ui_state.problem = str(error)
+            ui_state().problem = str(error)
 
 
 class VIDEO_PUPPETRY_OT_install_effect(ChoosesFile, EditsFilm):

@@ -13,7 +13,7 @@ from ..base import PuppetryOperator
 
 def _unsaved_take(take_id: str) -> str:
     journals.find_unsaved()
-    for unsaved in ui_state.unsaved:
+    for unsaved in ui_state().unsaved:
         if take_id in ("", unsaved.id):
             return unsaved.id
     raise PuppetryError("There is no such unsaved take")

@@ -19,14 +19,14 @@ from ..base import ChoosesFile, PuppetryOperator, glob_filter
 
 
 def look_for_cmu() -> None:
-    search_results.has_cmu = (user_folder("cmu") / "CREDIT.md").exists()
+    search_results().has_cmu = (user_folder("cmu") / "CREDIT.md").exists()
 
 
 def _folders(scene: bpy.types.Scene) -> list[Path]:
     settings = scene.video_puppetry_search
     folders = [Path(bpy.path.abspath(one.name)).resolve() for one in settings.folders]
     look_for_cmu()
-    folders += [user_folder("cmu")] * (settings.use_cmu and search_results.has_cmu)
+    folders += [user_folder("cmu")] * (settings.use_cmu and search_results().has_cmu)
     if settings.use_starter:
         from ...video_puppetry.search.starter import write_starter
 
@@ -44,7 +44,7 @@ def open_libraries(activity: Activity) -> Steps:
     """Bring every library's index up to date, into `found`."""
     from ...video_puppetry.search.index import Index, index_path, read_index
 
-    opened = {index.folder: index for index in search_results.indexes}
+    opened = {index.folder: index for index in search_results().indexes}
     indexes = list[Index]()
     folders = _folders(activity.scene)
     missing = [f"There is no folder {folder}" for folder in folders if not folder.is_dir()]
@@ -60,12 +60,12 @@ def open_libraries(activity: Activity) -> Steps:
                 return
             index = read_index(path, folder)
         indexes.append(index)
-    search_results.indexes = indexes
-    search_results.skipped = missing + [
+    search_results().indexes = indexes
+    search_results().skipped = missing + [
         entry.problem for index in indexes for entry in index.entries if entry.problem
     ]
     if not any(len(index.directions) for index in indexes):
-        cause = f" ({search_results.skipped[0]})" if search_results.skipped else ""
+        cause = f" ({search_results().skipped[0]})" if search_results().skipped else ""
         raise PuppetryError(
             f"There are no clips to search{cause}. Under Library, add a folder of BVH or AMC files"
         )
@@ -74,7 +74,7 @@ def open_libraries(activity: Activity) -> Steps:
 def _indexed(activity: Activity, note: str = "") -> Steps:
     yield from open_libraries(activity)
     if not activity.was_stopped:
-        clips = sum(entry.poses > 0 for index in search_results.indexes for entry in index.entries)
+        clips = sum(entry.poses > 0 for index in search_results().indexes for entry in index.entries)
         activity.outcome = f"{clips} clips can be searched{note}"
 
 

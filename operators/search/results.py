@@ -15,7 +15,7 @@ from ...video_puppetry.blender.core.frame_rate import rate_of
 from ...video_puppetry.blender.rigs import armatures, mannequin, skeletons
 from ...video_puppetry.blender.search import doll_pose
 from ...video_puppetry.blender.search.properties import query_of
-from ...video_puppetry.blender.search.results import PAGE, free_icons, search_results
+from ...video_puppetry.blender.search.results import PAGE, search_results
 from ...video_puppetry.live.ui_state import ui_state
 from ...video_puppetry.mocap import files
 from ...video_puppetry.search import index, matching
@@ -46,7 +46,7 @@ def _searched(activity: Activity) -> Steps:
     query = _query(activity.scene)
     yield from open_libraries(activity)
     if not activity.was_stopped:
-        search_results.show(query, matching.search(search_results.indexes, query, _MOST_HITS))
+        search_results().show(query, matching.search(search_results().indexes, query, _MOST_HITS))
         activity.has_worked = True
         if not bpy.app.timers.is_registered(keep_results_live):
             bpy.app.timers.register(keep_results_live)
@@ -54,25 +54,23 @@ def _searched(activity: Activity) -> Steps:
 
 def keep_results_live() -> float | None:
     """A timer, which plays the previews and follows the doll for as long as there are results."""
-    if search_results.query is None:
+    shown = search_results().query
+    if shown is None:
         return None
     settings = bpy.context.scene.video_puppetry_search
-    if settings.follow and ui_state.activity is None:
+    if settings.follow and ui_state().activity is None:
         with suppress(PuppetryError):  # the Search button says what is wrong
             query = _query(bpy.context.scene)
-            if not query.is_like(search_results.query) and (len(query.poses) or query.words):
-                search_results.show(query, matching.search(search_results.indexes, query, _MOST_HITS))
+            if not query.is_like(shown) and (len(query.poses) or query.words):
+                search_results().show(query, matching.search(search_results().indexes, query, _MOST_HITS))
                 viewport.redraw()
-    if settings.previews and search_results.hits:
+    if settings.previews and search_results().hits:
         viewport.redraw_main()
     return 1 / index.RATE
 
 
-def forget_results() -> None:
-    search_results.show(None, [])
-    search_results.indexes = []
-    search_results.skipped = []
-    free_icons()
+def stop_following() -> None:
+    """Stop the timer that keeps the results live."""
     if bpy.app.timers.is_registered(keep_results_live):
         bpy.app.timers.unregister(keep_results_live)
 
@@ -96,7 +94,7 @@ class VIDEO_PUPPETRY_OT_search(ActivityOperator):
 class _OnResults(PuppetryOperator):
     @classmethod
     def disabled_reason(cls, context: bpy.types.Context) -> str:
-        return "" if search_results.query else "Press Search first"
+        return "" if search_results().query else "Press Search first"
 
 
 class VIDEO_PUPPETRY_OT_turn_page(_OnResults):
@@ -108,10 +106,10 @@ class VIDEO_PUPPETRY_OT_turn_page(_OnResults):
     step: IntProperty(name="Step", description="Pages to go on by", default=1)
 
     def act(self, _context: bpy.types.Context) -> None:
-        search_results.show(
-            search_results.query,
-            search_results.hits,
-            (search_results.page + self.step) % max(search_results.pages, 1),
+        search_results().show(
+            search_results().query,
+            search_results().hits,
+            (search_results().page + self.step) % max(search_results().pages, 1),
         )
         viewport.redraw()
 
@@ -123,7 +121,7 @@ class VIDEO_PUPPETRY_OT_close_results(_OnResults):
     bl_options = {"INTERNAL"}
 
     def act(self, _context: bpy.types.Context) -> None:
-        search_results.show(None, [])
+        search_results().show(None, [])
         viewport.redraw()
 
 
@@ -142,9 +140,9 @@ def _placed(scene: bpy.types.Scene, number: int) -> Work[str]:
     from ...video_puppetry.blender.mocap.retargeting import apply_clip
     from ...video_puppetry.mocap.retarget import RetargetOptions
 
-    if number > len(search_results.hits):
-        raise PuppetryError(f"There are only {len(search_results.hits)} results")
-    hit = search_results.hits[number - 1]
+    if number > len(search_results().hits):
+        raise PuppetryError(f"There are only {len(search_results().hits)} results")
+    hit = search_results().hits[number - 1]
     settings = scene.video_puppetry_search
     clip = files.read_clip(hit.path, [])
     if (actor := files.humanoid_of(clip)) is None:

@@ -84,7 +84,7 @@ class VIDEO_PUPPETRY_PT_cutout(SidebarPanel):
         obj = cast.chosen_puppet(context.scene)
         puppet = obj.video_puppetry
         layout.box().template_icon(_picture_of(obj), scale=6)
-        if ui_state.activity is not None:
+        if ui_state().activity is not None:
             paragraph(layout, context, "Finish what is running first (Esc).", "INFO")
             return
         if puppet.canvas:

@@ -8,7 +8,7 @@ from ..drawing import SHADE, WHITE, draw_picture, draw_rectangle, draw_text, sho
 
 
 def draw_previews() -> None:
-    if not (search_results.hits and bpy.context.scene.video_puppetry_search.previews):
+    if not (search_results().hits and bpy.context.scene.video_puppetry_search.previews):
         return
     free = viewport.free_box(bpy.context.area)
     region = bpy.context.region
@@ -17,8 +17,8 @@ def draw_previews() -> None:
     left = free.x - region.x + 12 * unit
     bottom = free.y - region.y + 12 * unit
     caption = 22 * unit
-    draw_rectangle(viewport.Box(left, bottom, side * len(search_results.shown), caption), SHADE)
-    draw_picture(viewport.Box(left, bottom + caption, side * len(search_results.shown), side), previews())
-    for column, (number, hit) in enumerate(search_results.shown):
+    draw_rectangle(viewport.Box(left, bottom, side * len(search_results().shown), caption), SHADE)
+    draw_picture(viewport.Box(left, bottom + caption, side * len(search_results().shown), side), previews())
+    for column, (number, hit) in enumerate(search_results().shown):
         text = shortened(f"{number}. {hit.clip.description}", 11 * unit, side - 12 * unit)
         draw_text(text, left + column * side + 6 * unit, bottom + 7 * unit, WHITE)

@@ -67,12 +67,13 @@ class VIDEO_PUPPETRY_PT_results(_SearchPanel):
 
     @classmethod
     def poll(cls, _context: bpy.types.Context) -> bool:
-        return search_results.query is not None
+        return search_results().query is not None
 
     def draw(self, context: bpy.types.Context) -> None:
         layout = self.layout
         settings = context.scene.video_puppetry_search
-        if not (search_results.hits and search_results.query):
+        results = search_results()
+        if not (results.hits and results.query):
             paragraph(
                 layout, context, "No clip fits. Try fewer words or key poses, or a larger library.", "INFO"
             )
@@ -80,12 +81,12 @@ class VIDEO_PUPPETRY_PT_results(_SearchPanel):
         row = layout.row(align=True)
         row.operator("video_puppetry.turn_page", text="", icon="TRIA_LEFT").step = -1
         row.operator("video_puppetry.turn_page", text="", icon="TRIA_RIGHT").step = 1
-        row.label(text=f"  Page {search_results.page + 1} of {search_results.pages}")
+        row.label(text=f"  Page {results.page + 1} of {results.pages}")
         row.operator("video_puppetry.close_results", text="", icon="X")
         form(layout).prop(settings, "character", placeholder="A new mannequin")
-        if len(search_results.query.poses):
-            _draw_pictures(layout, search_results.query.poses, "Yours")
-        for (number, hit), reasons in zip(search_results.shown, search_results.reasons, strict=True):
+        if len(results.query.poses):
+            _draw_pictures(layout, results.query.poses, "Yours")
+        for (number, hit), reasons in zip(results.shown, results.reasons, strict=True):
             column = layout.box().column(align=True)
             paragraph(column, context, f"{number}. {hit.clip.description}")
             start, end = (hit.second_of(hit.span[at]) for at in (0, -1))
@@ -133,7 +134,8 @@ class VIDEO_PUPPETRY_PT_library(_SearchPanel):
         settings = context.scene.video_puppetry_search
         column = layout.column(align=True)
         column.prop(settings, "use_starter")
-        if search_results.has_cmu:
+        results = search_results()
+        if results.has_cmu:
             column.prop(settings, "use_cmu")
         for index, folder in enumerate(settings.folders):
             row = column.row()
@@ -143,12 +145,12 @@ class VIDEO_PUPPETRY_PT_library(_SearchPanel):
         row = layout.row(align=True)
         row.operator("video_puppetry.get_cmu", icon="URL")
         row.operator("video_puppetry.unpack_cmu", text="", icon="FILE_ARCHIVE")
-        if search_results.has_cmu:
+        if results.has_cmu:
             paragraph(layout, context, "CMU's clips are from mocap.cs.cmu.edu, funded by NSF EIA-0196217.")
-        if search_results.skipped:
+        if results.skipped:
             box = layout.box()
-            box.label(text=f"Skipped: {len(search_results.skipped)}", icon="ERROR")
-            for problem in search_results.skipped[:MOST_SKIPPED_SHOWN]:
+            box.label(text=f"Skipped: {len(results.skipped)}", icon="ERROR")
+            for problem in results.skipped[:MOST_SKIPPED_SHOWN]:
                 paragraph(box, context, problem)
 
 

@@ -168,7 +168,12 @@ def test_nothing_is_left_running_and_no_take_is_lost(scene, props, mode, fault, 
         list(itertools.islice(ticks, 4))
     for _ in ticks:
         activity.request(Request.STOP)
-    assert (Activity.running, ui_state.activity, workers(), list(tmp_path.iterdir())) == (None, None, [], [])
+    assert (Activity.running, ui_state().activity, workers(), list(tmp_path.iterdir())) == (
+        None,
+        None,
+        [],
+        [],
+    )
     for port in ports if set_up in (pads, moving_pads, two_wrists) else ():
         with socket.socket(socket.AF_INET, socket.SOCK_DGRAM) as free:
             free.bind(("127.0.0.1", port))

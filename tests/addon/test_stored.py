@@ -67,9 +67,9 @@ def test_a_character_a_style_a_texture_and_a_search_are_made_again_as_they_were(
         )
     ops.search()
     assert (
-        len(search_results.query.poses),
-        search_results.query.parts["trunk"],
-        bool(search_results.hits),
+        len(search_results().query.poses),
+        search_results().query.parts["trunk"],
+        bool(search_results().hits),
     ) == (1, 0, True)
     real = work.video_puppetry_search.real
     assert (StereoCalibration.of(real.rig).size, len(json.loads(real.paints))) == ((640, 480), 7)

@@ -101,7 +101,7 @@ def test_a_missing_camera_is_reported(settings):
     activity = Activity()
     with pytest.raises(Exception, match=r"No camera was found|is not connected"):
         list(activity.run_here(perform(activity, record=True)))
-    assert ui_state.activity is None
+    assert ui_state().activity is None
 
 
 def test_a_stalled_blender_loses_no_samples(settings, shoot):

@@ -79,7 +79,7 @@ def test_from_calibration_to_a_found_clip(scene, real, tmp_path):
     (key,) = scene.video_puppetry_search.poses
     ops.recall_key_pose()
     ops.search()
-    assert (search_results.hits[0].clip.description, search_results.hits[0].is_mirrored) in (
+    assert (search_results().hits[0].clip.description, search_results().hits[0].is_mirrored) in (
         ("front kick, right", False),
         ("front kick, left", True),
     )

@@ -33,7 +33,7 @@ def drag(doll, handle, *move):
 
 
 def best():
-    return search_results.hits[0].clip.description
+    return search_results().hits[0].clip.description
 
 
 def test_the_doll_follows_its_handles_and_bends_as_a_person_does(doll):
@@ -80,7 +80,7 @@ def test_a_kick_is_found_followed_and_placed_where_the_character_stands(scene, d
     settings.parts = "LEGS"
     settings.words = "right"
     assert ops.search() == {"FINISHED"}
-    assert (best(), search_results.hits[0].is_mirrored, previews().shape) == (
+    assert (best(), search_results().hits[0].is_mirrored, previews().shape) == (
         "front kick, right",
         True,
         (160, 640, 3),
@@ -101,7 +101,7 @@ def test_a_kick_is_found_followed_and_placed_where_the_character_stands(scene, d
     keep_results_live()
     assert best() == "sit down"
     ops.turn_page()
-    assert [number for number, _ in search_results.shown] == [5, 6, 7, 8]
+    assert [number for number, _ in search_results().shown] == [5, 6, 7, 8]
 
 
 def test_the_user_s_own_rig_is_a_doll_and_a_doll_can_be_driven_by_its_ik(scene, doll):
@@ -130,7 +130,7 @@ def test_a_folder_is_indexed_with_its_bad_files_named(scene, tmp_path):
     (tmp_path / "bad.bvh").write_text("HIERARCHY")
     ops.add_library(directory=str(tmp_path))
     ops.search()
-    assert (len(search_results.hits), search_results.skipped) == (40, ["bad.bvh holds no skeleton"])
+    assert (len(search_results().hits), search_results().skipped) == (40, ["bad.bvh holds no skeleton"])
 
 
 def test_the_cmu_library_is_fetched_only_with_online_access(scene, monkeypatch, tmp_path):
@@ -145,7 +145,7 @@ def test_the_cmu_library_is_fetched_only_with_online_access(scene, monkeypatch, 
                 ops.get_cmu()
             (tmp_path / "own.zip").write_bytes(archive)
             ops.unpack_cmu(filepath=str(tmp_path / "own.zip"))
-            assert (asked, [entry.description for entry in search_results.indexes[0].entries]) == (
+            assert (asked, [entry.description for entry in search_results().indexes[0].entries]) == (
                 [],
                 ["07 03"],
             )

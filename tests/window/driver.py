@@ -23,7 +23,7 @@ def module(name):
 
 
 def now():
-    return module("video_puppetry.live.ui_state").ui_state
+    return module("video_puppetry.live.ui_state").ui_state()
 
 
 def window():

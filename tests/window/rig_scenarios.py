@@ -105,7 +105,7 @@ def search():
     press(ops.search)
     yield from idle()
     yield from screenshot("search")
-    found = driver.module("video_puppetry.blender.search.results").search_results
+    found = driver.module("video_puppetry.blender.search.results").search_results()
     seen["page"] = [hit.clip.description for _, hit in found.shown]
     show_only("results")
     yield from screenshot("search-results")

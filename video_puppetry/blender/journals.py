@@ -3,12 +3,13 @@
 import contextlib
 import time
 from collections.abc import Iterable
-from dataclasses import replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 import bpy
 
 from ...common.errors import PuppetryError
+from ..live.runtime_state import StatePart, state_part
 from ..live.ui_state import UnsavedTake, ui_state
 from ..takes.journal import SUFFIX, Journal, read_journal
 from ..takes.plan import Plan
@@ -18,8 +19,19 @@ from .film import sounds, takes, timeline
 from .pads import characters
 from .puppets import cast
 
-removed: set[str] = set()  # their files stay until the next save, since undo may bring them back
 _LEAST_VOICE = 1000  # bytes
+
+
+@dataclass
+class _RemovedTakes(StatePart):
+    """Takes whose files stay until the next save, since undo may bring them back."""
+
+    ids: set[str] = field(default_factory=set)
+
+
+def note_removed(take_id: str) -> None:
+    """Have the next save delete a take's journal and footage, unless the take has come back by then."""
+    state_part(_RemovedTakes).ids.add(take_id)
 
 
 def journal_path(take_id: str) -> Path:
@@ -124,6 +136,7 @@ def takes_in_file() -> set[str]:
 
 def tidy_after_save() -> None:
     held = takes_in_file()
+    removed = state_part(_RemovedTakes).ids
     for take_id in held | removed:
         discard(take_id)
     for take_id in removed - held:
@@ -134,7 +147,9 @@ def tidy_after_save() -> None:
 def find_unsaved() -> None:
     held = takes_in_file()
     written = {path.stem: path.stat().st_mtime for path in user_folder("journals").glob("*" + SUFFIX)}
-    newest_first = sorted(written.keys() - held - removed, key=lambda take_id: -written[take_id])
-    ui_state.unsaved = [
+    newest_first = sorted(
+        written.keys() - held - state_part(_RemovedTakes).ids, key=lambda take_id: -written[take_id]
+    )
+    ui_state().unsaved = [
         UnsavedTake(one, time.strftime("%d %b, %H:%M", time.localtime(written[one]))) for one in newest_first
     ]

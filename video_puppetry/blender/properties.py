@@ -306,8 +306,8 @@ def register() -> None:
         name="Passphrase",
         description="The same at both ends. It is not saved in the file",
         subtype="PASSWORD",
-        get=lambda _: ui_state.passphrase,
-        set=lambda _, text: setattr(ui_state, "passphrase", text),
+        get=lambda _: ui_state().passphrase,
+        set=lambda _, text: setattr(ui_state(), "passphrase", text),
     )
 
 

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, NamedTuple
 from ...common.arrays import Array, Point
 from ...vision.records import TrackState
 from ..pads.weights import Weights
+from .runtime_state import StatePart, state_part
 
 if TYPE_CHECKING:
     from ..pads.pad_map import Pad, PadMap, Point3
@@ -61,11 +62,18 @@ class UnsavedTake:
 
 
 @dataclass
-class UiState:
+class UiState(StatePart):
+    """What the top of the sidebar and the viewport show."""
+
     activity: ActivityView | None = None
     problem: str = ""  # why the last activity ended badly
-    passphrase: str = ""  # of the link
+    passphrase: str = field(default="", repr=False)  # of the link
     unsaved: list[UnsavedTake] = field(default_factory=list)
 
+    def for_next_file(self) -> "UiState":
+        return UiState(passphrase=self.passphrase, unsaved=self.unsaved)
 
-ui_state = UiState()
+
+def ui_state() -> UiState:
+    """Return what the panels show of the open file."""
+    return state_part(UiState)

@@ -7,13 +7,23 @@ from typing import Any
 import bpy
 
 from ....common.arrays import Size
+from ...live.runtime_state import StatePart, state_part
 from ...takes.plan import Plan
 from ...takes.take import Take
 from ..core.updates import suspend_baking
 from . import timeline
 
-unpacked = lru_cache(maxsize=64)(Take.unpack)
 _EDITS = ("scene_id", "start", "trim_start", "trim_end", "blend", "speed", "latency")
+
+
+class _UnpackedTakes(StatePart):
+    def __init__(self) -> None:
+        self.unpack = lru_cache(maxsize=64)(Take.unpack)
+
+
+def unpacked(samples: str) -> Take:
+    """Return the take that a stored one's `samples` hold. The latest are cached, as every bake reads them."""
+    return state_part(_UnpackedTakes).unpack(samples)
 
 
 def add_take(scene: bpy.types.Scene, take_id: str, take: Take, names: Mapping[str, str], plan: Plan) -> Any:

@@ -1,7 +1,7 @@
 """Stylizing an object's action without changing it. It plays as an NLA strip whose time is the warp."""
 
 import json
-from dataclasses import replace
+from dataclasses import dataclass, field, replace
 
 import bpy
 import numpy as np
@@ -12,6 +12,7 @@ from ....common.progress import Work, finish
 from ...curves.combining import combined
 from ...curves.keys import Keys
 from ...curves.reduction import needed_keys, slopes_of
+from ...live.runtime_state import StatePart, state_part
 from ...mocap.clip import Clip
 from ...mocap.humanoid import Humanoid
 from ...stylize import moments
@@ -35,7 +36,13 @@ from .cartoon_layer import OriginalMotion, cartoon_keys, layer_frames, touchy_ro
 from .warp_strips import blocks_of, followers, other_strips
 
 _WARP_TOLERANCE = 0.01  # frames
-_latest: dict[str, OriginalMotion] = {}  # the last motion that was read, so that a slider need not wait
+
+
+@dataclass
+class _LatestMotion(StatePart):
+    """The last motion that was read, so that a slider need not wait for it again."""
+
+    by_key: dict[str, OriginalMotion] = field(default_factory=dict)
 
 
 def start(scene: bpy.types.Scene, obj: bpy.types.Object) -> Work[None]:
@@ -75,7 +82,7 @@ def _find_keys(scene: bpy.types.Scene, obj: bpy.types.Object) -> Work[None]:
         keys = moments.keys_of_paths(paths, len(frames), 1 / rate_of(scene))
     kept = moment_markers.moments_of(scene, obj) if settings.moments else {"Pin": [], "Protect": []}
     moment_markers.show(scene, None)
-    _latest.clear()
+    state_part(_LatestMotion).by_key.clear()
     settings.filtered_by = 0
     settings.moments = json.dumps(
         kept | {"Key": frames[keys].tolist(), "Jump": [frames[list(j)].tolist() for j in jumps]}
@@ -235,16 +242,17 @@ def _original(scene: bpy.types.Scene, obj: bpy.types.Object) -> OriginalMotion:
     key = repr(
         (obj.session_uid, rough_fingerprint(obj.video_puppetry_mocap.original), skeleton, rate_of(scene))
     )
-    if key not in _latest:
+    latest = state_part(_LatestMotion).by_key
+    if key not in latest:
         frames = layer_frames(_frames(obj), rate_of(scene))
         frame_time = max(np.diff(frames[:2]).sum(), 1) / rate_of(scene)
         clip, body = finish(_motion(scene, obj, frames)) if is_plain else (None, None)
         clip = replace(clip, frame_time=frame_time) if clip is not None and body else None
-        _latest.clear()
+        latest.clear()
         values = transform_values(curves := curves_of_strip(_strip_of(obj)), frames)
         touchy = touchy_rotations(obj, curves, frames, values)
-        _latest[key] = OriginalMotion(frames, frame_time, values, touchy, clip, body)
-    return _latest[key]
+        latest[key] = OriginalMotion(frames, frame_time, values, touchy, clip, body)
+    return latest[key]
 
 
 def _filter(scene: bpy.types.Scene, obj: bpy.types.Object) -> None:

@@ -28,9 +28,9 @@ FACE_KEYS = "ASDFGHJKLQWEYUIOPZXCVBNM"
 def _set_words(pose: Any, words: str) -> None:
     try:
         pose.place = pad_map.place_of(words)
-        ui_state.problem = ""
+        ui_state().problem = ""
     except PuppetryError as error:  # a property cannot report
-        ui_state.problem = str(error)
+        ui_state().problem = str(error)
 
 
 def _object(name: str, description: str) -> Any:

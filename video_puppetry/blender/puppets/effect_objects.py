@@ -39,11 +39,12 @@ def sync_effect_objects(
     meshes = {obj.data[_LOOK]: obj.data for obj in old.values() if obj.data and _LOOK in obj.data}
     made_before = list(meshes.values())
     objects = dict[str, bpy.types.Object]()
+    painted_looks: dict[Painted, str] = {}  # so that a shower of drops is painted once
     for key, part in parts.items():
         if part.sprite is None:
             continue
         try:
-            mesh = _mesh_for(scene, part.sprite, parts, puppets, meshes)
+            mesh = _mesh_for(scene, part.sprite, parts, puppets, meshes, painted_looks)
         except PuppetryError as error:
             notes.append(str(error))
             mesh = None
@@ -78,6 +79,7 @@ def _mesh_for(
     parts: Mapping[str, Part],
     puppets: Mapping[str, bpy.types.Object],
     meshes: dict[str, bpy.types.Mesh],
+    painted_looks: dict[Painted, str],
 ) -> bpy.types.Mesh | None:
     match sprite:
         case Nothing():
@@ -105,14 +107,28 @@ def _mesh_for(
             if image.source == "FILE" and not image.packed_file:
                 image.pack()
         case Painted():
-            name = sprite.paint.__name__.replace("_", " ").title()
-            if (
-                look := repr((name, sprite.paint.__module__.rpartition(".")[2], sprite.width, sprite.height))
-            ) not in meshes:
-                corners = stage.rectangle(complex(sprite.width, sprite.height))
-                meshes[look] = _image_mesh(name, _own_image(name, sprite.paint()), corners)
+            if sprite not in painted_looks:
+                painted_looks[sprite] = _add_painted(sprite, meshes)
+            look = painted_looks[sprite]
     meshes[look][_LOOK] = look
     return meshes[look]
+
+
+def _add_painted(sprite: Painted, meshes: dict[str, bpy.types.Mesh]) -> str:
+    """See that there is a mesh for a painted picture, and return its look, which goes by its pixels."""
+    name = sprite.paint.__name__.replace("_", " ").title()
+    rgba = np.asarray(sprite.paint())
+    look = repr(
+        (name, sprite.width, sprite.height, rgba.shape, zlib.crc32((255 * rgba).astype("i2").tobytes()))
+    )
+    # Files of version 0.1.0 know a mesh by its function, and the user may have changed its material.
+    old_look = repr((name, sprite.paint.__module__.rpartition(".")[2], sprite.width, sprite.height))
+    if look not in meshes and old_look in meshes:
+        meshes[look] = meshes.pop(old_look)
+    if look not in meshes:
+        corners = stage.rectangle(complex(sprite.width, sprite.height))
+        meshes[look] = _image_mesh(name, _own_image(name, rgba), corners)
+    return look
 
 
 def _own_image(name: str, rgba: Array) -> bpy.types.Image:

@@ -2,91 +2,103 @@
 
 import time
 from dataclasses import dataclass, field
-from functools import lru_cache
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import bpy.utils.previews
 import numpy as np
 
 from ....common.arrays import Array
-from ...search import index, pictures, pose
+from ...live.runtime_state import StatePart, state_part
+from ...search.hits import Hit
+from ...search.index import RATE, Index
+from ...search.pictures import picture_of
+from ...search.pose import heading_of
+from ...search.query import Query
 
-if TYPE_CHECKING:
-    from ...search.hits import Hit
-    from ...search.query import Query
-
-PAGE = 4
+PAGE = 4  # hits
 PREVIEW_SIZE = 160  # pixels
 _LONGEST_PREVIEW = 200  # frames of the index: ten seconds
-_ICON_SIZE = 96
+_ICON_SIZE = 96  # pixels
 _MOST_ICONS = 300
 
 
 @dataclass
-class SearchResults:
-    indexes: "list[index.Index]" = field(default_factory=list)
+class SearchResults(StatePart):
+    """The libraries that are open, and the hits of the latest search."""
+
+    indexes: list[Index] = field(default_factory=list)
     skipped: list[str] = field(default_factory=list)  # why each bad file was
     has_cmu: bool = False
-    query: "Query | None" = None  # None until there has been a search
-    hits: "list[Hit]" = field(default_factory=list)
+    query: Query | None = None  # None until there has been a search
+    hits: list[Hit] = field(default_factory=list)
     reasons: list[str] = field(default_factory=list)  # for the hits of this page
     page: int = 0
+    preview_frames: dict[tuple[int, int], Array] = field(default_factory=dict)  # by hit's number and step
 
     @property
     def pages(self) -> int:
+        """How many pages the hits fill."""
         return -(-len(self.hits) // PAGE)
 
     @property
-    def shown(self) -> "list[tuple[int, Hit]]":
-        """With their numbers, from 1."""
+    def shown(self) -> list[tuple[int, Hit]]:
+        """This page's hits, with their numbers from 1."""
         return list(enumerate(self.hits, 1))[PAGE * self.page : PAGE * (self.page + 1)]
 
-    def show(self, query: "Query | None", hits: "list[Hit]", page: int = 0) -> None:
+    def show(self, query: Query | None, hits: list[Hit], page: int = 0) -> None:
+        """Put a page of some hits on show, or with no query put the results away."""
         self.query = query
         self.hits = hits
         self.page = page
         self.reasons = [", ".join(hit.reasons(query)[:3]) for _, hit in self.shown] if query else []
-        _preview_frame.cache_clear()
-        if _icons and len(_icons[0]) > _MOST_ICONS:
-            free_icons()
+        self.preview_frames.clear()
+        icons = state_part(_PoseIcons)
+        if len(icons.previews) > _MOST_ICONS:
+            icons.previews.clear()
 
 
-search_results = SearchResults()
-_icons: list[Any] = []
+class _PoseIcons(StatePart):
+    def __init__(self) -> None:
+        self.previews: Any = bpy.utils.previews.new()
+
+    def close(self) -> None:
+        bpy.utils.previews.remove(self.previews)
+
+
+def search_results() -> SearchResults:
+    """Return the open file's results."""
+    return state_part(SearchResults)
 
 
 def icon_of(directions: Array) -> int:
-    if not _icons:
-        _icons.append(bpy.utils.previews.new())
-    if (key := directions.tobytes().hex()) not in _icons[0]:
-        icon = _icons[0].new(key)
+    """Return the id of an icon that shows a pose of (BONES, 3) directions."""
+    icons = state_part(_PoseIcons).previews
+    key = directions.tobytes().hex()
+    if key not in icons:
         pixels = np.ones((_ICON_SIZE, _ICON_SIZE, 4), np.float32)
-        pixels[..., :3] = pictures.picture_of(directions, _ICON_SIZE)
+        pixels[..., :3] = picture_of(directions, _ICON_SIZE)
+        icon = icons.new(key)
         icon.image_size = _ICON_SIZE, _ICON_SIZE
         icon.image_pixels_float.foreach_set(pixels.ravel())
-    return int(_icons[0][key].icon_id)
-
-
-def free_icons() -> None:
-    while _icons:
-        bpy.utils.previews.remove(_icons.pop())
+    return int(icons[key].icon_id)
 
 
 def previews() -> Array:
-    """This page's hits side by side, as they are now in their loops. BGR, top row first."""
-    tick = int(time.monotonic() * index.RATE)
-    return np.hstack(
-        [
-            _preview_frame(number, tick % len(hit.span[:_LONGEST_PREVIEW]))
-            for number, hit in search_results.shown
-        ]
-    )
+    """Return this page's hits side by side, as they are now in their loops. BGR, top row first."""
+    results = search_results()
+    tick = int(time.monotonic() * RATE)
+    frames = []
+    for number, hit in results.shown:
+        step = tick % len(hit.span[:_LONGEST_PREVIEW])
+        if (number, step) not in results.preview_frames:
+            results.preview_frames[number, step] = _preview_frame(hit, step)
+        frames.append(results.preview_frames[number, step])
+    return np.hstack(frames)
 
 
-@lru_cache(maxsize=PAGE * _LONGEST_PREVIEW)
-def _preview_frame(number: int, step: int) -> Array:
-    hit = search_results.hits[number - 1]
-    now, matched = hit.directions([hit.span[step], (*hit.poses, 0)[0]])
-    picture = pictures.picture_of(now, PREVIEW_SIZE, pose.heading_of(matched), hit.height(hit.span[step]))
-    picture[:, -2:] = 0.06
+def _preview_frame(hit: Hit, step: int) -> Array:
+    first_match = hit.poses[0] if hit.poses else 0
+    current, matched = hit.directions([hit.span[step], first_match])
+    picture = picture_of(current, PREVIEW_SIZE, heading_of(matched), hit.height(hit.span[step]))
+    picture[:, -2:] = 0.06  # a line between it and the next
     return (255 * picture[::-1, :, ::-1]).astype(np.uint8)

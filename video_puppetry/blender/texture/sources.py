@@ -1,6 +1,6 @@
 """A texture layer's sources, read from files or from the scene."""
 
-from dataclasses import replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
@@ -9,6 +9,7 @@ import numpy as np
 
 from ....common.errors import PuppetryError
 from ....common.progress import Work, scaled_progress
+from ...live.runtime_state import StatePart, state_part
 from ...mocap.clip import Clip
 from ...mocap.files import humanoid_of, read_clip
 from ...mocap.humanoid import Humanoid
@@ -17,9 +18,12 @@ from ..core import nla
 from ..rigs import skeletons
 from ..rigs.sampling import read_motion
 
-_kept: dict[
-    str, SourceClip
-] = {}  # the latest layer's files, so that another variation need not read them again
+
+@dataclass
+class _LatestSources(StatePart):
+    """The latest layer's files, so that another variation need not read them again."""
+
+    by_key: dict[str, SourceClip] = field(default_factory=dict)
 
 
 def read_sources(
@@ -32,8 +36,9 @@ def read_sources(
         joints[one.name]: one.source_bone for one in layer.joints if one.source_bone and one.name in joints
     }
     sources = []
-    known = dict(_kept)
-    _kept.clear()
+    latest = state_part(_LatestSources).by_key
+    known = dict(latest)
+    latest.clear()
     for done, stored in enumerate(layer.sources):
         share = done / len(layer.sources), (done + 1) / len(layer.sources)
         yield share[0]
@@ -48,7 +53,7 @@ def read_sources(
         if key not in known:
             clip = _from_file(path, stored)
             known[key] = as_source(stored.name, clip, humanoid_of(clip), keyed, body, bone_map)
-        sources.append(_kept.setdefault(key, known[key]))
+        sources.append(latest.setdefault(key, known[key]))
     for joint, bone in bone_map.items():
         if not any(bone.casefold() in source.bones for source in sources):
             some = ", ".join(sources[0].bones[:8])
