@@ -18,9 +18,9 @@ import bpy
 import numpy as np
 
 import puppetry
-from puppetry.operators.activity import TICK, Activity
 from puppetry.operators.puppets.perform import perform
 from puppetry.video_puppetry.blender import journals
+from puppetry.video_puppetry.blender.core.activity import TICK, Activity
 from puppetry.video_puppetry.takes.take import Take
 from puppetry.vision.images import write_image
 from puppetry.vision.sample import artwork

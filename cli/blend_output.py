@@ -8,16 +8,16 @@ import bpy
 
 from ..common.errors import PuppetryError
 from ..common.files import check_writable
-from ..operators.activity import Activity
-from ..operators.film.rendering import render_film
-from ..operators.puppets.sample import build_sample
 from ..video_puppetry.blender.baking import bake
 from ..video_puppetry.blender.core import viewport
+from ..video_puppetry.blender.core.activity import Activity
 from ..video_puppetry.blender.core.ids import new_id
 from ..video_puppetry.blender.film import takes
 from ..video_puppetry.blender.film.mp4_settings import prepare_film
 from ..video_puppetry.blender.puppets import stage
 from ..video_puppetry.blender.puppets.cutouts import add_cutout
+from ..video_puppetry.blender.rendering import render_film
+from ..video_puppetry.blender.sample import build_sample
 from ..video_puppetry.takes.plan import Plan
 from ..video_puppetry.takes.take import Take
 from ..vision.builder.build import BuiltPuppet

@@ -11,8 +11,9 @@ import numpy as np
 
 from ..common.errors import PuppetryError
 from ..video_puppetry.search.hits import Hit
-from ..video_puppetry.search.index import Index, index_path, read_index
-from ..video_puppetry.search.indexing import list_library, update
+from ..video_puppetry.search.index import Index
+from ..video_puppetry.search.indexing import update
+from ..video_puppetry.search.library import Library
 from ..video_puppetry.search.matching import search
 from ..video_puppetry.search.pose import BONES
 from ..video_puppetry.search.query import Query, read_poses
@@ -26,12 +27,13 @@ def cache_folder() -> Path:
 
 
 def open_library(folder: Path) -> Index:
-    listing = list_library(folder)
-    path = index_path(cache_folder(), folder)
-    if not listing.clips:
+    """Return a folder's index, which is brought up to date first if need be."""
+    library = Library.at(folder, cache_folder())
+    if not library.listing.clips:
         raise PuppetryError(f"{folder} holds no BVH or AMC files")
-    index = read_index(path, folder)
-    return index if listing.is_in(index) else with_bar("Indexing", update(index, listing, path, parallel_map))
+    if library.is_indexed:
+        return library.index
+    return with_bar("Indexing", update(library.index, library.listing, library.index_file, parallel_map))
 
 
 def search_library(options: argparse.Namespace) -> None:

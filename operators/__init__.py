@@ -5,14 +5,9 @@ import pkgutil
 
 import bpy
 
-from ..video_puppetry.blender.baking import bake
-from ..video_puppetry.blender.core import updates
-from ..video_puppetry.blender.mocap import properties as mocap_properties
-from ..video_puppetry.blender.puppets import properties as puppets_properties
 from . import lifecycle
-from .film import baking
-from .mocap import importing, stylize
-from .puppets import matte, plug_ins
+from .mocap import importing
+from .puppets import plug_ins
 
 
 def _operator_classes() -> list[type]:
@@ -26,9 +21,6 @@ _register_classes, _unregister_classes = bpy.utils.register_classes_factory(_ope
 def register() -> None:
     """Register the operators, the installed plug-ins, the import menu's item and the handlers."""
     _register_classes()
-    puppets_properties.cutout_listeners.append(matte.settings_changed)
-    updates.connect(baking.settings_changed, bake)
-    mocap_properties.style_listeners.append(stylize.settings_changed)
     plug_ins.load_installed()
     bpy.types.TOPBAR_MT_file_import.append(importing.draw_import_item)
     lifecycle.register()
@@ -38,6 +30,4 @@ def unregister() -> None:
     """End whatever is running, and take back all that `register` added."""
     lifecycle.unregister()
     bpy.types.TOPBAR_MT_file_import.remove(importing.draw_import_item)
-    mocap_properties.style_listeners.remove(stylize.settings_changed)
-    puppets_properties.cutout_listeners.remove(matte.settings_changed)
     _unregister_classes()

@@ -1,37 +1,16 @@
 """What every operator shares: failing with one clear message, and saying why a button is grey."""
 
-import errno
-from collections.abc import Iterator
-from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
 import bpy
 
-from ..common.errors import PuppetryError
+from ..common.errors import PuppetryError, explained_failures
 from ..common.files import write_whole
 from ..video_puppetry.blender.core.versions import unreadable_reason
 from ..video_puppetry.live.ui_state import ui_state
 
 BUSY = "Finish what is running first (Esc)"
-
-
-@contextmanager
-def explained_failures() -> Iterator[None]:
-    """Turn the failures that are the machine's doing into errors that the user is shown."""
-    try:
-        yield
-    except ImportError as error:
-        raise PuppetryError(
-            f"A library did not load ({error}). Install the zip that is made for this system"
-        ) from error
-    except MemoryError as error:
-        raise PuppetryError(
-            "There is not enough memory for that. Try a shorter clip or a smaller picture"
-        ) from error
-    except OSError as error:
-        cause = "The disk is full" if error.errno == errno.ENOSPC else error.strerror or str(error)
-        raise PuppetryError(f"{cause}: {error.filename}" if error.filename else cause) from error
 
 
 class PuppetryOperator(bpy.types.Operator):

@@ -5,18 +5,19 @@ from bpy.app.handlers import persistent
 
 from ..video_puppetry.blender import journals
 from ..video_puppetry.blender.core import live_override
+from ..video_puppetry.blender.core.activity import Activity
 from ..video_puppetry.blender.core.versions import stamp_file
 from ..video_puppetry.blender.mocap import warp_strips
+from ..video_puppetry.blender.search import searching
+from ..video_puppetry.blender.search.libraries import look_for_cmu
 from ..video_puppetry.live.runtime_state import clear_state, replace_state
-from .activity import Activity
 from .puppets import matte
-from .search import library, results
 
 
 def _end_activity() -> None:
     if Activity.running is not None:
         Activity.running.end()
-    results.stop_following()
+    searching.stop_following()
 
 
 @persistent
@@ -51,7 +52,7 @@ def _close_paint_editor(*_: object) -> None:
 def _look_in_user_folder(*_: object) -> None:
     if Activity.running is None:
         journals.find_unsaved()
-    library.look_for_cmu()
+    look_for_cmu()
 
 
 @persistent

@@ -1,81 +1,17 @@
 """Texturing a keyed rig with mocap."""
 
-from collections.abc import Callable, Sequence
 from pathlib import Path
-from types import ModuleType
 from typing import Any
 
 import bpy
 from bpy.props import IntProperty
 
-from ..common.errors import PuppetryError
-from ..common.progress import Work
+from ..video_puppetry.blender.core.activity import Activity, Steps
 from ..video_puppetry.blender.search.results import search_results
-from .activity import Activity, ActivityOperator, Steps
+from .activity import ActivityOperator
 from .base import ChoosesFiles, PuppetryOperator, glob_filter, no_armature_reason
 
 _AROUND_A_HIT = 3.0  # more seconds on each side of a search result
-
-
-def _layers() -> ModuleType:
-    from ..video_puppetry.blender.texture import layers  # SciPy loads slowly
-
-    return layers
-
-
-def _updated(scene: bpy.types.Scene, obj: bpy.types.Object) -> Work[str]:
-    layer = obj.video_puppetry_texture.layer
-    yield from _layers().update_layer(scene, obj, layer)
-    return f"{layer.name} is up to date"
-
-
-def _with_sources(
-    scene: bpy.types.Scene, obj: bpy.types.Object, sources: Sequence[dict[str, Any]]
-) -> Work[str]:
-    """If they cannot be used, neither they nor a layer that was made for them stay."""
-    settings = obj.video_puppetry_texture
-    if not sources:
-        raise PuppetryError("Choose at least one BVH or AMC file")
-    is_new = settings.layer is None
-    layer = _layers().add_layer(scene, obj) if is_new else settings.layer
-    count = len(layer.sources)
-    try:
-        for fields in sources:
-            stored = layer.sources.add()
-            for name, value in fields.items():
-                setattr(stored, name, value)
-        return (yield from _updated(scene, obj))
-    except BaseException:
-        layer = obj.video_puppetry_texture.layer
-        while len(layer.sources) > count:
-            layer.sources.remove(count)
-        if is_new:
-            settings.layers.remove(settings.active_layer)
-        raise
-
-
-def _with_change(
-    scene: bpy.types.Scene, obj: bpy.types.Object, changes: Sequence[tuple[Any, str, Any]]
-) -> Work[str]:
-    """Each is an owner, a property and a value, which is taken back if the work fails or is cancelled."""
-    before = [getattr(owner, name) for owner, name, _ in changes]
-    try:
-        for change in changes:
-            setattr(*change)
-        return (yield from _updated(scene, obj))
-    except BaseException:
-        obj.update_tag()  # which raises if a script has deleted it, and the owners with it
-        for (owner, name, _), value in zip(changes, before, strict=True):
-            setattr(owner, name, value)
-        raise
-
-
-def _texturing(
-    activity: Activity, work: Callable[..., Work[str]], *arguments: Any, title: str = "Texturing"
-) -> Steps:
-    scene = activity.scene
-    obj = bpy.context.object
-    return activity.change(title, work(scene, obj, *arguments))
 
 
 class _OnRig(PuppetryOperator):
@@ -97,7 +33,11 @@ class _AddsSources(_OnRig, ActivityOperator):
         raise NotImplementedError
 
     def steps(self, activity: Activity) -> Steps:
-        return _texturing(activity, _with_sources, self.sources())
+        from ..video_puppetry.blender.texture import updating
+
+        return activity.change(
+            "Texturing", updating.add_sources(activity.scene, bpy.context.object, self.sources())
+        )
 
 
 class VIDEO_PUPPETRY_OT_texture_from_files(ChoosesFiles, _AddsSources):
@@ -175,7 +115,9 @@ class VIDEO_PUPPETRY_OT_update_texture(_OnLayer, ActivityOperator):
     bl_description = "Make this layer again, from your keys and its settings as they are now"
 
     def steps(self, activity: Activity) -> Steps:
-        return _texturing(activity, _updated)
+        from ..video_puppetry.blender.texture import updating
+
+        return activity.change("Texturing", updating.update(activity.scene, bpy.context.object))
 
 
 class VIDEO_PUPPETRY_OT_vary_texture(_OnLayer, ActivityOperator):
@@ -186,10 +128,9 @@ class VIDEO_PUPPETRY_OT_vary_texture(_OnLayer, ActivityOperator):
     step: IntProperty(name="Step", description="How many to go on by", default=1)
 
     def steps(self, activity: Activity) -> Steps:
-        obj = bpy.context.object
-        layer = obj.video_puppetry_texture.layer
-        change = layer, "variation", max(layer.variation + self.step, 0)
-        return _texturing(activity, _with_change, [change])
+        from ..video_puppetry.blender.texture import updating
+
+        return activity.change("Texturing", updating.vary(activity.scene, bpy.context.object, self.step))
 
 
 class VIDEO_PUPPETRY_OT_synthesize_unkeyed(_OnLayer, ActivityOperator):
@@ -198,11 +139,9 @@ class VIDEO_PUPPETRY_OT_synthesize_unkeyed(_OnLayer, ActivityOperator):
     bl_description = "Let the performer move every bone that your keys do not"
 
     def steps(self, activity: Activity) -> Steps:
-        obj = bpy.context.object
-        changes = [
-            (row, "use", "SYNTHESIZE") for row in obj.video_puppetry_texture.layer.joints if not row.is_keyed
-        ]
-        return _texturing(activity, _with_change, changes)
+        from ..video_puppetry.blender.texture import updating
+
+        return activity.change("Texturing", updating.synthesize_unkeyed(activity.scene, bpy.context.object))
 
 
 class VIDEO_PUPPETRY_OT_add_texture(_OnRig):
@@ -211,7 +150,9 @@ class VIDEO_PUPPETRY_OT_add_texture(_OnRig):
     bl_description = "Add a texture layer on top of the others"
 
     def act(self, context: bpy.types.Context) -> None:
-        _layers().add_layer(context.scene, context.object)
+        from ..video_puppetry.blender.texture import layers
+
+        layers.add_layer(context.scene, context.object)
 
 
 class VIDEO_PUPPETRY_OT_remove_texture(_OnLayer):
@@ -220,9 +161,11 @@ class VIDEO_PUPPETRY_OT_remove_texture(_OnLayer):
     bl_description = "Delete the chosen layer. Your keys are as they were"
 
     def act(self, context: bpy.types.Context) -> None:
+        from ..video_puppetry.blender.texture import layers
+
         scene = context.scene
         obj = context.object
-        _layers().remove_layer(scene, obj, obj.video_puppetry_texture.active_layer)
+        layers.remove_layer(scene, obj, obj.video_puppetry_texture.active_layer)
 
 
 class VIDEO_PUPPETRY_OT_bake_textures(_OnLayer, ActivityOperator):
@@ -233,12 +176,9 @@ class VIDEO_PUPPETRY_OT_bake_textures(_OnLayer, ActivityOperator):
     )
 
     def steps(self, activity: Activity) -> Steps:
-        return _texturing(activity, _baked, title="Baking")
+        from ..video_puppetry.blender.texture import layers
 
-
-def _baked(scene: bpy.types.Scene, obj: bpy.types.Object) -> Work[str]:
-    yield from _layers().bake_layers(scene, obj)
-    return f'The layers of "{obj.name}" are baked'
+        return activity.change("Baking", layers.bake_layers(activity.scene, bpy.context.object))
 
 
 class VIDEO_PUPPETRY_OT_edit_textured_keys(_OnLayer):
@@ -247,7 +187,9 @@ class VIDEO_PUPPETRY_OT_edit_textured_keys(_OnLayer):
     bl_description = "Go back to your own keys, under the layers. Press Update when you are done"
 
     def act(self, context: bpy.types.Context) -> None:
-        _layers().edit_keys(context.object)
+        from ..video_puppetry.blender.texture import layers
+
+        layers.edit_keys(context.object)
 
 
 CLASSES = (

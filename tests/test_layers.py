@@ -47,11 +47,11 @@ LIBRARIES = {
 # What a layer may not import though it is above. All of them may use the plain records in vision.records.
 FORBIDDEN = {
     "video_puppetry": ("vision",),
-    "video_puppetry.blender.puppets.cutouts": (),
+    "video_puppetry.blender": (),
     "worker": ("video_puppetry.blender",),
     "operators": ("worker",),
     "panels": ("vision", "worker", "operators"),
-    "cli": ("panels",),
+    "cli": ("operators", "panels"),
 }
 
 
@@ -97,7 +97,8 @@ def test_every_file_keeps_to_its_layer():
     [
         ("vision/feed.py", "import bpy"),
         ("video_puppetry/takes/take.py", "from ..blender.puppets import cast"),
-        ("video_puppetry/blender/puppets/cast.py", "from ....vision.images import decode"),
+        ("video_puppetry/film/player.py", "from ...vision.images import decode"),
+        ("cli/search.py", "from ..operators.search import library"),
         ("panels/puppets/cast.py", "def draw():\n    from ... import operators"),
         ("common/files.py", "from ..vision.records import Pose"),
         ("video_puppetry/curves/keys.py", "from ..mocap.clip import Clip"),

@@ -8,9 +8,9 @@ from pathlib import Path
 
 import cv2
 
+from ..common import mp4
 from ..common.arrays import Array
 from ..common.errors import PuppetryError
-from . import mp4
 from .cameras import open_camera
 from .images import list_images, read_colour, shrink
 from .kept_footage import index_kept_footage, read_kept_footage

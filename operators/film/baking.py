@@ -3,28 +3,12 @@
 import bpy
 from bpy.props import IntProperty
 
-from ...common.errors import PuppetryError
 from ...video_puppetry.blender import baking
 from ...video_puppetry.blender.core import nla
 from ...video_puppetry.blender.core.performance_strip import baked_strip, is_baked
 from ...video_puppetry.blender.film import fixes, timeline
 from ...video_puppetry.blender.puppets import cast
-from ...video_puppetry.live.ui_state import ui_state
-from ..base import PuppetryOperator, explained_failures
-
-
-def settings_changed(scene: bpy.types.Scene) -> None:
-    scene.video_puppetry.is_stale = True
-    if (
-        scene.video_puppetry.auto_bake
-        and ui_state().activity is None
-        and not bpy.app.is_job_running("RENDER")
-    ):
-        try:
-            with explained_failures():
-                baking.bake(scene)
-        except PuppetryError as error:  # a property's update cannot report
-            ui_state().problem = str(error)
+from ..base import PuppetryOperator
 
 
 class EditsFilm(PuppetryOperator):
@@ -32,7 +16,7 @@ class EditsFilm(PuppetryOperator):
 
     def execute(self, context: bpy.types.Context) -> set[str]:
         if (result := super().execute(context)) == {"FINISHED"}:
-            settings_changed(context.scene)
+            baking.settings_changed(context.scene)
         return result
 
 

@@ -6,9 +6,9 @@ import bpy
 from bpy.props import EnumProperty
 
 from ...common.errors import PuppetryError
-from ...video_puppetry.blender import journals
 from ...video_puppetry.blender.core import updates
-from ...video_puppetry.blender.film import sounds, timeline
+from ...video_puppetry.blender.film import timeline
+from ...video_puppetry.blender.removal import remove_item
 from .baking import EditsFilm
 
 _NOUNS = ("scene", "take", "sound", "effect")
@@ -25,22 +25,6 @@ def _chosen(settings: Any, item: str) -> tuple[Any, int]:
     if index >= len(items):
         raise PuppetryError(f"Choose a {item.lower()} first".replace("a effect", "an effect"))
     return items, index
-
-
-def _remove(settings: Any, noun: str, index: int) -> None:
-    items = getattr(settings, f"{noun}s")
-    stored = items[index]
-    recordings = {stored.sound, stored.paced} if noun == "sound" else set()
-    if noun == "scene":
-        for owned in _NOUNS[1:]:
-            others = getattr(settings, f"{owned}s")
-            for at in reversed([at for at, other in enumerate(others) if other.scene_id == stored.id]):
-                _remove(settings, owned, at)
-    journals.note_removed(stored.id)
-    items.remove(index)
-    setattr(settings, f"active_{noun}", max(0, min(index, len(items) - 1)))
-    for sound in recordings:
-        sounds.release_sound(sound)
 
 
 class VIDEO_PUPPETRY_OT_add_scene(EditsFilm):
@@ -108,7 +92,7 @@ class VIDEO_PUPPETRY_OT_remove(EditsFilm):
     def act(self, context: bpy.types.Context) -> None:
         settings = context.scene.video_puppetry
         with updates.suspend_baking():
-            _remove(settings, self.item.lower(), _chosen(settings, self.item)[1])
+            remove_item(settings, self.item.lower(), _chosen(settings, self.item)[1])
 
 
 CLASSES = (VIDEO_PUPPETRY_OT_add_scene, VIDEO_PUPPETRY_OT_move, VIDEO_PUPPETRY_OT_remove)

@@ -2,10 +2,10 @@
 
 import bpy
 
-from ...common.progress import Work, scaled_progress
-from ...video_puppetry.blender.rigs import sampling, skeletons
+from ...video_puppetry.blender.core.activity import Activity, Steps
+from ...video_puppetry.blender.rigs import skeletons
 from ...video_puppetry.mocap import humanoid
-from ..activity import Activity, ActivityOperator, Steps
+from ..activity import ActivityOperator
 from ..base import PuppetryOperator, no_armature_reason
 
 
@@ -48,24 +48,9 @@ class VIDEO_PUPPETRY_OT_retarget(ActivityOperator):
         return "" if is_usable else "Choose a character under Onto first"
 
     def steps(self, activity: Activity) -> Steps:
-        return activity.change("Retargeting", _retargeted(bpy.context.scene, bpy.context.object))
+        from ...video_puppetry.blender.mocap.retargeting import retarget_object
 
-
-def _retargeted(scene: bpy.types.Scene, source: bpy.types.Object) -> Work[str]:
-    from ...video_puppetry.blender.mocap.retargeting import apply_clip
-    from ...video_puppetry.mocap.retarget import RetargetOptions
-
-    settings = source.video_puppetry_mocap
-    frames = skeletons.frames_of(scene, source)
-    target = settings.target
-    options = RetargetOptions(settings.in_place, settings.mirror, settings.lock_feet)
-    actor = skeletons.humanoid_in(source)
-    motion = skeletons.at_human_size(
-        (yield from scaled_progress(sampling.read_motion(scene, source, frames), 0, 0.1)), actor
-    )
-    start = None if settings.as_strip else int(frames[0])
-    yield from scaled_progress(apply_clip(scene, target, motion, actor, options, source.name, start), 0.1, 1)
-    return f'"{target.name}" has {len(frames)} frames of "{source.name}"'
+        return activity.change("Retargeting", retarget_object(bpy.context.scene, bpy.context.object))
 
 
 CLASSES = (VIDEO_PUPPETRY_OT_recognize_bones, VIDEO_PUPPETRY_OT_retarget)

@@ -1,36 +1,18 @@
 """Slow in and slow out, and the cartoon filter, on any animated object."""
 
-from types import ModuleType
 from typing import Any
 
 import bpy
 from bpy.props import EnumProperty, FloatProperty
 
 from ...common.errors import PuppetryError
-from ...common.progress import Work
 from ...video_puppetry.blender.core import nla, nla_stack
+from ...video_puppetry.blender.core.activity import Activity, Steps
 from ...video_puppetry.blender.core.performance_strip import is_baked
-from ...video_puppetry.blender.core.versions import require_readable
 from ...video_puppetry.blender.mocap import moment_markers
 from ...video_puppetry.blender.puppets import cast
-from ...video_puppetry.live.ui_state import ui_state
-from ..activity import Activity, ActivityOperator, Steps
-from ..base import PuppetryOperator, explained_failures, tip_of
-
-
-def _styling() -> ModuleType:
-    from ...video_puppetry.blender.mocap import stylize  # SciPy loads slowly
-
-    return stylize
-
-
-def settings_changed(scene: bpy.types.Scene, obj: bpy.types.Object) -> None:
-    try:
-        with explained_failures():
-            require_readable(obj)
-            _styling().restyle(scene, obj)
-    except PuppetryError as error:  # a property's update cannot report
-        ui_state().problem = str(error)
+from ..activity import ActivityOperator
+from ..base import PuppetryOperator, tip_of
 
 
 class _OnStylized(PuppetryOperator):
@@ -65,13 +47,11 @@ class VIDEO_PUPPETRY_OT_stylize(ActivityOperator):
         )
 
     def steps(self, activity: Activity) -> Steps:
-        return activity.change("Finding key moments", _stylized(activity.scene, bpy.context.object))
+        from ...video_puppetry.blender.mocap import stylize
 
-
-def _stylized(scene: bpy.types.Scene, obj: bpy.types.Object) -> Work[str]:
-    yield from (_styling().find_keys if obj.video_puppetry_mocap.original else _styling().start)(scene, obj)
-    count = len(moment_markers.moments_of(scene, obj)["Key"])
-    return f'"{obj.name}" has {count} key moments, marked on the timeline'
+        return activity.change(
+            "Finding key moments", stylize.stylize_object(activity.scene, bpy.context.object)
+        )
 
 
 class VIDEO_PUPPETRY_OT_use_markers(_OnStylized):
@@ -80,8 +60,10 @@ class VIDEO_PUPPETRY_OT_use_markers(_OnStylized):
     bl_description = "Show this object's markers, and follow them after you have moved or deleted some"
 
     def act(self, context: bpy.types.Context) -> None:
+        from ...video_puppetry.blender.mocap import stylize
+
         moment_markers.show(context.scene, context.object)
-        _styling().restyle(context.scene, context.object)
+        stylize.restyle(context.scene, context.object)
 
 
 class VIDEO_PUPPETRY_OT_add_moment(_OnStylized):
@@ -104,9 +86,11 @@ class VIDEO_PUPPETRY_OT_add_moment(_OnStylized):
         return tip_of(properties, "kind")
 
     def act(self, context: bpy.types.Context) -> None:
+        from ...video_puppetry.blender.mocap import stylize
+
         moment_markers.show(context.scene, context.object)
         context.scene.timeline_markers.new(self.kind, frame=context.scene.frame_current)
-        _styling().restyle(context.scene, context.object)
+        stylize.restyle(context.scene, context.object)
 
 
 class VIDEO_PUPPETRY_OT_share_warp(_OnStylized):
@@ -115,9 +99,9 @@ class VIDEO_PUPPETRY_OT_share_warp(_OnStylized):
     bl_description = "Give the selected props, and shape keys, the active object's timing"
 
     def act(self, context: bpy.types.Context) -> None:
-        shared = [
-            _styling().share(context.scene, context.object, other) for other in context.selected_objects
-        ]
+        from ...video_puppetry.blender.mocap import stylize
+
+        shared = [stylize.share(context.scene, context.object, other) for other in context.selected_objects]
         if not any(shared):
             raise PuppetryError("Also select an object that has an action of its own, or keyed shape keys")
 
@@ -138,7 +122,9 @@ class VIDEO_PUPPETRY_OT_apply_style(_OnStylized):
     )
 
     def act(self, context: bpy.types.Context) -> None:
-        _styling().apply(context.scene, context.object, self.tolerance)
+        from ...video_puppetry.blender.mocap import stylize
+
+        stylize.apply(context.scene, context.object, self.tolerance)
 
 
 class VIDEO_PUPPETRY_OT_remove_style(_OnStylized):
@@ -147,7 +133,9 @@ class VIDEO_PUPPETRY_OT_remove_style(_OnStylized):
     bl_description = "Go back to the original action"
 
     def act(self, context: bpy.types.Context) -> None:
-        _styling().stop(context.scene, context.object)
+        from ...video_puppetry.blender.mocap import stylize
+
+        stylize.stop(context.scene, context.object)
 
 
 CLASSES = (

@@ -6,11 +6,12 @@ from typing import TYPE_CHECKING
 import bpy
 
 from ...video_puppetry.blender.core import live_override
+from ...video_puppetry.blender.core.activity import Activity, Steps
 from ...video_puppetry.blender.film import timeline
 from ...video_puppetry.blender.pads import characters, map_view
 from ...video_puppetry.live.ui_state import ActivityView, PadView, Request
 from ...video_puppetry.pads.weights import BODY
-from ..activity import Activity, ActivityOperator, Steps
+from ..activity import ActivityOperator
 from .mouse import PadMouse
 from .perform import no_character_reason
 

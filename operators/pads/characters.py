@@ -8,6 +8,7 @@ import bpy
 from bpy.props import BoolProperty, EnumProperty, StringProperty
 
 from ...common.errors import PuppetryError
+from ...video_puppetry.blender.baking import settings_changed
 from ...video_puppetry.blender.core import pose_values
 from ...video_puppetry.blender.core.performance_strip import is_baked
 from ...video_puppetry.blender.film import timeline
@@ -15,7 +16,7 @@ from ...video_puppetry.blender.pads import base_motion, characters, pose_assets
 from ...video_puppetry.blender.rigs import armatures
 from ...video_puppetry.pads import printing
 from ..base import PuppetryOperator, SavesPage, no_armature_reason, page_path, tip_of
-from ..film.baking import EditsFilm, settings_changed
+from ..film.baking import EditsFilm
 
 _listed: list[tuple[str, str, str]] = []  # Blender needs a menu's items kept alive
 
@@ -97,17 +98,6 @@ class VIDEO_PUPPETRY_OT_edit_pads(_OnCharacter, EditsFilm):
             own.active_bin = max(own.active_bin - 1, 0)
 
 
-def _captured(rig: bpy.types.Object, is_face: bool) -> dict[str, list[float]]:
-    """A body pose leaves shape keys to the faces."""
-    idle = characters.idle_of(rig)
-    values = pose_values.changes(
-        base_motion.rebased(bpy.context.scene, rig, pose_values.values_now(rig), idle, onto_idle=True), idle
-    )
-    if is_face and not values:
-        raise PuppetryError("The character is in its idle pose. Move its face's bones or shape keys first")
-    return {path: own for path, own in values.items() if is_face or not path.startswith(pose_values.SHAPE)}
-
-
 class VIDEO_PUPPETRY_OT_add_pose(_OnCharacter):
     bl_idname = "video_puppetry.add_pose"
     bl_label = "Add Current Pose"
@@ -120,7 +110,9 @@ class VIDEO_PUPPETRY_OT_add_pose(_OnCharacter):
         return context.window_manager.invoke_props_dialog(self, confirm_text="Add")
 
     def act(self, context: bpy.types.Context) -> None:
-        characters.add_pose(_rig(context), self.name, _captured(_rig(context), self.face), self.face)
+        characters.add_pose(
+            _rig(context), self.name, characters.current_pose(_rig(context), self.face), self.face
+        )
 
 
 class VIDEO_PUPPETRY_OT_add_pose_asset(_OnCharacter):
@@ -210,7 +202,7 @@ class VIDEO_PUPPETRY_OT_edit_pose(_OnCharacter):
             )
             return
         if self.action == "REPLACE":
-            poses[at].values = json.dumps(_captured(rig, self.face))
+            poses[at].values = json.dumps(characters.current_pose(rig, self.face))
         else:
             poses.remove(at)
             setattr(owner, index, max(at - 1, 0))

@@ -7,6 +7,7 @@ import bpy
 from bpy.props import BoolProperty
 
 from ...common.errors import PuppetryError
+from ...video_puppetry.blender.core.activity import Activity, Steps
 from ...video_puppetry.blender.film import timeline
 from ...video_puppetry.blender.pads import characters
 from ...video_puppetry.live.messages import Phase, Status
@@ -14,7 +15,7 @@ from ...video_puppetry.live.recording_clock import RecordingClock
 from ...video_puppetry.live.ui_state import PadView, Request
 from ...video_puppetry.pads.response import Response
 from ...video_puppetry.pads.weights import BODY, Weights
-from ..activity import Activity, ActivityOperator, Steps
+from ..activity import ActivityOperator
 from ..recording.playback import RecordingPlayback
 from ..recording.shared import Recording, recording, recording_view
 from .controllers import Controllers

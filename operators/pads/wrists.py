@@ -8,12 +8,13 @@ from contextlib import ExitStack
 import bpy
 
 from ...video_puppetry.blender.core import live_override
+from ...video_puppetry.blender.core.activity import Activity, Steps
 from ...video_puppetry.blender.film import timeline
 from ...video_puppetry.blender.pads import characters
 from ...video_puppetry.live.ui_state import ActivityView, Request
 from ...video_puppetry.pads.pad_map import PadMap
 from ...video_puppetry.pads.weights import BODY, IDLE
-from ..activity import Activity, ActivityOperator, Steps
+from ..activity import ActivityOperator
 from .controllers import Controllers
 from .mouse import PadMouse
 

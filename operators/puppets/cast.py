@@ -5,15 +5,15 @@ from pathlib import Path
 import bpy
 from bpy.props import StringProperty
 
-from ...common.arrays import Array
 from ...common.errors import PuppetryError
 from ...video_puppetry.blender.core import images, viewport
+from ...video_puppetry.blender.core.activity import Activity, Steps
 from ...video_puppetry.blender.properties import source_of
 from ...video_puppetry.blender.puppets import cast, joints
 from ...video_puppetry.live import jobs
 from ...video_puppetry.live.ui_state import ActivityView, Request
 from ...video_puppetry.live.worker_client import Worker
-from ..activity import Activity, ActivityOperator, Steps
+from ..activity import ActivityOperator
 from ..base import ChoosesFile, ChoosesFiles, PuppetryOperator, file_type_filter
 from ..film.baking import EditsFilm
 from ..recording.source import NeedsSource, watch_title
@@ -24,55 +24,6 @@ def no_puppet_reason(context: bpy.types.Context) -> str:
     if obj is None:
         return "Choose a puppet in the cast first"
     return "This puppet is linked from another file. Append it to change it" if obj.library else ""
-
-
-def _empty_table(scene: bpy.types.Scene) -> Array | None:
-    from ...vision.images import decode, on_white
-
-    table = scene.video_puppetry.table
-    try:
-        return on_white(decode(images.image_bytes(table))) if table else None
-    except ValueError as error:
-        raise PuppetryError(
-            f'The empty table\'s picture "{table.name}" cannot be read. Clear it, or take another'
-        ) from error
-
-
-def _add_picture(activity: Activity, path: Path, name: str, known_as: str) -> str:
-    """Returns what to tell the user."""
-    from ...video_puppetry.blender.puppets.cutouts import add_cutout
-    from ...vision.builder.build import build
-    from ...vision.images import read_image
-
-    obj = add_cutout(activity.scene, name, build(read_image(path), _empty_table(activity.scene), known_as))
-    activity.changed_file = True
-    viewport.reveal_puppets(bpy.context.screen)
-    return f'Added "{obj.name}". {obj.video_puppetry.warning}'.strip()
-
-
-def add_pictures(activity: Activity, paths: list[Path]) -> Steps:
-    """One bad picture does not stop the others."""
-    from ...vision.images import list_images
-
-    paths = [picture for path in paths for picture in (list_images(path) if path.is_dir() else [path])]
-    faults = []
-    added = 0
-    before = set(cast.puppets_of(activity.scene))
-    for index, path in enumerate(paths):
-        activity.show(ActivityView(f"Cutting out {path.name}", progress=index / len(paths)))
-        yield
-        if activity.asked(Request.STOP):
-            break
-        try:
-            message = _add_picture(activity, path, path.stem, path.name)
-        except PuppetryError as error:
-            faults.append(str(error))
-        else:
-            added += 1
-            activity.outcome = message if added == 1 else f"Added {added} puppets"
-    cast.match_scales([obj for key, obj in cast.puppets_of(activity.scene).items() if key not in before])
-    if faults:
-        raise PuppetryError("\n".join(faults))
 
 
 def photograph_puppets(activity: Activity) -> Steps:
@@ -104,12 +55,14 @@ def photograph_puppets(activity: Activity) -> Steps:
 
 
 def _use_photo(activity: Activity, photo: jobs.Photo) -> str:
+    from ...video_puppetry.blender.puppets.picture_import import add_picture
+
     if photo.is_table:
         images.store_image(activity.scene.video_puppetry, "table", "Empty Table", photo.path.read_bytes())
         activity.changed_file = True
         return "The empty table is photographed. Now lay a puppet on it"
     try:
-        return _add_picture(activity, photo.path, "Puppet", "the photo")
+        return add_picture(activity, photo.path, "Puppet", "the photo")
     except PuppetryError as error:
         return str(error)
 
@@ -125,6 +78,8 @@ class VIDEO_PUPPETRY_OT_add_from_files(ChoosesFiles, ActivityOperator):
     filter_folder: file_type_filter("folder")
 
     def steps(self, activity: Activity) -> Steps:
+        from ...video_puppetry.blender.puppets.picture_import import add_pictures
+
         return add_pictures(activity, self.paths or [Path(bpy.path.abspath(self.directory))])
 
 

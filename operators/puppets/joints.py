@@ -1,15 +1,19 @@
 """Pinning puppets together: by hand in the viewport, by name, or from a take."""
 
+from collections import deque
+
 import bpy
 from bpy.props import StringProperty
 
 from ...common.errors import PuppetryError
 from ...video_puppetry.blender import baking
 from ...video_puppetry.blender.core import live_override, viewport
+from ...video_puppetry.blender.core.activity import Activity, Steps
 from ...video_puppetry.blender.film import takes
-from ...video_puppetry.blender.puppets import cast, joint_editor, joints
+from ...video_puppetry.blender.puppets import cast, joints
+from ...video_puppetry.blender.puppets.joint_editor import JointEditor, Pointer, PointerAction
 from ...video_puppetry.live.ui_state import ActivityView, Request
-from ..activity import Activity, ActivityOperator, Steps
+from ..activity import ActivityOperator
 from ..film.baking import EditsFilm
 from .cast import no_puppet_reason
 
@@ -19,10 +23,43 @@ Drag a pin: move it, or pull it off
 Click: front or back    Shift+click: root
 Ctrl+drag: size    Shift+drag: turn
 Ctrl+Z: undo    Esc: done"""
+_REACH = 10  # pixels that count as the same place
+
+
+class StageMouse:
+    """Turns the left button's presses and drags into pointers on the stage."""
+
+    def __init__(self) -> None:
+        self.pointers: deque[Pointer] = deque()
+        self._is_dragging = False
+
+    def takes(self, context: bpy.types.Context, event: bpy.types.Event) -> bool:
+        """Note an event if it is part of a drag, and return whether it is."""
+        if event.type == "MOUSEMOVE":
+            action = PointerAction.MOVE
+        elif event.type == "LEFTMOUSE":
+            action = PointerAction.RELEASE if event.value == "RELEASE" else PointerAction.PRESS
+        else:
+            return False
+        if action != PointerAction.PRESS and not self._is_dragging:
+            return False
+        reach = _REACH * context.preferences.system.ui_scale
+        point = viewport.stage_point(context.screen, event.mouse_x, event.mouse_y, self._is_dragging)
+        beside = viewport.stage_point(context.screen, event.mouse_x + reach, event.mouse_y, True)
+        if point is None or beside is None:
+            return False
+        self._is_dragging = action != PointerAction.RELEASE
+        self.pointers.append(
+            Pointer(action, point, abs(beside - point), event.shift, event.ctrl or event.oskey)
+        )
+        return True
 
 
 def edit_joints(activity: Activity) -> Steps:
-    editor = joint_editor.JointEditor(activity.scene)
+    """Lay the armed puppets out at rest, and let the mouse pin them together until Esc."""
+    mouse = StageMouse()
+    activity.listener = mouse.takes
+    editor = JointEditor(activity.scene)
     shown = None
     viewport.reveal_puppets(bpy.context.screen)
     activity.changed_file = True
@@ -32,16 +69,14 @@ def edit_joints(activity: Activity) -> Steps:
             if activity.asked(Request.BACK):
                 editor.take_back(activity.scene)
                 shown = None
-            while activity.pointers:
-                editor.handle(activity.scene, activity.pointers.popleft())
+            while mouse.pointers:
+                editor.handle(activity.scene, mouse.pointers.popleft())
                 shown = None
             if shown is None:
                 offers = {Request.BACK: "Undo", Request.STOP: "Done"}
                 pins, links = editor.marks(activity.scene)
                 title = editor.outcome or "Editing the joints of armed puppets"
-                activity.show(
-                    shown := ActivityView(title, _HELP, offers, takes_pointer=True, pins=pins, links=links)
-                )
+                activity.show(shown := ActivityView(title, _HELP, offers, pins=pins, links=links))
             yield
     finally:
         live_override.restore_all()

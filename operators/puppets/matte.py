@@ -8,12 +8,13 @@ from bpy.props import BoolProperty, StringProperty
 
 from ...common.errors import PuppetryError
 from ...video_puppetry.blender.core import images
+from ...video_puppetry.blender.core.activity import Activity, Steps
 from ...video_puppetry.blender.puppets import cast
 from ...video_puppetry.live import messages
 from ...video_puppetry.live.runtime_state import StatePart, state_part
-from ...video_puppetry.live.ui_state import ActivityView, Request, ui_state
-from ..activity import Activity, ActivityOperator, Steps
-from ..base import ChoosesFile, PuppetryOperator, explained_failures, file_type_filter
+from ...video_puppetry.live.ui_state import ActivityView, Request
+from ..activity import ActivityOperator
+from ..base import ChoosesFile, PuppetryOperator, file_type_filter
 from .cast import no_puppet_reason
 
 
@@ -22,18 +23,6 @@ class _OpenedEditors(StatePart):
     """The Image Editors that Paint Matte opened, to close again. One that the user had open stays."""
 
     areas: set[int] = field(default_factory=set)  # pointers
-
-
-def settings_changed(obj: bpy.types.Object) -> None:
-    if obj.video_puppetry.photo is None:
-        return
-    try:
-        with explained_failures():
-            from ...video_puppetry.blender.puppets.cutouts import cut_again
-
-            cut_again(obj)
-    except PuppetryError as error:  # a property's update cannot report
-        obj.video_puppetry.warning = ui_state().problem = str(error)
 
 
 def click_matte(activity: Activity) -> Steps:

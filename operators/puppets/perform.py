@@ -9,23 +9,19 @@ from bpy.props import BoolProperty
 from ...common.errors import PuppetryError
 from ...video_puppetry.blender import journals
 from ...video_puppetry.blender.core import viewport
+from ...video_puppetry.blender.core.activity import Activity, Steps
 from ...video_puppetry.blender.core.frame_rate import rate_of
 from ...video_puppetry.blender.film import timeline
+from ...video_puppetry.blender.journals import puppets_for_take
 from ...video_puppetry.blender.properties import source_of
 from ...video_puppetry.blender.puppets import cast
 from ...video_puppetry.live import jobs
 from ...video_puppetry.live.ui_state import Request
 from ...video_puppetry.live.worker_client import Worker
 from ...video_puppetry.takes.plan import Plan
-from ..activity import Activity, ActivityOperator, Steps
+from ..activity import ActivityOperator
 from ..recording.playback import RecordingPlayback
-from ..recording.shared import (
-    Recording,
-    no_cast_reason,
-    puppets_for_take,
-    recording,
-    recording_view,
-)
+from ..recording.shared import Recording, no_cast_reason, recording, recording_view
 
 _UNSTOPPABLE = "Without a window only a file can be recorded, since nothing could stop it"
 

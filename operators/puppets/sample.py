@@ -1,50 +1,16 @@
-"""The sample, made as a user's film is: photos, footage, tracking, stage."""
+"""The button that makes and renders the sample."""
 
 from pathlib import Path
 
 import bpy
 from bpy.props import BoolProperty, StringProperty
 
-from ...video_puppetry.blender import journals
-from ...video_puppetry.blender.core import images, viewport
+from ...video_puppetry.blender.core.activity import Activity, Steps
 from ...video_puppetry.blender.core.folders import user_folder
-from ...video_puppetry.blender.puppets import cast, stage
-from ...video_puppetry.live import jobs
-from ...video_puppetry.live.ui_state import ActivityView
-from ..activity import Activity, ActivityOperator, Steps
-from ..film.rendering import render_film
-from .cast import add_pictures
-from .tracking import track_video
-
-
-def build_sample(activity: Activity, footage: Path) -> Steps:
-    """In a scene of its own. Cancelling keeps what has been made so far."""
-    yield from activity.run_job(
-        jobs.FilmSample(footage),
-        lambda worker: ActivityView("Drawing and filming the sample", progress=worker.status.progress),
-    )
-    if activity.was_stopped:
-        return
-    _new_scene(activity, footage)
-    yield from add_pictures(activity, [footage / "puppets"])
-    if not activity.was_stopped:
-        yield from track_video(activity)
-    for stored in activity.scene.video_puppetry.takes:
-        journals.discard(stored.id)  # it can be made again, so it need not be offered for recovery
-
-
-def _new_scene(activity: Activity, footage: Path) -> None:
-    scene = activity.scene = bpy.context.window.scene = bpy.data.scenes.new("Sample")
-    activity.changed_file = True
-    scene.render.resolution_x = 640
-    scene.render.resolution_y = 360
-    settings = scene.video_puppetry
-    settings.source = "VIDEO"
-    settings.video = str(footage / "performance.avi")
-    images.store_image(settings, "table", "Empty Table", (footage / "table.jpg").read_bytes())
-    images.store_image(settings, "backdrop_image", "Meadow", (footage / "backdrop.jpg").read_bytes())
-    stage.set_up_stage(scene)
-    viewport.look_at_stage(bpy.context.screen)
+from ...video_puppetry.blender.puppets import cast
+from ...video_puppetry.blender.rendering import render_film
+from ...video_puppetry.blender.sample import build_sample
+from ..activity import ActivityOperator
 
 
 def try_sample(activity: Activity, folder: Path, render: bool, modal: bool) -> Steps:

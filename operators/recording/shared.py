@@ -1,7 +1,7 @@
 """What every way of recording a take shares."""
 
 import math
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from typing import TYPE_CHECKING
 
@@ -9,15 +9,13 @@ import bpy
 
 from ...common.arrays import Array
 from ...common.errors import PuppetryError
-from ...video_puppetry.blender import baking, journals
 from ...video_puppetry.blender.core import live_override
+from ...video_puppetry.blender.core.activity import Activity
 from ...video_puppetry.blender.core.ids import new_id
-from ...video_puppetry.blender.puppets import cast
+from ...video_puppetry.blender.journals import discard_if_empty, keep_takes
 from ...video_puppetry.live import messages
-from ...video_puppetry.live.jobs import PuppetPictures
 from ...video_puppetry.live.ui_state import ActivityView, Request
 from ...vision.records import TrackState
-from ..activity import Activity
 from .pads_and_link import PadsAndLink
 from .source import no_source_reason
 
@@ -28,12 +26,6 @@ if TYPE_CHECKING:
 def no_cast_reason(context: bpy.types.Context) -> str:
     puppets = context.scene.video_puppetry.cast
     return no_source_reason(context) if puppets and puppets.objects else "Add a puppet to the cast first"
-
-
-def puppets_for_take(take_id: str, puppets: Mapping[str, bpy.types.Object]) -> dict[str, PuppetPictures]:
-    """Save a copy of the puppets beside the take's journal, and return what the worker needs of them."""
-    journals.save_puppets(take_id, puppets.values())
-    return cast.pictures_of(puppets.values())
 
 
 class Recording:
@@ -78,31 +70,6 @@ def recording(activity: Activity) -> Iterator[Recording]:
         keep_takes(activity, opened.take_ids, fault)
     finally:
         discard_if_empty(opened.take_id)
-
-
-def keep_takes(
-    activity: Activity, take_ids: Sequence[str], fault: PuppetryError | None, supersedes: str = ""
-) -> None:
-    """Key what was recorded, even if it ended badly."""
-    kept = []
-    empty = None
-    for take_id in (one for one in take_ids if journals.journal_path(one).exists()):
-        try:
-            kept.append(journals.keep_take(activity.scene, take_id, supersedes))
-            activity.changed_file = True
-        except PuppetryError as error:
-            empty = error
-    if fault or (empty and not kept):
-        raise PuppetryError(". ".join([str(fault or empty), *kept]))
-    activity.outcome = ". ".join(kept)
-    if activity.scene.video_puppetry.is_stale and activity.scene.video_puppetry.auto_bake:
-        baking.bake(activity.scene)
-
-
-def discard_if_empty(take_id: str) -> None:
-    if not journals.journal_path(take_id).exists():
-        journals.discard(take_id)
-    journals.find_unsaved()
 
 
 def recording_view(

@@ -4,12 +4,13 @@ import bpy
 import numpy as np
 
 from ...common.arrays import Point
+from ...video_puppetry.blender.core.activity import Activity, Steps
 from ...video_puppetry.blender.properties import source_of
 from ...video_puppetry.live import jobs, messages
 from ...video_puppetry.live.messages import Status
 from ...video_puppetry.live.ui_state import ActivityView, Request
 from ...video_puppetry.live.worker_client import Worker
-from ..activity import Activity, ActivityOperator, Steps
+from ..activity import ActivityOperator
 
 _CORNERS = ("top left", "top right", "bottom right", "bottom left")
 

@@ -10,13 +10,9 @@ from ...common.errors import PuppetryError
 from ...video_puppetry.blender.core import viewport
 from ...video_puppetry.blender.rigs import armatures, mannequin
 from ...video_puppetry.blender.search import doll_pose
+from ...video_puppetry.blender.search.doll import doll_of
 from ...video_puppetry.search import query
 from ..base import PuppetryOperator, tip_of
-
-
-def doll_of(scene: bpy.types.Scene) -> bpy.types.Object | None:
-    doll = scene.video_puppetry_search.doll
-    return doll if doll and doll.type == "ARMATURE" and doll.name in scene.objects else None
 
 
 def add_key_pose(scene: bpy.types.Scene, directions: Array, pose: str) -> Any:

@@ -1,94 +1,15 @@
-"""The mocap that is searched: folders, the starter motions and the CMU library."""
+"""The buttons that add mocap to search: folders, and the CMU library."""
 
 import textwrap
-from functools import partial
 from pathlib import Path
 
 import bpy
 from bpy.props import IntProperty, StringProperty
 
-from ...common.errors import PuppetryError
-from ...video_puppetry.blender.core.folders import user_folder
-from ...video_puppetry.blender.search.results import search_results
-from ...video_puppetry.live import jobs, messages
-from ...video_puppetry.live.ui_state import ActivityView
-from ...video_puppetry.live.worker_client import Worker
-from ...video_puppetry.search import indexing
-from ..activity import Activity, ActivityOperator, Steps
+from ...video_puppetry.blender.core.activity import Activity, Steps
+from ...video_puppetry.blender.search import libraries
+from ..activity import ActivityOperator
 from ..base import ChoosesFile, PuppetryOperator, glob_filter
-
-
-def look_for_cmu() -> None:
-    search_results().has_cmu = (user_folder("cmu") / "CREDIT.md").exists()
-
-
-def _folders(scene: bpy.types.Scene) -> list[Path]:
-    settings = scene.video_puppetry_search
-    folders = [Path(bpy.path.abspath(one.name)).resolve() for one in settings.folders]
-    look_for_cmu()
-    folders += [user_folder("cmu")] * (settings.use_cmu and search_results().has_cmu)
-    if settings.use_starter:
-        from ...video_puppetry.search.starter import write_starter
-
-        write_starter(starter := user_folder("starter"))
-        folders.append(starter)
-    return list(dict.fromkeys(folders))
-
-
-def _describe(subject: str, worker: Worker) -> ActivityView:
-    verb = "Opening" if worker.status.phase == messages.Phase.STARTING else worker.status.phase
-    return ActivityView(f"{verb} {subject}", progress=round(worker.status.progress, 2))
-
-
-def open_libraries(activity: Activity) -> Steps:
-    """Bring every library's index up to date, into `found`."""
-    from ...video_puppetry.search.index import Index, index_path, read_index
-
-    opened = {index.folder: index for index in search_results().indexes}
-    indexes = list[Index]()
-    folders = _folders(activity.scene)
-    missing = [f"There is no folder {folder}" for folder in folders if not folder.is_dir()]
-    for folder in filter(Path.is_dir, folders):
-        listing = indexing.list_library(folder)
-        path = index_path(user_folder("indexes"), folder)
-        index = opened.get(folder)
-        if index is None or not listing.is_in(index):
-            index = read_index(path, folder)
-        if not listing.is_in(index):
-            yield from activity.run_job(jobs.IndexLibrary(folder, path), partial(_describe, folder.name))
-            if activity.was_stopped:
-                return
-            index = read_index(path, folder)
-        indexes.append(index)
-    search_results().indexes = indexes
-    search_results().skipped = missing + [
-        entry.problem for index in indexes for entry in index.entries if entry.problem
-    ]
-    if not any(len(index.directions) for index in indexes):
-        cause = f" ({search_results().skipped[0]})" if search_results().skipped else ""
-        raise PuppetryError(
-            f"There are no clips to search{cause}. Under Library, add a folder of BVH or AMC files"
-        )
-
-
-def _indexed(activity: Activity, note: str = "") -> Steps:
-    yield from open_libraries(activity)
-    if not activity.was_stopped:
-        clips = sum(entry.poses > 0 for index in search_results().indexes for entry in index.entries)
-        activity.outcome = f"{clips} clips can be searched{note}"
-
-
-def _fetched(activity: Activity, archive: Path | None) -> Steps:
-    """Unpack the user's zip of the CMU library, or with none download it, and then index it."""
-    from ...video_puppetry.search import download
-
-    descriptions = download.DESCRIPTIONS if bpy.app.online_access else ""
-    job = jobs.FetchLibrary(user_folder("cmu"), archive, download.ARCHIVE, descriptions)
-    is_described = yield from activity.run_job(job, partial(_describe, "the CMU library"))
-    if not activity.was_stopped:
-        activity.scene.video_puppetry_search.use_cmu = True
-        activity.changed_file = True
-        yield from _indexed(activity, "" if is_described else ". Their descriptions could not be fetched")
 
 
 class VIDEO_PUPPETRY_OT_add_library(ChoosesFile, ActivityOperator):
@@ -99,18 +20,7 @@ class VIDEO_PUPPETRY_OT_add_library(ChoosesFile, ActivityOperator):
     directory: StringProperty(name="Folder", description="Where the clips are", subtype="DIR_PATH")
 
     def steps(self, activity: Activity) -> Steps:
-        return _added(activity, self.directory)
-
-
-def _added(activity: Activity, directory: str) -> Steps:
-    folder = Path(bpy.path.abspath(directory))
-    folders = activity.scene.video_puppetry_search.folders
-    if not (directory and indexing.list_library(folder).clips):
-        raise PuppetryError(f"{folder} holds no BVH or AMC files")
-    if directory not in folders:
-        folders.add().name = directory
-        activity.changed_file = True
-    yield from _indexed(activity)
+        return libraries.add_folder(activity, self.directory)
 
 
 class VIDEO_PUPPETRY_OT_remove_library(PuppetryOperator):
@@ -152,7 +62,7 @@ class VIDEO_PUPPETRY_OT_get_cmu(ActivityOperator):
                 column.label(text=line)
 
     def steps(self, activity: Activity) -> Steps:
-        return _fetched(activity, None)
+        return libraries.fetch_cmu(activity, None)
 
 
 class VIDEO_PUPPETRY_OT_unpack_cmu(ChoosesFile, ActivityOperator):
@@ -164,7 +74,7 @@ class VIDEO_PUPPETRY_OT_unpack_cmu(ChoosesFile, ActivityOperator):
     filter_glob: glob_filter("*.zip")
 
     def steps(self, activity: Activity) -> Steps:
-        return _fetched(activity, Path(bpy.path.abspath(self.filepath)))
+        return libraries.fetch_cmu(activity, Path(bpy.path.abspath(self.filepath)))
 
 
 CLASSES = (

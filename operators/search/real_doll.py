@@ -7,15 +7,16 @@ import numpy as np
 
 from ...common.arrays import Array
 from ...video_puppetry.blender.core import images
+from ...video_puppetry.blender.core.activity import Activity, Steps
 from ...video_puppetry.blender.search import doll_handles, doll_pose
+from ...video_puppetry.blender.search.doll import doll_of
 from ...video_puppetry.live import jobs
 from ...video_puppetry.live.messages import StereoStatus
 from ...video_puppetry.live.ui_state import ActivityView, Request
 from ...video_puppetry.live.worker_client import Worker
 from ...video_puppetry.search import pose
 from ...vision.doll.paints import HEAD, PAINTS
-from ..activity import Activity, Steps
-from .doll import add_key_pose, doll_of
+from .doll import add_key_pose
 from .real_doll_setup import WithCameras, cameras_of
 
 

@@ -7,13 +7,14 @@ from pathlib import Path
 import bpy
 
 from ...common.errors import PuppetryError
+from ...video_puppetry.blender.core.activity import Activity, Steps
 from ...video_puppetry.live import jobs
 from ...video_puppetry.live.jobs import Result
 from ...video_puppetry.live.ui_state import ActivityView, Request
 from ...video_puppetry.live.worker_client import Worker
 from ...vision.doll.paints import PAINTS, check_paints, paint_at
 from ...vision.records import Source, SourceKind
-from ..activity import Activity, ActivityOperator, Steps
+from ..activity import ActivityOperator
 from ..base import ChoosesFiles, SavesPage, page_path
 
 _SIZE = 640, 480

@@ -17,17 +17,18 @@ from support.takes import add, beeps
 
 import puppetry
 from puppetry.common.errors import PuppetryError
-from puppetry.operators.activity import Activity
-from puppetry.operators.mocap import retarget
 from puppetry.operators.pads import arrange, wrists
 from puppetry.operators.pads import perform as pads_perform
-from puppetry.operators.puppets import cast, joints, matte, perform, tracking
+from puppetry.operators.puppets import cast, joints, matte, perform
 from puppetry.operators.recording import source
 from puppetry.operators.search import real_doll, real_doll_setup
-from puppetry.operators.search.results import keep_results_live
 from puppetry.video_puppetry.blender import journals
+from puppetry.video_puppetry.blender.core.activity import Activity
+from puppetry.video_puppetry.blender.mocap.retargeting import retarget_object
 from puppetry.video_puppetry.blender.rigs.armatures import add_armature
 from puppetry.video_puppetry.blender.rigs.mannequin import add_mannequin
+from puppetry.video_puppetry.blender.search.searching import keep_results_live
+from puppetry.video_puppetry.blender.tracking import track_video
 from puppetry.video_puppetry.live.ui_state import Request, ui_state
 
 ops = bpy.ops.video_puppetry
@@ -105,7 +106,7 @@ MODES = {
     "rehearse": (paper, lambda activity: perform.perform(activity, False), has_picture),
     "record": (paper, lambda activity: perform.perform(activity, True), is_recording),
     "voice": (paper, lambda activity: perform.perform(activity, True, has_puppets=False), is_recording),
-    "track": (paper, tracking.track_video, has_picture),
+    "track": (paper, track_video, has_picture),
     "pads": (pads, lambda activity: pads_perform.perform_pads(activity, True), is_recording),
     "pads over keys": (moving_pads, lambda activity: pads_perform.perform_pads(activity, True), is_recording),
     "arrange": (pads, arrange.arrange, bool),
@@ -204,7 +205,7 @@ def assert_kept(mode, fault):
 
 
 def retargeting(scene, monkeypatch):
-    monkeypatch.setattr("puppetry.operators.activity._SLICE", 0)
+    monkeypatch.setattr("puppetry.video_puppetry.blender.core.activity._SLICE", 0)
     bpy.ops.ed.undo_push()
     target = add_mannequin(bpy.context, "Kim")
     moving = add_armature(bpy.context, "kick", kick(), False)
@@ -212,7 +213,7 @@ def retargeting(scene, monkeypatch):
     bpy.ops.ed.undo_push()
     bpy.ops.ed.undo_push()
     activity = Activity()
-    ticks = activity.run_here(activity.change("Retargeting", retarget._retargeted(scene, moving)))
+    ticks = activity.run_here(activity.change("Retargeting", retarget_object(scene, moving)))
     next(_ for _ in ticks if activity.view.progress > 0.3)
     return ticks
 

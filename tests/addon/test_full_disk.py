@@ -14,8 +14,8 @@ from support.takes import add, record
 from puppetry.cli.blend_output import stage_take
 from puppetry.cli.main import run
 from puppetry.common.errors import PuppetryError
-from puppetry.operators.activity import Activity
 from puppetry.operators.puppets.perform import perform
+from puppetry.video_puppetry.blender.core.activity import Activity
 from puppetry.video_puppetry.blender.core.images import packed_image
 from puppetry.video_puppetry.mocap.bvh import bvh_text
 from puppetry.video_puppetry.takes.journal import JournalWriter, read_journal

@@ -9,8 +9,8 @@ from pytest import approx
 from support.blender import add_cast, miss
 from support.takes import add, add_bird, add_effect, at, beeps, onsets, problems, record, shown, turn, visible
 
-from puppetry.operators.activity import Activity
 from puppetry.operators.puppets.perform import perform
+from puppetry.video_puppetry.blender.core.activity import Activity
 from puppetry.video_puppetry.blender.film.sounds import decode, file_of, mixed_down
 from puppetry.video_puppetry.blender.film.soundtrack import Monitor, sound_strips
 

@@ -16,12 +16,12 @@ from support import network
 from support.footage import RATE, SIZE, prop
 from support.takes import add, place, pose_of
 
-from puppetry.operators.activity import Activity
 from puppetry.operators.pads.perform import perform_pads
 from puppetry.operators.pads.wrists import calibrate
 from puppetry.operators.puppets.perform import perform
 from puppetry.video_puppetry.blender import journals
 from puppetry.video_puppetry.blender.core.actions import fcurves_of
+from puppetry.video_puppetry.blender.core.activity import Activity
 from puppetry.video_puppetry.blender.core.ids import new_id
 from puppetry.video_puppetry.blender.film import takes
 from puppetry.video_puppetry.blender.pads.characters import pad_map_of, poses_of

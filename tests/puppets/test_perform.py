@@ -8,10 +8,10 @@ import cv2
 import pytest
 from support.blender import add_cast, evaluated, miss
 
-from puppetry.operators.activity import Activity
 from puppetry.operators.puppets.perform import perform
 from puppetry.video_puppetry.blender import journals
 from puppetry.video_puppetry.blender.core.actions import fcurves_of
+from puppetry.video_puppetry.blender.core.activity import Activity
 from puppetry.video_puppetry.live.ui_state import Request, ui_state
 from puppetry.video_puppetry.takes.journal import read_journal
 from puppetry.vision.images import write_image
@@ -153,7 +153,7 @@ def test_rehearsal_overrides_keys_and_leaves_no_trace_even_in_a_file_saved_meanw
 
 DOOMED = """
 import sys, bpy, puppetry
-from puppetry.operators.activity import Activity
+from puppetry.video_puppetry.blender.core.activity import Activity
 from puppetry.operators.puppets.perform import perform
 puppetry.register()
 bpy.ops.video_puppetry.add_from_files(directory=sys.argv[1])

@@ -16,8 +16,8 @@ from support.doll import (
 )
 from support.library import points
 
-from puppetry.operators.activity import Activity
 from puppetry.operators.search import real_doll, real_doll_setup
+from puppetry.video_puppetry.blender.core.activity import Activity
 from puppetry.video_puppetry.blender.search import doll_pose
 from puppetry.video_puppetry.blender.search.doll_handles import pose_like
 from puppetry.video_puppetry.blender.search.results import search_results

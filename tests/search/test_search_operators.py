@@ -8,11 +8,11 @@ from pytest import approx
 from support.library import clips, serving, text_of, zipped
 from support.rigs import degrees_apart, limbs, mixamo, retarget
 
-from puppetry.operators.search.results import keep_results_live
 from puppetry.video_puppetry.blender.core.folders import user_folder
 from puppetry.video_puppetry.blender.rigs.armatures import add_armature
 from puppetry.video_puppetry.blender.search import doll_pose
 from puppetry.video_puppetry.blender.search.results import previews, search_results
+from puppetry.video_puppetry.blender.search.searching import keep_results_live
 from puppetry.video_puppetry.mocap.feet import unit
 from puppetry.video_puppetry.search import download
 from puppetry.video_puppetry.search.pose import mirrored

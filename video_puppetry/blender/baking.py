@@ -6,6 +6,7 @@ It prepares the scene, evaluates the film without changing anything, and hands t
 import bpy
 
 from ..film.effect import EFFECTS
+from ..live.ui_state import problem_in_sidebar, ui_state
 from .core import nla, nla_stack, updates
 from .core.frame_rate import rate_of
 from .core.versions import require_readable
@@ -97,3 +98,15 @@ def _shape_of(scene: bpy.types.Scene) -> float:
 
 def _has_new_shape(scene: bpy.types.Scene) -> bool:
     return bool(abs(scene.video_puppetry.baked_shape / _shape_of(scene) - 1) > 1e-4)
+
+
+def settings_changed(scene: bpy.types.Scene) -> None:
+    """Mark a film as stale, and with Auto Bake on bake it, unless something else is running."""
+    scene.video_puppetry.is_stale = True
+    if (
+        scene.video_puppetry.auto_bake
+        and ui_state().activity is None
+        and not bpy.app.is_job_running("RENDER")
+    ):
+        with problem_in_sidebar():
+            bake(scene)

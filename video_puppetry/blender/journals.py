@@ -2,18 +2,20 @@
 
 import contextlib
 import time
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 import bpy
 
 from ...common.errors import PuppetryError
+from ..live.jobs import PuppetPictures
 from ..live.runtime_state import StatePart, state_part
 from ..live.ui_state import UnsavedTake, ui_state
 from ..takes.journal import SUFFIX, Journal, read_journal
 from ..takes.plan import Plan
 from . import baking
+from .core.activity import Activity
 from .core.folders import user_folder
 from .film import sounds, takes, timeline
 from .pads import characters
@@ -153,3 +155,34 @@ def find_unsaved() -> None:
     ui_state().unsaved = [
         UnsavedTake(one, time.strftime("%d %b, %H:%M", time.localtime(written[one]))) for one in newest_first
     ]
+
+
+def puppets_for_take(take_id: str, puppets: Mapping[str, bpy.types.Object]) -> dict[str, PuppetPictures]:
+    """Save a copy of the puppets beside the take's journal, and return what the worker needs of them."""
+    save_puppets(take_id, puppets.values())
+    return cast.pictures_of(puppets.values())
+
+
+def keep_takes(
+    activity: Activity, take_ids: Sequence[str], fault: PuppetryError | None, supersedes: str = ""
+) -> None:
+    """Key what was recorded, even if it ended badly."""
+    kept = []
+    empty = None
+    for take_id in (one for one in take_ids if journal_path(one).exists()):
+        try:
+            kept.append(keep_take(activity.scene, take_id, supersedes))
+            activity.changed_file = True
+        except PuppetryError as error:
+            empty = error
+    if fault or (empty and not kept):
+        raise PuppetryError(". ".join([str(fault or empty), *kept]))
+    activity.outcome = ". ".join(kept)
+    if activity.scene.video_puppetry.is_stale and activity.scene.video_puppetry.auto_bake:
+        baking.bake(activity.scene)
+
+
+def discard_if_empty(take_id: str) -> None:
+    if not journal_path(take_id).exists():
+        discard(take_id)
+    find_unsaved()

@@ -18,6 +18,8 @@ from bpy.props import (
 from ...common.errors import PuppetryError
 from ...vision.records import Source, SourceKind, View
 from ..live.ui_state import ui_state
+from . import baking
+from .core import updates
 from .core.frame_rate import rate_of
 from .core.updates import baked_setting
 from .core.versions import Versioned
@@ -299,6 +301,7 @@ _register_classes, _unregister_classes = bpy.utils.register_classes_factory(_CLA
 
 def register() -> None:
     _register_classes()
+    updates.connect(baking.settings_changed, baking.bake)
     effect_properties.register_kinds()
     for owner, name, group in _OWNED:
         setattr(owner, name, PointerProperty(type=group))

@@ -1,11 +1,13 @@
 """What is going on right now, for the panels and the viewport to draw. None of it is saved."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from enum import Enum, auto
 from typing import TYPE_CHECKING, NamedTuple
 
 from ...common.arrays import Array, Point
+from ...common.errors import PuppetryError, explained_failures
 from ...vision.records import TrackState
 from ..pads.weights import Weights
 from .runtime_state import StatePart, state_part
@@ -47,7 +49,6 @@ class ActivityView:
     voice: float | None = None  # the microphone's level
     banner: str = ""
     exclusive: bool = False  # Blender takes no other input, so nothing can change under the activity
-    takes_pointer: bool = False  # drags in the viewport go to the activity
     pins: list[tuple[complex, bool]] = field(default_factory=list)  # on the stage, and whether it is a root
     links: list[tuple[complex, complex]] = field(default_factory=list)
     pads: PadView | None = None
@@ -77,3 +78,13 @@ class UiState(StatePart):
 def ui_state() -> UiState:
     """Return what the panels show of the open file."""
     return state_part(UiState)
+
+
+@contextmanager
+def problem_in_sidebar() -> Iterator[None]:
+    """Show a failure at the top of the sidebar. It is for a property's update, which cannot report."""
+    try:
+        with explained_failures():
+            yield
+    except PuppetryError as error:
+        ui_state().problem = str(error)

@@ -13,16 +13,19 @@ from bpy.props import (
     StringProperty,
 )
 
+from ...live.ui_state import problem_in_sidebar
 from ..core.updates import setting
-from ..core.versions import Versioned
-
-# Restyling needs SciPy, which loads slowly, so the operators supply the function.
-style_listeners: list[Callable[[bpy.types.Scene, bpy.types.Object], None]] = []
+from ..core.versions import Versioned, require_readable
 
 
 def _style_changed(settings: Any, context: bpy.types.Context) -> None:
-    for listener in style_listeners if settings.original else ():
-        listener(context.scene, settings.id_data)
+    if not settings.original:
+        return
+    with problem_in_sidebar():
+        from .stylize import restyle  # SciPy loads slowly
+
+        require_readable(settings.id_data)
+        restyle(context.scene, settings.id_data)
 
 
 def _styles(kind: Callable[..., Any], name: str, description: str, **options: Any) -> Any:

@@ -6,7 +6,7 @@ import bpy
 import numpy as np
 
 from ....common.arrays import Array
-from ....common.progress import Work, finish
+from ....common.progress import Work, finish, scaled_progress
 from ...curves import quaternions
 from ...mocap.clip import Clip
 from ...mocap.humanoid import Humanoid
@@ -17,9 +17,23 @@ from ..core.frame_rate import rate_of
 from ..core.nla_stack import Layer
 from ..rigs import skeletons
 from ..rigs.control_keys import key_controls
-from ..rigs.sampling import require_moving, rotations_of, sample
+from ..rigs.sampling import read_motion, require_moving, rotations_of, sample
 
 _BLEND_IN = 0.25  # seconds over which a strip takes over from the motion before it
+
+
+def retarget_object(scene: bpy.types.Scene, source: bpy.types.Object) -> Work[str]:
+    """Give an armature's motion to the target that its settings name, and return what to tell the user."""
+    settings = source.video_puppetry_mocap
+    target = settings.target
+    options = RetargetOptions(settings.in_place, settings.mirror, settings.lock_feet)
+    frames = skeletons.frames_of(scene, source)
+    actor = skeletons.humanoid_in(source)
+    motion = yield from scaled_progress(read_motion(scene, source, frames), 0, 0.1)
+    motion = skeletons.at_human_size(motion, actor)
+    start = None if settings.as_strip else int(frames[0])
+    yield from scaled_progress(apply_clip(scene, target, motion, actor, options, source.name, start), 0.1, 1)
+    return f'"{target.name}" has {len(frames)} frames of "{source.name}"'
 
 
 def apply_clip(

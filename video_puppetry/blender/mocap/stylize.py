@@ -45,7 +45,18 @@ class _LatestMotion(StatePart):
     by_key: dict[str, OriginalMotion] = field(default_factory=dict)
 
 
-def start(scene: bpy.types.Scene, obj: bpy.types.Object) -> Work[None]:
+def stylize_object(scene: bpy.types.Scene, obj: bpy.types.Object) -> Work[str]:
+    """Stylize an object, or find the key moments of a stylized one again. Returns what to tell the user."""
+    if obj.video_puppetry_mocap.original:
+        with nla_stack.editing(scene, obj, Layer.TIMING):
+            yield from _find_keys(scene, obj)
+    else:
+        yield from _start(scene, obj)
+    count = len(moment_markers.moments_of(scene, obj)["Key"])
+    return f'"{obj.name}" has {count} key moments, marked on the timeline'
+
+
+def _start(scene: bpy.types.Scene, obj: bpy.types.Object) -> Work[None]:
     """Move an object's action into a strip, find its key moments, and warp the strip's time."""
     settings = obj.video_puppetry_mocap
     with nla_stack.editing(scene, obj, Layer.STYLE):
@@ -60,12 +71,6 @@ def start(scene: bpy.types.Scene, obj: bpy.types.Object) -> Work[None]:
         except BaseException:
             _clear_settings(scene, obj)
             raise
-
-
-def find_keys(scene: bpy.types.Scene, obj: bpy.types.Object) -> Work[None]:
-    """Find a stylized object's key moments again. Its pins and protected ranges stay."""
-    with nla_stack.editing(scene, obj, Layer.TIMING):
-        yield from _find_keys(scene, obj)
 
 
 def _find_keys(scene: bpy.types.Scene, obj: bpy.types.Object) -> Work[None]:

@@ -16,10 +16,10 @@ from ...pads.pose_blending import PoseSet, TurnedBone, Values
 from ...pads.weights import BODY, FACE, Spot, weight_name
 from ..core.actions import bone_in
 from ..core.ids import new_id
-from ..core.pose_values import changes, values_now
+from ..core.pose_values import SHAPE, changes, values_now
 from ..core.versions import FORMAT, require_readable
 from ..rigs import skeletons
-from .base_motion import own_channels
+from .base_motion import own_channels, rebased
 from .properties import FACE_KEYS
 
 _SWAY = np.radians(4)  # at full noise
@@ -188,3 +188,12 @@ def _turned_bones(rig: bpy.types.Object) -> Iterator[TurnedBone]:
                 share * _SWAY * own.noise,
                 share == 1,
             )
+
+
+def current_pose(rig: bpy.types.Object, is_face: bool) -> dict[str, list[float]]:
+    """Return how a rig differs from its idle pose, by data path. A body pose leaves shape keys to faces."""
+    idle = idle_of(rig)
+    values = changes(rebased(bpy.context.scene, rig, values_now(rig), idle, onto_idle=True), idle)
+    if is_face and not values:
+        raise PuppetryError("The character is in its idle pose. Move its face's bones or shape keys first")
+    return {path: own for path, own in values.items() if is_face or not path.startswith(SHAPE)}

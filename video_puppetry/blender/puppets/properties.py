@@ -15,12 +15,12 @@ from bpy.props import (
     StringProperty,
 )
 
+from ....common.errors import PuppetryError, explained_failures
+from ...live.ui_state import ui_state
 from ..core.updates import baked_setting, changed, suspend_baking
 from ..core.versions import Versioned
 from . import rest_transforms
 
-# Remaking a cutout needs OpenCV, so the operators supply the function.
-cutout_listeners: list[Callable[[bpy.types.Object], None]] = []
 CHANNEL_ITEMS = (
     ("LOCATION", "Move", "Where it is, and when it comes and goes"),
     ("ROTATION", "Turn", "How it is turned"),
@@ -31,8 +31,16 @@ ALL_CHANNELS = {item[0] for item in CHANNEL_ITEMS}
 
 
 def _cutout_changed(puppet: Any, _context: bpy.types.Context) -> None:
-    for listener in cutout_listeners:
-        listener(puppet.id_data)
+    if puppet.photo is None:  # it is still being made
+        return
+    try:
+        with explained_failures():
+            from .cutouts import cut_again  # OpenCV loads slowly
+
+            cut_again(puppet.id_data)
+    except PuppetryError as error:  # a property's update cannot report
+        puppet.warning = str(error)
+        ui_state().problem = str(error)
 
 
 def _scale_locked(puppet: Any, _context: bpy.types.Context) -> None:

@@ -181,3 +181,8 @@ def _shape(name: str, axes: tuple[int, ...]) -> bpy.types.Object:
     mesh = bpy.data.meshes.new(name)
     mesh.from_pydata(np.concatenate([np.roll(circle, axis, 1) for axis in axes]).tolist(), edges, [])
     return bpy.data.objects.new(name, mesh)
+
+
+def doll_of(scene: bpy.types.Scene) -> bpy.types.Object | None:
+    doll = scene.video_puppetry_search.doll
+    return doll if doll and doll.type == "ARMATURE" and doll.name in scene.objects else None

@@ -277,7 +277,7 @@ def remove_layer(scene: bpy.types.Scene, obj: bpy.types.Object, index: int) -> N
         scene.frame_set(scene.frame_current)
 
 
-def bake_layers(scene: bpy.types.Scene, obj: bpy.types.Object) -> Work[None]:
+def bake_layers(scene: bpy.types.Scene, obj: bpy.types.Object) -> Work[str]:
     """Key what the layers play into a copy of the action, and remove them. The original stays in the file."""
     with nla_stack.editing(scene, obj, Layer.TEXTURE):
         frames = _blocking(scene, obj).frames
@@ -295,6 +295,7 @@ def bake_layers(scene: bpy.types.Scene, obj: bpy.types.Object) -> Work[None]:
                 replace_keys(
                     obj, {(path, index): Keys(frames, column) for index, column in enumerate(columns)}
                 )
+    return f'The layers of "{obj.name}" are baked'
 
 
 def edit_keys(obj: bpy.types.Object) -> None:

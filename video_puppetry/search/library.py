@@ -1,0 +1,30 @@
+"""A folder of mocap together with its index, as the add-on and the command both open it."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+from .index import Index, index_path, read_index
+from .indexing import Listing, list_library
+
+
+@dataclass(frozen=True)
+class Library:
+    """What is in a folder now, and the latest index of it."""
+
+    listing: Listing
+    index: Index
+    index_file: Path
+
+    @staticmethod
+    def at(folder: Path, indexes_folder: Path, in_memory: Index | None = None) -> "Library":
+        """List a folder and read its index, unless the one in memory is still right."""
+        listing = list_library(folder)
+        index_file = index_path(indexes_folder, folder)
+        if in_memory is not None and listing.is_in(in_memory):
+            return Library(listing, in_memory, index_file)
+        return Library(listing, read_index(index_file, folder), index_file)
+
+    @property
+    def is_indexed(self) -> bool:
+        """Whether the index has every file as it is now."""
+        return self.listing.is_in(self.index)
