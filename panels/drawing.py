@@ -1,6 +1,6 @@
 """Pictures, shapes and text over the viewport, in its pixels."""
 
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import blf
 import gpu
@@ -8,11 +8,8 @@ import numpy as np
 from gpu_extras.batch import batch_for_shader
 
 from ..common.arrays import Array
-from ..video_puppetry.blender.core import viewport
+from ..video_puppetry.blender.core.viewport import Box
 from ..video_puppetry.live.runtime_state import StatePart, state_part
-
-if TYPE_CHECKING:
-    from ..video_puppetry.blender.core.viewport import Box
 
 Color = tuple[float, float, float, float]
 
@@ -33,7 +30,7 @@ class _UploadedPicture(StatePart):
     texture: Any = None
 
 
-def draw_picture(box: "Box", picture: Array) -> None:
+def draw_picture(box: Box, picture: Array) -> None:
     uploaded = state_part(_UploadedPicture)
     if uploaded.picture is not picture:
         rgba = np.ones((*picture.shape[:2], 4), np.float32)
@@ -43,17 +40,17 @@ def draw_picture(box: "Box", picture: Array) -> None:
         uploaded.picture = picture
     shader = gpu.shader.from_builtin("IMAGE")
     batch = batch_for_shader(
-        shader, "TRI_STRIP", {"pos": _corners(box), "texCoord": _corners(viewport.Box(0, 0, 1, 1))}
+        shader, "TRI_STRIP", {"pos": _corners(box), "texCoord": _corners(Box(0, 0, 1, 1))}
     )
     shader.uniform_sampler("image", uploaded.texture)
     batch.draw(shader)
 
 
-def _corners(box: "Box") -> list[tuple[float, float]]:
+def _corners(box: Box) -> list[tuple[float, float]]:
     return [(x, y) for y in (box.y, box.y + box.height) for x in (box.x, box.x + box.width)]
 
 
-def draw_rectangle(box: "Box", color: Color) -> None:
+def draw_rectangle(box: Box, color: Color) -> None:
     draw_shape("TRI_STRIP", _corners(box), color)
 
 
@@ -69,7 +66,7 @@ def draw_shape(kind: str, points: list[tuple[float, float]], color: Color) -> No
     batch.draw(shader)
 
 
-def draw_centred(text: str, box: "Box", y: float, size: float, color: Color) -> None:
+def draw_centred(text: str, box: Box, y: float, size: float, color: Color) -> None:
     blf.size(0, size)
     if (width := blf.dimensions(0, text)[0]) > box.width:
         blf.size(0, 0.97 * size * box.width / width)

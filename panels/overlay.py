@@ -1,12 +1,13 @@
 """What the viewport shows while something runs: the camera's picture, the puppets' states, the keys."""
 
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import bpy
 import blf
 import gpu
 
 from ..video_puppetry.blender.core import viewport
+from ..video_puppetry.blender.core.viewport import Box
 from ..video_puppetry.live.ui_state import ActivityView, ui_state
 from ..vision.records import TrackState
 from .drawing import (
@@ -26,9 +27,6 @@ from .drawing import (
 )
 from .pads.pad_map import draw_pad_map, face_lines
 from .search.previews import draw_previews
-
-if TYPE_CHECKING:
-    from ..video_puppetry.blender.core.viewport import Box
 
 STATES = {
     TrackState.TRACKED: ("tracked", GREEN),
@@ -51,20 +49,18 @@ def _draw() -> None:
     box = viewport.picture_box(area, activity_view)
     unit = bpy.context.preferences.system.ui_scale
 
-    def local(box: "Box") -> "Box":
+    def local(box: Box) -> Box:
         return box._replace(x=box.x - region.x, y=box.y - region.y)
 
     if activity_view.large:
-        draw_rectangle(viewport.Box(0, 0, region.width, region.height), (0.1, 0.1, 0.11, 1))
+        draw_rectangle(Box(0, 0, region.width, region.height), (0.1, 0.1, 0.11, 1))
     if box is not None and activity_view.picture is not None:
         draw_picture(local(box), activity_view.picture)
         _marks(local(box), activity_view, unit)
     if activity_view.large:
         _captions(local(free), activity_view, unit)
     else:
-        _card(
-            local(box or viewport.Box(*viewport.inset_corner(area, activity_view), 0, 0)), activity_view, unit
-        )
+        _card(local(box or Box(*viewport.inset_corner(area, activity_view), 0, 0)), activity_view, unit)
     _pins(region, activity_view, unit)
     if activity_view.pads:
         draw_pad_map(activity_view.pads)
@@ -75,7 +71,7 @@ def _draw() -> None:
     gpu.state.blend_set("NONE")
 
 
-def _captions(free: "Box", activity_view: ActivityView, unit: float) -> None:
+def _captions(free: Box, activity_view: ActivityView, unit: float) -> None:
     for index, line in enumerate(activity_view.title.splitlines()):
         draw_centred(
             line,
@@ -87,7 +83,7 @@ def _captions(free: "Box", activity_view: ActivityView, unit: float) -> None:
     draw_centred(activity_view.hint, free, free.y + 24 * unit, 13 * unit, GREY)
 
 
-def _card(picture: "Box", activity_view: ActivityView, unit: float) -> None:
+def _card(picture: Box, activity_view: ActivityView, unit: float) -> None:
     """The text beside the inset, along the bottom so that it hides little of the stage."""
     title, *details = activity_view.title.splitlines()
     if activity_view.progress is not None:
@@ -109,7 +105,7 @@ def _card(picture: "Box", activity_view: ActivityView, unit: float) -> None:
     width = max(270 * unit, *(blf.dimensions(0, name)[0] + 16 * unit for name, _, _ in lines))
     left = picture.x + picture.width
     step = 18 * unit
-    draw_rectangle(viewport.Box(left, picture.y, width, step * len(lines) + 10 * unit), SHADE)
+    draw_rectangle(Box(left, picture.y, width, step * len(lines) + 10 * unit), SHADE)
     for index, (name, value, color) in enumerate(reversed(lines)):
         y = picture.y + 9 * unit + index * step
         draw_text(name, left + 8 * unit, y, color)
@@ -125,12 +121,12 @@ def _pins(region: bpy.types.Region, activity_view: ActivityView, unit: float) ->
             draw_disc(*viewport.on_screen(region, view, point), radius * unit, color)
 
 
-def _marks(box: "Box", activity_view: ActivityView, unit: float) -> None:
+def _marks(box: Box, activity_view: ActivityView, unit: float) -> None:
     points = [(box.x + x * box.width, box.y + (1 - y) * box.height) for x, y in activity_view.marks]
     if len(points) > 1:
         draw_shape("LINE_STRIP", points, GREEN)
     for x, y in points:
-        draw_rectangle(viewport.Box(x - 4 * unit, y - 4 * unit, 8 * unit, 8 * unit), GREEN)
+        draw_rectangle(Box(x - 4 * unit, y - 4 * unit, 8 * unit, 8 * unit), GREEN)
 
 
 def register() -> None:

@@ -7,6 +7,7 @@ import bpy
 from bpy.props import StringProperty
 
 from ...video_puppetry.blender.film import sounds, timeline
+from ...video_puppetry.sound.cues import read_cues
 from ..base import ChoosesFile, file_type_filter
 from .baking import EditsFilm
 
@@ -44,7 +45,6 @@ class VIDEO_PUPPETRY_OT_load_cues(ChoosesFile, EditsFilm):
         return "" if settings.active_sound < len(settings.sounds) else "Add a sound first"
 
     def act(self, context: bpy.types.Context) -> None:
-        from ...video_puppetry.sound.cues import read_cues
 
         settings = context.scene.video_puppetry
         cues = read_cues(Path(bpy.path.abspath(self.filepath)))

@@ -1,7 +1,6 @@
 """Dragging poses to their places on the pad map."""
 
 import math
-from typing import TYPE_CHECKING
 
 import bpy
 
@@ -9,21 +8,19 @@ from ...video_puppetry.blender.core import live_override
 from ...video_puppetry.blender.core.activity import Activity, Steps
 from ...video_puppetry.blender.film import timeline
 from ...video_puppetry.blender.pads import characters, map_view
+from ...video_puppetry.blender.pads.live_preview import CharacterPreview
 from ...video_puppetry.live.ui_state import ActivityView, PadView, Request
+from ...video_puppetry.pads.pad_map import Pad
 from ...video_puppetry.pads.weights import BODY
 from ..activity import ActivityOperator
 from .mouse import PadMouse
 from .perform import no_character_reason
-
-if TYPE_CHECKING:
-    from ...video_puppetry.pads.pad_map import Pad
 
 _GRIP = 16  # pixels within which a press takes hold of a pose
 
 
 def arrange(activity: Activity) -> Steps:
     """The character takes the pose that is being dragged."""
-    from ...video_puppetry.blender.pads.live_preview import CharacterPreview
 
     mouse = PadMouse(characters.pad_map_of(activity.scene), is_hand=True)
     held = None
@@ -54,7 +51,7 @@ def arrange(activity: Activity) -> Steps:
         live_override.restore_all()
 
 
-def _take_hold(mouse: PadMouse, pad: "Pad") -> str | None:
+def _take_hold(mouse: PadMouse, pad: Pad) -> str | None:
     spots = mouse.pad_map.pads[pad].spots
     gaps = [
         math.dist(map_view.pixel_of(mouse.box, mouse.pad_map, pad, spot.place), mouse.pixel) for spot in spots

@@ -3,7 +3,7 @@
 import cmath
 import math
 from contextlib import ExitStack
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import bpy
 
@@ -11,14 +11,14 @@ from ...common.arrays import Array
 from ...common.errors import PuppetryError
 from ...video_puppetry.blender.properties import source_of
 from ...video_puppetry.blender.puppets import cast
-from ...video_puppetry.live import jobs, messages, worker_client
-from ...video_puppetry.pads import markers, weight_control
+from ...video_puppetry.live import jobs
+from ...video_puppetry.live.messages import Phase
+from ...video_puppetry.live.worker_client import Worker
+from ...video_puppetry.pads import markers
+from ...video_puppetry.pads.markers import Marker
+from ...video_puppetry.pads.pad_map import Point3
+from ...video_puppetry.pads.weight_control import PerformerInput
 from .mouse import PadMouse
-
-if TYPE_CHECKING:
-    from ...video_puppetry.live.worker_client import Worker
-    from ...video_puppetry.pads.pad_map import Point3
-    from ...video_puppetry.pads.weight_control import PerformerInput
 
 
 class Controllers:
@@ -34,8 +34,7 @@ class Controllers:
         self.picture: Array | None = None
         self._osc: Any = None
         self._markers = {
-            name: markers.Marker()
-            for name in markers.BALLS[: (1 + self._has_wrists) * (self._hand == "BALL")]
+            name: Marker() for name in markers.BALLS[: (1 + self._has_wrists) * (self._hand == "BALL")]
         }
         self._camera = self._open_camera(scene, stack)
         self._head_marker = ""
@@ -49,24 +48,24 @@ class Controllers:
                 OscInput(settings.osc_port, settings.osc_is_open, bpy.app.online_access)
             )
 
-    def _open_camera(self, scene: bpy.types.Scene, stack: ExitStack) -> "Worker | None":
+    def _open_camera(self, scene: bpy.types.Scene, stack: ExitStack) -> Worker | None:
         settings = scene.video_puppetry_pads
         balls = dict(zip(self._markers, (settings.color[:], settings.other_color[:]), strict=False))
         paper = [
             obj for obj, kind in ((settings.hand, self._hand), (settings.head, self._head)) if kind == "PAPER"
         ]
         if self._hand == "PAPER":
-            self._markers[settings.hand.video_puppetry.id] = markers.Marker(
+            self._markers[settings.hand.video_puppetry.id] = Marker(
                 complex(cast.outline_of(settings.hand).mean())
             )
         if not (balls or paper):
             return None
         job = jobs.FollowMarkers(source_of(scene), cast.pictures_of(paper), balls)
-        return stack.enter_context(worker_client.Worker(job))
+        return stack.enter_context(Worker(job))
 
     @property
     def is_ready(self) -> bool:
-        return self._camera is None or self._camera.status.phase != messages.Phase.STARTING
+        return self._camera is None or self._camera.status.phase != Phase.STARTING
 
     @property
     def lines(self) -> list[str]:
@@ -76,7 +75,7 @@ class Controllers:
         )
         return missing + (self._osc.lines if self._osc else [])
 
-    def read(self, scene: bpy.types.Scene) -> "PerformerInput":
+    def read(self, scene: bpy.types.Scene) -> PerformerInput:
         if self._camera:
             self._camera.poll()
             self.picture = self._camera.picture
@@ -88,12 +87,10 @@ class Controllers:
         keys = self._mouse.keys()
         head = self._turns(scene)
         if not self._has_wrists:
-            return weight_control.PerformerInput(points[0], None, keys, head)
-        return weight_control.PerformerInput(
-            None, (*points[0], *points[1]) if points[0] and points[1] else None, keys, head
-        )
+            return PerformerInput(points[0], None, keys, head)
+        return PerformerInput(None, (*points[0], *points[1]) if points[0] and points[1] else None, keys, head)
 
-    def _points(self, settings: Any) -> "list[Point3 | None]":
+    def _points(self, settings: Any) -> list[Point3 | None]:
         if self._hand == "EMPTY":
             places = (obj and obj.matrix_local.translation for obj in (settings.hand, settings.other_hand))
             return [None if at is None else (0.5 + at.x / 2, 0.5 + at.y / 2, at.z) for at in places]
@@ -104,7 +101,7 @@ class Controllers:
         status = self._camera.status
         return [marker.point(status.poses.get(name), status.size) for name, marker in self._markers.items()]
 
-    def _turns(self, scene: bpy.types.Scene) -> "Point3 | None":
+    def _turns(self, scene: bpy.types.Scene) -> Point3 | None:
         if self._head == "EMPTY" and (obj := scene.video_puppetry_pads.head):
             pitch, roll, yaw = obj.matrix_local.to_euler("YXZ")
             return yaw, pitch, roll

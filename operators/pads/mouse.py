@@ -1,14 +1,12 @@
 """The mouse and the keyboard, while the pad map is on show."""
 
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import bpy
 
-from ...video_puppetry.blender.core import viewport
+from ...video_puppetry.blender.core.viewport import Box
 from ...video_puppetry.blender.pads import map_view
-
-if TYPE_CHECKING:
-    from ...video_puppetry.pads.pad_map import Pad, PadMap, Point3
+from ...video_puppetry.pads.pad_map import Pad, PadMap, Point3
 
 _DIGITS = dict(
     zip(("ONE", "TWO", "THREE", "FOUR", "FIVE", "SIX", "SEVEN", "EIGHT", "NINE"), "123456789", strict=True)
@@ -20,11 +18,11 @@ _WHEEL = {"WHEELUPMOUSE": 0.25, "WHEELDOWNMOUSE": -0.25}
 class PadMouse:
     """Pressing on a pad lifts the point there. A drag moves it across and up, and the wheel forward."""
 
-    def __init__(self, pad_map: "PadMap", is_hand: bool) -> None:
+    def __init__(self, pad_map: PadMap, is_hand: bool) -> None:
         self.pad_map = pad_map
         self._is_hand = is_hand
         self.pad: Pad | None = None
-        self.box = viewport.Box(0, 0, 1, 1)
+        self.box = Box(0, 0, 1, 1)
         self.pixel = (0.0, 0.0)
         self.forward = 0.0
         self._held = set[str]()
@@ -32,7 +30,7 @@ class PadMouse:
         self._is_new = False
 
     @property
-    def vector(self) -> "Point3":
+    def vector(self) -> Point3:
         assert self.pad is not None
         return map_view.vector_of(self.box, self.pad_map, self.pad, self.pixel, self.forward)
 
@@ -48,7 +46,7 @@ class PadMouse:
         self._tapped = set()
         return keys
 
-    def point(self) -> "Point3 | None":
+    def point(self) -> Point3 | None:
         if self.pad is None:
             return None
         if self._is_new:  # first over the pad's middle, so that no other pad can be taken for it

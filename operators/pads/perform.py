@@ -1,7 +1,7 @@
 """Rehearsing and recording on the pose pads."""
 
 import time
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import bpy
 from bpy.props import BoolProperty
@@ -14,15 +14,13 @@ from ...video_puppetry.live.messages import Phase, Status
 from ...video_puppetry.live.recording_clock import RecordingClock
 from ...video_puppetry.live.ui_state import PadView, Request
 from ...video_puppetry.pads.response import Response
+from ...video_puppetry.pads.weight_control import PerformerInput, WeightController
 from ...video_puppetry.pads.weights import BODY, Weights
 from ..activity import ActivityOperator
 from ..recording.playback import RecordingPlayback
 from ..recording.shared import Recording, recording, recording_view
 from .controllers import Controllers
 from .mouse import PadMouse
-
-if TYPE_CHECKING:
-    from ...video_puppetry.pads.weight_control import PerformerInput, WeightController
 
 
 def perform_pads(activity: Activity, record: bool) -> Steps:
@@ -60,8 +58,7 @@ def _follow_performance(activity: Activity, opened: Recording, record: bool) -> 
         yield
 
 
-def _weight_controller(scene: bpy.types.Scene) -> "WeightController":
-    from ...video_puppetry.pads.weight_control import WeightController
+def _weight_controller(scene: bpy.types.Scene) -> WeightController:
 
     settings = scene.video_puppetry_pads
     pad_map = characters.pad_map_of(scene)
@@ -82,7 +79,7 @@ def _weight_controller(scene: bpy.types.Scene) -> "WeightController":
 
 
 def _view(
-    weight_controller: "WeightController", given: "PerformerInput", weights: dict[str, Weights]
+    weight_controller: WeightController, given: PerformerInput, weights: dict[str, Weights]
 ) -> PadView | None:
     pad_map = weight_controller.pad_map
     pad = weight_controller.pad

@@ -11,6 +11,7 @@ from ...video_puppetry.blender.core import live_override
 from ...video_puppetry.blender.core.activity import Activity, Steps
 from ...video_puppetry.blender.film import timeline
 from ...video_puppetry.blender.pads import characters
+from ...video_puppetry.blender.pads.live_preview import CharacterPreview
 from ...video_puppetry.live.ui_state import ActivityView, Request
 from ...video_puppetry.pads.pad_map import PadMap
 from ...video_puppetry.pads.weights import BODY, IDLE
@@ -23,7 +24,6 @@ _LEAST_APART = 0.02  # of the map, between the wrists' places in two poses
 
 def calibrate(activity: Activity) -> Steps:
     """Each pose is shown in turn. Both hands are busy, so it is taken when they have come to rest."""
-    from ...video_puppetry.blender.pads.live_preview import CharacterPreview
 
     key = activity.scene.video_puppetry_pads.rig.video_puppetry_character.id
     column = next(one for one in characters.pad_map_of(activity.scene).columns if one.id == key)

@@ -12,6 +12,7 @@ from ...video_puppetry.blender.core.activity import Activity, Steps
 from ...video_puppetry.blender.film import takes
 from ...video_puppetry.blender.puppets import cast, joints
 from ...video_puppetry.blender.puppets.joint_editor import JointEditor, Pointer, PointerAction
+from ...video_puppetry.film.joint_finding import find_pins
 from ...video_puppetry.live.ui_state import ActivityView, Request
 from ..activity import ActivityOperator
 from ..film.baking import EditsFilm
@@ -137,7 +138,6 @@ class VIDEO_PUPPETRY_OT_find_joints(EditsFilm):
         )
 
     def act(self, context: bpy.types.Context) -> None:
-        from ...video_puppetry.film.joint_finding import find_pins
 
         settings = context.scene.video_puppetry
         objects = cast.puppets_of(context.scene)

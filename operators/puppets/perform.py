@@ -93,7 +93,7 @@ def _follow_performance(
         yield
 
 
-def _order_recording(worker: "Worker", scene: bpy.types.Scene, take_id: str, plan: Plan) -> None:
+def _order_recording(worker: Worker, scene: bpy.types.Scene, take_id: str, plan: Plan) -> None:
     settings = scene.video_puppetry
     kept_footage = journals.footage_path(take_id) if settings.keep_footage else None
     journal = journals.journal_path(take_id)

@@ -4,7 +4,6 @@ import time
 from collections.abc import Mapping
 from contextlib import ExitStack
 from dataclasses import replace
-from typing import TYPE_CHECKING
 
 import bpy
 
@@ -13,19 +12,16 @@ from ...video_puppetry.blender import journals
 from ...video_puppetry.blender.core.frame_rate import rate_of
 from ...video_puppetry.blender.core.ids import new_id
 from ...video_puppetry.blender.film import timeline
-from ...video_puppetry.blender.pads import characters, live_preview
+from ...video_puppetry.blender.pads import characters
+from ...video_puppetry.blender.pads.live_preview import CharacterPreview
 from ...video_puppetry.blender.puppets import cast
-from ...video_puppetry.link import exchange
+from ...video_puppetry.link.exchange import Exchange, SharedCharacter
 from ...video_puppetry.link.options import LinkOptions
-from ...video_puppetry.live import messages
+from ...video_puppetry.live.messages import Phase, Status
 from ...video_puppetry.pads.weights import Weights, laid_over
 from ...video_puppetry.takes.journal import JournalWriter
 from ...video_puppetry.takes.plan import Plan
 from ...vision.records import TrackedFrame
-
-if TYPE_CHECKING:
-    from ...video_puppetry.blender.pads.live_preview import CharacterPreview
-    from ...video_puppetry.live.messages import Status
 
 _USUAL_SIZE = 1280, 720  # of the frame that guests' paper is recorded in, with no camera here
 
@@ -57,12 +53,10 @@ class PadsAndLink:
                 bpy.app.online_access,
             )
             shared = {
-                key: exchange.SharedCharacter(
-                    rig.name, sorted(pose.weight for pose in characters.poses_of(rig))
-                )
+                key: SharedCharacter(rig.name, sorted(pose.weight for pose in characters.poses_of(rig)))
                 for key, rig in rigs.items()
             }
-            self._exchange = stack.enter_context(exchange.Exchange(options, shared, puppets))
+            self._exchange = stack.enter_context(Exchange(options, shared, puppets))
 
     @property
     def take_ids(self) -> list[str]:
@@ -76,17 +70,15 @@ class PadsAndLink:
         """Call it after each bake."""
         self._plan = plan
         self._preview = (
-            live_preview.CharacterPreview(scene, timeline.span_of(scene, plan.scene))
-            if self._shows_characters
-            else None
+            CharacterPreview(scene, timeline.span_of(scene, plan.scene)) if self._shows_characters else None
         )
 
     def playing(self, scene: bpy.types.Scene) -> dict[str, Weights]:
         return self._preview.playing(scene.frame_current) if self._preview else {}
 
-    def step(self, scene: bpy.types.Scene, status: "Status", own: Mapping[str, Weights]) -> "Status":
+    def step(self, scene: bpy.types.Scene, status: Status, own: Mapping[str, Weights]) -> Status:
         """Returns the status with the guests' paper puppets added."""
-        if status.phase == messages.Phase.STARTING:
+        if status.phase == Phase.STARTING:
             return status
         size = status.size if status.size[0] else _USUAL_SIZE
         guests = TrackedFrame(0, {})
@@ -95,7 +87,7 @@ class PadsAndLink:
             guests = self._exchange.receive(size)
         # What is performed here wins.
         paper = {puppet: pose for puppet, pose in guests.poses.items() if puppet not in status.poses}
-        if status.phase == messages.Phase.RECORDING:
+        if status.phase == Phase.RECORDING:
             self._record(True, TrackedFrame(status.time, paper, guests.weights), size)
             self._record(False, TrackedFrame(status.time, {}, dict(own)), size)
         if self._preview:
@@ -104,7 +96,7 @@ class PadsAndLink:
                 for key in (*guests.weights, *own)
             }
             seconds = scene.frame_current / rate_of(scene)
-            seconds += (time.perf_counter() - self._began) * (status.phase == messages.Phase.REHEARSING)
+            seconds += (time.perf_counter() - self._began) * (status.phase == Phase.REHEARSING)
             self._preview.show(scene, scene.frame_current, seconds, live)
         return replace(status, size=size, poses=status.poses | paper)
 

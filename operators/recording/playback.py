@@ -1,19 +1,17 @@
 """The film as the performer sees and hears it while rehearsing and recording."""
 
 import time
-from typing import TYPE_CHECKING
 
 import bpy
 
 from ...video_puppetry.blender import baking
 from ...video_puppetry.blender.core import live_override
 from ...video_puppetry.blender.core.frame_rate import rate_of
-from ...video_puppetry.blender.film import live_preview, soundtrack
-from ...video_puppetry.live import messages
+from ...video_puppetry.blender.film import live_preview
+from ...video_puppetry.blender.film.live_preview import PuppetPreview
+from ...video_puppetry.blender.film.soundtrack import Monitor
+from ...video_puppetry.live.messages import Phase, Status
 from ...video_puppetry.takes.plan import Plan
-
-if TYPE_CHECKING:
-    from ...video_puppetry.live.messages import Status
 
 
 class RecordingPlayback:
@@ -23,27 +21,27 @@ class RecordingPlayback:
         live_override.restore_all()
         baking.bake(scene)
         self.plan = plan
-        self._preview = live_preview.PuppetPreview(scene, plan)
+        self._preview = PuppetPreview(scene, plan)
         span = self._preview.span
         self._rate = rate_of(scene)
         self._start, self._speed = (value * span.pace / self._rate for value in (plan.start, plan.speed))
-        self.monitor = soundtrack.Monitor(scene, span.first + span.frames - 1)
-        self._phase = messages.Phase.STARTING
+        self.monitor = Monitor(scene, span.first + span.frames - 1)
+        self._phase = Phase.STARTING
         self._began = time.perf_counter()
 
-    def is_over(self, status: "Status") -> bool:
+    def is_over(self, status: Status) -> bool:
         plan = self.plan
         return (
             bool(plan.length)
-            and status.phase == messages.Phase.RECORDING
+            and status.phase == Phase.RECORDING
             and (status.time - plan.latency) * plan.speed > plan.length
         )
 
-    def show(self, scene: bpy.types.Scene, status: "Status") -> None:
-        if status.phase == messages.Phase.STARTING:
+    def show(self, scene: bpy.types.Scene, status: Status) -> None:
+        if status.phase == Phase.STARTING:
             return
         first = self._preview.span.first
-        is_playing = status.phase != messages.Phase.REHEARSING
+        is_playing = status.phase != Phase.REHEARSING
         at = self._start + is_playing * status.time * self._speed
         if status.phase != self._phase:
             self._phase = status.phase

@@ -3,7 +3,6 @@
 import math
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
-from typing import TYPE_CHECKING
 
 import bpy
 
@@ -13,14 +12,11 @@ from ...video_puppetry.blender.core import live_override
 from ...video_puppetry.blender.core.activity import Activity
 from ...video_puppetry.blender.core.ids import new_id
 from ...video_puppetry.blender.journals import discard_if_empty, keep_takes
-from ...video_puppetry.live import messages
+from ...video_puppetry.live.messages import Phase, Status
 from ...video_puppetry.live.ui_state import ActivityView, Request
 from ...vision.records import TrackState
 from .pads_and_link import PadsAndLink
 from .source import no_source_reason
-
-if TYPE_CHECKING:
-    from ...video_puppetry.live.messages import Status
 
 
 def no_cast_reason(context: bpy.types.Context) -> str:
@@ -73,11 +69,11 @@ def recording(activity: Activity) -> Iterator[Recording]:
 
 
 def recording_view(
-    status: "Status", names: dict[str, str], picture: Array | None, ordered: bool, has_voice: bool
+    status: Status, names: dict[str, str], picture: Array | None, ordered: bool, has_voice: bool
 ) -> ActivityView:
-    if status.phase == messages.Phase.STARTING:
+    if status.phase == Phase.STARTING:
         return ActivityView("Opening the source...")
-    is_recording = status.phase == messages.Phase.RECORDING
+    is_recording = status.phase == Phase.RECORDING
     clock = f" {status.time:.1f} s" if is_recording else ""
     return ActivityView(
         f"{status.phase.value}{clock}" + (f"\nTracking at {status.rate:.0f} fps" if names else ""),
@@ -90,5 +86,5 @@ def recording_view(
         },
         recording=is_recording,
         voice=status.voice if has_voice else None,
-        banner=str(math.ceil(-status.time)) if status.phase == messages.Phase.COUNTDOWN else "",
+        banner=str(math.ceil(-status.time)) if status.phase == Phase.COUNTDOWN else "",
     )

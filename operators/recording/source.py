@@ -6,8 +6,8 @@ import numpy as np
 from ...common.arrays import Point
 from ...video_puppetry.blender.core.activity import Activity, Steps
 from ...video_puppetry.blender.properties import source_of
-from ...video_puppetry.live import jobs, messages
-from ...video_puppetry.live.messages import Status
+from ...video_puppetry.live import jobs
+from ...video_puppetry.live.messages import Phase, Status
 from ...video_puppetry.live.ui_state import ActivityView, Request
 from ...video_puppetry.live.worker_client import Worker
 from ..activity import ActivityOperator
@@ -22,8 +22,8 @@ def no_source_reason(context: bpy.types.Context) -> str:
     return ""
 
 
-def watch_title(status: "Status") -> str:
-    if status.phase == messages.Phase.STARTING:
+def watch_title(status: Status) -> str:
+    if status.phase == Phase.STARTING:
         return "Opening the source..."
     return f"{status.size[0]} x {status.size[1]} at {status.rate:.0f} fps"
 

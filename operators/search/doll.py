@@ -10,7 +10,7 @@ from ...common.errors import PuppetryError
 from ...video_puppetry.blender.core import viewport
 from ...video_puppetry.blender.rigs import armatures, mannequin
 from ...video_puppetry.blender.search import doll_pose
-from ...video_puppetry.blender.search.doll import doll_of
+from ...video_puppetry.blender.search.doll import add_doll, doll_of, is_doll, remove_doll
 from ...video_puppetry.search import query
 from ..base import PuppetryOperator, tip_of
 
@@ -42,7 +42,6 @@ class VIDEO_PUPPETRY_OT_add_doll(PuppetryOperator):
     bl_description = "Add a wooden mannequin near the 3D cursor. Drag its hands, feet, hips and head"
 
     def act(self, context: bpy.types.Context) -> None:
-        from ...video_puppetry.blender.search.doll import add_doll, is_doll, remove_doll
 
         settings = context.scene.video_puppetry_search
         active = context.object
@@ -64,13 +63,11 @@ class VIDEO_PUPPETRY_OT_remove_doll(PuppetryOperator):
 
     @classmethod
     def disabled_reason(cls, context: bpy.types.Context) -> str:
-        from ...video_puppetry.blender.search.doll import is_doll
 
         doll = context.scene.video_puppetry_search.doll
         return "" if doll and is_doll(doll) else "Only a doll that Add Doll made is removed here"
 
     def act(self, context: bpy.types.Context) -> None:
-        from ...video_puppetry.blender.search.doll import remove_doll
 
         armatures.leave_pose_mode(context)
         remove_doll(context.scene.video_puppetry_search.doll)

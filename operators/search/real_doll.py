@@ -9,7 +9,7 @@ from ...common.arrays import Array
 from ...video_puppetry.blender.core import images
 from ...video_puppetry.blender.core.activity import Activity, Steps
 from ...video_puppetry.blender.search import doll_handles, doll_pose
-from ...video_puppetry.blender.search.doll import doll_of
+from ...video_puppetry.blender.search.doll import doll_of, is_doll
 from ...video_puppetry.live import jobs
 from ...video_puppetry.live.messages import StereoStatus
 from ...video_puppetry.live.ui_state import ActivityView, Request
@@ -82,7 +82,6 @@ def _directions(joints: dict[str, list[float]]) -> Array:
 
 def _follow(scene: bpy.types.Scene, joints: dict[str, list[float]]) -> None:
     """A limb that has not been seen hangs down."""
-    from ...video_puppetry.blender.search.doll import is_doll
 
     directions = _directions(joints)
     if (doll := doll_of(scene)) and is_doll(doll) and not np.isnan(directions[0]).any():
@@ -91,7 +90,6 @@ def _follow(scene: bpy.types.Scene, joints: dict[str, list[float]]) -> None:
 
 
 def _add_with_photo(scene: bpy.types.Scene, directions: Array, both: Array) -> None:
-    from ...video_puppetry.blender.search.doll import is_doll
     from ...vision.images import encode_photo
 
     doll = doll_of(scene)

@@ -2,7 +2,7 @@
 
 import bpy
 
-from ...video_puppetry.blender.core import viewport
+from ...video_puppetry.blender.core.viewport import Box
 from ...video_puppetry.blender.pads import map_view
 from ...video_puppetry.live.ui_state import PadView
 from ..drawing import (
@@ -35,7 +35,7 @@ def draw_pad_map(view: PadView) -> None:
         column = pad_map.columns[pad.column]
         color = _LIFTED if pad == view.pad else _CHOSEN if pad.column == view.column else _PAD
         draw_rectangle(
-            viewport.Box(own.x + 2 * unit, own.y + 2 * unit, own.width - 4 * unit, own.height - 4 * unit),
+            Box(own.x + 2 * unit, own.y + 2 * unit, own.width - 4 * unit, own.height - 4 * unit),
             color,
         )
         title = shortened(f"{pad.column + 1}  {column.name}: {poses.name}", 11 * unit, own.width - 16 * unit)
@@ -45,9 +45,7 @@ def draw_pad_map(view: PadView) -> None:
             weight = view.weights.get(column.id, {}).get(spot.name, 0)
             draw_disc(x, y, (3 + 5 * weight) * unit, ORANGE if weight > 0.01 else GREY)
             label = shortened(spot.label, 10 * unit, own.width / 3)
-            draw_centred(
-                label, viewport.Box(x - own.width / 2, y, own.width, 0), y - 14 * unit, 10 * unit, GREY
-            )
+            draw_centred(label, Box(x - own.width / 2, y, own.width, 0), y - 14 * unit, 10 * unit, GREY)
     if view.pad and view.vector:
         draw_disc(*map_view.pixel_of(box, pad_map, view.pad, view.vector), 4 * unit, GREEN)
     elif view.point and all(0 <= share <= 1 for share in view.point[:2]):

@@ -4,16 +4,14 @@ from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from enum import Enum, auto
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 from ...common.arrays import Array, Point
 from ...common.errors import PuppetryError, explained_failures
 from ...vision.records import TrackState
+from ..pads.pad_map import Pad, PadMap, Point3
 from ..pads.weights import Weights
 from .runtime_state import StatePart, state_part
-
-if TYPE_CHECKING:
-    from ..pads.pad_map import Pad, PadMap, Point3
 
 
 class Request(Enum):
@@ -27,11 +25,11 @@ class Request(Enum):
 
 
 class PadView(NamedTuple):
-    pad_map: "PadMap"
+    pad_map: PadMap
     column: int  # that is performed
-    pad: "Pad | None" = None  # that the hand is over, and its steps from the bin's centre
-    vector: "Point3 | None" = None
-    point: "Point3 | None" = None  # on the map
+    pad: Pad | None = None  # that the hand is over, and its steps from the bin's centre
+    vector: Point3 | None = None
+    point: Point3 | None = None  # on the map
     weights: Mapping[str, Weights] = {}
 
 

@@ -2,15 +2,12 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
 
 import numpy as np
 
 from ...common.arrays import Array
+from .cues import Cue
 from .loudness import LEVEL_RATE
-
-if TYPE_CHECKING:
-    from .cues import Cue
 
 
 @dataclass(frozen=True)
@@ -23,7 +20,7 @@ class Voice:
     end: float  # until here
     speed: float  # seconds of the sound for each second of film
     openness: Array  # of the mouth, from 0 to 1, at LEVEL_RATE
-    cues: Sequence["Cue"] = ()
+    cues: Sequence[Cue] = ()
 
     def openness_at(self, times: Array, rate: float) -> Array:
         """Return the widest that the mouth opens during each frame, so that no short word is lost."""

@@ -14,6 +14,7 @@ from . import joints, rest_transforms
 from .cast import pinned_to, puppets_of
 from .effect_objects import effect_objects_of
 from .image_planes import mesh_of
+from .joints import JointSetup
 
 
 class PointerAction(Enum):
@@ -46,7 +47,7 @@ class JointEditor:
     def __init__(self, scene: bpy.types.Scene) -> None:
         self.outcome = ""
         self._drag: _Drag | None = None
-        self._history: list[dict[str, joints.JointSetup]] = []
+        self._history: list[dict[str, JointSetup]] = []
         self._pieces = {
             puppet
             for puppet, obj in puppets_of(scene).items()

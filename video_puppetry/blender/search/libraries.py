@@ -13,6 +13,7 @@ from ...live.worker_client import Worker
 from ...search.index import read_index
 from ...search.indexing import list_library
 from ...search.library import Library
+from ...search.starter import write_starter
 from ..core.activity import Activity, Steps
 from ..core.folders import user_folder
 from .results import search_results
@@ -82,8 +83,6 @@ def _folders(scene: bpy.types.Scene) -> list[Path]:
     if settings.use_cmu and search_results().has_cmu:
         folders.append(user_folder("cmu"))
     if settings.use_starter:
-        from ...search.starter import write_starter  # SciPy loads slowly
-
         write_starter(user_folder("starter"))
         folders.append(user_folder("starter"))
     return list(dict.fromkeys(folders))

@@ -21,6 +21,7 @@ from ...search.pose import BONES, PARTS
 from ...search.query import LONGEST_GAP, Query
 from ..core.updates import setting
 from ..core.versions import Versioned
+from .doll import is_doll
 
 WEIGHTS = ("trunk", "left_arm", "right_arm", "left_leg", "right_leg")  # in the order of PARTS
 _PRESETS = {"ALL": (1, 1, 1, 1, 1), "LEGS": (0, 0, 0, 1, 1), "UPPER": (1, 1, 1, 0, 0)}
@@ -31,7 +32,6 @@ def _is_armature(_settings: Any, obj: bpy.types.Object) -> bool:
 
 
 def _is_character(_settings: Any, obj: bpy.types.Object) -> bool:
-    from .doll import is_doll
 
     return obj.type == "ARMATURE" and not is_doll(obj)
 
