@@ -1,5 +1,6 @@
-"""Files that are about to be written."""
+"""Reading text files however they were saved, and writing files whole."""
 
+import math
 import os
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
@@ -7,6 +8,27 @@ from pathlib import Path
 from typing import BinaryIO
 
 from .errors import PuppetryError
+
+_ENCODINGS = ["ascii", "utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32", "latin_1"]
+
+
+def read_text(path: Path, limit: int, kind: str) -> str:
+    """Return a file's text, whatever its encoding. `limit` is in bytes, and `kind` names it in a message."""
+    from charset_normalizer import from_bytes  # it loads slowly
+
+    try:
+        if path.stat().st_size > limit:
+            size = f"{limit // 1_000_000} MB" if limit >= 1_000_000 else f"{limit // 1000} kB"
+            raise PuppetryError(
+                f"{path.name} is too large for {kind}: it is over {size}. Check that it is the right file"
+            )
+        data = path.read_bytes()
+    except OSError as error:
+        raise PuppetryError(f"Cannot read {path}: {error.strerror}") from error
+    # Tables of numbers look like noise to it, so no amount of noise may rule an encoding out.
+    return str(
+        from_bytes(data, cp_isolation=_ENCODINGS, threshold=math.inf, preemptive_behaviour=False).best()
+    )
 
 
 def check_writable(path: Path) -> None:

@@ -35,7 +35,7 @@ MATHS = ("numpy", "scipy")
 BLENDER = ("aud", "bmesh", "bpy", "bpy_extras", "mathutils")
 # The libraries that each layer may import.
 LIBRARIES = {
-    "common": ("numpy",),
+    "common": ("numpy", "charset_normalizer"),
     "vision": (*MATHS, "cv2", "cv2_enumerate_cameras"),
     "video_puppetry": (*MATHS, "pythonosc"),
     "video_puppetry.blender": (*MATHS, *BLENDER),

@@ -114,6 +114,7 @@ def test_the_wheel_gives_the_command(root, shoot, tmp_path):
             "numpy",
             "scipy",
             "tqdm",
+            "charset",
             "sounddevice",
             "cffi",
             "pycparser",

@@ -11,6 +11,7 @@ from support.fuzzing import TARGETS, TEXTS, damaged
 from support.skeletons import AMC, ASF
 
 from puppetry.common.errors import PuppetryError
+from puppetry.common.files import read_text
 from puppetry.video_puppetry.mocap.files import read_clip
 from puppetry.video_puppetry.search.query import read_poses
 from puppetry.video_puppetry.sound.cues import read_cues
@@ -92,3 +93,27 @@ def test_a_calibration_that_an_editor_saved_again_is_the_same(encoding, tmp_path
     text = calibrated().text()
     (tmp_path / "rig.json").write_text(json.dumps(json.loads(text), indent=4), encoding, newline="\r\n")
     assert StereoCalibration.read(tmp_path / "rig.json").text() == text
+
+
+@pytest.mark.parametrize(
+    "encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "latin-1"]
+)
+def test_text_comes_back_as_it_was_saved_wherever_its_accents_are(encoding, tmp_path):
+    chance = random.Random(0)
+    names = ["café", "Hüfte", "Épaule", "niño", "90°", "Fuß"] + (
+        [] if encoding == "latin-1" else ["左足", "Бедро"]
+    )
+    files = [ASF, AMC * 9, bvh("JOINT j { }\n" * 9, 3000), calibrated().text()]
+    for _ in range(60):
+        text = chance.choice(files)
+        place = chance.randrange(1, len(text))
+        text = text[:place] + chance.choice(names) + text[place:]
+        (tmp_path / "a.txt").write_bytes(text.encode(encoding))
+        assert read_text(tmp_path / "a.txt", 1_000_000, "a test") == text
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "latin-1"])
+def test_one_accent_deep_in_a_large_file_is_read(encoding, tmp_path):
+    text = "0.5 " * 2_000_000 + "Hüfte" + " 1.5" * 1_000_000
+    (tmp_path / "a.txt").write_bytes(text.encode(encoding))
+    assert read_text(tmp_path / "a.txt", 20_000_000, "a test")[7_999_996:8_000_009] == "0.5 Hüfte 1.5"

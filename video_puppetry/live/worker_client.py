@@ -25,7 +25,7 @@ from .mailbox import Mailbox
 from .messages import Failed, Finished, Status
 
 PACKAGE_FOLDER = Path(__file__).resolve().parents[2]
-LIBRARIES = ("cv2", "cv2_enumerate_cameras", "numpy", "scipy", "sounddevice", "cffi")
+LIBRARIES = ("cv2", "cv2_enumerate_cameras", "numpy", "scipy", "sounddevice", "cffi", "charset_normalizer")
 _STATUS_BYTES = 1 << 17
 _PICTURE_BYTES = 3 * messages.LARGEST_PICTURE**2 + 8
 # Loads the package from its folder, whatever that is called, without exposing the folders beside it.

@@ -1,12 +1,12 @@
 """The lines of a mocap file, however it was saved."""
 
-import json
 import math
 import re
 from collections.abc import Sequence
 from pathlib import Path
 
 from ...common.errors import PuppetryError
+from ...common.files import read_text
 
 LARGEST_FILE = 500_000_000  # bytes; an hour of a full body at 120 frames a second is about 330 MB
 MOST_JOINTS = 5000
@@ -15,18 +15,9 @@ MOST_SAMPLES = 50_000_000  # frames times joints; that hour has about 20 million
 
 
 def read_lines(path: Path) -> list[str]:
-    try:
-        if path.stat().st_size > LARGEST_FILE:
-            raise PuppetryError(
-                f"{path.name} is over {LARGEST_FILE // 1_000_000} MB, which is too large to read"
-            )
-        data = path.read_bytes()
-    except OSError as error:
-        raise PuppetryError(f"Cannot read {path}: {error.strerror}") from error
-    try:
-        text = data.decode(json.detect_encoding(data))
-    except UnicodeDecodeError:
-        text = data.decode("latin-1")
+    """Return the lines of a mocap file, whatever its encoding and line ends."""
+    text = read_text(path, LARGEST_FILE, "a mocap file")
+    # In Latin-1 that byte may be part of a name, where splitlines would take it for a line's end.
     return re.split(r"\r\n?|\n", text) if "\x85" in text else text.splitlines()
 
 

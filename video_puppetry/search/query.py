@@ -9,6 +9,7 @@ import numpy as np
 
 from ...common.arrays import Array
 from ...common.errors import PuppetryError
+from ...common.files import read_text
 from . import relations
 from .pose import BONES, JOINTS, directions_of
 
@@ -45,12 +46,7 @@ class Query:
 
 def read_poses(path: Path) -> Array:
     try:
-        if path.stat().st_size > _LARGEST_FILE:
-            raise PuppetryError(f"{path.name} is over {_LARGEST_FILE // 1_000_000} MB, which no query is")
-        data = path.read_bytes()
-        stored = json.loads(data.decode(json.detect_encoding(data), "replace"))
-    except OSError as error:
-        raise PuppetryError(f"Cannot read {path}: {error.strerror}") from error
+        stored = json.loads(read_text(path, _LARGEST_FILE, "a pose query"))
     except json.JSONDecodeError as error:
         raise PuppetryError(f"{path.name}, line {error.lineno}: it is not JSON ({error.msg})") from error
     except (RecursionError, ValueError) as error:

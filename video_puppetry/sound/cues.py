@@ -9,6 +9,7 @@ from typing import TypeAlias
 from xml.etree import ElementTree
 
 from ...common.errors import PuppetryError
+from ...common.files import read_text
 
 Cue: TypeAlias = tuple[float, str]  # seconds, and one of SHAPES
 
@@ -21,10 +22,7 @@ _DAT_RATE = 24
 def read_cues(path: Path) -> list[Cue]:
     if not path.is_file():
         raise PuppetryError(f"There is no cue file {path}")
-    if path.stat().st_size > LARGEST_FILE:
-        raise PuppetryError(f"{path.name} is over {LARGEST_FILE // 1_000_000} MB, which no cue file is")
-    data = path.read_bytes()
-    text = data.decode(json.detect_encoding(data), "replace").strip()
+    text = read_text(path, LARGEST_FILE, "mouth cues").strip()
     try:
         reader = _from_json if text.startswith("{") else _from_xml if text.startswith("<") else _from_lines
         cues = [_cue(*row) for row in reader(text)]

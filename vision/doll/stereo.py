@@ -10,6 +10,7 @@ import numpy as np
 
 from ...common.arrays import Array, Size
 from ...common.errors import PuppetryError, check_format
+from ...common.files import read_text
 
 FORMAT = 1
 _LARGEST_FILE = 100_000  # bytes
@@ -70,12 +71,10 @@ class StereoCalibration:
 
     @staticmethod
     def read(path: Path) -> "StereoCalibration":
-        if path.stat().st_size > _LARGEST_FILE:
-            raise PuppetryError(f"{path.name} is over {_LARGEST_FILE // 1000} kB, which no calibration is")
-        return StereoCalibration.of(path.read_bytes())
+        return StereoCalibration.of(read_text(path, _LARGEST_FILE, "a calibration"))
 
     @staticmethod
-    def of(text: str | bytes) -> "StereoCalibration":
+    def of(text: str) -> "StereoCalibration":
         try:
             stored = json.loads(text)
             check_format("This calibration", stored["format"], FORMAT)
