@@ -9,6 +9,7 @@ from puppetry.common.progress import finish
 from puppetry.video_puppetry.blender.core.actions import bone_in, fcurves_of, fingerprint
 from puppetry.video_puppetry.blender.rigs import skeletons
 from puppetry.video_puppetry.blender.rigs.armatures import add_armature, add_bone, editing, new_armature
+from puppetry.video_puppetry.blender.rigs.difference_keys import difference_keys
 from puppetry.video_puppetry.blender.rigs.sampling import read_motion
 from puppetry.video_puppetry.blender.texture import layers
 from puppetry.video_puppetry.curves import quaternions
@@ -50,8 +51,12 @@ def from_file(tmp_path):
 def computed(monkeypatch):
     """The last motion that was worked out, in the world."""
     clips = []
-    layer_keys = layers.difference_keys
-    monkeypatch.setattr(layers, "difference_keys", lambda *a: clips.append(a[4][1]) or layer_keys(*a))
+
+    def note_wanted(*arguments, wanted, **others):
+        clips.append(wanted)
+        return difference_keys(*arguments, wanted=wanted, **others)
+
+    monkeypatch.setattr(layers, "difference_keys", note_wanted)
     return lambda: clips[-1]
 
 

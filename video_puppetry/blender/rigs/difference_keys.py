@@ -27,16 +27,19 @@ def difference_keys(
     obj: bpy.types.Object,
     body: Humanoid | None,
     frames: Array,
-    clips: tuple[Clip, Clip],
+    *,
+    played: Clip,
+    wanted: Clip,
     remade: Collection[int],
     show: Callable[[dict[Channel, Keys]], None],
 ) -> Work[dict[Channel, Keys]]:
-    """The rig plays the first clip, and should play the second. `show` makes it play keys on top.
+    """Return the keys that make a rig play `wanted` in place of `played`. `show` plays keys on top.
 
     A control moves rigidly with its joint. That of a `remade` joint first goes back to its place at rest.
     """
     rest = skeletons.rest_clip(obj)
-    old, new = map(_placements, clips)
+    old = _placements(played)
+    new = _placements(wanted)
     moves = new @ np.linalg.inv(old)
     at_rest = np.linalg.inv(_placements(rest)[0])
     is_plain = not any(bone.constraints for bone in obj.pose.bones)
@@ -59,15 +62,15 @@ def difference_keys(
             )
             now = dict(zip(names, samples.in_world.swapaxes(0, 1), strict=True))
         for control, bone in ((one, bone) for one, bone in bones.items() if is_plain or one.level == level):
-            wanted = moves[:, control.joint] @ was[bone.name]
+            goal = moves[:, control.joint] @ was[bone.name]
             joint = control.joint
             if joint in remade and not is_plain:
-                wanted = new[:, joint] @ at_rest[joint] @ np.array(obj.matrix_world @ bone.bone.matrix_local)
+                goal = new[:, joint] @ at_rest[joint] @ np.array(obj.matrix_world @ bone.bone.matrix_local)
             posed = now
             if is_plain and (parent := rest.parents[joint]) >= 0:
                 posed = {one.name: moves[:, parent] @ was[one.name] for one in (bone, bone.parent)}
             own = {name: values[:, names.index(bone.name)] for name, values in base.keyed.items()}
-            for path, values in _changes(bone, control, wanted, posed, own, base.own).items():
+            for path, values in _changes(bone, control, goal, posed, own, base.own).items():
                 channels |= {(path, index): Keys(frames, column) for index, column in enumerate(values.T)}
     return channels
 
@@ -84,7 +87,7 @@ def _placements(clip: Clip) -> Array:
 def _changes(
     bone: bpy.types.PoseBone,
     control: Control,
-    wanted: Array,
+    goal: Array,
     posed: dict[str, Array],
     own: dict[str, Array],
     placed: Array,
@@ -93,7 +96,7 @@ def _changes(
     now = posed[bone.name]
     mode = bone.rotation_mode
     changes = {}
-    turn = quaternions.multiply(quaternions.inverse(rotations_of(now)), rotations_of(wanted))
+    turn = quaternions.multiply(quaternions.inverse(rotations_of(now)), rotations_of(goal))
     if np.abs(turn[:, :3]).max() > _UNCHANGED:
         path = bone.path_from_id(property_of(mode))
         before = own[property_of(mode)]
@@ -106,5 +109,5 @@ def _changes(
             if bone.bone.use_local_location or bone.parent
             else placed[:, :3, :3]
         )
-        changes[bone.path_from_id("location")] = (np.linalg.pinv(axes) @ (wanted - now)[:, :3, 3:])[..., 0]
+        changes[bone.path_from_id("location")] = (np.linalg.pinv(axes) @ (goal - now)[:, :3, 3:])[..., 0]
     return changes

@@ -129,9 +129,19 @@ def _key_layer(scene: bpy.types.Scene, obj: bpy.types.Object, layer: Any) -> Wor
         )
         settings = _settings(layer, keyed, blocking)
         result = texture(keyed, body, sources, settings)
-        clips = played, sized.with_motion_of(result.clip)
         channels = yield from scaled_progress(
-            difference_keys(scene, obj, body, frames, clips, settings.synthesized, show), 0.4, 1
+            difference_keys(
+                scene,
+                obj,
+                body,
+                frames,
+                played=played,
+                wanted=sized.with_motion_of(result.clip),
+                remade=settings.synthesized,
+                show=show,
+            ),
+            0.4,
+            1,
         )
     if layer.use_range:
         channels = {

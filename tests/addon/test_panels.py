@@ -1,0 +1,122 @@
+"""Every panel draws, and names only properties, operators and icons that exist.
+
+Blender makes a layout only in a window, so a stand-in checks each call against Blender's own definitions.
+"""
+
+from types import SimpleNamespace
+
+import bpy
+import pytest
+
+from puppetry import panels
+from puppetry.video_puppetry.live.ui_state import ActivityView, UnsavedTake, ui_state
+
+FUNCTIONS = bpy.types.UILayout.bl_rna.functions
+PANELS = [cls for cls in panels._CLASSES if issubclass(cls, bpy.types.Panel)]
+# The arguments that name a property, and the one that holds its owner.
+OWNERS = {"property": "data", "propname": "dataptr", "active_propname": "active_dataptr"}
+OWNERS["search_property"] = "search_data"
+
+
+class Button:
+    def __init__(self, operator):
+        category, name = operator.split(".")
+        vars(self)["properties"] = getattr(getattr(bpy.ops, category), name).get_rna_type().properties
+
+    def __setattr__(self, name, value):
+        definition = self.properties[name]
+        assert definition.type != "ENUM" or value in definition.enum_items
+
+
+class Layout:
+    def __init__(self, context, buttons):
+        vars(self).update(context=context, buttons=buttons)
+
+    def __setattr__(self, name, _value):
+        assert name in bpy.types.UILayout.bl_rna.properties
+
+    def __getattr__(self, function):
+        parameters = {one.identifier: one for one in FUNCTIONS[function].parameters if not one.is_output}
+
+        def call(*values, **named):
+            given = dict(zip(parameters, values, strict=False)) | named
+            assert given.keys() <= parameters.keys(), (function, given)
+            assert given.get("icon", "NONE") in FUNCTIONS["label"].parameters["icon"].enum_items
+            for name in OWNERS.keys() & given.keys():
+                assert given[name] in given[OWNERS[name]].bl_rna.properties, (function, given)
+            if function == "operator":
+                self.buttons.add(given["operator"])
+                return Button(given["operator"])
+            if function == "menu":
+                self.draw(getattr(bpy.types, given["menu"]))
+            if function == "template_list":
+                self.draw_list(
+                    getattr(bpy.types, given["listtype_name"]), given["dataptr"], given["propname"]
+                )
+            return self
+
+        return call
+
+    def draw(self, cls):
+        cls.draw(SimpleNamespace(layout=self), self.context)
+
+    def draw_list(self, cls, owner, name):
+        methods = {key: value for base in cls.__mro__[::-1] for key, value in vars(base).items()}
+        ours = {
+            key: methods[key] for key in ("draw_item", "draw_row", "icon_of", "detail_of") if key in methods
+        }
+        for item in getattr(owner, name):
+            type("List", (), ours)().draw_item(self.context, self, owner, item, 0, owner, "")
+
+
+def draw_sidebar(buttons):
+    """Draw each panel that Blender would show, and return their names."""
+    context = SimpleNamespace(**bpy.context.copy() | {"region": SimpleNamespace(width=280)})
+    shown = set()
+    for panel in PANELS:
+        is_open = getattr(panel, "bl_parent_id", "") in ("", *shown)
+        if is_open and getattr(panel, "poll", bool)(context):
+            Layout(context, buttons).draw(panel)
+            shown.add(panel.__name__)
+    return shown
+
+
+def test_every_panel_is_drawn_and_every_operator_has_a_button(scene, root):
+    buttons = set()
+    shown = draw_sidebar(buttons)
+    for name in ("tests/stored/1/work.blend", "sample_blends/cutout_short.blend"):
+        bpy.ops.wm.open_mainfile(filepath=str(root / name))
+        film = bpy.context.scene.video_puppetry
+        if "work" in name:
+            bpy.ops.video_puppetry.search()
+        for obj in bpy.context.scene.objects[:12]:
+            bpy.context.view_layer.objects.active = obj
+            shown |= draw_sidebar(buttons)
+        film.source = "VIDEO"
+        for index in range(len(film.effects)):
+            film.active_effect = index
+            shown |= draw_sidebar(buttons)
+    state = ui_state()
+    state.problem = "It went wrong"
+    state.unsaved = [UnsavedTake("a", "1 May")]
+    draw_sidebar(buttons)
+    state.activity = ActivityView("Working", progress=0.5)
+    draw_sidebar(buttons)
+    assert shown == {panel.__name__ for panel in PANELS}
+    # These show only while a matte is being repaired, with cues, with two wrists or with folders.
+    rare = "finish_painting reset_matte restore_art clear_cues calibrate_wrists remove_library"
+    assert set(dir(bpy.ops.video_puppetry)) - {name.split(".")[1] for name in buttons} <= set(rare.split())
+
+
+@pytest.mark.parametrize(
+    "draw",
+    [
+        lambda layout: layout.prop(bpy.context.scene.video_puppetry, "no_such_setting"),
+        lambda layout: layout.operator("video_puppetry.no_such_button"),
+        lambda layout: setattr(layout.operator("video_puppetry.remove"), "item", "NOTHING"),
+        lambda layout: layout.label(icon="NO_SUCH_ICON"),
+    ],
+)
+def test_a_wrong_name_is_noticed(scene, draw):
+    with pytest.raises((AssertionError, KeyError)):
+        draw(Layout(bpy.context, set()))
