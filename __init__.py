@@ -12,20 +12,24 @@ def register() -> None:
     gc.disable()
     try:
         from . import operators, panels
-        from .video_puppetry.blender import properties as blender_properties
+        from .video_puppetry.blender import properties
+        from .video_puppetry.blender.core import log_file
     finally:
         if was_collecting:
             gc.enable()
 
-    blender_properties.register()
+    log_file.start()
+    properties.register()
     operators.register()
     panels.register()
 
 
 def unregister() -> None:
     from . import operators, panels
-    from .video_puppetry.blender import properties as blender_properties
+    from .video_puppetry.blender import properties
+    from .video_puppetry.blender.core import log_file
 
     panels.unregister()
     operators.unregister()
-    blender_properties.unregister()
+    properties.unregister()
+    log_file.stop()

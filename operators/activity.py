@@ -10,7 +10,7 @@ from ..common.errors import PuppetryError, explained_failures
 from ..video_puppetry.blender.core import viewport
 from ..video_puppetry.blender.core.activity import Activity, Steps
 from ..video_puppetry.live.ui_state import Request, ui_state
-from .base import BUSY, PuppetryOperator
+from .base import BUSY, PuppetryOperator, logged
 
 _KEYS = {
     "ESC": Request.STOP,
@@ -47,7 +47,7 @@ class ActivityOperator(PuppetryOperator):
         try:
             if not self.is_in_window and (reason := self.script_disabled_reason(context)):
                 raise PuppetryError(reason)
-            with explained_failures():
+            with logged(self.bl_idname), explained_failures():
                 steps = self.steps(activity)
             if self.is_in_window:
                 activity.start(steps, context.window)

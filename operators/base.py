@@ -1,5 +1,8 @@
 """What every operator shares: failing with one clear message, and saying why a button is grey."""
 
+import logging
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -11,6 +14,19 @@ from ..video_puppetry.blender.core.versions import unreadable_reason
 from ..video_puppetry.live.ui_state import ui_state
 
 BUSY = "Finish what is running first (Esc)"
+
+_log = logging.getLogger(__name__)
+
+
+@contextmanager
+def logged(operator: str) -> Iterator[None]:
+    """Log that an operator runs, and any failure with its traceback."""
+    _log.info("Running %s", operator)
+    try:
+        yield
+    except Exception:
+        _log.warning("%s failed", operator, exc_info=True)
+        raise
 
 
 class PuppetryOperator(bpy.types.Operator):
@@ -49,7 +65,7 @@ class PuppetryOperator(bpy.types.Operator):
 
     def execute(self, context: bpy.types.Context) -> set[str]:
         try:
-            with explained_failures():
+            with logged(self.bl_idname), explained_failures():
                 self.act(context)
         except PuppetryError as error:
             self.report({"ERROR"}, str(error))

@@ -22,13 +22,16 @@ class VIDEO_PUPPETRY_PT_home(SidebarPanel):
             return
         if reason := unreadable_reason(context):
             paragraph(layout.box(), context, reason, "ERROR")
+            layout.operator("video_puppetry.copy_diagnostics", icon="COPYDOWN")
             return
         if state.problem:
             box = layout.box()
             message = box.column()
             message.alert = True
             paragraph(message, context, state.problem, "ERROR")
-            box.operator("video_puppetry.dismiss")
+            column = box.column(align=True)
+            column.operator("video_puppetry.copy_diagnostics", icon="COPYDOWN")
+            column.operator("video_puppetry.dismiss")
         if baking.is_stale(context.scene):
             box = layout.box()
             paragraph(
@@ -47,7 +50,9 @@ class VIDEO_PUPPETRY_PT_home(SidebarPanel):
                 row = box.row(align=True)
                 row.operator("video_puppetry.recover_take", text=f"Recover {unsaved.label}").take = unsaved.id
                 row.operator("video_puppetry.discard_take", text="", icon="TRASH").take = unsaved.id
-        layout.operator("video_puppetry.try_sample", icon="PLAY")
+        row = layout.row(align=True)
+        row.operator("video_puppetry.try_sample", icon="PLAY")
+        row.operator("video_puppetry.copy_diagnostics", text="", icon="COPYDOWN")
 
 
 def _draw_activity(layout: bpy.types.UILayout, context: bpy.types.Context, activity: ActivityView) -> None:

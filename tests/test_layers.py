@@ -38,7 +38,7 @@ LIBRARIES = {
     "common": ("numpy", "charset_normalizer"),
     "vision": (*MATHS, "cv2", "cv2_enumerate_cameras"),
     "video_puppetry": (*MATHS, "pythonosc"),
-    "video_puppetry.blender": (*MATHS, *BLENDER),
+    "video_puppetry.blender": (*MATHS, *BLENDER, "gpu"),
     "worker": (*MATHS, "cv2", "sounddevice"),
     "operators": (*MATHS, *BLENDER),
     "panels": ("numpy", *BLENDER, "blf", "gpu", "gpu_extras"),
@@ -126,6 +126,12 @@ def test_only_the_core_arranges_the_nla_or_knows_of_slots():
     outside = [path for path in sources() if not path.as_posix().startswith(exempt)]
     texts = {str(path): (ROOT / path).read_text() for path in outside}
     assert [path for path, text in texts.items() if owned.search(text) or others.search(text)] == []
+
+
+def test_no_two_classes_share_a_name():
+    trees = (ast.parse((ROOT / path).read_text()) for path in sources())
+    counts = Counter(node.name for tree in trees for node in tree.body if isinstance(node, ast.ClassDef))
+    assert [name for name, count in counts.items() if count > 1] == []
 
 
 def test_no_folder_is_crowded():

@@ -1,13 +1,15 @@
 """The worker's entry point, and the table of its jobs."""
 
+import contextlib
 import errno
 import importlib
+import logging
 import os
 from pathlib import Path
 
 from ..common.errors import PuppetryError
 from ..video_puppetry.live import jobs, messages
-from ..video_puppetry.live.messages import Failed, Finished
+from ..video_puppetry.live.messages import Failed, Finished, Logged
 from .connection import Connection
 
 # Each job's module in this package, and its function, which takes the job and the connection.
@@ -30,11 +32,26 @@ JOB_FUNCTIONS = {
     jobs.FetchLibrary: "library.fetch_library",
 }
 
+_log = logging.getLogger(__name__)
+
+
+class _LogToBlender(logging.Handler):
+    """Passes the worker's records to Blender, which keeps the log."""
+
+    def __init__(self, connection: Connection) -> None:
+        super().__init__()
+        self._connection = connection
+
+    def emit(self, record: logging.LogRecord) -> None:
+        with contextlib.suppress(OSError):  # a full disk must not stop the work that is being logged
+            self._connection.event(Logged(record.levelno, f"{record.module}: {self.format(record)}"))
+
 
 def serve(folder: Path) -> None:
     """Do the job that Blender has left in a folder, and tell Blender how it ended."""
     try:
         connection = Connection(folder)
+        logging.basicConfig(level=logging.INFO, format="%(message)s", handlers=[_LogToBlender(connection)])
         job = messages.decode((folder / messages.JOB_FILE).read_bytes())
         connection.event(_outcome_of(job, connection))
     except OSError as error:
@@ -53,6 +70,8 @@ def _outcome_of(job: jobs.Job, connection: Connection) -> Finished | Failed:
         run = getattr(importlib.import_module(f".{module}", __package__), function)
         return Finished(run(job, connection))
     except PuppetryError as error:
+        _log.warning("The job failed", exc_info=True)
         return Failed(str(error))
     except OSError as error:
+        _log.warning("The job failed", exc_info=True)
         return Failed(f"{job.file_error}: {error.strerror}")

@@ -3,6 +3,8 @@
 It prepares the scene, evaluates the film without changing anything, and hands the result to each writer.
 """
 
+import logging
+
 import bpy
 
 from ..film.effect import EFFECTS
@@ -23,6 +25,8 @@ from .puppets.cast import gather_cast, pinned_to, puppets_of
 from .puppets.rest_transforms import has_baked_motion
 
 _WRITERS = (write_object_keys, write_characters, write_sound)
+
+_log = logging.getLogger(__name__)
 
 
 def is_stale(scene: bpy.types.Scene) -> bool:
@@ -49,6 +53,7 @@ def bake(scene: bpy.types.Scene) -> list[str]:
         notes = list(dict.fromkeys(notes))
         settings.notes = "\n".join(notes)
         settings.is_stale = False
+    _log.info("Baked %d frames of %d parts. %s", len(evaluated.frames), len(evaluated.parts), " ".join(notes))
     return notes + [
         f"{effect.name} is left out. {effect.problem}" for effect in settings.effects if effect.problem
     ]

@@ -3,7 +3,7 @@
 A bake plays all of a scene's frames in one call, and a performance plays one in each.
 """
 
-import traceback
+import logging
 from collections import defaultdict
 from collections.abc import Mapping
 from typing import NamedTuple
@@ -24,6 +24,8 @@ from .take_mixing import StageTrack
 
 LOST_AFTER = 0.3  # seconds for which paper that is out of sight still counts as shown
 RELAXING = 0.05  # the half-life with which a limb goes to and from its rest angle
+
+_log = logging.getLogger(__name__)
 
 
 class Fix(NamedTuple):
@@ -137,7 +139,7 @@ class Player:
                 except PuppetryError as error:
                     self.problems[name] = str(error)
                 except Exception as error:  # a plug-in's bug must not cost the take that is being recorded
-                    traceback.print_exc()
+                    _log.exception("The effect %s failed", type(one).__name__)
                     self.problems[name] = f"It failed with {type(error).__name__}: {error}"
 
     def _hold_poses(self, film: Film) -> None:

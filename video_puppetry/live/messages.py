@@ -70,6 +70,14 @@ class Finished:
 
 
 @dataclass(frozen=True)
+class Logged:
+    """The event that the worker has logged something."""
+
+    level: int
+    text: str
+
+
+@dataclass(frozen=True)
 class Failed:
     """The event that ends a job with a message for the user."""
 

@@ -1,5 +1,6 @@
 """What is going on right now, for the panels and the viewport to draw. None of it is saved."""
 
+import logging
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, field
@@ -12,6 +13,8 @@ from ...vision.records import TrackState
 from ..pads.pad_map import Pad, PadMap, Point3
 from ..pads.weights import Weights
 from .runtime_state import StatePart, state_part
+
+_log = logging.getLogger(__name__)
 
 
 class Request(Enum):
@@ -85,4 +88,5 @@ def problem_in_sidebar() -> Iterator[None]:
         with explained_failures():
             yield
     except PuppetryError as error:
+        _log.warning("A change of setting failed", exc_info=True)
         ui_state().problem = str(error)

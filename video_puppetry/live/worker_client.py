@@ -8,6 +8,7 @@ needs the firewall's leave, and Blender allows no threads.
 import contextlib
 import errno
 import importlib.util
+import logging
 import os
 import shutil
 import subprocess
@@ -22,10 +23,11 @@ from ...common.errors import PuppetryError
 from . import messages
 from .jobs import Job, Result
 from .mailbox import Mailbox
-from .messages import Failed, Finished, Status
+from .messages import Failed, Finished, Logged, Status
 
 PACKAGE_FOLDER = Path(__file__).resolve().parents[2]
 LIBRARIES = ("cv2", "cv2_enumerate_cameras", "numpy", "scipy", "sounddevice", "cffi", "charset_normalizer")
+_LOGGED_OUTPUT = 4000  # characters
 _STATUS_BYTES = 1 << 17
 _PICTURE_BYTES = 3 * messages.LARGEST_PICTURE**2 + 8
 # Loads the package from its folder, whatever that is called, without exposing the folders beside it.
@@ -36,11 +38,14 @@ sys.modules["puppetry"] = importlib.util.module_from_spec(spec)
 runpy.run_module("puppetry", run_name="__main__")
 """
 
+_log = logging.getLogger(__name__)
+
 
 class Worker(Generic[Result]):
     """A job that is running in its own process. Leaving the `with` block always ends that process."""
 
     def __init__(self, job: Job[Result]) -> None:
+        _log.info("Starting %.500r", job)
         self.job = job
         self.status = Status()
         self.finished = False
@@ -66,7 +71,10 @@ class Worker(Generic[Result]):
         return self
 
     def __exit__(self, *_: object) -> None:
-        self._opened.close()
+        with self._opened, contextlib.suppress(OSError):
+            _log.info("Ending %s: %s", type(self.job).__name__, self._last_state())
+            if output := self._output():
+                _log.warning("[worker] printed:\n%s", output[-_LOGGED_OUTPUT:])
 
     def send(self, command: object) -> None:
         """Give the job one of its commands."""
@@ -98,7 +106,9 @@ class Worker(Generic[Result]):
         for event in map(messages.decode_line, lines):
             if isinstance(event, Failed):
                 raise PuppetryError(event.message)
-            if isinstance(event, Finished):
+            if isinstance(event, Logged):
+                _log.log(event.level, "[worker] %s", event.text)
+            elif isinstance(event, Finished):
                 self.finished = True
                 self.result = event.result
             else:
@@ -111,8 +121,17 @@ class Worker(Generic[Result]):
             return "the disk is full"
         if code < 0:
             return "it was killed"
-        lines = (self.folder / messages.OUTPUT_FILE).read_text("utf-8", "replace").strip().splitlines()
+        lines = self._output().splitlines()
         return lines[-1] if lines else f"exit code {code}"
+
+    def _output(self) -> str:
+        """Return what the process has printed, such as a driver's complaints or a traceback."""
+        return (self.folder / messages.OUTPUT_FILE).read_text("utf-8", "replace").strip()
+
+    def _last_state(self) -> str:
+        width, height = self.status.size
+        pictures = f", with {width} x {height} pictures at {self.status.rate:.0f} a second" if width else ""
+        return f"{'finished' if self.finished else self.status.phase.lower()}{pictures}"
 
 
 def wait_for(job: Job[Result]) -> Result:

@@ -5,10 +5,11 @@ across a yield, since undo may free any of it. Whatever ends it, be that Esc, an
 a file or disabling the add-on, it leaves through its own `finally` blocks.
 """
 
+import logging
 import time
 from collections import deque
 from collections.abc import Callable, Generator, Iterator
-from contextlib import closing, suppress
+from contextlib import closing, contextmanager, suppress
 from typing import TypeAlias
 
 import bpy
@@ -28,6 +29,8 @@ TICK = 1 / 60
 
 
 _SLICE = 0.2  # seconds of long work between pictures
+
+_log = logging.getLogger(__name__)
 
 
 class Activity:
@@ -94,7 +97,7 @@ class Activity:
         """False once it has ended."""
         going = False
         try:
-            with explained_failures():
+            with self._failures_logged(), explained_failures():
                 going = self._steps is not None and next(self._steps, self) is not self
         except PuppetryError as error:
             ui_state().problem = str(error)
@@ -106,6 +109,14 @@ class Activity:
             if not going:
                 self.end()
         return going
+
+    @contextmanager
+    def _failures_logged(self) -> Iterator[None]:
+        try:
+            yield
+        except Exception:
+            _log.warning("Failed at: %s", self.view.title, exc_info=True)
+            raise
 
     def pace(self, title: str, work: Work[T]) -> Generator[None, None, T | None]:
         """Steps that show its progress. If Esc cancels it, they return None.
@@ -166,4 +177,5 @@ class Activity:
             bpy.context.window_manager.event_timer_remove(self._timer)
         with suppress(ReferenceError):  # what it would put back has been deleted
             steps.close()
+        _log.info("Ended. %s", " ".join([self.outcome, *self.warnings]))
         viewport.redraw()
