@@ -130,7 +130,7 @@ class ChoosesFiles(ChoosesFile):
         return [Path(bpy.path.abspath(self.directory), file.name) for file in self.files if file.name]
 
 
-def tip_of(properties: Any, name: str) -> str:
+def enum_description(properties: Any, name: str) -> str:
     """The description of an enum's chosen item, for an operator that has a button for each."""
     return str(properties.bl_rna.properties[name].enum_items[getattr(properties, name)].description)
 

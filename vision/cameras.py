@@ -20,10 +20,10 @@ def list_cameras() -> dict[str, int]:
     """Return each connected camera's index by its name. Cameras of one model are numbered."""
     from cv2_enumerate_cameras import enumerate_cameras
 
-    return named([(camera.index, camera.name) for camera in enumerate_cameras(BACKEND)])
+    return indices_by_name([(camera.index, camera.name) for camera in enumerate_cameras(BACKEND)])
 
 
-def named(cameras: list[tuple[int, str]]) -> dict[str, int]:
+def indices_by_name(cameras: list[tuple[int, str]]) -> dict[str, int]:
     """Return the indices of (index, name) pairs by name, adding " (2)" and so on to repeated names."""
     counts: Counter[str] = Counter()
     indices = {}

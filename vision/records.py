@@ -51,7 +51,7 @@ class SourceKind(StrEnum):
     CAMERA = "CAMERA"
     VIDEO = "VIDEO"
     SEQUENCE = "SEQUENCE"
-    REEL = "REEL"  # the kept footage of a live take
+    KEPT_FOOTAGE = "KEPT_FOOTAGE"  # the kept footage of a live take
 
 
 @dataclass(frozen=True)

@@ -12,7 +12,7 @@ from ...video_puppetry.blender.core.performance_strip import is_baked
 from ...video_puppetry.blender.mocap import moment_markers
 from ...video_puppetry.blender.puppets import cast
 from ..activity import ActivityOperator
-from ..base import PuppetryOperator, tip_of
+from ..base import PuppetryOperator, enum_description
 
 
 class _OnStylized(PuppetryOperator):
@@ -83,7 +83,7 @@ class VIDEO_PUPPETRY_OT_add_moment(_OnStylized):
 
     @classmethod
     def description(cls, _context: bpy.types.Context, properties: Any) -> str:
-        return tip_of(properties, "kind")
+        return enum_description(properties, "kind")
 
     def act(self, context: bpy.types.Context) -> None:
         from ...video_puppetry.blender.mocap import stylize

@@ -15,7 +15,7 @@ from ...video_puppetry.blender.film import timeline
 from ...video_puppetry.blender.pads import base_motion, characters, pose_assets
 from ...video_puppetry.blender.rigs import armatures
 from ...video_puppetry.pads import printing
-from ..base import PuppetryOperator, SavesPage, no_armature_reason, page_path, tip_of
+from ..base import PuppetryOperator, SavesPage, enum_description, no_armature_reason, page_path
 from ..film.baking import EditsFilm
 
 _listed: list[tuple[str, str, str]] = []  # Blender needs a menu's items kept alive
@@ -70,7 +70,7 @@ class VIDEO_PUPPETRY_OT_edit_pads(_OnCharacter, EditsFilm):
 
     @classmethod
     def description(cls, _context: bpy.types.Context, properties: Any) -> str:
-        return tip_of(properties, "action")
+        return enum_description(properties, "action")
 
     @classmethod
     def disabled_reason(cls, context: bpy.types.Context) -> str:
@@ -183,7 +183,7 @@ class VIDEO_PUPPETRY_OT_edit_pose(_OnCharacter):
 
     @classmethod
     def description(cls, _context: bpy.types.Context, properties: Any) -> str:
-        return tip_of(properties, "action")
+        return enum_description(properties, "action")
 
     def act(self, context: bpy.types.Context) -> None:
         rig = _rig(context)

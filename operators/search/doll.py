@@ -12,7 +12,7 @@ from ...video_puppetry.blender.rigs import armatures, mannequin
 from ...video_puppetry.blender.search import doll_pose
 from ...video_puppetry.blender.search.doll import add_doll, doll_of, is_doll, remove_doll
 from ...video_puppetry.search import query
-from ..base import PuppetryOperator, tip_of
+from ..base import PuppetryOperator, enum_description
 
 
 def add_key_pose(scene: bpy.types.Scene, directions: Array, pose: str) -> Any:
@@ -151,7 +151,7 @@ class VIDEO_PUPPETRY_OT_edit_key_pose(PuppetryOperator):
 
     @classmethod
     def description(cls, _context: bpy.types.Context, properties: Any) -> str:
-        return tip_of(properties, "action")
+        return enum_description(properties, "action")
 
     @classmethod
     def disabled_reason(cls, context: bpy.types.Context) -> str:

@@ -138,7 +138,7 @@ def test_only_changed_files_are_read_and_bad_ones_are_listed(tmp_path):
     assert names(second, Query(poses("squat", 1.4)))[:1] == ["bow"]
     assert [entry.problem for entry in second.entries[:3]] == ["", "", "stick.bvh has no human skeleton"]
     assert second.entries[3].problem.startswith("torn.bvh, line ")
-    assert list_library(folder).is_in(read_index(tmp_path / "index.npz", folder))
+    assert list_library(folder).is_indexed_by(read_index(tmp_path / "index.npz", folder))
 
 
 def test_a_damaged_index_is_empty_and_a_newer_one_is_refused(index, tmp_path, monkeypatch):

@@ -65,7 +65,7 @@ def packet(data, _folder):
             exchange.inbox.put(body, time.perf_counter(), date)
             exchange.inbox.put(body + hmac.digest(b"", body, "sha256")[:12], time.perf_counter() - 1, date)
         for now in (0, 0.4):  # by which it has eased in
-            list(exchange.inbox.moments(time.perf_counter() - 0.9 + now))
+            list(exchange.inbox.packet_pairs(time.perf_counter() - 0.9 + now))
         sample = exchange.receive((1280, 720))
         packets_read = exchange.inbox.accepted
     inbox._latest.clear()  # or each input would be a replay of the last

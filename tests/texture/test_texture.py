@@ -94,7 +94,7 @@ def test_long_holds_and_stepped_keys_keep_a_planted_foot(is_stepped):
     keyed = kick().in_world().sampled(np.floor(held * 4) / 4 if is_stepped else held)
     result = textured(keyed, keys=[0, 240, 270, 300, 599]).clip
     standing = humanoid_of(keyed).legs[1].end
-    assert feet.planted(keyed.positions()[:, standing], keyed.frame_time).min() == approx(1)
+    assert feet.contact_weights(keyed.positions()[:, standing], keyed.frame_time).min() == approx(1)
     assert result.positions()[:, standing] == approx(keyed.positions()[:, standing], abs=0.002)
     assert 0.5 < degrees(result, keyed)[:200].max() < 30
 

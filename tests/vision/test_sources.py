@@ -137,7 +137,7 @@ def test_a_camera_that_falls_silent_is_reported(shoot):
 
 
 def test_cameras_are_chosen_by_name():
-    found = cameras.named([(4, "Desk"), (0, "Lid"), (2, "Desk")])
+    found = cameras.indices_by_name([(4, "Desk"), (0, "Lid"), (2, "Desk")])
     assert [cameras.choose(found, name) for name in ("", "Desk", "Desk (2)")] == [0, 2, 4]
     with pytest.raises(PuppetryError, match=r'"Loft" is not connected.*Lid'):
         cameras.choose(found, "Loft")

@@ -77,7 +77,7 @@ def _prepare(scene: bpy.types.Scene) -> None:
         settings.first_frame = scene.frame_start
     puppets = puppets_of(scene)
     blocks = [obj for obj in puppets.values() if not obj.library]
-    if camera := stage.find_part(scene, "camera"):
+    if camera := stage.find_stage_object(scene, "camera"):
         blocks += [camera, camera.data]
     for block in blocks:
         nla.leave_tweak_mode(block)

@@ -21,7 +21,7 @@ def _tracking_job(scene: bpy.types.Scene, take_id: str, refines: str) -> jobs.Tr
     if refines:
         called = next(take.called for take in scene.video_puppetry.takes if take.id == refines).split()
         armed = {puppet: obj for puppet, obj in cast.puppets_of(scene).items() if puppet in called}
-        source = Source(SourceKind.REEL, str(journals.footage_path(refines)))
+        source = Source(SourceKind.KEPT_FOOTAGE, str(journals.footage_path(refines)))
         plan = Plan()
         if not armed:
             raise PuppetryError("None of this take's puppets is in the cast any more")

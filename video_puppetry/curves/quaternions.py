@@ -91,12 +91,12 @@ def normalised(q: Array) -> Array:
     return q / np.sqrt(np.einsum("...i,...i->...", q, q))[..., None]
 
 
-def usual(rotations: Array) -> Array:
+def mean(rotations: Array) -> Array:
     """Return the mean rotation over the first axis."""
     return normalised(continuous(rotations).mean(0) + 1e-9 * rotations[0])
 
 
-def between(a: Array, b: Array, share: Array) -> Array:
+def nlerp(a: Array, b: Array, share: Array) -> Array:
     """Interpolate a `share` of the short way from `a` to `b`, linearly (nlerp).
 
     It is exact at the ends, and close for nearby rotations.
@@ -105,7 +105,7 @@ def between(a: Array, b: Array, share: Array) -> Array:
     return normalised(a * (1 - share)[..., None] + b * signed_share[..., None])
 
 
-def along_arc(a: Array, b: Array, share: Array) -> Array:
+def slerp(a: Array, b: Array, share: Array) -> Array:
     """Interpolate like `between`, but at a steady speed however far apart the rotations are (slerp)."""
     cosine = np.einsum("...i,...i->...", a, b)
     angle = np.maximum(np.arccos(np.minimum(np.abs(cosine), 1)), 1e-6)

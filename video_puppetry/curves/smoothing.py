@@ -6,7 +6,7 @@ from scipy.ndimage import gaussian_filter1d
 from ...common.arrays import Array
 
 
-def carried_on(values: Array, frames: int) -> Array:
+def extrapolated(values: Array, frames: int) -> Array:
     """Extend (frames, ...) values by `frames` at each end, where they go on at the same slope."""
     padding = [(frames, frames)] + [(0, 0)] * (values.ndim - 1)
     return np.pad(values, padding, "reflect", reflect_type="odd")
@@ -15,4 +15,4 @@ def carried_on(values: Array, frames: int) -> Array:
 def smoothed(values: Array, width: float) -> Array:
     """Smooth (frames, ...) values by a Gaussian whose standard deviation is `width` frames."""
     reach = int(4 * width) + 1
-    return gaussian_filter1d(carried_on(values, reach), width, axis=0)[reach:-reach]
+    return gaussian_filter1d(extrapolated(values, reach), width, axis=0)[reach:-reach]

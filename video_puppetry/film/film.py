@@ -129,4 +129,4 @@ class Film:
         return shapes
 
     def _voices(self, puppet: str) -> list[Voice]:
-        return [voice for voice in self.scene_data.voices if voice.character in self.lineage(puppet)]
+        return [voice for voice in self.scene_data.voices if voice.puppet_id in self.lineage(puppet)]

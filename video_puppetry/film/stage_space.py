@@ -42,7 +42,7 @@ class StageMotion:
     state: Array  # of TrackState
 
 
-def on_stage(
+def stage_transform(
     mount: Mount, size: Size, gain: Array | complex, shift: Array | complex
 ) -> tuple[Array, Array, Array]:
     """Return the place, turn and size, as in StageMotion, for paper poses in frames of `size` pixels."""
@@ -59,7 +59,7 @@ def resample(take: Take, puppet: str, mount: Mount, times: Array) -> StageMotion
     present = track["state"] != TrackState.ABSENT
     poses = track[present]
     pose_times = take.times[present]
-    place, turn, size = on_stage(
+    place, turn, size = stage_transform(
         mount, take.size, poses["gain"].astype(complex), poses["shift"].astype(complex)
     )
     nearest_frame = np.searchsorted((take.times[1:] + take.times[:-1]) / 2, times)

@@ -9,7 +9,7 @@ from ...vision.records import PaperPose, TrackState
 from ..curves.rotation_modes import wrapped
 from .part import smoothstep
 from .scene_data import Adjustments, PlacedTake, Puppet, SceneData
-from .stage_space import on_stage, resample
+from .stage_space import resample, stage_transform
 
 CHANNELS = ("LOCATION", "ROTATION", "SCALE", "DEPTH")
 _HANDOVER = 0.06  # seconds over which a limb passes from one take to another
@@ -75,7 +75,7 @@ def with_live_pose(
     """Return a one-frame track with a live pose laid over its `channels`. `size` is in pixels."""
     if pose is None or (character.parent and pose.state != TrackState.TRACKED):
         return track or StageTrack.unperformed(character, 1)
-    place, turn, scale = on_stage(character.mount, size, pose.gain, pose.shift)
+    place, turn, scale = stage_transform(character.mount, size, pose.gain, pose.shift)
     new = StageTrack(
         place=np.array([place]),
         turn=np.array([turn]),

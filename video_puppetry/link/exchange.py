@@ -114,7 +114,7 @@ class Exchange:
                 self.inbox.put(data, arrived, time.time())
         tracked_frame = TrackedFrame(0, {}, dict(self._passes_received))
         # Of two senders who perform the same thing, the more present comes last and wins.
-        for pair in sorted(self.inbox.moments(now), key=lambda pair: pair.presence):
+        for pair in sorted(self.inbox.packet_pairs(now), key=lambda pair: pair.presence):
             if pair.before.sender != self._sender_id:
                 self._add_characters(pair, tracked_frame.weights)
                 self._add_paper(pair, tracked_frame.poses, size)

@@ -78,7 +78,7 @@ class Inbox:
         sender.lags.append(now - packet.time)
         bisect.insort(sender.packets, packet, key=lambda queued: queued.time)
 
-    def moments(self, now: float) -> Iterator[PacketPair]:
+    def packet_pairs(self, now: float) -> Iterator[PacketPair]:
         """Yield what each sender plays at `now`, in steady seconds, and forget what has been played."""
         elapsed = max(now - self._time, 0)
         self._time = now

@@ -131,7 +131,7 @@ class Clip:
         before = np.floor(frames).astype(int)
         after = np.ceil(frames).astype(int)
         share = (frames % 1)[:, None]
-        rotations = quaternions.between(self.rotations[before], self.rotations[after], share)
+        rotations = quaternions.nlerp(self.rotations[before], self.rotations[after], share)
         travel = {
             joint: values[before] + share * (values[after] - values[before])
             for joint, values in self.travel.items()

@@ -17,7 +17,7 @@ _GROUND_WINDOW = 2  # seconds in which an ankle's lowest point is taken for the 
 _NEAR_GROUND = 0.12  # metres
 
 
-def planted(ankle: Array, frame_time: float, still: float = _STILL) -> Array:
+def contact_weights(ankle: Array, frame_time: float, still: float = _STILL) -> Array:
     """Return how firmly a foot is planted in each frame, from 0 to 1. It is 1 all through a contact.
 
     `ankle` is (frames, 3) in metres, with Z up. In a contact it is low, and under `still` metres a second.

@@ -32,7 +32,10 @@ def _replanted_legs(clip: Clip, original: Clip, legs: list[Limb], holds: list[Ar
     """Do the work of `replanted` on clips that have only the legs and their ancestors."""
     original_places, original_turns = original.posed()
     if not holds:
-        holds = [feet.planted(original_places[:, leg.end] @ clip.to_world.T, clip.frame_time) for leg in legs]
+        holds = [
+            feet.contact_weights(original_places[:, leg.end] @ clip.to_world.T, clip.frame_time)
+            for leg in legs
+        ]
     # Hips that rise or sway too far would pull a planted foot off the ground, so they give way first.
     places, _ = clip.posed()
     share = _reachable_share(original_places, places, legs, holds)
@@ -40,7 +43,7 @@ def _replanted_legs(clip: Clip, original: Clip, legs: list[Limb], holds: list[Ar
     places, turns = clip.posed()
     for leg, hold in zip(legs, holds, strict=True):
         place = places[:, leg.end] + hold[:, None] * (original_places[:, leg.end] - places[:, leg.end])
-        turn = quaternions.between(turns[:, leg.end], original_turns[:, leg.end], hold)
+        turn = quaternions.nlerp(turns[:, leg.end], original_turns[:, leg.end], hold)
         clip = feet.reaching(clip, leg, place, turn)
     return clip
 
@@ -66,7 +69,7 @@ def _trunk_between(original: Clip, clip: Clip, share: Array, legs: list[Limb]) -
     travel = dict(clip.travel)
     trunk = {joint for leg in legs for joint in lineage(clip.parents, leg.upper)[:-1]}
     for joint in trunk:
-        rotations[:, joint] = quaternions.between(original.rotations[:, joint], rotations[:, joint], share)
+        rotations[:, joint] = quaternions.nlerp(original.rotations[:, joint], rotations[:, joint], share)
         if joint in travel:
             travel[joint] = original.travel[joint] + share[:, None] * (travel[joint] - original.travel[joint])
     return replace(clip, rotations=rotations, travel=travel)

@@ -62,7 +62,7 @@ def retarget(
     lowest_ankle = np.percentile(legs.positions()[:, (3, 6), 2].min(1), 10)
     legs.travel[0][:, 2] += rest[0, body.legs[0].end, 2] - lowest_ankle
     if options.lock_feet:
-        contacts = [feet.planted(places[:, leg.end], source.frame_time) > 0.999 for leg in actor.legs]
+        contacts = [feet.contact_weights(places[:, leg.end], source.frame_time) > 0.999 for leg in actor.legs]
         legs = _locked(legs, contacts)
     leg_turns = legs.posed()[1]
     turns |= {joint: leg_turns[:, index] for index, joint in enumerate((*body.legs[0], *body.legs[1]), 1)}
@@ -97,7 +97,7 @@ def _spine(parents: list[int], body: Humanoid, turns: dict[int, Array]) -> dict[
         if end is not None and end in turns and base in (chain := lineage(parents, end)):
             chain = chain[chain.index(base) + 1 :]
             for step, joint in enumerate(chain[:-1], 1):
-                shared[joint] = quaternions.between(
+                shared[joint] = quaternions.nlerp(
                     turns[start], turns[end], np.full(len(turns[end]), step / len(chain))
                 )
     return shared
@@ -115,7 +115,9 @@ def _detail_turns(clip: Clip, body: Humanoid, places: Array) -> dict[str, Array]
         base = body.roles[base_role]
         relative = quaternions.multiply(quaternions.inverse(turns[:, base]), turns[:, joint])
         # Toes are flat when the foot is planted.
-        weights = None if base == body.chest else feet.planted(places[:, base], clip.frame_time) + 0.01
+        weights = (
+            None if base == body.chest else feet.contact_weights(places[:, base], clip.frame_time) + 0.01
+        )
         mean = quaternions.normalised(np.average(quaternions.continuous(relative), 0, weights))
         usual = quaternions.multiply(turns[:, base], mean)
         away = quaternions.multiply(turns[:, joint], quaternions.inverse(usual))
@@ -175,7 +177,7 @@ def _frames(clip: Clip, body: Humanoid, places: Array) -> dict[int, Array]:
         frames[limb.upper] = _frame(upper, across)
         frames[limb.middle] = _frame(lower, across)
         if is_leg:  # a foot is flat when it is planted
-            weights = feet.planted(places[:, limb.end], clip.frame_time) + 0.01
+            weights = feet.contact_weights(places[:, limb.end], clip.frame_time) + 0.01
             own[limb.end] = _frame(
                 usual(limb.end, np.array([0, 0, 1.0]), weights), usual(limb.end, steady, weights)
             )

@@ -110,7 +110,7 @@ class PoseSet:
             values += (weight / np.maximum(total, 1))[:, None] * (self._poses[name] - self._idle)
             blended_weight = blended_weight + weight
             share = weight / np.maximum(blended_weight, 1e-12)
-            rotations = quaternions.along_arc(rotations, self._pose_rotations[name], share[:, None])
+            rotations = quaternions.slerp(rotations, self._pose_rotations[name], share[:, None])
         return values, rotations
 
     def _blink(self, times: Array) -> Array:

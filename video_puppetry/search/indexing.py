@@ -42,7 +42,7 @@ class Listing(NamedTuple):
         """One stamp for all the text files."""
         return repr(self.lists)
 
-    def is_in(self, index: Index) -> bool:
+    def is_indexed_by(self, index: Index) -> bool:
         """Return whether an index is up to date with these files."""
         indexed = {entry.path: entry.stamp for entry in index.entries}
         return indexed == self.clips and index.lists_stamp == self.lists_stamp

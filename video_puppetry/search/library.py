@@ -20,11 +20,11 @@ class Library:
         """List a folder and read its index, unless the one in memory is still right."""
         listing = list_library(folder)
         index_file = index_path(indexes_folder, folder)
-        if in_memory is not None and listing.is_in(in_memory):
+        if in_memory is not None and listing.is_indexed_by(in_memory):
             return Library(listing, in_memory, index_file)
         return Library(listing, read_index(index_file, folder), index_file)
 
     @property
     def is_indexed(self) -> bool:
         """Whether the index has every file as it is now."""
-        return self.listing.is_in(self.index)
+        return self.listing.is_indexed_by(self.index)

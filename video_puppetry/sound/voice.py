@@ -14,7 +14,7 @@ from .loudness import LEVEL_RATE
 class Voice:
     """One sound that moves a puppet's mouth. `times` are (frames,) seconds, and `rate` is frames a second."""
 
-    character: str  # the id of the puppet that speaks
+    puppet_id: str  # the id of the puppet that speaks
     start: float  # seconds of film at which the untrimmed sound starts
     first: float  # it is heard from here
     end: float  # until here

@@ -9,7 +9,7 @@ import numpy as np
 
 from ...common.arrays import Array
 from ..curves import quaternions
-from ..curves.smoothing import carried_on, smoothed
+from ..curves.smoothing import extrapolated, smoothed
 from ..mocap.clip import Clip
 from ..mocap.humanoid import Humanoid
 from ..mocap.replanting import replanted
@@ -21,7 +21,7 @@ _SLACK = np.radians(12)  # how far a joint may go past the range that the perfor
 def exaggerated(values: Array, strength: float, frame_time: float) -> Array:
     """Return values of shape (frames, ...) with anticipation and follow-through added."""
     width = WIDTH / frame_time  # frames
-    acceleration = np.diff(carried_on(smoothed(values, width), 1), 2, axis=0)
+    acceleration = np.diff(extrapolated(smoothed(values, width), 1), 2, axis=0)
     return values - strength * width**2 * acceleration
 
 
@@ -46,7 +46,7 @@ def within_range(rotations: Array, original: Array, is_hinge: bool) -> Array:
     The performer's own range is the limit, so that a knee never bends backwards on any skeleton.
     """
     slack = 0 if is_hinge else _SLACK
-    mean = quaternions.usual(original)
+    mean = quaternions.mean(original)
     to_mean = quaternions.inverse(mean)
     original_vectors = quaternions.to_vectors(quaternions.multiply(to_mean, original))
     vectors = quaternions.to_vectors(quaternions.multiply(to_mean, rotations))

@@ -35,7 +35,7 @@ class Signal(NamedTuple):
         return (len(self.angles) - 1) / RATE
 
 
-class Piece(NamedTuple):
+class FragmentMatch(NamedTuple):
     """A fragment of the animation, and the fragment of a source that is chosen for it. Times are seconds."""
 
     start: float
@@ -101,7 +101,7 @@ def _reversals(angle: Array) -> Array:
     return (samples + offsets) / RATE
 
 
-def choose_path(keyed: Signal, sources: Sequence[Signal], neighbours: int, seed: int) -> list[Piece]:
+def choose_path(keyed: Signal, sources: Sequence[Signal], neighbours: int, seed: int) -> list[FragmentMatch]:
     """Cut the animation into fragments, and choose for each among the `neighbours` nearest of the sources'.
 
     Seed 0 gives the best path. Others give good ones that differ from it.
@@ -130,7 +130,7 @@ def choose_path(keyed: Signal, sources: Sequence[Signal], neighbours: int, seed:
         _perturb_costs(choices, path, seed)
         path = _cheapest(choices, sources)
     return [
-        Piece(start, end, int(choice.sources[chosen]), *choice.spans[chosen].tolist())
+        FragmentMatch(start, end, int(choice.sources[chosen]), *choice.spans[chosen].tolist())
         for (start, end), choice, chosen in zip(keyed_spans, choices, path, strict=True)
     ]
 

@@ -8,7 +8,7 @@ import numpy as np
 from ...common.arrays import Array
 from ...common.errors import PuppetryError
 from ..curves import quaternions
-from ..curves.quaternions import usual
+from ..curves.quaternions import mean
 from ..mocap import feet
 from ..mocap.clip import Clip
 from ..mocap.humanoid import Humanoid, length_of
@@ -93,8 +93,8 @@ def _leg_length(clip: Clip, body: Humanoid) -> float:
 
 def _about_usual_pose(source: Array, keyed: Array) -> Array:
     """Return (frames, 4) rotations that move about the mean of `keyed` as `source` does about its own."""
-    from_usual = quaternions.multiply(quaternions.inverse(usual(source)), source)
-    return quaternions.multiply(usual(keyed), from_usual)
+    from_usual = quaternions.multiply(quaternions.inverse(mean(source)), source)
+    return quaternions.multiply(mean(keyed), from_usual)
 
 
 def _is_same_skeleton(keyed: Clip, clip: Clip, pairs: Mapping[int, int]) -> bool:

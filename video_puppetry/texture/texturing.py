@@ -19,7 +19,7 @@ from ..mocap.clip import Clip
 from ..mocap.humanoid import Humanoid
 from ..mocap.replanting import replanted
 from . import bands, joins
-from .fragments import RATE, Piece, Signal, choose_path
+from .fragments import RATE, FragmentMatch, Signal, choose_path
 from .sources import SourceClip
 from .timing import runs_of, source_times
 
@@ -53,7 +53,7 @@ class Textured(NamedTuple):
     """A textured clip, and the pieces of the sources that it was made from."""
 
     clip: Clip
-    path: list[Piece]
+    path: list[FragmentMatch]
 
 
 class _Joints(NamedTuple):
@@ -81,7 +81,7 @@ def texture(
         raise PuppetryError(f"The sources have no motion for {keyed.joints[min(settings.synthesized)].name}")
     textured = sorted(shared.difference(synthesized, settings.untouched))
     matching = _matching_joints(keyed, body, shared.difference(synthesized), settings.matching)
-    centres = quaternions.usual(keyed.rotations[:, matching + synthesized])
+    centres = quaternions.mean(keyed.rotations[:, matching + synthesized])
     keyed_signal = _signal(keyed, matching, synthesized, centres, settings.band)
     signals = [_signal(source.clip, matching, synthesized, centres, settings.band) for source in sources]
     path = choose_path(keyed_signal, signals, settings.neighbours, settings.seed)
@@ -150,7 +150,7 @@ def _source_motion(
     keyed_signal: Signal,
     sources: Sequence[SourceClip],
     signals: list[Signal],
-    path: list[Piece],
+    path: list[FragmentMatch],
     joints: _Joints,
     hertz: float,
 ) -> _SourceMotion:
@@ -248,7 +248,7 @@ def _planted(clip: Clip, keyed: Clip, body: Humanoid, root: int, moves_hips: boo
     ankles = [leg.end for leg in body.legs]
     keyed_ankles = keyed.positions()[:, ankles]
     holds = np.array(
-        [feet.planted(keyed_ankles[:, side], keyed.frame_time, _PLANTED_SPEED) for side in (0, 1)]
+        [feet.contact_weights(keyed_ankles[:, side], keyed.frame_time, _PLANTED_SPEED) for side in (0, 1)]
     )
     if moves_hips and root in clip.travel:
         shares = holds / np.maximum(holds.sum(0), 1)  # (sides, frames)
@@ -272,7 +272,7 @@ def _with_soft_knees(planted: Clip, unplanted: Clip, ankles: list[int]) -> Clip:
     strays = replace(planted, rotations=soft).positions()[:, ankles] - planted.positions()[:, ankles]
     share = np.minimum(_STRAY / (np.linalg.norm(strays, axis=2).max(1) + 1e-9), 1)
     share = feet.eased_minimum(share, planted.frame_time)[:, None]
-    return replace(planted, rotations=quaternions.between(planted.rotations, soft, share))
+    return replace(planted, rotations=quaternions.nlerp(planted.rotations, soft, share))
 
 
 def _back_at_keys(clip: Clip, keyed: Clip, synthesized: list[int], keys: Collection[int]) -> Clip:

@@ -7,7 +7,7 @@ from scipy.interpolate import PchipInterpolator
 from scipy.ndimage import gaussian_filter1d
 
 from ...common.arrays import Array
-from .fragments import RATE, Piece, Signal, values_at
+from .fragments import RATE, FragmentMatch, Signal, values_at
 
 _WINDOW = 0.12  # seconds over which a shift is judged
 _MOST_SHIFT = 0.05  # seconds
@@ -16,9 +16,9 @@ _NEAR_KNOT = 0.3  # seconds outside a run, from where the source plays at a stea
 _FAR_KNOT = 9  # seconds outside a run, which is further than any time that is asked for
 
 
-def runs_of(path: Sequence[Piece]) -> list[list[Piece]]:
+def runs_of(path: Sequence[FragmentMatch]) -> list[list[FragmentMatch]]:
     """Group a path into runs of pieces that follow one another in their source."""
-    runs: list[list[Piece]] = []
+    runs: list[list[FragmentMatch]] = []
     previous = None
     for piece in path:
         if previous and previous.source == piece.source and previous.source_end == piece.source_start:
@@ -29,7 +29,7 @@ def runs_of(path: Sequence[Piece]) -> list[list[Piece]]:
     return runs
 
 
-def source_times(run: Sequence[Piece], times: Array, keyed: Signal, source: Signal) -> Array:
+def source_times(run: Sequence[FragmentMatch], times: Array, keyed: Signal, source: Signal) -> Array:
     """Map seconds of the animation, in a run and on either side of it, to seconds of the run's source.
 
     The speed changes smoothly.

@@ -48,7 +48,7 @@ def values_now(rig: bpy.types.Object) -> dict[str, list[float]]:
     return values
 
 
-def changes(values: Values, base: Values) -> dict[str, list[float]]:
+def changed_values(values: Values, base: Values) -> dict[str, list[float]]:
     return {
         path: list(own)
         for path, own in values.items()

@@ -29,7 +29,7 @@ class Box(NamedTuple):
 
 def look_at_stage(screen: bpy.types.Screen | None) -> None:
     """Show the stage as the film will, in Solid view, which is quick on any graphics card."""
-    for area in _viewports(screen):
+    for area in _viewport_areas(screen):
         space = area.spaces.active
         space.region_3d.view_perspective = "CAMERA"
         space.region_3d.view_camera_zoom = 10
@@ -41,7 +41,7 @@ def look_at_stage(screen: bpy.types.Screen | None) -> None:
 
 def reveal_puppets(screen: bpy.types.Screen | None) -> None:
     """Blender's first view would show them as grey rectangles, nearly edge on. Later views are the user's."""
-    for space in (area.spaces.active for area in _viewports(screen)):
+    for space in (area.spaces.active for area in _viewport_areas(screen)):
         if space.shading.type == "SOLID" and space.shading.color_type != "TEXTURE":
             space.shading.color_type = "TEXTURE"
             space.shading.light = "FLAT"
@@ -54,7 +54,7 @@ def reveal_puppets(screen: bpy.types.Screen | None) -> None:
 
 def look_at_figure(screen: bpy.types.Screen | None, feet: Vector) -> None:
     """From its left front, with room under it for the previews."""
-    for space in (area.spaces.active for area in _viewports(screen)):
+    for space in (area.spaces.active for area in _viewport_areas(screen)):
         view = space.region_3d
         space.overlay.show_relationship_lines = False
         view.view_perspective = "PERSP"
@@ -66,13 +66,13 @@ def look_at_figure(screen: bpy.types.Screen | None, feet: Vector) -> None:
 def redraw_main() -> None:
     """Without the panels round it."""
     for window in bpy.context.window_manager.windows:
-        for area in _viewports(window.screen):
+        for area in _viewport_areas(window.screen):
             next(region for region in area.regions if region.type == "WINDOW").tag_redraw()
 
 
 def redraw() -> None:
     for window in bpy.context.window_manager.windows:
-        for area in _viewports(window.screen):
+        for area in _viewport_areas(window.screen):
             area.tag_redraw()
 
 
@@ -116,7 +116,7 @@ def picture_box(area: bpy.types.Area, activity_view: ActivityView) -> Box | None
 
 def stage_point(screen: bpy.types.Screen, x: float, y: float, anywhere: bool) -> complex | None:
     """Where a window pixel falls on the stage. Unless `anywhere`, it must be clear of the panels."""
-    areas = _viewports(screen)
+    areas = _viewport_areas(screen)
     area = next(
         (one for one in areas if free_box(one).fractions(x, y)), areas[0] if anywhere and areas else None
     )
@@ -139,5 +139,5 @@ def on_screen(region: bpy.types.Region, view: bpy.types.RegionView3D, point: com
     return x, y
 
 
-def _viewports(screen: bpy.types.Screen | None) -> list[bpy.types.Area]:
+def _viewport_areas(screen: bpy.types.Screen | None) -> list[bpy.types.Area]:
     return [area for area in screen.areas if area.type == "VIEW_3D"] if screen else []

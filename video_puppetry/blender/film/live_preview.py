@@ -96,7 +96,7 @@ def show_film(scene: bpy.types.Scene, film: Film) -> None:
             obj.scale = (part.scale_x[0], obj.scale.y, part.scale_z[0])
             for (path, index), values in turn_about_y(obj, -part.turn).items():
                 getattr(obj, path)[index] = values[0]
-    camera = stage.find_part(scene, "camera")
+    camera = stage.find_stage_object(scene, "camera")
     share = film.camera.scale_x[0]
     if camera is not None and (share != 1 or camera.animation_data or camera.data.ortho_scale != STAGE_SIZE):
         take_over(camera)

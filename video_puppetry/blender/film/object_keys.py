@@ -99,7 +99,7 @@ def _key_camera(scene: bpy.types.Scene, evaluated: EvaluatedFilm, notes: list[st
     place = np.concatenate([film.camera.place for _, film in evaluated.scenes])
     share_in_shot = np.concatenate([film.camera.scale_x for _, film in evaluated.scenes])
     moves = bool((share_in_shot != 1).any() or place.any())
-    camera = stage.find_part(scene, "camera")
+    camera = stage.find_stage_object(scene, "camera")
     if camera is None:
         if moves:
             notes.append("Press Set Up Stage, so that there is a camera to pan and zoom")

@@ -33,7 +33,7 @@ class OriginalMotion:
     frames: Array
     frame_time: float
     values: dict[str, Array]  # (frames, channels) by data path
-    touchy: dict[str, tuple[str, Array]]  # rotations that need a key on every frame: their mode and values
+    unsmooth: dict[str, tuple[str, Array]]  # rotations that need a key on every frame: their mode and values
     clip: Clip | None = None  # of a human whose bones are keyed themselves
     body: Humanoid | None = None
 
@@ -63,14 +63,14 @@ def cartoon_keys(obj: bpy.types.Object, original: OriginalMotion, strength: floa
     for path, result in results.items():
         frames = original.frames
         base = original.values[path]
-        if path in original.touchy:
+        if path in original.unsmooth:
             frames, base, result = _on_every_frame(original, path, result)
         for index, column in enumerate(difference(path, base, result).T.astype(np.float32)):
             channels[path, index] = Keys(frames, column, smooth=True)
     return channels
 
 
-def touchy_rotations(
+def unsmooth_rotations(
     obj: bpy.types.Object, curves: Sequence[bpy.types.FCurve], frames: Array, values: dict[str, Array]
 ) -> dict[str, tuple[str, Array]]:
     """Near gimbal lock, or as an axis and an angle, a smooth change of rotation is not a smooth curve."""
@@ -90,7 +90,7 @@ def touchy_rotations(
 
 
 def _on_every_frame(original: OriginalMotion, path: str, result: Array) -> tuple[Array, Array, Array]:
-    mode, base = original.touchy[path]
+    mode, base = original.unsmooth[path]
     frames = np.arange(original.frames[0], original.frames[-1] + 1)
     undone = quaternions.inverse(rotations_in(mode, original.values[path]))
     turns = quaternions.continuous(quaternions.multiply(undone, rotations_in(mode, result)))
@@ -128,5 +128,5 @@ def _of_channels(obj: bpy.types.Object, path: str, original: OriginalMotion, str
     place = original.values.get(bone.path_from_id("location"))
     if place is not None and re.search("foot.*ik|ik.*foot", bone.name.lower()):
         world = np.array(obj.matrix_world @ bone.bone.matrix_local)[:3, :3]
-        result += feet.planted(place @ world.T, original.frame_time)[:, None] * (values - result)
+        result += feet.contact_weights(place @ world.T, original.frame_time)[:, None] * (values - result)
     return result

@@ -32,7 +32,7 @@ from ..core.nla_stack import CARTOON, STYLIZED, Layer
 from ..rigs import skeletons
 from ..rigs.sampling import read_motion
 from . import moment_markers
-from .cartoon_layer import OriginalMotion, cartoon_keys, layer_frames, touchy_rotations, transform_values
+from .cartoon_layer import OriginalMotion, cartoon_keys, layer_frames, transform_values, unsmooth_rotations
 from .warp_strips import blocks_of, followers, other_strips
 
 _WARP_TOLERANCE = 0.01  # frames
@@ -255,8 +255,8 @@ def _original(scene: bpy.types.Scene, obj: bpy.types.Object) -> OriginalMotion:
         clip = replace(clip, frame_time=frame_time) if clip is not None and body else None
         latest.clear()
         values = transform_values(curves := curves_of_strip(_strip_of(obj)), frames)
-        touchy = touchy_rotations(obj, curves, frames, values)
-        latest[key] = OriginalMotion(frames, frame_time, values, touchy, clip, body)
+        unsmooth = unsmooth_rotations(obj, curves, frames, values)
+        latest[key] = OriginalMotion(frames, frame_time, values, unsmooth, clip, body)
     return latest[key]
 
 

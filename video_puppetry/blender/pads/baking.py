@@ -12,7 +12,7 @@ from ..core.frame_rate import rate_of
 from ..core.performance_strip import is_baked, set_baked
 from ..core.pose_values import owners_of, set_values, shape_keys_of
 from ..film.evaluation import EvaluatedFilm
-from .base_motion import added, bases_of, last_frame, own_channels
+from .base_motion import added, base_channels, bases_of, last_frame
 from .characters import characters_of, idle_of, lost_bones, pose_set_of
 from .weight_curves import read_weights, write_weights
 
@@ -81,7 +81,7 @@ def _key_block(
     scene: bpy.types.Scene, rig: bpy.types.Object, block: bpy.types.ID, frames: Array, moved: dict[str, Array]
 ) -> str:
     nla_stack.prepare_for_performance(scene, block)
-    own = own_channels(rig, block)
+    own = base_channels(rig, block)
     channels = added(own, bases_of(own, idle_of(rig)) if own else {}, moved)
     baked = {channel: Keys(frames, column) for channel, column in channels.items()}
     return set_baked(block, baked, "COMBINE" if own else "REPLACE")

@@ -28,7 +28,7 @@ def _strips(block: bpy.types.ID) -> list[bpy.types.NlaStrip]:
     ]
 
 
-def own_channels(rig: bpy.types.Object, block: bpy.types.ID) -> set[Channel]:
+def base_channels(rig: bpy.types.Object, block: bpy.types.ID) -> set[Channel]:
     """Of the rig or its shape keys: those that a performance goes on top of. With none, it replaces."""
     if not rig.video_puppetry_character.adds:
         return set()
@@ -74,7 +74,7 @@ def rebased(
 ) -> dict[str, list[float]]:
     """A pose on top of this frame's motion, as one on top of the idle pose, or the other way round."""
     keyed = (
-        {path for path, _ in own_channels(rig, rig) if kind_of(path) in DEFAULTS}
+        {path for path, _ in base_channels(rig, rig) if kind_of(path) in DEFAULTS}
         & values.keys()
         & idle.keys()
     )

@@ -16,10 +16,10 @@ from ...pads.pose_blending import PoseSet, TurnedBone, Values
 from ...pads.weights import BODY, FACE, Spot, weight_name
 from ..core.actions import bone_in
 from ..core.ids import new_id
-from ..core.pose_values import SHAPE, changes, values_now
+from ..core.pose_values import SHAPE, changed_values, values_now
 from ..core.versions import FORMAT, require_readable
 from ..rigs import skeletons
-from .base_motion import own_channels, rebased
+from .base_motion import base_channels, rebased
 from .properties import FACE_KEYS
 
 _SWAY = np.radians(4)  # at full noise
@@ -88,10 +88,10 @@ def lost_bones(rig: bpy.types.Object) -> list[str]:
 def set_idle(rig: bpy.types.Object) -> None:
     """Body poses keep the channels that they took from the old idle pose. Keyed ones idle as they play."""
     old = idle_of(rig)
-    keyed = {path for path, _ in own_channels(rig, rig)}
+    keyed = {path for path, _ in base_channels(rig, rig)}
     new = {path: old[path] if path in keyed else values for path, values in values_now(rig).items()}
     for pose in (pose for one in rig.video_puppetry_character.bins for pose in one.poses):
-        pose.values = json.dumps(changes(old | json.loads(pose.values), new))
+        pose.values = json.dumps(changed_values(old | json.loads(pose.values), new))
     rig.video_puppetry_character.idle = json.dumps(new)
 
 
@@ -153,7 +153,7 @@ def pose_set_of(rig: bpy.types.Object) -> PoseSet:
     idle = idle_of(rig)
     poses = {pose.weight: json.loads(pose.values) for pose in poses_of(rig)}
     turned_bones = list(_turned_bones(rig))
-    moved = {path for values in poses.values() for path in changes(values, idle)} | {
+    moved = {path for values in poses.values() for path in changed_values(values, idle)} | {
         one.path for one in turned_bones
     }
     blinks = [face.weight for face in own.faces if face.role == "BLINK"]
@@ -193,7 +193,7 @@ def _turned_bones(rig: bpy.types.Object) -> Iterator[TurnedBone]:
 def current_pose(rig: bpy.types.Object, is_face: bool) -> dict[str, list[float]]:
     """Return how a rig differs from its idle pose, by data path. A body pose leaves shape keys to faces."""
     idle = idle_of(rig)
-    values = changes(rebased(bpy.context.scene, rig, values_now(rig), idle, onto_idle=True), idle)
+    values = changed_values(rebased(bpy.context.scene, rig, values_now(rig), idle, onto_idle=True), idle)
     if is_face and not values:
         raise PuppetryError("The character is in its idle pose. Move its face's bones or shape keys first")
     return {path: own for path, own in values.items() if is_face or not path.startswith(SHAPE)}

@@ -13,7 +13,7 @@ from ..core.actions import bone_in
 from ..core.live_override import play_on_top, take_over_pose
 from ..core.pose_values import owners_of, set_value, shape_keys_of
 from ..film.timeline import Span
-from .base_motion import added, bases_of, own_channels
+from .base_motion import added, base_channels, bases_of
 from .characters import characters_of, idle_of, pose_set_of
 from .weight_curves import read_weights
 
@@ -30,7 +30,7 @@ class _CharacterPlayer:
         for path, columns in self.pose_set.columns.items():
             for block, _ in owners_of(rig, keys, path):
                 self._paths.setdefault(block.name * (block != rig), {})[path] = columns
-        own = {block.name * (block != rig): own_channels(rig, block) for block in (rig, *keys)}
+        own = {block.name * (block != rig): base_channels(rig, block) for block in (rig, *keys)}
         self._under = {name: (one, bases_of(one, idle_of(rig))) for name, one in own.items() if one}
         arrays: dict[str, tuple[list[int], list[int]]] = {}  # by property: where to, and which values
         for path, columns in list(self._paths.get("", {}).items()) if "" not in self._under else ():

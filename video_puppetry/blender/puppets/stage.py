@@ -11,7 +11,7 @@ from .image_planes import find_node, new_image_plane, shape_plane
 _PART = "video_puppetry_stage"
 
 
-def find_part(scene: bpy.types.Scene, part: str) -> bpy.types.Object | None:
+def find_stage_object(scene: bpy.types.Scene, part: str) -> bpy.types.Object | None:
     return next((obj for obj in scene.objects if obj.get(_PART) == part), None)
 
 
@@ -40,7 +40,7 @@ def set_up_stage(scene: bpy.types.Scene, frame_size: Size | None = None) -> None
         scene.render.resolution_y = height
     if not is_the_user_s:
         settings.staged_size = render.resolution_x, render.resolution_y
-    camera = find_part(scene, "camera") or _add(
+    camera = find_stage_object(scene, "camera") or _add(
         scene, "camera", bpy.data.objects.new("Stage Camera", bpy.data.cameras.new("Stage Camera"))
     )
     camera.data.type = "ORTHO"
@@ -51,7 +51,7 @@ def set_up_stage(scene: bpy.types.Scene, frame_size: Size | None = None) -> None
     camera.rotation_euler = (math.pi / 2, 0, 0)
     scene.camera = camera
     scene.video_puppetry.has_stage = True
-    if find_part(scene, "backdrop") is None:
+    if find_stage_object(scene, "backdrop") is None:
         backdrop = _add(scene, "backdrop", new_image_plane("Backdrop", see_through=False))
         backdrop.location.y = STAGE_Y
         backdrop.hide_select = True
@@ -62,7 +62,7 @@ def set_up_stage(scene: bpy.types.Scene, frame_size: Size | None = None) -> None
 
 def update_backdrop(scene: bpy.types.Scene) -> None:
     settings = scene.video_puppetry
-    backdrop = find_part(scene, "backdrop")
+    backdrop = find_stage_object(scene, "backdrop")
     if backdrop is None:
         return
     image = settings.backdrop_image if settings.backdrop_image and settings.backdrop_image.size[0] else None
