@@ -1,4 +1,4 @@
-"""Stored effects. Each kind's properties are made from its fields."""
+"""The effects that a scene stores. Each kind of effect gets a property group, made from its fields."""
 
 import math
 import re
@@ -22,14 +22,18 @@ from ..core.updates import baked_setting, changed, suspend_baking
 from ..puppets.properties import puppet_property
 from .properties import scene_choice
 
-_groups: dict[str, type] = {}
+_groups: dict[str, type] = {}  # the registered property groups, by kind of effect
 
 
 class VideoPuppetryListed(bpy.types.PropertyGroup):
+    """One entry in an effect's list of puppets."""
+
     puppet: puppet_property("Puppet", "Clear it to take it off the list")
 
 
 class VideoPuppetryEffect(bpy.types.PropertyGroup):
+    """A stored effect. It gains a pointer to each kind's values when that kind is registered."""
+
     id: StringProperty(name="ID", description="What its objects know it by")
     kind: StringProperty(name="Kind", description="The name of its class")
     mute: baked_setting(BoolProperty, "Mute", "Leave this effect out of the film")
@@ -39,28 +43,35 @@ class VideoPuppetryEffect(bpy.types.PropertyGroup):
 
 
 def values_of(stored: Any) -> Any:
-    """The effect's own properties, or None if its plug-in is not installed."""
+    """Return the group that holds a stored effect's field values, or None if its plug-in is not installed."""
     return getattr(stored, _attribute(stored.kind), None) if stored.kind in _groups else None
 
 
 def fields_for(stored: Any) -> list[tuple[str, EffectField]]:
+    """Return the name and definition of each of a stored effect's fields. Its kind must be installed."""
     return list(fields_of(EFFECTS[stored.kind]))
 
 
 def _attribute(kind: str) -> str:
+    """Return the name of the pointer to a kind's values: the kind in snake case, with "_" if taken."""
     name = re.sub(r"(?<=[a-z])(?=[A-Z])", "_", kind).lower()
-    return f"{name}_" if name in ("name", *VideoPuppetryEffect.__annotations__) else name
+    is_taken = name in ("name", *VideoPuppetryEffect.__annotations__)
+    return f"{name}_" if is_taken else name
 
 
 def _appender(name: str) -> Callable[..., None]:
+    """Return an update function that puts the puppet chosen in `add_<name>` last in the list `name`."""
+
     def append(values: Any, _context: bpy.types.Context) -> None:
-        if (chosen := getattr(values, f"add_{name}")) is None:
+        chosen = getattr(values, f"add_{name}")
+        if chosen is None:
             return
         with suspend_baking():
-            listed = getattr(values, name)
-            for index in reversed([i for i, entry in enumerate(listed) if entry.puppet in (None, chosen)]):
-                listed.remove(index)
-            listed.add().puppet = chosen
+            entries = getattr(values, name)
+            stale = [index for index, entry in enumerate(entries) if entry.puppet in (None, chosen)]
+            for index in reversed(stale):
+                entries.remove(index)
+            entries.add().puppet = chosen
             setattr(values, f"add_{name}", None)
         changed(values)
 
@@ -68,45 +79,48 @@ def _appender(name: str) -> Callable[..., None]:
 
 
 def _properties(name: str, effect_field: EffectField) -> dict[str, Any]:
+    """Return the Blender properties that store one field, by name. A list of puppets needs two."""
     label = effect_field.label
     tooltip = effect_field.tooltip
     default = effect_field.default
     match effect_field.kind:
         case FieldKind.PUPPET:
-            made = puppet_property(label, tooltip)
+            definition = puppet_property(label, tooltip)
         case FieldKind.PUPPETS:
-            listed = CollectionProperty(type=VideoPuppetryListed, name=label, description=tooltip)
-            return {name: listed, f"add_{name}": puppet_property(label, tooltip, _appender(name))}
+            entries = CollectionProperty(type=VideoPuppetryListed, name=label, description=tooltip)
+            return {name: entries, f"add_{name}": puppet_property(label, tooltip, _appender(name))}
         case FieldKind.NUMBER:
-            kind = IntProperty if isinstance(default, int) else FloatProperty
+            number_property = IntProperty if isinstance(default, int) else FloatProperty
             low, high = map(type(default), effect_field.limits)
-            made = baked_setting(kind, label, tooltip, default=default, min=low, max=high)
+            definition = baked_setting(number_property, label, tooltip, default=default, min=low, max=high)
         case FieldKind.ANGLE:
-            made = baked_setting(
+            definition = baked_setting(
                 FloatProperty, label, tooltip, default=default, subtype="ANGLE", min=-math.pi, max=math.pi
             )
         case FieldKind.SWITCH:
-            made = baked_setting(BoolProperty, label, tooltip, default=default)
+            definition = baked_setting(BoolProperty, label, tooltip, default=default)
         case FieldKind.CHOICE:
             items = [(option, option, tip) for option, tip in (effect_field.options or {}).items()]
-            made = baked_setting(EnumProperty, label, tooltip, items=items)
+            definition = baked_setting(EnumProperty, label, tooltip, items=items)
         case FieldKind.PICTURE | FieldKind.SOUND:
-            block = bpy.types.Image if effect_field.kind == FieldKind.PICTURE else bpy.types.Sound
-            made = PointerProperty(type=block, name=label, description=tooltip, update=changed)
-    return {name: made}
+            id_type = bpy.types.Image if effect_field.kind == FieldKind.PICTURE else bpy.types.Sound
+            definition = PointerProperty(type=id_type, name=label, description=tooltip, update=changed)
+    return {name: definition}
 
 
 def _register_kind(cls: type[Effect]) -> None:
+    """Register the property group of a kind of effect, in place of any earlier one of that name."""
     kind = cls.__name__
-    properties = {key: made for field in fields_of(cls) for key, made in _properties(*field).items()}
+    properties: dict[str, Any] = {}
+    for name, effect_field in fields_of(cls):
+        properties |= _properties(name, effect_field)
     if kind in _groups:
         _unregister_kind(kind)
     group = type(f"VideoPuppetry{kind}Values", (bpy.types.PropertyGroup,), {"__annotations__": properties})
     bpy.utils.register_class(group)
     _groups[kind] = group
-    setattr(
-        VideoPuppetryEffect, _attribute(kind), PointerProperty(type=group, name=kind, description=cls.__doc__)
-    )
+    pointer = PointerProperty(type=group, name=kind, description=cls.__doc__)
+    setattr(VideoPuppetryEffect, _attribute(kind), pointer)
 
 
 def _unregister_kind(kind: str) -> None:
@@ -115,12 +129,14 @@ def _unregister_kind(kind: str) -> None:
 
 
 def register_kinds() -> None:
+    """Register a property group for every kind of effect, and for each that a plug-in adds later."""
     for cls in EFFECTS.values():
         _register_kind(cls)
     listeners.append(_register_kind)
 
 
 def unregister_kinds() -> None:
+    """Remove the effects' property groups, and stop listening for new kinds."""
     listeners.remove(_register_kind)
     for kind in list(_groups):
         _unregister_kind(kind)

@@ -26,30 +26,35 @@ from .fixes import read_fixes
 
 
 class PuppetPreview:
-    """Make it just after a bake. It keeps no Blender data."""
+    """Plays one of the film's scenes with live puppets.
+
+    Make it just after a bake. It holds no Blender data, since undo may free it.
+    """
 
     def __init__(self, scene: bpy.types.Scene, plan: Plan) -> None:
-        self.span = span = timeline.span_of(scene, plan.scene)
-        self._channels = {puppet: frozenset(channels) for puppet, channels in plan.channels.items()}
+        span = timeline.span_of(scene, plan.scene)
+        self.span = span
+        self._channels = {puppet_id: frozenset(channels) for puppet_id, channels in plan.channels.items()}
         self._scene_data = read_scene.read_scene_data(scene, span, read_scene.read_cast(scene), [])
         self._effects = read_scene.read_effects(scene, span, {})
         self._fixes = read_fixes(scene, span)
         # Their keys are not fixes, and the take will override them.
         self._keyed_by_hand = {
-            puppet for puppet, obj in puppets_of(scene).items() if not has_baked_motion(obj)
+            puppet_id for puppet_id, obj in puppets_of(scene).items() if not has_baked_motion(obj)
         }
         self._times = np.arange(span.frames) / self._scene_data.rate
         self._tracks = mix(self._scene_data, self._times)
         self.cue(0, is_silent=True)
 
     def cue(self, time: float, is_silent: bool) -> None:
-        """Bring the effects to the state that they are in at some seconds into the scene."""
-        self._player = Player(
-            replace(self._scene_data, voices=()) if is_silent else self._scene_data, self._effects
-        )
-        self._met: set[str] = set()
-        if count := int(np.searchsorted(self._times, time)):
-            self._player.play(self._times[:count], *self._recorded(slice(count)))
+        """Bring the effects to their state at `time` seconds into the scene. If silent, no puppet speaks."""
+        scene_data = replace(self._scene_data, voices=()) if is_silent else self._scene_data
+        self._player = Player(scene_data, self._effects)
+        self._seen: set[str] = set()  # the puppets that have been on the table since the cue
+        frames_before = int(np.searchsorted(self._times, time))
+        if frames_before:
+            tracks, fixes = self._recorded(slice(frames_before))
+            self._player.play(self._times[:frames_before], tracks, fixes)
 
     def play(
         self,
@@ -59,28 +64,38 @@ class PuppetPreview:
         size: Size,
         voices: Mapping[str, float],
     ) -> Film:
-        """Earlier takes are as at `time`. Effects go by `clock`, which runs on in rehearsal."""
+        """Return one frame of film, with live `poses` from a picture of `size` pixels over the earlier takes.
+
+        Those takes are as at `time` seconds. Effects go by `clock`, in seconds, which runs on in rehearsal.
+        """
         index = min(max(round(time * self._scene_data.rate), 0), len(self._times) - 1)
         tracks, fixes = self._recorded(slice(index, index + 1))
-        for puppet, character in self._scene_data.cast.items():
-            if channels := self._channels.get(puppet):
-                pose = poses.get(puppet)
-                has_left = puppet in self._met and "LOCATION" in channels and not character.parent
-                # It plays its earlier part until it turns up on the table.
-                track = tracks.get(puppet) if pose or not has_left else None
-                if track is not None or pose is not None or character.role != Role.SCENERY:
-                    tracks[puppet] = with_live_pose(track, character, pose, size, channels)
-        self._met |= poses.keys()
-        for puppet in self._met & self._keyed_by_hand:
-            fixes.pop(puppet, None)
+        for puppet_id, puppet in self._scene_data.cast.items():
+            channels = self._channels.get(puppet_id)
+            if not channels:
+                continue
+            pose = poses.get(puppet_id)
+            has_left = puppet_id in self._seen and "LOCATION" in channels and not puppet.parent
+            # It plays its earlier part until it turns up on the table.
+            track = tracks.get(puppet_id) if pose or not has_left else None
+            if track is not None or pose is not None or puppet.role != Role.SCENERY:
+                tracks[puppet_id] = with_live_pose(track, puppet, pose, size, channels)
+        self._seen |= poses.keys()
+        for puppet_id in self._seen & self._keyed_by_hand:
+            fixes.pop(puppet_id, None)
         return self._player.play(np.array([clock]), tracks, fixes, voices)
 
     def _recorded(self, frames: slice) -> tuple[dict[str, StageTrack], dict[str, Fix]]:
-        fixes = {puppet: Fix(*(values[frames] for values in fix)) for puppet, fix in self._fixes.items()}
-        return {puppet: track[frames] for puppet, track in self._tracks.items()}, fixes
+        """Return the earlier takes' tracks and the fixes on some of the scene's frames, by puppet's id."""
+        tracks = {puppet_id: track[frames] for puppet_id, track in self._tracks.items()}
+        fixes = {
+            puppet_id: Fix(*(values[frames] for values in fix)) for puppet_id, fix in self._fixes.items()
+        }
+        return tracks, fixes
 
 
 def show_film(scene: bpy.types.Scene, film: Film) -> None:
+    """Pose the puppets, the effect objects and the camera as in a film's first frame, without keying them."""
     parts = flattened(film)
     for key, obj in (puppets_of(scene) | effect_objects_of(scene)).items():
         part = parts.get(key)
@@ -96,11 +111,18 @@ def show_film(scene: bpy.types.Scene, film: Film) -> None:
             obj.scale = (part.scale_x[0], obj.scale.y, part.scale_z[0])
             for (path, index), values in turn_about_y(obj, -part.turn).items():
                 getattr(obj, path)[index] = values[0]
+    _show_camera(scene, film)
+
+
+def _show_camera(scene: bpy.types.Scene, film: Film) -> None:
+    """Pan and zoom the stage's camera as in a film's first frame."""
     camera = stage.find_stage_object(scene, "camera")
-    share = film.camera.scale_x[0]
-    if camera is not None and (share != 1 or camera.animation_data or camera.data.ortho_scale != STAGE_SIZE):
+    if camera is None:
+        return
+    share_in_shot = film.camera.scale_x[0]
+    if share_in_shot != 1 or camera.animation_data or camera.data.ortho_scale != STAGE_SIZE:
         take_over(camera)
         take_over(camera.data)
         camera.location.x = film.camera.place[0].real
         camera.location.z = film.camera.place[0].imag
-        camera.data.ortho_scale = STAGE_SIZE * share
+        camera.data.ortho_scale = STAGE_SIZE * share_in_shot

@@ -10,6 +10,7 @@ from .soundtrack import sound_strips
 
 
 def prepare_film(scene: bpy.types.Scene, path: Path) -> None:
+    """Set a scene's output to an H.264 MP4 at `path`, with AAC audio if the sequencer has sound."""
     if not bpy.app.build_options.codec_ffmpeg:
         raise PuppetryError("This Blender was built without FFmpeg, so it cannot write an MP4")
     check_writable(path)
@@ -25,17 +26,18 @@ def prepare_film(scene: bpy.types.Scene, path: Path) -> None:
         render.ffmpeg.audio_codec = "AAC"
         render.use_sequencer = True
     render.use_file_extension = True
-    # From 4.5, braces in an output path are a template.
-    render.filepath = (
-        str(path).replace("{", "{{").replace("}", "}}") if bpy.app.version >= (4, 5) else str(path)
-    )
+    filepath = str(path)
+    if bpy.app.version >= (4, 5):  # braces in an output path are a template
+        filepath = filepath.replace("{", "{{").replace("}", "}}")
+    render.filepath = filepath
     make_sides_even(render)
 
 
 def make_sides_even(render: bpy.types.RenderSettings) -> None:
-    sides = [
-        side * render.resolution_percentage // 100 for side in (render.resolution_x, render.resolution_y)
-    ]
-    if any(side % 2 for side in sides):
-        render.resolution_x, render.resolution_y = (side + side % 2 for side in sides)
+    """Round the rendered width and height up to even numbers of pixels, which H.264 needs."""
+    width = render.resolution_x * render.resolution_percentage // 100
+    height = render.resolution_y * render.resolution_percentage // 100
+    if width % 2 or height % 2:
+        render.resolution_x = width + width % 2
+        render.resolution_y = height + height % 2
         render.resolution_percentage = 100

@@ -18,26 +18,30 @@ from ..puppets.properties import ALL_CHANNELS, CHANNEL_ITEMS, puppet_property
 
 
 def _seconds(name: str, description: str, **options: Any) -> Any:
+    """Make a property for a time in seconds that the film depends on."""
     return baked_setting(
         FloatProperty, name, description, unit="TIME_ABSOLUTE", step=4, precision=2, **options
     )
 
 
 def scene_choice(name: str, description: str, may_be_empty: bool = False) -> Any:
-    """Shows and takes a scene's name, and stores its id in `scene_id`."""
+    """Make a property that shows and takes the name of one of the film's scenes, and sets `scene_id`."""
 
     def get(item: Any) -> str:
-        return next((one.name for one in item.id_data.video_puppetry.scenes if one.id == item.scene_id), "")
+        scenes = item.id_data.video_puppetry.scenes
+        return next((stored.name for stored in scenes if stored.id == item.scene_id), "")
 
     def choose(item: Any, scene_name: str) -> None:
-        if (chosen := item.id_data.video_puppetry.scenes.get(scene_name)) or may_be_empty:
-            item.scene_id = chosen.id if chosen else ""
+        if chosen := item.id_data.video_puppetry.scenes.get(scene_name):
+            item.scene_id = chosen.id
+        elif may_be_empty:
+            item.scene_id = ""
 
     return baked_setting(StringProperty, name, description, get=get, set=choose)
 
 
 def _renamed(stored: Any, _context: bpy.types.Context) -> None:
-    """Scenes are chosen by name, so no two may share one."""
+    """Number a scene whose new name is empty or taken, since scenes are chosen by name."""
     taken = {other.name for other in stored.id_data.video_puppetry.scenes if other != stored}
     if stored.name in taken or not stored.name:
         names = (f"{stored.name or 'Scene'} {number}" for number in itertools.count(2))
@@ -47,6 +51,8 @@ def _renamed(stored: Any, _context: bpy.types.Context) -> None:
 
 
 class VideoPuppetryScene(bpy.types.PropertyGroup):
+    """One of the film's scenes. They play one after another on the timeline of one Blender scene."""
+
     name: baked_setting(StringProperty, "Name", "The scene's name, which its marker shows", update=_renamed)
     id: StringProperty(name="ID", description="What its takes, sounds and effects know it by")
     length: _seconds(
@@ -72,6 +78,8 @@ class VideoPuppetryScene(bpy.types.PropertyGroup):
 
 
 class VideoPuppetryPart(bpy.types.PropertyGroup):
+    """One puppet's part in a take: which of its channels the take drives."""
+
     id: StringProperty(name="ID", description="The puppet's")
     channels: baked_setting(
         EnumProperty,
@@ -84,6 +92,8 @@ class VideoPuppetryPart(bpy.types.PropertyGroup):
 
 
 class VideoPuppetryTake(bpy.types.PropertyGroup):
+    """A recorded performance, and its place in one of the film's scenes."""
+
     id: StringProperty(name="ID", description="What its journal and its footage know it by")
     samples: StringProperty(name="Samples", description="The packed poses")
     seconds: FloatProperty(name="Length", description="Length of the recording in seconds")
@@ -106,6 +116,8 @@ class VideoPuppetryTake(bpy.types.PropertyGroup):
 
 
 class VideoPuppetrySound(bpy.types.PropertyGroup):
+    """A voice or another sound, and its place in one of the film's scenes."""
+
     id: StringProperty(name="ID", description="What its journal knows it by")
     sound: PointerProperty(type=bpy.types.Sound, name="Sound", description="The recording")
     seconds: FloatProperty(name="Length", description="Length of the recording in seconds")

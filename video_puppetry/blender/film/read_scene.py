@@ -1,4 +1,4 @@
-"""Reading a scene's settings into the theater's plain records."""
+"""Reading a Blender scene's settings into the film's plain records."""
 
 from collections.abc import Mapping
 from typing import Any
@@ -8,6 +8,7 @@ import bpy
 from ....common.errors import PuppetryError
 from ...film.effect import EFFECTS, Effect, EffectField, FieldKind, label_of
 from ...film.scene_data import Adjustments, PhotoBounds, PlacedTake, Puppet, Role, SceneData
+from ...film.stage_space import Mount
 from ..core.frame_rate import rate_of
 from ..puppets import rest_transforms, stage
 from ..puppets.cast import mount_of, outline_of, pinned_to, puppets_of
@@ -19,83 +20,96 @@ from .timeline import Span
 
 
 def read_cast(scene: bpy.types.Scene) -> dict[str, Puppet]:
+    """Return the scene's puppets by id. A parent comes before what is pinned to it."""
     objects = puppets_of(scene)
     cast = {}
     spare = _spare_puppets(scene)
-    called = {puppet for take in scene.video_puppetry.takes for puppet in take.called.split()}
+    called = {puppet_id for take in scene.video_puppetry.takes for puppet_id in take.called.split()}
 
-    def read(puppet: str) -> None:
-        obj = objects[puppet]
+    def read(puppet_id: str) -> None:
+        obj = objects[puppet_id]
         parent = pinned_to(obj)
-        parent_id = (
-            parent.video_puppetry.id if parent and objects.get(parent.video_puppetry.id) == parent else ""
-        )
+        parent_id = ""
+        if parent and objects.get(parent.video_puppetry.id) == parent:
+            parent_id = parent.video_puppetry.id
         if parent_id and parent_id not in cast:
             read(parent_id)
         settings = obj.video_puppetry
         mount = mount_of(obj)
-        *points, side = settings.sheet
-        middle, centre = (complex(mount.local(complex(*points[i : i + 2]))) for i in (0, 2))
-        cast[puppet] = Puppet(
-            obj.name,
-            mount,
-            mount.local(outline_of(obj)),
-            rest_transforms.rest_of(obj),
-            parent_id,
-            Role.HIDDEN if obj in spare else Role(settings.role),
-            _adjustments(settings),
-            PhotoBounds(middle, centre, side * mount.pixel_size, tuple(settings.sheet_pixels)),
-            puppet in called,
-            mesh_of(obj),
+        cast[puppet_id] = Puppet(
+            name=obj.name,
+            mount=mount,
+            outline=mount.local(outline_of(obj)),
+            rest=rest_transforms.rest_of(obj),
+            parent=parent_id,
+            role=Role.HIDDEN if obj in spare else Role(settings.role),
+            adjustments=_adjustments(settings),
+            photo_bounds=_photo_bounds(settings, mount),
+            was_called=puppet_id in called,
+            mesh=mesh_of(obj),
         )
 
-    for puppet in reversed(objects):
-        if puppet not in cast:
-            read(puppet)
+    for puppet_id in reversed(objects):
+        if puppet_id not in cast:
+            read(puppet_id)
     return cast
 
 
+def _photo_bounds(settings: Any, mount: Mount) -> PhotoBounds:
+    """Return the bounds of the picture that a puppet was cut from, in the puppet's own space."""
+    middle_x, middle_y, centre_x, centre_y, longer_side = settings.sheet  # pixels of the photo
+    middle = complex(mount.local(complex(middle_x, middle_y)))
+    centre = complex(mount.local(complex(centre_x, centre_y)))
+    return PhotoBounds(middle, centre, longer_side * mount.pixel_size, tuple(settings.sheet_pixels))
+
+
 def _spare_puppets(scene: bpy.types.Scene) -> set[bpy.types.Object]:
-    """Cards and changes of drawing stay out of sight, even where their effect is not running."""
+    """Return the puppets that effects keep out of sight, such as cards, even where they are not running."""
     spare = set()
     for stored in scene.video_puppetry.effects:
         values = values_of(stored)
-        named = {True: set[bpy.types.Object](), False: set()}
-        for name, effect_field in fields_for(stored) if values is not None else ():
+        if values is None:
+            continue
+        hidden: set[bpy.types.Object] = set()
+        shown: set[bpy.types.Object] = set()
+        for name, effect_field in fields_for(stored):
+            puppets = hidden if effect_field.hidden else shown
             if effect_field.kind == FieldKind.PUPPET:
-                named[effect_field.hidden].add(getattr(values, name))
+                puppets.add(getattr(values, name))
             elif effect_field.kind == FieldKind.PUPPETS:
-                named[effect_field.hidden] |= {entry.puppet for entry in getattr(values, name)}
-        spare |= named[True] - named[False]
+                puppets.update(entry.puppet for entry in getattr(values, name))
+        spare |= hidden - shown
     return spare
 
 
-def _adjustments(puppet: Any) -> Adjustments:
+def _adjustments(settings: Any) -> Adjustments:
+    """Return the adjustments in a puppet's settings. A lock that is off becomes None."""
     return Adjustments(
-        puppet.smoothing,
-        puppet.gain,
-        puppet.turn_gain,
-        puppet.size,
-        complex(*puppet.offset),
-        puppet.locked_scale if puppet.lock_scale else None,
-        puppet.ground if puppet.lock_ground else None,
-        puppet.layer if puppet.fix_layer else None,
-        puppet.step,
-        puppet.slowing,
-        puppet.cartoon,
+        smoothing=settings.smoothing,
+        gain=settings.gain,
+        turn_gain=settings.turn_gain,
+        size=settings.size,
+        offset=complex(*settings.offset),
+        locked_size=settings.locked_scale if settings.lock_scale else None,
+        ground=settings.ground if settings.lock_ground else None,
+        layer=settings.layer if settings.fix_layer else None,
+        step=settings.step,
+        slowing=settings.slowing,
+        cartoon=settings.cartoon,
     )
 
 
 def read_scene_data(
     scene: bpy.types.Scene, span: Span, cast: Mapping[str, Puppet], notes: list[str]
 ) -> SceneData:
+    """Return one of the film's scenes as plain records. What had to be left out is added to `notes`."""
     stored = timeline.find_scene(scene, span.id)
     placed_takes = []
     for take in scene.video_puppetry.takes:
         if take.scene_id != span.id or take.mute:
             continue
         try:
-            samples = unpacked(take.samples)
+            recording = unpacked(take.samples)
         except PuppetryError as error:
             notes.append(f"{take.name} is left out. {error}")
             continue
@@ -105,9 +119,18 @@ def read_scene_data(
             for part in take.parts
             if part.channels and part.id not in cast
         ]
-        times = (*timeline.take_range(take), take.start - take.latency * take.speed, take.speed, take.blend)
-        channels = {part.id: frozenset(part.channels) for part in take.parts}
-        placed_takes.append(PlacedTake(samples, channels, *(time / stored.speed for time in times)))
+        first, last = timeline.take_range(take)
+        origin = take.start - take.latency * take.speed
+        placed = PlacedTake(
+            take=recording,
+            channels={part.id: frozenset(part.channels) for part in take.parts},
+            first=first / stored.speed,
+            last=last / stored.speed,
+            origin=origin / stored.speed,
+            speed=take.speed / stored.speed,
+            blend=take.blend / stored.speed,
+        )
+        placed_takes.append(placed)
     backdrop = stored.backdrop.name if stored.backdrop else ""
     return SceneData(
         cast, rate_of(scene), stage.view_of(scene), placed_takes, sounds.voices_in(scene, span), backdrop
@@ -115,38 +138,41 @@ def read_scene_data(
 
 
 def read_effects(scene: bpy.types.Scene, span: Span, problems: dict[str, str]) -> dict[str, Effect]:
-    """By id. Those that cannot run yet go into `problems`."""
+    """Return the effects of one of the film's scenes, by id. Why any cannot run goes into `problems`."""
     effects = {}
     objects = puppets_of(scene)
     for stored in scene.video_puppetry.effects:
         if stored.mute or stored.scene_id not in ("", span.id):
             continue
-        if (values := values_of(stored)) is None:
+        values = values_of(stored)
+        if values is None:
             problems[stored.id] = f"The effect {label_of(stored.kind)} is not installed"
             continue
         try:
-            chosen = {
-                name: _value(getattr(values, name), effect_field, objects)
+            arguments = {
+                name: _field_value(getattr(values, name), effect_field, objects)
                 for name, effect_field in fields_for(stored)
             }
         except PuppetryError as error:
             problems[stored.id] = str(error)
         else:
-            effects[stored.id] = EFFECTS[stored.kind](**chosen)
+            effects[stored.id] = EFFECTS[stored.kind](**arguments)
     return effects
 
 
-def _value(stored: Any, effect_field: EffectField, objects: Mapping[str, bpy.types.Object]) -> Any:
-    def key_of(obj: bpy.types.Object) -> str:
+def _field_value(stored: Any, effect_field: EffectField, objects: Mapping[str, bpy.types.Object]) -> Any:
+    """Return a field's property as its effect takes it: puppets as ids, and pictures and sounds as names."""
+
+    def id_of(obj: bpy.types.Object) -> str:
         if objects.get(obj.video_puppetry.id) != obj:
             raise PuppetryError(f'"{obj.name}" is not in the cast any more')
         return str(obj.video_puppetry.id)
 
     value = stored
     if effect_field.kind == FieldKind.PUPPET:
-        value = key_of(stored) if stored else ""
+        value = id_of(stored) if stored else ""
     elif effect_field.kind == FieldKind.PUPPETS:
-        value = tuple(key_of(entry.puppet) for entry in stored if entry.puppet in objects.values())
+        value = tuple(id_of(entry.puppet) for entry in stored if entry.puppet in objects.values())
     elif effect_field.kind in (FieldKind.PICTURE, FieldKind.SOUND):
         value = stored.name if stored else ""
     if effect_field.required and not value:

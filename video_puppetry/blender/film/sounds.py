@@ -29,6 +29,7 @@ LARGEST_PACKED = 64_000_000  # bytes; a larger file, such as a film, stays where
 
 @contextmanager
 def file_of(sound: bpy.types.Sound) -> Iterator[Path]:
+    """Yield the path of a sound's file. A packed sound is written to a temporary one."""
     if not sound.packed_file:
         path = Path(bpy.path.abspath(sound.filepath, library=sound.library))
         if not path.is_file():
@@ -38,13 +39,14 @@ def file_of(sound: bpy.types.Sound) -> Iterator[Path]:
         yield path
         return
     with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder:
-        path = Path(folder, f"sound.{bpy.path.clean_name(Path(sound.filepath).suffix[1:])}")
+        extension = bpy.path.clean_name(Path(sound.filepath).suffix[1:])
+        path = Path(folder, f"sound.{extension}")
         path.write_bytes(sound.packed_file.data)
         yield path
 
 
 def audio_library() -> Any:
-    """Blender's, or None in the builds of some Linux distributions."""
+    """Return Blender's `aud` module, or None in the builds of some Linux distributions, which lack it."""
     try:
         import aud
     except ImportError:
@@ -53,7 +55,7 @@ def audio_library() -> Any:
 
 
 def decode(path: Path, known_as: str) -> tuple[Array, float]:
-    """(N, channels) samples, and their rate."""
+    """Return a file's (N, channels) samples and their rate in Hz. Error messages call it `known_as`."""
     aud = audio_library()
     failure = RuntimeError if aud is None else aud.error
     try:
@@ -64,11 +66,10 @@ def decode(path: Path, known_as: str) -> tuple[Array, float]:
             samples = sound.data()
             rate = sound.specs[0]
     except failure as error:
-        cause = (
-            "it is damaged, or holds no sound"
-            if bpy.app.build_options.audaspace
-            else "this Blender has no audio"
-        )
+        if bpy.app.build_options.audaspace:
+            cause = "it is damaged, or holds no sound"
+        else:
+            cause = "this Blender has no audio"
         raise PuppetryError(f"Cannot read {known_as}: {cause}") from error
     if len(samples) == 0:
         raise PuppetryError(f"Cannot read {known_as}: it is empty")
@@ -76,17 +77,19 @@ def decode(path: Path, known_as: str) -> tuple[Array, float]:
 
 
 def strips_of(scene: bpy.types.Scene) -> Any:
+    """Return the sequencer's strips, under either of Blender's names. A scene without an editor gets one."""
     editor = scene.sequence_editor or scene.sequence_editor_create()
     return editor.strips if hasattr(editor, "strips") else editor.sequences
 
 
 def mixed_down(path: Path) -> tuple[Array, float]:
-    """Decode a file by playing it in a scene of its own."""
+    """Return a file's (N, channels) samples and their rate in Hz, by playing it in a temporary scene."""
     scene = bpy.data.scenes.new("Decoding")
-    before = set(bpy.data.sounds)
+    sounds_before = set(bpy.data.sounds)
     try:
         scene.render.fps = 100
-        scene.frame_end = strips_of(scene).new_sound("Sound", str(path), 1, 1).frame_final_end - 1
+        strip = strips_of(scene).new_sound("Sound", str(path), 1, 1)
+        scene.frame_end = strip.frame_final_end - 1
         with (
             tempfile.TemporaryDirectory() as folder,
             bpy.context.temp_override(scene=scene, view_layer=scene.view_layers[0]),
@@ -98,13 +101,15 @@ def mixed_down(path: Path) -> tuple[Array, float]:
             with wave.open(target) as wav:
                 rate = wav.getframerate()
                 data = np.frombuffer(wav.readframes(wav.getnframes()), "<i2")
-                samples = data.reshape(-1, wav.getnchannels()) / 32768
-        return samples[: scene.frame_end * rate // scene.render.fps], rate
+                samples = data.reshape(-1, wav.getnchannels()) / 32768  # 16-bit full scale
+        sample_count = scene.frame_end * rate // scene.render.fps
+        return samples[:sample_count], rate
     finally:
-        bpy.data.batch_remove([scene, *set(bpy.data.sounds) - before])
+        bpy.data.batch_remove([scene, *set(bpy.data.sounds) - sounds_before])
 
 
 def load_sound(path: Path) -> tuple[bpy.types.Sound, Array, float]:
+    """Load a sound, packed unless it is large. Return it, its (N, channels) samples and their rate in Hz."""
     if not path.is_file():
         raise PuppetryError(f"There is no sound file {path}")
     samples, rate = decode(path, path.name)
@@ -117,6 +122,7 @@ def load_sound(path: Path) -> tuple[bpy.types.Sound, Array, float]:
 def add_sound(
     scene: bpy.types.Scene, path: Path, scene_id: str, start: float, speaker: bpy.types.Object | None
 ) -> Any:
+    """Store a sound file at `start` seconds into one of the film's scenes, and return the stored sound."""
     sound, samples, rate = load_sound(path)
     settings = scene.video_puppetry
     scene_id = timeline.find_scene(scene, scene_id).id
@@ -136,12 +142,13 @@ def add_sound(
 
 
 def release_sound(sound: bpy.types.Sound | None) -> None:
+    """Remove a sound from the file if nothing uses it."""
     if sound is not None and sound.users == 0:
         bpy.data.sounds.remove(sound)
 
 
 def at_speed(stored: Any, speed: float) -> bpy.types.Sound:
-    """Its recording at another pace and the same pitch. The latest is kept in the file."""
+    """Return a stored sound's recording at another speed and the same pitch. The last is kept in the file."""
     if stored.sound is None:
         raise PuppetryError(f'The sound "{stored.name}" has lost its recording. Remove it and add it again')
     if abs(speed - 1) < 1e-4:
@@ -150,9 +157,10 @@ def at_speed(stored: Any, speed: float) -> bpy.types.Sound:
         with file_of(stored.sound) as path:
             samples, rate = decode(path, stored.name)
         with tempfile.TemporaryDirectory() as folder:
-            with WavWriter(Path(folder, "paced.wav"), round(rate), samples.shape[1]) as wav:
+            paced_path = Path(folder, "paced.wav")
+            with WavWriter(paced_path, round(rate), samples.shape[1]) as wav:
                 wav.add(stretched(samples, rate, speed))
-            paced = bpy.data.sounds.load(str(Path(folder, "paced.wav")))
+            paced = bpy.data.sounds.load(str(paced_path))
             paced.pack()
         old = stored.paced
         stored.paced = paced
@@ -163,33 +171,38 @@ def at_speed(stored: Any, speed: float) -> bpy.types.Sound:
 
 
 def name_packed(sound: bpy.types.Sound, name: str) -> None:
-    """For a WAV that has no file of its own. Unpacking names one after this path."""
+    """Name a packed WAV that has no file of its own, and set the path that unpacking will give it."""
     sound.name = name
     sound.filepath = f"//sounds/{bpy.path.clean_name(name)}.wav"
 
 
 def placement(stored: Any, span: Span, rate: float) -> tuple[int, int, int, float]:
-    """In whole frames from the scene's first, as strips need: where it begins, and is heard from and until.
+    """Return where a stored sound begins untrimmed, where it is heard from and until, and its speed.
 
-    Last comes its speed.
+    The first three are whole frames from its scene's first, as strips need. `rate` is frames a second.
     """
     pace = rate if stored.runs_on else span.pace
     begins = round(stored.start * span.pace)
     first = max(begins + round(stored.trim_start * pace), 0)
     end = begins + round((stored.seconds - stored.trim_end) * pace)
-    return begins, first, end if stored.runs_on else min(end, span.frames), rate / pace
+    if not stored.runs_on:
+        end = min(end, span.frames)
+    return begins, first, end, rate / pace
 
 
 def voices_in(scene: bpy.types.Scene, span: Span) -> list[Voice]:
+    """Return the sounds that move a puppet's mouth in one of the film's scenes, timed from its start."""
     rate = rate_of(scene)
     voices = []
-    spans = {one.id: one for one in timeline.lay_out(scene)}
+    spans = {other.id: other for other in timeline.lay_out(scene)}
     for stored in scene.video_puppetry.sounds:
-        if stored.mute or not stored.character or not (own := spans.get(stored.scene_id)):
+        sound_span = spans.get(stored.scene_id)
+        if stored.mute or not stored.character or sound_span is None:
             continue
-        *frames, speed = placement(stored, own, rate)
-        start, first, end = ((frame + own.first - span.first) / rate for frame in frames)
-        if end > 0 and (own.id == span.id or stored.runs_on):
+        *frames, speed = placement(stored, sound_span, rate)
+        offset = sound_span.first - span.first  # frames
+        start, first, end = ((frame + offset) / rate for frame in frames)
+        if end > 0 and (sound_span.id == span.id or stored.runs_on):
             levels = np.frombuffer(base64.b64decode(stored.levels), "<f2").astype(float)
             openness = loudness.openness(levels, stored.threshold)
             cues = json.loads(stored.cues or "[]")

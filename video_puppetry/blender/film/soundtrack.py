@@ -12,22 +12,25 @@ from . import sounds
 from .evaluation import EvaluatedFilm
 from .timeline import Span
 
-_OURS = "video_puppetry_sound"
+_BAKED_MARK = "video_puppetry_sound"  # the custom property of each strip that a bake made
 
 
 class SoundStrip(NamedTuple):
+    """A strip that the sequencer should have. Its times are frames of the timeline."""
+
     name: str
     sound: bpy.types.Sound
     volume: float
-    begins: int
+    begins: int  # where the untrimmed sound starts
     first: int  # the first frame on which it is heard
     end: int | None  # None plays it out
 
 
 def sound_strips(scene: bpy.types.Scene) -> list[Any]:
-    return (
-        [strip for strip in sounds.strips_of(scene) if strip.type == "SOUND"] if scene.sequence_editor else []
-    )
+    """Return all the sound strips in the sequencer, both the add-on's and the user's."""
+    if not scene.sequence_editor:
+        return []
+    return [strip for strip in sounds.strips_of(scene) if strip.type == "SOUND"]
 
 
 def write_sound(scene: bpy.types.Scene, evaluated: EvaluatedFilm, notes: list[str]) -> None:
@@ -41,17 +44,20 @@ def write_sound(scene: bpy.types.Scene, evaluated: EvaluatedFilm, notes: list[st
 
 
 def _stored_sounds(scene: bpy.types.Scene, spans: Sequence[Span], notes: list[str]) -> Iterator[SoundStrip]:
+    """Yield a strip for each stored sound that is heard. Why any cannot be read is added to `notes`."""
     for span, stored in itertools.product(spans, scene.video_puppetry.sounds):
-        if stored.scene_id == span.id and not stored.mute:
-            *frames, speed = sounds.placement(stored, span, rate_of(scene))
-            begins, first, end = (span.first + frame for frame in frames)
-            try:
-                if end > first:
-                    yield SoundStrip(
-                        stored.name, sounds.at_speed(stored, speed), stored.volume, begins, first, end
-                    )
-            except PuppetryError as error:
-                notes.append(str(error))
+        if stored.scene_id != span.id or stored.mute:
+            continue
+        *frames, speed = sounds.placement(stored, span, rate_of(scene))
+        begins, first, end = (span.first + frame for frame in frames)
+        if end <= first:
+            continue
+        try:
+            sound = sounds.at_speed(stored, speed)
+        except PuppetryError as error:
+            notes.append(str(error))
+        else:
+            yield SoundStrip(stored.name, sound, stored.volume, begins, first, end)
 
 
 def _replace_strips(scene: bpy.types.Scene, wanted: Iterable[SoundStrip], notes: list[str]) -> None:
@@ -61,35 +67,38 @@ def _replace_strips(scene: bpy.types.Scene, wanted: Iterable[SoundStrip], notes:
         try:
             if not planned.sound.packed_file:
                 with sounds.file_of(planned.sound):
-                    pass
+                    pass  # it raises if the file is missing
             playable.append(planned)
         except PuppetryError as error:
             notes.append(str(error))
     settings = scene.video_puppetry
-    ours = [strip for strip in sound_strips(scene) if _OURS in strip]
-    recipe = repr(
-        (rate_of(scene), [(planned.name, planned.sound.name, *planned[2:]) for planned in playable])
-    )
-    if len(ours) == len(playable) and (recipe == settings.baked_sound or not playable):
+    old_strips = [strip for strip in sound_strips(scene) if _BAKED_MARK in strip]
+    rows = [
+        (planned.name, planned.sound.name, planned.volume, planned.begins, planned.first, planned.end)
+        for planned in playable
+    ]
+    fingerprint = repr((rate_of(scene), rows))
+    if len(old_strips) == len(playable) and (fingerprint == settings.baked_sound or not playable):
         return
-    played = {strip.sound for strip in ours}
-    for strip in ours:
+    old_sounds = {strip.sound for strip in old_strips}
+    for strip in old_strips:
         sounds.strips_of(scene).remove(strip)
     for planned in playable:
         try:
             _add_strip(scene, planned)
         except RuntimeError:
             notes.append(f"Cannot read the sound {planned.name}: it is damaged, or holds no sound")
-    for sound in played:
+    for sound in old_sounds:
         sounds.release_sound(sound)
-    settings.baked_sound = recipe
+    settings.baked_sound = fingerprint
     scene.sync_mode = "AUDIO_SYNC"
 
 
 def _add_strip(scene: bpy.types.Scene, planned: SoundStrip) -> None:
+    """Add a locked sound strip, on the lowest channel that is free from its beginning on."""
     strips = sounds.strips_of(scene)
-    busy = {strip.channel for strip in strips if strip.frame_final_end > planned.begins}
-    channel = next(number for number in itertools.count(1) if number not in busy)
+    busy_channels = {strip.channel for strip in strips if strip.frame_final_end > planned.begins}
+    channel = next(number for number in itertools.count(1) if number not in busy_channels)
     # A strip can only be made from a file.
     with sounds.file_of(planned.sound) as path:
         strip = strips.new_sound(planned.name, str(path), channel, planned.begins)
@@ -99,33 +108,31 @@ def _add_strip(scene: bpy.types.Scene, planned: SoundStrip) -> None:
     if planned.end is not None and planned.end < strip.frame_final_end:
         strip.frame_final_end = planned.end
     strip.frame_final_start = planned.first
-    strip[_OURS] = True
+    strip[_BAKED_MARK] = True
     strip.volume = planned.volume
     strip.lock = True
     strip.show_waveform = True
 
 
 class Monitor:
-    """Plays the sequencer's sound from any moment and at any speed. It keeps no Blender data."""
+    """Plays the sequencer's sound from any moment and at any speed. It holds no Blender data."""
 
     def __init__(self, scene: bpy.types.Scene, last_frame: float) -> None:
         rate = rate_of(scene)
         self._device: Any = None
         self.is_mute = False  # there is sound, and this Blender cannot play it
-        self._loaded: dict[str, Any] = {}
-        self._clips = []  # with times in seconds of the timeline
+        self._loaded: dict[str, Any] = {}  # aud's sounds, by the name of Blender's
+        self._clips = []  # each one's name, volume, and three times in seconds of the timeline
         for strip in sound_strips(scene):
-            if (
-                not strip.mute
-                and strip.sound
-                and strip.frame_final_start <= last_frame
-                and self._load(strip.sound)
-            ):
-                frames = strip.frame_start, strip.frame_final_start, strip.frame_final_end
-                self._clips.append((strip.sound.name, strip.volume, *(frame / rate for frame in frames)))
+            is_heard = not strip.mute and strip.sound and strip.frame_final_start <= last_frame
+            if is_heard and self._load(strip.sound):
+                begins = strip.frame_start / rate
+                first = strip.frame_final_start / rate
+                end = strip.frame_final_end / rate
+                self._clips.append((strip.sound.name, strip.volume, begins, first, end))
 
     def mix(self, now: float, speed: float) -> list[Any]:
-        """What is left to hear, as sounds that all start at once."""
+        """Return what is left to hear after `now` seconds of the timeline, as sounds to start at once."""
         return [
             self._loaded[name]
             .limit(max(first, now) - begins, end - begins)
@@ -137,20 +144,26 @@ class Monitor:
         ]
 
     def play_from(self, now: float, speed: float) -> None:
+        """Play from `now` seconds of the timeline, in place of whatever is playing."""
         self.stop()
         for sound in self.mix(now, speed):
             self._play(sound)
 
     def fire(self, name: str, volume: float) -> None:
-        if (sound := bpy.data.sounds.get(name)) and self._load(sound):
+        """Play the sound of that name at once, over the others, as when an effect sets it off."""
+        sound = bpy.data.sounds.get(name)
+        if sound and self._load(sound):
             self._play(self._loaded[name].volume(volume))
 
     def stop(self) -> None:
+        """Silence all that is playing."""
         if self._device is not None:
             self._device.stopAll()
 
     def _load(self, sound: bpy.types.Sound) -> bool:
-        if (aud := sounds.audio_library()) is None:
+        """Decode a sound into memory unless it is there already, and return whether it can be played."""
+        aud = sounds.audio_library()
+        if aud is None:
             self.is_mute = True
             return False
         try:
@@ -162,6 +175,7 @@ class Monitor:
         return True
 
     def _play(self, sound: Any) -> None:
+        """Start one of aud's sounds, unless Blender runs in the background or has no audio device."""
         aud = sounds.audio_library()
         if bpy.app.background or bpy.context.preferences.system.audio_device == "None":
             return

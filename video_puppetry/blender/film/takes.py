@@ -13,10 +13,13 @@ from ...takes.take import Take
 from ..core.updates import suspend_baking
 from . import timeline
 
+# The settings that a refined take inherits from the one that it supersedes.
 _EDITS = ("scene_id", "start", "trim_start", "trim_end", "blend", "speed", "latency")
 
 
 class _UnpackedTakes(StatePart):
+    """The cache of the takes that were unpacked last."""
+
     def __init__(self) -> None:
         self.unpack = lru_cache(maxsize=64)(Take.unpack)
 
@@ -27,7 +30,7 @@ def unpacked(samples: str) -> Take:
 
 
 def add_take(scene: bpy.types.Scene, take_id: str, take: Take, names: Mapping[str, str], plan: Plan) -> Any:
-    """On top of the others. `names` has every armed puppet's name by its id."""
+    """Store a take on top of the others, and return it. `names` has every armed puppet's name by its id."""
     settings = scene.video_puppetry
     name = timeline.unused_name(settings.takes, "Take")
     scene_id = timeline.find_scene(scene, plan.scene).id
@@ -43,13 +46,14 @@ def add_take(scene: bpy.types.Scene, take_id: str, take: Take, names: Mapping[st
         stored.speed = plan.speed
         stored.latency = plan.latency
         if plan.length:
-            stored.trim_end = max(timeline.take_range(stored)[1] - plan.start - plan.length, 0)
-        for puppet in take.tracks:
+            _, end = timeline.take_range(stored)
+            stored.trim_end = max(end - plan.start - plan.length, 0)
+        for puppet_id in take.tracks:
             part = stored.parts.add()
-            part.id = puppet
-            part.name = names[puppet]
-            if puppet in plan.channels:
-                part.channels = set(plan.channels[puppet])
+            part.id = puppet_id
+            part.name = names[puppet_id]
+            if puppet_id in plan.channels:
+                part.channels = set(plan.channels[puppet_id])
     settings.active_take = len(settings.takes) - 1
     return stored
 
@@ -75,8 +79,9 @@ def supersede(scene: bpy.types.Scene, old_id: str) -> None:
 
 
 def frame_size_of(scene: bpy.types.Scene) -> Size | None:
-    on_paper = [take for take in scene.video_puppetry.takes if take.parts]
-    return unpacked(on_paper[-1].samples).size if on_paper else None
+    """Return the size in pixels of the camera's picture in the last take of puppets, if there is one."""
+    puppet_takes = [take for take in scene.video_puppetry.takes if take.parts]
+    return unpacked(puppet_takes[-1].samples).size if puppet_takes else None
 
 
 def performed_puppets(scene: bpy.types.Scene) -> set[str]:

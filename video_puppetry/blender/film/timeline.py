@@ -15,22 +15,27 @@ from ..core.ids import new_id
 from ..core.updates import suspend_baking
 from ..puppets.cast import puppets_of
 
-EMPTY_SCENE = 2.0  # seconds
+EMPTY_SCENE = 2.0  # seconds that a scene with nothing in it lasts
 
 
 class Span(NamedTuple):
+    """The frames of Blender's timeline that one of the film's scenes takes up."""
+
     id: str
     name: str
-    first: int
-    frames: int
+    first: int  # its first frame
+    frames: int  # how many it has
     pace: float  # frames for each of the scene's own seconds
 
 
 def unused_name(items: Any, stem: str) -> str:
-    return next(f"{stem} {n}" for n in itertools.count(len(items) + 1) if f"{stem} {n}" not in items)
+    """Return a numbered name, such as "Take 3", for the next item of a collection."""
+    names = (f"{stem} {number}" for number in itertools.count(len(items) + 1))
+    return next(name for name in names if name not in items)
 
 
 def add_scene(scene: bpy.types.Scene) -> Any:
+    """Add an empty scene at the end of the film, and return it."""
     settings = scene.video_puppetry
     name = unused_name(settings.scenes, "Scene")
     with suspend_baking():
@@ -43,7 +48,7 @@ def add_scene(scene: bpy.types.Scene) -> Any:
 
 
 def find_scene(scene: bpy.types.Scene, scene_id: str = "") -> Any:
-    """The one with that id, or else the chosen one. There is always one."""
+    """Return the film's scene with that id, or else the chosen one. A film with no scene gets one."""
     settings = scene.video_puppetry
     if not settings.scenes:
         return add_scene(scene)
@@ -52,87 +57,116 @@ def find_scene(scene: bpy.types.Scene, scene_id: str = "") -> Any:
 
 
 def take_range(take: Any) -> tuple[float, float]:
-    """In its scene's own seconds."""
-    return take.start + take.trim_start, take.start + (
-        take.seconds - take.latency
-    ) * take.speed - take.trim_end
+    """Return when a stored take starts and ends once it is trimmed, in its scene's own seconds."""
+    length = (take.seconds - take.latency) * take.speed
+    return take.start + take.trim_start, take.start + length - take.trim_end
 
 
 def lay_out(scene: bpy.types.Scene) -> list[Span]:
+    """Return the spans of the film's scenes, end to end in playing order."""
     settings = scene.video_puppetry
     spans = []
     first = settings.first_frame
     for stored in settings.scenes:
         pace = rate_of(scene) / stored.speed
-        takes = [take for take in settings.takes if take.scene_id == stored.id and not take.mute]
-        sounds = [s for s in settings.sounds if s.scene_id == stored.id and not (s.mute or s.runs_on)]
-        ends = [math.floor(take_range(take)[1] * pace + 0.01) + 1 for take in takes]
-        ends += [math.ceil((sound.start + sound.seconds - sound.trim_end) * pace) for sound in sounds]
-        if len(settings.scenes) == 1 and not ends:  # it leaves the range that the user has alone
-            ends = [scene.frame_end - first + 1]
-        frames = (
-            round(stored.length * pace) if stored.length else max(ends, default=round(EMPTY_SCENE * pace))
-        )
+        ends = _content_ends(settings, stored.id, pace)
+        if stored.length:
+            frames = round(stored.length * pace)
+        elif ends:
+            frames = max(ends)
+        elif len(settings.scenes) == 1:  # it leaves the range that the user has alone
+            frames = scene.frame_end - first + 1
+        else:
+            frames = round(EMPTY_SCENE * pace)
         spans.append(Span(stored.id, stored.name, first, max(frames, 1), pace))
         first += spans[-1].frames
     return spans
 
 
+def _content_ends(settings: Any, scene_id: str, pace: float) -> list[int]:
+    """Return how many frames a scene needs for each of its takes, and each sound that does not run on."""
+    ends = []
+    for take in settings.takes:
+        if take.scene_id == scene_id and not take.mute:
+            _, end = take_range(take)
+            ends.append(math.floor(end * pace + 0.01) + 1)  # rounding must not lose its last frame
+    for sound in settings.sounds:
+        if sound.scene_id == scene_id and not (sound.mute or sound.runs_on):
+            end = sound.start + sound.seconds - sound.trim_end
+            ends.append(math.ceil(end * pace))
+    return ends
+
+
 def span_at(spans: Sequence[Span], frame: float) -> Span:
+    """Return the span that a frame is in. For a frame outside the film, that is the first or the last."""
     return next((span for span in reversed(spans) if span.first <= frame), spans[0])
 
 
 def span_of(scene: bpy.types.Scene, scene_id: str = "") -> Span:
-    wanted = find_scene(scene, scene_id).id
-    return next(span for span in lay_out(scene) if span.id == wanted)
+    """Return the span of the film's scene with that id, or else of the chosen one."""
+    wanted_id = find_scene(scene, scene_id).id
+    return next(span for span in lay_out(scene) if span.id == wanted_id)
 
 
 def baked_spans(scene: bpy.types.Scene) -> list[Span]:
+    """Return the spans as they were at the last bake."""
     return [Span(*row) for row in json.loads(scene.video_puppetry.baked_layout or "[]")]
 
 
 def show_layout(scene: bpy.types.Scene, spans: Sequence[Span], least_end: int) -> None:
-    """Markers and the frame range. An end that the user chose is only ever extended."""
+    """Mark the scenes on the timeline, store their layout, and end the frame range at `least_end` or later.
+
+    An end that the user chose is only ever extended.
+    """
     settings = scene.video_puppetry
-    markers = scene.timeline_markers
-    old = baked_spans(scene)
-    if old != list(spans):
-        ours = {(span.name, span.first) for span in old if len(old) > 1}
-        for marker in [marker for marker in markers if (marker.name, marker.frame) in ours]:
-            markers.remove(marker)
-        for span in spans if len(spans) > 1 else ():
-            markers.new(span.name, frame=span.first)
+    old_spans = baked_spans(scene)
+    if old_spans != list(spans):
+        _replace_markers(scene.timeline_markers, old_spans, spans)
     settings.baked_layout = json.dumps(spans)
     settings.baked_rate = rate_of(scene)
-    if (end := max(spans[-1].first + spans[-1].frames - 1, least_end)) != settings.fitted_end and (
-        settings.takes or settings.sounds
-    ):
+    end = max(spans[-1].first + spans[-1].frames - 1, least_end)
+    if end != settings.fitted_end and (settings.takes or settings.sounds):
         if scene.frame_end == settings.fitted_end or scene.frame_end < end:
             scene.frame_end = end
         settings.fitted_end = end
 
 
+def _replace_markers(markers: Any, old_spans: Sequence[Span], new_spans: Sequence[Span]) -> None:
+    """Replace the marker at the start of each scene. A film of one scene has none."""
+    if len(old_spans) > 1:
+        old_starts = {(span.name, span.first) for span in old_spans}
+        old_markers = [marker for marker in markers if (marker.name, marker.frame) in old_starts]
+        for marker in old_markers:
+            markers.remove(marker)
+    if len(new_spans) > 1:
+        for span in new_spans:
+            markers.new(span.name, frame=span.first)
+
+
 def plan_recording(scene: bpy.types.Scene, is_live: bool) -> Plan:
+    """Return where the next recording goes in the film, and what it records. Only a live one has latency."""
     settings = scene.video_puppetry
-    span = span_of(scene)
-    frame = {"START": span.first, "PLAYHEAD": scene.frame_current, "PUNCH": settings.punch_in}[
-        settings.record_from
-    ]
+    chosen_span = span_of(scene)
+    start_frames = {"START": chosen_span.first, "PLAYHEAD": scene.frame_current, "PUNCH": settings.punch_in}
+    frame = start_frames[settings.record_from]
     span = span_at(lay_out(scene), frame)
+    frame = max(frame, span.first)
     length = 0.0
     if settings.record_from == "PUNCH":
-        if settings.punch_out <= max(frame, span.first):
+        if settings.punch_out <= frame:
             raise PuppetryError("To punch in, set Out to a later frame than In")
-        length = (settings.punch_out - max(frame, span.first)) / span.pace
-    armed = {
-        puppet: obj.video_puppetry for puppet, obj in puppets_of(scene).items() if obj.video_puppetry.armed
+        length = (settings.punch_out - frame) / span.pace
+    channels = {
+        puppet_id: sorted(obj.video_puppetry.channels)
+        for puppet_id, obj in puppets_of(scene).items()
+        if obj.video_puppetry.armed
     }
     return Plan(
-        span.id,
-        max(frame - span.first, 0) / span.pace,
-        settings.record_speed * rate_of(scene) / span.pace,
-        settings.latency if is_live else 0.0,
-        length,
-        {puppet: sorted(one.channels) for puppet, one in armed.items()},
-        settings.speaker.video_puppetry.id if settings.speaker else "",
+        scene=span.id,
+        start=(frame - span.first) / span.pace,
+        speed=settings.record_speed * rate_of(scene) / span.pace,
+        latency=settings.latency if is_live else 0.0,
+        length=length,
+        channels=channels,
+        speaker=settings.speaker.video_puppetry.id if settings.speaker else "",
     )
