@@ -26,7 +26,8 @@ def write_characters(scene: bpy.types.Scene, evaluated: EvaluatedFilm, notes: li
     placed_takes = (placed for _, film in evaluated.scenes for placed in film.scene_data.takes)
     has_takes = any(placed.take.weights for placed in placed_takes)
     for character_id, rig in rigs.items():
-        if edited_name := write_weights(rig, _weights_of(evaluated, character_id, frames), frames):
+        weights = _weights_of(evaluated, character_id, frames)
+        if edited_name := write_weights(rig, weights, frames):
             notes.append(
                 f'A take has replaced weights that you edited. Yours are kept in the action "{edited_name}"'
             )
@@ -51,10 +52,10 @@ def _weights_of(evaluated: EvaluatedFilm, character_id: str, frames: Array) -> d
 def _key_rig(
     scene: bpy.types.Scene, rig: bpy.types.Object, frames: Array, has_takes: bool, notes: list[str]
 ) -> None:
-    """Once anyone has been performed, the others idle and blink too."""
+    """Key a rig and its shape keys from its weights. Once any character has a take, all idle and blink."""
     weights = read_weights(rig, frames)
-    keys = shape_keys_of(rig)
-    values: dict[bpy.types.ID, dict[str, Array]] = {block: {} for block in (rig, *keys)}
+    shape_keys = shape_keys_of(rig)
+    values_by_block: dict[bpy.types.ID, dict[str, Array]] = {block: {} for block in (rig, *shape_keys)}
     if has_takes or weights:
         pose_set = pose_set_of(rig)
         if lost := lost_bones(rig):
@@ -63,25 +64,34 @@ def _key_rig(
             )
         table = pose_set.values(weights, frames / rate_of(scene))
         for path, columns in pose_set.columns.items():
-            for block, _ in owners_of(rig, keys, path):
-                values[block][path] = table[:, columns]
+            for block, _ in owners_of(rig, shape_keys, path):
+                values_by_block[block][path] = table[:, columns]
     elif is_baked(rig):
         set_values(rig, idle_of(rig))
-    for block, moved in values.items():
+    for block, values in values_by_block.items():
         nla.leave_tweak_mode(block)
-        if (
-            put_aside := _key_block(scene, rig, block, frames, moved)
-            if moved
-            else nla_stack.remove_performance(block)
-        ):
-            notes.append(f'Baked keys that you edited are kept in the action "{put_aside}"')
+        if values:
+            edited_name = _key_block(scene, rig, block, frames, values)
+        else:
+            edited_name = nla_stack.remove_performance(block)
+        if edited_name:
+            notes.append(f'Baked keys that you edited are kept in the action "{edited_name}"')
 
 
 def _key_block(
-    scene: bpy.types.Scene, rig: bpy.types.Object, block: bpy.types.ID, frames: Array, moved: dict[str, Array]
+    scene: bpy.types.Scene,
+    rig: bpy.types.Object,
+    block: bpy.types.ID,
+    frames: Array,
+    values: dict[str, Array],
 ) -> str:
+    """Bake (frames, channels) values, by data path, on a rig or its shape keys.
+
+    Return the name of the action that keeps any baked keys that the user had edited, or "".
+    """
     nla_stack.prepare_for_performance(scene, block)
-    own = base_channels(rig, block)
-    channels = added(own, bases_of(own, idle_of(rig)) if own else {}, moved)
+    keyed_channels = base_channels(rig, block)
+    bases = bases_of(keyed_channels, idle_of(rig)) if keyed_channels else {}
+    channels = added(keyed_channels, bases, values)
     baked = {channel: Keys(frames, column) for channel, column in channels.items()}
-    return set_baked(block, baked, "COMBINE" if own else "REPLACE")
+    return set_baked(block, baked, "COMBINE" if keyed_channels else "REPLACE")

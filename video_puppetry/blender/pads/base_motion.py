@@ -16,79 +16,93 @@ from ..core.pose_values import SHAPE
 from ..rigs.sampling import sample
 
 
-def _strips(block: bpy.types.ID) -> list[bpy.types.NlaStrip]:
-    data = block.animation_data
-    baked = baked_strip(block)[1]
-    tracks = (track for track in data.nla_tracks if not track.mute) if data and data.use_nla else ()
-    return [
-        strip
-        for track in tracks
-        for strip in track.strips
-        if strip.action and not strip.mute and strip != baked
-    ]
+def _base_strips(block: bpy.types.ID) -> list[bpy.types.NlaStrip]:
+    """Return the NLA strips that play on a data-block, other than its baked performance."""
+    animation = block.animation_data
+    _, baked = baked_strip(block)
+    if not (animation and animation.use_nla):
+        return []
+    strips = (strip for track in animation.nla_tracks if not track.mute for strip in track.strips)
+    return [strip for strip in strips if strip.action and not strip.mute and strip != baked]
 
 
 def base_channels(rig: bpy.types.Object, block: bpy.types.ID) -> set[Channel]:
-    """Of the rig or its shape keys: those that a performance goes on top of. With none, it replaces."""
+    """Return the keyed channels, of a rig or its shape keys, that a performance goes on top of.
+
+    With none, the performance replaces whatever is under it.
+    """
     if not rig.video_puppetry_character.adds:
         return set()
-    curves = [curve for strip in _strips(block) for curve in curves_of_strip(strip)]
-    curves += [] if nla.active_action_combines(block) else fcurves_of(block)
+    curves = [curve for strip in _base_strips(block) for curve in curves_of_strip(strip)]
+    if not nla.active_action_combines(block):
+        curves += fcurves_of(block)
     return {(curve.data_path, curve.array_index) for curve in curves if not curve.mute}
 
 
 def last_frame(scene: bpy.types.Scene, rig: bpy.types.Object) -> int:
-    """Of its own motion."""
+    """Return the last frame of the motion that a rig's performance goes on top of, or 0 if there is none."""
     if not rig.video_puppetry_character.adds:
         return 0
-    ends = [strip.frame_end for strip in _strips(rig)]
-    if not nla.active_action_combines(rig) and (curves := fcurves_of(rig)):
+    ends = [strip.frame_end for strip in _base_strips(rig)]
+    curves = () if nla.active_action_combines(rig) else fcurves_of(rig)
+    if curves:
         ends.append(scene.frame_end if cycles(curves) else rig.animation_data.action.frame_range[1])
     return round(max(ends, default=0))
 
 
-def bases_of(own: set[Channel], idle: Values) -> dict[str, Array]:
-    """(1, channels) by data path: what a strip's values are taken from, to combine with those channels."""
+def bases_of(keyed_channels: set[Channel], idle: Values) -> dict[str, Array]:
+    """Return, by data path, the (1, channels) values that a pose's difference is measured from."""
     bases = {}
-    for path in {path for path, _ in own} & idle.keys():
+    for path in {path for path, _ in keyed_channels} & idle.keys():
+        kind = kind_of(path)
         if path.startswith(SHAPE):
             bases[path] = np.array([idle[path]]) - bpy.types.ShapeKey.bl_rna.properties["value"].default
-        elif kind_of(path) in DEFAULTS:
-            is_keyed = [(path, at) in own or "quaternion" in kind_of(path) for at in range(len(idle[path]))]
-            bases[path] = np.where(is_keyed, idle[path], DEFAULTS[kind_of(path)])[None]
+        elif kind in DEFAULTS:
+            is_quaternion = "quaternion" in kind  # its four channels combine as one
+            is_keyed = [(path, index) in keyed_channels or is_quaternion for index in range(len(idle[path]))]
+            bases[path] = np.where(is_keyed, idle[path], DEFAULTS[kind])[None]
     return bases
 
 
-def added(own: set[Channel], bases: Mapping[str, Array], values: Mapping[str, Array]) -> dict[Channel, Array]:
-    """What a Combine strip must hold. A keyed switch is left to its keys."""
-    changes = {
-        path: difference(path, np.broadcast_to(bases[path], one.shape), one) if path in bases else one
-        for path, one in values.items()
-        if path in bases or (path, 0) not in own
+def added(
+    keyed_channels: set[Channel], bases: Mapping[str, Array], values: Mapping[str, Array]
+) -> dict[Channel, Array]:
+    """Return the (frames,) values that a Combine strip must hold, by channel, to add some poses.
+
+    `values` are (frames, channels) by data path. A keyed switch is left to its keys.
+    """
+    changes = {}
+    for path, posed in values.items():
+        if path in bases:
+            changes[path] = difference(path, np.broadcast_to(bases[path], posed.shape), posed)
+        elif (path, 0) not in keyed_channels:
+            changes[path] = posed
+    return {
+        (path, index): column for path, change in changes.items() for index, column in enumerate(change.T)
     }
-    return {(path, at): column for path, one in changes.items() for at, column in enumerate(one.T)}
 
 
 def rebased(
     scene: bpy.types.Scene, rig: bpy.types.Object, values: Values, idle: Values, onto_idle: bool
 ) -> dict[str, list[float]]:
-    """A pose on top of this frame's motion, as one on top of the idle pose, or the other way round."""
-    keyed = (
-        {path for path, _ in base_channels(rig, rig) if kind_of(path) in DEFAULTS}
-        & values.keys()
-        & idle.keys()
-    )
-    result = {path: list(one) for path, one in values.items()}
-    paths = sorted(keyed)
+    """Return a pose moved from on top of this frame's motion onto the idle pose, or the other way round."""
+    keyed_paths = {path for path, _ in base_channels(rig, rig) if kind_of(path) in DEFAULTS}
+    paths = sorted(keyed_paths & values.keys() & idle.keys())
+    result = {path: list(posed) for path, posed in values.items()}
     if not paths:
         return result
     frame = np.array([scene.frame_current])
+    bones = [bone_in(path) for path in paths]
     with nla_stack.performance_muted(rig):
-        playing = finish(sample(scene, rig, [bone_in(path) for path in paths], frame, keyed=True)).keyed
-    for at, path in enumerate(paths):
-        old, new = (playing[kind_of(path)][:, at], np.array([idle[path]]))[:: 1 if onto_idle else -1]
-        if np.allclose(values[path], old[0], atol=1e-5):
-            result[path] = new[0].tolist()
+        playing = finish(sample(scene, rig, bones, frame, keyed=True)).keyed
+    for index, path in enumerate(paths):
+        in_motion = playing[kind_of(path)][:, index]
+        at_idle = np.array([idle[path]])
+        old_base = in_motion if onto_idle else at_idle
+        new_base = at_idle if onto_idle else in_motion
+        if np.allclose(values[path], old_base[0], atol=1e-5):
+            result[path] = new_base[0].tolist()
         else:
-            result[path] = combined(path, new, difference(path, old, np.array([values[path]])))[0].tolist()
+            change = difference(path, old_base, np.array([values[path]]))
+            result[path] = combined(path, new_base, change)[0].tolist()
     return result

@@ -22,11 +22,17 @@ from ..rigs import skeletons
 from .base_motion import base_channels, rebased
 from .properties import FACE_KEYS
 
-_SWAY = np.radians(4)  # at full noise
+_SWAY = np.radians(4)  # of the head, at full noise
+_CHEST_SHARE = 0.4  # of the head's sway
+# The stored numbers of a face's roles.
+_EXPRESSION = 0
+_MOUTH = 1
+_BLINK = 2
 _LONGEST_WEIGHT = 56  # bytes; the name of a property may have 63
+# Where new poses go in a bin, in order.
 _FREE_PLACES = (
     "center",
-    *list(WORDS)[:6],
+    *list(WORDS)[:6],  # one step along each axis
     "up-up",
     "up left",
     "up right",
@@ -37,163 +43,185 @@ _FREE_PLACES = (
 
 
 def characters_of(scene: bpy.types.Scene) -> dict[str, bpy.types.Object]:
-    """By id, from left to right."""
-    listed = (column.rig for column in scene.video_puppetry_pads.columns)
-    return {rig.video_puppetry_character.id: rig for rig in listed if rig and rig.name in scene.objects}
+    """Return the rigs that are on the pads, by character's id, from left to right."""
+    rigs = (column.rig for column in scene.video_puppetry_pads.columns)
+    return {rig.video_puppetry_character.id: rig for rig in rigs if rig and rig.name in scene.objects}
 
 
 def add_character(scene: bpy.types.Scene, rig: bpy.types.Object) -> None:
-    """Its pose now is its idle one, unless it has been a character before."""
+    """Put a rig on the pads. Its current pose becomes its idle one, unless it has been a character before."""
     settings = scene.video_puppetry_pads
-    own = rig.video_puppetry_character
+    character = rig.video_puppetry_character
     if rig in characters_of(scene).values():
         raise PuppetryError(f'"{rig.name}" is on the pads already')
-    if not own.id:
-        own.format = FORMAT
-        own.idle = json.dumps(values_now(rig))
-        own.bins.add().name = "Bin 1"
-        own.head = "head" if skeletons.is_rigify(rig) else _head_of(rig)
-    if not own.id or own.id in characters_of(scene):  # a duplicate is another character
-        own.id = new_id()
-        own.weights = None
+    if not character.id:
+        character.format = FORMAT
+        character.idle = json.dumps(values_now(rig))
+        character.bins.add().name = "Bin 1"
+        character.head = "head" if skeletons.is_rigify(rig) else _head_of(rig)
+    if not character.id or character.id in characters_of(scene):  # a duplicate is another character
+        character.id = new_id()
+        character.weights = None
     settings.columns.add().rig = rig
     settings.active_column = len(settings.columns) - 1
 
 
 def _head_of(rig: bpy.types.Object) -> str:
-    return skeletons.recognised_bones(rig, [HEAD])[0] or next(
-        (one.name for one in rig.data.bones if one.name.lower().endswith("head")), ""
-    )
+    """Return the name of a rig's head bone, or "" if none is recognised or named like one."""
+    named_like_head = (bone.name for bone in rig.data.bones if bone.name.lower().endswith("head"))
+    return skeletons.recognised_bones(rig, [HEAD])[0] or next(named_like_head, "")
 
 
 def poses_of(rig: bpy.types.Object) -> Iterator[Any]:
-    own = rig.video_puppetry_character
-    yield from (pose for one in own.bins for pose in one.poses)
-    yield from own.faces
+    """Yield a character's stored poses: those of each bin, and then its faces."""
+    character = rig.video_puppetry_character
+    for pose_bin in character.bins:
+        yield from pose_bin.poses
+    yield from character.faces
 
 
 def idle_of(rig: bpy.types.Object) -> dict[str, list[float]]:
-    """Channels that the rig has gained since are as they are now, and those that it has lost are left out."""
+    """Return a character's idle pose, by data path.
+
+    Channels that the rig has gained since have their current values, and those that it has lost are left out.
+    """
     require_readable(rig)
     stored = json.loads(rig.video_puppetry_character.idle)
     return {path: stored.get(path, values) for path, values in values_now(rig).items()}
 
 
 def lost_bones(rig: bpy.types.Object) -> list[str]:
-    """Those that its poses move, and that have been renamed or deleted."""
+    """Return the names of the bones that a character's poses move, and that have been renamed or deleted."""
     paths = (path for pose in poses_of(rig) for path in json.loads(pose.values) if path.startswith("pose."))
     return sorted({name for name in map(bone_in, paths) if name not in rig.pose.bones})
 
 
 def set_idle(rig: bpy.types.Object) -> None:
-    """Body poses keep the channels that they took from the old idle pose. Keyed ones idle as they play."""
-    old = idle_of(rig)
-    keyed = {path for path, _ in base_channels(rig, rig)}
-    new = {path: old[path] if path in keyed else values for path, values in values_now(rig).items()}
-    for pose in (pose for one in rig.video_puppetry_character.bins for pose in one.poses):
-        pose.values = json.dumps(changed_values(old | json.loads(pose.values), new))
-    rig.video_puppetry_character.idle = json.dumps(new)
+    """Make a character's current pose its idle one.
+
+    Body poses keep the values that they took from the old idle pose. Keyed channels keep their idle values.
+    """
+    character = rig.video_puppetry_character
+    old_idle = idle_of(rig)
+    keyed_paths = {path for path, _ in base_channels(rig, rig)}
+    new_idle = {
+        path: old_idle[path] if path in keyed_paths else values for path, values in values_now(rig).items()
+    }
+    for pose_bin in character.bins:
+        for pose in pose_bin.poses:
+            whole_pose = old_idle | json.loads(pose.values)
+            pose.values = json.dumps(changed_values(whole_pose, new_idle))
+    character.idle = json.dumps(new_idle)
 
 
 def add_pose(rig: bpy.types.Object, name: str, values: Values, is_face: bool) -> Any:
-    """To its faces, or to its chosen bin. It takes a free key or a free place."""
-    own = rig.video_puppetry_character
-    taken = {pose.weight for pose in poses_of(rig)}
-    if len(taken) >= MOST_POSES:
+    """Add a pose to a character's faces on a free key, or to its chosen bin in a free place. Return it."""
+    character = rig.video_puppetry_character
+    taken_weights = {pose.weight for pose in poses_of(rig)}
+    if len(taken_weights) >= MOST_POSES:
         raise PuppetryError(f"A character may have {MOST_POSES} poses")
-    if not is_face and own.bin is None:
+    if not is_face and character.bin is None:
         raise PuppetryError("Add a bin first")
-    stem = weight_name(FACE if is_face else BODY, name).encode()[:_LONGEST_WEIGHT].decode(errors="ignore")
-    poses = own.faces if is_face else own.bin.poses
-    keys = {face.key for face in own.faces}
-    places = {pose.place[:] for pose in poses}
+    weight = _unused_weight(name, is_face, taken_weights)
+    poses = character.faces if is_face else character.bin.poses
+    taken_keys = {face.key for face in character.faces}
+    taken_places = {pose.place[:] for pose in poses}
     pose = poses.add()
     pose.name = name
     pose.values = json.dumps(values)
-    pose.weight = next(
-        one for one in (stem, *(f"{stem} {n}" for n in range(2, MOST_POSES + 2))) if one not in taken
-    )
+    pose.weight = weight
     if is_face:
-        own.active_face = len(poses) - 1
-        pose.key = next((key for key in FACE_KEYS if key not in keys), FACE_KEYS[0])
-        pose["role"] = (
-            2
-            if "blink" in name.lower()
-            else int(any(word in name.lower() for word in ("jaw", "open", "talk")))
-        )
+        character.active_face = len(poses) - 1
+        pose.key = next((key for key in FACE_KEYS if key not in taken_keys), FACE_KEYS[0])
+        pose["role"] = _guessed_role(name)  # set as an item, so that its update function does not bake
     else:
-        own.bin.active_pose = len(poses) - 1
-        pose.place = next((place for place in map(place_of, _FREE_PLACES) if place not in places), (0, 0, 0))
+        character.bin.active_pose = len(poses) - 1
+        places = map(place_of, _FREE_PLACES)
+        pose.place = next((place for place in places if place not in taken_places), (0, 0, 0))
     return pose
 
 
+def _unused_weight(pose_name: str, is_face: bool, taken: set[str]) -> str:
+    """Return a name for a new pose's weight that is not taken, and is short enough for a custom property."""
+    full_name = weight_name(FACE if is_face else BODY, pose_name)
+    stem = full_name.encode()[:_LONGEST_WEIGHT].decode(errors="ignore")
+    numbered = (f"{stem} {number}" for number in range(2, MOST_POSES + 2))
+    return next(name for name in (stem, *numbered) if name not in taken)
+
+
+def _guessed_role(face_name: str) -> int:
+    """Return the number of the role that a face's name suggests."""
+    name = face_name.lower()
+    if "blink" in name:
+        return _BLINK
+    if any(word in name for word in ("jaw", "open", "talk")):
+        return _MOUTH
+    return _EXPRESSION
+
+
 def pad_map_of(scene: bpy.types.Scene) -> PadMap:
+    """Return the scene's pad map: a column for each character, with the chosen performer's calibration."""
     settings = scene.video_puppetry_pads
     columns = []
     profile = settings.profiles.get(settings.profile)
-    calibrated = json.loads(profile.wrists) if profile else {}
-    for key, rig in characters_of(scene).items():
-        own = rig.video_puppetry_character
-        known = {"", *(pose.weight for pose in poses_of(rig))}
-        bins = [
-            Bin(one.name, [Spot(pose.weight, pose.place[:], pose.sticky, pose.name) for pose in one.poses])
-            for one in own.bins
+    calibration = json.loads(profile.wrists) if profile else {}
+    for character_id, rig in characters_of(scene).items():
+        character = rig.video_puppetry_character
+        bins = []
+        for pose_bin in character.bins:
+            spots = [Spot(pose.weight, pose.place[:], pose.sticky, pose.name) for pose in pose_bin.poses]
+            bins.append(Bin(pose_bin.name, spots))
+        faces = [
+            Face(face.weight, face.key, face.role != "EXPRESSION", face.name) for face in character.faces
         ]
-        faces = [Face(face.weight, face.key, face.role != "EXPRESSION", face.name) for face in own.faces]
-        wrists = [
-            Spot(name, tuple(place)) for name, place in calibrated.get(key, {}).items() if name in known
-        ]
-        columns.append(Column(key, rig.name, bins, faces, wrists))
+        weight_names = {"", *(pose.weight for pose in poses_of(rig))}  # "" is the idle pose
+        wrist_places = calibration.get(character_id, {})
+        wrists = [Spot(name, tuple(place)) for name, place in wrist_places.items() if name in weight_names]
+        columns.append(Column(character_id, rig.name, bins, faces, wrists))
     return PadMap(columns)
 
 
 def pose_set_of(rig: bpy.types.Object) -> PoseSet:
-    """It has only the channels that something moves, so the animator's keys on others still play."""
-    own = rig.video_puppetry_character
+    """Return a character's pose set. It has only the channels that move, so keys on the others still play."""
     idle = idle_of(rig)
     poses = {pose.weight: json.loads(pose.values) for pose in poses_of(rig)}
     turned_bones = list(_turned_bones(rig))
-    moved = {path for values in poses.values() for path in changed_values(values, idle)} | {
-        one.path for one in turned_bones
-    }
-    blinks = [face.weight for face in own.faces if face.role == "BLINK"]
-    return PoseSet(
-        rig.name,
-        {path: values for path, values in idle.items() if path in moved},
-        poses,
-        turned_bones,
-        blinks,
-    )
+    moved_paths = {path for values in poses.values() for path in changed_values(values, idle)}
+    moved_paths |= {bone.path for bone in turned_bones}
+    moved_idle = {path: values for path, values in idle.items() if path in moved_paths}
+    blinks = [face.weight for face in rig.video_puppetry_character.faces if face.role == "BLINK"]
+    return PoseSet(rig.name, moved_idle, poses, turned_bones, blinks)
 
 
 def _turned_bones(rig: bpy.types.Object) -> Iterator[TurnedBone]:
-    own = rig.video_puppetry_character
-    chest = (
-        ""
-        if not own.noise
-        else "chest"
-        if skeletons.is_rigify(rig)
-        else skeletons.recognised_bones(rig, [CHEST])[0]
-    )
-    upright = np.array(rig.matrix_world.to_quaternion().to_matrix())
+    """Yield the bones that turn on top of the poses: the head, and with idle noise the chest."""
+    character = rig.video_puppetry_character
+    if not character.noise:
+        chest = ""
+    elif skeletons.is_rigify(rig):
+        chest = "chest"
+    else:
+        chest = skeletons.recognised_bones(rig, [CHEST])[0]
+    object_rotation = np.array(rig.matrix_world.to_quaternion().to_matrix())
     # An armature from FBX lies on its back in its own space, and is stood up by its object.
-    to_rig = np.eye(3) if abs(upright[2, 2]) > 0.5 else np.array([[1.0, 0, 0], [0, 0, 1], [0, -1, 0]])
-    for name, share in ((own.head, 1), (chest, 0.4)):
+    is_z_up = abs(object_rotation[2, 2]) > 0.5
+    to_rig = np.eye(3) if is_z_up else np.array([[1.0, 0, 0], [0, 0, 1], [0, -1, 0]])
+    for name, share, is_head in ((character.head, 1, True), (chest, _CHEST_SHARE, False)):
         if bone := rig.pose.bones.get(name):
-            axes = np.array(bone.bone.matrix_local)[:3, :3].T @ to_rig
             yield TurnedBone(
-                bone.path_from_id(property_of(bone.rotation_mode)),
-                bone.rotation_mode,
-                axes,
-                share * _SWAY * own.noise,
-                share == 1,
+                path=bone.path_from_id(property_of(bone.rotation_mode)),
+                mode=bone.rotation_mode,
+                axes=np.array(bone.bone.matrix_local)[:3, :3].T @ to_rig,
+                sway=share * _SWAY * character.noise,
+                is_head=is_head,
             )
 
 
 def current_pose(rig: bpy.types.Object, is_face: bool) -> dict[str, list[float]]:
     """Return how a rig differs from its idle pose, by data path. A body pose leaves shape keys to faces."""
     idle = idle_of(rig)
-    values = changed_values(rebased(bpy.context.scene, rig, values_now(rig), idle, onto_idle=True), idle)
+    on_idle = rebased(bpy.context.scene, rig, values_now(rig), idle, onto_idle=True)
+    values = changed_values(on_idle, idle)
     if is_face and not values:
         raise PuppetryError("The character is in its idle pose. Move its face's bones or shape keys first")
-    return {path: own for path, own in values.items() if is_face or not path.startswith(SHAPE)}
+    return {path: posed for path, posed in values.items() if is_face or not path.startswith(SHAPE)}

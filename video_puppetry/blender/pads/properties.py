@@ -22,10 +22,11 @@ from ...pads.response import Response
 from ..core.updates import baked_setting, setting
 from ..core.versions import Versioned
 
-FACE_KEYS = "ASDFGHJKLQWEYUIOPZXCVBNM"
+FACE_KEYS = "ASDFGHJKLQWEYUIOPZXCVBNM"  # in the order that new faces take them
 
 
 def _set_words(pose: Any, words: str) -> None:
+    """Set a pose's place from words such as "up left", or show in the sidebar why they name none."""
     try:
         pose.place = pad_map.place_of(words)
         ui_state().problem = ""
@@ -34,10 +35,12 @@ def _set_words(pose: Any, words: str) -> None:
 
 
 def _object(name: str, description: str) -> Any:
+    """Make a property that points to an object."""
     return PointerProperty(type=bpy.types.Object, name=name, description=description)
 
 
 def _color(name: str, default: tuple[float, ...]) -> Any:
+    """Make a property for the color of a tracked ball."""
     description = "Its color as the camera sees it. Pick it from the picture with the eyedropper"
     return setting(
         FloatVectorProperty, name, description, subtype="COLOR_GAMMA", min=0, max=1, default=default
@@ -45,6 +48,8 @@ def _color(name: str, default: tuple[float, ...]) -> Any:
 
 
 class VideoPuppetryPose(bpy.types.PropertyGroup):
+    """A body pose with its place in a bin, or a face with its key and role."""
+
     weight: StringProperty(
         name="Weight", description="What takes and the link call it, even after it is renamed"
     )
@@ -87,6 +92,8 @@ class VideoPuppetryPose(bpy.types.PropertyGroup):
 
 
 class VideoPuppetryBin(bpy.types.PropertyGroup):
+    """Body poses that blend with one another, on one pad."""
+
     poses: CollectionProperty(
         type=VideoPuppetryPose, name="Poses", description="Those that blend with one another"
     )
@@ -94,6 +101,8 @@ class VideoPuppetryBin(bpy.types.PropertyGroup):
 
 
 class VideoPuppetryCharacter(Versioned, bpy.types.PropertyGroup):
+    """What a rig stores to be performed on the pads: its idle pose, its bins and its faces."""
+
     id: StringProperty(name="ID", description="What takes know it by")
     idle: StringProperty(name="Idle", description="Its pose while nobody performs it")
     bins: CollectionProperty(type=VideoPuppetryBin, name="Bins", description="Each has a pad")
@@ -122,14 +131,19 @@ class VideoPuppetryCharacter(Versioned, bpy.types.PropertyGroup):
 
     @property
     def bin(self) -> Any:
+        """The chosen bin, or None."""
         return self.bins[self.active_bin] if self.active_bin < len(self.bins) else None
 
 
 class VideoPuppetryColumn(bpy.types.PropertyGroup):
+    """One character's column on the pad map."""
+
     rig: _object("Rig", "The character's armature")
 
 
 class VideoPuppetryProfile(bpy.types.PropertyGroup):
+    """One performer's calibration for Two Wrists."""
+
     wrists: StringProperty(
         name="Wrists", description="Where this performer's wrists are in each pose", default="{}"
     )
@@ -146,10 +160,13 @@ _SOURCES = {
 
 
 def _source(name: str, description: str, *kinds: str) -> Any:
+    """Make a property that chooses among some of the kinds of controller in _SOURCES."""
     return setting(EnumProperty, name, description, items=[(kind, *_SOURCES[kind]) for kind in kinds])
 
 
 class VideoPuppetryPads(Versioned, bpy.types.PropertyGroup):
+    """A scene's characters, the controllers that perform them, and how the weights respond."""
+
     columns: CollectionProperty(type=VideoPuppetryColumn, name="Characters", description="From left to right")
     active_column: setting(IntProperty, "Character", "The chosen character", min=0)
     passes: setting(
@@ -224,10 +241,13 @@ class VideoPuppetryPads(Versioned, bpy.types.PropertyGroup):
 
     @property
     def rig(self) -> Any:
+        """The chosen character's rig, or None."""
         return self.columns[self.active_column].rig if self.active_column < len(self.columns) else None
 
 
 class VideoPuppetryLink(Versioned, bpy.types.PropertyGroup):
+    """A scene's settings for sending a performance to other Blenders, and for receiving theirs."""
+
     sends: setting(
         BoolProperty, "Send", "While you perform, send weights and paper puppets to other Blenders"
     )

@@ -13,84 +13,103 @@ from ...curves.reduction import needed_keys, slopes_of
 from ...pads.weights import PASSES, pass_of
 from ..core.actions import assign_action, fcurves_of, new_action, replace_keys
 
-_TOLERANCE = 0.004
+_TOLERANCE = 0.004  # how far a curve may stray from the recorded weight
+_EMPTY_CHECKSUM = "0"  # of a pass with no weights
 
 
-def _curves(holder: bpy.types.Object | None) -> dict[str, Any]:
-    curves = fcurves_of(holder) if holder else ()
+def _weight_curves(empty: bpy.types.Object | None) -> dict[str, Any]:
+    """Return the F-curves of an Empty's custom properties, by weight's name."""
+    if not empty:
+        return {}
     return {
-        bpy.utils.unescape_identifier(one.data_path[2:-2]): one
-        for one in curves
-        if one.data_path.startswith('["')
+        bpy.utils.unescape_identifier(curve.data_path[2:-2]): curve  # the path is ["name"]
+        for curve in fcurves_of(empty)
+        if curve.data_path.startswith('["')
     }
 
 
 def read_weights(rig: bpy.types.Object, frames: Array) -> dict[str, Array]:
-    curves = _curves(rig.video_puppetry_character.weights)
+    """Return a character's (frames,) weights by name, from its curves that are not muted."""
+    curves = _weight_curves(rig.video_puppetry_character.weights)
     return {
-        name: np.array([*map(one.evaluate, frames.tolist())]) for name, one in curves.items() if not one.mute
+        name: np.array([*map(curve.evaluate, frames.tolist())])
+        for name, curve in curves.items()
+        if not curve.mute
     }
 
 
 def write_weights(rig: bpy.types.Object, weights: Mapping[str, Array], frames: Array) -> str:
-    """Only passes whose takes have changed are written, so edits to the others stay.
+    """Write (frames,) weights as curves, in the passes whose takes have changed. Edits to the others stay.
 
-    Edits that have to go are kept in a copy of the action, whose name is returned.
+    Edits that have to go are kept in a copy of the action. Return its name, or "".
     """
     if not (weights or rig.video_puppetry_character.weights):
         return ""
-    holder = _holder(rig)
-    put_aside = ""
-    action = holder.animation_data.action
+    empty = _ensure_empty(rig)
+    edited_name = ""
+    action = empty.animation_data.action
     for kind in PASSES:
-        own = {
+        pass_weights = {
             name: weights[name] for name in sorted(weights) if pass_of(name) == kind and weights[name].any()
         }
-        if action.get(f"{kind} source", "0") == (
-            source := _checksum({name: _trimmed(one, frames) for name, one in own.items()})
-        ):
+        source_checksum = _checksum({name: _trimmed(values, frames) for name, values in pass_weights.items()})
+        if action.get(f"{kind} source", _EMPTY_CHECKSUM) == source_checksum:
             continue
-        if not put_aside and action.get(f"{kind} written", "0") != _written(holder, kind):
+        written_checksum = action.get(f"{kind} written", _EMPTY_CHECKSUM)
+        if not edited_name and written_checksum != _keys_checksum(empty, kind):
             edited = action.copy()
-            edited.name = f"{holder.name} Edited"
+            edited.name = f"{empty.name} Edited"
             edited.use_fake_user = True
-            put_aside = edited.name
-        for name, curve in _curves(holder).items():
-            if pass_of(name) == kind:
-                fcurves_of(holder).remove(curve)
-                holder.pop(name, None)
-        for name, values in own.items():
-            holder[name] = 0.0
-            kept = needed_keys([values], _TOLERANCE)
-            keys = Keys(frames[kept], values[kept], slopes=slopes_of(values)[kept])
-            replace_keys(holder, {(f'["{bpy.utils.escape_identifier(name)}"]', 0): keys})
-        action[f"{kind} source"] = source
-        action[f"{kind} written"] = _written(holder, kind)
-    return put_aside
+            edited_name = edited.name
+        _replace_pass(empty, kind, pass_weights, frames)
+        action[f"{kind} source"] = source_checksum
+        action[f"{kind} written"] = _keys_checksum(empty, kind)
+    return edited_name
 
 
-def _holder(rig: bpy.types.Object) -> bpy.types.Object:
-    own = rig.video_puppetry_character
-    if own.weights is None:
-        own.weights = bpy.data.objects.new(f"{rig.name} Weights", None)
-        own.weights.parent = rig
-        own.weights.empty_display_size = 0.1
-    if not own.weights.users_collection:
-        rig.users_collection[0].objects.link(own.weights)
-    if not (own.weights.animation_data and own.weights.animation_data.action):
-        assign_action(own.weights, new_action(own.weights.name, own.weights))
-    return own.weights
+def _replace_pass(empty: bpy.types.Object, kind: str, weights: Mapping[str, Array], frames: Array) -> None:
+    """Replace the custom properties and the curves of one pass with those of some (frames,) weights."""
+    for name, curve in _weight_curves(empty).items():
+        if pass_of(name) == kind:
+            fcurves_of(empty).remove(curve)
+            empty.pop(name, None)
+    for name, values in weights.items():
+        empty[name] = 0.0
+        kept = needed_keys([values], _TOLERANCE)
+        keys = Keys(frames[kept], values[kept], slopes=slopes_of(values)[kept])
+        path = f'["{bpy.utils.escape_identifier(name)}"]'
+        replace_keys(empty, {(path, 0): keys})
+
+
+def _ensure_empty(rig: bpy.types.Object) -> bpy.types.Object:
+    """Return the Empty that holds a character's weights. It is made, linked and animated if need be."""
+    character = rig.video_puppetry_character
+    if character.weights is None:
+        character.weights = bpy.data.objects.new(f"{rig.name} Weights", None)
+        character.weights.parent = rig
+        character.weights.empty_display_size = 0.1
+    if not character.weights.users_collection:
+        rig.users_collection[0].objects.link(character.weights)
+    if not (character.weights.animation_data and character.weights.animation_data.action):
+        assign_action(character.weights, new_action(character.weights.name, character.weights))
+    return character.weights
 
 
 def _trimmed(values: Array, frames: Array) -> Array:
-    """So that a longer film, with nothing new in this pass, is no change."""
+    """Return the first frame's number and then rounded weights, less any zeros at the end, for a checksum.
+
+    A longer film with nothing new in a pass is then no change.
+    """
     return np.r_[frames[0], np.trim_zeros(values.round(4), "b")]
 
 
 def _checksum(arrays: Mapping[str, Array]) -> str:
+    """Return the CRC-32 of some arrays and their names, in decimal."""
     return str(zlib.crc32(b"".join(name.encode() + values.tobytes() for name, values in arrays.items())))
 
 
-def _written(holder: bpy.types.Object, kind: str) -> str:
-    curves = sorted(item for item in _curves(holder).items() if pass_of(item[0]) == kind)
-    return _checksum({name: np.array([key.co[:] for key in curve.keyframe_points]) for name, curve in curves})
+def _keys_checksum(empty: bpy.types.Object, kind: str) -> str:
+    """Return a checksum of the keys in one pass, which tells whether the user has edited them."""
+    curves = _weight_curves(empty)
+    names = sorted(name for name in curves if pass_of(name) == kind)
+    return _checksum({name: np.array([key.co[:] for key in curves[name].keyframe_points]) for name in names})
