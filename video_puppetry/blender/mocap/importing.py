@@ -16,15 +16,17 @@ from ..rigs import armatures
 
 
 class ImportOptions(NamedTuple):
-    drop_t_pose: bool
-    every_sample: bool
-    rate: float
-    unit: float
-    up: str
+    """The user's choices for reading mocap files."""
+
+    drop_t_pose: bool  # leave out a rest pose that comes before the motion
+    every_sample: bool  # key all of the file's samples, even between the scene's frames
+    rate: float  # samples a second; 0 takes the file's own
+    unit: float  # metres in one unit of the file; 0 judges it from the skeleton
+    up: str  # "Y", "Z" or "AUTO"
 
 
 def import_clips(activity: Activity, paths: list[Path], options: ImportOptions) -> Steps:
-    """One bad file does not stop the others, and cancelling keeps those before."""
+    """Import each file as an armature. A bad one does not stop the rest, and cancelling keeps those done."""
     faults = []
     names = []
     for index, path in enumerate(paths):
@@ -33,7 +35,7 @@ def import_clips(activity: Activity, paths: list[Path], options: ImportOptions) 
         if activity.asked(Request.STOP):
             break
         try:
-            names.append(_import(path, options, activity.warnings))
+            names.append(_import_clip(path, options, activity.warnings))
         except PuppetryError as error:
             faults.append(str(error))
             continue
@@ -44,18 +46,17 @@ def import_clips(activity: Activity, paths: list[Path], options: ImportOptions) 
     activity.warnings += faults
 
 
-def _import(path: Path, options: ImportOptions, notes: list[str]) -> str:
-    """Returns its armature's name."""
+def _import_clip(path: Path, options: ImportOptions, notes: list[str]) -> str:
+    """Import one file, extend the frame range to hold it, and return its armature's name."""
     context = bpy.context
     clip = files.read_clip(path, notes, options.rate)
-    clip = clip.frames(slice(int(options.drop_t_pose and clip.starts_with_t_pose()), None))
-    clip = replace(
-        clip, metres=options.unit or clip.metres, up=clip.up if options.up == "AUTO" else options.up
-    )
+    first = 1 if options.drop_t_pose and clip.starts_with_t_pose() else 0
+    clip = clip.frames(slice(first, None))
+    up = clip.up if options.up == "AUTO" else options.up
+    clip = replace(clip, metres=options.unit or clip.metres, up=up)
     text.check_size(path.name, clip.times[-1] * rate_of(context.scene), len(clip.joints))
     armatures.leave_pose_mode(context)
     obj = armatures.add_armature(context, path.stem, clip, options.every_sample)
-    context.scene.frame_end = max(
-        context.scene.frame_end, math.ceil(obj.animation_data.action.frame_range[1])
-    )
+    last_frame = math.ceil(obj.animation_data.action.frame_range[1])
+    context.scene.frame_end = max(context.scene.frame_end, last_frame)
     return str(obj.name)

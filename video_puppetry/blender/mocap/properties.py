@@ -19,6 +19,7 @@ from ..core.versions import Versioned, require_readable
 
 
 def _style_changed(settings: Any, context: bpy.types.Context) -> None:
+    """Restyle the settings' object, if it is stylized. Any problem shows in the sidebar."""
     if not settings.original:
         return
     with problem_in_sidebar():
@@ -28,7 +29,8 @@ def _style_changed(settings: Any, context: bpy.types.Context) -> None:
         restyle(context.scene, settings.id_data)
 
 
-def _styles(kind: Callable[..., Any], name: str, description: str, **options: Any) -> Any:
+def _style_setting(kind: Callable[..., Any], name: str, description: str, **options: Any) -> Any:
+    """Make a property that restyles its object when it changes."""
     return setting(kind, name, description, update=_style_changed, **options)
 
 
@@ -37,16 +39,22 @@ def _is_other_armature(settings: Any, obj: bpy.types.Object) -> bool:
 
 
 class VideoPuppetryRole(bpy.types.PropertyGroup):
+    """The bone that the user chose for one of a humanoid's joints."""
+
     bone: StringProperty(name="Bone", description="The bone that starts at this joint")
 
 
 class VideoPuppetryFollower(bpy.types.PropertyGroup):
+    """An object that shares a stylized object's time warp."""
+
     target: PointerProperty(
         type=bpy.types.Object, name="Object", description="It and its shape keys share the warp"
     )
 
 
 class VideoPuppetryMocap(Versioned, bpy.types.PropertyGroup):
+    """An object's settings for retargeting its motion and for stylizing it."""
+
     bones: CollectionProperty(
         type=VideoPuppetryRole, name="Bones", description="Its humanoid bones, if set by hand"
     )
@@ -76,7 +84,7 @@ class VideoPuppetryMocap(Versioned, bpy.types.PropertyGroup):
     filtered_by: FloatProperty(
         name="Filtered By", description="The cartoon strength that its layer was keyed with"
     )
-    slow_in: _styles(
+    slow_in: _style_setting(
         FloatProperty,
         "Slow In",
         "How much it slows on its way into a key",
@@ -85,10 +93,10 @@ class VideoPuppetryMocap(Versioned, bpy.types.PropertyGroup):
         max=1,
         subtype="FACTOR",
     )
-    slow_out: _styles(
+    slow_out: _style_setting(
         FloatProperty, "Slow Out", "How slowly it leaves a key", default=0.7, min=0, max=1, subtype="FACTOR"
     )
-    keep: _styles(
+    keep: _style_setting(
         EnumProperty,
         "Keep",
         "What stays as it was",
@@ -97,9 +105,11 @@ class VideoPuppetryMocap(Versioned, bpy.types.PropertyGroup):
             ("SPEED", "Speed", "Let the motion run longer"),
         ),
     )
-    hang: _styles(BoolProperty, "Hang in the Air", "Slow down at keys in mid-jump too")
-    cartoon: _styles(FloatProperty, "Cartoon", "Anticipation and follow-through", min=0, max=10, soft_max=3)
-    show_original: _styles(BoolProperty, "Show Original", "Play the motion as it was, to compare")
+    hang: _style_setting(BoolProperty, "Hang in the Air", "Slow down at keys in mid-jump too")
+    cartoon: _style_setting(
+        FloatProperty, "Cartoon", "Anticipation and follow-through", min=0, max=10, soft_max=3
+    )
+    show_original: _style_setting(BoolProperty, "Show Original", "Play the motion as it was, to compare")
 
 
 CLASSES = (VideoPuppetryRole, VideoPuppetryFollower, VideoPuppetryMocap)

@@ -55,9 +55,10 @@ def apply_clip(
     frames = np.arange(len(motion)) + (scene.frame_current if first_frame is None else first_frame)
     with nla_stack.editing(scene, obj, Layer.CLIP if as_strip else Layer.ACTION):
         rest = skeletons.rest_clip(obj)
-        body_motion = _on_its_root(obj, retarget(motion, actor, rest, body, options))
+        body_motion = _moved_by_root(obj, retarget(motion, actor, rest, body, options))
         if as_strip:
-            body_motion = _going_on_from(_legs_now(scene, obj, body), rest, body, body_motion)
+            hips = _hips_at_playhead(scene, obj, body)
+            body_motion = _continuing_from(hips, rest, body, body_motion)
         with nla_stack.keying_alone(obj, f"{obj.name} {name}", keeps_keys=not as_strip) as (action, slot):
             yield from key_controls(scene, obj, body, body_motion, frames)
         if as_strip:
@@ -82,31 +83,34 @@ def _add_as_strip(
     nla_stack.add_clip(obj, action, name, blend if follows_on else 0, blend if is_followed else 0)
 
 
-def _on_its_root(obj: bpy.types.Object, body_motion: BodyMotion) -> BodyMotion:
-    """A Rigify character is placed in a scene by its root bone."""
-    if not (skeletons.is_rigify(obj) and (root := obj.pose.bones.get("root"))):
+def _moved_by_root(obj: bpy.types.Object, body_motion: BodyMotion) -> BodyMotion:
+    """Return a motion moved as a Rigify character's root bone is, since that bone places it in a scene."""
+    root = obj.pose.bones.get("root") if skeletons.is_rigify(obj) else None
+    if root is None:
         return body_motion
-    moved = np.array(obj.matrix_world @ root.matrix @ (obj.matrix_world @ root.bone.matrix_local).inverted())
-    turns = {
-        joint: quaternions.multiply(rotations_of(moved), own) for joint, own in body_motion.turns.items()
-    }
-    return BodyMotion(turns, body_motion.pelvis @ moved[:3, :3].T + moved[:3, 3])
+    root_posed = obj.matrix_world @ root.matrix
+    root_at_rest = obj.matrix_world @ root.bone.matrix_local
+    offset = np.array(root_posed @ root_at_rest.inverted())
+    rotation = rotations_of(offset)
+    turns = {joint: quaternions.multiply(rotation, turn) for joint, turn in body_motion.turns.items()}
+    return BodyMotion(turns, body_motion.pelvis @ offset[:3, :3].T + offset[:3, 3])
 
 
-def _legs_now(scene: bpy.types.Scene, obj: bpy.types.Object, body: Humanoid) -> Array:
-    """Its left and right hip joints at the playhead, in the world."""
+def _hips_at_playhead(scene: bpy.types.Scene, obj: bpy.types.Object, body: Humanoid) -> Array:
+    """Return the (2, 3) places of a character's left and right hip joints at the playhead, in the world."""
     names = [skeletons.skeleton_bones(obj)[leg.upper].name for leg in body.legs]
-    return finish(sample(scene, obj, names, np.array([scene.frame_current]))).in_world[0, :, :3, 3]
+    samples = finish(sample(scene, obj, names, np.array([scene.frame_current])))
+    return samples.in_world[0, :, :3, 3]
 
 
-def _going_on_from(hips: Array, rest: Clip, body: Humanoid, body_motion: BodyMotion) -> BodyMotion:
-    """Moved and turned on the ground, so that it starts where the character is and faces as it does."""
-    at_rest = rest.positions()[0, [leg.upper for leg in body.legs]]
-    across = quaternions.rotate(body_motion.turns[body.hips][0], at_rest[0] - at_rest[1])
-    turn = quaternions.from_vectors(
-        np.array([0, 0, np.angle(complex(*(hips[0] - hips[1])[:2])) - np.angle(complex(*across[:2]))])
-    )
-    pelvis = quaternions.rotate(turn, body_motion.pelvis)
+def _continuing_from(hips: Array, rest: Clip, body: Humanoid, body_motion: BodyMotion) -> BodyMotion:
+    """Return a motion moved and turned on the ground, to start at (2, 3) `hips` and face as they do."""
+    rest_hips = rest.positions()[0, [leg.upper for leg in body.legs]]
+    motion_across = quaternions.rotate(body_motion.turns[body.hips][0], rest_hips[0] - rest_hips[1])
+    character_across = hips[0] - hips[1]
+    angle = np.angle(complex(*character_across[:2])) - np.angle(complex(*motion_across[:2]))
+    rotation = quaternions.from_vectors(np.array([0, 0, angle]))
+    pelvis = quaternions.rotate(rotation, body_motion.pelvis)
     pelvis[:, :2] += hips.mean(0)[:2] - pelvis[0, :2]
-    turns = {joint: quaternions.multiply(turn, own) for joint, own in body_motion.turns.items()}
+    turns = {joint: quaternions.multiply(rotation, turn) for joint, turn in body_motion.turns.items()}
     return replace(body_motion, turns=turns, pelvis=pelvis)

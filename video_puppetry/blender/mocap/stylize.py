@@ -46,10 +46,10 @@ class _LatestMotion(StatePart):
 
 
 def stylize_object(scene: bpy.types.Scene, obj: bpy.types.Object) -> Work[str]:
-    """Stylize an object, or find the key moments of a stylized one again. Returns what to tell the user."""
+    """Stylize an object, or find the key moments of a stylized one again. Return what to tell the user."""
     if obj.video_puppetry_mocap.original:
         with nla_stack.editing(scene, obj, Layer.TIMING):
-            yield from _find_keys(scene, obj)
+            yield from _find_key_moments(scene, obj)
     else:
         yield from _start(scene, obj)
     count = len(moment_markers.moments_of(scene, obj)["Key"])
@@ -67,39 +67,42 @@ def _start(scene: bpy.types.Scene, obj: bpy.types.Object) -> Work[None]:
         nla_stack.push_down(obj, STYLIZED)
         nla_stack.combine_new_keys(obj)
         try:
-            yield from _find_keys(scene, obj)
+            yield from _find_key_moments(scene, obj)
         except BaseException:
             _clear_settings(scene, obj)
             raise
 
 
-def _find_keys(scene: bpy.types.Scene, obj: bpy.types.Object) -> Work[None]:
+def _find_key_moments(scene: bpy.types.Scene, obj: bpy.types.Object) -> Work[None]:
+    """Find an object's key moments and jumps, mark them and restyle it. Pins and protected ranges stay."""
     settings = obj.video_puppetry_mocap
-    frames = _frames(obj)
+    frames = _original_frames(obj)
     jumps = []
     if obj.type == "ARMATURE":
-        clip, body = yield from _motion(scene, obj, frames)
+        clip, body = yield from _read_original_clip(scene, obj, frames)
         keys = moments.key_frames(clip, body)
-        jumps = list(moments.flights(clip) if body else ())
+        if body:
+            jumps = list(moments.flights(clip))
     else:
-        values = transform_values(curves_of_strip(_strip_of(obj)), frames).values()
-        paths = [path[:, None] / max(np.ptp(path), 1e-3) for columns in values for path in columns.T]
+        values = transform_values(curves_of_strip(_strip_of(obj)), frames)
+        channels = [channel for columns in values.values() for channel in columns.T]
+        paths = [channel[:, None] / max(np.ptp(channel), 1e-3) for channel in channels]
         keys = moments.keys_of_paths(paths, len(frames), 1 / rate_of(scene))
-    kept = moment_markers.moments_of(scene, obj) if settings.moments else {"Pin": [], "Protect": []}
+    old_moments = moment_markers.moments_of(scene, obj) if settings.moments else {"Pin": [], "Protect": []}
     moment_markers.show(scene, None)
     state_part(_LatestMotion).by_key.clear()
     settings.filtered_by = 0
-    settings.moments = json.dumps(
-        kept | {"Key": frames[keys].tolist(), "Jump": [frames[list(j)].tolist() for j in jumps]}
-    )
+    new_moments = {"Key": frames[keys].tolist(), "Jump": [frames[list(jump)].tolist() for jump in jumps]}
+    settings.moments = json.dumps(old_moments | new_moments)
     moment_markers.show(scene, obj)
     restyle(scene, obj)
 
 
 def restyle(scene: bpy.types.Scene, obj: bpy.types.Object) -> None:
-    frames = _frames(obj)
+    """Bring a stylized object's cartoon layer and time warp up to date with its settings and its markers."""
+    frames = _original_frames(obj)
     strip = _strip_of(obj)
-    _filter(scene, obj)
+    _update_cartoon_layer(scene, obj)
     keys = _warp_keys(scene, obj, frames)
     end = int(keys.frames[-1])
     _play_warped([strip, *other_strips(obj)], keys, frames)
@@ -109,53 +112,55 @@ def restyle(scene: bpy.types.Scene, obj: bpy.types.Object) -> None:
 
 
 def _warp_keys(scene: bpy.types.Scene, obj: bpy.types.Object, frames: Array) -> Keys:
-    """From the frame that plays to the action's own."""
+    """Return the keys of the time warp, which maps the frame that plays to a frame of the action."""
     settings = obj.video_puppetry_mocap
-    found = {
-        kind: (np.array(at, int) - frames[0]).tolist()
-        for kind, at in moment_markers.moments_of(scene, obj).items()
+    marked = {  # in frames from the action's first
+        kind: (np.array(moment_frames, int) - frames[0]).tolist()
+        for kind, moment_frames in moment_markers.moments_of(scene, obj).items()
     }
-    protected = [
-        *zip(found["Protect"][::2], found["Protect"][1::2], strict=False),
-        *found["Jump"] * (not settings.hang),
-    ]
-    timing = Timing(settings.slow_in, settings.slow_out, settings.keep == "DURATION", found["Pin"], protected)
-    times = warp(found["Key"] * (not settings.show_original), len(frames), 1 / rate_of(scene), timing)
-    at_keys = np.searchsorted(times, np.array(found["Key"]) - 1e-6).clip(0, len(times) - 1)
-    kept = needed_keys([times], _WARP_TOLERANCE, at_keys)
+    protected = list(zip(marked["Protect"][::2], marked["Protect"][1::2], strict=False))
+    if not settings.hang:
+        protected += marked["Jump"]
+    timing = Timing(
+        settings.slow_in, settings.slow_out, settings.keep == "DURATION", marked["Pin"], protected
+    )
+    slowed_keys = [] if settings.show_original else marked["Key"]
+    times = warp(slowed_keys, len(frames), 1 / rate_of(scene), timing)
+    key_indices = np.searchsorted(times, np.array(marked["Key"]) - 1e-6).clip(0, len(times) - 1)
+    kept = needed_keys([times], _WARP_TOLERANCE, key_indices)
     return Keys(frames[0] + kept, frames[0] + times[kept], slopes=slopes_of(times)[kept])
 
 
 def _play_warped(strips: list[bpy.types.NlaStrip], keys: Keys, frames: Array) -> None:
+    """Make the warp's keys the animated time of some strips, and fit the strips' ends to it."""
     start = frames[0]
     end = max(keys.frames[-1], frames[0] + 1)
     # Keys outside the stylized frames, as a prop may have, play on at normal speed.
-    ranges = np.array(
-        [one.action.curve_frame_range[:] for one in strips if one.blend_type != "COMBINE"]
-        or [frames[[0, -1]]]
-    )
+    action_ranges = [strip.action.curve_frame_range[:] for strip in strips if strip.blend_type != "COMBINE"]
+    ranges = np.array(action_ranges or [frames[[0, -1]]])
     before = max(np.ceil(frames[0] - ranges.min()), 0)
     after = max(np.ceil(ranges.max() - frames[-1]), 0)
-    keys = _carried_on(keys, before, after)
-    for one in strips:
-        one.use_animated_time = True
-        one.frame_start = start - before
-        one.frame_end = end + after
-        fill_curve(one.fcurves.find("strip_time"), keys)
-        one.id_data.update_tag()
+    keys = _extended(keys, before, after)
+    for strip in strips:
+        strip.use_animated_time = True
+        strip.frame_start = start - before
+        strip.frame_end = end + after
+        fill_curve(strip.fcurves.find("strip_time"), keys)
+        strip.id_data.update_tag()
 
 
-def _carried_on(keys: Keys, before: float, after: float) -> Keys:
+def _extended(keys: Keys, before: float, after: float) -> Keys:
+    """Return a warp's keys with some frames at normal speed added before and after them."""
     assert keys.slopes is not None
+    frames = np.r_[keys.frames[0] - before, keys.frames, keys.frames[-1] + after]
+    values = np.r_[keys.values[0] - before, keys.values, keys.values[-1] + after]
+    slopes = np.r_[1, keys.slopes, 1]
     kept = np.r_[before > 0, np.ones(len(keys.frames), bool), after > 0]
-    frames, values = (
-        np.r_[one[0] - before, one, one[-1] + after][kept] for one in (keys.frames, keys.values)
-    )
-    return Keys(frames, values, slopes=np.r_[1, keys.slopes, 1][kept])
+    return Keys(frames[kept], values[kept], slopes=slopes[kept])
 
 
 def share(scene: bpy.types.Scene, obj: bpy.types.Object, other: bpy.types.Object) -> bool:
-    """Give the warp to another object and its shape keys. Returns whether any of them move."""
+    """Give the warp to another object and its shape keys. Return whether any of them could take it."""
     blocks = [block for block in blocks_of(other) if block != obj and fcurves_of(block)]
     if not blocks or (other != obj and other.video_puppetry_mocap.original):
         return False
@@ -176,6 +181,7 @@ def stop(scene: bpy.types.Scene, obj: bpy.types.Object) -> None:
 
 
 def _clear_settings(scene: bpy.types.Scene, obj: bpy.types.Object) -> None:
+    """Mark an object as not stylized, and forget its moments, markers and followers."""
     if moment_markers.is_shown(scene, obj):
         moment_markers.show(scene, None)
     settings = obj.video_puppetry_mocap
@@ -188,30 +194,34 @@ def apply(scene: bpy.types.Scene, obj: bpy.types.Object, tolerance: float) -> No
     """Key what plays, with any edits to the warp, into new actions. The originals stay in the file."""
     with nla_stack.editing(scene, obj, Layer.STYLE), nla_stack.fixes_aside(obj, [STYLIZED]):
         blocks = [block for block in (obj, *followers(obj)) if nla.strip_named(block, STYLIZED)]
-        results = {block: _played(block, tolerance) for block in blocks}
+        results = {block: _played_keys(block, tolerance) for block in blocks}
         stop(scene, obj)
         for block, channels in results.items():
             nla_stack.key_into_copy(block, "Stylized")
             replace_keys(block, channels)
 
 
-def _played(block: bpy.types.ID, tolerance: float) -> dict[Channel, Keys]:
-    strip, layer = (nla.strip_named(block, name) for name in (STYLIZED, CARTOON))
+def _played_keys(block: bpy.types.ID, tolerance: float) -> dict[Channel, Keys]:
+    """Return keys for what a data-block plays: its action and any cartoon layer, through the time warp."""
+    strip = nla.strip_named(block, STYLIZED)
+    layer = nla.strip_named(block, CARTOON)
     frames = np.arange(round(strip.frame_start), round(strip.frame_end) + 1)
-    times = np.array([*map(strip.fcurves.find("strip_time").evaluate, frames.tolist())])
+    warp_curve = strip.fcurves.find("strip_time")
+    times = np.array([*map(warp_curve.evaluate, frames.tolist())])
     channels = {
         (curve.data_path, curve.array_index): np.array([*map(curve.evaluate, times.tolist())])
         for curve in curves_of_strip(strip)
     }
     changes = transform_values(curves_of_strip(layer), times) if layer and not layer.mute else {}
-    for path, base in transform_values(
-        (c for c in curves_of_strip(strip) if c.data_path in changes), times
-    ).items():
-        channels |= {(path, at): column for at, column in enumerate(combined(path, base, changes[path]).T)}
+    filtered_curves = (curve for curve in curves_of_strip(strip) if curve.data_path in changes)
+    for path, base in transform_values(filtered_curves, times).items():
+        for index, column in enumerate(combined(path, base, changes[path]).T):
+            channels[path, index] = column
     return {channel: _reduced(frames, values, tolerance) for channel, values in channels.items()}
 
 
 def _reduced(frames: Array, values: Array, tolerance: float) -> Keys:
+    """Return few keys that stay within `tolerance` of some (frames,) values. At 0, every frame has one."""
     if tolerance == 0:
         return Keys(frames, values)
     kept = needed_keys([values], tolerance)
@@ -219,53 +229,67 @@ def _reduced(frames: Array, values: Array, tolerance: float) -> Keys:
 
 
 def _strip_of(obj: bpy.types.Object) -> bpy.types.NlaStrip:
-    if (strip := nla.strip_named(obj, STYLIZED)) is None:
+    """Return the strip that plays a stylized object's action, or raise if the user has deleted it."""
+    strip = nla.strip_named(obj, STYLIZED)
+    if strip is None:
         raise PuppetryError(f'The strip "{STYLIZED}" of "{obj.name}" is gone. Press Remove, and start again')
     return strip
 
 
-def _frames(obj: bpy.types.Object) -> Array:
+def _original_frames(obj: bpy.types.Object) -> Array:
+    """Return the whole frames that cover a stylized object's original action."""
     first, last = obj.video_puppetry_mocap.original.frame_range
     return np.arange(int(np.floor(first)), int(np.ceil(last)) + 1)
 
 
-def _motion(
+def _read_original_clip(
     scene: bpy.types.Scene, obj: bpy.types.Object, frames: Array
 ) -> Work[tuple[Clip, Humanoid | None]]:
+    """Read a rig's original action as a clip. Return it and the rig's humanoid, or None if it has none."""
     with nla.playing(obj, obj.video_puppetry_mocap.original, slot_of(_strip_of(obj))):
         clip = yield from read_motion(scene, obj, frames, with_object=False)
     body = skeletons.humanoid_or_none(obj)
-    return (skeletons.at_human_size(clip, body) if body else clip), body
+    if body:
+        clip = skeletons.at_human_size(clip, body)
+    return clip, body
 
 
-def _original(scene: bpy.types.Scene, obj: bpy.types.Object) -> OriginalMotion:
-    is_plain = obj.type == "ARMATURE" and not any(bone.constraints for bone in obj.pose.bones)
-    skeleton = is_plain and (
-        skeletons.rest_clip(obj).joints,
-        [role.bone for role in obj.video_puppetry_mocap.bones],
-    )
-    key = repr(
-        (obj.session_uid, rough_fingerprint(obj.video_puppetry_mocap.original), skeleton, rate_of(scene))
-    )
+def _original_motion(scene: bpy.types.Scene, obj: bpy.types.Object) -> OriginalMotion:
+    """Return the motion that the cartoon filter works on. It is read again only if something has changed."""
+    settings = obj.video_puppetry_mocap
+    is_plain_rig = obj.type == "ARMATURE" and not any(bone.constraints for bone in obj.pose.bones)
+    skeleton = None
+    if is_plain_rig:
+        skeleton = (skeletons.rest_clip(obj).joints, [role.bone for role in settings.bones])
+    key = repr((obj.session_uid, rough_fingerprint(settings.original), skeleton, rate_of(scene)))
     latest = state_part(_LatestMotion).by_key
-    if key not in latest:
-        frames = layer_frames(_frames(obj), rate_of(scene))
-        frame_time = max(np.diff(frames[:2]).sum(), 1) / rate_of(scene)
-        clip, body = finish(_motion(scene, obj, frames)) if is_plain else (None, None)
-        clip = replace(clip, frame_time=frame_time) if clip is not None and body else None
-        latest.clear()
-        values = transform_values(curves := curves_of_strip(_strip_of(obj)), frames)
-        unsmooth = unsmooth_rotations(obj, curves, frames, values)
-        latest[key] = OriginalMotion(frames, frame_time, values, unsmooth, clip, body)
+    if key in latest:
+        return latest[key]
+    frames = layer_frames(_original_frames(obj), rate_of(scene))
+    step = max(np.diff(frames[:2]).sum(), 1)  # frames; the sum is 0 if there is only one
+    frame_time = step / rate_of(scene)
+    human_clip = None
+    body = None
+    if is_plain_rig:
+        clip, body = finish(_read_original_clip(scene, obj, frames))
+        if body:
+            human_clip = replace(clip, frame_time=frame_time)
+    latest.clear()
+    curves = curves_of_strip(_strip_of(obj))
+    values = transform_values(curves, frames)
+    unsmooth = unsmooth_rotations(obj, curves, frames, values)
+    latest[key] = OriginalMotion(frames, frame_time, values, unsmooth, human_clip, body)
     return latest[key]
 
 
-def _filter(scene: bpy.types.Scene, obj: bpy.types.Object) -> None:
+def _update_cartoon_layer(scene: bpy.types.Scene, obj: bpy.types.Object) -> None:
+    """Key the cartoon layer anew if its strength has changed. At a strength of 0, remove it."""
     settings = obj.video_puppetry_mocap
     if not settings.cartoon:
         nla.remove_track(obj, CARTOON)
     elif settings.cartoon != settings.filtered_by or not nla.strip_named(obj, CARTOON):
-        nla_stack.set_layer_keys(obj, CARTOON, cartoon_keys(obj, _original(scene, obj), settings.cartoon))
+        keys = cartoon_keys(obj, _original_motion(scene, obj), settings.cartoon)
+        nla_stack.set_layer_keys(obj, CARTOON, keys)
     settings.filtered_by = settings.cartoon
     if layer := nla.strip_named(obj, CARTOON):
         layer.mute = settings.show_original
