@@ -14,47 +14,60 @@ from ..rigs.sampling import current_pose
 
 _SWITCH = "IK_FK"  # Rigify's
 _MIRROR = Matrix.Diagonal((-1, 1, 1, 1))
-_OTHER = {"Left": "Right", "Right": "Left", "left": "right", "right": "left"}
+_OTHER_SIDE = {"Left": "Right", "Right": "Left", "left": "right", "right": "left"}
 
 
 def directions_now(obj: bpy.types.Object) -> Array:
+    """Return the (BONES, 3) directions of a human rig's current pose."""
     body = skeletons.humanoid_in(obj)
     return directions_of(points_of(current_pose(obj), body))[0]
 
 
 def stored_pose(obj: bpy.types.Object) -> str:
+    """Return a rig's pose as JSON for `set_pose`: the matrices of its posed bones, and its IK switches."""
     posed = (bone for bone in obj.pose.bones if not bone.matrix_basis.is_identity)
+    matrices = {bone.name: np.array(bone.matrix_basis).round(6).tolist() for bone in posed}
     switches = {f"{bone.name}\n{_SWITCH}": bone[_SWITCH] for bone in obj.pose.bones if _SWITCH in bone}
-    return json.dumps({bone.name: np.array(bone.matrix_basis).round(6).tolist() for bone in posed} | switches)
+    return json.dumps(matrices | switches)
 
 
 def is_at_rest(obj: bpy.types.Object) -> bool:
+    """Return whether no bone of a rig has been moved, turned or scaled."""
     return all(bone.matrix_basis.is_identity for bone in obj.pose.bones)
 
 
 def set_pose(obj: bpy.types.Object, stored: str = "{}") -> None:
-    """By default, the rest pose."""
+    """Give a rig a pose from `stored_pose`, or by default its rest pose."""
     matrices = json.loads(stored)
     for bone in obj.pose.bones:
         bone.matrix_basis = Matrix(matrices[bone.name]) if bone.name in matrices else Matrix()
-        if (switch := matrices.get(f"{bone.name}\n{_SWITCH}")) is not None:
+        switch = matrices.get(f"{bone.name}\n{_SWITCH}")
+        if switch is not None:
             bone[_SWITCH] = switch
 
 
 def mirror_pose(obj: bpy.types.Object) -> None:
-    """Across the armature's X axis, whatever the bones' rolls."""
+    """Mirror a rig's pose along the armature's X axis, whatever the bones' rolls."""
     bones = obj.pose.bones
     poses = {}
     for bone in bones:
-        names = (
-            bpy.utils.flip_name(bone.name),
-            re.sub("|".join(_OTHER), lambda side: _OTHER[side[0]], bone.name),
-        )
-        twin = next((bones[name] for name in names if name != bone.name and name in bones), bone)
-        own, other = (one.bone.matrix_local.to_3x3().to_4x4() for one in (bone, twin))
-        across = other.inverted() @ _MIRROR @ own
-        poses[twin.name] = across @ bone.matrix_basis @ across.inverted(), bone.get(_SWITCH)
+        twin = _twin_of(obj, bone)
+        bone_axes = bone.bone.matrix_local.to_3x3().to_4x4()
+        twin_axes = twin.bone.matrix_local.to_3x3().to_4x4()
+        to_twin = twin_axes.inverted() @ _MIRROR @ bone_axes
+        mirrored = to_twin @ bone.matrix_basis @ to_twin.inverted()
+        poses[twin.name] = (mirrored, bone.get(_SWITCH))
     for name, (pose, switch) in poses.items():
         bones[name].matrix_basis = pose
         if switch is not None:
             bones[name][_SWITCH] = switch
+
+
+def _twin_of(obj: bpy.types.Object, bone: bpy.types.PoseBone) -> bpy.types.PoseBone:
+    """Return the bone that is named like this one on the other side, or itself if there is none."""
+    flipped = bpy.utils.flip_name(bone.name)
+    reworded = re.sub("|".join(_OTHER_SIDE), lambda side: _OTHER_SIDE[side[0]], bone.name)
+    for name in (flipped, reworded):
+        if name != bone.name and name in obj.pose.bones:
+            return obj.pose.bones[name]
+    return bone

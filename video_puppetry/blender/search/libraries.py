@@ -34,9 +34,8 @@ def open_libraries(activity: Activity) -> Steps:
         if library.is_indexed:
             indexes.append(library.index)
             continue
-        yield from activity.run_job(
-            jobs.IndexLibrary(folder, library.index_file), partial(_describe, folder.name)
-        )
+        job = jobs.IndexLibrary(folder, library.index_file)
+        yield from activity.run_job(job, partial(_describe, folder.name))
         if activity.was_stopped:
             return
         indexes.append(read_index(library.index_file, folder))
@@ -77,6 +76,7 @@ def fetch_cmu(activity: Activity, archive: Path | None) -> Steps:
 
 
 def _folders(scene: bpy.types.Scene) -> list[Path]:
+    """Return the folders to search, each once. The starter motions are written first, if they are used."""
     settings = scene.video_puppetry_search
     folders = [Path(bpy.path.abspath(stored.name)).resolve() for stored in settings.folders]
     look_for_cmu()
@@ -89,11 +89,13 @@ def _folders(scene: bpy.types.Scene) -> list[Path]:
 
 
 def _describe(subject: str, worker: Worker) -> ActivityView:
+    """Return the activity view for a worker that is fetching or indexing the library called `subject`."""
     verb = "Opening" if worker.status.phase == Phase.STARTING else worker.status.phase
     return ActivityView(f"{verb} {subject}", progress=round(worker.status.progress, 2))
 
 
 def _index_and_count(activity: Activity, note: str = "") -> Steps:
+    """Open the libraries, and make the activity's outcome the number of their clips, followed by `note`."""
     yield from open_libraries(activity)
     if not activity.was_stopped:
         clips = sum(entry.poses > 0 for index in search_results().indexes for entry in index.entries)

@@ -18,26 +18,33 @@ from .results import search_results
 
 
 def place_result(scene: bpy.types.Scene, number: int) -> Work[str]:
-    if number > len(search_results().hits):
-        raise PuppetryError(f"There are only {len(search_results().hits)} results")
-    hit = search_results().hits[number - 1]
+    """Add result `number`, from 1, as a strip of the character. Return what to tell the user."""
+    hits = search_results().hits
+    if number > len(hits):
+        raise PuppetryError(f"There are only {len(hits)} results")
+    hit = hits[number - 1]
     settings = scene.video_puppetry_search
     clip = files.read_clip(hit.path, [])
-    if (actor := files.humanoid_of(clip)) is None:
+    actor = files.humanoid_of(clip)
+    if actor is None:
         raise PuppetryError(f"{hit.path.name} has changed, and has no human skeleton now")
-    times = np.arange(hit.second_of(hit.span[0]), hit.second_of(hit.span[-1]) + 1e-6, 1 / rate_of(scene))
-    motion = skeletons.at_human_size(replace(clip.sampled(times), frame_time=1 / rate_of(scene)), actor)
+    frame_time = 1 / rate_of(scene)
+    times = np.arange(hit.second_of(hit.span[0]), hit.second_of(hit.span[-1]) + 1e-6, frame_time)
+    resampled = replace(clip.sampled(times), frame_time=frame_time)
+    motion = skeletons.at_human_size(resampled, actor)
     options = RetargetOptions(settings.in_place, hit.is_mirrored, settings.lock_feet)
     character = _character(scene)
-    yield from apply_clip(scene, character, motion, actor, options, _name_of(hit), None)
+    yield from apply_clip(scene, character, motion, actor, options, _name_of(hit), first_frame=None)
     return f'"{character.name}" plays "{_name_of(hit)}" from frame {scene.frame_current}'
 
 
 def _name_of(hit: Hit) -> str:
+    """Return a name for a hit's strip: the start of its clip's description, or else its file's name."""
     return hit.clip.description[:40] or hit.path.stem
 
 
 def _character(scene: bpy.types.Scene) -> bpy.types.Object:
+    """Return the rig that gets results. If the scene has none, a mannequin is added beside any doll."""
     settings = scene.video_puppetry_search
     context = bpy.context
     if not (settings.character and settings.character.name in scene.objects):

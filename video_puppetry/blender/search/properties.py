@@ -25,6 +25,7 @@ from .doll import is_doll
 
 WEIGHTS = ("trunk", "left_arm", "right_arm", "left_leg", "right_leg")  # in the order of PARTS
 _PRESETS = {"ALL": (1, 1, 1, 1, 1), "LEGS": (0, 0, 0, 1, 1), "UPPER": (1, 1, 1, 0, 0)}
+_LEAST_CHANGE = 0.02  # in some component of a bone's direction, for a pose to count as another
 
 
 def _is_armature(_settings: Any, obj: bpy.types.Object) -> bool:
@@ -32,11 +33,12 @@ def _is_armature(_settings: Any, obj: bpy.types.Object) -> bool:
 
 
 def _is_character(_settings: Any, obj: bpy.types.Object) -> bool:
-
+    """Return whether an object may be given a result: any armature but a doll."""
     return obj.type == "ARMATURE" and not is_doll(obj)
 
 
 def _weight(name: str) -> Any:
+    """Make a property for how much one part of the body counts in a search."""
     description = f"How much the {name.lower()} counts. At 0 it may do anything"
     return FloatProperty(
         name=name, description=description, default=1, min=0, max=1, subtype="FACTOR", options=set()
@@ -44,10 +46,14 @@ def _weight(name: str) -> Any:
 
 
 class VideoPuppetryFolder(bpy.types.PropertyGroup):
+    """One of the user's folders of mocap. Its name is its path."""
+
     name: StringProperty(name="Folder", description="Its BVH and AMC files are searched, at any depth")
 
 
 class VideoPuppetryKeyPose(bpy.types.PropertyGroup):
+    """A pose that the motion searched for must pass through."""
+
     directions: FloatVectorProperty(
         name="Directions", description="Of the pose's bones", size=(len(BONES), 3)
     )
@@ -56,6 +62,8 @@ class VideoPuppetryKeyPose(bpy.types.PropertyGroup):
 
 
 class VideoPuppetryRealDoll(bpy.types.PropertyGroup):
+    """The two cameras that watch a real doll, their calibration, and the doll's colors and measurements."""
+
     left: StringProperty(
         name="Left Camera", description="Its name, or the path of a video that plays in its place"
     )
@@ -86,6 +94,8 @@ class VideoPuppetryRealDoll(bpy.types.PropertyGroup):
 
 
 class VideoPuppetrySearch(Versioned, bpy.types.PropertyGroup):
+    """A scene's libraries, its doll and key poses, and how results are found and placed."""
+
     folders: CollectionProperty(type=VideoPuppetryFolder, name="Folders", description="Your own mocap")
     real: PointerProperty(
         type=VideoPuppetryRealDoll, name="Real Doll", description="Its cameras, colors and size"
@@ -156,17 +166,19 @@ class VideoPuppetrySearch(Versioned, bpy.types.PropertyGroup):
 
 
 def query_of(settings: Any, doll: Array | None) -> Query:
-    """`doll` is its pose now. It counts if there are no key poses, or if results follow it and it is new."""
-    poses = [np.array(one.directions) for one in settings.poses]
-    if doll is not None and (
-        not poses or (settings.follow and all(np.abs(doll - one).max() > 0.02 for one in poses))
-    ):
-        poses.append(doll)
+    """Return the query that a scene's search settings make. `doll` is its current (BONES, 3) directions.
+
+    That pose counts if there are no key poses, or if results follow the doll and it is unlike all of them.
+    """
+    poses = [np.array(key_pose.directions) for key_pose in settings.poses]
+    if doll is not None:
+        is_new = all(np.abs(doll - pose).max() > _LEAST_CHANGE for pose in poses)
+        if not poses or (settings.follow and is_new):
+            poses.append(doll)
     weights = _PRESETS.get(settings.parts) or [getattr(settings, name) for name in WEIGHTS]
     parts = dict(zip(PARTS, weights, strict=True))
-    return Query(
-        np.reshape(poses, (-1, len(BONES), 3)), settings.words, parts, settings.mirror, settings.longest_gap
-    )
+    directions = np.reshape(poses, (-1, len(BONES), 3))
+    return Query(directions, settings.words, parts, settings.mirror, settings.longest_gap)
 
 
 CLASSES = (VideoPuppetryFolder, VideoPuppetryKeyPose, VideoPuppetryRealDoll, VideoPuppetrySearch)

@@ -1,5 +1,6 @@
 """The latest search's results and their pictures, for the panel and the viewport. None of it is saved."""
 
+import math
 import time
 from dataclasses import dataclass, field
 from typing import Any
@@ -27,23 +28,25 @@ class SearchResults(StatePart):
     """The libraries that are open, and the hits of the latest search."""
 
     indexes: list[Index] = field(default_factory=list)
-    skipped: list[str] = field(default_factory=list)  # why each bad file was
+    skipped: list[str] = field(default_factory=list)  # why each bad file or folder was skipped
     has_cmu: bool = False
     query: Query | None = None  # None until there has been a search
     hits: list[Hit] = field(default_factory=list)
-    reasons: list[str] = field(default_factory=list)  # for the hits of this page
+    reasons: list[str] = field(default_factory=list)  # why each hit of this page matched
     page: int = 0
     preview_frames: dict[tuple[int, int], Array] = field(default_factory=dict)  # by hit's number and step
 
     @property
     def pages(self) -> int:
         """How many pages the hits fill."""
-        return -(-len(self.hits) // PAGE)
+        return math.ceil(len(self.hits) / PAGE)
 
     @property
     def shown(self) -> list[tuple[int, Hit]]:
         """This page's hits, with their numbers from 1."""
-        return list(enumerate(self.hits, 1))[PAGE * self.page : PAGE * (self.page + 1)]
+        numbered = list(enumerate(self.hits, 1))
+        first = PAGE * self.page
+        return numbered[first : first + PAGE]
 
     def show(self, query: Query | None, hits: list[Hit], page: int = 0) -> None:
         """Put a page of some hits on show, or with no query put the results away."""
@@ -58,6 +61,8 @@ class SearchResults(StatePart):
 
 
 class _PoseIcons(StatePart):
+    """The icons of the poses that have been shown, in one of Blender's preview collections."""
+
     def __init__(self) -> None:
         self.previews: Any = bpy.utils.previews.new()
 
@@ -97,6 +102,7 @@ def previews() -> Array:
 
 
 def _preview_frame(hit: Hit, step: int) -> Array:
+    """Return a square BGR picture, top row first, of a hit at `step` frames of the index into its span."""
     first_match = hit.poses[0] if hit.poses else 0
     current, matched = hit.directions([hit.span[step], first_match])
     picture = picture_of(current, PREVIEW_SIZE, heading_of(matched), hit.height(hit.span[step]))

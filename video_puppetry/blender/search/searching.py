@@ -20,37 +20,45 @@ _MOST_HITS = 10 * PAGE
 
 
 def _query(scene: bpy.types.Scene) -> Query:
+    """Return the query that a scene's settings make, with the doll's current pose where that counts."""
     settings = scene.video_puppetry_search
     doll = doll_of(scene)
-    is_used = doll is not None and (settings.follow or not settings.poses)
+    uses_doll = doll is not None and (settings.follow or not settings.poses)
     # A doll that has not been touched leaves the choice to the words.
-    if is_used and settings.words.strip() and doll_pose.is_at_rest(doll):
-        is_used = False
-    return query_of(settings, doll_pose.directions_now(doll) if is_used else None)
+    if uses_doll and settings.words.strip() and doll_pose.is_at_rest(doll):
+        uses_doll = False
+    return query_of(settings, doll_pose.directions_now(doll) if uses_doll else None)
+
+
+def _show_hits(query: Query) -> None:
+    """Search the open libraries, and show the first page of hits."""
+    results = search_results()
+    results.show(query, matching.search(results.indexes, query, _MOST_HITS))
 
 
 def search(activity: Activity) -> Steps:
+    """Open the libraries, search them, and show the hits and keep them live."""
     bpy.context.view_layer.update()
     query = _query(activity.scene)
     yield from open_libraries(activity)
     if not activity.was_stopped:
-        search_results().show(query, matching.search(search_results().indexes, query, _MOST_HITS))
+        _show_hits(query)
         activity.has_worked = True
         if not bpy.app.timers.is_registered(keep_results_live):
             bpy.app.timers.register(keep_results_live)
 
 
 def keep_results_live() -> float | None:
-    """A timer, which plays the previews and follows the doll for as long as there are results."""
-    shown = search_results().query
-    if shown is None:
+    """Play the previews and follow the doll. As a timer, return the seconds to wait, or None to stop."""
+    shown_query = search_results().query
+    if shown_query is None:
         return None
     settings = bpy.context.scene.video_puppetry_search
     if settings.follow and ui_state().activity is None:
         with suppress(PuppetryError):  # the Search button says what is wrong
             query = _query(bpy.context.scene)
-            if not query.is_like(shown) and (len(query.poses) or query.words):
-                search_results().show(query, matching.search(search_results().indexes, query, _MOST_HITS))
+            if not query.is_like(shown_query) and (len(query.poses) or query.words):
+                _show_hits(query)
                 viewport.redraw()
     if settings.previews and search_results().hits:
         viewport.redraw_main()
