@@ -1,7 +1,7 @@
 """A rig's texture layers: making them above its keys, removing them and baking them down."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any
 
@@ -14,6 +14,8 @@ from ...curves.combining import DEFAULTS, kind_of
 from ...curves.keys import Keys
 from ...mocap.clip import Clip
 from ...mocap.humanoid import MAIN_ROLES, Humanoid, lineage
+from ...texture.fragments import FragmentMatch
+from ...texture.sources import SourceClip
 from ...texture.texturing import TextureSettings, texture
 from ...texture.timing import runs_of
 from ..core import nla, nla_stack
@@ -38,19 +40,20 @@ def add_layer(scene: bpy.types.Scene, obj: bpy.types.Object) -> Any:
 
 
 def _new_layer(scene: bpy.types.Scene, obj: bpy.types.Object) -> Any:
+    """Store a new layer with a row for each bone that it can texture, choose it, and return it."""
     settings = obj.video_puppetry_texture
     body = skeletons.humanoid_or_none(obj)
     rest = skeletons.rest_clip(obj)
     blocking = _blocking(scene, obj)
-    taken = {one.track for one in settings.layers}
+    taken = {other.track for other in settings.layers}
     layer = settings.layers.add()
     settings.active_layer = len(settings.layers) - 1
-    layer.name = layer.track = next(
-        name for at in range(1, len(taken) + 2) if (name := f"Texture {at}") not in taken
-    )
+    names = (f"Texture {number}" for number in range(1, len(taken) + 2))
+    layer.name = next(name for name in names if name not in taken)
+    layer.track = layer.name
     roles = {body.roles[role]: role for role in MAIN_ROLES if role in body.roles} if body else {}
-    listed = roles.keys() | {control.joint for control in controls_of(obj, body, range(len(rest.joints)))}
-    for joint in sorted(listed):
+    controlled = {control.joint for control in controls_of(obj, body, range(len(rest.joints)))}
+    for joint in sorted(roles.keys() | controlled):
         row = layer.joints.add()
         row.name = rest.joints[joint].name
         row.label = roles.get(joint, row.name.removeprefix("ORG-")) if skeletons.is_rigify(obj) else row.name
@@ -63,12 +66,14 @@ def _new_layer(scene: bpy.types.Scene, obj: bpy.types.Object) -> Any:
 
 
 def _tracks_above(obj: bpy.types.Object, layer: Any) -> list[bpy.types.NlaTrack]:
+    """Return the NLA tracks above a layer's, or none if it has no track yet."""
     tracks = nla.tracks_of(obj)
     names = [track.name for track in tracks]
     return tracks[names.index(layer.track) + 1 :] if layer.track in names else []
 
 
 def _blocking_under(scene: bpy.types.Scene, obj: bpy.types.Object, layer: Any) -> Blocking:
+    """Return the animator's keys that play under a layer, within its range if it has one."""
     ignored = _added_tracks(obj) | {track.name for track in _tracks_above(obj, layer)}
     if not layer.use_range:
         return blocking_of(scene, obj, TEXTURED_KEYS, ignored)
@@ -78,22 +83,29 @@ def _blocking_under(scene: bpy.types.Scene, obj: bpy.types.Object, layer: Any) -
 
 
 def _added_tracks(obj: bpy.types.Object) -> set[str]:
-    return {UNKEYED_POSE, *(one.track for one in obj.video_puppetry_texture.layers)}
+    """Return the names of the layers' tracks and the unkeyed pose's, which hold no keys of the animator."""
+    return {UNKEYED_POSE, *(layer.track for layer in obj.video_puppetry_texture.layers)}
 
 
 def _blocking(scene: bpy.types.Scene, obj: bpy.types.Object) -> Blocking:
+    """Return all the animator's keys on a rig, without those that texturing has added."""
     return blocking_of(scene, obj, TEXTURED_KEYS, _added_tracks(obj))
 
 
 def _note_keyed(obj: bpy.types.Object, layer: Any, body: Humanoid | None, blocking: Blocking) -> None:
+    """Mark each of a layer's bones that the animator's keys move, directly or through a control."""
     rest = skeletons.rest_clip(obj)
-    keyed = [one for one in controls_of(obj, body, range(len(rest.joints))) if one.bone in blocking.moved]
-    joints = {control.joint for control in keyed} | {body.hips if body else 0}  # a root is never made up
-    for limb in (*body.legs, *body.arms) if body else ():
-        if any(control.anchor and control.joint == limb.end for control in keyed):
-            joints.update(limb)
-    if body and skeletons.is_rigify(obj) and body.hips in {one.joint for one in keyed}:
-        joints.update(joint for leg in body.legs for joint in leg)  # still IK feet are meant to be
+    controls = controls_of(obj, body, range(len(rest.joints)))
+    keyed_controls = [control for control in controls if control.bone in blocking.moved]
+    controlled = {control.joint for control in keyed_controls}
+    joints = controlled | {body.hips if body else 0}  # a root is never synthesized
+    if body:
+        for limb in (*body.legs, *body.arms):
+            if any(control.anchor and control.joint == limb.end for control in keyed_controls):
+                joints.update(limb)
+        if skeletons.is_rigify(obj) and body.hips in controlled:
+            # IK feet that stay still under keyed hips are meant to.
+            joints.update(joint for leg in body.legs for joint in leg)
     names = {rest.joints[joint].name for joint in joints} | blocking.moved
     for row in layer.joints:
         row.is_keyed = row.name in names
@@ -106,6 +118,7 @@ def update_layer(scene: bpy.types.Scene, obj: bpy.types.Object, layer: Any) -> W
 
 
 def _key_layer(scene: bpy.types.Scene, obj: bpy.types.Object, layer: Any) -> Work[None]:
+    """Texture the motion under a layer, and key the difference as the layer's strip."""
     if layer.made_with and not nla.strip_named(obj, layer.track):
         raise PuppetryError(
             f'The NLA track "{layer.track}" was renamed or deleted. Put it back, or remove this layer'
@@ -113,81 +126,91 @@ def _key_layer(scene: bpy.types.Scene, obj: bpy.types.Object, layer: Any) -> Wor
     blocking = _blocking_under(scene, obj, layer)
     body = skeletons.humanoid_or_none(obj)
     frames = blocking.frames
-    still = dict[Channel, Keys]()
-
-    def show(channels: dict[Channel, Keys]) -> None:
-        still.update(_unkeyed_pose(channels.keys() - blocking.channels - still.keys(), pose))
-        nla_stack.set_layer_keys(obj, TRIAL_POSE, still)
-        nla_stack.set_layer_keys(obj, TRIAL_TEXTURE, channels)
-
     with _only_under(scene, obj, layer):
         pose = _pose_of(obj)
         played = yield from scaled_progress(read_motion(scene, obj, frames), 0, 0.15)
         sized = skeletons.at_human_size(played, body) if body else played
-        sources = yield from scaled_progress(
-            read_sources(scene, layer, keyed := sized.in_world(), body), 0.15, 0.4
-        )
+        keyed = sized.in_world()
+        sources = yield from scaled_progress(read_sources(scene, layer, keyed, body), 0.15, 0.4)
         settings = _settings(layer, keyed, blocking)
         result = texture(keyed, body, sources, settings)
-        channels = yield from scaled_progress(
-            difference_keys(
-                scene,
-                obj,
-                body,
-                frames,
-                played=played,
-                wanted=sized.with_motion_of(result.clip),
-                remade=settings.synthesized,
-                show=show,
-            ),
-            0.4,
-            1,
+        wanted = sized.with_motion_of(result.clip)
+        show = _trial_player(obj, blocking, pose)
+        keying = difference_keys(
+            scene, obj, body, frames, played=played, wanted=wanted, remade=settings.synthesized, show=show
         )
+        channels = yield from scaled_progress(keying, 0.4, 1)
     if layer.use_range:
-        channels = {
-            channel: _faded(channel, keys, math.ceil(_FADE * rate_of(scene)))
-            for channel, keys in channels.items()
-        }
-    _install(scene, obj, layer, channels, _unkeyed_pose(channels.keys() - blocking.channels, pose))
+        fade_frames = math.ceil(_FADE * rate_of(scene))
+        channels = {channel: _faded(channel, keys, fade_frames) for channel, keys in channels.items()}
+    unkeyed_pose = _unkeyed_pose(channels.keys() - blocking.channels, pose)
+    _install(scene, obj, layer, channels, unkeyed_pose)
     _note_keyed(obj, layer, body, blocking)
-    layer.pieces.clear()
-    for first, last in ((run[0], run[-1]) for run in runs_of(result.path)):
-        row = layer.pieces.add()
-        row.first, row.last = (
-            int(frames[0] + round(second * rate_of(scene))) for second in (first.start, last.end)
-        )
-        start, end = (
-            layer.sources[first.source].start + second for second in (first.source_start, last.source_end)
-        )
-        row.name = f"{sources[first.source].name}, {start:.1f}-{end:.1f} s"
+    _list_fragments(layer, runs_of(result.path), sources, frames[0], rate_of(scene))
     layer.made_with = choices_of(layer)
     scene.frame_set(scene.frame_current)
 
 
+def _trial_player(
+    obj: bpy.types.Object, blocking: Blocking, pose: dict[Channel, float]
+) -> Callable[[dict[Channel, Keys]], None]:
+    """Return a function that plays a layer's unfinished keys on the trial tracks."""
+    unkeyed_pose: dict[Channel, Keys] = {}
+
+    def show(channels: dict[Channel, Keys]) -> None:
+        new_channels = channels.keys() - blocking.channels - unkeyed_pose.keys()
+        unkeyed_pose.update(_unkeyed_pose(new_channels, pose))
+        nla_stack.set_layer_keys(obj, TRIAL_POSE, unkeyed_pose)
+        nla_stack.set_layer_keys(obj, TRIAL_TEXTURE, channels)
+
+    return show
+
+
+def _list_fragments(
+    layer: Any, runs: list[list[FragmentMatch]], sources: Sequence[SourceClip], first_frame: int, rate: float
+) -> None:
+    """Fill a layer's list with the frames that each run of fragments plays on, and where it came from."""
+    layer.pieces.clear()
+    for run in runs:
+        first = run[0]
+        last = run[-1]
+        row = layer.pieces.add()
+        row.first = int(first_frame + round(first.start * rate))
+        row.last = int(first_frame + round(last.end * rate))
+        trimmed_seconds = layer.sources[first.source].start
+        start = trimmed_seconds + first.source_start
+        end = trimmed_seconds + last.source_end
+        row.name = f"{sources[first.source].name}, {start:.1f}-{end:.1f} s"
+
+
 def _faded(channel: Channel, keys: Keys, frames: float) -> Keys:
-    """It changes nothing from that many frames before its first key and after its last."""
-    nothing = DEFAULTS[kind_of(channel[0])][channel[1]]
+    """Return a Combine strip's keys with a neutral one added `frames` before the first and after the last."""
+    path, index = channel
+    neutral = DEFAULTS[kind_of(path)][index]
     return Keys(
         np.r_[keys.frames[0] - frames, keys.frames, keys.frames[-1] + frames],
-        np.r_[nothing, keys.values, nothing],
+        np.r_[neutral, keys.values, neutral],
     )
 
 
 def _settings(layer: Any, keyed: Clip, blocking: Blocking) -> TextureSettings:
+    """Return a layer's choices as plain settings, with bones as indices of joints and frames from 0."""
     rows = {
-        at: layer.joints[joint.name] for at, joint in enumerate(keyed.joints) if joint.name in layer.joints
+        index: layer.joints[joint.name]
+        for index, joint in enumerate(keyed.joints)
+        if joint.name in layer.joints
     }
     uses = {joint: row.use for joint, row in rows.items()}
     for joint, row in rows.items():  # a bone that is not listed goes with the first below it that is
         uses = dict.fromkeys(lineage(keyed.parents, joint), row.use) | uses
-    keys = {"ALL": blocking.keys, "EXTREME": blocking.extremes, "NONE": set()}[layer.protect]
+    protected = {"ALL": blocking.keys, "EXTREME": blocking.extremes, "NONE": set()}[layer.protect]
+    first = int(blocking.frames[0])
+    last = int(blocking.frames[-1])
     return TextureSettings(
         matching=[joint for joint, row in rows.items() if row.match],
         synthesized={joint for joint, use in uses.items() if use == "SYNTHESIZE"},
         untouched={joint for joint, use in uses.items() if use == "LEAVE"},
-        keys=[
-            key - int(blocking.frames[0]) for key in keys if blocking.frames[0] <= key <= blocking.frames[-1]
-        ],
+        keys=[frame - first for frame in protected if first <= frame <= last],
         band=int(layer.band),
         neighbours=layer.neighbours,
         seed=layer.variation,
@@ -196,17 +219,18 @@ def _settings(layer: Any, keyed: Clip, blocking: Blocking) -> TextureSettings:
     )
 
 
-def _tracks_of(obj: bpy.types.Object) -> list[str]:
-    return [one.track for one in obj.video_puppetry_texture.layers if nla.strip_named(obj, one.track)]
+def _layer_tracks(obj: bpy.types.Object) -> list[str]:
+    """Return the track names of the layers that have a strip."""
+    return [layer.track for layer in obj.video_puppetry_texture.layers if nla.strip_named(obj, layer.track)]
 
 
-def _is_first(obj: bpy.types.Object) -> bool:
-    """Otherwise the active action holds fixes, and the animator's keys are a strip already."""
-    return not (_tracks_of(obj) or nla.strip_named(obj, TEXTURED_KEYS))
+def _is_untextured(obj: bpy.types.Object) -> bool:
+    """Return whether texturing has put no strip on a rig yet. Once it has, the active action holds fixes."""
+    return not (_layer_tracks(obj) or nla.strip_named(obj, TEXTURED_KEYS))
 
 
 def _play_whole(scene: bpy.types.Scene, obj: bpy.types.Object) -> None:
-    """The animator's keys may have grown since they became a strip."""
+    """Fit the strip of the animator's keys to its action, which may have grown since it became a strip."""
     if strip := nla.strip_named(obj, TEXTURED_KEYS):
         nla.play_between(strip, *strip.action.frame_range)
         nla.keep_cycling(strip, scene)
@@ -216,7 +240,7 @@ def _play_whole(scene: bpy.types.Scene, obj: bpy.types.Object) -> None:
 def _only_under(scene: bpy.types.Scene, obj: bpy.types.Object, layer: Any) -> Iterator[None]:
     """Play what is under the layer for a while, with the trial tracks that are added meanwhile."""
     layers = list(obj.video_puppetry_texture.layers)
-    is_pushed_down = _is_first(obj) and nla_stack.push_down(obj, TEXTURED_KEYS) is not None
+    is_pushed_down = _is_untextured(obj) and nla_stack.push_down(obj, TEXTURED_KEYS) is not None
     later_strips = (nla.strip_named(obj, later.track) for later in layers[layers.index(layer) :])
     above = [strip for strip in later_strips if strip]
     above += [strip for track in _tracks_above(obj, layer) for strip in track.strips]
@@ -230,27 +254,29 @@ def _only_under(scene: bpy.types.Scene, obj: bpy.types.Object, layer: Any) -> It
 
 
 def _pose_of(obj: bpy.types.Object) -> dict[Channel, float]:
-    """As it was before any layer keyed it."""
+    """Return the value of each bone's transform channels, as it was before any layer keyed it."""
     pose = {
         (bone.path_from_id(kind), index): value
         for bone in obj.pose.bones
         for kind in DEFAULTS
         for index, value in enumerate(getattr(bone, kind))
     }
-    return pose | _still_values(obj)
+    return pose | _unkeyed_values(obj)
 
 
-def _still_values(obj: bpy.types.Object) -> dict[Channel, float]:
+def _unkeyed_values(obj: bpy.types.Object) -> dict[Channel, float]:
+    """Return the values that the unkeyed pose's strip holds, by channel."""
     strip = nla.strip_named(obj, UNKEYED_POSE)
-    return (
-        {(one.data_path, one.array_index): one.evaluate(0) for one in curves_in(strip.action)}
-        if strip
-        else {}
-    )
+    if not strip:
+        return {}
+    return {(curve.data_path, curve.array_index): curve.evaluate(0) for curve in curves_in(strip.action)}
 
 
 def _unkeyed_pose(channels: set[Channel], pose: dict[Channel, float]) -> dict[Channel, Keys]:
-    """Under a Combine strip, a channel with no keys would be taken as at rest, so it is given one."""
+    """Return a key for each channel that holds it as in `pose`.
+
+    Under a Combine strip, a channel with no keys would be taken as at rest.
+    """
     return {channel: Keys(np.zeros(1), np.array([pose[channel]])) for channel in sorted(channels)}
 
 
@@ -259,12 +285,13 @@ def _install(
     obj: bpy.types.Object,
     layer: Any,
     channels: dict[Channel, Keys],
-    still: dict[Channel, Keys],
+    unkeyed_pose: dict[Channel, Keys],
 ) -> None:
-    kept = _still_values(obj)
-    is_first = _is_first(obj)
-    nla_stack.set_layer_keys(obj, UNKEYED_POSE, _unkeyed_pose(set(kept), kept) | still)
-    if is_first and nla_stack.push_down(obj, TEXTURED_KEYS):
+    """Key a layer's strip and add to the unkeyed pose. The first layer pushes the animator's action down."""
+    old_values = _unkeyed_values(obj)
+    is_untextured = _is_untextured(obj)
+    nla_stack.set_layer_keys(obj, UNKEYED_POSE, _unkeyed_pose(set(old_values), old_values) | unkeyed_pose)
+    if is_untextured and nla_stack.push_down(obj, TEXTURED_KEYS):
         _play_whole(scene, obj)
     nla_stack.set_layer_keys(obj, layer.track, channels)
     show_amount(layer)
@@ -278,8 +305,8 @@ def remove_layer(scene: bpy.types.Scene, obj: bpy.types.Object, index: int) -> N
         nla.remove_track(obj, settings.layers[index].track)
         settings.layers.remove(index)
         settings.active_layer = max(min(index, len(settings.layers) - 1), 0)
-        if not _tracks_of(obj) and nla.strip_named(obj, UNKEYED_POSE):
-            for (path, component), value in _still_values(obj).items():
+        if not _layer_tracks(obj) and nla.strip_named(obj, UNKEYED_POSE):
+            for (path, component), value in _unkeyed_values(obj).items():
                 if bone_in(path) in obj.pose.bones:
                     obj.path_resolve(path)[component] = value
             nla.remove_track(obj, UNKEYED_POSE)
@@ -291,7 +318,7 @@ def bake_layers(scene: bpy.types.Scene, obj: bpy.types.Object) -> Work[str]:
     """Key what the layers play into a copy of the action, and remove them. The original stays in the file."""
     with nla_stack.editing(scene, obj, Layer.TEXTURE):
         frames = _blocking(scene, obj).frames
-        tracks = _tracks_of(obj)
+        tracks = _layer_tracks(obj)
         curves = (curve for name in tracks for curve in curves_in(nla.strip_named(obj, name).action))
         paths = sorted({curve.data_path for curve in curves if bone_in(curve.data_path) in obj.pose.bones})
         with nla_stack.strips_only(obj):
@@ -302,9 +329,8 @@ def bake_layers(scene: bpy.types.Scene, obj: bpy.types.Object) -> Work[str]:
             nla_stack.key_into_copy(obj, "Textured")
             for bone, path in enumerate(paths):
                 columns = samples.keyed[kind_of(path)][:, bone].T
-                replace_keys(
-                    obj, {(path, index): Keys(frames, column) for index, column in enumerate(columns)}
-                )
+                keys = {(path, index): Keys(frames, column) for index, column in enumerate(columns)}
+                replace_keys(obj, keys)
     return f'The layers of "{obj.name}" are baked'
 
 

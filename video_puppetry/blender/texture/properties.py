@@ -23,35 +23,31 @@ GAINS = ("sway", "bounce", "snap", "tremor")  # of the bands, from the lowest
 
 
 def show_amount(layer: Any, _context: bpy.types.Context | None = None) -> None:
+    """Give a layer's strip, if it has one, the layer's Amount as its influence, and its Mute."""
     if strip := nla.strip_named(layer.id_data, layer.track):
         strip.use_animated_influence = True
         strip.mute = layer.mute
-        actions.fill_curve(
-            strip.fcurves.find("influence"), Keys(np.array([strip.frame_start]), np.array([layer.amount]))
-        )
+        key = Keys(np.array([strip.frame_start]), np.array([layer.amount]))
+        actions.fill_curve(strip.fcurves.find("influence"), key)
         layer.id_data.update_tag(refresh={"OBJECT", "TIME"})
 
 
 def choices_of(layer: Any) -> str:
-    """It changes when the layer needs to be made again."""
-    sources = [
-        (one.path, one.rig and one.rig.name, one.action and one.action.name, one.start, one.end)
-        for one in layer.sources
-    ]
-    joints = [(one.use, one.match, one.source_bone) for one in layer.joints]
-    names = (
-        "band",
-        "neighbours",
-        "variation",
-        "protect",
-        "plant_feet",
-        *GAINS,
-        *("first", "last") * layer.use_range,
-    )
+    """Return the choices that a layer's keys depend on, as text. If it changes, the layer needs an update."""
+    sources = []
+    for source in layer.sources:
+        rig_name = source.rig.name if source.rig else None
+        action_name = source.action.name if source.action else None
+        sources.append((source.path, rig_name, action_name, source.start, source.end))
+    joints = [(row.use, row.match, row.source_bone) for row in layer.joints]
+    names = ["band", "neighbours", "variation", "protect", "plant_feet", *GAINS]
+    if layer.use_range:
+        names += ["first", "last"]
     return repr((sources, joints, [getattr(layer, name) for name in names]))
 
 
 def _gain(name: str, band: str) -> Any:
+    """Make a property for how much of the performer's motion is taken in one band of frequencies."""
     description = f"How much of the performer's motion {band} is taken. At 0 your own stays"
     return FloatProperty(
         name=name, description=description, default=1, min=0, max=4, soft_max=2, options=set()
@@ -59,6 +55,8 @@ def _gain(name: str, band: str) -> Any:
 
 
 class VideoPuppetrySource(bpy.types.PropertyGroup):
+    """Mocap that a layer draws on: a stretch of a file, or an armature's motion."""
+
     path: StringProperty(name="File", description="A BVH or an AMC")
     start: FloatProperty(name="Start", description="The second of the file to start at", min=0)
     end: FloatProperty(name="End", description="The second of the file to stop at. At 0, its end", min=0)
@@ -73,6 +71,8 @@ class VideoPuppetrySource(bpy.types.PropertyGroup):
 
 
 class VideoPuppetryJoint(bpy.types.PropertyGroup):
+    """What a layer does to one bone. Its name is the bone's."""
+
     label: StringProperty(name="Label", description="What the bone is called in the list")
     use: EnumProperty(
         name="Use",
@@ -97,11 +97,15 @@ class VideoPuppetryJoint(bpy.types.PropertyGroup):
 
 
 class VideoPuppetryPiece(bpy.types.PropertyGroup):
+    """A stretch of a layer's frames that came from one stretch of mocap, which its name gives."""
+
     first: IntProperty(name="First", description="The frame that it starts on")
     last: IntProperty(name="Last", description="The frame that it ends on")
 
 
 class VideoPuppetryLayer(bpy.types.PropertyGroup):
+    """A texture layer: its sources, its choices, and the name of the NLA track that plays it."""
+
     track: StringProperty(name="Track", description="Its NLA track")
     made_with: StringProperty(name="Made With", description="The choices that its keys were made with")
     sources: CollectionProperty(
@@ -174,6 +178,8 @@ class VideoPuppetryLayer(bpy.types.PropertyGroup):
 
 
 class VideoPuppetryTexture(Versioned, bpy.types.PropertyGroup):
+    """An armature's texture layers, from the lowest up."""
+
     layers: CollectionProperty(
         type=VideoPuppetryLayer, name="Layers", description="Each textures those before it"
     )
@@ -181,6 +187,7 @@ class VideoPuppetryTexture(Versioned, bpy.types.PropertyGroup):
 
     @property
     def layer(self) -> Any:
+        """The chosen layer, or None."""
         return self.layers[self.active_layer] if self.active_layer < len(self.layers) else None
 
 

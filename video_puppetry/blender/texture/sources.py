@@ -29,49 +29,64 @@ class _LatestSources(StatePart):
 def read_sources(
     scene: bpy.types.Scene, layer: Any, keyed: Clip, body: Humanoid | None
 ) -> Work[list[SourceClip]]:
+    """Read each of a layer's sources, and return them fitted to the skeleton of the `keyed` clip."""
     if not layer.sources:
         raise PuppetryError("Add some mocap to take the texture from")
-    joints = {joint.name: at for at, joint in enumerate(keyed.joints)}
+    joints = {joint.name: index for index, joint in enumerate(keyed.joints)}
     bone_map = {
-        joints[one.name]: one.source_bone for one in layer.joints if one.source_bone and one.name in joints
+        joints[row.name]: row.source_bone for row in layer.joints if row.source_bone and row.name in joints
     }
     sources = []
     latest = state_part(_LatestSources).by_key
-    known = dict(latest)
+    cached = dict(latest)
     latest.clear()
-    for done, stored in enumerate(layer.sources):
-        share = done / len(layer.sources), (done + 1) / len(layer.sources)
-        yield share[0]
+    for index, stored in enumerate(layer.sources):
+        progress_before = index / len(layer.sources)
+        progress_after = (index + 1) / len(layer.sources)
+        yield progress_before
         if not stored.path:
-            clip, actor = yield from scaled_progress(_from_scene(scene, stored), *share)
+            reading = _from_scene(scene, stored)
+            clip, actor = yield from scaled_progress(reading, progress_before, progress_after)
             sources.append(as_source(stored.name, clip, actor, keyed, body, bone_map))
             continue
         path = Path(bpy.path.abspath(stored.path))
-        # A mapped bone moves about the keyed pose, so it is never the same twice.
-        stamp = path.exists() and path.stat().st_mtime_ns, bone_map and keyed.rotations.sum()
-        key = repr((path, stamp, stored.start, stored.end, keyed.joints, body, bone_map))
-        if key not in known:
+        modified = path.stat().st_mtime_ns if path.exists() else None
+        # A mapped bone moves about the keyed pose, so its source changes with the keys.
+        keyed_checksum = keyed.rotations.sum() if bone_map else None
+        key = repr((path, modified, keyed_checksum, stored.start, stored.end, keyed.joints, body, bone_map))
+        if key not in cached:
             clip = _from_file(path, stored)
-            known[key] = as_source(stored.name, clip, humanoid_of(clip), keyed, body, bone_map)
-        sources.append(latest.setdefault(key, known[key]))
-    for joint, bone in bone_map.items():
-        if not any(bone.casefold() in source.bones for source in sources):
-            some = ", ".join(sources[0].bones[:8])
-            raise PuppetryError(
-                f'No source has the bone "{bone}" for {keyed.joints[joint].name}. One has {some}...'
-            )
+            cached[key] = as_source(stored.name, clip, humanoid_of(clip), keyed, body, bone_map)
+        latest[key] = cached[key]
+        sources.append(cached[key])
+    _require_mapped_bones(sources, keyed, bone_map)
     return sources
 
 
+def _require_mapped_bones(sources: list[SourceClip], keyed: Clip, bone_map: dict[int, str]) -> None:
+    """Raise if the user has named a source bone that none of the sources has."""
+    for joint, bone in bone_map.items():
+        if not any(bone.casefold() in source.bones for source in sources):
+            examples = ", ".join(sources[0].bones[:8])
+            raise PuppetryError(
+                f'No source has the bone "{bone}" for {keyed.joints[joint].name}. One has {examples}...'
+            )
+
+
 def _from_file(path: Path, stored: Any) -> Clip:
+    """Return the stretch of a file that a stored source asks for, without any T-pose at its start."""
     clip = read_clip(path, [])
-    first = min(max(round(stored.start / clip.frame_time), clip.starts_with_t_pose()), len(clip) - 1)
-    return clip.frames(
-        slice(first, max(round(stored.end / clip.frame_time), first) + 1 if stored.end else None)
-    )
+    earliest = 1 if clip.starts_with_t_pose() else 0
+    first = max(round(stored.start / clip.frame_time), earliest)
+    first = min(first, len(clip) - 1)
+    if not stored.end:
+        return clip.frames(slice(first, None))
+    last = max(round(stored.end / clip.frame_time), first)
+    return clip.frames(slice(first, last + 1))
 
 
 def _from_scene(scene: bpy.types.Scene, stored: Any) -> Work[tuple[Clip, Humanoid | None]]:
+    """Read a source armature's motion as a clip. Return it and its humanoid, or None if it has none."""
     if stored.rig is None or stored.rig.type != "ARMATURE":
         raise PuppetryError(f'The armature of the source "{stored.name}" is gone. Remove that source')
     if stored.action is None:
@@ -81,4 +96,5 @@ def _from_scene(scene: bpy.types.Scene, stored: Any) -> Work[tuple[Clip, Humanoi
         with nla.playing(stored.rig, stored.action):
             clip = yield from read_motion(scene, stored.rig, np.arange(first, last + 1))
     actor = skeletons.humanoid_or_none(stored.rig)
-    return (skeletons.at_human_size(clip, actor) if actor else replace(clip, travel={})), actor
+    clip = skeletons.at_human_size(clip, actor) if actor else replace(clip, travel={})
+    return clip, actor

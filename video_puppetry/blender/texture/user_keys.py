@@ -12,14 +12,17 @@ from ....common.errors import PuppetryError
 from ...curves.combining import DEFAULTS, kind_of
 from ..core.actions import bone_in, curves_of_strip, cycles, fcurves_of
 
-_BAKED = 0.67  # of an action's frames have a key
+_BAKED_SHARE = 0.67  # an action with keys on more than this share of its frames is taken for mocap
+_ALL_FRAMES = (-math.inf, math.inf)
 
 
 class Blocking(NamedTuple):
-    frames: Array
-    keys: set[int]  # frames
-    extremes: set[int]
-    moved: set[str]  # bones
+    """The rough motion that the animator has keyed. Its frames are those of the scene."""
+
+    frames: Array  # every frame of the motion
+    keys: set[int]  # the frames that were keyed by hand
+    extremes: set[int]  # the frames with a key of the type Extreme
+    moved: set[str]  # the names of the bones that move
     channels: set[tuple[str, int]]  # all that are keyed
     has_mocap: bool = False  # some of it is keyed on nearly every frame
 
@@ -29,45 +32,62 @@ def blocking_of(
     obj: bpy.types.Object,
     own_track: str,
     ignored: Collection[str],
-    within: tuple[float, float] = (-math.inf, math.inf),
+    within: tuple[float, float] = _ALL_FRAMES,
 ) -> Blocking:
-    """Its own track plays where its action's keys are. If there is one, the active action is left out."""
-    found = Blocking(np.zeros(0), set(), set(), set(), set())
-    ends = list[float]()
+    """Return the keys that play on a rig `within` a range of frames, but for those on `ignored` tracks.
+
+    `own_track` holds the animator's action once it is pushed down, and plays where that action's keys are.
+    If the rig has that track or an ignored one, the active action is left out.
+    """
+    range_first, range_last = within
+    keys: set[int] = set()
+    extremes: set[int] = set()
+    moved: set[str] = set()
+    channels: set[tuple[str, int]] = set()
+    has_mocap = False
+    ends: list[float] = []
     for curves, strip in _played(obj, own_track, ignored):
-        found.channels.update((curve.data_path, curve.array_index) for curve in curves)
-        own = within if strip is None and not cycles(curves) else (-math.inf, math.inf)
-        moving = [curve for curve in curves if kind_of(curve.data_path) in DEFAULTS and _moves(curve, *own)]
-        if not moving or (strip and not (within[0] < strip.frame_end and strip.frame_start < within[1])):
+        channels.update((curve.data_path, curve.array_index) for curve in curves)
+        action_range = within if strip is None and not cycles(curves) else _ALL_FRAMES
+        transforms = [curve for curve in curves if kind_of(curve.data_path) in DEFAULTS]
+        moving = [curve for curve in transforms if _moves(curve, *action_range)]
+        is_in_range = strip is None or (range_first < strip.frame_end and strip.frame_start < range_last)
+        if not (moving and is_in_range):
             continue
-        found.moved.update(bone_in(curve.data_path) for curve in moving)
-        times, extremes = _key_frames(moving)
-        is_baked = len(times) > max(_BAKED * np.ptp(times), 4)
+        moved.update(bone_in(curve.data_path) for curve in moving)
+        times, extreme_times = _key_frames(moving)
+        is_baked = len(times) > max(_BAKED_SHARE * np.ptp(times), 4)
         first, last, starts, scale = _placement(scene, strip, cycles(moving), times[0], times[-1])
-        for frames, own_frames in (
-            (found.keys, _blocked(times) if is_baked else times),
-            (found.extremes, extremes),
-        ):
-            frames.update(np.round(np.add.outer(starts, own_frames * scale)).astype(int).ravel().tolist())
-        found = found._replace(has_mocap=found.has_mocap or is_baked)
-        ends = [*ends, first, last]
+        keys.update(_in_scene(_hand_keyed(times) if is_baked else times, starts, scale))
+        extremes.update(_in_scene(extreme_times, starts, scale))
+        has_mocap = has_mocap or is_baked
+        ends += [first, last]
     if not ends:
-        where = f" from frame {within[0]} to {within[1]}" if math.isfinite(within[0]) else ""
+        where = f" from frame {range_first} to {range_last}" if math.isfinite(range_first) else ""
         raise PuppetryError(f'"{obj.name}" has no keys that move it{where}. Key a rough motion first')
-    return found._replace(
-        frames=np.arange(round(max(min(ends), within[0])), round(min(max(ends), within[1])) + 1)
-    )
+    first_frame = round(max(min(ends), range_first))
+    last_frame = round(min(max(ends), range_last))
+    return Blocking(np.arange(first_frame, last_frame + 1), keys, extremes, moved, channels, has_mocap)
+
+
+def _in_scene(action_frames: Array, starts: Array, scale: float) -> list[int]:
+    """Return the scene's frames on which some frames of an action play, in repeats from each of `starts`."""
+    frames = np.add.outer(starts, action_frames * scale)
+    return list(np.round(frames).astype(int).ravel().tolist())
 
 
 def _key_frames(curves: Sequence[bpy.types.FCurve]) -> tuple[Array, Array]:
-    """All of them, and those of the type Extreme."""
+    """Return the whole frames on which some curves have keys, in order, and those with an Extreme key."""
     points = {(round(key.co.x), key.type == "EXTREME") for curve in curves for key in curve.keyframe_points}
     times, is_extreme = np.array(list(points)).T
     return np.unique(times), times[is_extreme > 0]
 
 
-def _blocked(times: Array) -> Array:
-    """The keys that were set by hand in an action that is mostly mocap. They stand apart from all others."""
+def _hand_keyed(times: Array) -> Array:
+    """Return the frames keyed by hand in an action that is mostly mocap: those with no key beside them.
+
+    Fewer than three count as none.
+    """
     is_apart = np.diff(times, prepend=-math.inf, append=math.inf) > 1
     alone = times[is_apart[:-1] & is_apart[1:]]
     return alone if len(alone) > 2 else alone[:0]
@@ -76,41 +96,46 @@ def _blocked(times: Array) -> Array:
 def _placement(
     scene: bpy.types.Scene, strip: Any, loops: bool, first: int, last: int
 ) -> tuple[float, float, Array, float]:
-    """The first and last frames that an action plays on, where each repeat's frame 0 falls, and its scale."""
+    """Return an action's first and last frames in the scene, where each repeat's 0 falls, and its scale."""
     if strip is not None:
-        starts = np.arange(
-            strip.frame_start, strip.frame_end, (strip.frame_end - strip.frame_start) / strip.repeat
-        )
-        return (
-            strip.frame_start,
-            strip.frame_end,
-            starts - strip.action_frame_start * strip.scale,
-            strip.scale,
-        )
+        repeat_length = (strip.frame_end - strip.frame_start) / strip.repeat
+        repeat_starts = np.arange(strip.frame_start, strip.frame_end, repeat_length)
+        origins = repeat_starts - strip.action_frame_start * strip.scale
+        return strip.frame_start, strip.frame_end, origins, strip.scale
     if not loops:
         return first, last, np.zeros(1), 1
     period = max(last - first, 1)
     start = min(first, scene.frame_start)
     end = max(last, scene.frame_end)
-    return start, end, np.arange((start - first) // period, (end - first) / period) * period, 1
+    repeats = np.arange((start - first) // period, (end - first) / period)
+    return start, end, repeats * period, 1
 
 
 def _played(obj: bpy.types.Object, own_track: str, ignored: Collection[str]) -> Iterator[tuple[Any, Any]]:
-    if (data := obj.animation_data) is None:
+    """Yield the unmuted curves of each action that plays, and its strip, or None if it plays where keyed."""
+    animation = obj.animation_data
+    if animation is None:
         return
-    if not any(name in data.nla_tracks for name in (own_track, *ignored)):
+    if not any(name in animation.nla_tracks for name in (own_track, *ignored)):
         yield [curve for curve in fcurves_of(obj) if not curve.mute], None
-    for track in (
-        one for one in data.nla_tracks if data.use_nla and not one.mute and one.name not in ignored
-    ):
-        for strip in (one for one in track.strips if one.action and not one.mute):
-            curves = curves_of_strip(strip)
-            yield [curve for curve in curves if not curve.mute], None if track.name == own_track else strip
+    if not animation.use_nla:
+        return
+    for track in animation.nla_tracks:
+        if track.mute or track.name in ignored:
+            continue
+        for strip in track.strips:
+            if strip.action and not strip.mute:
+                curves = [curve for curve in curves_of_strip(strip) if not curve.mute]
+                yield curves, (None if track.name == own_track else strip)
 
 
 def _moves(curve: bpy.types.FCurve, first: float, last: float) -> bool:
+    """Return whether a curve changes between two frames, which may be infinite."""
     points = np.empty(2 * len(curve.keyframe_points), np.float32)
     curve.keyframe_points.foreach_get("co", points)
-    values = points[1::2][(first <= points[::2]) & (points[::2] <= last)]
-    values = np.r_[values, [curve.evaluate(end) for end in (first, last) if math.isfinite(end)]]
+    key_frames = points[::2]
+    key_values = points[1::2]
+    is_inside = (first <= key_frames) & (key_frames <= last)
+    end_values = [curve.evaluate(end) for end in (first, last) if math.isfinite(end)]
+    values = np.r_[key_values[is_inside], end_values]
     return len(values) > 1 and bool(np.ptp(values) > 1e-6)
