@@ -11,8 +11,12 @@ from .puppets import plug_ins
 
 
 def _operator_classes() -> list[type]:
-    names = [info.name for info in pkgutil.walk_packages(__path__, f"{__name__}.")]
-    return [cls for name in names for cls in getattr(importlib.import_module(name), "CLASSES", ())]
+    """Import every module under this package, and return the classes that they list."""
+    classes: list[type] = []
+    for info in pkgutil.walk_packages(__path__, f"{__name__}."):
+        module = importlib.import_module(info.name)
+        classes.extend(getattr(module, "CLASSES", ()))
+    return classes
 
 
 _register_classes, _unregister_classes = bpy.utils.register_classes_factory(_operator_classes())

@@ -1,15 +1,15 @@
 """The one modal operator, which runs an activity and gives it the keys and clicks."""
 
-from collections import deque
 from typing import Any
 
 import bpy
 from bpy.props import EnumProperty
 
+from ..common.arrays import Point
 from ..common.errors import PuppetryError, explained_failures
 from ..video_puppetry.blender.core import viewport
 from ..video_puppetry.blender.core.activity import Activity, Steps
-from ..video_puppetry.live.ui_state import Request, ui_state
+from ..video_puppetry.live.ui_state import ActivityView, Request, ui_state
 from .base import BUSY, PuppetryOperator, logged
 
 _KEYS = {
@@ -22,18 +22,18 @@ _KEYS = {
 
 
 class ActivityOperator(PuppetryOperator):
-    """From a button it is modal. Called from a script, it returns when the work is done."""
+    """Runs an activity: modally from a button, or to its end when a script calls it."""
 
     _activity: Activity
     # Blender keeps a grey button dead while the pointer stays on it, so it could not be pressed twice.
     is_grey_when_busy = False
 
     def steps(self, activity: Activity) -> Steps:
-        """Read the operator's properties here: the steps may outlive it."""
+        """Return the activity's generator. Read the operator's properties here: the steps may outlive it."""
         raise NotImplementedError
 
     def script_disabled_reason(self, context: bpy.types.Context) -> str:
-        """Why it cannot run with nobody to press Esc, if it cannot."""
+        """Return why it cannot run with nobody to press Esc, or an empty string if it can."""
         return ""
 
     def invoke(self, context: bpy.types.Context, _event: bpy.types.Event) -> set[str]:
@@ -53,7 +53,8 @@ class ActivityOperator(PuppetryOperator):
                 activity.start(steps, context.window)
                 context.window_manager.modal_handler_add(self)
                 return {"RUNNING_MODAL"}
-            deque(activity.run_here(steps), maxlen=0)
+            for _ in activity.run_here(steps):
+                pass
         except PuppetryError as error:
             self.report({"ERROR"}, str(error))
         return self._result()
@@ -62,7 +63,7 @@ class ActivityOperator(PuppetryOperator):
         if self._activity.has_ended:  # by an undo
             return self._result() | {"PASS_THROUGH"}
         if event.type != "TIMER":
-            is_taken = self._takes(context, event) or self._activity.view.exclusive
+            is_taken = self._handle_event(context, event) or self._activity.view.exclusive
             return {"RUNNING_MODAL"} if is_taken else {"PASS_THROUGH"}
         try:
             if not self._activity.step():
@@ -80,34 +81,49 @@ class ActivityOperator(PuppetryOperator):
             self._activity.end()
 
     def _result(self) -> set[str]:
-        """FINISHED makes the undo step, which work that failed half way needs as well."""
+        """Report the activity's outcome and warnings, and return the operator's result.
+
+        FINISHED makes the undo step, which work that failed half way needs as well.
+        """
         if self._activity.outcome:
             self.report({"INFO"}, self._activity.outcome)
         for warning in self._activity.warnings:
             self.report({"WARNING"}, warning)
         return {"FINISHED"} if self._activity.changed_file or self._activity.has_worked else {"CANCELLED"}
 
-    def _takes(self, context: bpy.types.Context, event: bpy.types.Event) -> bool:
+    def _handle_event(self, context: bpy.types.Context, event: bpy.types.Event) -> bool:
+        """Give a key or a click to the activity, and return whether to keep it from Blender."""
         activity = self._activity
         if activity.listener and activity.listener(context, event):
             return True
         if event.value != "PRESS":
             return False
         if event.ctrl or event.oskey:
-            return event.type == "Z" and (activity.request(Request.BACK) or True)
+            if event.type != "Z":
+                return False
+            activity.request(Request.BACK)
+            return True  # even with no step to go back by, so that Blender does not undo
         if event.type == "LEFTMOUSE" and activity.view.large:
-            boxes = (
-                viewport.picture_box(a, activity.view) for a in context.screen.areas if a.type == "VIEW_3D"
-            )
-            places = [
-                place for box in boxes if box and (place := box.fractions(event.mouse_x, event.mouse_y))
-            ]
-            activity.clicks.extend(places)
-            return bool(places)
+            clicks = _clicks_on_picture(context, event, activity.view)
+            activity.clicks.extend(clicks)
+            return bool(clicks)
         if event.is_repeat or event.type not in _KEYS:
             return False
+        is_offered = activity.request(_KEYS[event.type])
         # Space is never passed on: it would start playback in the middle of a take.
-        return activity.request(_KEYS[event.type]) or event.type == "SPACE"
+        return is_offered or event.type == "SPACE"
+
+
+def _clicks_on_picture(context: bpy.types.Context, event: bpy.types.Event, view: ActivityView) -> list[Point]:
+    """Return where a click falls on each viewport's picture, in fractions from the picture's top left."""
+    clicks = []
+    for area in context.screen.areas:
+        if area.type != "VIEW_3D":
+            continue
+        box = viewport.picture_box(area, view)
+        if box and (click := box.fractions(event.mouse_x, event.mouse_y)):
+            clicks.append(click)
+    return clicks
 
 
 class VIDEO_PUPPETRY_OT_request(bpy.types.Operator):
@@ -125,12 +141,12 @@ class VIDEO_PUPPETRY_OT_request(bpy.types.Operator):
         request = Request[properties.request]
         running = ui_state().activity
         offers = running.offers if running else {}
-        key = next(name for name, one in _KEYS.items() if one == request)
+        key = next(name for name, key_request in _KEYS.items() if key_request == request)
         return f"{offers.get(request, 'Continue')}. Its key is {key.replace('_', '').title()}"
 
     def execute(self, _context: bpy.types.Context) -> set[str]:
-        taken = Activity.running is not None and Activity.running.request(Request[self.request])
-        return {"FINISHED"} if taken else {"CANCELLED"}
+        is_offered = Activity.running is not None and Activity.running.request(Request[self.request])
+        return {"FINISHED"} if is_offered else {"CANCELLED"}
 
 
 class VIDEO_PUPPETRY_OT_dismiss(bpy.types.Operator):

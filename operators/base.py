@@ -19,24 +19,26 @@ _log = logging.getLogger(__name__)
 
 
 @contextmanager
-def logged(operator: str) -> Iterator[None]:
+def logged(operator_id: str) -> Iterator[None]:
     """Log that an operator runs, and any failure with its traceback."""
-    _log.info("Running %s", operator)
+    _log.info("Running %s", operator_id)
     try:
         yield
     except Exception:
-        _log.warning("%s failed", operator, exc_info=True)
+        _log.warning("%s failed", operator_id, exc_info=True)
         raise
 
 
 class PuppetryOperator(bpy.types.Operator):
+    """The base of the operators. A subclass overrides `act`, and `disabled_reason` if it can be grey."""
+
     bl_options = {"UNDO"}
     needs_window = False
     is_grey_when_busy = True
 
     @classmethod
     def disabled_reason(cls, context: bpy.types.Context) -> str:
-        """Why it cannot run, if it cannot."""
+        """Return why the operator cannot run, for its tooltip, or an empty string if it can."""
         return ""
 
     @classmethod
@@ -57,10 +59,11 @@ class PuppetryOperator(bpy.types.Operator):
 
     @property
     def is_in_window(self) -> bool:
-        """A person pressed it, and has keys to stop it with."""
+        """Whether a person started it in a window, and so has keys to stop it with."""
         return bool(self.options.is_invoke and not bpy.app.background)
 
     def act(self, context: bpy.types.Context) -> None:
+        """Do the operator's work. Raise PuppetryError to cancel with a message."""
         raise NotImplementedError
 
     def execute(self, context: bpy.types.Context) -> set[str]:
@@ -74,7 +77,7 @@ class PuppetryOperator(bpy.types.Operator):
 
 
 class ChoosesFile:
-    """For operators that open the file browser first."""
+    """A mixin for operators that open the file browser first."""
 
     def invoke(self, context: bpy.types.Context, _event: bpy.types.Event) -> set[str]:
         context.window_manager.fileselect_add(self)
@@ -82,6 +85,8 @@ class ChoosesFile:
 
 
 class SavesFile(ChoosesFile):
+    """A mixin for operators that write one file. A subclass sets `suffix` and declares `filepath`."""
+
     suffix = ""
     check_existing: bpy.props.BoolProperty(
         name="Check Existing", description="Warn before overwriting", default=True, options={"HIDDEN"}
@@ -94,6 +99,7 @@ class SavesFile(ChoosesFile):
 
     @property
     def target(self) -> Path:
+        """The absolute path to write, which ends in `suffix`."""
         if not bpy.path.basename(self.filepath):
             raise PuppetryError("Give the file a name")
         path = bpy.path.ensure_ext(bpy.path.abspath(self.filepath), self.suffix)
@@ -101,22 +107,28 @@ class SavesFile(ChoosesFile):
 
 
 class SavesPage(SavesFile, PuppetryOperator):
+    """The base of operators that save an SVG page to print."""
+
     bl_options = set()
     suffix = ".svg"
 
     def save(self, svg: str) -> None:
-        write_whole(path := self.target, svg.encode())
+        """Write the page to the chosen file, and report where it is."""
+        path = self.target
+        write_whole(path, svg.encode())
         self.report({"INFO"}, f"Saved {path}")
 
 
 def page_path(default: str) -> object:
-    """The `filepath` property of a page."""
+    """Make the `filepath` property of a `SavesPage` operator."""
     return bpy.props.StringProperty(
         name="File", description="An SVG, which a browser can print", subtype="FILE_PATH", default=default
     )
 
 
 class ChoosesFiles(ChoosesFile):
+    """A mixin for operators that let the user choose several files in one folder."""
+
     directory: bpy.props.StringProperty(name="Folder", description="Where the files are", subtype="DIR_PATH")
     files: bpy.props.CollectionProperty(
         type=bpy.types.OperatorFileListElement,
@@ -127,27 +139,29 @@ class ChoosesFiles(ChoosesFile):
 
     @property
     def paths(self) -> list[Path]:
+        """The chosen files. There are none if only a folder was chosen."""
         return [Path(bpy.path.abspath(self.directory), file.name) for file in self.files if file.name]
 
 
 def enum_description(properties: Any, name: str) -> str:
-    """The description of an enum's chosen item, for an operator that has a button for each."""
+    """Return the description of an enum's chosen item, for an operator that has a button for each."""
     return str(properties.bl_rna.properties[name].enum_items[getattr(properties, name)].description)
 
 
 def glob_filter(patterns: str) -> object:
-    """A `filter_glob` property."""
+    """Make a `filter_glob` property, with which the file browser lists only names that match."""
     return bpy.props.StringProperty(
         name="Filter", description="What to list", default=patterns, options={"HIDDEN"}
     )
 
 
 def file_type_filter(kind: str) -> object:
-    """A `filter_KIND` property, which makes the file browser list files of that kind."""
+    """Make a `filter_KIND` property, with which the file browser lists files of that kind."""
     return bpy.props.BoolProperty(
         name=kind, description=f"List each {kind}", default=True, options={"HIDDEN", "SKIP_SAVE"}
     )
 
 
 def no_armature_reason(context: bpy.types.Context) -> str:
+    """Return a request to select an armature, or an empty string if one is active."""
     return "" if context.object and context.object.type == "ARMATURE" else "Select an armature first"

@@ -15,6 +15,7 @@ from .puppets import matte
 
 
 def _end_activity() -> None:
+    """End the running activity, and stop the timer that keeps the search's results live."""
     if Activity.running is not None:
         Activity.running.end()
     searching.stop_following()
@@ -22,34 +23,38 @@ def _end_activity() -> None:
 
 @persistent
 def _leave_file(*_: object) -> None:
+    """End what is running, and forget the unsaved state of the file that is being closed."""
     _end_activity()
     replace_state()
 
 
 @persistent
 def _end_work_that_holds_data(*_: object) -> None:
+    """End an exclusive activity, which may hold Blender data that an undo or a redo would free."""
     if Activity.running is not None and Activity.running.view.exclusive:
         Activity.running.end()
 
 
 @persistent
 def _stamp_formats(*_: object) -> None:
+    """Note in the file which version of the stored formats it is saved with."""
     stamp_file()
 
 
 @persistent
 def _restore_live_objects(*_: object) -> None:
-    """A performance that is still going takes them over again at its next step."""
+    """Put back the objects that a performance moved. If it is still going, its next step moves them again."""
     live_override.restore_all()
 
 
 @persistent
 def _close_paint_editor(*_: object) -> None:
-    matte.after_undo()
+    matte.close_editors_after_undo()
 
 
 @persistent
 def _look_in_user_folder(*_: object) -> None:
+    """Look for unsaved takes to recover, and for the CMU library."""
     if Activity.running is None:
         journals.find_unsaved()
     look_for_cmu()
@@ -62,8 +67,10 @@ def _drop_saved_journals(*_: object) -> None:
 
 @persistent
 def _spread_warp(*_: object) -> None:
-    layer = getattr(bpy.context, "view_layer", None)
-    if layer and (obj := layer.objects.active) and obj.video_puppetry_mocap.original:
+    """Copy edits of the active object's time warp to the strips that share it."""
+    view_layer = getattr(bpy.context, "view_layer", None)
+    obj = view_layer.objects.active if view_layer else None
+    if obj and obj.video_puppetry_mocap.original:
         warp_strips.spread_edits(obj)
 
 

@@ -11,33 +11,41 @@ from ..video_puppetry.blender.search.results import search_results
 from .activity import ActivityOperator
 from .base import ChoosesFiles, PuppetryOperator, glob_filter, no_armature_reason
 
-_AROUND_A_HIT = 3.0  # more seconds on each side of a search result
+_HIT_MARGIN = 3.0  # more seconds on each side of a search result
 
 
 class _OnRig(PuppetryOperator):
+    """The base of operators that need an active armature."""
+
     @classmethod
     def disabled_reason(cls, context: bpy.types.Context) -> str:
         return no_armature_reason(context)
 
 
 class _OnLayer(_OnRig):
+    """The base of operators that need the active armature to have a texture layer."""
+
     @classmethod
     def disabled_reason(cls, context: bpy.types.Context) -> str:
-        return no_armature_reason(context) or (
-            "" if context.object.video_puppetry_texture.layer else "Add a source first"
-        )
+        if reason := no_armature_reason(context):
+            return reason
+        if not context.object.video_puppetry_texture.layer:
+            return "Add a source first"
+        return ""
 
 
 class _AddsSources(_OnRig, ActivityOperator):
+    """The base of operators that add mocap sources to the active rig and texture it from them."""
+
     def sources(self) -> list[dict[str, Any]]:
+        """Return the property values of each source to add: a name, and a path or a rig."""
         raise NotImplementedError
 
     def steps(self, activity: Activity) -> Steps:
         from ..video_puppetry.blender.texture import updating
 
-        return activity.change(
-            "Texturing", updating.add_sources(activity.scene, bpy.context.object, self.sources())
-        )
+        work = updating.add_sources(activity.scene, bpy.context.object, self.sources())
+        return activity.change("Texturing", work)
 
 
 class VIDEO_PUPPETRY_OT_texture_from_files(ChoosesFiles, _AddsSources):
@@ -54,6 +62,10 @@ class VIDEO_PUPPETRY_OT_texture_from_files(ChoosesFiles, _AddsSources):
         ]
 
 
+def _other_selected_rigs(context: bpy.types.Context) -> list[bpy.types.Object]:
+    return [obj for obj in context.selected_objects if obj.type == "ARMATURE" and obj != context.object]
+
+
 class VIDEO_PUPPETRY_OT_texture_from_selected(_AddsSources):
     bl_idname = "video_puppetry.texture_from_selected"
     bl_label = "Selected"
@@ -61,18 +73,14 @@ class VIDEO_PUPPETRY_OT_texture_from_selected(_AddsSources):
 
     @classmethod
     def disabled_reason(cls, context: bpy.types.Context) -> str:
-        has_others = any(one.type == "ARMATURE" and one != context.object for one in context.selected_objects)
-        return no_armature_reason(context) or (
-            "" if has_others else "Select a moving armature, then the keyed one"
-        )
+        if reason := no_armature_reason(context):
+            return reason
+        if not _other_selected_rigs(context):
+            return "Select a moving armature, then the keyed one"
+        return ""
 
     def sources(self) -> list[dict[str, Any]]:
-        others = (
-            one
-            for one in bpy.context.selected_objects
-            if one.type == "ARMATURE" and one != bpy.context.object
-        )
-        return [{"name": one.name, "rig": one} for one in others]
+        return [{"name": rig.name, "rig": rig} for rig in _other_selected_rigs(bpy.context)]
 
 
 class VIDEO_PUPPETRY_OT_texture_from_results(_AddsSources):
@@ -82,17 +90,19 @@ class VIDEO_PUPPETRY_OT_texture_from_results(_AddsSources):
 
     @classmethod
     def disabled_reason(cls, context: bpy.types.Context) -> str:
-        return no_armature_reason(context) or (
-            "" if search_results().hits else "Search under Find Mocap first"
-        )
+        if reason := no_armature_reason(context):
+            return reason
+        if not search_results().hits:
+            return "Search under Find Mocap first"
+        return ""
 
     def sources(self) -> list[dict[str, Any]]:
         return [
             {
                 "name": hit.clip.description[:30],
                 "path": str(hit.path),
-                "start": max(hit.second_of(hit.span[0]) - _AROUND_A_HIT, 0),
-                "end": hit.second_of(hit.span[-1]) + _AROUND_A_HIT,
+                "start": max(hit.second_of(hit.span[0]) - _HIT_MARGIN, 0),
+                "end": hit.second_of(hit.span[-1]) + _HIT_MARGIN,
             }
             for _, hit in search_results().shown
         ]
@@ -163,9 +173,8 @@ class VIDEO_PUPPETRY_OT_remove_texture(_OnLayer):
     def act(self, context: bpy.types.Context) -> None:
         from ..video_puppetry.blender.texture import layers
 
-        scene = context.scene
-        obj = context.object
-        layers.remove_layer(scene, obj, obj.video_puppetry_texture.active_layer)
+        rig = context.object
+        layers.remove_layer(context.scene, rig, rig.video_puppetry_texture.active_layer)
 
 
 class VIDEO_PUPPETRY_OT_bake_textures(_OnLayer, ActivityOperator):

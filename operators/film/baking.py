@@ -12,10 +12,11 @@ from ..base import PuppetryOperator
 
 
 class EditsFilm(PuppetryOperator):
-    """For operators whose changes are baked as a setting's are."""
+    """The base of operators that change the film. They mark it for baking, as a change of setting does."""
 
     def execute(self, context: bpy.types.Context) -> set[str]:
-        if (result := super().execute(context)) == {"FINISHED"}:
+        result = super().execute(context)
+        if result == {"FINISHED"}:
             baking.settings_changed(context.scene)
         return result
 
@@ -31,11 +32,14 @@ class VIDEO_PUPPETRY_OT_bake(PuppetryOperator):
 
 
 def _baked_selection(context: bpy.types.Context) -> list[bpy.types.Object]:
+    """Return the selected puppets that have baked keys. With nothing selected, the cast's choice counts."""
     chosen = context.selected_objects or filter(None, [cast.active_puppet(context.scene)])
     return [obj for obj in chosen if cast.is_puppet(obj) and is_baked(obj)]
 
 
 class _OnBakedPuppets:
+    """A mixin for operators that need a puppet with baked keys."""
+
     @classmethod
     def disabled_reason(cls, context: bpy.types.Context) -> str:
         return "" if _baked_selection(context) else "Select a puppet that has been performed"
@@ -53,9 +57,8 @@ class VIDEO_PUPPETRY_OT_key_fix(_OnBakedPuppets, EditsFilm):
 
     def act(self, context: bpy.types.Context) -> None:
         frame = context.scene.frame_current
-        span = timeline.span_at(
-            timeline.baked_spans(context.scene) or [timeline.span_of(context.scene)], frame
-        )
+        spans = timeline.baked_spans(context.scene) or [timeline.span_of(context.scene)]
+        span = timeline.span_at(spans, frame)
         for obj in _baked_selection(context):
             fixes.key_fix(obj, frame, self.ease, span)
 
@@ -73,7 +76,8 @@ class VIDEO_PUPPETRY_OT_edit_keys(_OnBakedPuppets, PuppetryOperator):
             if obj.animation_data.use_tweak_mode:
                 nla.leave_tweak_mode(obj)
             else:
-                nla.tweak(obj, baked_strip(obj)[1])
+                _, strip = baked_strip(obj)
+                nla.tweak(obj, strip)
 
 
 CLASSES = (VIDEO_PUPPETRY_OT_bake, VIDEO_PUPPETRY_OT_key_fix, VIDEO_PUPPETRY_OT_edit_keys)

@@ -15,15 +15,19 @@ _NOUNS = ("scene", "take", "sound", "effect")
 
 
 def _list_property() -> Any:
+    """Make the property that says which of the film's lists an operator works on."""
     items = [(noun.upper(), noun.title(), f"The chosen {noun}") for noun in _NOUNS]
     return EnumProperty(name="Item", description="Which list", items=items)
 
 
-def _chosen(settings: Any, item: str) -> tuple[Any, int]:
-    items = getattr(settings, f"{item.lower()}s")
-    index = getattr(settings, f"active_{item.lower()}")
+def _list_and_index(settings: Any, item: str) -> tuple[Any, int]:
+    """Return the list that `item` names, such as "TAKE", and its active index. Raise if nothing is chosen."""
+    noun = item.lower()
+    items = getattr(settings, f"{noun}s")
+    index = getattr(settings, f"active_{noun}")
     if index >= len(items):
-        raise PuppetryError(f"Choose a {item.lower()} first".replace("a effect", "an effect"))
+        article = "an" if noun == "effect" else "a"
+        raise PuppetryError(f"Choose {article} {noun} first")
     return items, index
 
 
@@ -60,12 +64,14 @@ class VIDEO_PUPPETRY_OT_move(EditsFilm):
 
     def act(self, context: bpy.types.Context) -> None:
         settings = context.scene.video_puppetry
-        items, index = _chosen(settings, self.item)
+        items, index = _list_and_index(settings, self.item)
         beyond = range(index - 1, -1, -1) if self.direction == "UP" else range(index + 1, len(items))
-        # The list of takes shows one scene's.
-        target = next(
-            (at for at in beyond if self.item != "TAKE" or items[at].scene_id == items[index].scene_id), index
-        )
+        target = index
+        for other in beyond:
+            # The list of takes shows only one scene's, so those of other scenes are stepped over.
+            if self.item != "TAKE" or items[other].scene_id == items[index].scene_id:
+                target = other
+                break
         items.move(index, target)
         setattr(settings, f"active_{self.item.lower()}", target)
 
@@ -79,8 +85,8 @@ class VIDEO_PUPPETRY_OT_remove(EditsFilm):
 
     @classmethod
     def description(cls, _context: bpy.types.Context, properties: Any) -> str:
-        along = {"SCENE": ", with its takes, sound and own effects", "TAKE": " and its footage"}
-        return f"Delete the chosen {properties.item.lower()}{along.get(properties.item, '')}"
+        also_deleted = {"SCENE": ", with its takes, sound and own effects", "TAKE": " and its footage"}
+        return f"Delete the chosen {properties.item.lower()}{also_deleted.get(properties.item, '')}"
 
     def invoke(self, context: bpy.types.Context, event: bpy.types.Event) -> set[str]:
         if self.item == "SCENE":
@@ -92,7 +98,8 @@ class VIDEO_PUPPETRY_OT_remove(EditsFilm):
     def act(self, context: bpy.types.Context) -> None:
         settings = context.scene.video_puppetry
         with updates.suspend_baking():
-            remove_item(settings, self.item.lower(), _chosen(settings, self.item)[1])
+            _, index = _list_and_index(settings, self.item)
+            remove_item(settings, self.item.lower(), index)
 
 
 CLASSES = (VIDEO_PUPPETRY_OT_add_scene, VIDEO_PUPPETRY_OT_move, VIDEO_PUPPETRY_OT_remove)

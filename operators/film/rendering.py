@@ -26,7 +26,9 @@ class VIDEO_PUPPETRY_OT_render_film(SavesFile, PuppetryOperator):
             return "A film is being rendered"
         if stage.is_wanted(context.scene):
             return "Press Set Up Stage first"
-        return "" if context.scene.camera else "Add a camera to the scene first"
+        if not context.scene.camera:
+            return "Add a camera to the scene first"
+        return ""
 
     def invoke(self, context: bpy.types.Context, event: bpy.types.Event) -> set[str]:
         if not self.filepath:

@@ -11,6 +11,8 @@ from ...video_puppetry.sound.cues import read_cues
 from ..base import ChoosesFile, file_type_filter
 from .baking import EditsFilm
 
+_CUE_OVERRUN = 0.5  # seconds by which cues may outlast their sound without a warning
+
 
 class VIDEO_PUPPETRY_OT_add_sound(ChoosesFile, EditsFilm):
     bl_idname = "video_puppetry.add_sound"
@@ -26,10 +28,9 @@ class VIDEO_PUPPETRY_OT_add_sound(ChoosesFile, EditsFilm):
         scene = context.scene
         timeline.find_scene(scene)
         span = timeline.span_at(timeline.lay_out(scene), scene.frame_current)
-        start = max(scene.frame_current - span.first, 0) / span.pace
-        sounds.add_sound(
-            scene, Path(bpy.path.abspath(self.filepath)), span.id, start, scene.video_puppetry.speaker
-        )
+        start = max(scene.frame_current - span.first, 0) / span.pace  # seconds into the film's scene
+        path = Path(bpy.path.abspath(self.filepath))
+        sounds.add_sound(scene, path, span.id, start, scene.video_puppetry.speaker)
 
 
 class VIDEO_PUPPETRY_OT_load_cues(ChoosesFile, EditsFilm):
@@ -45,15 +46,15 @@ class VIDEO_PUPPETRY_OT_load_cues(ChoosesFile, EditsFilm):
         return "" if settings.active_sound < len(settings.sounds) else "Add a sound first"
 
     def act(self, context: bpy.types.Context) -> None:
-
         settings = context.scene.video_puppetry
         cues = read_cues(Path(bpy.path.abspath(self.filepath)))
-        stored = settings.sounds[settings.active_sound]
-        stored.cues = json.dumps(cues)
-        if cues[-1][0] > stored.seconds + 0.5:
+        sound = settings.sounds[settings.active_sound]
+        sound.cues = json.dumps(cues)
+        cues_end = cues[-1][0]  # seconds
+        if cues_end > sound.seconds + _CUE_OVERRUN:
             self.report(
                 {"WARNING"},
-                f"The cues last {cues[-1][0]:.1f} s and the sound {stored.seconds:.1f} s. Are they its own?",
+                f"The cues last {cues_end:.1f} s and the sound {sound.seconds:.1f} s. Are they its own?",
             )
 
 

@@ -1,4 +1,4 @@
-"""Setting the stage."""
+"""The button that gives the paper puppets a camera and a backdrop."""
 
 import bpy
 

@@ -51,12 +51,12 @@ class VIDEO_PUPPETRY_OT_import_mocap(ChoosesFiles, ActivityOperator):
     )
 
     def steps(self, activity: Activity) -> Steps:
-        return import_clips(
-            activity, self.paths, ImportOptions(*(getattr(self, name) for name in ImportOptions._fields))
-        )
+        options = ImportOptions(*(getattr(self, name) for name in ImportOptions._fields))
+        return import_clips(activity, self.paths, options)
 
 
 def draw_import_item(menu: Any, _context: bpy.types.Context) -> None:
+    """Draw the mocap importer's item in File > Import."""
     menu.layout.operator(VIDEO_PUPPETRY_OT_import_mocap.bl_idname, text="Mocap (.bvh, .amc)")
 
 

@@ -45,7 +45,9 @@ class VIDEO_PUPPETRY_OT_retarget(ActivityOperator):
             and target != context.object
             and target.name in context.scene.objects
         )
-        return "" if is_usable else "Choose a character under Onto first"
+        if not is_usable:
+            return "Choose a character under Onto first"
+        return ""
 
     def steps(self, activity: Activity) -> Steps:
         from ...video_puppetry.blender.mocap.retargeting import retarget_object

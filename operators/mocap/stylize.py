@@ -16,13 +16,13 @@ from ..base import PuppetryOperator, enum_description
 
 
 class _OnStylized(PuppetryOperator):
+    """The base of operators that need the active object to be stylized."""
+
     @classmethod
     def disabled_reason(cls, context: bpy.types.Context) -> str:
-        return (
-            ""
-            if context.object and context.object.video_puppetry_mocap.original
-            else "Stylize an object first"
-        )
+        if context.object and context.object.video_puppetry_mocap.original:
+            return ""
+        return "Stylize an object first"
 
 
 class VIDEO_PUPPETRY_OT_stylize(ActivityOperator):
@@ -37,21 +37,19 @@ class VIDEO_PUPPETRY_OT_stylize(ActivityOperator):
             return ""
         if obj and cast.is_puppet(obj) and is_baked(obj):
             return "Its keys come from takes. A paper puppet is stylized under Cast > Motion"
-        if not (obj and (data := obj.animation_data) and (data.action or data.nla_tracks)):
+        animation = obj.animation_data if obj else None
+        if not (animation and (animation.action or animation.nla_tracks)):
             return "Select an object that has an action"
-        has_action = nla.strip_named(obj, nla_stack.OWN_MOTION) or (data.action and not is_baked(obj))
-        return (
-            ""
-            if has_action
-            else "Its motion is in strips or layers. Stylize before placing, or Bake Down a texture first"
-        )
+        has_action = nla.strip_named(obj, nla_stack.OWN_MOTION) or (animation.action and not is_baked(obj))
+        if not has_action:
+            return "Its motion is in strips or layers. Stylize before placing, or Bake Down a texture first"
+        return ""
 
     def steps(self, activity: Activity) -> Steps:
         from ...video_puppetry.blender.mocap import stylize
 
-        return activity.change(
-            "Finding key moments", stylize.stylize_object(activity.scene, bpy.context.object)
-        )
+        work = stylize.stylize_object(activity.scene, bpy.context.object)
+        return activity.change("Finding key moments", work)
 
 
 class VIDEO_PUPPETRY_OT_use_markers(_OnStylized):

@@ -16,51 +16,60 @@ from ..activity import ActivityOperator
 from .mouse import PadMouse
 from .perform import no_character_reason
 
-_GRIP = 16  # pixels within which a press takes hold of a pose
+_GRIP = 16  # pixels within which a press takes hold of a pose, at a UI scale of 1
+_SNAPS_PER_STEP = 4  # a dragged pose lands on quarter steps
 
 
 def arrange(activity: Activity) -> Steps:
-    """The character takes the pose that is being dragged."""
-
+    """Let the mouse drag poses about their pads until Esc. The character takes the pose that is dragged."""
     mouse = PadMouse(characters.pad_map_of(activity.scene), is_hand=True)
-    held = None
-    activity.listener = mouse.takes
+    dragged = None  # the name of the pose's weight
+    activity.listener = mouse.handle_event
     preview = CharacterPreview(activity.scene, timeline.span_of(activity.scene))
     try:
         while not activity.asked(Request.STOP):
             pad_map = characters.pad_map_of(activity.scene)
-            shown = {}
+            weights = {}
             if mouse.pad is None or mouse.pad not in pad_map.pads:
                 mouse.pad_map = pad_map
-                held = None
-            elif held := held or _take_hold(mouse, mouse.pad):
-                rig = characters.characters_of(activity.scene)[pad_map.columns[mouse.pad.column].id]
-                for pose in rig.video_puppetry_character.bins[mouse.pad.row].poses:
-                    if pose.weight == held:
-                        pose.place = [round(4 * value) / 4 for value in mouse.vector]
-                        activity.changed_file = True
-                shown = {pad_map.columns[mouse.pad.column].id: {BODY: 1.0, held: 1.0}}
-            preview.show(activity.scene, activity.scene.frame_current, 0, shown)
+                dragged = None
+            else:
+                dragged = dragged or _grab_pose(mouse, mouse.pad)
+                if dragged:
+                    character_id = pad_map.columns[mouse.pad.column].id
+                    _move_pose(activity, character_id, mouse.pad.row, dragged, mouse)
+                    weights = {character_id: {BODY: 1.0, dragged: 1.0}}
+            preview.show(activity.scene, activity.scene.frame_current, 0, weights)
             hint = "Drag a pose. The wheel moves it forward and back\nEsc: done"
-            view = (
-                PadView(pad_map, -1, mouse.pad if held else None, weights=shown) if pad_map.columns else None
-            )
-            activity.show(ActivityView("Arranging poses", hint, {Request.STOP: "Done"}, pads=view))
+            pad_view = None
+            if pad_map.columns:
+                pad_view = PadView(pad_map, column=-1, pad=mouse.pad if dragged else None, weights=weights)
+            activity.show(ActivityView("Arranging poses", hint, {Request.STOP: "Done"}, pads=pad_view))
             yield
     finally:
         live_override.restore_all()
 
 
-def _take_hold(mouse: PadMouse, pad: Pad) -> str | None:
+def _grab_pose(mouse: PadMouse, pad: Pad) -> str | None:
+    """Return the weight's name of the pose under the mouse, if any, and bring the mouse to its depth."""
     spots = mouse.pad_map.pads[pad].spots
-    gaps = [
-        math.dist(map_view.pixel_of(mouse.box, mouse.pad_map, pad, spot.place), mouse.pixel) for spot in spots
-    ]
-    if min(gaps, default=math.inf) > _GRIP * (bpy.context.preferences.system.ui_scale or 1):
+    pixels = [map_view.pixel_of(mouse.box, mouse.pad_map, pad, spot.place) for spot in spots]
+    distances = [math.dist(pixel, mouse.pixel) for pixel in pixels]
+    nearest = min(distances, default=math.inf)
+    if nearest > _GRIP * (bpy.context.preferences.system.ui_scale or 1):
         return None
-    spot = spots[gaps.index(min(gaps))]
+    spot = spots[distances.index(nearest)]
     mouse.forward = spot.place[1]
     return spot.name
+
+
+def _move_pose(activity: Activity, character_id: str, row: int, weight_name: str, mouse: PadMouse) -> None:
+    """Put a pose of a character's bin where the mouse is."""
+    rig = characters.characters_of(activity.scene)[character_id]
+    for pose in rig.video_puppetry_character.bins[row].poses:
+        if pose.weight == weight_name:
+            pose.place = [round(_SNAPS_PER_STEP * steps) / _SNAPS_PER_STEP for steps in mouse.vector]
+            activity.changed_file = True
 
 
 class VIDEO_PUPPETRY_OT_arrange_poses(ActivityOperator):

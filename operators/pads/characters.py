@@ -18,20 +18,24 @@ from ...video_puppetry.pads import printing
 from ..base import PuppetryOperator, SavesPage, enum_description, no_armature_reason, page_path
 from ..film.baking import EditsFilm
 
-_listed: list[tuple[str, str, str]] = []  # Blender needs a menu's items kept alive
+_asset_items: list[tuple[str, str, str]] = []  # Blender needs a menu's items kept alive
 
 
 def _rig(context: bpy.types.Context) -> bpy.types.Object:
+    """Return the armature of the character that is chosen in the Pose Pads panel."""
     return context.scene.video_puppetry_pads.rig
 
 
 def _face_option() -> Any:
+    """Make the property that says whether an operator works on the faces or on the chosen bin."""
     return BoolProperty(
         name="Face", description="A face, and not a pose of the bin", options={"SKIP_SAVE", "HIDDEN"}
     )
 
 
 class _OnCharacter(PuppetryOperator):
+    """The base of operators that need a character on the pads."""
+
     @classmethod
     def disabled_reason(cls, context: bpy.types.Context) -> str:
         return "" if _rig(context) else "Add a character first"
@@ -78,24 +82,27 @@ class VIDEO_PUPPETRY_OT_edit_pads(_OnCharacter, EditsFilm):
 
     def act(self, context: bpy.types.Context) -> None:
         settings = context.scene.video_puppetry_pads
-        at = min(settings.active_column, len(settings.columns) - 1)
         last = len(settings.columns) - 1
+        index = min(settings.active_column, last)
         if self.action in ("LEFT", "RIGHT"):
-            settings.active_column = min(max(at + (1 if self.action == "RIGHT" else -1), 0), last)
-            settings.columns.move(at, settings.active_column)
+            step = 1 if self.action == "RIGHT" else -1
+            settings.active_column = min(max(index + step, 0), last)
+            settings.columns.move(index, settings.active_column)
         elif self.action == "REMOVE" or settings.rig is None:
-            settings.columns.remove(at)
-            settings.active_column = max(min(at, last - 1), 0)
+            settings.columns.remove(index)
+            settings.active_column = max(min(index, last - 1), 0)
         elif self.action == "IDLE":
             characters.set_idle(settings.rig)
         elif self.action == "ADD_BIN":
-            own = settings.rig.video_puppetry_character
-            name = timeline.unused_name(own.bins, "Bin")
-            own.bins.add().name = name
-            own.active_bin = len(own.bins) - 1
-        elif (own := settings.rig.video_puppetry_character).bin is not None:
-            own.bins.remove(own.active_bin)
-            own.active_bin = max(own.active_bin - 1, 0)
+            character = settings.rig.video_puppetry_character
+            name = timeline.unused_name(character.bins, "Bin")
+            character.bins.add().name = name
+            character.active_bin = len(character.bins) - 1
+        else:
+            character = settings.rig.video_puppetry_character
+            if character.bin is not None:
+                character.bins.remove(character.active_bin)
+                character.active_bin = max(character.active_bin - 1, 0)
 
 
 class VIDEO_PUPPETRY_OT_add_pose(_OnCharacter):
@@ -110,9 +117,8 @@ class VIDEO_PUPPETRY_OT_add_pose(_OnCharacter):
         return context.window_manager.invoke_props_dialog(self, confirm_text="Add")
 
     def act(self, context: bpy.types.Context) -> None:
-        characters.add_pose(
-            _rig(context), self.name, characters.current_pose(_rig(context), self.face), self.face
-        )
+        rig = _rig(context)
+        characters.add_pose(rig, self.name, characters.current_pose(rig, self.face), self.face)
 
 
 class VIDEO_PUPPETRY_OT_add_pose_asset(_OnCharacter):
@@ -122,7 +128,10 @@ class VIDEO_PUPPETRY_OT_add_pose_asset(_OnCharacter):
     bl_property = "choice"
 
     choice: EnumProperty(
-        name="Pose", description="A pose asset", items=lambda _self, _context: _listed, options={"SKIP_SAVE"}
+        name="Pose",
+        description="A pose asset",
+        items=lambda _self, _context: _asset_items,
+        options={"SKIP_SAVE"},
     )
     asset: StringProperty(name="Asset", description="The name of the pose's action", options={"SKIP_SAVE"})
     filepath: StringProperty(
@@ -131,20 +140,25 @@ class VIDEO_PUPPETRY_OT_add_pose_asset(_OnCharacter):
     face: _face_option()
 
     def invoke(self, context: bpy.types.Context, _event: bpy.types.Event) -> set[str]:
-        assets = pose_assets.pose_assets()
-        _listed[:] = [
-            (json.dumps(asset), f"{asset[0]}  ({Path(asset[1]).stem or 'this file'})", "") for asset in assets
+        _asset_items[:] = [
+            (json.dumps([name, path]), f"{name}  ({Path(path).stem or 'this file'})", "")
+            for name, path in pose_assets.pose_assets()
         ]
-        if not _listed:
+        if not _asset_items:
             self.report({"ERROR"}, "There are no pose assets. Make some with Pose > Create Pose Asset")
             return {"CANCELLED"}
         context.window_manager.invoke_search_popup(self)
         return {"INTERFACE"}
 
     def act(self, context: bpy.types.Context) -> None:
-        name, path = (self.asset, self.filepath) if self.asset or not _listed else json.loads(self.choice)
-        values = pose_assets.read_asset(name, path, characters.idle_of(_rig(context)))
-        characters.add_pose(_rig(context), name, values, self.face)
+        if self.asset or not _asset_items:  # a script names the asset, and a person picks it from the menu
+            name = self.asset
+            path = self.filepath
+        else:
+            name, path = json.loads(self.choice)
+        rig = _rig(context)
+        values = pose_assets.read_asset(name, path, characters.idle_of(rig))
+        characters.add_pose(rig, name, values, self.face)
 
 
 class VIDEO_PUPPETRY_OT_add_shape_faces(_OnCharacter, EditsFilm):
@@ -161,8 +175,9 @@ class VIDEO_PUPPETRY_OT_add_shape_faces(_OnCharacter, EditsFilm):
         }
         if not shapes:
             raise PuppetryError(f'No mesh of "{rig.name}" has shape keys')
-        for name in (name for name in shapes if name not in rig.video_puppetry_character.faces):
-            characters.add_pose(rig, name, {shapes[name]: [1.0]}, is_face=True)
+        for name, data_path in shapes.items():
+            if name not in rig.video_puppetry_character.faces:
+                characters.add_pose(rig, name, {data_path: [1.0]}, is_face=True)
 
 
 class VIDEO_PUPPETRY_OT_edit_pose(_OnCharacter):
@@ -187,25 +202,29 @@ class VIDEO_PUPPETRY_OT_edit_pose(_OnCharacter):
 
     def act(self, context: bpy.types.Context) -> None:
         rig = _rig(context)
-        own = rig.video_puppetry_character
-        owner, index = (own, "active_face") if self.face else (own.bin, "active_pose")
-        poses = own.faces if self.face else owner.poses if owner else ()
-        if not poses or (at := getattr(owner, index)) >= len(poses):
+        character = rig.video_puppetry_character
+        if self.face:
+            owner = character
+            index_property = "active_face"
+            poses = character.faces
+        else:
+            owner = character.bin
+            index_property = "active_pose"
+            poses = owner.poses if owner else ()
+        if not poses or getattr(owner, index_property) >= len(poses):
             raise PuppetryError("Choose a pose first")
+        index = getattr(owner, index_property)
         if self.action == "SHOW":
             idle = characters.idle_of(rig)
-            pose_values.set_values(
-                rig,
-                base_motion.rebased(
-                    context.scene, rig, idle | json.loads(poses[at].values), idle, onto_idle=False
-                ),
-            )
+            values = idle | json.loads(poses[index].values)
+            over_motion = base_motion.rebased(context.scene, rig, values, idle, onto_idle=False)
+            pose_values.set_values(rig, over_motion)
             return
         if self.action == "REPLACE":
-            poses[at].values = json.dumps(characters.current_pose(rig, self.face))
+            poses[index].values = json.dumps(characters.current_pose(rig, self.face))
         else:
-            poses.remove(at)
-            setattr(owner, index, max(at - 1, 0))
+            poses.remove(index)
+            setattr(owner, index_property, max(index - 1, 0))
         if is_baked(rig):
             settings_changed(context.scene)
 
@@ -219,8 +238,11 @@ class VIDEO_PUPPETRY_OT_edit_weights(PuppetryOperator):
 
     @classmethod
     def disabled_reason(cls, context: bpy.types.Context) -> str:
-        holder = _rig(context) and _rig(context).video_puppetry_character.weights
-        return "" if holder and holder.name in context.view_layer.objects else "Record this character first"
+        rig = _rig(context)
+        empty = rig.video_puppetry_character.weights if rig else None
+        if empty and empty.name in context.view_layer.objects:
+            return ""
+        return "Record this character first"
 
     def act(self, context: bpy.types.Context) -> None:
         armatures.leave_pose_mode(context)
@@ -237,7 +259,8 @@ class VIDEO_PUPPETRY_OT_print_pads(SavesPage, _OnCharacter):
     filepath: page_path("pad map.svg")
 
     def act(self, context: bpy.types.Context) -> None:
-        if not (pad_map := characters.pad_map_of(context.scene)).columns:
+        pad_map = characters.pad_map_of(context.scene)
+        if not pad_map.columns:
             raise PuppetryError("No character of the pads is in this scene")
         self.save(printing.svg_of(pad_map))
 

@@ -20,13 +20,17 @@ from ..recording.source import NeedsSource, watch_title
 
 
 def no_puppet_reason(context: bpy.types.Context) -> str:
+    """Return why there is no chosen puppet that can be changed, or an empty string if there is."""
     obj = cast.active_puppet(context.scene)
     if obj is None:
         return "Choose a puppet in the cast first"
-    return "This puppet is linked from another file. Append it to change it" if obj.library else ""
+    if obj.library:
+        return "This puppet is linked from another file. Append it to change it"
+    return ""
 
 
 def photograph_puppets(activity: Activity) -> Steps:
+    """Show the source until Esc, and photograph a puppet or the empty table at each request."""
     offers = {
         Request.RECORD: "Photograph Puppet",
         Request.TABLE: "Photograph Empty Table",
@@ -42,19 +46,13 @@ def photograph_puppets(activity: Activity) -> Steps:
             for photo in worker.poll():
                 note = _use_photo(activity, photo)
             if worker.is_fresh:
-                activity.show(
-                    ActivityView(
-                        f"{note}\n{watch_title(worker.status)}",
-                        hint,
-                        offers,
-                        picture=worker.picture,
-                        large=True,
-                    )
-                )
+                title = f"{note}\n{watch_title(worker.status)}"
+                activity.show(ActivityView(title, hint, offers, picture=worker.picture, large=True))
             yield
 
 
 def _use_photo(activity: Activity, photo: jobs.Photo) -> str:
+    """Store a photo as the empty table, or make a puppet of it. Return what to tell the user."""
     from ...video_puppetry.blender.puppets.picture_import import add_picture
 
     if photo.is_table:
@@ -103,7 +101,8 @@ class VIDEO_PUPPETRY_OT_append_puppets(ChoosesFile, EditsFilm):
 
     def act(self, context: bpy.types.Context) -> None:
         path = Path(bpy.path.abspath(self.filepath))
-        if not (added := cast.append_puppets(context.scene, path)):
+        added = cast.append_puppets(context.scene, path)
+        if not added:
             raise PuppetryError(f"{path.name} has no puppets that are not in the cast already")
         viewport.reveal_puppets(context.screen)
         self.report({"INFO"}, f"Appended {', '.join(obj.name for obj in added)}")

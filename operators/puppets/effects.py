@@ -41,13 +41,13 @@ class VIDEO_PUPPETRY_OT_add_effect(EditsFilm):
         settings = context.scene.video_puppetry
         by_name = {obj.name: obj for obj in cast.puppets_of(context.scene).values()}
         with updates.suspend_baking():
-            stored = settings.effects.add()
-            stored.id = new_id()
-            stored.kind = self.kind
-            stored.name = label_of(self.kind)
-            for name, _ in fields_for(stored):
+            effect = settings.effects.add()
+            effect.id = new_id()
+            effect.kind = self.kind
+            effect.name = label_of(self.kind)
+            for name, _ in fields_for(effect):
                 if card := by_name.get(_CARDS.get(name, "")):
-                    setattr(values_of(stored), name, card)
+                    setattr(values_of(effect), name, card)
         settings.active_effect = len(settings.effects) - 1
 
 
@@ -69,13 +69,16 @@ class VIDEO_PUPPETRY_OT_add_cards(SavesFile, PuppetryOperator):
         from ...vision.images import encode_png
         from ...vision.sample import cards
 
-        check_writable(path := self.target)
+        path = self.target
+        check_writable(path)
         drawings = cards.drawings()
-        present = {obj.name for obj in cast.puppets_of(context.scene).values()}
+        names_in_cast = {obj.name for obj in cast.puppets_of(context.scene).values()}
         write_whole(path, encode_png(cards.page(drawings)))
         with updates.suspend_baking():
-            for name in (name for name in drawings if name not in present):
-                puppet = add_cutout(context.scene, name, build(drawings[name])).video_puppetry
+            for name, drawing in drawings.items():
+                if name in names_in_cast:
+                    continue
+                puppet = add_cutout(context.scene, name, build(drawing)).video_puppetry
                 puppet.role = "ACTOR" if name in ("Sun Card", "Cloud Card") else "HIDDEN"
         updates.changed(context.scene.video_puppetry)
         viewport.reveal_puppets(context.screen)

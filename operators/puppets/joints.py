@@ -24,7 +24,7 @@ Drag a pin: move it, or pull it off
 Click: front or back    Shift+click: root
 Ctrl+drag: size    Shift+drag: turn
 Ctrl+Z: undo    Esc: done"""
-_REACH = 10  # pixels that count as the same place
+_REACH = 10  # pixels that count as the same place, at a UI scale of 1
 
 
 class StageMouse:
@@ -34,7 +34,7 @@ class StageMouse:
         self.pointers: deque[Pointer] = deque()
         self._is_dragging = False
 
-    def takes(self, context: bpy.types.Context, event: bpy.types.Event) -> bool:
+    def handle_event(self, context: bpy.types.Context, event: bpy.types.Event) -> bool:
         """Note an event if it is part of a drag, and return whether it is."""
         if event.type == "MOUSEMOVE":
             action = PointerAction.MOVE
@@ -44,24 +44,23 @@ class StageMouse:
             return False
         if action != PointerAction.PRESS and not self._is_dragging:
             return False
-        reach = _REACH * context.preferences.system.ui_scale
+        reach_pixels = _REACH * context.preferences.system.ui_scale
         point = viewport.stage_point(context.screen, event.mouse_x, event.mouse_y, self._is_dragging)
-        beside = viewport.stage_point(context.screen, event.mouse_x + reach, event.mouse_y, True)
+        beside = viewport.stage_point(context.screen, event.mouse_x + reach_pixels, event.mouse_y, True)
         if point is None or beside is None:
             return False
         self._is_dragging = action != PointerAction.RELEASE
-        self.pointers.append(
-            Pointer(action, point, abs(beside - point), event.shift, event.ctrl or event.oskey)
-        )
+        reach_on_stage = abs(beside - point)
+        self.pointers.append(Pointer(action, point, reach_on_stage, event.shift, event.ctrl or event.oskey))
         return True
 
 
 def edit_joints(activity: Activity) -> Steps:
     """Lay the armed puppets out at rest, and let the mouse pin them together until Esc."""
     mouse = StageMouse()
-    activity.listener = mouse.takes
+    activity.listener = mouse.handle_event
     editor = JointEditor(activity.scene)
-    shown = None
+    is_view_stale = True
     viewport.reveal_puppets(bpy.context.screen)
     activity.changed_file = True
     try:
@@ -69,15 +68,16 @@ def edit_joints(activity: Activity) -> Steps:
             editor.lay_out(activity.scene)
             if activity.asked(Request.BACK):
                 editor.take_back(activity.scene)
-                shown = None
+                is_view_stale = True
             while mouse.pointers:
                 editor.handle(activity.scene, mouse.pointers.popleft())
-                shown = None
-            if shown is None:
+                is_view_stale = True
+            if is_view_stale:
                 offers = {Request.BACK: "Undo", Request.STOP: "Done"}
                 pins, links = editor.marks(activity.scene)
                 title = editor.outcome or "Editing the joints of armed puppets"
-                activity.show(shown := ActivityView(title, _HELP, offers, pins=pins, links=links))
+                activity.show(ActivityView(title, _HELP, offers, pins=pins, links=links))
+                is_view_stale = False
             yield
     finally:
         live_override.restore_all()
@@ -114,7 +114,7 @@ class VIDEO_PUPPETRY_OT_pin(EditsFilm):
 
     def act(self, context: bpy.types.Context) -> None:
         obj = cast.chosen_puppet(context.scene)
-        by_name = {o.name: o for o in cast.puppets_of(context.scene).values()}
+        by_name = {puppet.name: puppet for puppet in cast.puppets_of(context.scene).values()}
         if not self.parent:
             joints.unpin(obj)
         elif self.parent in by_name:
@@ -133,23 +133,29 @@ class VIDEO_PUPPETRY_OT_find_joints(EditsFilm):
     @classmethod
     def disabled_reason(cls, context: bpy.types.Context) -> str:
         settings = context.scene.video_puppetry
-        return (
-            "" if settings.active_take < len(settings.takes) else "Record a take of the pinned puppet first"
-        )
+        if settings.active_take >= len(settings.takes):
+            return "Record a take of the pinned puppet first"
+        return ""
 
     def act(self, context: bpy.types.Context) -> None:
-
         settings = context.scene.video_puppetry
-        objects = cast.puppets_of(context.scene)
+        puppets = cast.puppets_of(context.scene)
         take = takes.unpacked(settings.takes[settings.active_take].samples)
-        found = find_pins(take, {puppet: cast.outline_of(obj) for puppet, obj in objects.items()})
-        joints.use_pins(context.scene, found)
-        joined = {end for joint in found for end in (joint.parent, joint.child)}
-        left = [objects[puppet].name for puppet in take.tracks if puppet in objects and puppet not in joined]
-        pairs = ", ".join(f"{objects[joint.child].name} to {objects[joint.parent].name}" for joint in found)
-        self.report(
-            {"INFO"}, f"Pinned {pairs}" + (f". No joint was found for {', '.join(left)}" if left else "")
-        )
+        outlines = {puppet_id: cast.outline_of(obj) for puppet_id, obj in puppets.items()}
+        pins = find_pins(take, outlines)
+        joints.use_pins(context.scene, pins)
+
+        pairs = ", ".join(f"{puppets[pin.child].name} to {puppets[pin.parent].name}" for pin in pins)
+        message = f"Pinned {pairs}"
+        pinned_ids = {puppet_id for pin in pins for puppet_id in (pin.parent, pin.child)}
+        loose_names = [
+            puppets[puppet_id].name
+            for puppet_id in take.tracks
+            if puppet_id in puppets and puppet_id not in pinned_ids
+        ]
+        if loose_names:
+            message += f". No joint was found for {', '.join(loose_names)}"
+        self.report({"INFO"}, message)
 
 
 CLASSES = (VIDEO_PUPPETRY_OT_edit_joints, VIDEO_PUPPETRY_OT_pin, VIDEO_PUPPETRY_OT_find_joints)

@@ -22,25 +22,25 @@ from .cast import no_puppet_reason
 class _OpenedEditors(StatePart):
     """The Image Editors that Paint Matte opened, to close again. One that the user had open stays."""
 
-    areas: set[int] = field(default_factory=set)  # pointers
+    areas: set[int] = field(default_factory=set)  # each one's as_pointer()
 
 
 def click_matte(activity: Activity) -> Steps:
+    """Show the chosen puppet's matte large, toggle each region that is clicked, and store it at Esc."""
     from ...video_puppetry.blender.puppets.cutouts import load_cutout, repair_matte
     from ...vision.builder.art import matte_preview
     from ...vision.builder.regions import Regions
 
     obj = cast.chosen_puppet(activity.scene)
-    puppet = obj.video_puppetry.id
+    puppet_id = obj.video_puppetry.id
     history = [load_cutout(obj)]
     regions = Regions(history[0], obj.video_puppetry.threshold)
-    del obj
+    del obj  # undo may free it
     shown = None
     while not activity.asked(Request.STOP):
         while activity.clicks:
-            history.append(
-                replace(history[-1], matte=regions.toggle(history[-1].matte, activity.clicks.popleft()))
-            )
+            matte = regions.toggle(history[-1].matte, activity.clicks.popleft())
+            history.append(replace(history[-1], matte=matte))
         if activity.asked(Request.BACK) and len(history) > 1:
             history.pop()
         if shown is not history[-1]:
@@ -48,16 +48,17 @@ def click_matte(activity: Activity) -> Steps:
             title = "Click an area to cut it away, or a blue one to bring it back"
             offers = {Request.BACK: "Undo Click", Request.STOP: "Done"}
             picture = matte_preview(shown, messages.LARGEST_PICTURE)
-            activity.show(
-                ActivityView(title, "Ctrl+Z: undo a click    Esc: done", offers, picture=picture, large=True)
-            )
+            hint = "Ctrl+Z: undo a click    Esc: done"
+            activity.show(ActivityView(title, hint, offers, picture=picture, large=True))
         yield
-    if len(history) > 1 and (obj := cast.puppets_of(activity.scene).get(puppet)):
+    if len(history) > 1 and (obj := cast.puppets_of(activity.scene).get(puppet_id)):
         repair_matte(obj, history[-1].matte)
         activity.changed_file = True
 
 
 class _OnPuppet:
+    """A mixin for operators that change the chosen puppet."""
+
     @classmethod
     def disabled_reason(cls, context: bpy.types.Context) -> str:
         return no_puppet_reason(context)
@@ -94,12 +95,12 @@ class VIDEO_PUPPETRY_OT_paint_matte(_OnPuppet, PuppetryOperator):
 
 
 def _open_for_painting(context: bpy.types.Context, image: bpy.types.Image) -> None:
+    """Show an image in an Image Editor's Paint mode, splitting an area if no such editor is open."""
     areas = [area for area in context.screen.areas[:] if area.type == "IMAGE_EDITOR"]
     if not areas:
         before = set(context.screen.areas)
-        with context.temp_override(
-            area=context.area or max(before, key=lambda area: area.width * area.height)
-        ):
+        area_to_split = context.area or max(before, key=lambda area: area.width * area.height)
+        with context.temp_override(area=area_to_split):
             bpy.ops.screen.area_split(direction="VERTICAL", factor=0.49)
         areas = list(set(context.screen.areas) - before)
         if not areas:
@@ -113,23 +114,26 @@ def _open_for_painting(context: bpy.types.Context, image: bpy.types.Image) -> No
     space.show_region_tool_header = True
 
 
-def _close_if_ours(context: bpy.types.Context, area: bpy.types.Area) -> None:
-    if area.as_pointer() in state_part(_OpenedEditors).areas:
-        state_part(_OpenedEditors).areas.remove(area.as_pointer())
+def _close_if_temporary(context: bpy.types.Context, area: bpy.types.Area) -> None:
+    """Close an Image Editor if Paint Matte opened it."""
+    opened = state_part(_OpenedEditors).areas
+    if area.as_pointer() in opened:
+        opened.remove(area.as_pointer())
         with context.temp_override(area=area):
             bpy.ops.screen.area_close()
 
 
 def close_abandoned_editors() -> None:
-    """An undo takes away the picture that was being painted."""
+    """Close each editor that Paint Matte opened and that is empty, as after an undo removes its image."""
     for window in bpy.context.window_manager.windows:
         for area in window.screen.areas[:]:
             if area.type == "IMAGE_EDITOR" and area.spaces.active.image is None:
                 with bpy.context.temp_override(window=window):
-                    _close_if_ours(bpy.context, area)
+                    _close_if_temporary(bpy.context, area)
 
 
-def after_undo() -> None:
+def close_editors_after_undo() -> None:
+    """Have `close_abandoned_editors` run once the undo is over, if Paint Matte has an editor open."""
     if state_part(_OpenedEditors).areas:
         bpy.app.timers.register(close_abandoned_editors)  # an area cannot close in the middle of an undo
 
@@ -146,15 +150,17 @@ class VIDEO_PUPPETRY_OT_finish_painting(_OnPuppet, PuppetryOperator):
         from ...vision.builder.art import painted_matte
 
         obj = cast.chosen_puppet(context.scene)
-        if (canvas := obj.video_puppetry.canvas) is None:
+        canvas = obj.video_puppetry.canvas
+        if canvas is None:
             raise PuppetryError(f'"{obj.name}" is not being painted')
         if not self.discard:
             repair_matte(obj, painted_matte(load_cutout(obj), images.image_pixels(canvas)))
-        for area in context.screen.areas[:] if context.screen else ():
+        areas = context.screen.areas[:] if context.screen else ()
+        for area in areas:
             if area.type == "IMAGE_EDITOR" and area.spaces.active.image == canvas:
                 area.spaces.active.image = obj.video_puppetry.art
                 area.spaces.active.ui_mode = "VIEW"
-                _close_if_ours(context, area)
+                _close_if_temporary(context, area)
         bpy.data.images.remove(canvas)
 
 
@@ -188,7 +194,10 @@ class VIDEO_PUPPETRY_OT_replace_art(ChoosesFile, _OnPuppet, PuppetryOperator):
         from ...vision.images import read_image
 
         path = Path(bpy.path.abspath(self.filepath))
-        if not use_display_art(cast.chosen_puppet(context.scene), build(read_image(path), name=path.name)):
+        obj = cast.chosen_puppet(context.scene)
+        cutout = build(read_image(path), name=path.name)
+        is_same_drawing = use_display_art(obj, cutout)
+        if not is_same_drawing:
             self.report(
                 {"INFO"}, f"{path.name} is another drawing, so it was centred on the puppet at its size"
             )

@@ -27,10 +27,12 @@ _UNSTOPPABLE = "Without a window only a file can be recorded, since nothing coul
 
 
 def _plan(scene: bpy.types.Scene, has_puppets: bool, has_voice: bool) -> Plan:
+    """Return where the recording will go in the film. Raise if a voice would not play at full speed."""
     plan = timeline.plan_recording(scene, is_live=True)
-    pace = rate_of(scene)
+    frame_rate = rate_of(scene)
     if not has_puppets:
-        plan = replace(plan, channels={}, latency=0, speed=pace / timeline.span_of(scene, plan.scene).pace)
+        speed = frame_rate / timeline.span_of(scene, plan.scene).pace
+        plan = replace(plan, channels={}, latency=0, speed=speed)
     if has_voice and abs(plan.speed - 1) > 1e-4:
         raise PuppetryError(
             "A voice is recorded at full speed. Set the speeds of the recording and of its scene to 1"
@@ -51,12 +53,14 @@ def perform(activity: Activity, record: bool, has_puppets: bool = True) -> Steps
 
 
 def _job(scene: bpy.types.Scene, take_id: str, has_puppets: bool) -> jobs.Job[None]:
+    """Return the worker's job: to track the armed puppets, or to record the microphone alone."""
     settings = scene.video_puppetry
     if not has_puppets:
         return jobs.RecordVoice(settings.microphone)
     source = source_of(scene)
     puppets = puppets_for_take(take_id, cast.armed_puppets(scene))
-    return jobs.PerformPuppets(source, puppets, settings.microphone if settings.use_microphone else None)
+    microphone = settings.microphone if settings.use_microphone else None
+    return jobs.PerformPuppets(source, puppets, microphone)
 
 
 def _follow_performance(
@@ -65,27 +69,29 @@ def _follow_performance(
     """Show each of the worker's statuses on the stage, and order the recording when it is asked for."""
     puppets = worker.job.puppets if isinstance(worker.job, jobs.PerformPuppets) else {}
     names = {puppet_id: pictures.name for puppet_id, pictures in puppets.items()}
+    has_puppets = bool(names)
     pads_and_link = opened.open_pads_and_link(activity.scene, has_pads=False)
-    playback = RecordingPlayback(activity.scene, _plan(activity.scene, bool(names), has_voice))
+    playback = RecordingPlayback(activity.scene, _plan(activity.scene, has_puppets, has_voice))
     opened.stack.callback(lambda: playback.monitor.stop())  # of whichever playback is the last
     pads_and_link.cue(activity.scene, playback.plan)
-    shown = None
+    shown_status = None
     is_ordered = False
     while not (activity.asked(Request.STOP) or worker.finished or playback.is_over(worker.status)):
         if not is_ordered:
             is_ordered = record or activity.asked(Request.RECORD)
             # In rehearsal, settings may be changed and seen at once.
-            plan = _plan(activity.scene, bool(names), has_voice) if is_ordered else playback.plan
+            plan = _plan(activity.scene, has_puppets, has_voice) if is_ordered else playback.plan
             if plan != playback.plan or activity.scene.video_puppetry.is_stale:
                 playback = RecordingPlayback(activity.scene, plan)
                 pads_and_link.cue(activity.scene, plan)
             if is_ordered:
                 _order_recording(worker, activity.scene, opened.take_id, plan)
         worker.poll()
-        if worker.status is not shown:
-            shown = worker.status
-            playback.show(activity.scene, pads_and_link.step(activity.scene, shown, {}))
-            view = recording_view(shown, names, worker.picture, is_ordered, has_voice)
+        if worker.status is not shown_status:
+            shown_status = worker.status
+            status_with_guests = pads_and_link.step(activity.scene, shown_status, {})
+            playback.show(activity.scene, status_with_guests)
+            view = recording_view(shown_status, names, worker.picture, is_ordered, has_voice)
             view.hint = "\n".join([*pads_and_link.lines, view.hint])
             if playback.monitor.is_mute:
                 view.hint += "\nThis build of Blender cannot play sound during a take"
@@ -94,12 +100,12 @@ def _follow_performance(
 
 
 def _order_recording(worker: Worker, scene: bpy.types.Scene, take_id: str, plan: Plan) -> None:
+    """Tell the worker to count down and record, and where to write the take."""
     settings = scene.video_puppetry
     kept_footage = journals.footage_path(take_id) if settings.keep_footage else None
     journal = journals.journal_path(take_id)
-    worker.send(
-        jobs.StartRecording(settings.countdown, plan, journal, journals.voice_path(take_id), kept_footage)
-    )
+    voice = journals.voice_path(take_id)
+    worker.send(jobs.StartRecording(settings.countdown, plan, journal, voice, kept_footage))
 
 
 class VIDEO_PUPPETRY_OT_perform(ActivityOperator):
@@ -120,7 +126,9 @@ class VIDEO_PUPPETRY_OT_perform(ActivityOperator):
         return no_cast_reason(context)
 
     def script_disabled_reason(self, context: bpy.types.Context) -> str:
-        return "" if self.record and context.scene.video_puppetry.source != "CAMERA" else _UNSTOPPABLE
+        if not self.record or context.scene.video_puppetry.source == "CAMERA":
+            return _UNSTOPPABLE
+        return ""
 
     def steps(self, activity: Activity) -> Steps:
         return perform(activity, self.record)

@@ -17,21 +17,27 @@ from ..film.baking import EditsFilm
 
 
 def load_plug_in(path: Path) -> None:
-    """It runs as a module of the add-on, so that `from .effects import ...` works under any name."""
-    before = dict(EFFECTS)
-    spec = importlib.util.spec_from_file_location(f"{ADDON}.plug_in_{bpy.path.clean_name(path.stem)}", path)
+    """Run a plug-in file, which registers its effects. Raise if it fails or holds none.
+
+    It runs as a module of the add-on, so that `from .effects import ...` works under any name.
+    """
+    effects_before = dict(EFFECTS)
+    module_name = f"{ADDON}.plug_in_{bpy.path.clean_name(path.stem)}"
+    spec = importlib.util.spec_from_file_location(module_name, path)
     if spec is None or spec.loader is None or not path.is_file():
         raise PuppetryError(f"{path.name} is not a Python file")
-    module = sys.modules[spec.name] = importlib.util.module_from_spec(spec)
+    module = importlib.util.module_from_spec(spec)
+    sys.modules[spec.name] = module
     try:
         spec.loader.exec_module(module)
     except Exception as error:
         raise PuppetryError(f"The plug-in {path} failed with {type(error).__name__}: {error}") from error
-    if before == EFFECTS:
+    if effects_before == EFFECTS:
         raise PuppetryError(f"{path.name} holds no effect")
 
 
 def load_installed() -> None:
+    """Load every plug-in in the user's folder. A failure shows in the sidebar, and the rest still load."""
     for path in sorted(user_folder("effects").glob("*.py")):
         try:
             load_plug_in(path)
@@ -53,7 +59,8 @@ class VIDEO_PUPPETRY_OT_install_effect(ChoosesFile, EditsFilm):
     def act(self, _context: bpy.types.Context) -> None:
         path = Path(bpy.path.abspath(self.filepath))
         load_plug_in(path)
-        if path.parent != (folder := user_folder("effects")):
+        folder = user_folder("effects")
+        if path.parent != folder:
             write_whole(folder / path.name, path.read_bytes())
         self.report({"INFO"}, f"{path.name} is installed in {folder}")
 

@@ -14,6 +14,7 @@ from ..activity import ActivityOperator
 
 
 def try_sample(activity: Activity, folder: Path, render: bool, modal: bool) -> Steps:
+    """Build the sample scene, save it in `folder`, and render it if asked: without blocking, if `modal`."""
     yield from build_sample(activity, folder / "footage")
     if activity.was_stopped:
         return
@@ -41,9 +42,10 @@ class VIDEO_PUPPETRY_OT_try_sample(ActivityOperator):
         return context.window_manager.invoke_props_dialog(self, width=420, confirm_text="Start")
 
     def steps(self, activity: Activity) -> Steps:
-        folder = (
-            Path(bpy.path.abspath(self.directory)).absolute() if self.directory else user_folder("sample")
-        )
+        if self.directory:
+            folder = Path(bpy.path.abspath(self.directory)).absolute()
+        else:
+            folder = user_folder("sample")
         return try_sample(activity, folder, self.render, self.is_in_window)
 
 

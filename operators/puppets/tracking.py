@@ -15,8 +15,9 @@ class VIDEO_PUPPETRY_OT_track_video(ActivityOperator):
 
     @classmethod
     def disabled_reason(cls, context: bpy.types.Context) -> str:
-        is_camera = context.scene.video_puppetry.source == "CAMERA"
-        return "Set Source to Video or Images first" if is_camera else no_cast_reason(context)
+        if context.scene.video_puppetry.source == "CAMERA":
+            return "Set Source to Video or Images first"
+        return no_cast_reason(context)
 
     def steps(self, activity: Activity) -> Steps:
         return track_video(activity)
@@ -30,10 +31,9 @@ class VIDEO_PUPPETRY_OT_refine_take(ActivityOperator):
     @classmethod
     def disabled_reason(cls, context: bpy.types.Context) -> str:
         settings = context.scene.video_puppetry
-        is_kept = (
-            settings.active_take < len(settings.takes) and settings.takes[settings.active_take].has_footage
-        )
-        return "" if is_kept else "Choose a take that was recorded with Keep Footage on"
+        if settings.active_take < len(settings.takes) and settings.takes[settings.active_take].has_footage:
+            return ""
+        return "Choose a take that was recorded with Keep Footage on"
 
     def steps(self, activity: Activity) -> Steps:
         settings = activity.scene.video_puppetry

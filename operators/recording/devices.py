@@ -12,8 +12,11 @@ from ..base import PuppetryOperator
 _LISTINGS = {"cameras": jobs.ListCameras(), "microphones": jobs.ListMicrophones()}
 
 
-def _offer(context: bpy.types.Context, devices: str, operator: str, **properties: str) -> None:
-    """Open a menu of cameras or microphones. The worker lists them, since a driver may hang."""
+def _open_device_menu(context: bpy.types.Context, devices: str, operator: str, **properties: str) -> None:
+    """Open a menu of "cameras" or "microphones", whose items run `operator` with a name and `properties`.
+
+    The worker lists the devices, since a driver may hang.
+    """
     names = wait_for(_LISTINGS[devices])
 
     def draw(menu: Any, _context: bpy.types.Context) -> None:
@@ -27,6 +30,8 @@ def _offer(context: bpy.types.Context, devices: str, operator: str, **properties
 
 
 class _ChoosesDevice:
+    """A mixin for operators that store a device's name, or without a name open a menu of devices."""
+
     bl_idname = ""
     name: StringProperty(
         name="Device", description="Without a name, a menu offers them", options={"SKIP_SAVE"}
@@ -35,13 +40,16 @@ class _ChoosesDevice:
     def choose(
         self, context: bpy.types.Context, devices: str, owner: Any, field: str, **properties: str
     ) -> None:
+        """Store the name in `owner.field`, or open the menu, whose items run this operator again."""
         if self.name:
             setattr(owner, field, self.name)
         else:
-            _offer(context, devices, type(self).bl_idname, **properties)
+            _open_device_menu(context, devices, type(self).bl_idname, **properties)
 
 
 class _ChoosesCamera(_ChoosesDevice):
+    """A mixin with the label and the tooltip of the operators that choose a camera."""
+
     bl_label = "Choose Camera"
     bl_description = "Choose among the cameras that are connected"
 

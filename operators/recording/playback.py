@@ -15,7 +15,7 @@ from ...video_puppetry.takes.plan import Plan
 
 
 class RecordingPlayback:
-    """It keeps no Blender data."""
+    """Plays the film's picture and sound during a take. It holds no Blender data, since undo may free it."""
 
     def __init__(self, scene: bpy.types.Scene, plan: Plan) -> None:
         live_override.restore_all()
@@ -24,37 +24,43 @@ class RecordingPlayback:
         self._preview = PuppetPreview(scene, plan)
         span = self._preview.span
         self._rate = rate_of(scene)
-        self._start, self._speed = (value * span.pace / self._rate for value in (plan.start, plan.speed))
+        # The plan is in the scene's own seconds. These are in the film's, which include the scene's speed.
+        self._start = plan.start * span.pace / self._rate
+        self._speed = plan.speed * span.pace / self._rate
         self.monitor = Monitor(scene, span.first + span.frames - 1)
         self._phase = Phase.STARTING
-        self._began = time.perf_counter()
+        self._phase_began = time.perf_counter()
 
     def is_over(self, status: Status) -> bool:
+        """Return whether a punch-in has been recorded to its end."""
         plan = self.plan
-        return (
-            bool(plan.length)
-            and status.phase == Phase.RECORDING
-            and (status.time - plan.latency) * plan.speed > plan.length
-        )
+        if not plan.length or status.phase != Phase.RECORDING:
+            return False
+        return (status.time - plan.latency) * plan.speed > plan.length
 
     def show(self, scene: bpy.types.Scene, status: Status) -> None:
+        """Pose the stage, play the effects' sounds and set the current frame, for one moment of the take."""
         if status.phase == Phase.STARTING:
             return
-        first = self._preview.span.first
+        first_frame = self._preview.span.first
         is_playing = status.phase != Phase.REHEARSING
-        at = self._start + is_playing * status.time * self._speed
+        playhead = self._start  # seconds from the scene's first frame
+        if is_playing:
+            playhead += status.time * self._speed
         if status.phase != self._phase:
             self._phase = status.phase
-            self._began = time.perf_counter()
-            self._preview.cue(at, is_silent=not is_playing)
+            self._phase_began = time.perf_counter()
+            self._preview.cue(playhead, is_silent=not is_playing)
             if is_playing:
-                self.monitor.play_from(
-                    first / self._rate + at + (time.perf_counter() - self._began) * self._speed, self._speed
-                )
-        clock = at if is_playing else at + time.perf_counter() - self._began
-        film = self._preview.play(at, clock, status.poses, status.size, {self.plan.speaker: status.voice})
+                spent_cueing = (time.perf_counter() - self._phase_began) * self._speed
+                self.monitor.play_from(first_frame / self._rate + playhead + spent_cueing, self._speed)
+        # In rehearsal the playhead stands still, but the effects run on.
+        effect_clock = playhead if is_playing else playhead + time.perf_counter() - self._phase_began
+        voices = {self.plan.speaker: status.voice}
+        film = self._preview.play(playhead, effect_clock, status.poses, status.size, voices)
         live_preview.show_film(scene, film)
         for _, name, volume in film.sounds:
             self.monitor.fire(name, volume)
-        if scene.frame_current != (frame := first + round(max(at, 0) * self._rate)):  # the rest plays along
+        frame = first_frame + round(max(playhead, 0) * self._rate)
+        if scene.frame_current != frame:  # so that the scene's other animation plays along
             scene.frame_current = frame

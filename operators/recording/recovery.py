@@ -12,6 +12,7 @@ from ..base import PuppetryOperator
 
 
 def _unsaved_take(take_id: str) -> str:
+    """Return the id of the unsaved take that is asked for: the latest, if `take_id` is empty."""
     journals.find_unsaved()
     for unsaved in ui_state().unsaved:
         if take_id in ("", unsaved.id):
@@ -30,8 +31,10 @@ class VIDEO_PUPPETRY_OT_recover_take(PuppetryOperator):
 
     def act(self, context: bpy.types.Context) -> None:
         try:
-            journals.require_performers(context.scene, take_id := _unsaved_take(self.take))
-            self.report({"INFO"}, journals.keep_take(context.scene, take_id))
+            take_id = _unsaved_take(self.take)
+            journals.require_performers(context.scene, take_id)
+            outcome = journals.keep_take(context.scene, take_id)
+            self.report({"INFO"}, outcome)
         finally:
             journals.find_unsaved()
         if cast.puppets_of(context.scene):

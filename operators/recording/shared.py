@@ -20,8 +20,11 @@ from .source import no_source_reason
 
 
 def no_cast_reason(context: bpy.types.Context) -> str:
+    """Return why paper cannot be tracked, for want of a puppet or a source, or an empty string if it can."""
     puppets = context.scene.video_puppetry.cast
-    return no_source_reason(context) if puppets and puppets.objects else "Add a puppet to the cast first"
+    if not (puppets and puppets.objects):
+        return "Add a puppet to the cast first"
+    return no_source_reason(context)
 
 
 class Recording:
@@ -35,7 +38,9 @@ class Recording:
     @property
     def take_ids(self) -> list[str]:
         """The ids of every take that may have been journalled."""
-        return [self.take_id, *(self._pads_and_link.take_ids if self._pads_and_link else ())]
+        if self._pads_and_link is None:
+            return [self.take_id]
+        return [self.take_id, *self._pads_and_link.take_ids]
 
     def open_pads_and_link(self, scene: bpy.types.Scene, has_pads: bool) -> PadsAndLink:
         """Let the characters and the link's guests join in."""
@@ -51,7 +56,7 @@ def recording(activity: Activity) -> Iterator[Recording]:
     """
     if bpy.context.screen and bpy.context.screen.is_animation_playing:
         bpy.ops.screen.animation_cancel(restore_frame=False)
-    frame = activity.scene.frame_current
+    frame_before = activity.scene.frame_current
     opened = Recording()
     fault = None
     try:
@@ -62,28 +67,43 @@ def recording(activity: Activity) -> Iterator[Recording]:
             fault = error
         finally:
             live_override.restore_all()
-        activity.scene.frame_current = frame
+        activity.scene.frame_current = frame_before
         keep_takes(activity, opened.take_ids, fault)
     finally:
         discard_if_empty(opened.take_id)
 
 
 def recording_view(
-    status: Status, names: dict[str, str], picture: Array | None, ordered: bool, has_voice: bool
+    status: Status, names: dict[str, str], picture: Array | None, is_ordered: bool, has_voice: bool
 ) -> ActivityView:
+    """Return what the viewport and the sidebar show of a performance.
+
+    `names` are the armed puppets', by id. `is_ordered` is whether recording has been asked for.
+    """
     if status.phase == Phase.STARTING:
         return ActivityView("Opening the source...")
     is_recording = status.phase == Phase.RECORDING
-    clock = f" {status.time:.1f} s" if is_recording else ""
+    title = status.phase.value
+    if is_recording:
+        title += f" {status.time:.1f} s"
+    if names:
+        title += f"\nTracking at {status.rate:.0f} fps"
+    if is_ordered:
+        hint = "Esc: stop"
+        offers = {Request.STOP: "Stop"}
+    else:
+        hint = "Space: record    Esc: stop"
+        offers = {Request.RECORD: "Record", Request.STOP: "Stop"}
+    states = {
+        name: status.poses[puppet_id].state if puppet_id in status.poses else TrackState.ABSENT
+        for puppet_id, name in names.items()
+    }
     return ActivityView(
-        f"{status.phase.value}{clock}" + (f"\nTracking at {status.rate:.0f} fps" if names else ""),
-        "Esc: stop" if ordered else "Space: record    Esc: stop",
-        {Request.STOP: "Stop"} if ordered else {Request.RECORD: "Record", Request.STOP: "Stop"},
+        title,
+        hint,
+        offers,
         picture=picture,
-        puppets={
-            name: status.poses[p].state if p in status.poses else TrackState.ABSENT
-            for p, name in names.items()
-        },
+        puppets=states,
         recording=is_recording,
         voice=status.voice if has_voice else None,
         banner=str(math.ceil(-status.time)) if status.phase == Phase.COUNTDOWN else "",

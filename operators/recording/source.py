@@ -16,20 +16,25 @@ _CORNERS = ("top left", "top right", "bottom right", "bottom left")
 
 
 def no_source_reason(context: bpy.types.Context) -> str:
+    """Return a request to choose a file if the source lacks one, or else an empty string."""
     settings = context.scene.video_puppetry
-    if not {"CAMERA": True, "VIDEO": settings.video, "SEQUENCE": settings.sequence}[settings.source]:
+    if settings.source == "CAMERA":
+        return ""
+    path = settings.video if settings.source == "VIDEO" else settings.sequence
+    if not path:
         return "Choose a file under Source first"
     return ""
 
 
 def watch_title(status: Status) -> str:
+    """Return the caption of a source's picture: its size in pixels and its frame rate."""
     if status.phase == Phase.STARTING:
         return "Opening the source..."
     return f"{status.size[0]} x {status.size[1]} at {status.rate:.0f} fps"
 
 
 def preview(activity: Activity) -> Steps:
-    """Starts again when a setting changes, so that the picture always shows the panel's choices."""
+    """Show the source until Esc. It is opened again when a setting changes, to match the panel."""
     while True:
         source = source_of(activity.scene)
         with Worker(jobs.WatchSource(source)) as worker:
@@ -38,20 +43,16 @@ def preview(activity: Activity) -> Steps:
                     return
                 worker.poll()
                 if worker.is_fresh:
+                    title = watch_title(worker.status)
                     offers = {Request.STOP: "Done"}
                     activity.show(
-                        ActivityView(
-                            watch_title(worker.status),
-                            "Esc: done",
-                            offers,
-                            picture=worker.picture,
-                            large=True,
-                        )
+                        ActivityView(title, "Esc: done", offers, picture=worker.picture, large=True)
                     )
                 yield
 
 
 def mark_corners(activity: Activity) -> Steps:
+    """Collect clicks on the table's four corners, and store them as fractions of the picture."""
     from ...vision.view import check_corners
 
     corners: list[Point] = []
@@ -80,6 +81,8 @@ def mark_corners(activity: Activity) -> Steps:
 
 
 class NeedsSource:
+    """A mixin for operators that show the source's picture, and so need a source and a window."""
+
     needs_window = True
 
     @classmethod

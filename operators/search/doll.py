@@ -16,17 +16,22 @@ from ..base import PuppetryOperator, enum_description
 
 
 def add_key_pose(scene: bpy.types.Scene, directions: Array, pose: str) -> Any:
+    """Add a key pose to the search, choose it, and return it.
+
+    `directions` is (BONES, 3). `pose` is the doll's stored pose, or empty if there is none to recall.
+    """
     settings = scene.video_puppetry_search
     if len(settings.poses) >= query.MOST_POSES:
         raise PuppetryError(f"A search has at most {query.MOST_POSES} key poses")
-    key = settings.poses.add()
+    key_pose = settings.poses.add()
     settings.active_pose = len(settings.poses) - 1
-    key.directions = directions.tolist()
-    key.pose = pose
-    return key
+    key_pose.directions = directions.tolist()
+    key_pose.pose = pose
+    return key_pose
 
 
 def _start_posing(context: bpy.types.Context, doll: bpy.types.Object) -> None:
+    """Select the doll alone, and enter Pose Mode with the Tweak tool."""
     if not doll.visible_get():
         raise PuppetryError(f'"{doll.name}" is hidden. Show it in the Outliner first')
     armatures.leave_pose_mode(context)
@@ -42,7 +47,6 @@ class VIDEO_PUPPETRY_OT_add_doll(PuppetryOperator):
     bl_description = "Add a wooden mannequin near the 3D cursor. Drag its hands, feet, hips and head"
 
     def act(self, context: bpy.types.Context) -> None:
-
         settings = context.scene.video_puppetry_search
         active = context.object
         if not settings.character and active and active.type == "ARMATURE" and not is_doll(active):
@@ -50,7 +54,8 @@ class VIDEO_PUPPETRY_OT_add_doll(PuppetryOperator):
         armatures.leave_pose_mode(context)
         if settings.doll and is_doll(settings.doll) and not settings.doll.users_scene:
             remove_doll(settings.doll)  # deleting it left its body
-        doll = settings.doll = add_doll(context)
+        doll = add_doll(context)
+        settings.doll = doll
         mannequin.make_room(context, doll, 1)
         _start_posing(context, doll)
         viewport.look_at_figure(context.screen, doll.location)
@@ -63,17 +68,19 @@ class VIDEO_PUPPETRY_OT_remove_doll(PuppetryOperator):
 
     @classmethod
     def disabled_reason(cls, context: bpy.types.Context) -> str:
-
         doll = context.scene.video_puppetry_search.doll
-        return "" if doll and is_doll(doll) else "Only a doll that Add Doll made is removed here"
+        if doll and is_doll(doll):
+            return ""
+        return "Only a doll that Add Doll made is removed here"
 
     def act(self, context: bpy.types.Context) -> None:
-
         armatures.leave_pose_mode(context)
         remove_doll(context.scene.video_puppetry_search.doll)
 
 
 class _OnDoll(PuppetryOperator):
+    """The base of operators that need a doll, or a rig that is chosen as the doll."""
+
     @classmethod
     def disabled_reason(cls, context: bpy.types.Context) -> str:
         return "" if doll_of(context.scene) else "Add a doll, or choose a rig as the doll, first"
@@ -129,7 +136,8 @@ class VIDEO_PUPPETRY_OT_recall_key_pose(PuppetryOperator):
         if self.index >= len(settings.poses):
             raise PuppetryError(f"There are only {len(settings.poses)} key poses")
         settings.active_pose = self.index
-        if (doll := doll_of(context.scene)) and settings.poses[self.index].pose:
+        doll = doll_of(context.scene)
+        if doll and settings.poses[self.index].pose:
             doll_pose.set_pose(doll, settings.poses[self.index].pose)
 
 
@@ -161,21 +169,22 @@ class VIDEO_PUPPETRY_OT_edit_key_pose(PuppetryOperator):
     def act(self, context: bpy.types.Context) -> None:
         settings = context.scene.video_puppetry_search
         poses = settings.poses
-        at = settings.active_pose
+        index = settings.active_pose
         doll = doll_of(context.scene)
         if self.action == "REMOVE":
-            poses.remove(at)
-            settings.active_pose = max(min(at, len(poses) - 1), 0)
+            poses.remove(index)
+            settings.active_pose = max(min(index, len(poses) - 1), 0)
         elif self.action in ("EARLIER", "LATER"):
-            settings.active_pose = max(min(at + (1 if self.action == "LATER" else -1), len(poses) - 1), 0)
-            poses.move(at, settings.active_pose)
+            step = 1 if self.action == "LATER" else -1
+            settings.active_pose = max(min(index + step, len(poses) - 1), 0)
+            poses.move(index, settings.active_pose)
         elif doll is None:
             raise PuppetryError(_OnDoll.disabled_reason(context))
         else:
             context.view_layer.update()
-            poses[at].photo = None
-            poses[at].directions = doll_pose.directions_now(doll).tolist()
-            poses[at].pose = doll_pose.stored_pose(doll)
+            poses[index].photo = None
+            poses[index].directions = doll_pose.directions_now(doll).tolist()
+            poses[index].pose = doll_pose.stored_pose(doll)
 
 
 CLASSES = (

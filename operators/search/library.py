@@ -43,11 +43,9 @@ class VIDEO_PUPPETRY_OT_get_cmu(ActivityOperator):
 
     @classmethod
     def disabled_reason(cls, context: bpy.types.Context) -> str:
-        return (
-            ""
-            if bpy.app.online_access
-            else "Turn on Preferences > System > Network > Allow Online Access first"
-        )
+        if not bpy.app.online_access:
+            return "Turn on Preferences > System > Network > Allow Online Access first"
+        return ""
 
     def invoke(self, context: bpy.types.Context, _event: bpy.types.Event) -> set[str]:
         return context.window_manager.invoke_props_dialog(self, width=420, confirm_text="Download")

@@ -19,90 +19,116 @@ from ...vision.doll.paints import HEAD, PAINTS
 from .doll import add_key_pose
 from .real_doll_setup import WithCameras, cameras_of
 
+_SPINE = 0  # in pose.BONES
+_NECK = 1
+_THUMBNAIL_SIZE = 96  # pixels a side, at the least
+
 
 def _posing_job(scene: bpy.types.Scene) -> jobs.PoseDoll:
+    """Return the worker's job of reading the doll's pose, with the stored results of setting it up."""
     real = scene.video_puppetry_search.real
     return jobs.PoseDoll(cameras_of(scene), real.rig, json.loads(real.paints), json.loads(real.build))
 
 
 def pose_with_doll(activity: Activity) -> Steps:
-    offers = {
-        Request.RECORD: "Add Key Pose",
-        Request.SWAP: "Swap Left and Right",
-        Request.BACK: "Start This Pose Again",
-    }
-    shown = None
-    keys = "Space: add pose    X: swap sides    Esc: done"
+    """Make the scene's doll follow the real one until Esc, and add a key pose at each request."""
+    joints = None
     with Worker(_posing_job(activity.scene)) as worker:
         while not activity.asked(Request.STOP):
             worker.poll()
             picture = worker.picture
             status = worker.status.stereo
-            if (joints := status.joints) != shown:
-                shown = joints
-                _follow(activity.scene, joints)
-            missing = _missing(status)
-            state = f"Turn it to show: {', '.join(missing)}" if missing else "Every joint is seen"
-            hint = "\n".join(filter(None, (status.advice or state, keys)))
-            own = {
-                request: label
-                for request, label in offers.items()
-                if not (missing and request == Request.RECORD)
-            }
-            activity.show(
-                ActivityView("Posing the real doll", hint, own | {Request.STOP: "Done"}, picture=picture)
-            )
+            if status.joints != joints:
+                joints = status.joints
+                _pose_scene_doll(activity.scene, joints)
+            missing = _missing_joints(status)
+            activity.show(_posing_view(status.advice, missing, picture))
             yield
             if activity.asked(Request.SWAP):
                 worker.send(jobs.SwapSides())
-            if is_added := (activity.asked(Request.RECORD) and not missing and picture is not None):
-                _add_with_photo(activity.scene, _directions(joints), picture)
+            if activity.asked(Request.RECORD) and not missing and picture is not None:
+                _add_with_photo(activity.scene, _directions(status.joints), picture)
                 activity.changed_file = True
-            if is_added or activity.asked(Request.BACK):
+                worker.send(jobs.StartPoseAgain())
+            elif activity.asked(Request.BACK):
                 worker.send(jobs.StartPoseAgain())
 
 
-def _missing(status: StereoStatus) -> list[str]:
-    joints = status.joints
+def _posing_view(advice: str, missing: list[str], picture: Array | None) -> ActivityView:
+    """Return what is shown while posing. A key pose is offered only once no joint is missing."""
+    offers = {
+        Request.RECORD: "Add Key Pose",
+        Request.SWAP: "Swap Left and Right",
+        Request.BACK: "Start This Pose Again",
+        Request.STOP: "Done",
+    }
+    progress = "Every joint is seen"
+    if missing:
+        progress = f"Turn it to show: {', '.join(missing)}"
+        del offers[Request.RECORD]
+    hint = f"{advice or progress}\nSpace: add pose    X: swap sides    Esc: done"
+    return ActivityView("Posing the real doll", hint, offers, picture=picture)
+
+
+def _missing_joints(status: StereoStatus) -> list[str]:
+    """Return the joints that have not been seen, in words such as "knees" or "left wrist"."""
+    counts = status.seen or [0] * len(PAINTS)
     names = []
-    for paint, (name, count) in enumerate(zip(PAINTS, status.seen or [0] * len(PAINTS), strict=True)):
-        if count == 0:
-            names.append(name + "s" * (paint != HEAD))
-        elif count == 1 and paint != HEAD:
-            names.append(
-                f"{'right' if f'{name}.L' in joints else 'left' if f'{name}.R' in joints else 'a'} {name}"
-            )
+    for paint, (name, count) in enumerate(zip(PAINTS, counts, strict=True)):
+        if paint == HEAD:
+            if count == 0:
+                names.append(name)
+        elif count == 0:
+            names.append(f"{name}s")
+        elif count == 1:
+            if f"{name}.L" in status.joints:
+                names.append(f"right {name}")
+            elif f"{name}.R" in status.joints:
+                names.append(f"left {name}")
+            else:
+                names.append(f"a {name}")
     return names
 
 
 def _directions(joints: dict[str, list[float]]) -> Array:
-    """NaN for a bone that lacks a joint."""
+    """Return the (BONES, 3) directions between joints' places, with NaN for a bone that lacks a joint."""
     return pose.directions_of(np.array([joints.get(name, [np.nan] * 3) for name in pose.JOINTS]))
 
 
-def _follow(scene: bpy.types.Scene, joints: dict[str, list[float]]) -> None:
-    """A limb that has not been seen hangs down."""
-
+def _pose_scene_doll(scene: bpy.types.Scene, joints: dict[str, list[float]]) -> None:
+    """Pose the scene's doll like the real one, once its spine is seen. An unseen limb hangs down."""
     directions = _directions(joints)
-    if (doll := doll_of(scene)) and is_doll(doll) and not np.isnan(directions[0]).any():
-        directions[1] = directions[0] if np.isnan(directions[1]).any() else directions[1]
-        doll_handles.pose_like(doll, np.where(np.isnan(directions), -directions[0], directions))
+    doll = doll_of(scene)
+    if not (doll and is_doll(doll)) or np.isnan(directions[_SPINE]).any():
+        return
+    if np.isnan(directions[_NECK]).any():
+        directions[_NECK] = directions[_SPINE]
+    down = -directions[_SPINE]
+    doll_handles.pose_like(doll, np.where(np.isnan(directions), down, directions))
 
 
-def _add_with_photo(scene: bpy.types.Scene, directions: Array, both: Array) -> None:
+def _add_with_photo(scene: bpy.types.Scene, directions: Array, picture: Array) -> None:
+    """Add a key pose with the left camera's photo. `picture` is BGR, with both cameras' side by side."""
     from ...vision.images import encode_photo
 
     doll = doll_of(scene)
-    photo = both[:, : both.shape[1] // 2]
-    key = add_key_pose(scene, directions, doll_pose.stored_pose(doll) if doll and is_doll(doll) else "")
-    preview = images.store_image(key, "photo", "Doll Pose", encode_photo(photo)).preview_ensure()
-    left = max(photo.shape[1] - len(photo), 0) // 2
-    step = max(len(photo) // 96, 1)
-    square = photo[::-step, left : left + len(photo) : step, ::-1] / 255
-    preview.image_size = square.shape[1::-1]
-    preview.image_pixels_float.foreach_set(
-        np.dstack([square, np.ones(square.shape[:2])]).astype("f4").ravel()
-    )
+    photo = picture[:, : picture.shape[1] // 2]
+    stored_pose = doll_pose.stored_pose(doll) if doll and is_doll(doll) else ""
+    key_pose = add_key_pose(scene, directions, stored_pose)
+    image = images.store_image(key_pose, "photo", "Doll Pose", encode_photo(photo))
+    _set_thumbnail(image, photo)
+
+
+def _set_thumbnail(image: bpy.types.Image, photo: Array) -> None:
+    """Make the middle square of a BGR photo the image's preview."""
+    preview = image.preview_ensure()
+    height, width = photo.shape[:2]
+    left = max(width - height, 0) // 2
+    step = max(height // _THUMBNAIL_SIZE, 1)
+    rgb = photo[::-step, left : left + height : step, ::-1] / 255  # bottom row first, as Blender has it
+    rgba = np.dstack([rgb, np.ones(rgb.shape[:2])])
+    preview.image_size = rgb.shape[1], rgb.shape[0]
+    preview.image_pixels_float.foreach_set(rgba.astype("f4").ravel())
 
 
 class VIDEO_PUPPETRY_OT_pose_real_doll(WithCameras):

@@ -17,7 +17,9 @@ from ...vision.records import Source, SourceKind
 from ..activity import ActivityOperator
 from ..base import ChoosesFiles, SavesPage, page_path
 
-_SIZE = 640, 480
+_SIZE = 640, 480  # pixels of each camera's picture
+# The step that fills each stored property.
+_SETUP_STEPS = {"rig": "Calibrate the cameras", "paints": "Learn the colors", "build": "Measure the doll"}
 
 
 def cameras_of(scene: bpy.types.Scene) -> list[Source]:
@@ -34,12 +36,15 @@ def cameras_of(scene: bpy.types.Scene) -> list[Source]:
 
 
 def _board_of(scene: bpy.types.Scene) -> tuple[int, int, float]:
+    """Return the chessboard's inner corners across and down, and the side of a square in millimetres."""
     real = scene.video_puppetry_search.real
     return real.corners[0], real.corners[1], real.square
 
 
-def _result(activity: Activity, job: jobs.Job[Result], title: str) -> Generator[None, None, Result | None]:
-    """Show a job's pictures and advice until it has a result."""
+def _run_camera_job(
+    activity: Activity, job: jobs.Job[Result], title: str
+) -> Generator[None, None, Result | None]:
+    """Show a job's pictures and advice until it has a result, and return that. After Esc it is None."""
 
     def describe(worker: Worker[Result]) -> ActivityView:
         if activity.asked(Request.RECORD):
@@ -52,23 +57,27 @@ def _result(activity: Activity, job: jobs.Job[Result], title: str) -> Generator[
     return activity.run_job(job, describe)
 
 
-def _keep_rig(activity: Activity, text: str) -> None:
+def _store_calibration(activity: Activity, calibration: str) -> None:
+    """Store a calibration of the cameras, which is given as JSON, and report how good it is."""
     real = activity.scene.video_puppetry_search.real
-    figures = json.loads(text)
-    if text != real.rig:  # which way is up was measured with the old one
+    figures = json.loads(calibration)
+    if calibration != real.rig:  # which way is up was measured with the old one
         real.build = ""
-    real.rig = text
+    real.rig = calibration
     real.summary = f"{figures['baseline_mm']:.0f} mm apart, error {figures['rms_px']:.2f} px"
     activity.changed_file = True
     activity.outcome = f"The cameras are {real.summary}"
 
 
 def calibrate(activity: Activity, files: list[Path]) -> Steps:
-    """Live, or from pictures that have "left" or "right" in their paths, or from a saved calibration."""
+    """Calibrate the two cameras, and store the result.
+
+    `files` are a saved calibration, or pictures named "left" and "right". With none it is done live.
+    """
     from ...vision.doll.stereo import StereoCalibration
 
     if files and files[0].suffix.lower() == ".json":
-        _keep_rig(activity, StereoCalibration.read(files[0]).text())
+        _store_calibration(activity, StereoCalibration.read(files[0]).text())
         return
     job: jobs.Job[str] = jobs.CalibrateCameras(cameras_of(activity.scene), _board_of(activity.scene))
     if files:
@@ -79,11 +88,13 @@ def calibrate(activity: Activity, files: list[Path]) -> Steps:
                 'Name the pictures with "left" and "right", such as left01.jpg and right01.jpg'
             )
         job = jobs.CalibrateFromFiles(left, right, _board_of(activity.scene))
-    if text := (yield from _result(activity, job, "Calibrating the cameras")):
-        _keep_rig(activity, text)
+    calibration = yield from _run_camera_job(activity, job, "Calibrating the cameras")
+    if calibration:
+        _store_calibration(activity, calibration)
 
 
 def learn_colors(activity: Activity) -> Steps:
+    """Collect a click on each of the doll's paints, and store their BGR colours."""
     paints: list[list[float]] = []
     advice = ""
     offers = {Request.BACK: "Undo Click", Request.STOP: "Cancel"}
@@ -92,11 +103,8 @@ def learn_colors(activity: Activity) -> Steps:
             worker.poll()
             picture = worker.picture
             title = f"Click the doll's {PAINTS[len(paints)]}, in either picture\n{advice}".strip()
-            activity.show(
-                ActivityView(
-                    title, "Ctrl+Z: undo a click    Esc: cancel", offers, picture=picture, large=True
-                )
-            )
+            hint = "Ctrl+Z: undo a click    Esc: cancel"
+            activity.show(ActivityView(title, hint, offers, picture=picture, large=True))
             yield
             if activity.asked(Request.STOP):
                 return
@@ -104,8 +112,9 @@ def learn_colors(activity: Activity) -> Steps:
                 del paints[-1:]
             if activity.clicks and picture is not None:
                 try:
-                    check_paints(more := [*paints, paint_at(picture, *activity.clicks.popleft())])
-                    paints = more
+                    paint = paint_at(picture, *activity.clicks.popleft())
+                    check_paints([*paints, paint])
+                    paints.append(paint)
                     advice = ""
                 except PuppetryError as error:
                     advice = str(error)
@@ -120,22 +129,28 @@ def measure(activity: Activity) -> Steps:
     job = jobs.MeasureDoll(cameras_of(activity.scene), real.rig, json.loads(real.paints))
     del real  # undo may free it
     title = "Stand the doll straight, facing the cameras, with its arms a little out"
-    if measurements := (yield from _result(activity, job, title)):
+    measurements = yield from _run_camera_job(activity, job, title)
+    if measurements:
         activity.scene.video_puppetry_search.real.build = json.dumps(measurements)
         activity.changed_file = True
-        activity.outcome = f"The doll is {measurements[4]:.0f} mm from ankles to head"
+        height = measurements[4]  # they are in the order of DollMeasurements' fields
+        activity.outcome = f"The doll is {height:.0f} mm from ankles to head"
 
 
 class WithCameras(ActivityOperator):
-    needs: tuple[str, ...] = ()
+    """The base of operators that need the doll's two cameras, and perhaps earlier steps of setting it up."""
+
+    needs: tuple[str, ...] = ()  # keys of _SETUP_STEPS
 
     @classmethod
     def disabled_reason(cls, context: bpy.types.Context) -> str:
         real = context.scene.video_puppetry_search.real
-        first = {"rig": "Calibrate the cameras", "paints": "Learn the colors", "build": "Measure the doll"}
         if not (real.left and real.right) or real.left == real.right:
             return "Choose two different cameras first"
-        return next((f"{first[name]} first" for name in cls.needs if not getattr(real, name)), "")
+        for name in cls.needs:
+            if not getattr(real, name):
+                return f"{_SETUP_STEPS[name]} first"
+        return ""
 
 
 class VIDEO_PUPPETRY_OT_calibrate_cameras(WithCameras):

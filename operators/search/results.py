@@ -29,6 +29,8 @@ class VIDEO_PUPPETRY_OT_search(ActivityOperator):
 
 
 class _OnResults(PuppetryOperator):
+    """The base of operators that need a search to have been made."""
+
     @classmethod
     def disabled_reason(cls, context: bpy.types.Context) -> str:
         return "" if search_results().query else "Press Search first"
@@ -43,11 +45,9 @@ class VIDEO_PUPPETRY_OT_turn_page(_OnResults):
     step: IntProperty(name="Step", description="Pages to go on by", default=1)
 
     def act(self, _context: bpy.types.Context) -> None:
-        search_results().show(
-            search_results().query,
-            search_results().hits,
-            (search_results().page + self.step) % max(search_results().pages, 1),
-        )
+        results = search_results()
+        page = (results.page + self.step) % max(results.pages, 1)
+        results.show(results.query, results.hits, page)
         viewport.redraw()
 
 
