@@ -4,7 +4,7 @@ import bpy
 
 from ..video_puppetry.blender import baking
 from ..video_puppetry.blender.core.versions import unreadable_reason
-from ..video_puppetry.live.ui_state import ActivityView, ui_state
+from ..video_puppetry.live.ui_state import ActivityView, UnsavedTake, ui_state
 from .base import SidebarPanel, big_row, paragraph
 
 MOST_UNSAVED_SHOWN = 4
@@ -25,37 +25,40 @@ class VIDEO_PUPPETRY_PT_home(SidebarPanel):
             layout.operator("video_puppetry.copy_diagnostics", icon="COPYDOWN")
             return
         if state.problem:
-            box = layout.box()
-            message = box.column()
-            message.alert = True
-            paragraph(message, context, state.problem, "ERROR")
-            column = box.column(align=True)
-            column.operator("video_puppetry.copy_diagnostics", icon="COPYDOWN")
-            column.operator("video_puppetry.dismiss")
+            _draw_problem(layout.box(), context, state.problem)
         if baking.is_stale(context.scene):
             box = layout.box()
-            paragraph(
-                box,
-                context,
-                "The frame rate, the resolution or a setting has changed since the keys were made.",
-                "INFO",
-            )
+            message = "The frame rate, the resolution or a setting has changed since the keys were made."
+            paragraph(box, context, message, "INFO")
             box.operator("video_puppetry.bake", icon="FILE_REFRESH")
         for note in context.scene.video_puppetry.notes.splitlines()[:MOST_NOTES_SHOWN]:
             paragraph(layout.box(), context, note, "ERROR")
         if state.unsaved:
-            box = layout.box()
-            box.label(text="Takes that were not saved", icon="RECOVER_LAST")
-            for unsaved in state.unsaved[:MOST_UNSAVED_SHOWN]:
-                row = box.row(align=True)
-                row.operator("video_puppetry.recover_take", text=f"Recover {unsaved.label}").take = unsaved.id
-                row.operator("video_puppetry.discard_take", text="", icon="TRASH").take = unsaved.id
+            _draw_unsaved_takes(layout.box(), state.unsaved)
         row = layout.row(align=True)
         row.operator("video_puppetry.try_sample", icon="PLAY")
         row.operator("video_puppetry.copy_diagnostics", text="", icon="COPYDOWN")
 
 
+def _draw_problem(layout: bpy.types.UILayout, context: bpy.types.Context, problem: str) -> None:
+    message = layout.column()
+    message.alert = True
+    paragraph(message, context, problem, "ERROR")
+    column = layout.column(align=True)
+    column.operator("video_puppetry.copy_diagnostics", icon="COPYDOWN")
+    column.operator("video_puppetry.dismiss")
+
+
+def _draw_unsaved_takes(layout: bpy.types.UILayout, takes: list[UnsavedTake]) -> None:
+    layout.label(text="Takes that were not saved", icon="RECOVER_LAST")
+    for take in takes[:MOST_UNSAVED_SHOWN]:
+        row = layout.row(align=True)
+        row.operator("video_puppetry.recover_take", text=f"Recover {take.label}").take = take.id
+        row.operator("video_puppetry.discard_take", text="", icon="TRASH").take = take.id
+
+
 def _draw_activity(layout: bpy.types.UILayout, context: bpy.types.Context, activity: ActivityView) -> None:
+    """Draw the running activity's title or progress bar, and a button for each request that it offers."""
     if activity.progress is None:
         paragraph(layout, context, activity.title, "REC" if activity.recording else "NONE")
     else:

@@ -24,109 +24,121 @@ from .drawing import (
     draw_rectangle,
     draw_shape,
     draw_text,
+    in_region,
+    text_width,
 )
 from .pads.pad_map import draw_pad_map, face_lines
 from .search.previews import draw_previews
 
+# The word and the colour for each state of a puppet.
 STATES = {
     TrackState.TRACKED: ("tracked", GREEN),
     TrackState.HELD: ("lost", ORANGE),
     TrackState.ABSENT: ("not in view", GREY),
 }
 MOST_PUPPETS_LISTED = 8
+_BEHIND_LARGE_PICTURE = (0.1, 0.1, 0.11, 1)
 
 _handlers: list[Any] = []
 
 
 def _draw() -> None:
-    if (activity_view := ui_state().activity) is None:
+    """Draw the running activity over a viewport, or with none the search's previews."""
+    activity_view = ui_state().activity
+    if activity_view is None:
         draw_previews()
-        gpu.state.blend_set("NONE")
-        return
-    area = bpy.context.area
-    region = bpy.context.region
-    free = viewport.free_box(area)
-    box = viewport.picture_box(area, activity_view)
-    unit = bpy.context.preferences.system.ui_scale
-
-    def local(box: Box) -> Box:
-        return box._replace(x=box.x - region.x, y=box.y - region.y)
-
-    if activity_view.large:
-        draw_rectangle(Box(0, 0, region.width, region.height), (0.1, 0.1, 0.11, 1))
-    if box is not None and activity_view.picture is not None:
-        draw_picture(local(box), activity_view.picture)
-        _marks(local(box), activity_view, unit)
-    if activity_view.large:
-        _captions(local(free), activity_view, unit)
     else:
-        _card(local(box or Box(*viewport.inset_corner(area, activity_view), 0, 0)), activity_view, unit)
-    _pins(region, activity_view, unit)
-    if activity_view.pads:
-        draw_pad_map(activity_view.pads)
-    if activity_view.banner:
-        draw_centred(
-            activity_view.banner, local(free), local(free).y + free.height / 2 - 40 * unit, 140 * unit, RED
-        )
+        _draw_activity(activity_view)
     gpu.state.blend_set("NONE")
 
 
-def _captions(free: Box, activity_view: ActivityView, unit: float) -> None:
+def _draw_activity(activity_view: ActivityView) -> None:
+    """Draw an activity's picture, text, pins, pad map and banner, from back to front."""
+    area = bpy.context.area
+    region = bpy.context.region
+    free = in_region(viewport.free_box(area), region)
+    picture_box = viewport.picture_box(area, activity_view)
+    ui_scale = bpy.context.preferences.system.ui_scale
+    if activity_view.large:
+        draw_rectangle(Box(0, 0, region.width, region.height), _BEHIND_LARGE_PICTURE)
+    if picture_box is not None and activity_view.picture is not None:
+        draw_picture(in_region(picture_box, region), activity_view.picture)
+        _draw_marks(in_region(picture_box, region), activity_view, ui_scale)
+    if activity_view.large:
+        _draw_captions(free, activity_view, ui_scale)
+    else:
+        inset = picture_box or Box(*viewport.inset_corner(area, activity_view), 0, 0)
+        _draw_card(in_region(inset, region), activity_view, ui_scale)
+    _draw_pins(region, activity_view, ui_scale)
+    if activity_view.pads:
+        draw_pad_map(activity_view.pads)
+    if activity_view.banner:
+        baseline = free.y + free.height / 2 - 40 * ui_scale
+        draw_centred(activity_view.banner, free, baseline, 140 * ui_scale, RED)
+
+
+def _draw_captions(free: Box, activity_view: ActivityView, ui_scale: float) -> None:
+    """Draw the title above a large picture, and the hint below it."""
     for index, line in enumerate(activity_view.title.splitlines()):
-        draw_centred(
-            line,
-            free,
-            free.y + free.height - (28 + 22 * index) * unit,
-            (15 - 3 * index) * unit,
-            GREY if index else WHITE,
-        )
-    draw_centred(activity_view.hint, free, free.y + 24 * unit, 13 * unit, GREY)
+        baseline = free.y + free.height - (28 + 22 * index) * ui_scale
+        size = (15 - 3 * index) * ui_scale
+        draw_centred(line, free, baseline, size, WHITE if index == 0 else GREY)
+    draw_centred(activity_view.hint, free, free.y + 24 * ui_scale, 13 * ui_scale, GREY)
 
 
-def _card(picture: Box, activity_view: ActivityView, unit: float) -> None:
-    """The text beside the inset, along the bottom so that it hides little of the stage."""
+def _card_lines(activity_view: ActivityView) -> list[tuple[str, str, Color]]:
+    """Return the card's lines from the top: each one's text on the left, text on the right and colour."""
     title, *details = activity_view.title.splitlines()
     if activity_view.progress is not None:
         title += f"  {activity_view.progress:.0%}"
-    lines: list[tuple[str, str, Color]] = [
-        (title, " ".join(details), RED if activity_view.recording else WHITE)
-    ]
+    title_color = RED if activity_view.recording else WHITE
+    lines: list[tuple[str, str, Color]] = [(title, " ".join(details), title_color)]
     on_table_first = sorted(
         activity_view.puppets.items(), key=lambda item: (item[1] == TrackState.ABSENT, item[0])
     )
     lines += [(name[:22], *STATES[state]) for name, state in on_table_first[:MOST_PUPPETS_LISTED]]
-    if (more := len(on_table_first) - MOST_PUPPETS_LISTED) > 0:
-        lines.append((f"and {more} more", "", GREY))
+    unlisted = len(on_table_first) - MOST_PUPPETS_LISTED
+    if unlisted > 0:
+        lines.append((f"and {unlisted} more", "", GREY))
     lines += [(name, bar, GREEN if bar else GREY) for name, bar in face_lines(activity_view.pads)]
     if activity_view.voice is not None:
         lines.append(("Microphone", "|" * round(1 + 24 * activity_view.voice), GREEN))
     lines += [(line, "", GREY) for line in activity_view.hint.splitlines()]
-    blf.size(0, 12 * unit)
-    width = max(270 * unit, *(blf.dimensions(0, name)[0] + 16 * unit for name, _, _ in lines))
-    left = picture.x + picture.width
-    step = 18 * unit
-    draw_rectangle(Box(left, picture.y, width, step * len(lines) + 10 * unit), SHADE)
+    return lines
+
+
+def _draw_card(inset: Box, activity_view: ActivityView, ui_scale: float) -> None:
+    """Draw the card of text beside the small picture, along the bottom, where it hides little."""
+    lines = _card_lines(activity_view)
+    blf.size(0, 12 * ui_scale)
+    width = max(270 * ui_scale, *(text_width(name) + 16 * ui_scale for name, _, _ in lines))
+    left = inset.x + inset.width
+    line_height = 18 * ui_scale
+    draw_rectangle(Box(left, inset.y, width, line_height * len(lines) + 10 * ui_scale), SHADE)
     for index, (name, value, color) in enumerate(reversed(lines)):
-        y = picture.y + 9 * unit + index * step
-        draw_text(name, left + 8 * unit, y, color)
-        draw_text(value, left + width - 8 * unit - blf.dimensions(0, value)[0], y, color)
+        y = inset.y + 9 * ui_scale + index * line_height
+        draw_text(name, left + 8 * ui_scale, y, color)
+        draw_text(value, left + width - 8 * ui_scale - text_width(value), y, color)
 
 
-def _pins(region: bpy.types.Region, activity_view: ActivityView, unit: float) -> None:
+def _draw_pins(region: bpy.types.Region, activity_view: ActivityView, ui_scale: float) -> None:
+    """Draw the joint editor's pins, and the lines between them. A root is green."""
     view = bpy.context.region_data
-    for link in activity_view.links:
-        draw_shape("LINE_STRIP", [viewport.on_screen(region, view, end) for end in link], SHADE)
+    for ends in activity_view.links:
+        draw_shape("LINE_STRIP", [viewport.on_screen(region, view, end) for end in ends], SHADE)
     for point, is_root in activity_view.pins:
-        for radius, color in ((7, SHADE), (5, GREEN if is_root else ORANGE)):
-            draw_disc(*viewport.on_screen(region, view, point), radius * unit, color)
+        x, y = viewport.on_screen(region, view, point)
+        draw_disc(x, y, 7 * ui_scale, SHADE)
+        draw_disc(x, y, 5 * ui_scale, GREEN if is_root else ORANGE)
 
 
-def _marks(box: Box, activity_view: ActivityView, unit: float) -> None:
+def _draw_marks(box: Box, activity_view: ActivityView, ui_scale: float) -> None:
+    """Draw the clicked corners on the picture in `box`, joined by a line."""
     points = [(box.x + x * box.width, box.y + (1 - y) * box.height) for x, y in activity_view.marks]
     if len(points) > 1:
         draw_shape("LINE_STRIP", points, GREEN)
     for x, y in points:
-        draw_rectangle(Box(x - 4 * unit, y - 4 * unit, 8 * unit, 8 * unit), GREEN)
+        draw_rectangle(Box(x - 4 * ui_scale, y - 4 * ui_scale, 8 * ui_scale, 8 * ui_scale), GREEN)
 
 
 def register() -> None:

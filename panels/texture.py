@@ -9,6 +9,7 @@ from .base import ItemList, RowList, SidebarPanel, WorkflowPanel, big_row, form,
 
 
 def _layer(context: bpy.types.Context) -> Any:
+    """Return the active armature's chosen texture layer, or None."""
     obj = context.object
     return obj.video_puppetry_texture.layer if obj and obj.type == "ARMATURE" else None
 
@@ -60,6 +61,7 @@ class VIDEO_PUPPETRY_PT_texture(WorkflowPanel):
 
 
 def _draw_sources(layout: bpy.types.UILayout, sources: Any) -> None:
+    """Draw a row for each of a layer's sources, and the buttons that add more."""
     for index, source in enumerate(sources):
         row = layout.row(align=True)
         row.label(text=source.name, icon="FILE" if source.path else "ARMATURE_DATA", translate=False)
@@ -72,6 +74,7 @@ def _draw_sources(layout: bpy.types.UILayout, sources: Any) -> None:
 
 
 def _draw_layer(layout: bpy.types.UILayout, context: bpy.types.Context, layer: Any) -> None:
+    """Draw a layer's main settings and buttons. Update turns red when the layer may be out of date."""
     layout.prop(layer, "amount")
     row = layout.row(align=True)
     row.operator("video_puppetry.vary_texture", text="", icon="TRIA_LEFT").step = -1
@@ -84,9 +87,10 @@ def _draw_layer(layout: bpy.types.UILayout, context: bpy.types.Context, layer: A
         row.prop(layer, "last")
     if any(not joint.is_keyed and joint.use == "TEXTURE" for joint in layer.joints):
         layout.operator("video_puppetry.synthesize_unkeyed")
-    data = context.object.animation_data
+    animation = context.object.animation_data
+    is_editing_keys = bool(animation and animation.use_tweak_mode)
     row = big_row(layout)
-    row.alert = layer.made_with != choices_of(layer) or bool(data and data.use_tweak_mode)
+    row.alert = layer.made_with != choices_of(layer) or is_editing_keys
     row.operator("video_puppetry.update_texture", icon="FILE_REFRESH")
     row = layout.row(align=True)
     row.operator("video_puppetry.edit_textured_keys")
@@ -94,6 +98,8 @@ def _draw_layer(layout: bpy.types.UILayout, context: bpy.types.Context, layer: A
 
 
 class _LayerPanel(SidebarPanel):
+    """The base of subpanels that show the chosen texture layer."""
+
     bl_parent_id = "VIDEO_PUPPETRY_PT_texture"
     bl_options = {"DEFAULT_CLOSED"}
 
@@ -111,7 +117,8 @@ class VIDEO_PUPPETRY_PT_detail(_LayerPanel):
         gains = column.column(align=True)
         for index, name in enumerate(GAINS):
             row = gains.row(align=True)
-            row.active = 2**index >= int(layer.band)
+            lowest_hertz = 2**index
+            row.active = lowest_hertz >= int(layer.band)  # slower motion comes from the keys
             row.prop(layer, name, slider=True)
         for name in ("band", "neighbours", "protect", "plant_feet"):
             column.prop(layer, name)

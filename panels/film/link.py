@@ -16,13 +16,13 @@ class VIDEO_PUPPETRY_PT_link(SidebarPanel):
         link = context.scene.video_puppetry_link
         paragraph(layout, context, "Perform with other Blenders that have a copy of this file.")
         column = form(layout)
-        for name in (
-            "sends",
-            *["peers"] * link.sends,
-            "listens",
-            *["port", "delay"] * link.listens,
-        ):
-            column.prop(link, name)
+        column.prop(link, "sends")
+        if link.sends:
+            column.prop(link, "peers")
+        column.prop(link, "listens")
+        if link.listens:
+            column.prop(link, "port")
+            column.prop(link, "delay")
         column.prop(context.window_manager, "video_puppetry_passphrase")
         if link.listens:
             layout.prop(link, "is_open")

@@ -13,8 +13,10 @@ class VIDEO_PUPPETRY_UL_scenes(ItemList):
         return "SEQUENCE"
 
     def detail_of(self, settings: Any, item: Any) -> str:
-        spans = (span for span in timeline.baked_spans(settings.id_data) if span.id == item.id)
-        return next((f"{span.frames / settings.baked_rate:.1f} s" for span in spans), "")
+        for span in timeline.baked_spans(settings.id_data):
+            if span.id == item.id:
+                return f"{span.frames / settings.baked_rate:.1f} s"
+        return ""
 
 
 class VIDEO_PUPPETRY_PT_scenes(SidebarPanel):
@@ -29,8 +31,8 @@ class VIDEO_PUPPETRY_PT_scenes(SidebarPanel):
             paragraph(layout, context, "A film is a list of scenes. Your first take starts one.")
             layout.operator("video_puppetry.add_scene", icon="ADD")
             return
-        chosen, room = item_list(layout, settings, "scene")
-        room.operator("video_puppetry.add_scene", text="", icon="ADD")
+        chosen, add_slot = item_list(layout, settings, "scene")
+        add_slot.operator("video_puppetry.add_scene", text="", icon="ADD")
         if chosen:
             column = form(layout)
             column.prop(chosen, "length", text="Length" if chosen.length else "Auto Length")

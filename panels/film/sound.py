@@ -24,8 +24,8 @@ class VIDEO_PUPPETRY_PT_sound(SidebarPanel):
         row.operator("video_puppetry.record_voice", text="Record", icon="REC")
         row.operator("video_puppetry.add_sound", text="File", icon="FILE_SOUND")
         form(layout).prop(settings, "speaker")
-        name = settings.microphone or "Default Microphone"
-        layout.operator("video_puppetry.choose_microphone", text=name, icon="DOWNARROW_HLT", translate=False)
+        label = settings.microphone or "Default Microphone"
+        layout.operator("video_puppetry.choose_microphone", text=label, icon="DOWNARROW_HLT", translate=False)
         if not settings.sounds:
             paragraph(
                 layout,
@@ -33,7 +33,8 @@ class VIDEO_PUPPETRY_PT_sound(SidebarPanel):
                 "Choose who speaks, and add a line. The effects Jaw and Mouth Set move a puppet's mouth.",
             )
             return
-        if (sound := item_list(layout, settings, "sound", movable=False)[0]) is None:
+        sound, _ = item_list(layout, settings, "sound", movable=False)
+        if sound is None:
             return
         column = form(layout)
         column.prop_search(sound, "scene", settings, "scenes", icon="SEQUENCE")

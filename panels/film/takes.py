@@ -8,6 +8,7 @@ from ..base import ItemList, big_row, form, item_list
 
 
 def draw_recording(layout: bpy.types.UILayout, context: bpy.types.Context, operator: str) -> None:
+    """Draw the Rehearse and Record buttons, which run `operator`, and where the take will start."""
     settings = context.scene.video_puppetry
     row = big_row(layout)
     row.operator(operator, text="Rehearse", icon="PLAY")
@@ -19,12 +20,12 @@ def draw_recording(layout: bpy.types.UILayout, context: bpy.types.Context, opera
         row.prop(settings, "punch_out")
 
 
-def _chosen_scene(settings: Any) -> str:
-    return (
-        str(settings.scenes[min(settings.active_scene, len(settings.scenes) - 1)].id)
-        if settings.scenes
-        else ""
-    )
+def _chosen_scene_id(settings: Any) -> str:
+    """Return the id of the film's chosen scene, or an empty string if it has no scenes."""
+    if not settings.scenes:
+        return ""
+    index = min(settings.active_scene, len(settings.scenes) - 1)
+    return str(settings.scenes[index].id)
 
 
 class VIDEO_PUPPETRY_UL_takes(ItemList):
@@ -34,11 +35,14 @@ class VIDEO_PUPPETRY_UL_takes(ItemList):
     def filter_items(
         self, _context: bpy.types.Context, settings: Any, _name: str
     ) -> tuple[list[int], list[int]]:
-        chosen = _chosen_scene(settings)
-        return [self.bitflag_filter_item * (take.scene_id == chosen) for take in settings.takes], []
+        scene_id = _chosen_scene_id(settings)
+        flags = [self.bitflag_filter_item if take.scene_id == scene_id else 0 for take in settings.takes]
+        return flags, []  # the order stays as it is
 
 
 class TakesPanel:
+    """A mixin for a panel that lists the chosen scene's takes."""
+
     bl_label = "Takes"
     layout: bpy.types.UILayout
 
@@ -51,6 +55,8 @@ class TakesPanel:
 
 
 class TakePanel:
+    """A mixin for a panel that edits the chosen take."""
+
     bl_label = "Edit Take"
     layout: bpy.types.UILayout
     bl_options = {"DEFAULT_CLOSED"}

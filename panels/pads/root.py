@@ -7,6 +7,9 @@ import bpy
 from ..base import RowList, SidebarPanel, WorkflowPanel, big_row, form, has_armature, list_of, paragraph
 from ..film.takes import TakePanel, TakesPanel, draw_recording
 
+# The settings that a kind of controller has: the first hand's, then the second's.
+_HAND_SETTINGS = {"EMPTY": ("hand", "other_hand"), "BALL": ("color", "other_color"), "PAPER": ("hand",)}
+
 
 class VIDEO_PUPPETRY_UL_columns(RowList):
     def draw_row(self, context: bpy.types.Context, row: bpy.types.UILayout, item: Any) -> None:
@@ -34,12 +37,14 @@ class VIDEO_PUPPETRY_UL_faces(RowList):
         split.prop(item, "key", text="")
 
 
-def _edit(layout: bpy.types.UILayout, **icons: str) -> None:
+def _draw_edit_buttons(layout: bpy.types.UILayout, **icons: str) -> None:
+    """Draw a button of the `edit_pads` operator for each ACTION=ICON that is given."""
     for action, icon in icons.items():
         layout.operator("video_puppetry.edit_pads", text="", icon=icon).action = action
 
 
-def _pose_buttons(layout: bpy.types.UILayout, is_face: bool) -> None:
+def _draw_pose_buttons(layout: bpy.types.UILayout, is_face: bool) -> None:
+    """Draw the buttons beside a list of poses, or of faces."""
     layout.operator("video_puppetry.add_pose", text="", icon="ADD").face = is_face
     layout.operator("video_puppetry.add_pose_asset", text="", icon="ASSET_MANAGER").face = is_face
     for action, icon in (("REMOVE", "REMOVE"), ("SHOW", "HIDE_OFF"), ("REPLACE", "FILE_REFRESH")):
@@ -66,7 +71,7 @@ class VIDEO_PUPPETRY_PT_pads(WorkflowPanel):
             return
         buttons = list_of(layout, settings, "column", 2)
         buttons.operator("video_puppetry.add_character", text="", icon="ADD")
-        _edit(buttons, REMOVE="REMOVE", LEFT="TRIA_UP", RIGHT="TRIA_DOWN")
+        _draw_edit_buttons(buttons, REMOVE="REMOVE", LEFT="TRIA_UP", RIGHT="TRIA_DOWN")
         layout.row().prop(settings, "passes")
         draw_recording(layout, context, "video_puppetry.perform_pads")
         if settings.rig and settings.rig.video_puppetry_character.weights:
@@ -76,6 +81,8 @@ class VIDEO_PUPPETRY_PT_pads(WorkflowPanel):
 
 
 class _CharacterPanel(SidebarPanel):
+    """The base of subpanels that show only while a character is chosen."""
+
     bl_parent_id = "VIDEO_PUPPETRY_PT_pads"
 
     @classmethod
@@ -88,21 +95,24 @@ class VIDEO_PUPPETRY_PT_bins(_CharacterPanel):
 
     def draw(self, context: bpy.types.Context) -> None:
         layout = self.layout
-        own = context.scene.video_puppetry_pads.rig.video_puppetry_character
-        _edit(list_of(layout, own, "bin", 2), ADD_BIN="ADD", REMOVE_BIN="REMOVE")
-        if own.bin is None:
+        character = context.scene.video_puppetry_pads.rig.video_puppetry_character
+        buttons = list_of(layout, character, "bin", 2)
+        _draw_edit_buttons(buttons, ADD_BIN="ADD", REMOVE_BIN="REMOVE")
+        pose_bin = character.bin
+        if pose_bin is None:
             paragraph(layout, context, "Press + for a bin: a set of poses that blend with one another.")
         else:
-            if not own.bin.poses:
+            if not pose_bin.poses:
                 paragraph(layout, context, "Pose the rig and press +, or take a pose from the library.")
-            _pose_buttons(list_of(layout, own.bin, "pose", 4), is_face=False)
-            if own.bin.active_pose < len(own.bin.poses):
-                layout.prop(own.bin.poses[own.bin.active_pose], "sticky", slider=True)
+            buttons = list_of(layout, pose_bin, "pose", 4)
+            _draw_pose_buttons(buttons, is_face=False)
+            if pose_bin.active_pose < len(pose_bin.poses):
+                layout.prop(pose_bin.poses[pose_bin.active_pose], "sticky", slider=True)
         row = layout.row(align=True)
         row.operator("video_puppetry.arrange_poses")
         row.operator("video_puppetry.print_pads")
         layout.operator("video_puppetry.edit_pads", text="Set Idle Pose").action = "IDLE"
-        layout.prop(own, "adds")
+        layout.prop(character, "adds")
 
 
 class VIDEO_PUPPETRY_PT_pad_takes(TakesPanel, SidebarPanel):
@@ -120,16 +130,17 @@ class VIDEO_PUPPETRY_PT_faces(_CharacterPanel):
     def draw(self, context: bpy.types.Context) -> None:
         layout = self.layout
         rig = context.scene.video_puppetry_pads.rig
-        own = rig.video_puppetry_character
-        if not own.faces:
+        character = rig.video_puppetry_character
+        if not character.faces:
             paragraph(layout, context, "Add its shape keys, or pose its face's bones and press +.")
-        _pose_buttons(list_of(layout, own, "face", 4), is_face=True)
+        buttons = list_of(layout, character, "face", 4)
+        _draw_pose_buttons(buttons, is_face=True)
         layout.operator("video_puppetry.add_shape_faces", icon="SHAPEKEY_DATA")
         column = form(layout)
-        if own.active_face < len(own.faces):
-            column.prop(own.faces[own.active_face], "role")
-        column.prop_search(own, "head", rig.data, "bones")
-        column.prop(own, "noise")
+        if character.active_face < len(character.faces):
+            column.prop(character.faces[character.active_face], "role")
+        column.prop_search(character, "head", rig.data, "bones")
+        column.prop(character, "noise")
 
 
 class VIDEO_PUPPETRY_PT_controllers(_CharacterPanel):
@@ -137,31 +148,33 @@ class VIDEO_PUPPETRY_PT_controllers(_CharacterPanel):
     bl_options = {"DEFAULT_CLOSED"}
 
     def draw(self, context: bpy.types.Context) -> None:
-        column = form(self.layout)
+        layout = self.layout
         settings = context.scene.video_puppetry_pads
-        own = {"EMPTY": ("hand", "other_hand"), "BALL": ("color", "other_color"), "PAPER": ("hand",)}
-        for name in (
-            "controller",
-            *own.get(settings.controller, ())[: 1 + settings.use_wrists],
-            "use_wrists",
-        ):
+        column = form(layout)
+        column.prop(settings, "controller")
+        hand_count = 2 if settings.use_wrists else 1
+        for name in _HAND_SETTINGS.get(settings.controller, ())[:hand_count]:
             column.prop(settings, name)
+        column.prop(settings, "use_wrists")
         if settings.use_wrists:
             column.prop_search(settings, "profile", settings, "profiles", results_are_suggestions=True)
             column.operator("video_puppetry.calibrate_wrists")
         column.separator()
-        names = ["head_source", *["head"] * (settings.head_source in ("EMPTY", "PAPER"))]
-        names += ["osc_port"] * ("OSC" in (settings.controller, settings.head_source))
-        for name in (*names, "lift", "decay", "rise", "fall"):
+        column.prop(settings, "head_source")
+        if settings.head_source in ("EMPTY", "PAPER"):
+            column.prop(settings, "head")
+        uses_osc = "OSC" in (settings.controller, settings.head_source)
+        if uses_osc:
+            column.prop(settings, "osc_port")
+        for name in ("lift", "decay", "rise", "fall"):
             column.prop(settings, name)
         for name in ("countdown", "record_speed"):
             column.prop(context.scene.video_puppetry, name)
-        if "osc_port" in names:
-            self.layout.prop(settings, "osc_is_open")
-        if "osc_port" in names and settings.osc_is_open:
-            paragraph(
-                self.layout, context, "OSC has no passphrase. Use it on a network that you trust.", "ERROR"
-            )
+        if uses_osc:
+            layout.prop(settings, "osc_is_open")
+            if settings.osc_is_open:
+                warning = "OSC has no passphrase. Use it on a network that you trust."
+                paragraph(layout, context, warning, "ERROR")
 
 
 CLASSES = (

@@ -9,7 +9,8 @@ from ...video_puppetry.live.ui_state import ui_state
 from ..base import SidebarPanel, paragraph
 
 
-def _picture_of(obj: bpy.types.Object) -> int:
+def _art_icon(obj: bpy.types.Object) -> int:
+    """Return the id of the icon that shows a puppet's art, or 0 if it has none."""
     art = obj.video_puppetry.art
     return int(art.preview_ensure().icon_id) if art else 0
 
@@ -27,7 +28,7 @@ class VIDEO_PUPPETRY_UL_cast(bpy.types.UIList):
     ) -> None:
         row = layout.row(align=True)
         row.active = cast.is_puppet(obj)
-        row.prop(obj, "name", text="", emboss=False, icon_value=_picture_of(obj))
+        row.prop(obj, "name", text="", emboss=False, icon_value=_art_icon(obj))
         if cast.warning_of(context.scene, obj):
             row.label(text="", icon="ERROR")
         if cast.is_puppet(obj):
@@ -66,7 +67,8 @@ class VIDEO_PUPPETRY_PT_cast(SidebarPanel):
             "VIDEO_PUPPETRY_UL_cast", "", settings.cast, "objects", settings, "active_puppet", rows=3
         )
         row.operator("video_puppetry.remove_puppet", text="", icon="REMOVE")
-        if (obj := cast.active_puppet(context.scene)) and (warning := cast.warning_of(context.scene, obj)):
+        obj = cast.active_puppet(context.scene)
+        if obj and (warning := cast.warning_of(context.scene, obj)):
             paragraph(layout.box(), context, warning, "ERROR")
 
 
@@ -83,7 +85,7 @@ class VIDEO_PUPPETRY_PT_cutout(SidebarPanel):
         layout = self.layout
         obj = cast.chosen_puppet(context.scene)
         puppet = obj.video_puppetry
-        layout.box().template_icon(_picture_of(obj), scale=6)
+        layout.box().template_icon(_art_icon(obj), scale=6)
         if ui_state().activity is not None:
             paragraph(layout, context, "Finish what is running first (Esc).", "INFO")
             return

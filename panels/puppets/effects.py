@@ -14,15 +14,14 @@ class VIDEO_PUPPETRY_UL_effects(ItemList):
         return "ERROR" if item.problem or item.kind not in EFFECTS else EFFECTS[item.kind].icon
 
     def detail_of(self, _settings: Any, item: Any) -> str:
-        """The first puppet that it is bound to, which tells two effects of one kind apart."""
-        if (values := values_of(item)) is None:
+        """Return the name of the effect's first puppet, which tells two effects of one kind apart."""
+        values = values_of(item)
+        if values is None:
             return ""
-        bound = (
-            getattr(values, name)
-            for name, effect_field in fields_for(item)
-            if effect_field.kind == FieldKind.PUPPET
-        )
-        return next((obj.name[:9] for obj in bound if obj), "")
+        for name, effect_field in fields_for(item):
+            if effect_field.kind == FieldKind.PUPPET and (obj := getattr(values, name)):
+                return str(obj.name[:9])
+        return ""
 
 
 class VIDEO_PUPPETRY_MT_effects(bpy.types.Menu):
@@ -52,11 +51,13 @@ class VIDEO_PUPPETRY_PT_effects(SidebarPanel):
                 layout, context, "Add walking legs, a talking mouth, shadows, weather or a camera move."
             )
             return
-        if (chosen := item_list(layout, settings, "effect")[0]) is None:
+        chosen, _ = item_list(layout, settings, "effect")
+        if chosen is None:
             return
         if chosen.problem:
             paragraph(layout.box(), context, chosen.problem, "ERROR")
-        if (values := values_of(chosen)) is not None:
+        values = values_of(chosen)
+        if values is not None:
             column = form(layout)
             for name, effect_field in fields_for(chosen):
                 _draw_control(column, values, name, effect_field)
@@ -64,19 +65,18 @@ class VIDEO_PUPPETRY_PT_effects(SidebarPanel):
 
 
 def _draw_control(layout: bpy.types.UILayout, values: Any, name: str, effect_field: EffectField) -> None:
+    """Draw one field of an effect, in the way that suits its kind."""
     if effect_field.kind == FieldKind.PUPPETS:
         column = layout.column(align=True)
         listed = [entry for entry in getattr(values, name) if entry.puppet]
         for index, entry in enumerate(listed):
             column.prop(entry, "puppet", text=" " if index else effect_field.label)
-        column.prop(
-            values, f"add_{name}", text=" " if listed else effect_field.label, icon="ADD", placeholder="Add"
-        )
+        label = " " if listed else effect_field.label
+        column.prop(values, f"add_{name}", text=label, icon="ADD", placeholder="Add")
     elif effect_field.kind in (FieldKind.PICTURE, FieldKind.SOUND):
         layout.label(text=effect_field.label)
-        layout.template_ID(
-            values, name, open="image.open" if effect_field.kind == FieldKind.PICTURE else "sound.open"
-        )
+        open_operator = "image.open" if effect_field.kind == FieldKind.PICTURE else "sound.open"
+        layout.template_ID(values, name, open=open_operator)
     else:
         layout.prop(values, name)
 

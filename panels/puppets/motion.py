@@ -7,6 +7,8 @@ from ..base import SidebarPanel, form
 
 
 class _PuppetPanel(SidebarPanel):
+    """The base of subpanels that show the chosen puppet."""
+
     bl_parent_id = "VIDEO_PUPPETRY_PT_cast"
     bl_options = {"DEFAULT_CLOSED"}
 
@@ -21,14 +23,11 @@ class VIDEO_PUPPETRY_MT_parents(bpy.types.Menu):
 
     def draw(self, context: bpy.types.Context) -> None:
         self.layout.operator("video_puppetry.pin", text="Nothing", icon="UNPINNED")
-        for name in sorted(
-            obj.name
-            for obj in cast.puppets_of(context.scene).values()
-            if obj != cast.active_puppet(context.scene)
-        ):
-            self.layout.operator(
-                "video_puppetry.pin", text=name, icon="PINNED", translate=False
-            ).parent = name
+        chosen = cast.active_puppet(context.scene)
+        others = [obj.name for obj in cast.puppets_of(context.scene).values() if obj != chosen]
+        for name in sorted(others):
+            button = self.layout.operator("video_puppetry.pin", text=name, icon="PINNED", translate=False)
+            button.parent = name
 
 
 class VIDEO_PUPPETRY_PT_joints(_PuppetPanel):

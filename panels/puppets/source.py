@@ -11,7 +11,7 @@ class VIDEO_PUPPETRY_PT_paper(WorkflowPanel):
     bl_options = set()
 
     def draw(self, _context: bpy.types.Context) -> None:
-        """Its steps are its subpanels."""
+        """Draw nothing, since the workflow's steps are subpanels."""
 
 
 class VIDEO_PUPPETRY_PT_source(SidebarPanel):

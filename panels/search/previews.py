@@ -5,21 +5,23 @@ import bpy
 from ...video_puppetry.blender.core import viewport
 from ...video_puppetry.blender.core.viewport import Box
 from ...video_puppetry.blender.search.results import PAGE, PREVIEW_SIZE, previews, search_results
-from ..drawing import SHADE, WHITE, draw_picture, draw_rectangle, draw_text, shortened
+from ..drawing import SHADE, WHITE, draw_picture, draw_rectangle, draw_text, in_region, shortened
 
 
 def draw_previews() -> None:
-    if not (search_results().hits and bpy.context.scene.video_puppetry_search.previews):
+    """Draw this page's hits side by side, each above its caption, if previews are on."""
+    results = search_results()
+    if not (results.hits and bpy.context.scene.video_puppetry_search.previews):
         return
-    free = viewport.free_box(bpy.context.area)
-    region = bpy.context.region
-    unit = bpy.context.preferences.system.ui_scale
-    side = min(PREVIEW_SIZE * unit, (free.width - 24 * unit) / PAGE, 0.3 * free.height)
-    left = free.x - region.x + 12 * unit
-    bottom = free.y - region.y + 12 * unit
-    caption = 22 * unit
-    draw_rectangle(Box(left, bottom, side * len(search_results().shown), caption), SHADE)
-    draw_picture(Box(left, bottom + caption, side * len(search_results().shown), side), previews())
-    for column, (number, hit) in enumerate(search_results().shown):
-        text = shortened(f"{number}. {hit.clip.description}", 11 * unit, side - 12 * unit)
-        draw_text(text, left + column * side + 6 * unit, bottom + 7 * unit, WHITE)
+    free = in_region(viewport.free_box(bpy.context.area), bpy.context.region)
+    ui_scale = bpy.context.preferences.system.ui_scale
+    side = min(PREVIEW_SIZE * ui_scale, (free.width - 24 * ui_scale) / PAGE, 0.3 * free.height)  # pixels
+    width = side * len(results.shown)
+    left = free.x + 12 * ui_scale
+    bottom = free.y + 12 * ui_scale
+    caption_height = 22 * ui_scale
+    draw_rectangle(Box(left, bottom, width, caption_height), SHADE)
+    draw_picture(Box(left, bottom + caption_height, width, side), previews())
+    for column, (number, hit) in enumerate(results.shown):
+        caption = shortened(f"{number}. {hit.clip.description}", 11 * ui_scale, side - 12 * ui_scale)
+        draw_text(caption, left + column * side + 6 * ui_scale, bottom + 7 * ui_scale, WHITE)

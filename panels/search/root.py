@@ -10,6 +10,7 @@ import numpy as np
 from ...common.arrays import Array
 from ...video_puppetry.blender.search.properties import WEIGHTS
 from ...video_puppetry.blender.search.results import icon_of, search_results
+from ...video_puppetry.search.hits import Hit
 from ..base import SidebarPanel, WorkflowPanel, big_row, form, paragraph
 
 MOST_SKIPPED_SHOWN = 8
@@ -38,18 +39,20 @@ class VIDEO_PUPPETRY_PT_search(WorkflowPanel):
                 row.operator(f"video_puppetry.{name}")
             layout.operator("video_puppetry.add_key_pose", icon="ADD")
         if settings.poses:
-            _draw_poses(layout, settings)
+            _draw_key_poses(layout, settings)
         layout.prop(settings, "words", text="", icon="VIEWZOOM", placeholder="Words, such as kick")
         big_row(layout).operator("video_puppetry.search")
 
 
-def _draw_poses(layout: bpy.types.UILayout, settings: Any) -> None:
+def _draw_key_poses(layout: bpy.types.UILayout, settings: Any) -> None:
+    """Draw the key poses as a grid of pictures, above the buttons that edit the chosen one."""
     column = layout.column(align=True)
     grid = column.box().grid_flow(row_major=True, columns=4, even_columns=True, align=True)
     for index, pose in enumerate(settings.poses):
         cell = grid.column(align=True)
         photo = pose.photo and pose.photo.preview
-        cell.template_icon(photo.icon_id if photo else icon_of(np.array(pose.directions)), scale=2.4)
+        icon_id = photo.icon_id if photo else icon_of(np.array(pose.directions))
+        cell.template_icon(icon_id, scale=2.4)
         is_chosen = index == settings.active_pose
         cell.operator("video_puppetry.recall_key_pose", text=str(index + 1), depress=is_chosen).index = index
     row = column.row(align=True)
@@ -59,6 +62,8 @@ def _draw_poses(layout: bpy.types.UILayout, settings: Any) -> None:
 
 
 class _SearchPanel(SidebarPanel):
+    """The base of Find Mocap's subpanels."""
+
     bl_parent_id = "VIDEO_PUPPETRY_PT_search"
 
 
@@ -87,22 +92,35 @@ class VIDEO_PUPPETRY_PT_results(_SearchPanel):
         if len(results.query.poses):
             _draw_pictures(layout, results.query.poses, "Yours")
         for (number, hit), reasons in zip(results.shown, results.reasons, strict=True):
-            column = layout.box().column(align=True)
-            paragraph(column, context, f"{number}. {hit.clip.description}")
-            start, end = (hit.second_of(hit.span[at]) for at in (0, -1))
-            details = column.column()
-            details.active = False
-            notes = f"{start:.1f} to {end:.1f} s", "mirrored" * hit.is_mirrored, reasons
-            paragraph(details, context, ", ".join(filter(None, notes)))
-            side = _draw_pictures(column, hit.directions(hit.poses or [hit.clip.poses // 2]))
-            side.operator("video_puppetry.place_result").number = number
+            _draw_hit(layout.box(), context, number, hit, reasons)
         column = form(layout)
         for name in ("lock_feet", "in_place", "follow", "previews"):
             column.prop(settings, name)
 
 
+def _draw_hit(
+    layout: bpy.types.UILayout, context: bpy.types.Context, number: int, hit: Hit, reasons: str
+) -> None:
+    """Draw one result: its clip, when and why it matches, its poses, and its Place button."""
+    column = layout.column(align=True)
+    paragraph(column, context, f"{number}. {hit.clip.description}")
+    start = hit.second_of(hit.span[0])
+    end = hit.second_of(hit.span[-1])
+    notes = [f"{start:.1f} to {end:.1f} s"]
+    if hit.is_mirrored:
+        notes.append("mirrored")
+    if reasons:
+        notes.append(reasons)
+    details = column.column()
+    details.active = False
+    paragraph(details, context, ", ".join(notes))
+    frames = hit.poses or [hit.clip.poses // 2]  # a search by words alone shows the clip's middle
+    side = _draw_pictures(column, hit.directions(frames))
+    side.operator("video_puppetry.place_result").number = number
+
+
 def _draw_pictures(layout: bpy.types.UILayout, poses: Iterable[Array], label: str = "") -> bpy.types.UILayout:
-    """Returns the room beside them."""
+    """Draw a picture of each pose of (BONES, 3) directions, and return the column beside them."""
     split = layout.split(factor=0.73, align=True)
     grid = split.grid_flow(row_major=True, columns=3, align=True)
     grid.alignment = "LEFT"
@@ -122,8 +140,12 @@ class VIDEO_PUPPETRY_PT_matching(_SearchPanel):
     def draw(self, context: bpy.types.Context) -> None:
         column = form(self.layout)
         settings = context.scene.video_puppetry_search
-        for name in ("parts", *WEIGHTS * (settings.parts == "CUSTOM"), "longest_gap", "mirror"):
-            column.prop(settings, name)
+        column.prop(settings, "parts")
+        if settings.parts == "CUSTOM":
+            for name in WEIGHTS:
+                column.prop(settings, name)
+        column.prop(settings, "longest_gap")
+        column.prop(settings, "mirror")
 
 
 class VIDEO_PUPPETRY_PT_library(_SearchPanel):
