@@ -1,4 +1,4 @@
-"""The one place that writes keys. It knows slots, groups and rotation modes."""
+"""Reading and writing the keys of actions, with their slots, groups and rotation modes."""
 
 import math
 import re
@@ -18,14 +18,16 @@ Channel: TypeAlias = tuple[str, int]  # data path and index
 
 ROTATIONS = ("rotation_euler", "rotation_quaternion", "rotation_axis_angle")
 _HAS_SLOTS = bpy.app.version >= (4, 4)
+# Blender's numbers for two interpolations and a handle type, since `foreach_set` takes no names.
 _CONSTANT = 0
 _LINEAR = 1
 _ALIGNED = 3
+_FINGERPRINT_TIMES = 23  # how often `rough_fingerprint` evaluates each curve
 _BONE = re.compile(r'bones\["((?:[^"\\]|\\.)*)"\]')
 
 
 def fcurves_of(block: bpy.types.ID) -> Any:
-    """The curves of its active action, or nothing."""
+    """Return the curves of a block's active action, or () if it has none."""
     data = block.animation_data
     if data is None or data.action is None or (_HAS_SLOTS and data.action_slot is None):
         return ()
@@ -33,29 +35,33 @@ def fcurves_of(block: bpy.types.ID) -> Any:
 
 
 def curves_in(action: bpy.types.Action, slot: Any = None) -> Any:
-    """Those of its first slot, unless another is given."""
+    """Return an action's curves for a slot, by default its first, or () if there are none."""
     if not _HAS_SLOTS:
         return action.fcurves
     if not (action.slots and action.layers and action.layers[0].strips):
         return ()
-    bag = action.layers[0].strips[0].channelbag(slot or action.slots[0])
-    return bag.fcurves if bag else ()
+    channelbag = action.layers[0].strips[0].channelbag(slot or action.slots[0])
+    return channelbag.fcurves if channelbag else ()
 
 
 def curves_of_strip(strip: bpy.types.NlaStrip) -> Any:
+    """Return the curves that a strip plays."""
     return curves_in(strip.action, slot_of(strip))
 
 
 def cycles(curves: Any) -> bool:
+    """Return whether any of the curves has a Cycles modifier."""
     return any(modifier.type == "CYCLES" for curve in curves for modifier in curve.modifiers)
 
 
 def bone_in(path: str) -> str:
-    """The bone that a data path leads to, if any."""
-    return str(bpy.utils.unescape_identifier(found[1])) if (found := _BONE.search(path)) else ""
+    """Return the name of the bone that a data path leads to, or "" if it leads to none."""
+    match = _BONE.search(path)
+    return str(bpy.utils.unescape_identifier(match[1])) if match else ""
 
 
 def new_action(name: str, block: bpy.types.ID) -> bpy.types.Action:
+    """Make an empty action that can animate a block. It is not assigned yet."""
     action = bpy.data.actions.new(name)
     if _HAS_SLOTS:  # without a slot it would silently animate nothing
         action.slots.new(block.id_type, block.name)
@@ -103,24 +109,24 @@ def write_keys(action: bpy.types.Action, channels: Mapping[Channel, Keys]) -> No
 
 
 def replace_keys(block: bpy.types.ID, channels: Mapping[Channel, Keys]) -> None:
-    """In its active action, whose other curves stay."""
+    """Replace the keys of some channels in a block's active action. Its other curves stay."""
     data = block.animation_data
     owner = _owner_of_curves(data.action, slot_of(data))
     for channel, keys in channels.items():
-        fill_curve(owner.fcurves.find(channel[0], index=channel[1]) or _new_curve(owner, channel), keys)
+        fill_curve(_ensure_curve(owner, channel), keys)
     block.update_tag()
 
 
 def fill_curve(curve: bpy.types.FCurve, all_keys: Keys) -> None:
+    """Replace a curve's keys, leaving out those that only repeat a value."""
     keys = all_keys.without_repeats()
     points = curve.keyframe_points
     points.clear()
     points.add(len(keys.frames))
     points.foreach_set("co", np.c_[keys.frames, keys.values].astype(np.float32).ravel())
     if keys.slopes is None and not keys.smooth:  # a new key is a Bezier with automatic handles
-        points.foreach_set(
-            "interpolation", np.full(len(points), _CONSTANT if keys.stepped else _LINEAR, np.int32)
-        )
+        interpolation = _CONSTANT if keys.stepped else _LINEAR
+        points.foreach_set("interpolation", np.full(len(points), interpolation, np.int32))
     if keys.slopes is not None:
         _set_handles(points, keys, keys.slopes)
     curve.update()
@@ -129,15 +135,19 @@ def fill_curve(curve: bpy.types.FCurve, all_keys: Keys) -> None:
 def rotation_channels(
     bone: bpy.types.PoseBone, rotations: Array, start: Array | None = None
 ) -> dict[Channel, Array]:
-    """(frames, 4) quaternions in the bone's own rotation mode, without snaps."""
+    """Convert (frames, 4) quaternions to (frames,) channels of a bone's rotation mode, without jumps.
+
+    `start` is a value of the bone's rotation property, from which the first frame is reached the short way.
+    """
     path = bone.path_from_id(property_of(bone.rotation_mode))
     values = values_in(bone.rotation_mode, rotations)
-    values = values if start is None else starting_near(bone.rotation_mode, values, start)
+    if start is not None:
+        values = starting_near(bone.rotation_mode, values, start)
     return {(path, index): column for index, column in enumerate(values.T)}
 
 
 def active_curve(obj: bpy.types.Object, channel: Channel, action_name: str) -> bpy.types.FCurve:
-    """A curve of the object's active action. Both are made if need be."""
+    """Return a curve of the object's active action. Both are made if need be."""
     data = obj.animation_data_create()
     if data.action is None:
         data.action = new_action(action_name, obj)
@@ -145,11 +155,11 @@ def active_curve(obj: bpy.types.Object, channel: Channel, action_name: str) -> b
     if _HAS_SLOTS and data.action_slot is None:
         data.action_slot = data.action.slots.new("OBJECT", obj.name)
     owner = _owner_of_curves(data.action, slot_of(data))
-    return owner.fcurves.find(channel[0], index=channel[1]) or _new_curve(owner, channel)
+    return _ensure_curve(owner, channel)
 
 
 def fingerprint(action: bpy.types.Action) -> str:
-    """It changes when a key is added, moved, removed or interpolated another way."""
+    """Return a checksum that changes when a key is added, moved, removed or interpolated another way."""
     checksum = 0
     for curve in curves_in(action):
         points = np.empty(2 * len(curve.keyframe_points), np.float32)
@@ -157,24 +167,23 @@ def fingerprint(action: bpy.types.Action) -> str:
         styles = np.empty((2, len(curve.keyframe_points)), np.int32)
         curve.keyframe_points.foreach_get("interpolation", styles[0])
         curve.keyframe_points.foreach_get("handle_right_type", styles[1])
-        checksum = zlib.crc32(
-            points.tobytes() + styles.tobytes(), checksum + len(curve.modifiers) + curve.mute
-        )
+        seed = checksum + len(curve.modifiers) + curve.mute
+        checksum = zlib.crc32(points.tobytes() + styles.tobytes(), seed)
     return str(checksum)
 
 
 def rough_fingerprint(action: bpy.types.Action) -> int:
-    """It looks at a few places on each curve, so it takes no longer for a long action."""
-    times = np.linspace(action.frame_range[0], action.frame_range[1], 23).tolist()
+    """Return a checksum of a few values of each curve, which takes no longer for a long action."""
+    times = np.linspace(action.frame_range[0], action.frame_range[1], _FINGERPRINT_TIMES).tolist()
     checksum = 0
     for curve in curves_in(action):
-        seen = [len(curve.keyframe_points), curve.mute, *map(curve.evaluate, times)]
-        checksum = zlib.crc32(np.array(seen).tobytes(), checksum)
+        summary = [len(curve.keyframe_points), curve.mute, *map(curve.evaluate, times)]
+        checksum = zlib.crc32(np.array(summary).tobytes(), checksum)
     return checksum
 
 
 def turn_about_y(obj: bpy.types.Object, angles: Array) -> dict[Channel, Array]:
-    """The channels of the object's rotation mode that carry a turn, continuous if the angles are."""
+    """Convert radians about Y to channels of the object's rotation mode, continuous if the angles are."""
     if obj.rotation_mode == "QUATERNION":
         return {
             ("rotation_quaternion", 0): np.cos(angles / 2),
@@ -186,13 +195,16 @@ def turn_about_y(obj: bpy.types.Object, angles: Array) -> dict[Channel, Array]:
 
 
 def turn_of(obj: bpy.types.Object) -> float:
+    """Return an object's rotation about Y in radians, as `turn_about_y` writes it."""
     if obj.rotation_mode == "QUATERNION":
         return 2 * math.atan2(obj.rotation_quaternion.y, obj.rotation_quaternion.w)
-    return float(obj.rotation_axis_angle[0] if obj.rotation_mode == "AXIS_ANGLE" else obj.rotation_euler.y)
+    if obj.rotation_mode == "AXIS_ANGLE":
+        return float(obj.rotation_axis_angle[0])
+    return float(obj.rotation_euler.y)
 
 
 def _set_handles(points: Any, keys: Keys, slopes: Array) -> None:
-    """A third of the way to each neighbour, which makes a Bezier segment the cubic with those slopes."""
+    """Set handles a third of the way to each neighbour, so each segment is the cubic with those slopes."""
     thirds = np.pad(np.diff(keys.frames), 1, mode="edge") / 3
     for side, reach in (("left", -thirds[:-1]), ("right", thirds[1:])):
         points.foreach_set(f"handle_{side}_type", np.full(len(points), _ALIGNED, np.int32))
@@ -200,14 +212,25 @@ def _set_handles(points: Any, keys: Keys, slopes: Array) -> None:
         points.foreach_set(f"handle_{side}", handles.astype(np.float32).ravel())
 
 
+def _ensure_curve(owner: Any, channel: Channel) -> bpy.types.FCurve:
+    """Return a channel's curve, which is made if need be."""
+    path, index = channel
+    return owner.fcurves.find(path, index=index) or _new_curve(owner, channel)
+
+
 def _new_curve(owner: Any, channel: Channel) -> bpy.types.FCurve:
-    curve = owner.fcurves.new(channel[0], index=channel[1])
-    group = bone_in(channel[0]) or ("Visibility" if channel[0].startswith("hide") else "Object Transforms")
-    curve.group = owner.groups.get(group) or owner.groups.new(group)
+    """Add an empty curve, in the group of its bone, of visibility or of the object's transform."""
+    path, index = channel
+    curve = owner.fcurves.new(path, index=index)
+    group_name = bone_in(path)
+    if not group_name:
+        group_name = "Visibility" if path.startswith("hide") else "Object Transforms"
+    curve.group = owner.groups.get(group_name) or owner.groups.new(group_name)
     return curve
 
 
 def _owner_of_curves(action: bpy.types.Action, slot: Any) -> Any:
+    """Return the slot's channelbag, made if need be. Before Blender 4.4 the action holds the curves."""
     if not _HAS_SLOTS:
         return action
     layer = action.layers[0] if action.layers else action.layers.new("Layer")

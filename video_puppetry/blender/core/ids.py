@@ -4,4 +4,5 @@ import uuid
 
 
 def new_id() -> str:
+    """Return a random id of 12 hexadecimal digits."""
     return uuid.uuid4().hex[:12]

@@ -9,6 +9,8 @@ import numpy as np
 from ....common.arrays import Array
 from ....common.errors import PuppetryError
 
+_JPEG_FIRST_BYTE = 0xFF
+
 
 def store_image(owner: Any, slot: str, name: str, data: bytes) -> bpy.types.Image:
     """Put the bytes of a PNG or JPEG in an image property, in place of the image that was there.
@@ -18,22 +20,25 @@ def store_image(owner: Any, slot: str, name: str, data: bytes) -> bpy.types.Imag
     image = bpy.data.images.new(name, 1, 1)
     image.pack(data=data, data_len=len(data))
     image.source = "FILE"
+    extension = "jpg" if data[0] == _JPEG_FIRST_BYTE else "png"
     # "Unpack Resources" names the file after this path.
-    image.filepath_raw = f"//textures/{bpy.path.clean_name(image.name)}.{'jpg' if data[0] == 0xFF else 'png'}"
-    old = getattr(owner, slot)
+    image.filepath_raw = f"//textures/{bpy.path.clean_name(image.name)}.{extension}"
+    old_image = getattr(owner, slot)
     setattr(owner, slot, image)
-    if old is not None:
-        release_image(old)
-    image.name = name
+    if old_image is not None:
+        release_image(old_image)
+    image.name = name  # which the old image may have had until now
     return image
 
 
 def release_image(image: bpy.types.Image) -> None:
+    """Remove an image from the file if nothing uses it."""
     if image.users == 0:
         bpy.data.images.remove(image)
 
 
 def image_bytes(image: bpy.types.Image) -> bytes:
+    """Return the contents of an image's file, whether that is packed or on disk."""
     if image.packed_file:
         return bytes(image.packed_file.data)
     try:
@@ -45,12 +50,13 @@ def image_bytes(image: bpy.types.Image) -> bytes:
 
 
 def image_pixels(image: bpy.types.Image) -> Array:
-    """BGR with the top row first, with any paint that is not saved yet."""
-    return (image_rgba(image)[..., 2::-1] * 255).round().astype(np.uint8)
+    """Return (rows, columns, 3) BGR bytes, top row first, including any paint that is not saved yet."""
+    bgr = image_rgba(image)[..., 2::-1]
+    return (bgr * 255).round().astype(np.uint8)
 
 
 def image_rgba(image: bpy.types.Image) -> Array:
-    """From 0 to 1, with the top row first."""
+    """Return (rows, columns, 4) RGBA from 0 to 1, top row first."""
     width, height = image.size
     pixels = np.empty(width * height * 4, np.float32)
     image.pixels.foreach_get(pixels)
@@ -58,6 +64,7 @@ def image_rgba(image: bpy.types.Image) -> Array:
 
 
 def packed_image(name: str, rgba: Array) -> bpy.types.Image:
+    """Make a packed image from (rows, columns, 4) RGBA from 0 to 1, top row first."""
     image = bpy.data.images.new(name, rgba.shape[1], rgba.shape[0], alpha=True)
     image.pixels.foreach_set(rgba[::-1].astype(np.float32).ravel())
     image.pack()
@@ -70,5 +77,5 @@ def set_preview(image: bpy.types.Image, picture: Array, icon: Array) -> None:
     for part, pixels in (("image", picture), ("icon", icon)):
         setattr(preview, f"{part}_size", pixels.shape[:2])
         rgba = pixels[::-1, :, (2, 1, 0, 3)].astype(np.float32) / 255
-        rgba[..., :3] *= rgba[..., 3:]
+        rgba[..., :3] *= rgba[..., 3:]  # previews have premultiplied alpha
         getattr(preview, f"{part}_pixels_float").foreach_set(rgba.ravel())

@@ -12,14 +12,20 @@ from ...curves.rotation_modes import property_of
 from ...pads.pose_blending import Values
 from .actions import bone_in, curves_in, slots_in
 
-SHAPE = "key_blocks["
+SHAPE = "key_blocks["  # how the data path of a shape key starts
+# The path of a bone's custom property. The groups are the bone's path and the property's escaped name.
+_CUSTOM_PROPERTY = re.compile(r'(pose\.bones\["(?:[^"\\]|\\.)*"\])\["(.*)"\]')
 
 
 def shape_keys_of(rig: bpy.types.Object) -> list[bpy.types.Key]:
-    def is_moved(obj: bpy.types.Object) -> bool:
-        return obj in children or any(one.type == "ARMATURE" and one.object == rig for one in obj.modifiers)
-
+    """Return the shape key blocks of the objects that a rig carries or deforms, except linked ones."""
     children = set(rig.children_recursive)
+
+    def is_moved(obj: bpy.types.Object) -> bool:
+        if obj in children:
+            return True
+        return any(modifier.type == "ARMATURE" and modifier.object == rig for modifier in obj.modifiers)
+
     keys = (getattr(obj.data, "shape_keys", None) for obj in bpy.data.objects if is_moved(obj))
     return [key for key in dict.fromkeys(keys) if key and not key.library]
 
@@ -27,8 +33,14 @@ def shape_keys_of(rig: bpy.types.Object) -> list[bpy.types.Key]:
 def owners_of(
     rig: bpy.types.Object, keys: list[bpy.types.Key], path: str
 ) -> Iterator[tuple[bpy.types.ID, Any]]:
-    """Each block that has the path, with its value there. A renamed bone has none."""
-    for block in keys if path.startswith(SHAPE) else [rig] if bone_in(path) else []:
+    """Yield each block that has a data path, with its value there. The path of a renamed bone has none."""
+    if path.startswith(SHAPE):
+        blocks = keys
+    elif bone_in(path):
+        blocks = [rig]
+    else:
+        return
+    for block in blocks:
         try:
             yield block, block.path_resolve(path)
         except ValueError:
@@ -36,52 +48,64 @@ def owners_of(
 
 
 def values_now(rig: bpy.types.Object) -> dict[str, list[float]]:
+    """Return a rig's current pose: its bones' transforms and float properties, and its shape keys."""
     values = {}
     for bone in rig.pose.bones:
         for name in ("location", property_of(bone.rotation_mode), "scale"):
             values[bone.path_from_id(name)] = list(getattr(bone, name))
         for name, value in bone.items():
             if isinstance(value, float):  # such as an IK switch
-                values[f'{bone.path_from_id()}["{bpy.utils.escape_identifier(name)}"]'] = [value]
+                path = f'{bone.path_from_id()}["{bpy.utils.escape_identifier(name)}"]'
+                values[path] = [value]
     for key in shape_keys_of(rig):
-        values |= {block.path_from_id("value"): [block.value] for block in key.key_blocks[1:]}
+        for shape in key.key_blocks[1:]:  # the first is the basis
+            values[shape.path_from_id("value")] = [shape.value]
     return values
 
 
 def changed_values(values: Values, base: Values) -> dict[str, list[float]]:
+    """Return the values that differ from those in `base`, or that it lacks."""
     return {
-        path: list(own)
-        for path, own in values.items()
-        if path not in base or not np.allclose(own, base[path], atol=1e-5)
+        path: list(components)
+        for path, components in values.items()
+        if path not in base or not np.allclose(components, base[path], atol=1e-5)
     }
 
 
 def values_in(action: bpy.types.Action, idle: Values) -> dict[str, list[float]]:
-    """A pose asset's, at its first key. What the rig does not have is left out."""
+    """Return a pose asset's values at each curve's first key.
+
+    `idle` supplies the components that are not keyed. Paths that it does not have are left out.
+    """
     values: dict[str, list[float]] = {}
     for slot in slots_in(action):
         for curve in curves_in(action, slot):
             if curve.keyframe_points and curve.array_index < len(idle.get(curve.data_path, ())):
-                own = values.setdefault(curve.data_path, list(idle[curve.data_path]))
-                own[curve.array_index] = curve.keyframe_points[0].co.y
+                components = values.setdefault(curve.data_path, list(idle[curve.data_path]))
+                components[curve.array_index] = curve.keyframe_points[0].co.y
     if not values:
         raise PuppetryError(f'The pose "{action.name}" moves no bone of this rig')
     return values
 
 
 def set_values(rig: bpy.types.Object, values: Values) -> None:
+    """Pose a rig and its shape keys, without keying them. Paths that they do not have are skipped."""
     keys = shape_keys_of(rig)
-    for path, own in values.items():
+    for path, components in values.items():
         for block, _ in owners_of(rig, keys, path):
-            set_value(block, path, own)
+            set_value(block, path, components)
     for block in (rig, *keys):
         block.update_tag()
 
 
 def set_value(block: bpy.types.ID, path: str, own: Any) -> None:
-    if custom := re.fullmatch(r'(pose\.bones\["(?:[^"\\]|\\.)*"\])\["(.*)"\]', path):
-        block.path_resolve(custom[1])[bpy.utils.unescape_identifier(custom[2])] = float(own[0])
+    """Set a bone's transform or custom property, or a shape key. `own` lists the components, even one."""
+    if match := _CUSTOM_PROPERTY.fullmatch(path):
+        bone_path, escaped_name = match.groups()
+        bone = block.path_resolve(bone_path)
+        bone[bpy.utils.unescape_identifier(escaped_name)] = float(own[0])
     elif path.startswith(SHAPE):
-        block.path_resolve(path.rpartition(".")[0]).value = own[0]
+        shape_path = path.rpartition(".")[0]
+        block.path_resolve(shape_path).value = own[0]
     elif path.endswith(("location", "scale")) or ".rotation_" in path:
         block.path_resolve(path)[:] = own

@@ -8,6 +8,7 @@ import bpy
 from ....common.errors import PuppetryError, check_format
 
 FORMAT = 1
+# The names of the add-on's property groups on an object, and on a scene.
 OBJECT_GROUPS = (
     "video_puppetry",
     "video_puppetry_mocap",
@@ -18,22 +19,26 @@ SCENE_GROUPS = ("video_puppetry", "video_puppetry_search", "video_puppetry_pads"
 
 
 class Versioned:
+    """A mixin that gives a property group the version of its stored settings."""
+
     format: bpy.props.IntProperty(name="Format", description="The version of what is stored here")
 
 
 def _groups_of(block: bpy.types.ID) -> Iterator[Any]:
+    """Return the add-on's property groups that exist on a scene or an object, without creating any."""
     names = SCENE_GROUPS if isinstance(block, bpy.types.Scene) else OBJECT_GROUPS
     return (getattr(block, name) for name in names if block.is_property_set(name))
 
 
 def require_readable(*blocks: bpy.types.ID | None) -> None:
+    """Raise if any of the scenes or objects has settings from a newer version of the add-on."""
     for block in filter(None, blocks):
         for group in _groups_of(block):
             check_format(f'"{block.name}"', group.format, FORMAT)
 
 
 def unreadable_reason(context: bpy.types.Context) -> str:
-    """Why the scene and the active object must be left alone, if they must."""
+    """Return why the settings of the scene or the active object cannot be read, or "" if they can."""
     try:
         require_readable(context.scene, context.object)
     except PuppetryError as error:
@@ -42,9 +47,14 @@ def unreadable_reason(context: bpy.types.Context) -> str:
 
 
 def stamp_file() -> None:
-    """Blender does not save a property that is at its default, so the version has to be set."""
-    for block in (one for one in (*bpy.data.scenes, *bpy.data.objects) if not one.library):
+    """Write the version into each group that has stored settings and no version yet.
+
+    Blender does not save a property that is at its default, so the version has to be set.
+    """
+    for block in (*bpy.data.scenes, *bpy.data.objects):
+        if block.library:
+            continue
         for group in _groups_of(block):
-            own = (one.identifier for one in group.bl_rna.properties if one.is_runtime)
-            if not group.format and any(map(group.is_property_set, own)):
+            setting_names = (prop.identifier for prop in group.bl_rna.properties if prop.is_runtime)
+            if not group.format and any(map(group.is_property_set, setting_names)):
                 group.format = FORMAT
