@@ -1,4 +1,4 @@
-"""Making armatures, and one that plays a clip."""
+"""Making armatures, and turning a clip into an armature's bones and keys."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -16,44 +16,52 @@ from ..core.frame_rate import rate_of
 
 
 def add_armature(context: bpy.types.Context, name: str, clip: Clip, every_sample: bool) -> bpy.types.Object:
-    """It is keyed by time from the scene's first frame: on every frame, or else at every sample."""
+    """Add an armature that plays a clip at its true speed, from the scene's first frame.
+
+    It is keyed on each frame of the scene, or with `every_sample` at each of the clip's own times.
+    """
     scene = context.scene
     obj = new_armature(context, name)
     names = _add_bones(obj, clip)
+    rate = rate_of(scene)
     times = clip.times
     if not every_sample:
-        times = np.arange(int(times[-1] * rate_of(scene) + 0.01) + 1) / rate_of(scene)
+        frame_count = int(times[-1] * rate + 0.01) + 1  # rounding must not lose the last frame
+        times = np.arange(frame_count) / rate
         clip = clip.sampled(times)
+    frames = scene.frame_start + times * rate
     action = new_action(name, obj)
-    write_keys(action, bone_channels(obj, names, clip, scene.frame_start + times * rate_of(scene)))
+    write_keys(action, bone_channels(obj, names, clip, frames))
     assign_action(obj, action)
     return obj
 
 
 def _add_bones(obj: bpy.types.Object, clip: Clip) -> list[str]:
-    """Returns each joint's bone, whose name Blender may have shortened or numbered."""
+    """Add a bone for each joint, and return their names, which Blender may have shortened or numbered."""
     offsets = np.array([joint.offset for joint in clip.joints]) @ clip.to_world.T
     heads = offsets.copy()
-    below = [list[int]() for _ in clip.joints]
+    children = [list[int]() for _ in clip.joints]
     for index, joint in enumerate(clip.joints):
         if joint.parent >= 0:
             heads[index] += heads[joint.parent]
-            below[joint.parent].append(index)
-    stub = max(0.02 * np.ptp(heads, axis=0).max(), 0.01)
+            children[joint.parent].append(index)
+    stub_length = max(0.02 * np.ptp(heads, axis=0).max(), 0.01)  # metres
     names: list[str] = []
     with editing(obj) as bones:
         for index, joint in enumerate(clip.joints):
-            ends = offsets[below[index]] if below[index] else [clip.to_world @ (joint.tip or (0, 0, 0))]
-            along = np.mean(ends, axis=0)
-            if np.linalg.norm(along) <= 0.05 * stub:  # Blender deletes a bone that has no length
-                along = np.array([0, 0, stub])
+            tip = clip.to_world @ (joint.tip or (0, 0, 0))
+            ends = offsets[children[index]] if children[index] else [tip]
+            head_to_tail = np.mean(ends, axis=0)
+            # Blender deletes a bone that has no length.
+            if np.linalg.norm(head_to_tail) <= 0.05 * stub_length:
+                head_to_tail = np.array([0, 0, stub_length])
             parent = names[joint.parent] if joint.parent >= 0 else ""
-            names.append(add_bone(bones, joint.name, heads[index], heads[index] + along, parent))
+            names.append(add_bone(bones, joint.name, heads[index], heads[index] + head_to_tail, parent))
     return names
 
 
 def new_armature(context: bpy.types.Context, name: str) -> bpy.types.Object:
-    """With no bones yet, selected and active."""
+    """Add an armature with no bones yet, selected and active."""
     obj = bpy.data.objects.new(name, bpy.data.armatures.new(name))
     context.collection.objects.link(obj)
     select_only(context, obj)
@@ -61,11 +69,13 @@ def new_armature(context: bpy.types.Context, name: str) -> bpy.types.Object:
 
 
 def leave_pose_mode(context: bpy.types.Context) -> None:
+    """Switch to Object Mode from any other mode."""
     if context.mode != "OBJECT":
         bpy.ops.object.mode_set(mode="OBJECT")
 
 
 def select_only(context: bpy.types.Context, obj: bpy.types.Object) -> None:
+    """Make an object the active one, and the only one that is selected."""
     for other in context.selected_objects:
         other.select_set(False)
     obj.select_set(True)
@@ -74,7 +84,7 @@ def select_only(context: bpy.types.Context, obj: bpy.types.Object) -> None:
 
 @contextmanager
 def editing(obj: bpy.types.Object) -> Iterator[Any]:
-    """The edit bones of the active armature."""
+    """Enter Edit Mode for a while, and yield the armature's edit bones. It must be the active object."""
     bpy.ops.object.mode_set(mode="EDIT")
     try:
         yield obj.data.edit_bones
@@ -83,37 +93,42 @@ def editing(obj: bpy.types.Object) -> Iterator[Any]:
 
 
 def add_bone(bones: Any, name: str, head: Array, tail: Array, parent: str) -> str:
-    """Its Z axis points to the front, or else up. Returns the name that it got."""
+    """Add an edit bone whose Z axis points to the front, or else up. Return the name that it got."""
     bone = bones.new(name)
     bone.head = head
     bone.tail = tail
     bone.parent = bones.get(parent)
-    bone.align_roll(Vector((0, -1, 0) if abs(bone.vector.normalized().y) < 0.8 else (0, 0, 1)))
+    can_face_front = abs(bone.vector.normalized().y) < 0.8
+    bone.align_roll(Vector((0, -1, 0) if can_face_front else (0, 0, 1)))
     return str(bone.name)
 
 
 def bone_poses(
     obj: bpy.types.Object, names: list[str], clip: Clip, size: float = 1
 ) -> Iterator[tuple[bpy.types.PoseBone, Array, Array | None]]:
-    """Each bone with its rotations and any locations, in its own space.
+    """Yield each bone with its (frames, 4) rotations and (frames, 3) locations or None, in its own space.
 
-    The armature's rest pose in the world is the clip's, `size` times as large.
+    `names` has the bone of each of the clip's joints.
+    The armature's rest pose in the world must be the clip's, `size` times as large.
     """
     for index, name in enumerate(names):
         bone = obj.pose.bones[name]
         rotations = clip.rotations[:, index]
-        to_bone = (
-            np.linalg.inv(np.array(obj.matrix_world @ bone.bone.matrix_local)[:3, :3]) @ clip.to_world * size
-        )
-        axes = to_bone / np.cbrt(np.linalg.det(to_bone))
-        moves = (clip.travel[index] - clip.joints[index].offset) @ to_bone.T if index in clip.travel else None
-        yield bone, np.c_[rotations[:, :3] @ axes.T, rotations[:, 3]], moves
+        rest_in_world = np.array(obj.matrix_world @ bone.bone.matrix_local)[:3, :3]
+        to_bone = np.linalg.inv(rest_in_world) @ clip.to_world * size
+        axes = to_bone / np.cbrt(np.linalg.det(to_bone))  # without the scale
+        locations = None
+        if index in clip.travel:
+            locations = (clip.travel[index] - clip.joints[index].offset) @ to_bone.T
+        yield bone, np.c_[rotations[:, :3] @ axes.T, rotations[:, 3]], locations
 
 
 def bone_channels(obj: bpy.types.Object, names: list[str], clip: Clip, frames: Array) -> dict[Channel, Keys]:
+    """Return the keys that make an armature play a clip. `frames` has the scene's frame for each pose."""
     channels: dict[Channel, Array] = {}
-    for bone, rotations, moves in bone_poses(obj, names, clip):
+    for bone, rotations, locations in bone_poses(obj, names, clip):
         channels |= rotation_channels(bone, rotations)
-        if moves is not None:
-            channels |= {(bone.path_from_id("location"), at): column for at, column in enumerate(moves.T)}
+        if locations is not None:
+            path = bone.path_from_id("location")
+            channels |= {(path, index): column for index, column in enumerate(locations.T)}
     return {channel: Keys(frames, values) for channel, values in channels.items()}

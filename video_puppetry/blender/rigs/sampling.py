@@ -1,4 +1,4 @@
-"""What an armature does, with its constraints, drivers and NLA."""
+"""Reading an armature's motion as Blender evaluates it, with its constraints, drivers and NLA."""
 
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -16,22 +16,25 @@ from ..core.frame_rate import rate_of
 from .sampling_scene import sampling_scene
 from .skeletons import rest_clip
 
-_PROPERTIES = {name: len(default) for name, default in DEFAULTS.items()} | {"matrix_basis": 16}
+# How many numbers each of a pose bone's own properties has.
+_PROPERTY_SIZES = {name: len(default) for name, default in DEFAULTS.items()} | {"matrix_basis": 16}
 
 
 class Samples(NamedTuple):
-    """Frames are the first axis, and the bones that were asked for the second."""
+    """The poses of some bones over some frames, with the bones in the order in which they were asked for."""
 
-    bones: Array  # 4 by 4, in the armature's space
-    own: Array  # (frames, 4, 4) of the object, in the world
+    bones: Array  # (frames, bones, 4, 4) in the armature's space
+    object_matrices: Array  # (frames, 4, 4) in the world
     keyed: dict[str, Array]  # the bones' own values, by property, if they were asked for
 
     @property
     def in_world(self) -> Array:
-        return self.own[:, None] @ self.bones
+        """The bones' (frames, bones, 4, 4) matrices in the world."""
+        return self.object_matrices[:, None] @ self.bones
 
 
 def require_moving(obj: bpy.types.Object) -> None:
+    """Raise if Blender would not evaluate an armature's pose."""
     if obj.hide_viewport or obj.data.pose_position == "REST":
         raise PuppetryError(
             f'"{obj.name}" is disabled in the viewport or in its rest position, so it cannot move'
@@ -41,40 +44,50 @@ def require_moving(obj: bpy.types.Object) -> None:
 def sample(
     scene: bpy.types.Scene, obj: bpy.types.Object, names: Sequence[str], frames: Array, keyed: bool = False
 ) -> Work[Samples]:
+    """Evaluate a rig on some frames, and return the named bones' poses. The scene's own frame stays.
+
+    With `keyed`, the values of their transform properties are read too.
+    """
     require_moving(obj)
-    sizes = {"matrix": 16} | (_PROPERTIES if keyed else {})
+    sizes = {"matrix": 16} | (_PROPERTY_SIZES if keyed else {})
     values = {name: np.empty((len(frames), len(names), size)) for name, size in sizes.items()}
-    own = np.empty((len(frames), 4, 4))
-    with sampling_scene(scene, obj, names, len(frames)) as (stage, rig):
-        wanted = [rig.pose.bones.find(name) for name in names]
-        every = {name: np.empty((len(rig.pose.bones), size), np.float32) for name, size in sizes.items()}
+    object_matrices = np.empty((len(frames), 4, 4))
+    with sampling_scene(scene, obj, names, len(frames)) as (temporary_scene, rig):
+        bone_indices = [rig.pose.bones.find(name) for name in names]
+        buffers = {name: np.empty((len(rig.pose.bones), size), np.float32) for name, size in sizes.items()}
         for index, frame in enumerate(frames.tolist()):
-            stage.frame_set(frame)
-            evaluated = rig.evaluated_get(stage.view_layers[0].depsgraph)
-            own[index] = evaluated.matrix_world
-            for name, buffer in every.items():
+            temporary_scene.frame_set(frame)
+            evaluated = rig.evaluated_get(temporary_scene.view_layers[0].depsgraph)
+            object_matrices[index] = evaluated.matrix_world
+            for name, buffer in buffers.items():
                 evaluated.pose.bones.foreach_get(name, buffer.ravel())
-                values[name][index] = buffer[wanted]
+                values[name][index] = buffer[bone_indices]
             yield index / len(frames)
-    for name in values.keys() & {"matrix", "matrix_basis"}:
+    for name in values.keys() & {"matrix", "matrix_basis"}:  # Blender gives them column by column
         values[name] = values[name].reshape(len(frames), len(names), 4, 4).swapaxes(2, 3)
-    return Samples(values.pop("matrix"), own, values)
+    return Samples(values.pop("matrix"), object_matrices, values)
+
+
+def by_bone(names: Sequence[str], values: Array) -> dict[str, Array]:
+    """Split (frames, bones, ...) values into a (frames, ...) array for each bone's name."""
+    return dict(zip(names, values.swapaxes(0, 1), strict=True))
 
 
 def rotations_of(matrices: Array) -> Array:
+    """Return the (..., 4) quaternions of (..., 3, 3) or (..., 4, 4) matrices, ignoring their scale."""
     from scipy.spatial.transform import Rotation
 
     axes = matrices[..., :3, :3] / (np.linalg.norm(matrices[..., :3, :3], axis=-2, keepdims=True) + 1e-20)
-    signs = np.linalg.det(axes)[..., None, None]
+    determinants = np.linalg.det(axes)[..., None, None]
     # A bone may be mirrored, or scaled away.
-    axes = np.where(np.abs(signs) < 1e-6, np.eye(3), axes * np.sign(signs))
+    axes = np.where(np.abs(determinants) < 1e-6, np.eye(3), axes * np.sign(determinants))
     return Rotation.from_matrix(axes.reshape(-1, 3, 3)).as_quat().reshape(*matrices.shape[:-2], 4)
 
 
 def read_motion(
     scene: bpy.types.Scene, obj: bpy.types.Object, frames: Array, with_object: bool = True
 ) -> Work[Clip]:
-    """With or without the object's own motion."""
+    """Return a rig's motion on some frames as a clip in the world, with or without the object's motion."""
     rest = rest_clip(obj)
     samples = yield from sample(scene, obj, [joint.name for joint in rest.joints], frames)
     posed = samples.in_world if with_object else np.array(obj.matrix_world) @ samples.bones
@@ -82,17 +95,21 @@ def read_motion(
 
 
 def current_pose(obj: bpy.types.Object) -> Clip:
+    """Return a rig's present pose as a clip of one frame, in the world."""
     rest = rest_clip(obj)
     posed = np.array([[obj.matrix_world @ obj.pose.bones[joint.name].matrix for joint in rest.joints]])
     return clip_of(obj, rest, posed, 1)
 
 
 def clip_of(obj: bpy.types.Object, rest: Clip, posed: Array, frame_time: float) -> Clip:
-    """From its joints' (frames, joints, 4, 4) in the world."""
-    still = np.array(obj.matrix_world)
+    """Make a clip from the joints' (frames, joints, 4, 4) matrices in the world. `frame_time` is in seconds.
+
+    Only roots, and joints that leave their rest offset, get travel.
+    """
+    world = np.array(obj.matrix_world)
     names = [joint.name for joint in rest.joints]
-    at_rest = rotations_of(still @ np.array([obj.data.bones[name].matrix_local for name in names]))
-    turns = quaternions.multiply(rotations_of(posed), quaternions.inverse(at_rest))
+    rest_rotations = rotations_of(world @ np.array([obj.data.bones[name].matrix_local for name in names]))
+    turns = quaternions.multiply(rotations_of(posed), quaternions.inverse(rest_rotations))
     heads = posed[..., :3, 3]
     rotations = turns.copy()
     travel = {}
@@ -100,9 +117,9 @@ def clip_of(obj: bpy.types.Object, rest: Clip, posed: Array, frame_time: float) 
     for index, joint in enumerate(rest.joints):
         offsets = heads[:, index]
         if joint.parent >= 0:
-            undone = quaternions.inverse(turns[:, joint.parent])
-            rotations[:, index] = quaternions.multiply(undone, turns[:, index])
-            offsets = quaternions.rotate(undone, offsets - heads[:, joint.parent])
+            to_parent = quaternions.inverse(turns[:, joint.parent])
+            rotations[:, index] = quaternions.multiply(to_parent, turns[:, index])
+            offsets = quaternions.rotate(to_parent, offsets - heads[:, joint.parent])
         if joint.parent < 0 or np.abs(offsets - joint.offset).max() > 1e-4 * size:
             travel[index] = offsets
     return Clip(rest.joints, rotations, frame_time, travel, up="Z")

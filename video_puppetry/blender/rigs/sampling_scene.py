@@ -11,54 +11,66 @@ import bpy
 from ..core.actions import bone_in
 from .armatures import editing
 
-_LARGE = 150  # bones
+# Making a pruned copy pays only with more bones and more frames than these.
+_MANY_BONES = 150
+_MANY_FRAMES = 12
 
 
 @contextmanager
 def sampling_scene(
-    scene: bpy.types.Scene, obj: bpy.types.Object, names: Collection[str], frames: int
+    scene: bpy.types.Scene, obj: bpy.types.Object, names: Collection[str], frame_count: int
 ) -> Iterator[tuple[bpy.types.Scene, bpy.types.Object]]:
-    """The named bones move there as they do here."""
-    made = [stage := bpy.data.scenes.new(".Sampling")]
+    """Yield a temporary scene and a rig in it, for fast sampling.
+
+    Only the bones in `names` are sure to move as in `scene`.
+    """
+    temporary_scene = bpy.data.scenes.new(".Sampling")
+    temporary_blocks = [temporary_scene]
     try:
-        stage.render.fps = scene.render.fps
-        stage.render.fps_base = scene.render.fps_base
-        if is_pruned := len(obj.pose.bones) > _LARGE and frames > 12:
-            kept = _needed_for(obj, names)
-            made.append(obj := obj.copy())
-            obj.data = obj.data.copy()
-            made.append(obj.data)
-        stage.collection.objects.link(obj)
+        temporary_scene.render.fps = scene.render.fps
+        temporary_scene.render.fps_base = scene.render.fps_base
+        rig = obj
+        is_pruned = len(obj.pose.bones) > _MANY_BONES and frame_count > _MANY_FRAMES
         if is_pruned:
-            _prune(stage, obj, kept)
-        yield stage, obj
+            kept = _bones_needed_for(obj, names)
+            rig = obj.copy()
+            temporary_blocks.append(rig)
+            rig.data = rig.data.copy()
+            temporary_blocks.append(rig.data)
+        temporary_scene.collection.objects.link(rig)
+        if is_pruned:
+            _prune(temporary_scene, rig, kept)
+        yield temporary_scene, rig
     finally:
-        bpy.data.batch_remove(made)
+        bpy.data.batch_remove(temporary_blocks)
 
 
-def _needed_for(obj: bpy.types.Object, names: Collection[str]) -> set[str]:
-    needs = {bone.name: _sources(bone) for bone in obj.pose.bones}
+def _bones_needed_for(obj: bpy.types.Object, names: Collection[str]) -> set[str]:
+    """Return the named bones and all that they depend on, through parents, constraints or drivers."""
+    dependencies = {bone.name: _sources(bone) for bone in obj.pose.bones}
     for bone in obj.pose.bones:
-        for solver in (one for one in bone.constraints if one.type in ("IK", "SPLINE_IK")):
-            for moved in bone.parent_recursive[: solver.chain_count or None]:
-                needs[moved.name].append(bone.name)
+        for constraint in bone.constraints:
+            if constraint.type in ("IK", "SPLINE_IK"):  # it moves the bones above it too
+                for moved in bone.parent_recursive[: constraint.chain_count or None]:
+                    dependencies[moved.name].append(bone.name)
     for driver in obj.animation_data.drivers if obj.animation_data else ():
         targets = [target for variable in driver.driver.variables for target in variable.targets]
-        read = [name for target in targets for name in (target.bone_target, bone_in(target.data_path))]
-        needs.setdefault(bone_in(driver.data_path), []).extend(read)
-    # the first stands for the object itself
-    found = set()
-    waiting = ["", *names]
+        read_bones = [name for target in targets for name in (target.bone_target, bone_in(target.data_path))]
+        dependencies.setdefault(bone_in(driver.data_path), []).extend(read_bones)
+    needed = set()
+    waiting = ["", *names]  # "" stands for the object itself, whose drivers may read bones
     while waiting:
-        if (name := waiting.pop()) not in found:
-            found.add(name)
-            waiting += needs.get(name, ())
-    return found
+        name = waiting.pop()
+        if name not in needed:
+            needed.add(name)
+            waiting += dependencies.get(name, ())
+    return needed
 
 
 def _sources(bone: bpy.types.PoseBone) -> list[str]:
-    near = bone.parent, bone.bbone_custom_handle_start, bone.bbone_custom_handle_end
-    names = [one.name for one in near if one]
+    """Return the names of the bones that one reads directly: its parent, B-Bone handles and targets."""
+    neighbours = bone.parent, bone.bbone_custom_handle_start, bone.bbone_custom_handle_end
+    names = [neighbour.name for neighbour in neighbours if neighbour]
     if bone.bone.bbone_segments > 1:
         names += [child.name for child in bone.bone.children if child.use_connect]
     for constraint in bone.constraints:
@@ -69,18 +81,19 @@ def _sources(bone: bpy.types.PoseBone) -> list[str]:
     return names
 
 
-def _prune(stage: bpy.types.Scene, obj: bpy.types.Object, kept: set[str]) -> None:
+def _prune(scene: bpy.types.Scene, obj: bpy.types.Object, kept: set[str]) -> None:
+    """Strip a copy of a rig down to the `kept` bones and their drivers."""
     obj.data.animation_data_clear()  # its drivers read the original, which would then be evaluated too
     drivers = obj.animation_data.drivers if obj.animation_data else []
-    for driver in [one for one in drivers if bone_in(one.data_path) not in kept]:
+    for driver in [driver for driver in drivers if bone_in(driver.data_path) not in kept]:
         drivers.remove(driver)
     for bone in obj.pose.bones:
         bone.custom_shape = None
-    layer = stage.view_layers[0]
+    layer = scene.view_layers[0]
     layer.objects.active = obj
     with (
-        bpy.context.temp_override(scene=stage, view_layer=layer, active_object=obj, object=obj),
+        bpy.context.temp_override(scene=scene, view_layer=layer, active_object=obj, object=obj),
         editing(obj) as bones,
     ):
-        for bone in [one for one in bones if one.name not in kept]:
+        for bone in [bone for bone in bones if bone.name not in kept]:
             bones.remove(bone)

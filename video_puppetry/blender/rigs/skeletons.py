@@ -29,64 +29,75 @@ _RIGIFY_LIMB = re.compile(r"ORG-(thigh|shin|foot|toe|shoulder|upper_arm|forearm|
 
 
 def is_rigify(obj: bpy.types.Object) -> bool:
+    """Return whether an armature is a human rig that Rigify generated, judging by its bones' names."""
     return all(name in obj.data.bones for name in ("torso", "ORG-hand.L", "ORG-foot.L", "hand_fk.L"))
 
 
 def skeleton_bones(obj: bpy.types.Object) -> list[bpy.types.Bone]:
-    """Parents first. Of a Rigify rig, only the trunk and limbs of its original skeleton."""
-    found = []
+    """Return the bones that are joints, parents first. Of Rigify, only the original trunk and limbs."""
+    bones = []
     waiting = [bone for bone in reversed(obj.data.bones) if bone.parent is None]
     while waiting:
-        found.append(bone := waiting.pop())
+        bone = waiting.pop()
+        bones.append(bone)
         waiting += reversed(bone.children)
     if not is_rigify(obj):
-        return found
+        return bones
     spine = _rigify_spine(obj)
-    return spine + [bone for bone in found if _RIGIFY_LIMB.match(bone.name)]
+    return spine + [bone for bone in bones if _RIGIFY_LIMB.match(bone.name)]
 
 
 def _rigify_spine(obj: bpy.types.Object) -> list[bpy.types.Bone]:
-    return sorted(
-        (bone for bone in obj.data.bones if bone.name.startswith("ORG-spine")), key=lambda b: b.name
-    )
+    """Return a Rigify rig's original spine bones, from the hips up to the head."""
+    spine = [bone for bone in obj.data.bones if bone.name.startswith("ORG-spine")]
+    return sorted(spine, key=lambda bone: bone.name)
 
 
 def rest_clip(obj: bpy.types.Object) -> Clip:
-    """One frame, in the world."""
+    """Return an armature's rest pose as a clip of one frame, in the world."""
     bones = skeleton_bones(obj)
-    index = {bone.name: at for at, bone in enumerate(bones)}
+    joint_of = {bone.name: joint for joint, bone in enumerate(bones)}
     joints = []
-    spine = len(_rigify_spine(obj)) if is_rigify(obj) else 0  # whose bones hang from controls
-    for at, bone in enumerate(bones):
-        above = bones[:at][-1:] if at < spine else bone.parent_recursive
-        parent = next((one for one in above if one.name in index), None)
+    spine_count = len(_rigify_spine(obj)) if is_rigify(obj) else 0
+    for joint, bone in enumerate(bones):
+        # Rigify's spine bones hang from controls, so each takes the one before it as its parent.
+        ancestors = reversed(bones[:joint]) if joint < spine_count else bone.parent_recursive
+        parent = next((ancestor for ancestor in ancestors if ancestor.name in joint_of), None)
         head = obj.matrix_world @ bone.head_local
         offset = head - obj.matrix_world @ parent.head_local if parent else head
-        joints.append(Joint(bone.name, index[parent.name] if parent else -1, offset[:]))
-    return Clip(tuple(joints), np.tile(quaternions.IDENTITY, (1, len(joints), 1)), 1.0, up="Z")
+        joints.append(Joint(bone.name, joint_of[parent.name] if parent else -1, offset[:]))
+    rotations = np.tile(quaternions.IDENTITY, (1, len(joints), 1))
+    return Clip(tuple(joints), rotations, 1.0, up="Z")
 
 
 def recognised_bones(obj: bpy.types.Object, roles: Sequence[str] = MAIN_ROLES) -> list[str]:
     """Return the name of the bone that is recognised for each of the roles, or "" where none is."""
-    bones = _rigify_roles(obj) if is_rigify(obj) else _found_roles(obj)
+    bones = _rigify_roles(obj) if is_rigify(obj) else _guessed_roles(obj)
     return [bones.get(role, "") for role in roles]
 
 
 def _rigify_roles(obj: bpy.types.Object) -> dict[str, str]:
+    """Return the names of a Rigify rig's bones by role."""
     spine = [bone.name for bone in _rigify_spine(obj)]
     above_hand = [bone.name for bone in obj.data.bones["ORG-hand.L"].parent_recursive]
-    bones = {role: f"ORG-{role[:-2].lower().replace(' ', '_')}.{role[-1]}" for role in LIMB_ROLES}
+    bones = {}
+    for role in LIMB_ROLES:  # "Upper Arm L" is "ORG-upper_arm.L"
+        part, _, side = role.rpartition(" ")
+        bones[role] = f"ORG-{part.lower().replace(' ', '_')}.{side}"
     bones[CHEST] = next((name for name in above_hand if name in spine), "ORG-spine.003")
     if spine:
         bones |= {HIPS: spine[0], HEAD: spine[-1]}
     return bones
 
 
-def _found_roles(obj: bpy.types.Object) -> dict[str, str]:
+def _guessed_roles(obj: bpy.types.Object) -> dict[str, str]:
+    """Return the names of any rig's bones by role, from their names or places. Empty if it is no humanoid."""
     rest = rest_clip(obj)
     names = [joint.name for joint in rest.joints]
     body = find_humanoid(names, rest.parents, rest.positions()[0]) if names else None
-    return {role: names[joint] for role, joint in body.roles.items() if joint >= 0} if body else {}
+    if not body:
+        return {}
+    return {role: names[joint] for role, joint in body.roles.items() if joint >= 0}
 
 
 def humanoid_in(obj: bpy.types.Object) -> Humanoid:
@@ -109,6 +120,7 @@ def humanoid_in(obj: bpy.types.Object) -> Humanoid:
 
 
 def humanoid_or_none(obj: bpy.types.Object) -> Humanoid | None:
+    """Return a rig's body as `humanoid_in` does, or None where that would raise."""
     try:
         return humanoid_in(obj)
     except PuppetryError:
@@ -116,15 +128,21 @@ def humanoid_or_none(obj: bpy.types.Object) -> Humanoid | None:
 
 
 def at_human_size(clip: Clip, body: Humanoid) -> Clip:
-    """Speeds and heights are judged in metres, whatever size the rig has in the scene."""
-    return replace(clip, metres=TYPICAL_LEG / length_of(body.legs[0], clip.frames(slice(1)).posed()[0]))
+    """Return a clip with its unit set so that its leg has a typical human length.
+
+    Speeds and heights are judged in metres, whatever size the rig has in the scene.
+    """
+    first_places, _ = clip.frames(slice(1)).posed()
+    return replace(clip, metres=TYPICAL_LEG / length_of(body.legs[0], first_places))
 
 
 def frames_of(scene: bpy.types.Scene, obj: bpy.types.Object) -> Array:
-    """Those of its action and its strips, or with neither, the scene's."""
+    """Return the whole frames that a rig's action and unmuted tracks span, or with neither, the scene's."""
     data = obj.animation_data
     ranges = [data.action.frame_range[:]] if data and data.action else []
     tracks = [track for track in data.nla_tracks if not track.mute] if data and data.use_nla else []
     ranges += [(strip.frame_start, strip.frame_end) for track in tracks for strip in track.strips]
-    firsts, lasts = zip(*ranges or [(scene.frame_start, scene.frame_end)], strict=True)
+    if not ranges:
+        ranges = [(scene.frame_start, scene.frame_end)]
+    firsts, lasts = zip(*ranges, strict=True)
     return np.arange(round(min(firsts)), round(max(lasts)) + 1)
