@@ -1,4 +1,4 @@
-"""The puppets of a scene."""
+"""The cast: finding, adding, removing and appending the puppets of a scene."""
 
 import json
 from collections.abc import Collection, Iterable, Sequence
@@ -18,19 +18,24 @@ from . import rest_transforms
 from .image_planes import find_node, new_image_plane, shape_plane
 
 _TRACKED_PICTURES = ("photo", "paper", "matte")
+_COLUMN_X = (0, 2.2, -2.2)  # metres. New puppets fill a grid of these columns and rows
+_ROW_Z = (0, 1.2, -1.2)
 
 
 def is_puppet(obj: bpy.types.Object) -> bool:
+    """Return whether an object is a paper puppet, which is so if it has a puppet id."""
     return bool(obj.video_puppetry.id)
 
 
 def puppets_of(scene: bpy.types.Scene) -> dict[str, bpy.types.Object]:
-    """The cast by id. Of a puppet and its duplicates, the first."""
+    """Return the cast by puppet id. Where duplicates share an id, the first in the collection has it."""
     cast = scene.video_puppetry.cast
-    return {obj.video_puppetry.id: obj for obj in reversed(cast.objects[:] if cast else ()) if is_puppet(obj)}
+    objects = cast.objects[:] if cast else ()
+    return {obj.video_puppetry.id: obj for obj in reversed(objects) if is_puppet(obj)}
 
 
 def active_puppet(scene: bpy.types.Scene) -> bpy.types.Object | None:
+    """Return the puppet that is highlighted in the cast list, or None."""
     settings = scene.video_puppetry
     if settings.cast is None or settings.active_puppet >= len(settings.cast.objects):
         return None
@@ -39,29 +44,39 @@ def active_puppet(scene: bpy.types.Scene) -> bpy.types.Object | None:
 
 
 def chosen_puppet(scene: bpy.types.Scene) -> bpy.types.Object:
-    if (obj := active_puppet(scene)) is None:
+    """Return the puppet that is highlighted in the cast list, and raise if there is none."""
+    obj = active_puppet(scene)
+    if obj is None:
         raise PuppetryError("Choose a puppet in the cast first")
     return obj
 
 
 def warning_of(scene: bpy.types.Scene, obj: bpy.types.Object) -> str:
-    """Why it may not track well. Only puppets that are armed can be taken for one another."""
-    if not (obj.video_puppetry.armed and (warning := str(obj.video_puppetry.warning))):
+    """Return why an armed puppet may not track well, or "".
+
+    A warning that names an unarmed puppet is left out, since only armed ones can be taken for one another.
+    """
+    warning = str(obj.video_puppetry.warning)
+    if not (obj.video_puppetry.armed and warning):
         return ""
-    resting = (one.name for one in puppets_of(scene).values() if not one.video_puppetry.armed)
-    return "" if any(f'"{name}"' in warning for name in resting) else warning
+    unarmed_names = (other.name for other in puppets_of(scene).values() if not other.video_puppetry.armed)
+    return "" if any(f'"{name}"' in warning for name in unarmed_names) else warning
 
 
 def match_scales(puppets: Sequence[bpy.types.Object]) -> None:
-    """Pieces that were drawn on one canvas keep their sizes against one another."""
-    for obj in (one for one in puppets if one.video_puppetry.sheet_pixels[0]):
-        same = [
-            one.video_puppetry
-            for one in puppets
-            if one.video_puppetry.sheet_pixels[:] == obj.video_puppetry.sheet_pixels[:]
-        ]
-        least = min(one.sheet[4] * one.pixel_size for one in same)
-        obj.scale.x = obj.scale.z = least / (obj.video_puppetry.sheet[4] * obj.video_puppetry.pixel_size)
+    """Scale pieces that were drawn on canvases of one size, so that they keep their relative sizes."""
+    for obj in puppets:
+        canvas_pixels = obj.video_puppetry.sheet_pixels[:]
+        if not canvas_pixels[0]:
+            continue
+        pieces = [other for other in puppets if other.video_puppetry.sheet_pixels[:] == canvas_pixels]
+        smallest = min(_picture_length(piece) for piece in pieces)
+        obj.scale.x = obj.scale.z = smallest / _picture_length(obj)
+
+
+def _picture_length(obj: bpy.types.Object) -> float:
+    """Return the longer side of the picture that a puppet was cut from, in metres at scale 1."""
+    return float(obj.video_puppetry.sheet[4] * obj.video_puppetry.pixel_size)
 
 
 def pictures_of(puppets: Iterable[bpy.types.Object]) -> dict[str, PuppetPictures]:
@@ -70,20 +85,24 @@ def pictures_of(puppets: Iterable[bpy.types.Object]) -> dict[str, PuppetPictures
 
 
 def mount_of(obj: bpy.types.Object) -> Mount:
+    """Return how a puppet's mesh lies on its photo."""
     return Mount(complex(*obj.video_puppetry.pivot), obj.video_puppetry.pixel_size)
 
 
 def outline_of(obj: bpy.types.Object) -> Array:
-    """Points round its art, in pixels of its photo."""
+    """Return points round a puppet's art, in pixels of its photo as x + iy."""
     return np.array(json.loads(obj.video_puppetry.outline)) @ [1, 1j]
 
 
 def pinned_to(obj: bpy.types.Object) -> bpy.types.Object | None:
-    return obj.parent if obj.video_puppetry.is_pinned and obj.parent and is_puppet(obj.parent) else None
+    """Return the puppet that a limb hangs from, or None if it is not pinned."""
+    if obj.video_puppetry.is_pinned and obj.parent and is_puppet(obj.parent):
+        return obj.parent
+    return None
 
 
 def new_puppet(scene: bpy.types.Scene, name: str, mount: Mount) -> bpy.types.Object:
-    """A puppet that has no pictures yet."""
+    """Add a puppet that has no pictures yet to the cast, and make it the active one."""
     obj = new_image_plane(name, see_through=True)
     puppet = obj.video_puppetry
     puppet.id = new_id()
@@ -92,19 +111,26 @@ def new_puppet(scene: bpy.types.Scene, name: str, mount: Mount) -> bpy.types.Obj
     puppet.pixel_size = mount.pixel_size
     cast = _cast_collection(scene)
     count = len(cast.objects)
-    # Side by side, outward from the middle, so that a new one does not hide the last.
-    obj.location = (
-        (0, 2.2, -2.2)[count % 3] + 0.3 * (count // 9 % 4),
-        STAGE_Y - LAYER_GAP * (1.2 + 0.02 * (count % 20)),
-        (0, 1.2, -1.2)[count // 3 % 3],
-    )
+    obj.location = _starting_location(count)
     cast.objects.link(obj)
     scene.video_puppetry.active_puppet = count
     return obj
 
 
+def _starting_location(index: int) -> tuple[float, float, float]:
+    """Return where a new member of the cast goes: outward from the middle, so that it hides no other."""
+    column = index % 3
+    row = index // 3 % 3
+    shift = 0.3 * (index // 9 % 4)  # metres, each time that the grid is full
+    y = STAGE_Y - LAYER_GAP * (1.2 + 0.02 * (index % 20))
+    return _COLUMN_X[column] + shift, y, _ROW_Z[row]
+
+
 def show_art(obj: bpy.types.Object, png: bytes, corners: Array, outline: Array) -> bpy.types.Image:
-    """Both are in pixels of the puppet's photo. `corners` go anticlockwise from the art's bottom left."""
+    """Give a puppet the picture that the audience sees, fit its mesh to that, and return the image.
+
+    `corners` and `outline` are pixels of its photo as x + iy. `corners` go anticlockwise from bottom left.
+    """
     obj.video_puppetry.outline = json.dumps(np.c_[outline.real, outline.imag].round(1).tolist())
     if obj.data.users > 1:  # a duplicate must not change its original
         obj.data = obj.data.copy()
@@ -121,6 +147,7 @@ def show_art(obj: bpy.types.Object, png: bytes, corners: Array, outline: Array) 
 
 
 def remove_puppet(obj: bpy.types.Object) -> None:
+    """Delete a puppet, with its mesh, materials and images unless something else uses them."""
     puppet = obj.video_puppetry
     mesh = obj.data
     images = {getattr(puppet, slot) for slot in (*_TRACKED_PICTURES, "repairs", "art", "canvas")} - {None}
@@ -134,7 +161,7 @@ def remove_puppet(obj: bpy.types.Object) -> None:
 
 
 def stored_parts(obj: bpy.types.Object) -> dict[str, bytes]:
-    """The image files that the tracker needs."""
+    """Return the image files that the tracker needs, by property name. Raise if one is lost."""
     puppet = obj.video_puppetry
     require_readable(obj)
     if any(getattr(puppet, part) is None for part in _TRACKED_PICTURES):
@@ -148,31 +175,35 @@ def gather_cast(scene: bpy.types.Scene) -> None:
     if not present and scene.video_puppetry.cast is None:
         return
     cast = _cast_collection(scene)
-    ids = set()
+    seen_ids = set()
     for obj in present:
         if obj.name not in cast.objects:
             cast.objects.link(obj)
     for obj in filter(is_puppet, cast.objects):
-        if obj.video_puppetry.id in ids:
+        if obj.video_puppetry.id in seen_ids:
             # One sheet of paper drives one puppet, and that stays the original.
             obj.video_puppetry.id = new_id()
             obj.video_puppetry.armed = False
             if rest_transforms.baked_fields(obj):  # it has no takes, so it stays where it stands
                 obj.animation_data_clear()
                 rest_transforms.forget(obj)
-        ids.add(obj.video_puppetry.id)
+        seen_ids.add(obj.video_puppetry.id)
 
 
 def armed_puppets(scene: bpy.types.Scene) -> dict[str, bpy.types.Object]:
+    """Gather the cast, and return its armed puppets by id. Raise if there are none."""
     gather_cast(scene)
-    armed = {puppet: obj for puppet, obj in puppets_of(scene).items() if obj.video_puppetry.armed}
+    armed = {puppet_id: obj for puppet_id, obj in puppets_of(scene).items() if obj.video_puppetry.armed}
     if not armed:
         raise PuppetryError("No puppet is armed. Add one to the cast, or tick one in the list")
     return armed
 
 
 def write_blend(path: Path, blocks: Iterable[bpy.types.ID]) -> None:
-    """Never compressed: then Blender would not notice a full disk, and would keep the torn file."""
+    """Write some blocks, and all that they use, to a .blend file.
+
+    It is never compressed: then Blender would not notice a full disk, and would keep the torn file.
+    """
     try:
         bpy.data.libraries.write(str(path), set(blocks), compress=False)
     except OSError as error:
@@ -182,22 +213,27 @@ def write_blend(path: Path, blocks: Iterable[bpy.types.ID]) -> None:
 def append_puppets(
     scene: bpy.types.Scene, path: Path, only: Collection[str] | None = None
 ) -> list[bpy.types.Object]:
-    """Bring in another file's puppets, without their motion. Those already in the cast are left out."""
-    before = set(bpy.data.user_map())
+    """Bring in another file's puppets without their motion, and return them.
+
+    Those already in the cast are left out, and with `only`, so are those whose ids are not in it.
+    """
+    old_blocks = set(bpy.data.user_map())
     try:
-        with bpy.data.libraries.load(str(path)) as (theirs, ours):
-            ours.objects = theirs.objects
+        with bpy.data.libraries.load(str(path)) as (source, loaded):
+            loaded.objects = source.objects
     except (OSError, ValueError) as error:
         raise PuppetryError(
             f"Cannot append from {path.name}: it is open, or is not a .blend that this Blender reads"
         ) from error
     present = puppets_of(scene)
-    wanted = [obj for obj in ours.objects if obj and is_puppet(obj) and obj.video_puppetry.id not in present]
+    wanted = [
+        obj for obj in loaded.objects if obj and is_puppet(obj) and obj.video_puppetry.id not in present
+    ]
     wanted = [obj for obj in wanted if only is None or obj.video_puppetry.id in only]
     try:
         require_readable(*wanted)
     except PuppetryError:
-        _drop_unwanted(before, set())
+        _drop_unwanted(old_blocks, set())
         raise
     for obj in wanted:
         obj.animation_data_clear()
@@ -206,28 +242,33 @@ def append_puppets(
         obj.hide_render = False
         obj.use_fake_user = False
     for obj in wanted:
-        if (parent := pinned_to(obj)) not in wanted:  # a limb finds its body in the cast, if that is there
+        parent = pinned_to(obj)
+        if parent not in wanted:  # a limb finds its body in the cast, if that is there
             obj.parent = present.get(parent.video_puppetry.id) if parent else None
-    _drop_unwanted(before, set(wanted))
+    _drop_unwanted(old_blocks, set(wanted))
     for obj in wanted:
         _cast_collection(scene).objects.link(obj)
     gather_cast(scene)
     return wanted
 
 
-def _drop_unwanted(before: set[bpy.types.ID], wanted: set[bpy.types.ID]) -> None:
-    """Which objects are puppets shows only once they are loaded, so the rest must go again."""
-    users = {block: by for block, by in bpy.data.user_map().items() if block not in before}
-    while needed := {block for block, by in users.items() if block not in wanted and by & wanted}:
+def _drop_unwanted(old_blocks: set[bpy.types.ID], wanted: set[bpy.types.ID]) -> None:
+    """Remove every newly loaded block except the wanted ones and what they use.
+
+    Which objects are puppets shows only once they are loaded.
+    """
+    users_of = {block: users for block, users in bpy.data.user_map().items() if block not in old_blocks}
+    while needed := {block for block, users in users_of.items() if block not in wanted and users & wanted}:
         wanted |= needed
     bpy.data.batch_remove(
-        [block for block in users if block not in wanted and not isinstance(block, bpy.types.Library)]
+        [block for block in users_of if block not in wanted and not isinstance(block, bpy.types.Library)]
     )
 
 
 def own_collection(scene: bpy.types.Scene, slot: str, name: str) -> bpy.types.Collection:
-    """The one in a slot of the scene's settings. It is made, and linked into the scene, if need be."""
-    if (collection := getattr(scene.video_puppetry, slot)) is None:
+    """Return the collection in a property of the scene's settings. It is made and linked if need be."""
+    collection = getattr(scene.video_puppetry, slot)
+    if collection is None:
         collection = bpy.data.collections.new(name)
         setattr(scene.video_puppetry, slot, collection)
     if collection not in scene.collection.children_recursive:

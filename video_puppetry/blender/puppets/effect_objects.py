@@ -1,5 +1,6 @@
 """The objects that effects add: shadows, drops, flakes, backdrops and changes of drawing."""
 
+import math
 import zlib
 from collections.abc import Mapping
 
@@ -16,13 +17,16 @@ from . import stage
 from .cast import own_collection, puppets_of
 from .image_planes import find_node, new_image_plane, shape_plane
 
-_KEY = "video_puppetry_extra"
+_KEY = "video_puppetry_extra"  # on an object: the key of its part in the film
+# On a mesh: its look, a text that stands for all that it shows. Parts with the same look share the mesh.
+# On an image it only marks that the add-on made it.
 _LOOK = "video_puppetry_look"
-_SHADOW_PIXELS = 128
+_SHADOW_PIXELS = 128  # at most, along the longer side and before padding
 _SHADOW_COLOR = 0.09, 0.07, 0.16
 
 
 def effect_objects_of(scene: bpy.types.Scene) -> dict[str, bpy.types.Object]:
+    """Return the objects that effects have added to a scene, by the keys of their parts."""
     collection = scene.video_puppetry.extras
     return {obj[_KEY]: obj for obj in (collection.objects if collection else ()) if _KEY in obj}
 
@@ -30,14 +34,17 @@ def effect_objects_of(scene: bpy.types.Scene) -> dict[str, bpy.types.Object]:
 def sync_effect_objects(
     scene: bpy.types.Scene, parts: Mapping[str, Part], notes: list[str]
 ) -> dict[str, bpy.types.Object]:
-    """Make, change and delete objects to match the parts that have sprites."""
+    """Make, change and delete objects to match the parts that have sprites, and return them by key.
+
+    A sprite that cannot be shown gets an empty, and the reason is added to `notes`.
+    """
     for obj in [obj for obj in scene.objects if _KEY in obj]:
         if obj.name not in _collection(scene).objects:  # the user has filed it elsewhere
             _collection(scene).objects.link(obj)
     puppets = puppets_of(scene)
-    old = effect_objects_of(scene)
-    meshes = {obj.data[_LOOK]: obj.data for obj in old.values() if obj.data and _LOOK in obj.data}
-    made_before = list(meshes.values())
+    old_objects = effect_objects_of(scene)
+    meshes = {obj.data[_LOOK]: obj.data for obj in old_objects.values() if obj.data and _LOOK in obj.data}
+    old_meshes = list(meshes.values())
     objects = dict[str, bpy.types.Object]()
     painted_looks: dict[Painted, str] = {}  # so that a shower of drops is painted once
     for key, part in parts.items():
@@ -48,28 +55,36 @@ def sync_effect_objects(
         except PuppetryError as error:
             notes.append(str(error))
             mesh = None
-        if key in old and (old[key].data is None) == (mesh is None):
-            obj = old.pop(key)
+        # An object cannot change between being an empty and having a mesh.
+        if key in old_objects and (old_objects[key].data is None) == (mesh is None):
+            obj = old_objects.pop(key)
         else:
-            obj = bpy.data.objects.new(mesh.name if mesh else "Shadow Ground", mesh)
-            obj[_KEY] = key
-            obj.empty_display_size = 1e-4
-            obj.hide_select = True
-            _collection(scene).objects.link(obj)
+            obj = _new_effect_object(scene, key, mesh)
         parent = objects.get(part.parent) or puppets.get(part.parent)
         if (obj.data, obj.parent) != (mesh, parent):
             obj.data = mesh
             obj.parent = parent
         objects[key] = obj
-    for obj in old.values():
+    for obj in old_objects.values():
         set_baked(obj, {})
-    bpy.data.batch_remove(old.values())
-    for mesh in made_before:
-        _release(mesh)
+    bpy.data.batch_remove(old_objects.values())
+    for mesh in old_meshes:
+        _release_mesh(mesh)
     return objects
 
 
+def _new_effect_object(scene: bpy.types.Scene, key: str, mesh: bpy.types.Mesh | None) -> bpy.types.Object:
+    """Add an unselectable object for a part. Without a mesh it is an empty that is too small to see."""
+    obj = bpy.data.objects.new(mesh.name if mesh else "Shadow Ground", mesh)
+    obj[_KEY] = key
+    obj.empty_display_size = 1e-4
+    obj.hide_select = True
+    _collection(scene).objects.link(obj)
+    return obj
+
+
 def _collection(scene: bpy.types.Scene) -> bpy.types.Collection:
+    """Return the collection of effect objects, which is made if need be."""
     return own_collection(scene, "extras", "Effects")
 
 
@@ -81,6 +96,7 @@ def _mesh_for(
     meshes: dict[str, bpy.types.Mesh],
     painted_looks: dict[Painted, str],
 ) -> bpy.types.Mesh | None:
+    """Return the mesh that shows a sprite, if it needs one. A new mesh is added to `meshes` by its look."""
     match sprite:
         case Nothing():
             return None
@@ -94,7 +110,7 @@ def _mesh_for(
             corners = surface.bounds
             look = repr((sprite, corners, zlib.crc32(image_bytes(obj.video_puppetry.art))))
             if look not in meshes:
-                meshes[look] = _shadow(obj, sprite, corners)
+                meshes[look] = _shadow_mesh(obj, sprite, corners)
         case Backdrop():
             image = bpy.data.images[sprite.image]
             if not image.size[0]:
@@ -102,7 +118,8 @@ def _mesh_for(
                     f'The backdrop "{image.name}" cannot be read: {image.filepath} is missing or damaged'
                 )
             corners = stage.covering(scene, image)
-            if (look := repr((sprite, corners))) not in meshes:
+            look = repr((sprite, corners))
+            if look not in meshes:
                 meshes[look] = _image_mesh(f"Backdrop {image.name}", image, corners, see_through=False)
             if image.source == "FILE" and not image.packed_file:
                 image.pack()
@@ -118,20 +135,21 @@ def _add_painted(sprite: Painted, meshes: dict[str, bpy.types.Mesh]) -> str:
     """See that there is a mesh for a painted picture, and return its look, which goes by its pixels."""
     name = sprite.paint.__name__.replace("_", " ").title()
     rgba = np.asarray(sprite.paint())
-    look = repr(
-        (name, sprite.width, sprite.height, rgba.shape, zlib.crc32((255 * rgba).astype("i2").tobytes()))
-    )
+    checksum = zlib.crc32((255 * rgba).astype("i2").tobytes())
+    look = repr((name, sprite.width, sprite.height, rgba.shape, checksum))
+    module_name = sprite.paint.__module__.rpartition(".")[2]
     # Files of version 0.1.0 know a mesh by its function, and the user may have changed its material.
-    old_look = repr((name, sprite.paint.__module__.rpartition(".")[2], sprite.width, sprite.height))
+    old_look = repr((name, module_name, sprite.width, sprite.height))
     if look not in meshes and old_look in meshes:
         meshes[look] = meshes.pop(old_look)
     if look not in meshes:
         corners = stage.rectangle(complex(sprite.width, sprite.height))
-        meshes[look] = _image_mesh(name, _own_image(name, rgba), corners)
+        meshes[look] = _image_mesh(name, _effect_image(name, rgba), corners)
     return look
 
 
-def _own_image(name: str, rgba: Array) -> bpy.types.Image:
+def _effect_image(name: str, rgba: Array) -> bpy.types.Image:
+    """Make a packed image that is marked to be removed along with its mesh."""
     image = packed_image(name, rgba)
     image[_LOOK] = name
     return image
@@ -140,6 +158,7 @@ def _own_image(name: str, rgba: Array) -> bpy.types.Image:
 def _image_mesh(
     name: str, image: bpy.types.Image, corners: list[complex], see_through: bool = True
 ) -> bpy.types.Mesh:
+    """Make a mesh of one face that shows an image. `corners` are as `shape_plane` takes them."""
     obj = new_image_plane(name, see_through)
     mesh = obj.data
     texture = find_node(obj, "TEX_IMAGE")
@@ -150,34 +169,38 @@ def _image_mesh(
     return mesh
 
 
-def _shadow(obj: bpy.types.Object, sprite: Silhouette, corners: list[complex]) -> bpy.types.Mesh:
+def _shadow_mesh(obj: bpy.types.Object, sprite: Silhouette, corners: list[complex]) -> bpy.types.Mesh:
+    """Make a mesh that shows a puppet's blurred silhouette. It reaches past `corners` to fit the blur."""
     from scipy.ndimage import gaussian_filter
 
     alpha: Array = image_rgba(obj.video_puppetry.art)[..., 3]
-    step = -(-max(alpha.shape) // _SHADOW_PIXELS)
+    step = math.ceil(max(alpha.shape) / _SHADOW_PIXELS)
     alpha = alpha[step // 2 :: step, step // 2 :: step]
+    # One pixel's width and height, in metres as x + iz.
     across = (corners[1] - corners[0]) / alpha.shape[1]
     up = (corners[3] - corners[0]) / alpha.shape[0]
-    blur = min(max(sprite.blur / abs(across), 0.6), _SHADOW_PIXELS / 2)
+    blur = min(max(sprite.blur / abs(across), 0.6), _SHADOW_PIXELS / 2)  # pixels
     pad = int(3 * blur) + 1
     alpha = gaussian_filter(np.pad(alpha, pad), blur) * sprite.opacity
     picture = np.dstack([np.broadcast_to(_SHADOW_COLOR, (*alpha.shape, 3)), alpha])
-    grown = [
-        c + pad * (x * across + z * up)
-        for c, x, z in zip(corners, (-1, 1, 1, -1), (-1, -1, 1, 1), strict=True)
+    padded_corners = [
+        corner + pad * (x * across + z * up)
+        for corner, x, z in zip(corners, (-1, 1, 1, -1), (-1, -1, 1, 1), strict=True)
     ]
-    mesh = _image_mesh(f"{obj.name} Shadow", _own_image(f".{obj.name} shadow", picture), grown)
+    image = _effect_image(f".{obj.name} shadow", picture)
+    mesh = _image_mesh(f"{obj.name} Shadow", image, padded_corners)
     mesh.materials[0].diffuse_color = (*_SHADOW_COLOR, sprite.opacity)  # for Solid view
     return mesh
 
 
-def _release(mesh: bpy.types.Mesh) -> None:
+def _release_mesh(mesh: bpy.types.Mesh) -> None:
+    """Remove a mesh if nothing uses it, with the materials and the effect images that only it used."""
     if mesh.users:
         return
     materials = [material for material in mesh.materials if material and material.users == 1]
-    images = {
-        node.image for m in materials for node in m.node_tree.nodes if node.type == "TEX_IMAGE" and node.image
-    }
+    nodes = [node for material in materials for node in material.node_tree.nodes]
+    images = {node.image for node in nodes if node.type == "TEX_IMAGE" and node.image}
     bpy.data.batch_remove([mesh, *materials])
-    for image in (image for image in images if _LOOK in image):  # a backdrop is the user's
-        release_image(image)
+    for image in images:
+        if _LOOK in image:  # a backdrop is the user's
+            release_image(image)

@@ -10,7 +10,7 @@ from ...film.mesh import PuppetMesh
 
 
 def shape_plane(mesh: bpy.types.Mesh, corners: Sequence[complex]) -> None:
-    """One face, with its corners given as x + iz, anticlockwise from the picture's bottom left."""
+    """Make a mesh one face. Its corners are metres as x + iz, anticlockwise from bottom left."""
     mesh.clear_geometry()
     mesh.from_pydata([(corner.real, 0, corner.imag) for corner in corners], [], [(0, 1, 2, 3)])
     mesh.uv_layers.new().data.foreach_set("uv", (0, 0, 1, 0, 1, 1, 0, 1))
@@ -30,19 +30,24 @@ def mesh_of(obj: bpy.types.Object) -> PuppetMesh | None:
 
 
 def new_image_plane(name: str, see_through: bool) -> bpy.types.Object:
+    """Make an object with an empty mesh and an unlit material. It has no image or collection yet."""
     mesh = bpy.data.meshes.new(name)
     mesh.materials.append(_unlit_material(name, see_through))
     return bpy.data.objects.new(name, mesh)
 
 
 def find_node(plane: bpy.types.Object, kind: str) -> bpy.types.Node | None:
-    """By type, since names are translated. None if the user has rebuilt the material."""
+    """Return the first node of a type in a plane's material, or None if the user has removed it.
+
+    Nodes are found by type since their names are translated.
+    """
     material = plane.data.materials[0] if plane.data.materials else None
     nodes = material.node_tree.nodes if material and material.node_tree else ()
     return next((node for node in nodes if node.type == kind), None)
 
 
 def _unlit_material(name: str, see_through: bool) -> bpy.types.Material:
+    """Make a material that emits an image's own colors. With `see_through` it follows the image's alpha."""
     material = bpy.data.materials.new(name)
     if bpy.app.version < (5, 0):
         material.use_nodes = True
@@ -65,9 +70,11 @@ def _unlit_material(name: str, see_through: bool) -> bpy.types.Material:
     if see_through:
         emission = surface
         surface = add("ShaderNodeMixShader", 0)
-        link(texture.outputs[1], surface.inputs[0])
-        link(add("ShaderNodeBsdfTransparent", -200, 80).outputs[0], surface.inputs[1])
+        link(texture.outputs[1], surface.inputs[0])  # alpha to the mix factor
+        transparent = add("ShaderNodeBsdfTransparent", -200, 80)
+        link(transparent.outputs[0], surface.inputs[1])
         link(emission.outputs[0], surface.inputs[2])
-    link(surface.outputs[0], add("ShaderNodeOutputMaterial", 200).inputs[0])
+    output = add("ShaderNodeOutputMaterial", 200)
+    link(surface.outputs[0], output.inputs[0])
     nodes.active = texture  # the one that Solid view shows
     return material

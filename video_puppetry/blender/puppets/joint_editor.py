@@ -14,10 +14,15 @@ from . import joints, rest_transforms
 from .cast import pinned_to, puppets_of
 from .effect_objects import effect_objects_of
 from .image_planes import mesh_of
-from .joints import JointSetup
+from .joints import JointSetup, origin_at_rest, stage_to_local
+
+_SOLID_ALPHA = 0.3  # art that is more opaque can be picked
+_SCALE_PER_REACH = 1.06  # how much a piece grows as the pointer goes right by its reach
 
 
 class PointerAction(Enum):
+    """What the mouse did: its button went down, it moved, or its button came up."""
+
     PRESS = auto()
     MOVE = auto()
     RELEASE = auto()
@@ -25,8 +30,10 @@ class PointerAction(Enum):
 
 @dataclass(frozen=True)
 class Pointer:
+    """One mouse event on the stage, with the modifier keys that were down."""
+
     action: PointerAction
-    point: complex  # on the stage
+    point: complex  # on the stage, in metres as x + iz
     reach: float  # metres that count as the same place
     shift: bool = False
     ctrl: bool = False
@@ -34,57 +41,64 @@ class Pointer:
 
 @dataclass
 class _Drag:
-    puppet: str
-    pressed: Pointer
-    last: complex
-    by_pin: bool  # or else it turns
+    """A piece that the mouse has hold of, from the press until the release."""
+
+    puppet_id: str
+    pressed: Pointer  # the event that began it
+    last_point: complex  # on the stage
+    moves_piece: bool  # it was grabbed by its pin, or has none. Otherwise it turns
     has_moved: bool = False
 
 
 class JointEditor:
-    """It keeps no Blender data."""
+    """Turns mouse events into changes to the pins, rest transforms and order of the armed puppets.
+
+    It holds no Blender data, since undo may free it.
+    """
 
     def __init__(self, scene: bpy.types.Scene) -> None:
-        self.outcome = ""
+        self.outcome = ""  # what the last edit did, for the user
         self._drag: _Drag | None = None
         self._history: list[dict[str, JointSetup]] = []
-        self._pieces = {
-            puppet
-            for puppet, obj in puppets_of(scene).items()
+        self._piece_ids = {
+            puppet_id
+            for puppet_id, obj in puppets_of(scene).items()
             if obj.video_puppetry.art and not obj.library and joints.root_of(obj).video_puppetry.armed
         }
-        self._solid: dict[str, Array] = {}
+        self._solid_masks: dict[str, Array] = {}  # by puppet id, (rows, columns) of its art
 
     def lay_out(self, scene: bpy.types.Scene) -> None:
         """Show the armed puppets at rest, and nothing else."""
         for key, obj in (puppets_of(scene) | effect_objects_of(scene)).items():
             if not obj.library and take_over(obj, restores=("hide_viewport",)):
-                rest_transforms.set_values(
-                    obj,
-                    {field: v for field, v in rest_transforms.baked_fields(obj).items() if field != "hidden"},
-                )
-                obj.hide_viewport = key not in self._pieces
+                rest = rest_transforms.baked_fields(obj)
+                rest.pop("hidden", None)
+                rest_transforms.set_values(obj, rest)
+                obj.hide_viewport = key not in self._piece_ids
 
     def marks(
         self, scene: bpy.types.Scene
     ) -> tuple[list[tuple[complex, bool]], list[tuple[complex, complex]]]:
-        """The pins and roots, and the lines between them."""
+        """Return what to draw on the stage: each origin and whether it is a root's, and lines to parents."""
         pieces = [obj for obj in self._objects(scene).values() if pinned_to(obj) or joints.limbs_of(obj)]
-        pins = [(_origin(obj), pinned_to(obj) is None) for obj in pieces]
-        return pins, [(_origin(obj), _origin(obj.parent)) for obj in pieces if pinned_to(obj)]
+        pins = [(origin_at_rest(obj), pinned_to(obj) is None) for obj in pieces]
+        lines = [(origin_at_rest(obj), origin_at_rest(obj.parent)) for obj in pieces if pinned_to(obj)]
+        return pins, lines
 
     def take_back(self, scene: bpy.types.Scene) -> None:
+        """Undo the last click or drag, if there is one."""
         if self._history:
             joints.restore_joint_setup(scene, self._history.pop())
             self._drag = None
             self.outcome = "Undone"
 
     def handle(self, scene: bpy.types.Scene, pointer: Pointer) -> None:
+        """Begin, continue or end a drag. A press and release in nearly one place is a click."""
         objects = self._objects(scene)
         drag = self._drag
         if pointer.action == PointerAction.PRESS:
             self._press(scene, objects, pointer)
-        elif drag is not None and (obj := objects.get(drag.puppet)):
+        elif drag is not None and (obj := objects.get(drag.puppet_id)):
             if drag.has_moved or abs(pointer.point - drag.pressed.point) > pointer.reach / 3:
                 self._move(obj, drag, pointer.point)
             if pointer.action == PointerAction.RELEASE:
@@ -92,79 +106,98 @@ class JointEditor:
                 self.outcome = self._release(objects, obj, drag)
 
     def _objects(self, scene: bpy.types.Scene) -> dict[str, bpy.types.Object]:
-        return {puppet: obj for puppet, obj in puppets_of(scene).items() if puppet in self._pieces}
+        """Return the pieces that are being edited, by puppet id."""
+        return {
+            puppet_id: obj for puppet_id, obj in puppets_of(scene).items() if puppet_id in self._piece_ids
+        }
 
     def _press(self, scene: bpy.types.Scene, objects: dict[str, bpy.types.Object], pointer: Pointer) -> None:
-        pins = {p: abs(_origin(obj) - pointer.point) for p, obj in objects.items() if pinned_to(obj)}
-        on_pin = min((p for p in pins if pins[p] < pointer.reach), key=pins.__getitem__, default=None)
-        if puppet := on_pin or self._piece_at(objects, pointer.point):
+        """Begin to drag the nearest pin in reach, or else the piece under the pointer."""
+        pin_distances = {
+            puppet_id: abs(origin_at_rest(obj) - pointer.point)
+            for puppet_id, obj in objects.items()
+            if pinned_to(obj)
+        }
+        in_reach = [puppet_id for puppet_id, distance in pin_distances.items() if distance < pointer.reach]
+        nearest_pin = min(in_reach, key=pin_distances.__getitem__, default=None)
+        puppet_id = nearest_pin or self._piece_at(objects, pointer.point)
+        if puppet_id:
             self._history.append(joints.joint_setup_of(scene))
-            self._drag = _Drag(puppet, pointer, pointer.point, by_pin=puppet == on_pin or puppet not in pins)
+            moves_piece = puppet_id == nearest_pin or puppet_id not in pin_distances
+            self._drag = _Drag(puppet_id, pointer, pointer.point, moves_piece)
 
     def _move(self, obj: bpy.types.Object, drag: _Drag, point: complex) -> None:
+        """Drag a piece to a point: with Ctrl scale it, and otherwise move or turn it. Shift always turns."""
         rest = rest_transforms.rest_of(obj)
         parent = pinned_to(obj)
-        before, after = (
-            complex(joints.at_rest(parent).undo(p)[0]) if parent else p for p in (drag.last, point)
-        )
+        # The pointer's step, in the same space as the rest transform.
+        before = stage_to_local(parent, drag.last_point) if parent else drag.last_point
+        after = stage_to_local(parent, point) if parent else point
         if drag.pressed.ctrl:
-            factor = 1.06 ** ((point - drag.last).real / drag.pressed.reach)
+            factor = _SCALE_PER_REACH ** ((point - drag.last_point).real / drag.pressed.reach)
             rest_transforms.change_rest(
                 obj, {"scale_x": rest.scale_x * factor, "scale_z": rest.scale_z * factor}
             )
-        elif drag.by_pin and not drag.pressed.shift:
+        elif drag.moves_piece and not drag.pressed.shift:
             joints.move_to(obj, rest.place + after - before)
         else:
-            rest_transforms.set_rest_angle(
-                obj, rest.turn + cmath.phase((after - rest.place) * (before - rest.place).conjugate())
-            )
-        drag.last = point
+            swept_angle = cmath.phase((after - rest.place) * (before - rest.place).conjugate())
+            rest_transforms.set_rest_angle(obj, rest.turn + swept_angle)
+        drag.last_point = point
         drag.has_moved = True
 
     def _release(self, objects: dict[str, bpy.types.Object], obj: bpy.types.Object, drag: _Drag) -> str:
+        """End a drag, and return what to tell the user. A piece that was moved may be pinned or set loose."""
         if not drag.has_moved:
             return _click(obj, drag.pressed)
-        if drag.pressed.ctrl or drag.pressed.shift or not drag.by_pin:
+        if drag.pressed.ctrl or drag.pressed.shift or not drag.moves_piece:
             return f'"{obj.name}" rests like this now'
         parent = pinned_to(obj)
-        carried = [piece.video_puppetry.id for piece in joints.family_of(obj)]
-        if parent and self._covers(parent, _origin(obj)):
+        carried_ids = [piece.video_puppetry.id for piece in joints.family_of(obj)]
+        if parent and self._covers(parent, origin_at_rest(obj)):
             return f'The joint of "{obj.name}" is moved'
-        if (under := self._piece_at(objects, drag.last, carried)) is None:
+        target_id = self._piece_at(objects, drag.last_point, carried_ids)
+        if target_id is None:
             joints.unpin(obj)
             return f'"{obj.name}" is loose' if parent else ""
         if parent is None:
-            joints.move_origin(obj, complex(joints.at_rest(obj).undo(drag.last)[0]))
-        joints.pin(obj, objects[under])
-        return f'"{obj.name}" is pinned to "{objects[under].name}"'
+            joints.move_origin(obj, stage_to_local(obj, drag.last_point))
+        joints.pin(obj, objects[target_id])
+        return f'"{obj.name}" is pinned to "{objects[target_id].name}"'
 
     def _piece_at(
         self, objects: dict[str, bpy.types.Object], point: complex, other_than: Collection[str] = ()
     ) -> str | None:
-        hits = [p for p, obj in objects.items() if p not in other_than and self._covers(obj, point)]
-        return min(hits, key=lambda puppet: joints.depth_at_rest(objects[puppet]), default=None)
+        """Return the id of the frontmost piece that covers a point of the stage, or None."""
+        hits = [
+            puppet_id
+            for puppet_id, obj in objects.items()
+            if puppet_id not in other_than and self._covers(obj, point)
+        ]
+        return min(hits, key=lambda puppet_id: joints.depth_at_rest(objects[puppet_id]), default=None)
 
     def _covers(self, obj: bpy.types.Object, point: complex) -> bool:
         """Return whether a piece's art is solid at a point of the stage."""
         mesh = mesh_of(obj)
-        uv = mesh.uv_at(complex(joints.at_rest(obj).undo(point)[0])) if mesh else None
+        uv = mesh.uv_at(stage_to_local(obj, point)) if mesh else None
         if uv is None or not (0 <= uv.real < 1 and 0 < uv.imag <= 1 and obj.video_puppetry.art):
             return False
-        if (puppet := obj.video_puppetry.id) not in self._solid:
-            self._solid[puppet] = image_rgba(obj.video_puppetry.art)[..., 3] > 0.3
-        solid = self._solid[puppet]
-        return bool(solid[int((1 - uv.imag) * solid.shape[0]), int(uv.real * solid.shape[1])])
-
-
-def _origin(obj: bpy.types.Object) -> complex:
-    return complex(joints.at_rest(obj).place[0])
+        puppet_id = obj.video_puppetry.id
+        if puppet_id not in self._solid_masks:
+            self._solid_masks[puppet_id] = image_rgba(obj.video_puppetry.art)[..., 3] > _SOLID_ALPHA
+        solid = self._solid_masks[puppet_id]
+        row = int((1 - uv.imag) * solid.shape[0])
+        column = int(uv.real * solid.shape[1])
+        return bool(solid[row, column])
 
 
 def _click(obj: bpy.types.Object, pointer: Pointer) -> str:
+    """Send a piece to the back or the front, or with Shift make it the root. Return what to tell the user."""
     if pointer.shift:
         joints.make_root(obj)
         return f'"{obj.name}" is the root, which carries the rest'
-    if len(order := joints.back_to_front(obj)) == 1:
+    order = joints.back_to_front(obj)
+    if len(order) == 1:
         return f'Drag "{obj.name}" by the spot where its pin goes, and drop it on another piece'
     others = [piece for piece in order if piece != obj]
     parent = pinned_to(obj)

@@ -1,4 +1,8 @@
-"""Jointed puppets. A limb is a child object whose origin is its pin, so a joint cannot come apart."""
+"""Jointed puppets. A limb is a child object whose origin is its pin, so a joint cannot come apart.
+
+A *piece* is one puppet of a *figure*, which is a root with all that hangs from it. Points are metres as
+x + iz. Everything here reads and changes rest transforms.
+"""
 
 import json
 from collections.abc import Sequence
@@ -8,6 +12,7 @@ import bpy
 import numpy as np
 from mathutils import Matrix
 
+from ....common.arrays import Array
 from ....common.errors import PuppetryError
 from ...film.joint_finding import Pin
 from ...film.part import Part, Transform
@@ -17,29 +22,47 @@ from .cast import is_puppet, mount_of, pinned_to, puppets_of
 
 
 def limbs_of(obj: bpy.types.Object) -> list[bpy.types.Object]:
+    """Return the pieces that are pinned directly to a piece."""
     return [child for child in obj.children if is_puppet(child) and pinned_to(child)]
 
 
 def family_of(obj: bpy.types.Object) -> list[bpy.types.Object]:
+    """Return a piece and all that hangs from it, parents first."""
     return [obj, *(piece for limb in limbs_of(obj) for piece in family_of(limb))]
 
 
 def root_of(obj: bpy.types.Object) -> bpy.types.Object:
-    return root_of(parent) if (parent := pinned_to(obj)) else obj
+    """Return the piece that carries the whole figure which a piece belongs to."""
+    parent = pinned_to(obj)
+    return root_of(parent) if parent else obj
 
 
 def at_rest(obj: bpy.types.Object) -> Transform:
-    """From its own space to the stage."""
-    own = Part.at(rest_transforms.rest_of(obj), 1).transform
-    return at_rest(parent) @ own if (parent := pinned_to(obj)) else own
+    """Return the transform from a piece's own space to the stage, at rest and for one frame."""
+    to_parent = Part.at(rest_transforms.rest_of(obj), 1).transform
+    parent = pinned_to(obj)
+    return at_rest(parent) @ to_parent if parent else to_parent
+
+
+def origin_at_rest(obj: bpy.types.Object) -> complex:
+    """Return where a piece's origin rests on the stage. For a limb, that is its pin."""
+    return complex(at_rest(obj).place[0])
+
+
+def stage_to_local(obj: bpy.types.Object, point: complex) -> complex:
+    """Convert a point of the stage to the space of a piece at rest."""
+    return complex(at_rest(obj).undo(point)[0])
 
 
 def depth_at_rest(obj: bpy.types.Object) -> float:
-    return rest_transforms.rest_of(obj).depth + (depth_at_rest(parent) if (parent := pinned_to(obj)) else 0)
+    """Return a piece's Y on the stage at rest, in metres. Less is nearer."""
+    parent = pinned_to(obj)
+    parent_depth = depth_at_rest(parent) if parent else 0
+    return rest_transforms.rest_of(obj).depth + parent_depth
 
 
 def back_to_front(obj: bpy.types.Object) -> list[bpy.types.Object]:
-    """The pieces of the figure that it belongs to."""
+    """Return all the pieces of the figure that a piece belongs to, from the farthest to the nearest."""
     return sorted(family_of(root_of(obj)), key=lambda piece: -depth_at_rest(piece))
 
 
@@ -52,10 +75,10 @@ def restack(pieces: Sequence[bpy.types.Object]) -> None:
 
 
 def move_origin(obj: bpy.types.Object, point: complex) -> None:
-    """To a point of its own space. Nothing moves on the stage."""
+    """Move a piece's origin to a point of its own space. Nothing moves on the stage."""
     rest = rest_transforms.rest_of(obj)
     mount = mount_of(obj)
-    if obj.data.users > 1:
+    if obj.data.users > 1:  # a duplicate must not change its original
         obj.data = obj.data.copy()
     obj.data.transform(Matrix.Translation((-point.real, 0, -point.imag)))
     obj.data.update()
@@ -67,11 +90,12 @@ def move_origin(obj: bpy.types.Object, point: complex) -> None:
 
 
 def move_to(obj: bpy.types.Object, place: complex) -> None:
+    """Make a piece rest at a point of its parent's space, or of the stage if it has no parent."""
     rest_transforms.change_rest(obj, {"x": place.real, "z": place.imag})
 
 
 def pin(obj: bpy.types.Object, parent: bpy.types.Object) -> None:
-    """Where it lies now, by its origin, in front of the figure."""
+    """Pin a piece to a parent by its origin, where it lies now, and in front of the parent's figure."""
     if parent in (obj, *obj.children_recursive):
         raise PuppetryError(
             f'"{obj.name}" cannot hang from "{parent.name}", which hangs from it. Joints cannot form a loop'
@@ -83,6 +107,7 @@ def pin(obj: bpy.types.Object, parent: bpy.types.Object) -> None:
 
 
 def unpin(obj: bpy.types.Object) -> None:
+    """Take a limb off its parent, where it lies now, and bring it a layer forward."""
     if pinned_to(obj):
         depth = min(depth_at_rest(obj), STAGE_Y) - LAYER_GAP
         _reparent(obj, None)
@@ -90,41 +115,48 @@ def unpin(obj: bpy.types.Object) -> None:
 
 
 def make_root(obj: bpy.types.Object) -> None:
-    """Turn the joints between it and the root round. Every pin stays where it is."""
+    """Make a piece its figure's root, by reversing the joints up to the old root. No pin moves."""
     order = back_to_front(obj)
     chain = [obj]
     while parent := pinned_to(chain[-1]):
         chain.append(parent)
-    pins = [complex(at_rest(piece).place[0]) for piece in chain]
+    pins = [origin_at_rest(piece) for piece in chain]
     depth = depth_at_rest(chain[-1])
     for piece in chain:
         unpin(piece)
     for new_parent, piece, point in zip(chain, chain[1:], pins, strict=False):
-        move_origin(piece, complex(at_rest(piece).undo(point)[0]))
+        move_origin(piece, stage_to_local(piece, point))
         _reparent(piece, new_parent)
     rest_transforms.change_rest(obj, {"y": depth})
     restack(order)
 
 
 def _reparent(obj: bpy.types.Object, parent: bpy.types.Object | None) -> None:
-    world = at_rest(obj)
-    origin, across, up = (
-        world(p) if parent is None else at_rest(parent).undo(world(p)) for p in (0j, 1 + 0j, 1j)
-    )
-    turn = float(np.angle((up - origin) / 1j)[0])
-    width = ((across - origin) * np.exp(-1j * turn)).real[0]
+    """Pin a piece to another parent, or to none, and keep its place, angle and size. Y is left alone."""
+    to_stage = at_rest(obj)
+
+    def to_parent(point: complex) -> Array:
+        on_stage = to_stage(point)
+        return on_stage if parent is None else at_rest(parent).undo(on_stage)
+
+    origin = to_parent(0j)
+    across = to_parent(1 + 0j) - origin
+    up = to_parent(1j) - origin
+    turn = float(np.angle(up / 1j)[0])
+    scale_x = (across * np.exp(-1j * turn)).real[0]  # negative if it is mirrored
     obj.parent = parent
     obj.video_puppetry.is_pinned = parent is not None
     obj.matrix_parent_inverse.identity()
     obj.scale.y = 1
     move_to(obj, complex(origin[0]))
-    rest_transforms.change_rest(obj, {"turn": -turn, "scale_x": width, "scale_z": abs((up - origin)[0])})
+    rest_transforms.change_rest(obj, {"turn": -turn, "scale_x": scale_x, "scale_z": abs(up[0])})
 
 
 def use_pins(scene: bpy.types.Scene, joints: Sequence[Pin]) -> None:
+    """Assemble puppets by the joints that were found for them, in place of any pins that they had."""
     objects = puppets_of(scene)
-    for puppet in {end for joint in joints for end in (joint.parent, joint.child)}:
-        unpin(objects[puppet])
+    for puppet_id in {end for joint in joints for end in (joint.parent, joint.child)}:
+        unpin(objects[puppet_id])
     for joint in joints:
         parent = objects[joint.parent]
         child = objects[joint.child]
@@ -142,39 +174,36 @@ def use_pins(scene: bpy.types.Scene, joints: Sequence[Pin]) -> None:
 
 
 class JointSetup(NamedTuple):
-    """Enough to put a piece back as it was."""
+    """A piece's pin and rest transform, which are enough to put it back as it was."""
 
-    parent: str
-    pivot: complex
-    rest: str
+    parent: str  # the id of the puppet that it is pinned to, or ""
+    pivot: complex  # the pixel of its photo at its origin
+    rest: str  # JSON of its rest transform, by field
 
 
 def joint_setup_of(scene: bpy.types.Scene) -> dict[str, JointSetup]:
-    return {
-        puppet: JointSetup(
-            parent.video_puppetry.id if (parent := pinned_to(obj)) else "",
-            mount_of(obj).pivot,
-            json.dumps(
-                {
-                    field: value
-                    for field, value in rest_transforms.rest_values(obj).items()
-                    if field != "hidden"
-                }
-            ),
-        )
-        for puppet, obj in puppets_of(scene).items()
-    }
+    """Return the setup of every puppet by id, for `restore_joint_setup`."""
+    setups = {}
+    for puppet_id, obj in puppets_of(scene).items():
+        parent = pinned_to(obj)
+        parent_id = parent.video_puppetry.id if parent else ""
+        rest = {
+            field: value for field, value in rest_transforms.rest_values(obj).items() if field != "hidden"
+        }
+        setups[puppet_id] = JointSetup(parent_id, mount_of(obj).pivot, json.dumps(rest))
+    return setups
 
 
-def restore_joint_setup(scene: bpy.types.Scene, rigging: dict[str, JointSetup]) -> None:
-    objects = {puppet: obj for puppet, obj in puppets_of(scene).items() if puppet in rigging}
+def restore_joint_setup(scene: bpy.types.Scene, setups: dict[str, JointSetup]) -> None:
+    """Put puppets' pins, origins and rest transforms back to what `joint_setup_of` returned."""
+    objects = {puppet_id: obj for puppet_id, obj in puppets_of(scene).items() if puppet_id in setups}
     for obj in objects.values():
         unpin(obj)
-    for puppet, obj in objects.items():
-        if mount_of(obj).pivot != rigging[puppet].pivot:
-            move_origin(obj, complex(mount_of(obj).local(rigging[puppet].pivot)))
-    for puppet, obj in objects.items():
-        if parent := objects.get(rigging[puppet].parent):
+    for puppet_id, obj in objects.items():
+        if mount_of(obj).pivot != setups[puppet_id].pivot:
+            move_origin(obj, complex(mount_of(obj).local(setups[puppet_id].pivot)))
+    for puppet_id, obj in objects.items():
+        if parent := objects.get(setups[puppet_id].parent):
             _reparent(obj, parent)
-    for puppet, obj in objects.items():
-        rest_transforms.change_rest(obj, json.loads(rigging[puppet].rest))
+    for puppet_id, obj in objects.items():
+        rest_transforms.change_rest(obj, json.loads(setups[puppet_id].rest))

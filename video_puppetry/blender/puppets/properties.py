@@ -31,6 +31,7 @@ ALL_CHANNELS = {item[0] for item in CHANNEL_ITEMS}
 
 
 def _cutout_changed(puppet: Any, _context: bpy.types.Context) -> None:
+    """Cut a puppet's matte again after a change to one of the settings that it is cut by."""
     if puppet.photo is None:  # it is still being made
         return
     try:
@@ -44,6 +45,7 @@ def _cutout_changed(puppet: Any, _context: bpy.types.Context) -> None:
 
 
 def _scale_locked(puppet: Any, _context: bpy.types.Context) -> None:
+    """Note the puppet's present scale when Lock Scale is turned on, and mark the film for baking."""
     if puppet.lock_scale:
         with suspend_baking():
             puppet.locked_scale = abs(puppet.id_data.scale.z) / puppet.size
@@ -59,10 +61,13 @@ def _set_rest_angle(puppet: Any, angle: float) -> None:
 
 
 def image_property(name: str, description: str) -> Any:
+    """Make a property that points to an image."""
     return PointerProperty(type=bpy.types.Image, name=name, description=description)
 
 
 def puppet_property(name: str, description: str, update: Callable[..., None] = changed) -> Any:
+    """Make an object property for a scene's settings, which offers only that scene's puppets."""
+
     def is_offered(settings: Any, obj: bpy.types.Object) -> bool:
         return bool(obj.video_puppetry.id) and obj.name in settings.id_data.objects
 
@@ -72,6 +77,8 @@ def puppet_property(name: str, description: str, update: Callable[..., None] = c
 
 
 class VideoPuppetryPuppet(Versioned, bpy.types.PropertyGroup):
+    """A puppet's pictures, joint and motion settings, as `Object.video_puppetry`."""
+
     id: StringProperty(name="ID", description="What takes know this puppet by. Empty on other objects")
     armed: BoolProperty(
         name="Armed", description="Look for this puppet and record it", default=True, options=set()

@@ -1,4 +1,4 @@
-"""The camera, the backdrop, and colors as they were drawn."""
+"""The stage: its camera, its backdrop, and render settings that keep colors as they were drawn."""
 
 import math
 
@@ -8,51 +8,35 @@ from ....common.arrays import Size
 from ...film.stage_space import STAGE_SIZE, STAGE_Y
 from .image_planes import find_node, new_image_plane, shape_plane
 
-_PART = "video_puppetry_stage"
+_PART = "video_puppetry_stage"  # on an object: "camera" or "backdrop"
 
 
 def find_stage_object(scene: bpy.types.Scene, part: str) -> bpy.types.Object | None:
+    """Return the stage's "camera" or its "backdrop", or None if the scene lacks it."""
     return next((obj for obj in scene.objects if obj.get(_PART) == part), None)
 
 
 def is_set_up(scene: bpy.types.Scene) -> bool:
+    """Return whether the stage has been set up and the scene still has a camera."""
     return scene.camera is not None and bool(scene.video_puppetry.has_stage)
 
 
 def is_wanted(scene: bpy.types.Scene) -> bool:
-    """There are paper puppets, and no stage for them."""
+    """Return whether there are puppets, and no stage for them."""
     cast = scene.video_puppetry.cast
     return bool(cast and cast.objects) and not is_set_up(scene)
 
 
 def set_up_stage(scene: bpy.types.Scene, frame_size: Size | None = None) -> None:
-    """Running it again puts the same objects right. The film takes the frames' shape, if that is known."""
-    settings = scene.video_puppetry
-    render = scene.render
-    is_the_user_s = settings.has_stage and settings.staged_size[:] != (
-        render.resolution_x,
-        render.resolution_y,
-    )
-    if frame_size and not is_the_user_s:
-        longest = max(scene.render.resolution_x, scene.render.resolution_y)
-        width, height = (2 * round(side * longest / max(frame_size) / 2) for side in frame_size)
-        scene.render.resolution_x = width
-        scene.render.resolution_y = height
-    if not is_the_user_s:
-        settings.staged_size = render.resolution_x, render.resolution_y
-    camera = find_stage_object(scene, "camera") or _add(
-        scene, "camera", bpy.data.objects.new("Stage Camera", bpy.data.cameras.new("Stage Camera"))
-    )
-    camera.data.type = "ORTHO"
-    camera.data.ortho_scale = STAGE_SIZE
-    camera.data.passepartout_alpha = 0.9
-    camera.data.clip_end = 100
-    camera.location = (0, STAGE_Y - 10, 0)
-    camera.rotation_euler = (math.pi / 2, 0, 0)
-    scene.camera = camera
+    """Add the stage's camera and backdrop, or put them right if they exist, and choose the render settings.
+
+    The film takes the shape of `frame_size`, a width and a height in pixels, if that is given.
+    """
+    _fit_resolution(scene, frame_size)
+    _set_up_camera(scene)
     scene.video_puppetry.has_stage = True
     if find_stage_object(scene, "backdrop") is None:
-        backdrop = _add(scene, "backdrop", new_image_plane("Backdrop", see_through=False))
+        backdrop = _add_stage_object(scene, "backdrop", new_image_plane("Backdrop", see_through=False))
         backdrop.location.y = STAGE_Y
         backdrop.hide_select = True
     update_backdrop(scene)
@@ -60,19 +44,54 @@ def set_up_stage(scene: bpy.types.Scene, frame_size: Size | None = None) -> None
     _use_flat_rendering(scene)
 
 
+def _fit_resolution(scene: bpy.types.Scene, frame_size: Size | None) -> None:
+    """Give the render the frames' shape, unless the user has changed its size since the stage was set up."""
+    settings = scene.video_puppetry
+    render = scene.render
+    resolution = (render.resolution_x, render.resolution_y)
+    if settings.has_stage and settings.staged_size[:] != resolution:
+        return
+    if frame_size:
+        # The longer side stays as long, and both are even, as video codecs need.
+        width, height = (2 * round(side * max(resolution) / max(frame_size) / 2) for side in frame_size)
+        render.resolution_x = width
+        render.resolution_y = height
+    settings.staged_size = render.resolution_x, render.resolution_y
+
+
+def _set_up_camera(scene: bpy.types.Scene) -> None:
+    """Face the stage with an orthographic camera, made if need be, and make that the scene's camera."""
+    camera = find_stage_object(scene, "camera")
+    if camera is None:
+        camera = bpy.data.objects.new("Stage Camera", bpy.data.cameras.new("Stage Camera"))
+        _add_stage_object(scene, "camera", camera)
+    camera.data.type = "ORTHO"
+    camera.data.ortho_scale = STAGE_SIZE
+    camera.data.passepartout_alpha = 0.9
+    camera.data.clip_end = 100
+    camera.location = (0, STAGE_Y - 10, 0)
+    camera.rotation_euler = (math.pi / 2, 0, 0)
+    scene.camera = camera
+
+
 def update_backdrop(scene: bpy.types.Scene) -> None:
+    """Fit the backdrop to the camera's view, and give it the color or the picture in the scene's settings."""
     settings = scene.video_puppetry
     backdrop = find_stage_object(scene, "backdrop")
     if backdrop is None:
         return
-    image = settings.backdrop_image if settings.backdrop_image and settings.backdrop_image.size[0] else None
+    image = settings.backdrop_image
+    if image and not image.size[0]:  # its file is missing or damaged
+        image = None
     shape_plane(backdrop.data, covering(scene, image))
     texture = find_node(backdrop, "TEX_IMAGE")
     emission = find_node(backdrop, "EMISSION")
     if texture is None or emission is None:
         return
     material = backdrop.data.materials[0]
-    material.diffuse_color = emission.inputs[0].default_value = (*settings.backdrop_color, 1)
+    color = (*settings.backdrop_color, 1)
+    material.diffuse_color = color  # for Solid view
+    emission.inputs[0].default_value = color
     texture.image = image
     for link in emission.inputs[0].links:
         material.node_tree.links.remove(link)
@@ -83,34 +102,37 @@ def update_backdrop(scene: bpy.types.Scene) -> None:
 
 
 def view_of(scene: bpy.types.Scene) -> complex:
-    """The width and height that the stage camera sees."""
-    render = scene.render
-    return (
-        STAGE_SIZE
-        * complex(render.resolution_x, render.resolution_y)
-        / max(render.resolution_x, render.resolution_y)
-    )
+    """Return what the stage camera sees, in metres as width + i * height."""
+    width = scene.render.resolution_x
+    height = scene.render.resolution_y
+    return STAGE_SIZE * complex(width, height) / max(width, height)
 
 
 def rectangle(size: complex) -> list[complex]:
+    """Return the corners of a centred rectangle of width + i * height, anticlockwise from bottom left."""
     return [complex(x * size.real, z * size.imag) / 2 for x, z in ((-1, -1), (1, -1), (1, 1), (-1, 1))]
 
 
 def covering(scene: bpy.types.Scene, image: bpy.types.Image | None) -> list[complex]:
-    """The corners of a backdrop: a little more than the camera sees, or the world would bleed in."""
+    """Return the corners of a backdrop that fills the view, in the image's proportions if there is one.
+
+    It is a little larger than what the camera sees, or the world would bleed in.
+    """
     size = view_of(scene)
     if image:
-        size = complex(*image.size) * max(size.real / image.size[0], size.imag / image.size[1])
+        metres_per_pixel = max(size.real / image.size[0], size.imag / image.size[1])
+        size = complex(*image.size) * metres_per_pixel
     return rectangle(1.02 * size)
 
 
-def _add(scene: bpy.types.Scene, part: str, obj: bpy.types.Object) -> bpy.types.Object:
+def _add_stage_object(scene: bpy.types.Scene, part: str, obj: bpy.types.Object) -> bpy.types.Object:
     obj[_PART] = part
     scene.collection.objects.link(obj)
     return obj
 
 
 def _use_true_colors(scene: bpy.types.Scene) -> None:
+    """Turn off the tone mapping and dithering that would change the colors of the art."""
     view = scene.view_settings
     view.view_transform = "Standard"
     view.look = "None"
@@ -120,7 +142,10 @@ def _use_true_colors(scene: bpy.types.Scene) -> None:
 
 
 def _use_flat_rendering(scene: bpy.types.Scene) -> None:
-    """Cycles needs no graphics card, and unlit pictures need only enough samples for smooth edges."""
+    """Render with Cycles, if it is there, and with few samples.
+
+    Cycles needs no graphics card, and unlit pictures need only enough samples for smooth edges.
+    """
     if not hasattr(scene, "cycles"):
         return
     scene.render.engine = "CYCLES"
