@@ -27,37 +27,44 @@ from .progress import bar
 def stage_take(
     built: Mapping[str, BuiltPuppet], take: Take, rate: float, blend: Path | None, film: Path | None
 ) -> None:
-    """`take` knows its puppets by their names in `built`."""
+    """Key a take on a new stage, then save the .blend and render the film, where paths are given.
+
+    `take` knows its puppets by their names in `built`. `rate` is the footage's frames a second.
+    """
     scene = bpy.context.scene
-    whole = max(1, round(rate))
+    whole_rate = max(1, round(rate))
+    is_ntsc = abs(rate * 1.001 - whole_rate) < 0.002  # such as 29.97
     # The scene is new, so it takes the footage's rate. An odd one is a phone's average, and is rounded.
-    scene.render.fps = whole
-    scene.render.fps_base = 1.001 if abs(rate * 1.001 - whole) < 0.002 else 1.0
+    scene.render.fps = whole_rate
+    scene.render.fps_base = 1.001 if is_ntsc else 1.0
     scene.render.resolution_x, scene.render.resolution_y = take.size
-    ids = {name: add_cutout(scene, name, one).video_puppetry.id for name, one in built.items()}
+    ids = {name: add_cutout(scene, name, puppet).video_puppetry.id for name, puppet in built.items()}
     take = Take(take.size, take.times, {ids[name]: track for name, track in take.tracks.items()})
-    takes.add_take(scene, new_id(), take, {puppet: name for name, puppet in ids.items()}, Plan())
+    names = {puppet_id: name for name, puppet_id in ids.items()}
+    takes.add_take(scene, new_id(), take, names, Plan())
     stage.set_up_stage(scene, take.size)
     bake(scene)
-    _deliver(scene, blend, film)
+    _save_and_render(scene, blend, film)
 
 
 def demo(folder: Path) -> None:
+    """Build the sample, and write demo.blend and demo.mp4 into a folder."""
     blend = folder / "demo.blend"
     film = folder / "demo.mp4"
     check_writable(blend)
     activity = Activity()
-    empty = bpy.context.scene
+    empty_scene = bpy.context.scene
     with bar("", 100, "%") as progress:
         for _ in activity.run_here(build_sample(activity, folder / "footage")):
             progress.set_description(activity.view.title, refresh=False)
-            progress.update(round(100 * (activity.view.progress or 0)) - progress.n)
-    bpy.data.scenes.remove(empty)
-    _deliver(bpy.context.scene, blend, film)
+            percent = round(100 * (activity.view.progress or 0))
+            progress.update(percent - progress.n)
+    bpy.data.scenes.remove(empty_scene)
+    _save_and_render(bpy.context.scene, blend, film)
     print(f"{blend}\n{film}")
 
 
-def _deliver(scene: bpy.types.Scene, blend: Path | None, film: Path | None) -> None:
+def _save_and_render(scene: bpy.types.Scene, blend: Path | None, film: Path | None) -> None:
     if blend:
         prepare_film(scene, blend.absolute().with_name("film.mp4"))
         scene.render.filepath = "//film.mp4"
@@ -76,6 +83,7 @@ def _deliver(scene: bpy.types.Scene, blend: Path | None, film: Path | None) -> N
 
 
 def _render(scene: bpy.types.Scene, film: Path) -> None:
+    """Render the film, with a progress bar."""
     with bar("Rendering", scene.frame_end - scene.frame_start + 1, "frame") as progress:
         bpy.app.handlers.render_post.append(lambda *_: progress.update())
         try:

@@ -9,18 +9,17 @@ from ..vision.doll.calibration import Board, calibrate_files
 
 
 def calibrate_cameras(options: argparse.Namespace) -> None:
+    """Calibrate two cameras from pairs of pictures of a chessboard, and write the result as JSON."""
     if options.out.suffix.lower() != ".json":
         raise PuppetryError(f"{options.out} must end in .json")
     check_writable(options.out)
     notes: list[str] = []
     try:
-        rig = calibrate_files(
-            options.left, options.right, Board(options.board[0], options.board[1], options.square), notes
-        )
+        board = Board(options.board[0], options.board[1], options.square)
+        calibration = calibrate_files(options.left, options.right, board, notes)
     finally:
         for note in notes:
             print(f"warning: {note}", file=sys.stderr)
-    write_whole(options.out, rig.text().encode())
-    print(
-        f"{len(options.left) - len(notes)} pairs, baseline {rig.baseline_mm:.2f} mm, RMS {rig.rms_px:.2f} px"
-    )
+    write_whole(options.out, calibration.text().encode())
+    pairs = len(options.left) - len(notes)  # each note is about a pair that was left out
+    print(f"{pairs} pairs, baseline {calibration.baseline_mm:.2f} mm, RMS {calibration.rms_px:.2f} px")

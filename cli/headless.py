@@ -9,6 +9,7 @@ from ..common.errors import PuppetryError
 
 
 def require_blender() -> None:
+    """Raise PuppetryError if bpy is not installed, without loading it."""
     if importlib.util.find_spec("bpy") is None:
         raise PuppetryError(
             "This needs Blender's bpy module. Install it with: pip install bpy (on Python 3.11 or 3.13)"
@@ -16,6 +17,7 @@ def require_blender() -> None:
 
 
 def start_blender() -> None:
+    """Load bpy with an empty file, and register the add-on."""
     require_blender()
     # Blender logs to the process's standard output, which is kept for results.
     sys.stdout.flush()

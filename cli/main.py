@@ -9,6 +9,7 @@ from pathlib import Path
 
 
 def _corners(text: str) -> tuple[tuple[float, float], ...]:
+    """Parse the table's four (x, y) corners, in fractions of the picture."""
     try:
         numbers = [float(part) for part in text.replace(",", " ").split()]
     except ValueError:
@@ -21,6 +22,8 @@ def _corners(text: str) -> tuple[tuple[float, float], ...]:
 
 
 def _number(low: float, high: float, kind: Callable[[str], float] = float) -> Callable[[str], float]:
+    """Return an argument type that takes a number from `low` to `high`."""
+
     def number(text: str) -> float:
         if not low <= kind(text) <= high:
             raise argparse.ArgumentTypeError(f"give a number from {low:g} to {high:g}")
@@ -76,6 +79,7 @@ def _add_search(add: Callable[..., object]) -> None:
 
 
 def _board(text: str) -> tuple[int, int]:
+    """Parse a chessboard's inner corners across and down, such as "9x6"."""
     counts = [int(part) if part.isdecimal() else 0 for part in text.lower().split("x")]
     if len(counts) != 2 or not all(3 <= count <= 40 for count in counts):
         raise argparse.ArgumentTypeError("give the inner corners across and down, each 3 to 40, such as 9x6")
@@ -97,11 +101,7 @@ def _add_calibrate(add: Callable[..., object]) -> None:
     add("--out", type=Path, required=True, metavar="RIG.json", help="where to write the calibration")
 
 
-def _parser() -> argparse.ArgumentParser:
-    parser = argparse.ArgumentParser(prog="video-puppetry", description="Animate by performing.")
-    commands = parser.add_subparsers(dest="command", required=True, metavar="COMMAND")
-    track = commands.add_parser("track", help="track puppets through a video")
-    add = track.add_argument
+def _add_track(add: Callable[..., object]) -> None:
     add("video", type=Path, metavar="VIDEO", help="a video file, or a folder of numbered pictures")
     add("--puppets", type=Path, required=True, metavar="DIR", help="one picture for each puppet")
     add(
@@ -130,19 +130,27 @@ def _parser() -> argparse.ArgumentParser:
         metavar="FPS",
         help="of a folder of pictures (default 24)",
     )
-    _add_stylize(commands.add_parser("stylize", help="give mocap cartoon timing").add_argument)
-    _add_search(commands.add_parser("search", help="find mocap by pose").add_argument)
-    _add_texture(commands.add_parser("texture", help="give keyed motion the detail of mocap").add_argument)
-    _add_calibrate(
-        commands.add_parser("calibrate", help="calibrate two cameras for the real doll").add_argument
-    )
+
+
+def _parser() -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(prog="video-puppetry", description="Animate by performing.")
+    commands = parser.add_subparsers(dest="command", required=True, metavar="COMMAND")
+    for name, summary, add_arguments in (
+        ("track", "track puppets through a video", _add_track),
+        ("stylize", "give mocap cartoon timing", _add_stylize),
+        ("search", "find mocap by pose", _add_search),
+        ("texture", "give keyed motion the detail of mocap", _add_texture),
+        ("calibrate", "calibrate two cameras for the real doll", _add_calibrate),
+    ):
+        add_arguments(commands.add_parser(name, help=summary).add_argument)
     demo = commands.add_parser("demo", help="track and render the sample performance (needs bpy)")
     demo.add_argument("--out", type=Path, default=Path("demo-out"), metavar="DIR", help="default: demo-out")
-    commands.add_parser("worker").add_argument("folder", type=Path)  # Blender's child process
+    commands.add_parser("worker").add_argument("folder", type=Path)  # Blender starts the worker with this
     return parser
 
 
 def main() -> int:
+    """Run the process's command line, and return the exit code. If Blender was started, exit at once."""
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="replace")  # a file's name may not fit the terminal's encoding
     code = run(sys.argv[1:])
@@ -153,29 +161,31 @@ def main() -> int:
 
 
 def run(arguments: list[str]) -> int:
-    """Returns the exit code."""
+    """Run a command, print its error if it fails, and return the exit code."""
     options = _parser().parse_args(arguments)
     # These are read when the libraries load. Their own messages would only repeat ours less clearly,
     # and the tracker's matrices are too small to gain from more threads.
-    quiet = {"OPENCV_LOG_LEVEL": "SILENT", "OPENCV_FFMPEG_LOGLEVEL": "-8", "OPENBLAS_NUM_THREADS": "1"}
-    os.environ.update(quiet | dict(os.environ))
+    defaults = {"OPENCV_LOG_LEVEL": "SILENT", "OPENCV_FFMPEG_LOGLEVEL": "-8", "OPENBLAS_NUM_THREADS": "1"}
+    os.environ.update(defaults | dict(os.environ))
     from ..common.errors import PuppetryError
 
     try:
-        _run(options)
+        _run_command(options)
     except PuppetryError as error:
         print(f"error: {error}", file=sys.stderr)
         return 1
     except OSError as error:
-        print(f"error: {error.strerror}" + (f": {error.filename}" if error.filename else ""), file=sys.stderr)
+        where = f": {error.filename}" if error.filename else ""
+        print(f"error: {error.strerror}{where}", file=sys.stderr)
         return 1
     except KeyboardInterrupt:
         print("error: interrupted", file=sys.stderr)
-        return 130
+        return 130  # as a shell reports Ctrl+C
     return 0
 
 
-def _run(options: argparse.Namespace) -> None:
+def _run_command(options: argparse.Namespace) -> None:
+    """Import the chosen command and run it. Each is imported late, so that it loads only what it needs."""
     if options.command == "worker":
         from ..worker.main import serve
 

@@ -14,26 +14,31 @@ from ..video_puppetry.mocap.files import read_clip
 
 
 def read_with_warnings(path: Path, drop_t_pose: bool) -> tuple[Clip, int]:
-    """Also returns how many frames were dropped."""
+    """Read a clip and print its warnings. Return it, and how many frames were dropped from its start."""
     notes: list[str] = []
     clip = read_clip(path, notes)
     dropped = int(drop_t_pose and clip.starts_with_t_pose())
-    for note in notes + [f"{path.name} starts with an added T-pose, which is left out"] * dropped:
+    if dropped:
+        notes.append(f"{path.name} starts with an added T-pose, which is left out")
+    for note in notes:
         print(f"warning: {note}", file=sys.stderr)
     return clip.frames(slice(dropped, None)), dropped
 
 
 def check_outputs(inputs: Sequence[Path], out: Path, plot: Path | None, report: Path | None = None) -> None:
-    paths = [path for path in (out, report, plot) if path]
+    """Raise PuppetryError unless each output has the right suffix and a writable file of its own."""
+    outputs = [path for path in (out, report, plot) if path]
     for path, suffix in ((out, ".bvh"), (plot, ".png")):
         if path and path.suffix.lower() != suffix:
             raise PuppetryError(f"{path} must end in {suffix}")
-    if len({path.resolve() for path in paths} - {path.resolve() for path in inputs}) < len(paths):
+    distinct_outputs = {path.resolve() for path in outputs} - {path.resolve() for path in inputs}
+    if len(distinct_outputs) < len(outputs):
         raise PuppetryError("The input and each output need a file of their own")
-    for path in paths:
+    for path in outputs:
         check_writable(path)
 
 
 def speed_of(clip: Clip) -> tuple[Array, Array]:
-    """Seconds, and the joints' mean speed at each."""
-    return clip.times[1:], np.linalg.norm(np.diff(clip.positions(), axis=0), axis=2).mean(1) / clip.frame_time
+    """Return the seconds of each frame but the first, and the joints' mean speed there in metres a second."""
+    distances = np.linalg.norm(np.diff(clip.positions(), axis=0), axis=2)
+    return clip.times[1:], distances.mean(1) / clip.frame_time

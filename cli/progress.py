@@ -8,7 +8,7 @@ from ..common.progress import T, Work, finish
 
 
 def bar(title: str, total: int, unit: str, layout: str | None = None) -> tqdm:
-    """On stderr. A log file gets a line now and then instead of every redraw."""
+    """Return a progress bar on stderr. A log file gets a line now and then instead of every redraw."""
     return tqdm(
         desc=title,
         total=total or None,
@@ -19,7 +19,8 @@ def bar(title: str, total: int, unit: str, layout: str | None = None) -> tqdm:
 
 
 def with_bar(title: str, work: Work[T]) -> T:
-    with bar(title, 100, "%", "{l_bar}{bar}| {elapsed}<{remaining}") as shown:
-        result = finish(work, lambda done: shown.update(int(100 * done) - shown.n))
-        shown.update(100 - shown.n)
+    """Run work to its end under a progress bar, and return its result."""
+    with bar(title, 100, "%", "{l_bar}{bar}| {elapsed}<{remaining}") as progress:
+        result = finish(work, lambda done: progress.update(int(100 * done) - progress.n))
+        progress.update(100 - progress.n)
     return result

@@ -4,6 +4,7 @@ import argparse
 import json
 import os
 import sys
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
@@ -20,10 +21,13 @@ from ..video_puppetry.search.query import Query, read_poses
 from ..worker.pool import parallel_map
 from .progress import with_bar
 
+_HIT_LINE = "{rank:3}  {score:.2f}  {start:6.2f} to {end:6.2f} s  {clip}  {description}"
+
 
 def cache_folder() -> Path:
-    usual = {"win32": "AppData/Local", "darwin": "Library/Caches"}.get(sys.platform, ".cache")
-    return Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / usual, "video-puppetry", "indexes")
+    """Return the folder in which the command keeps its indexes."""
+    system_cache = {"win32": "AppData/Local", "darwin": "Library/Caches"}.get(sys.platform, ".cache")
+    return Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / system_cache, "video-puppetry", "indexes")
 
 
 def open_library(folder: Path) -> Index:
@@ -37,31 +41,38 @@ def open_library(folder: Path) -> Index:
 
 
 def search_library(options: argparse.Namespace) -> None:
-    poses = [(str(path), read_poses(path)) for path in options.queries]
+    """Print the best clips for each query. With no query and no words, only index the library."""
+    queries = [(str(path), read_poses(path)) for path in options.queries]
     index = open_library(options.library)
     for entry in index.entries:
         if entry.problem:
             print(f"warning: skipped {entry.path}: {entry.problem}", file=sys.stderr)
     if not len(index.directions):
         raise PuppetryError(f"No file in {options.library} can be searched")
-    if not poses and not options.text.strip():
+    if not queries and not options.text.strip():
         clips = sum(entry.poses > 0 for entry in index.entries)
         print(json.dumps({"clips": clips}) if options.json else f"{clips} clips are indexed")
         return
-    for name, wanted in poses or [("", np.zeros((0, len(BONES), 3)))]:
-        hits = search([index], Query(wanted, options.text, mirror=options.mirror), options.top)
+    if not queries:  # the words alone
+        queries = [("", np.zeros((0, len(BONES), 3)))]
+    for name, poses in queries:
+        hits = search([index], Query(poses, options.text, mirror=options.mirror), options.top)
+        title = name or options.text
         if options.json:
-            print(json.dumps({"query": name or options.text, "results": [_fields(hit) for hit in hits]}))
-            continue
-        print(f"{name or options.text}:{'' if hits else ' no clip fits'}")
-        for rank, hit in enumerate(hits, 1):
-            line = "{:3}  {score:.2f}  {start:6.2f} to {end:6.2f} s  {clip}  {description}".format(
-                rank, **_fields(hit)
-            )
-            print(f"{line}{' (mirrored)' * hit.is_mirrored}")
+            print(json.dumps({"query": title, "results": [_fields(hit) for hit in hits]}))
+        else:
+            _print_hits(title, hits)
+
+
+def _print_hits(title: str, hits: Sequence[Hit]) -> None:
+    print(f"{title}:" if hits else f"{title}: no clip fits")
+    for rank, hit in enumerate(hits, 1):
+        line = _HIT_LINE.format(rank=rank, **_fields(hit))
+        print(f"{line} (mirrored)" if hit.is_mirrored else line)
 
 
 def _fields(hit: Hit) -> dict[str, Any]:
+    """Return what is printed of a hit. Times are seconds of its clip."""
     return {
         "clip": str(hit.path),
         "start": round(hit.second_of(hit.span[0]), 3),

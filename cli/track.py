@@ -26,22 +26,16 @@ from ..vision.tracking.threads import tune_process
 from .headless import require_blender, start_blender
 from .progress import bar
 
-Frames = list[tuple[int, TrackedFrame]]
+Frames = list[tuple[int, TrackedFrame]]  # each with its index in the footage
 
 
 def track(options: argparse.Namespace) -> None:
-    """A blank page or a video that is cut short is an error, raised at the end."""
+    """Cut out the puppets, track them through a video, and write the outputs.
+
+    A blank page or a video that is cut short is an error, raised at the end so that the rest is kept.
+    """
     _check_outputs(options)
-    is_sequence = options.video.is_dir() or options.video.suffix.lower() in SUFFIXES
-    view = View(options.rotate // 90, options.mirror, options.corners)
-    footage = open_footage(
-        Source(
-            SourceKind.SEQUENCE if is_sequence else SourceKind.VIDEO,
-            str(options.video),
-            options.rate,
-            view=view,
-        )
-    )
+    footage = open_footage(_source_of(options))
     height, width = footage.first_picture().shape[:2]
     cast, faults = _build_cast(options.puppets, options.background)
     if options.mattes:
@@ -49,11 +43,11 @@ def track(options: argparse.Namespace) -> None:
             write_whole(options.mattes / f"{name}.png", encode_png(built.matte_in_picture()))
     models = {name: Model(built.cutout) for name, built in cast.items()}
     tune_process()
-    frames, figures = (_track_live if options.live else _track_refined)(footage, models)
-    write_tracks(
-        options.out, frames, {name: built.from_picture for name, built in cast.items()}, footage.reduction
-    )
-    take = Take.of((width, height), [sample for _, sample in frames])
+    track_footage = _track_live if options.live else _track_refined
+    frames, statistics = track_footage(footage, models)
+    from_pictures = {name: built.from_picture for name, built in cast.items()}
+    write_tracks(options.out, frames, from_pictures, footage.reduction)
+    take = Take.of((width, height), [tracked_frame for _, tracked_frame in frames])
     if not take.tracks:
         faults.append(f"None of the puppets was seen in {options.video.name}")
     elif options.blend or options.render:
@@ -64,12 +58,22 @@ def track(options: argparse.Namespace) -> None:
     for name in sorted(take.tracks):
         tracked = (take.tracks[name]["state"] == TrackState.TRACKED).sum()
         print(f"{name}: tracked in {tracked} of {len(frames)} frames")
-    print("\n".join(figures))
-    if faults := faults + ([f"{footage.fault}. The frames before that were kept"] if footage.fault else []):
+    print("\n".join(statistics))
+    if footage.fault:
+        faults.append(f"{footage.fault}. The frames before that were kept")
+    if faults:
         raise PuppetryError("\nerror: ".join(faults))
 
 
+def _source_of(options: argparse.Namespace) -> Source:
+    is_sequence = options.video.is_dir() or options.video.suffix.lower() in SUFFIXES
+    kind = SourceKind.SEQUENCE if is_sequence else SourceKind.VIDEO
+    view = View(options.rotate // 90, options.mirror, options.corners)
+    return Source(kind, str(options.video), options.rate, view=view)
+
+
 def _check_outputs(options: argparse.Namespace) -> None:
+    """Raise PuppetryError before the long work, if an output cannot be made or would overwrite an input."""
     if options.blend or options.render:
         require_blender()
     for path, suffix in ((options.blend, ".blend"), (options.render, ".mp4")):
@@ -83,6 +87,7 @@ def _check_outputs(options: argparse.Namespace) -> None:
 
 
 def _build_cast(folder: Path, background: Path | None) -> tuple[dict[str, BuiltPuppet], list[str]]:
+    """Cut a puppet out of each picture in a folder. Return them by name, and why any others failed."""
     table = read_colour(background) if background else None
     paths = [path for path in list_images(folder) if not (background and path.samefile(background))]
     cast: dict[str, BuiltPuppet] = {}
@@ -111,6 +116,7 @@ def _build_cast(folder: Path, background: Path | None) -> tuple[dict[str, BuiltP
 
 
 def _track_refined(footage: Footage, models: Mapping[str, Model]) -> tuple[Frames, list[str]]:
+    """Track every frame, looking both ways in time. Return the frames, and lines of statistics."""
     tracker = RefinedTracker(models)
     with bar("Tracking", footage.count, "frame") as progress:
 
@@ -120,11 +126,13 @@ def _track_refined(footage: Footage, models: Mapping[str, Model]) -> tuple[Frame
                 progress.update()
 
         began = time.perf_counter()
-        samples = tracker.track(pictures())
-    return list(enumerate(samples)), [f"fps {len(samples) / (time.perf_counter() - began):.1f}"]
+        tracked_frames = tracker.track(pictures())
+    rate = len(tracked_frames) / (time.perf_counter() - began)
+    return list(enumerate(tracked_frames)), [f"fps {rate:.1f}"]
 
 
 def _track_live(footage: Footage, models: Mapping[str, Model]) -> tuple[Frames, list[str]]:
+    """Track at the footage's own pace, as from a camera. Return the frames, and lines of statistics."""
     frames = []
     delays = []
     with (
@@ -134,7 +142,8 @@ def _track_live(footage: Footage, models: Mapping[str, Model]) -> tuple[Frames, 
     ):
         began = time.perf_counter()
         while (frame := feed.next()) is not None:
-            frames.append((frame.index, tracker.step(frame.picture, frame.time, frame.arrived)))
+            tracked_frame = tracker.step(frame.picture, frame.time, frame.arrived)
+            frames.append((frame.index, tracked_frame))
             delays.append(time.perf_counter() - frame.arrived)
             progress.update(frame.index + 1 - progress.n)
         rate = len(frames) / (time.perf_counter() - began)
