@@ -10,6 +10,7 @@ class PuppetryError(Exception):
 
 
 def check_format(what: str, found: int, newest: int) -> None:
+    """Raise PuppetryError if the format `found` in `what` is past the newest that this version reads."""
     if found > newest:
         raise PuppetryError(f"{what} was saved by a newer Video Puppetry. Update the add-on to use it")
 

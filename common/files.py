@@ -26,13 +26,12 @@ def read_text(path: Path, limit: int, kind: str) -> str:
     except OSError as error:
         raise PuppetryError(f"Cannot read {path}: {error.strerror}") from error
     # Tables of numbers look like noise to it, so no amount of noise may rule an encoding out.
-    return str(
-        from_bytes(data, cp_isolation=_ENCODINGS, threshold=math.inf, preemptive_behaviour=False).best()
-    )
+    decodings = from_bytes(data, cp_isolation=_ENCODINGS, threshold=math.inf, preemptive_behaviour=False)
+    return str(decodings.best())
 
 
 def check_writable(path: Path) -> None:
-    """Fail now, and not after the long work."""
+    """Make a file's folder, and raise PuppetryError if the file cannot be written. Call it early."""
     try:
         path.parent.mkdir(parents=True, exist_ok=True)
         existed = path.exists()
@@ -45,7 +44,10 @@ def check_writable(path: Path) -> None:
 
 @contextmanager
 def whole_file(path: Path) -> Iterator[BinaryIO]:
-    """It is written under another name first, so that a full disk leaves the last good file."""
+    """Yield a file to write, which replaces `path` only once it is complete.
+
+    It is written under another name first, so that a full disk leaves the last good file.
+    """
     if path.exists() and not path.is_file():  # a device or a pipe must not be replaced
         with path.open("wb") as file:
             yield file
@@ -64,5 +66,6 @@ def whole_file(path: Path) -> Iterator[BinaryIO]:
 
 
 def write_whole(path: Path, data: bytes) -> None:
+    """Write a file completely or not at all."""
     with whole_file(path) as file:
         file.write(data)
