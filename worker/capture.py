@@ -19,6 +19,8 @@ from ..vision.tracking.refined import RefinedTracker
 from .connection import Connection
 
 PHOTO_FRAMES = 6  # averaged, which quiets a webcam's noise enough to show faint pencil
+_NOISE = 16  # levels of 255 by which a blurred pixel may change though nothing moves
+_MOST_MOVED = 0.0005  # the share of a still picture that may change by more
 
 
 def models_of(puppets: Mapping[str, jobs.PuppetPictures], connection: Connection) -> dict[str, Model]:
@@ -66,11 +68,11 @@ def watch(job: jobs.WatchSource, connection: Connection) -> None:
 def _average_if_still(pictures: list[Array]) -> Array:
     """Average the pictures in which nothing has moved since the first."""
     first = cv2.blur(pictures[0], (5, 5))
-    still = [
-        picture
-        for picture in pictures
-        if (cv2.absdiff(cv2.blur(picture, (5, 5)), first) > 16).mean() < 0.0005
-    ]
+    still = []
+    for picture in pictures:
+        moved = cv2.absdiff(cv2.blur(picture, (5, 5)), first) > _NOISE
+        if moved.mean() < _MOST_MOVED:
+            still.append(picture)
     return np.mean(still, axis=0, dtype=np.float32).round().astype(np.uint8)
 
 

@@ -44,6 +44,7 @@ class Connection:
             file.write(messages.encode_line(event))
 
     def _listen(self, descriptor: int) -> None:
+        """Queue Blender's commands as they come, and end the worker when Blender's end of the pipe closes."""
         with os.fdopen(descriptor, "rb", buffering=0) as lines:
             for line in lines:
                 self._commands.put(line)

@@ -38,4 +38,5 @@ def _download_and_unpack(job: jobs.FetchLibrary, connection: Connection) -> None
 
 
 def _report(connection: Connection, phase: Phase, work: Work[object]) -> None:
+    """Run work to its end, and post its progress."""
     finish(work, lambda done: connection.status(Status(phase, progress=done)))

@@ -15,7 +15,7 @@ from ..vision.tracking.live import LiveTracker
 from .capture import models_of
 from .connection import Connection
 
-_PATIENCE = 0.5  # seconds for which a hidden ball stays where it was
+_BALL_HOLD = 0.5  # seconds for which a hidden ball stays where it was
 
 
 def follow_markers(job: jobs.FollowMarkers, connection: Connection) -> None:
@@ -23,7 +23,7 @@ def follow_markers(job: jobs.FollowMarkers, connection: Connection) -> None:
     footage = open_footage(job.source)
     models = models_of(job.puppets, connection)
     meter = RateMeter()
-    last = dict[str, tuple[float, PaperPose]]()
+    last_seen: dict[str, tuple[float, PaperPose]] = {}  # when and where, by ball
     with LiveTracker(models) if models else nullcontext() as tracker:
         for frame in endless_frames(footage):
             if tracker and frame.index == 0:
@@ -32,9 +32,11 @@ def follow_markers(job: jobs.FollowMarkers, connection: Connection) -> None:
             hsv = cv2.cvtColor(frame.picture, cv2.COLOR_BGR2HSV) if job.balls else frame.picture
             for name, color in job.balls.items():
                 if ball := find_ball(hsv, color):
-                    last[name] = frame.arrived, ball
-                if name in last and frame.arrived - last[name][0] < _PATIENCE:
-                    poses[name] = last[name][1]
+                    last_seen[name] = frame.arrived, ball
+                if name in last_seen:
+                    seen_at, pose = last_seen[name]
+                    if frame.arrived - seen_at < _BALL_HOLD:
+                        poses[name] = pose
             size = frame.picture.shape[1], frame.picture.shape[0]
             connection.status(Status(Phase.WATCHING, frame.time, size, meter.tick(), poses=poses))
             if frame.index % 2 == 0:

@@ -1,4 +1,4 @@
-"""Spreading work over the cores, from the command or from Blender's child process."""
+"""Spreading work over the cores, from the command or from the worker."""
 
 import multiprocessing
 import os
@@ -12,7 +12,8 @@ from ..video_puppetry.live.worker_client import PACKAGE_FOLDER
 
 _FEW = 40  # items, which are done sooner than a pool starts
 _MOST_PROCESSES = 4
-# An installed extension cannot be imported by name. A process must also end when its parent is killed.
+# Each process of the pool runs this first. It loads the package from its folder, since an installed
+# extension cannot be imported by name, and makes the process end when its parent is killed.
 _START = """
 import importlib.util, multiprocessing, os, signal, sys, threading
 spec = importlib.util.spec_from_file_location("puppetry", path)
@@ -23,13 +24,15 @@ threading.Thread(target=lambda: (multiprocessing.parent_process().join(), os._ex
 
 
 def parallel_map(function: Callable[[Any], Any], items: Sequence[Any]) -> Iterator[Any]:
-    """Like `map`."""
+    """Yield a function's result for each item in order, from several processes if the items are many."""
     if len(items) < _FEW:
         yield from map(function, items)
         return
-    start = _START, {"path": str(PACKAGE_FOLDER / "__init__.py")}
     pool = ProcessPoolExecutor(
-        min(os.cpu_count() or 1, _MOST_PROCESSES), multiprocessing.get_context("spawn"), exec, start
+        max_workers=min(os.cpu_count() or 1, _MOST_PROCESSES),
+        mp_context=multiprocessing.get_context("spawn"),
+        initializer=exec,
+        initargs=(_START, {"path": str(PACKAGE_FOLDER / "__init__.py")}),
     )
     try:
         yield from pool.map(function, items)

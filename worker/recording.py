@@ -45,12 +45,12 @@ class PuppetRecorder:
         self._clock = RecordingClock()  # it goes by the frames' own times
 
     def run(self, microphone: Microphone | None) -> None:
-        """Return when a file has been recorded to its end. With a camera, Blender ends the process."""
+        """Rehearse, then record a file to its end, or a camera until Blender ends the worker."""
         self._microphone = microphone
         with self._tracker, closing(endless_frames(self._footage)) as frames:
-            order, last = self._rehearse(frames)
+            order, last_frame = self._rehearse(frames)
             if self._footage.is_camera:
-                self._clock.begin_at(max(last.time + order.countdown, SETTLING))
+                self._clock.begin_at(max(last_frame.time + order.countdown, SETTLING))
                 self._record(frames, order)
                 return
             frames.close()
@@ -78,6 +78,7 @@ class PuppetRecorder:
             time.sleep(0.03)
 
     def _record(self, frames: Iterator[CapturedFrame], order: jobs.StartRecording) -> None:
+        """Track through the countdown, and then write each frame to the take's files."""
         for first in frames:
             if self._clock.phase(first.time) == Phase.RECORDING:
                 break
@@ -89,14 +90,14 @@ class PuppetRecorder:
             )
             if self._microphone:
                 self._microphone.record(order.voice, first.arrived)
-            footage = (
-                files.enter_context(KeptFootageWriter(order.kept_footage)) if order.kept_footage else None
-            )
+            kept_footage = None
+            if order.kept_footage:
+                kept_footage = files.enter_context(KeptFootageWriter(order.kept_footage))
             for frame in itertools.chain([first], frames):
                 tracked = self._track(frame)
                 journal.add(tracked)
-                if footage:
-                    footage.add(tracked.time, frame.picture)
+                if kept_footage:
+                    kept_footage.add(tracked.time, frame.picture)
 
     def _track(self, frame: CapturedFrame) -> TrackedFrame:
         """Find the puppets in a frame and tell Blender. The result's time is the take's."""

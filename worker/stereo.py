@@ -1,5 +1,6 @@
 """The worker's jobs with two cameras: calibrating them, and reading the wooden doll."""
 
+import itertools
 import time
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, closing
@@ -24,15 +25,15 @@ from ..vision.records import Source
 from ..vision.sources import open_footage
 from .connection import Connection
 
-_PAIRS = 12
-_NAMES = "The left picture", "The right picture"
-# pixels that the board's corners move
-_STEADY = 1.5
-_NEW_VIEW = 25
+_WANTED_PAIRS = 12  # views of the board
+_PICTURE_NAMES = "The left picture", "The right picture"
+_STEADY = 1.5  # pixels that the corners of a still board may move from one frame to the next
+_NEW_VIEW = 25  # pixels that some corner must move for a view to count as new
 _SETTLING = 1.0  # seconds for which the doll must be measurable
 
 
 def _pairs(job: jobs.StereoJob) -> Iterator[list[Array]]:
+    """Yield the left and the right camera's BGR pictures together, without end."""
     with ExitStack() as stack:
         streams = {}
         for side, source in zip(("left", "right"), job.cameras, strict=True):
@@ -41,6 +42,7 @@ def _pairs(job: jobs.StereoJob) -> Iterator[list[Array]]:
 
 
 def _pictures(side: str, source: Source) -> Any:
+    """Yield one camera's pictures. If it fails, the message says which side it is."""
     try:
         yield from (frame.picture for frame in endless_frames(open_footage(source)))
     except PuppetryError as error:
@@ -50,12 +52,14 @@ def _pictures(side: str, source: Source) -> Any:
 def _show(
     connection: Connection, pictures: Sequence[Array], status: StereoStatus, blobs: Sequence[Blobs] = ()
 ) -> None:
-    width, _ = size_of(pictures, _NAMES)
+    """Post the pictures side by side, with a ring round each blob, and post the status."""
+    width, _ = size_of(pictures, _PICTURE_NAMES)
     both = np.hstack(pictures)
-    for side, found in enumerate(blobs):
-        for blob in (blob for own in found for blob in own):
+    for side, blobs_by_paint in enumerate(blobs):
+        for blob in itertools.chain.from_iterable(blobs_by_paint):
             centre = round(blob.x) + side * width, round(blob.y)
-            cv2.circle(both, centre, round((blob.area / np.pi) ** 0.5) + 4, (255, 255, 255), 1, cv2.LINE_AA)
+            radius = round((blob.area / np.pi) ** 0.5)
+            cv2.circle(both, centre, radius + 4, (255, 255, 255), 1, cv2.LINE_AA)
     connection.picture(shrink(both, LARGEST_PICTURE))
     connection.status(Status(Phase.WATCHING, stereo=status))
 
@@ -74,49 +78,48 @@ def calibrate_from_files(job: jobs.CalibrateFromFiles, _connection: Connection) 
 def calibrate_cameras(job: jobs.CalibrateCameras, connection: Connection) -> str:
     """Return the JSON of a calibration. A pair is taken whenever the board is held still in a new place."""
     board = Board(*job.board)
-    taken = list[Array]()
-    before = None
+    taken: list[Array] = []
+    previous_pair = None
     for pictures in _pairs(job):
         pair = find_pair(pictures, board)
         advice = "Show the whole board to both cameras"
         if pair is not None:
-            is_new = all(np.abs(pair - one).max() > _NEW_VIEW for one in taken)
+            is_new = all(np.abs(pair - earlier).max() > _NEW_VIEW for earlier in taken)
             advice = "Hold it still" if is_new else "Now move it, and tilt it another way"
-            if is_new and before is not None and np.abs(pair - before).max() < _STEADY:
+            if is_new and previous_pair is not None and np.abs(pair - previous_pair).max() < _STEADY:
                 taken.append(pair)
             for picture, corners in zip(pictures, pair, strict=True):
                 cv2.drawChessboardCorners(picture, board[:2], corners[:, None], True)
-        before = pair
-        _show(
-            connection,
-            pictures,
-            StereoStatus(f"{len(taken)} of {_PAIRS}. {advice}", can_finish=len(taken) >= LEAST_PAIRS),
-        )
-        if len(taken) == _PAIRS or (len(taken) >= LEAST_PAIRS and connection.command()):
-            return calibrate(taken, size_of(pictures, _NAMES), board).text()
+        previous_pair = pair
+        can_finish = len(taken) >= LEAST_PAIRS
+        status = StereoStatus(f"{len(taken)} of {_WANTED_PAIRS}. {advice}", can_finish=can_finish)
+        _show(connection, pictures, status)
+        if len(taken) == _WANTED_PAIRS or (can_finish and connection.command()):
+            return calibrate(taken, size_of(pictures, _PICTURE_NAMES), board).text()
     raise AssertionError("the streams are endless")
 
 
 def measure_doll(job: jobs.MeasureDoll, connection: Connection) -> list:
     """Return the median of the measurements, once the doll has been measurable for a while."""
-    rig = StereoCalibration.of(job.calibration)
+    calibration = StereoCalibration.of(job.calibration)
     paints = np.array(job.paints)
-    builds = list[DollMeasurements]()
-    since = 0.0
+    measurements: list[DollMeasurements] = []
+    measurable_since = 0.0
     for pictures in _pairs(job):
-        size_of(pictures, _NAMES, rig.size)
-        left, right = (find_blobs(picture, paints) for picture in pictures)
+        size_of(pictures, _PICTURE_NAMES, calibration.size)
+        left = find_blobs(pictures[0], paints)
+        right = find_blobs(pictures[1], paints)
         try:
-            builds.append(measure(triangulate(rig, left, right, None)))
+            measurements.append(measure(triangulate(calibration, left, right, None)))
             advice = "Keep it still"
-            since = since or time.monotonic()
+            measurable_since = measurable_since or time.monotonic()
         except PuppetryError as error:
             advice = str(error)
-            builds = []
-            since = 0.0
+            measurements = []
+            measurable_since = 0.0
         _show(connection, pictures, StereoStatus(advice), (left, right))
-        if since and time.monotonic() - since > _SETTLING:
-            return [np.median(values, axis=0).tolist() for values in zip(*builds, strict=True)]
+        if measurable_since and time.monotonic() - measurable_since > _SETTLING:
+            return [np.median(values, axis=0).tolist() for values in zip(*measurements, strict=True)]
     raise AssertionError("the streams are endless")
 
 
