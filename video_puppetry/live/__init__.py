@@ -1,1 +1,1 @@
-"""The link to the capture process, and what the panels may know of it."""
+"""Blender's connection to the worker, and the state that is held in memory while the add-on runs."""

@@ -12,8 +12,10 @@ _HEADER = struct.Struct("<QII")  # number, length, checksum
 
 
 class Mailbox:
+    """Holds one message at a time, which one process posts and another collects."""
+
     def __init__(self, path: Path, capacity: int = 0) -> None:
-        """The side that gives a capacity creates it."""
+        """Open the mailbox's file, or create it if a capacity in bytes is given."""
         with path.open("w+b" if capacity else "r+b") as file:
             if capacity:
                 file.write(bytes(_HEADER.size + capacity))
@@ -22,12 +24,13 @@ class Mailbox:
         self._number = 0
 
     def post(self, message: bytes) -> None:
+        """Replace the last message, whether or not it was collected."""
         self._number += 1
         self._memory[_HEADER.size : _HEADER.size + len(message)] = message
         self._memory[: _HEADER.size] = _HEADER.pack(self._number, len(message), zlib.crc32(message))
 
     def collect(self) -> bytes | None:
-        """The message, if there is a new one and it was not being overwritten."""
+        """Return the message, or None if there is no new one or it is being overwritten."""
         number, length, checksum = _HEADER.unpack_from(self._memory)
         if number == self._number:
             return None
@@ -38,4 +41,5 @@ class Mailbox:
         return message
 
     def close(self) -> None:
+        """Unmap the file."""
         self._memory.close()

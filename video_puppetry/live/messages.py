@@ -21,7 +21,7 @@ OUTPUT_FILE = "output"
 STATUS_FILE = "status"
 PICTURE_FILE = "picture"
 
-_ROOT = __name__.removesuffix(".video_puppetry.live.messages")
+_ROOT = __name__.removesuffix(".video_puppetry.live.messages")  # the add-on's package in this process
 
 
 class Phase(StrEnum):
@@ -92,19 +92,19 @@ def encode(message: object) -> bytes:
 class _Unpickler(pickle.Unpickler):
     """Finds our classes under this process's name for the add-on, where the other process has another."""
 
-    their_root = ""
+    sender_root = ""
 
     def find_class(self, module: str, name: str) -> Any:
-        if module.startswith(f"{self.their_root}."):
-            module = _ROOT + module.removeprefix(self.their_root)
+        if module.startswith(f"{self.sender_root}."):
+            module = _ROOT + module.removeprefix(self.sender_root)
         return super().find_class(module, name)
 
 
 def decode(data: bytes) -> Any:
     """Undo `encode`."""
-    their_root, _, pickled = data.partition(b" ")
+    sender_root, _, pickled = data.partition(b" ")
     unpickler = _Unpickler(io.BytesIO(pickled))
-    unpickler.their_root = their_root.decode()
+    unpickler.sender_root = sender_root.decode()
     return unpickler.load()
 
 
@@ -125,4 +125,5 @@ def encode_picture(picture: Array) -> bytes:
 
 def decode_picture(message: bytes) -> Array:
     """Undo `encode_picture`. The picture is BGR, with its top row first."""
-    return np.frombuffer(message, np.uint8, offset=8).reshape(*struct.unpack_from("<II", message), 3)
+    rows, columns = struct.unpack_from("<II", message)
+    return np.frombuffer(message, np.uint8, offset=8).reshape(rows, columns, 3)

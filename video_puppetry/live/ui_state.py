@@ -22,36 +22,40 @@ class Request(Enum):
 
     STOP = auto()
     RECORD = auto()  # a take, or a photo
-    TABLE = auto()
-    BACK = auto()
-    SWAP = auto()
+    TABLE = auto()  # a photo of the empty table
+    BACK = auto()  # undo the last step
+    SWAP = auto()  # the real doll's left and right
 
 
 class PadView(NamedTuple):
+    """What the viewport draws of the pose pads."""
+
     pad_map: PadMap
-    column: int  # that is performed
-    pad: Pad | None = None  # that the hand is over, and its steps from the bin's centre
-    vector: Point3 | None = None
-    point: Point3 | None = None  # on the map
-    weights: Mapping[str, Weights] = {}
+    column: int  # that is performed, or -1 for none
+    pad: Pad | None = None  # that the hand is over
+    vector: Point3 | None = None  # the hand's steps from the centre of that pad's bin
+    point: Point3 | None = None  # the hand, on the pad map
+    weights: Mapping[str, Weights] = {}  # by character id
 
 
 @dataclass
 class ActivityView:
+    """What the sidebar and the viewport show of the running activity."""
+
     title: str
     hint: str = "Esc: cancel"
     offers: dict[Request, str] = field(default_factory=lambda: {Request.STOP: "Cancel"})  # button labels
-    progress: float | None = None
+    progress: float | None = None  # from 0 to 1
     picture: Array | None = None  # BGR, top row first
     large: bool = False  # show the picture in the middle of the viewport, and take clicks on it
     marks: list[Point] = field(default_factory=list)  # fractions of the picture, joined by a line
     puppets: dict[str, TrackState] = field(default_factory=dict)  # by name
     recording: bool = False
     voice: float | None = None  # the microphone's level
-    banner: str = ""
+    banner: str = ""  # large text over the viewport
     exclusive: bool = False  # Blender takes no other input, so nothing can change under the activity
-    pins: list[tuple[complex, bool]] = field(default_factory=list)  # on the stage, and whether it is a root
-    links: list[tuple[complex, complex]] = field(default_factory=list)
+    pins: list[tuple[complex, bool]] = field(default_factory=list)  # stage point, and if it is a root
+    links: list[tuple[complex, complex]] = field(default_factory=list)  # lines between stage points
     pads: PadView | None = None
 
 

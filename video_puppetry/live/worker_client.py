@@ -29,7 +29,7 @@ PACKAGE_FOLDER = Path(__file__).resolve().parents[2]
 LIBRARIES = ("cv2", "cv2_enumerate_cameras", "numpy", "scipy", "sounddevice", "cffi", "charset_normalizer")
 _LOGGED_OUTPUT = 4000  # characters
 _STATUS_BYTES = 1 << 17
-_PICTURE_BYTES = 3 * messages.LARGEST_PICTURE**2 + 8
+_PICTURE_BYTES = 3 * messages.LARGEST_PICTURE**2 + 8  # BGR, after the rows and columns
 # Loads the package from its folder, whatever that is called, without exposing the folders beside it.
 _BOOT = """
 import importlib.util, runpy, sys
@@ -53,7 +53,7 @@ class Worker(Generic[Result]):
         self.picture: Array | None = None  # the latest
         self.is_fresh = True  # the last poll brought a picture, or there has been none yet
         self._heard_at = time.monotonic()
-        self._unread = b""
+        self._unread = b""  # an event that has been only partly written
         with contextlib.ExitStack() as stack:
             self.folder = Path(tempfile.mkdtemp(prefix="video-puppetry-"))
             stack.callback(shutil.rmtree, self.folder, ignore_errors=True)
@@ -101,6 +101,7 @@ class Worker(Generic[Result]):
         return events
 
     def _new_events(self) -> list[Any]:
+        """Return the job's own new events, and act on those that log a line or end the job."""
         *lines, self._unread = (self._unread + self._events.read()).split(b"\n")
         events = []
         for event in map(messages.decode_line, lines):
@@ -129,9 +130,11 @@ class Worker(Generic[Result]):
         return (self.folder / messages.OUTPUT_FILE).read_text("utf-8", "replace").strip()
 
     def _last_state(self) -> str:
+        """Describe how far the job got, for the log."""
         width, height = self.status.size
         pictures = f", with {width} x {height} pictures at {self.status.rate:.0f} a second" if width else ""
-        return f"{'finished' if self.finished else self.status.phase.lower()}{pictures}"
+        state = "finished" if self.finished else self.status.phase.lower()
+        return f"{state}{pictures}"
 
 
 def wait_for(job: Job[Result]) -> Result:
@@ -144,6 +147,7 @@ def wait_for(job: Job[Result]) -> Result:
 
 
 def _start(folder: Path) -> subprocess.Popen[bytes]:
+    """Start the worker on a job's folder, with Blender's own Python."""
     with (folder / messages.OUTPUT_FILE).open("wb") as log:
         return subprocess.Popen(
             [sys.executable, "-s", "-P", "-c", _BOOT, PACKAGE_FOLDER / "__init__.py", "worker", folder],
@@ -157,12 +161,13 @@ def _start(folder: Path) -> subprocess.Popen[bytes]:
 
 
 def _library_path() -> str:
-    """Where this process gets its libraries: an extension's wheels are not on a plain Python's path."""
-    specs = (importlib.util.find_spec(name) for name in LIBRARIES)
-    # A package's origin is its __init__.py, one folder deeper than a plain module's.
-    folders = {
-        str(Path(spec.origin).parents[bool(spec.submodule_search_locations)]): None
-        for spec in specs
-        if spec and spec.origin
-    }
-    return os.pathsep.join(folders)
+    """Return a PYTHONPATH to this process's libraries, since a plain Python lacks an extension's wheels."""
+    folders = []
+    for name in LIBRARIES:
+        spec = importlib.util.find_spec(name)
+        if spec and spec.origin:
+            folder = Path(spec.origin).parent
+            if spec.submodule_search_locations:  # a package's origin is its __init__.py, one folder deeper
+                folder = folder.parent
+            folders.append(str(folder))
+    return os.pathsep.join(dict.fromkeys(folders))
