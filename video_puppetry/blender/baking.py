@@ -33,7 +33,8 @@ def is_stale(scene: bpy.types.Scene) -> bool:
     """Return whether a setting, the frame rate or the picture's shape has changed since the last bake."""
     settings = scene.video_puppetry
     has_new_rate = abs(settings.baked_rate - rate_of(scene)) > 1e-3
-    return bool(settings.is_stale or (settings.baked_layout and (has_new_rate or _has_new_shape(scene))))
+    was_baked = bool(settings.baked_layout)
+    return bool(settings.is_stale or (was_baked and (has_new_rate or _has_new_shape(scene))))
 
 
 def bake(scene: bpy.types.Scene) -> list[str]:
@@ -54,13 +55,17 @@ def bake(scene: bpy.types.Scene) -> list[str]:
         settings.notes = "\n".join(notes)
         settings.is_stale = False
     _log.info("Baked %d frames of %d parts. %s", len(evaluated.frames), len(evaluated.parts), " ".join(notes))
-    return notes + [
+    left_out = [
         f"{effect.name} is left out. {effect.problem}" for effect in settings.effects if effect.problem
     ]
+    return notes + left_out
 
 
 def bake_for_render(scene: bpy.types.Scene) -> None:
-    """Catch up with what was moved or deleted by hand, unless that would cost a missing plug-in's keys."""
+    """Bake before a render, to catch up with what was moved or deleted by hand.
+
+    Unless it is stale, a film is left alone if Auto Bake is off or a missing plug-in's keys would be lost.
+    """
     settings = scene.video_puppetry
     can_bake_all = all(effect.mute or effect.kind in EFFECTS for effect in settings.effects)
     if is_stale(scene) or (settings.scenes and settings.auto_bake and can_bake_all):
@@ -87,8 +92,9 @@ def _prepare(scene: bpy.types.Scene) -> None:
         retiming.retime(blocks, old_spans, new_spans)
     performed = performed_puppets(scene)
     for puppet_id, obj in puppets.items():
+        parent = pinned_to(obj)
         # A body that was deleted lingers while an effect still names it.
-        if (parent := pinned_to(obj)) and parent not in puppets.values():
+        if parent and parent not in puppets.values():
             joints.unpin(obj)
         if puppet_id in performed and not has_baked_motion(obj):
             nla_stack.push_down(obj)
@@ -98,6 +104,7 @@ def _prepare(scene: bpy.types.Scene) -> None:
 
 
 def _shape_of(scene: bpy.types.Scene) -> float:
+    """Return the picture's width over its height."""
     return float(scene.render.resolution_x / scene.render.resolution_y)
 
 

@@ -38,13 +38,15 @@ def gather_diagnostics(activity: Activity) -> Generator[None, None, str]:
                 names = yield from activity.run_job(job, lambda _: ActivityView("Listing the devices"))
         except PuppetryError as error:
             names = [str(error)]
-        lines.append(f"{title}: {'; '.join(names or ['not listed'])}")
+        listed = "; ".join(names or ["not listed"])
+        lines.append(f"{title}: {listed}")
     return _without_home("\n".join([*lines, "", "Latest log:", *log]))
 
 
 def _versions() -> list[str]:
+    """Return a line each for the add-on, Blender, Python, the system, the libraries and the graphics."""
     lines = [
-        f"Video Puppetry: {_own_version()}",
+        f"Video Puppetry: {_addon_version()}",
         f"Blender: {bpy.app.version_string} ({bpy.app.build_hash.decode()})",
         f"Python: {sys.version.split()[0]}",
         f"System: {platform.platform()}",
@@ -57,7 +59,7 @@ def _versions() -> list[str]:
     return lines
 
 
-def _own_version() -> str:
+def _addon_version() -> str:
     manifest = PACKAGE_FOLDER / "blender_manifest.toml"
     if manifest.exists():  # the wheel has none
         return str(tomllib.loads(manifest.read_text("utf-8"))["version"])
@@ -78,9 +80,11 @@ def _latest_log() -> list[str]:
 
 
 def _without_home(text: str) -> str:
+    """Replace the user's home folder with "~", however it is spelled."""
     home = Path.home()
     if home.parent == home:
         return text
-    for spelling in (str(home), home.as_posix(), repr(str(home))[1:-1]):
+    escaped = repr(str(home))[1:-1]  # with Windows' backslashes doubled
+    for spelling in (str(home), home.as_posix(), escaped):
         text = text.replace(spelling, "~")
     return text

@@ -21,7 +21,7 @@ from .film import sounds, takes, timeline
 from .pads import characters
 from .puppets import cast
 
-_LEAST_VOICE = 1000  # bytes
+_LEAST_VOICE = 1000  # bytes of WAV; a smaller file holds next to no sound
 
 
 @dataclass
@@ -37,24 +37,33 @@ def note_removed(take_id: str) -> None:
 
 
 def journal_path(take_id: str) -> Path:
+    """Return where a take's journal is written as it is recorded."""
     return user_folder("journals") / (take_id + SUFFIX)
 
 
 def voice_path(take_id: str) -> Path:
+    """Return where the WAV that is recorded with a take is written."""
     return journal_path(take_id).with_suffix(".wav")
 
 
 def footage_path(take_id: str) -> Path:
+    """Return where a take's kept footage is written."""
     return user_folder("footage") / f"{take_id}.reel"
 
 
 def save_puppets(take_id: str, puppets: Iterable[bpy.types.Object]) -> None:
-    """They may be newer than the last save too, and a take is no use without them."""
+    """Write a copy of the puppets into a .blend beside a take's journal.
+
+    They may be newer than the last save too, and a take is no use without them.
+    """
     cast.write_blend(journal_path(take_id).with_suffix(".blend"), puppets)
 
 
 def keep_take(scene: bpy.types.Scene, take_id: str, supersedes: str = "") -> str:
-    """Put a journal and its voice, if it has one, into the film. Returns what to tell the user."""
+    """Put a journal and its voice, if it has one, into the film, and return what to tell the user.
+
+    `supersedes` is the id of a take whose edits and place the new one takes over.
+    """
     path = journal_path(take_id)
     journal = _recast(scene, read_journal(path))
     voice = voice_path(take_id)
@@ -71,41 +80,52 @@ def keep_take(scene: bpy.types.Scene, take_id: str, supersedes: str = "") -> str
     missing = journal.take.tracks.keys() - cast.puppets_of(scene).keys()
     if missing and path.with_suffix(".blend").exists():
         cast.append_puppets(scene, path.with_suffix(".blend"), missing)
-    kept = []
+    reports = []
     if performers:
         stored = takes.add_take(scene, take_id, journal.take, journal.names, journal.plan)
         stored.has_footage = footage_path(take_id).exists()
-        names = ", ".join(journal.names[puppet] for puppet in performers)
-        kept.append(f"{stored.name} is keyed: {stored.seconds:.1f} s of {names}")
+        names = ", ".join(journal.names[performer_id] for performer_id in performers)
+        reports.append(f"{stored.name} is keyed: {stored.seconds:.1f} s of {names}")
         takes.supersede(scene, supersedes)
     if has_voice:
-        kept.append(_keep_voice(scene, take_id, journal.plan))
+        reports.append(_keep_voice(scene, take_id, journal.plan))
     baking.bake(scene)
-    return ". ".join(kept)
+    return ". ".join(reports)
 
 
 def _recast(scene: bpy.types.Scene, journal: Journal) -> Journal:
-    """A character that was never saved has another id once it is added again, so its name stands in."""
+    """Return the journal with each missing character replaced by the scene's character of the same name.
+
+    A character that was never saved has another id once it is added again.
+    """
     present = characters.characters_of(scene)
-    by_name = {rig.name: key for key, rig in present.items() if key not in journal.take.weights}
-    ids = {
-        key: key if key in present else by_name.get(journal.names[key], key) for key in journal.take.weights
+    weights = journal.take.weights
+    spare_ids = {
+        rig.name: character_id for character_id, rig in present.items() if character_id not in weights
     }
-    take = replace(journal.take, weights={ids[key]: own for key, own in journal.take.weights.items()})
-    return Journal(take, journal.names | {ids[key]: journal.names[key] for key in ids}, journal.plan)
+    new_weights = {}
+    new_names = dict(journal.names)
+    for old_id, character_weights in weights.items():
+        name = journal.names[old_id]
+        new_id = old_id if old_id in present else spare_ids.get(name, old_id)
+        new_weights[new_id] = character_weights
+        new_names[new_id] = name
+    return Journal(replace(journal.take, weights=new_weights), new_names, journal.plan)
 
 
 def require_performers(scene: bpy.types.Scene, take_id: str) -> None:
-    """Unlike puppets, rigs are not kept with a take."""
+    """Raise PuppetryError if a take is only of characters that the scene lacks. Rigs are not kept with it."""
     journal = _recast(scene, read_journal(journal_path(take_id)))
-    if journal.take.weights and not (
-        journal.take.tracks or journal.take.weights.keys() & characters.characters_of(scene)
-    ):
-        name = journal.names[next(iter(journal.take.weights))]
+    take = journal.take
+    if take.tracks or not take.weights:
+        return
+    if take.weights.keys().isdisjoint(characters.characters_of(scene)):
+        name = journal.names[next(iter(take.weights))]
         raise PuppetryError(f'This take is of "{name}". Open its file, or add it under Pose Pads, first')
 
 
 def _keep_voice(scene: bpy.types.Scene, take_id: str, plan: Plan) -> str:
+    """Add a take's voice to the film's sounds, and return what to tell the user."""
     name = timeline.unused_name(scene.video_puppetry.sounds, "Voice")
     speaker = cast.puppets_of(scene).get(plan.speaker)
     stored = sounds.add_sound(scene, voice_path(take_id), plan.scene, plan.start, speaker)
@@ -118,6 +138,7 @@ def _keep_voice(scene: bpy.types.Scene, take_id: str, plan: Plan) -> str:
 
 
 def discard(take_id: str) -> None:
+    """Delete a take's journal, its voice and its copy of the puppets."""
     for path in user_folder("journals").iterdir():
         if path.stem == take_id:
             with contextlib.suppress(OSError):  # another Blender has it open
@@ -125,6 +146,7 @@ def discard(take_id: str) -> None:
 
 
 def discard_footage(take_id: str) -> None:
+    """Delete a take's kept footage."""
     # An id comes from a .blend, so it is matched and never made into a path to delete.
     for path in user_folder("footage").iterdir():
         if path.stem == take_id:
@@ -132,28 +154,30 @@ def discard_footage(take_id: str) -> None:
 
 
 def takes_in_file() -> set[str]:
+    """Return the ids of the takes and sounds in every scene of the open file."""
     films = [scene.video_puppetry for scene in bpy.data.scenes]
     return {stored.id for film in films for stored in (*film.takes, *film.sounds)}
 
 
 def tidy_after_save() -> None:
-    held = takes_in_file()
+    """Delete the journals that a save has made needless, and the footage of takes that were removed."""
+    in_file = takes_in_file()
     removed = state_part(_RemovedTakes).ids
-    for take_id in held | removed:
+    for take_id in in_file | removed:
         discard(take_id)
-    for take_id in removed - held:
+    for take_id in removed - in_file:
         discard_footage(take_id)
     removed.clear()
 
 
 def find_unsaved() -> None:
-    held = takes_in_file()
-    written = {path.stem: path.stat().st_mtime for path in user_folder("journals").glob("*" + SUFFIX)}
-    newest_first = sorted(
-        written.keys() - held - state_part(_RemovedTakes).ids, key=lambda take_id: -written[take_id]
-    )
+    """List in the sidebar the journals whose takes are not in the open file, newest first."""
+    in_file = takes_in_file()
+    written_at = {path.stem: path.stat().st_mtime for path in user_folder("journals").glob("*" + SUFFIX)}
+    unsaved_ids = written_at.keys() - in_file - state_part(_RemovedTakes).ids
     ui_state().unsaved = [
-        UnsavedTake(one, time.strftime("%d %b, %H:%M", time.localtime(written[one]))) for one in newest_first
+        UnsavedTake(take_id, time.strftime("%d %b, %H:%M", time.localtime(written_at[take_id])))
+        for take_id in sorted(unsaved_ids, key=lambda take_id: -written_at[take_id])
     ]
 
 
@@ -166,23 +190,29 @@ def puppets_for_take(take_id: str, puppets: Mapping[str, bpy.types.Object]) -> d
 def keep_takes(
     activity: Activity, take_ids: Sequence[str], fault: PuppetryError | None, supersedes: str = ""
 ) -> None:
-    """Key what was recorded, even if it ended badly."""
-    kept = []
-    empty = None
-    for take_id in (one for one in take_ids if journal_path(one).exists()):
+    """Put what was recorded into the film, even if it ended badly, and set the activity's outcome.
+
+    Raise PuppetryError afterwards if there was a `fault`, or if every journal was refused.
+    """
+    reports = []
+    refusal = None
+    for take_id in take_ids:
+        if not journal_path(take_id).exists():
+            continue
         try:
-            kept.append(keep_take(activity.scene, take_id, supersedes))
+            reports.append(keep_take(activity.scene, take_id, supersedes))
             activity.changed_file = True
         except PuppetryError as error:
-            empty = error
-    if fault or (empty and not kept):
-        raise PuppetryError(". ".join([str(fault or empty), *kept]))
-    activity.outcome = ". ".join(kept)
+            refusal = error
+    if fault or (refusal and not reports):
+        raise PuppetryError(". ".join([str(fault or refusal), *reports]))
+    activity.outcome = ". ".join(reports)
     if activity.scene.video_puppetry.is_stale and activity.scene.video_puppetry.auto_bake:
         baking.bake(activity.scene)
 
 
 def discard_if_empty(take_id: str) -> None:
+    """Delete a take's other files if no journal was written, and list the unsaved takes again."""
     if not journal_path(take_id).exists():
         discard(take_id)
     find_unsaved()

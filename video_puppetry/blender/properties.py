@@ -34,18 +34,21 @@ from .puppets.properties import VideoPuppetryPuppet, image_property, puppet_prop
 from .search import properties as search_properties
 from .texture import properties as texture_properties
 
-_PATH = {"PATH_SUPPORTS_BLEND_RELATIVE"} if bpy.app.version >= (4, 5) else set()
+# From Blender 4.5 on, a path property must declare that it may start with "//".
+_PATH_OPTIONS = {"PATH_SUPPORTS_BLEND_RELATIVE"} if bpy.app.version >= (4, 5) else set()
 
 
 def _go_to_scene(settings: Any, _context: bpy.types.Context) -> None:
+    """Move the playhead to the start of the film's chosen scene."""
     if spans := timeline.lay_out(settings.id_data):
-        settings.id_data.frame_current = spans[min(settings.active_scene, len(spans) - 1)].first
+        index = min(settings.active_scene, len(spans) - 1)
+        settings.id_data.frame_current = spans[index].first
 
 
 def _start_punch(settings: Any, _context: bpy.types.Context) -> None:
-    if settings.record_from == "PUNCH" and not (
-        settings.is_property_set("punch_in") or settings.is_property_set("punch_out")
-    ):
+    """Set the punch range to two seconds from the playhead, the first time that Punch In is chosen."""
+    has_range = settings.is_property_set("punch_in") or settings.is_property_set("punch_out")
+    if settings.record_from == "PUNCH" and not has_range:
         frame = settings.id_data.frame_current
         settings.punch_in = frame
         settings.punch_out = frame + round(2 * rate_of(settings.id_data))
@@ -56,6 +59,7 @@ def _backdrop_changed(settings: Any, _context: bpy.types.Context) -> None:
 
 
 def _select_active(settings: Any, context: bpy.types.Context) -> None:
+    """Select the puppet that was chosen in the list, and nothing else."""
     if settings.cast and settings.active_puppet < len(settings.cast.objects):
         chosen = settings.cast.objects[settings.active_puppet]
         if context.mode == "OBJECT" and chosen.name in context.view_layer.objects:
@@ -66,6 +70,8 @@ def _select_active(settings: Any, context: bpy.types.Context) -> None:
 
 
 class VideoPuppetrySettings(Versioned, bpy.types.PropertyGroup):
+    """A scene's film, source and recording settings, as `scene.video_puppetry`."""
+
     cast: PointerProperty(type=bpy.types.Collection, name="Cast", description="The collection of puppets")
     active_puppet: IntProperty(name="Puppet", description="The puppet to edit", min=0, update=_select_active)
     takes: CollectionProperty(type=VideoPuppetryTake, name="Takes", description="Recorded performances")
@@ -109,13 +115,13 @@ class VideoPuppetrySettings(Versioned, bpy.types.PropertyGroup):
         options=set(),
     )
     video: StringProperty(
-        name="Video", description="The video file to track", subtype="FILE_PATH", options=_PATH
+        name="Video", description="The video file to track", subtype="FILE_PATH", options=_PATH_OPTIONS
     )
     sequence: StringProperty(
         name="Images",
         description="Any picture of the sequence, or its folder",
         subtype="FILE_PATH",
-        options=_PATH,
+        options=_PATH_OPTIONS,
     )
     sequence_rate: FloatProperty(
         name="Frame Rate",
@@ -255,6 +261,10 @@ class VideoPuppetrySettings(Versioned, bpy.types.PropertyGroup):
 
 
 def source_of(scene: bpy.types.Scene, straightened: bool = True) -> Source:
+    """Return the camera or file that a scene takes its pictures from.
+
+    Without `straightened`, the table's marked corners are ignored.
+    """
     settings = scene.video_puppetry
     kind = SourceKind(settings.source)
     name = settings.camera
@@ -284,7 +294,8 @@ _CLASSES = (
 )
 
 
-_OWNED = (
+# The Blender type, the attribute on it, and the group that the attribute points to.
+_POINTERS = (
     (bpy.types.Object, "video_puppetry", VideoPuppetryPuppet),
     (bpy.types.Object, "video_puppetry_mocap", mocap_properties.VideoPuppetryMocap),
     (bpy.types.Object, "video_puppetry_texture", texture_properties.VideoPuppetryTexture),
@@ -303,7 +314,7 @@ def register() -> None:
     _register_classes()
     updates.connect(baking.settings_changed, baking.bake)
     effect_properties.register_kinds()
-    for owner, name, group in _OWNED:
+    for owner, name, group in _POINTERS:
         setattr(owner, name, PointerProperty(type=group))
     bpy.types.WindowManager.video_puppetry_passphrase = StringProperty(
         name="Passphrase",
@@ -316,7 +327,7 @@ def register() -> None:
 
 def unregister() -> None:
     del bpy.types.WindowManager.video_puppetry_passphrase
-    for owner, name, _ in _OWNED:
+    for owner, name, _ in _POINTERS:
         delattr(owner, name)
     effect_properties.unregister_kinds()
     _unregister_classes()

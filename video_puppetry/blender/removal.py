@@ -21,7 +21,9 @@ def remove_item(settings: Any, noun: str, index: int) -> None:
 
 
 def _remove_contents(settings: Any, scene_id: str) -> None:
+    """Remove the takes, sounds and effects of one of the film's scenes."""
     for noun in ("take", "sound", "effect"):
         items = getattr(settings, f"{noun}s")
-        for index in reversed([index for index, item in enumerate(items) if item.scene_id == scene_id]):
+        indices = [index for index, item in enumerate(items) if item.scene_id == scene_id]
+        for index in reversed(indices):
             remove_item(settings, noun, index)

@@ -15,6 +15,8 @@ from .core import viewport
 from .core.ids import new_id
 from .film import mp4_settings
 
+_POLL_INTERVAL = 0.3  # seconds between looks at a modal render
+
 
 class _RenderTimer(StatePart):
     """The timer that waits for a modal render. It outlasts the file, to put an earlier film back."""
@@ -36,32 +38,34 @@ def is_rendering() -> bool:
 
 
 class _Render:
-    def __init__(self, path: Path, wanted: Path, frames: int) -> None:
-        self._path = path
-        self._wanted = wanted
+    """One render to an MP4. It sets an earlier film aside, and puts that back if the render fails."""
+
+    def __init__(self, path: Path, final_path: Path, frames: int) -> None:
+        self._path = path  # that Blender writes to
+        self._final_path = final_path
         self._frames_left = frames
         self._earlier = path.with_name(f"{path.stem[:100]} before {new_id()[:4]}.mp4")
         if path.is_file():
             path.rename(self._earlier)
         # Counted, since Blender calls a render complete even if a change of frame has cut it short.
-        bpy.app.handlers.render_write.append(self._count)
+        bpy.app.handlers.render_write.append(self._count_frame)
 
-    def _count(self, *_: object) -> None:
+    def _count_frame(self, *_: object) -> None:
         self._frames_left -= 1
 
     def end(self) -> str:
-        """Returns what went wrong, if anything did."""
-        if self._count in bpy.app.handlers.render_write:  # loading a file drops it
-            bpy.app.handlers.render_write.remove(self._count)
+        """Keep the new film or put the earlier one back. Return what went wrong, or "" if nothing did."""
+        if self._count_frame in bpy.app.handlers.render_write:  # loading a file drops it
+            bpy.app.handlers.render_write.remove(self._count_frame)
         is_whole = mp4.is_whole(self._path)
         if self._frames_left == 0 and is_whole:
-            self._path.replace(self._wanted)
+            self._path.replace(self._final_path)
             self._earlier.unlink(missing_ok=True)
             return ""
         cause = (
             "The render was stopped"
             if is_whole
-            else f"{self._wanted.name} could not be written, as on a full disk"
+            else f"{self._final_path.name} could not be written, as on a full disk"
         )
         if self._earlier.exists():
             self._earlier.replace(self._path)
@@ -71,8 +75,9 @@ class _Render:
         return cause
 
     def watch(self) -> float | None:
+        """End the render once Blender has stopped. As a timer, return the seconds until the next look."""
         if bpy.app.is_job_running("RENDER"):
-            return 0.3
+            return _POLL_INTERVAL
         state_part(_RenderTimer).callback = None
         ui_state().problem = self.end()
         viewport.redraw()
@@ -80,13 +85,17 @@ class _Render:
 
 
 def render_film(scene: bpy.types.Scene, path: Path, modal: bool) -> None:
-    """In the background, Blender shows its own progress and Esc cancels."""
+    """Bake the film if need be, and render it to an MP4.
+
+    A modal render goes on after this returns: Blender shows its own progress, and Esc cancels.
+    """
     mp4_settings.make_sides_even(scene.render)
     baking.bake_for_render(scene)
     # Blender would read a # in the name as a frame number.
     written = path.with_name(path.name.replace("#", new_id()[:4]))
     mp4_settings.prepare_film(scene, written)
-    render = _Render(written, path, len(range(scene.frame_start, scene.frame_end + 1, scene.frame_step)))
+    frames = range(scene.frame_start, scene.frame_end + 1, scene.frame_step)
+    render = _Render(written, path, len(frames))
     try:
         bpy.ops.render.render("INVOKE_DEFAULT" if modal else "EXEC_DEFAULT", animation=True, scene=scene.name)
     except RuntimeError as error:
@@ -97,6 +106,6 @@ def render_film(scene: bpy.types.Scene, path: Path, modal: bool) -> None:
     if modal:
         timer = state_part(_RenderTimer)
         timer.callback = render.watch
-        bpy.app.timers.register(timer.callback, first_interval=0.3, persistent=True)
+        bpy.app.timers.register(timer.callback, first_interval=_POLL_INTERVAL, persistent=True)
     elif fault := render.end():
         raise PuppetryError(fault)

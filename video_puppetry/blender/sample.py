@@ -14,7 +14,10 @@ from .tracking import track_video
 
 
 def build_sample(activity: Activity, footage: Path) -> Steps:
-    """In a scene of its own. Cancelling keeps what has been made so far."""
+    """Film the sample into the folder `footage`, and track it in a new scene.
+
+    Cancelling keeps what has been made so far.
+    """
     from .puppets.picture_import import add_pictures
 
     yield from activity.run_job(
@@ -32,7 +35,10 @@ def build_sample(activity: Activity, footage: Path) -> Steps:
 
 
 def _new_scene(activity: Activity, footage: Path) -> None:
-    scene = activity.scene = bpy.context.window.scene = bpy.data.scenes.new("Sample")
+    """Switch to a new scene with a stage, whose source is the sample's footage."""
+    scene = bpy.data.scenes.new("Sample")
+    activity.scene = scene
+    bpy.context.window.scene = scene
     activity.changed_file = True
     scene.render.resolution_x = 640
     scene.render.resolution_y = 360

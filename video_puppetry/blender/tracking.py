@@ -18,9 +18,12 @@ from .puppets import cast
 
 
 def _tracking_job(scene: bpy.types.Scene, take_id: str, refines: str) -> jobs.TrackVideo:
+    """Return the job for `track_video`, and save a copy of its puppets beside the new take's journal."""
     if refines:
-        called = next(take.called for take in scene.video_puppetry.takes if take.id == refines).split()
-        armed = {puppet: obj for puppet, obj in cast.puppets_of(scene).items() if puppet in called}
+        called_ids = next(take.called for take in scene.video_puppetry.takes if take.id == refines).split()
+        armed = {
+            puppet_id: obj for puppet_id, obj in cast.puppets_of(scene).items() if puppet_id in called_ids
+        }
         source = Source(SourceKind.KEPT_FOOTAGE, str(journals.footage_path(refines)))
         plan = Plan()
         if not armed:
@@ -32,18 +35,18 @@ def _tracking_job(scene: bpy.types.Scene, take_id: str, refines: str) -> jobs.Tr
     return jobs.TrackVideo(source, puppets_for_take(take_id, armed), plan, journals.journal_path(take_id))
 
 
-def _describe(worker: Worker[None]) -> ActivityView:
+def _activity_view(worker: Worker[None]) -> ActivityView:
     return ActivityView("Tracking", progress=worker.status.progress, picture=worker.picture)
 
 
 def track_video(activity: Activity, refines: str = "") -> Steps:
-    """The scene's source, or the footage of the take whose id is given."""
+    """Track the scene's source into a new take, or the kept footage of the take whose id is `refines`."""
     take_id = new_id()
     fault = None
     try:
         job = _tracking_job(activity.scene, take_id, refines)
         try:
-            yield from activity.run_job(job, _describe)
+            yield from activity.run_job(job, _activity_view)
         except PuppetryError as error:
             fault = error
         if fault or not activity.was_stopped:
