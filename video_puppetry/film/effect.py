@@ -22,6 +22,8 @@ class Stage(IntEnum):
 
 
 class FieldKind(Enum):
+    """The type of an effect's field, which decides its control."""
+
     PUPPET = auto()
     PUPPETS = auto()
     NUMBER = auto()
@@ -34,18 +36,20 @@ class FieldKind(Enum):
 
 @dataclass(frozen=True)
 class EffectField:
+    """The description of one field of an effect, from which its control is made."""
+
     kind: FieldKind
     label: str
     tooltip: str
     default: Any = ""
-    limits: tuple[float, float] = (0, 1)
+    limits: tuple[float, float] = (0, 1)  # of a number
     options: Mapping[str, str] | None = None  # tooltips by label
     required: bool = False
     hidden: bool = False  # the puppets chosen here do not appear in the film themselves
 
 
 class Effect:
-    """Its docstring is its tooltip, and its class name is what files know it by."""
+    """The base class of effects. A subclass's docstring is its tooltip, and files know it by its name."""
 
     stage: ClassVar[Stage] = Stage.MOVE
     icon: ClassVar[str] = "SHADERFX"
@@ -55,7 +59,7 @@ class Effect:
         raise NotImplementedError
 
 
-EFFECTS: dict[str, type[Effect]] = {}
+EFFECTS: dict[str, type[Effect]] = {}  # by class name
 listeners: list[Callable[[type[Effect]], None]] = []  # told of effects that come after the add-on started
 _E = TypeVar("_E", bound=Effect)
 
@@ -70,47 +74,55 @@ def effect(cls: type[_E]) -> type[_E]:
 
 
 def fields_of(cls: Any) -> Iterator[tuple[str, EffectField]]:
-    return ((one.name, one.metadata["control"]) for one in fields(cls))
+    """Yield the name and the description of each field of an effect class."""
+    return ((declared.name, declared.metadata["control"]) for declared in fields(cls))
 
 
 def label_of(kind: str) -> str:
+    """Return the menu label for an effect's class name: "SquashAndStretch" gives "Squash and Stretch"."""
     return re.sub(r"(?<=[a-z])(?=[A-Z])", " ", kind).replace(" And ", " and ")
 
 
 def _field(effect_field: EffectField) -> Any:
+    """Return a dataclass field that carries its description."""
     return field(default=effect_field.default, metadata={"control": effect_field})
 
 
 def puppet(label: str, tooltip: str, required: bool = True, hidden: bool = False) -> Any:
-    """A puppet's key in the film, or "" if none is chosen."""
+    """Declare a field for one puppet. Its value is the puppet's key in the film, or "" if none is chosen."""
     return _field(EffectField(FieldKind.PUPPET, label, tooltip, required=required, hidden=hidden))
 
 
 def puppets(label: str, tooltip: str, required: bool = True, hidden: bool = False) -> Any:
+    """Declare a field for several puppets. Its value is a tuple of their keys in the film."""
     return _field(EffectField(FieldKind.PUPPETS, label, tooltip, (), required=required, hidden=hidden))
 
 
 def number(label: str, tooltip: str, default: float, low: float = 0, high: float = 1) -> Any:
-    """A whole number if the default is an int."""
+    """Declare a field for a number, which is whole if the default is an int."""
     return _field(EffectField(FieldKind.NUMBER, label, tooltip, default, (low, high)))
 
 
 def angle(label: str, tooltip: str, radians: float) -> Any:
+    """Declare a field for an angle. Its value is in radians, and `radians` is its default."""
     return _field(EffectField(FieldKind.ANGLE, label, tooltip, radians))
 
 
 def switch(label: str, tooltip: str, default: bool = False) -> Any:
+    """Declare a checkbox, whose value is a bool."""
     return _field(EffectField(FieldKind.SWITCH, label, tooltip, default))
 
 
 def choice(label: str, tooltip: str, **options: str) -> Any:
-    """Each option is a name and its tooltip. The first is the default."""
+    """Declare a menu, whose value is an option's name. Give each as name=tooltip, the default first."""
     return _field(EffectField(FieldKind.CHOICE, label, tooltip, next(iter(options)), options=options))
 
 
 def picture(label: str, tooltip: str, required: bool = True) -> Any:
+    """Declare a field for a picture. Its value is the image's name."""
     return _field(EffectField(FieldKind.PICTURE, label, tooltip, required=required))
 
 
 def sound(label: str, tooltip: str) -> Any:
+    """Declare a field for a sound. Its value is the sound's name."""
     return _field(EffectField(FieldKind.SOUND, label, tooltip, required=True))

@@ -23,13 +23,14 @@ from .stage_space import LAYER_GAP, STAGE_Y
 from .take_mixing import StageTrack
 
 LOST_AFTER = 0.3  # seconds for which paper that is out of sight still counts as shown
-RELAXING = 0.05  # the half-life with which a limb goes to and from its rest angle
+RELAXING = 0.05  # seconds; the half-life with which a limb goes to and from its rest angle
+_BACKDROP_Y = STAGE_Y - 0.2 * LAYER_GAP  # metres; just in front of the stage's own backdrop
 
 _log = logging.getLogger(__name__)
 
 
 class Fix(NamedTuple):
-    """The user's own keys, which combine with the baked ones."""
+    """The user's own keys on a puppet, which combine with the baked ones. The arrays are as in Part."""
 
     place: Array
     depth: Array
@@ -39,12 +40,14 @@ class Fix(NamedTuple):
 
 
 class Player:
+    """Plays one scene a stretch of frames at a time, and remembers the past between stretches."""
+
     def __init__(self, scene_data: SceneData, effects: Mapping[str, Effect]) -> None:
         self.scene_data = scene_data
-        self.problems: dict[str, str] = {}  # by effect
+        self.problems: dict[str, str] = {}  # why each effect was left out, by its id
         self._effects = sorted(effects.items(), key=lambda item: item[1].stage)
         self._memory = Memory()
-        self._memories: dict[str, Memory] = defaultdict(Memory)
+        self._effect_memories: dict[str, Memory] = defaultdict(Memory)  # by effect id
 
     def play(
         self,
@@ -53,113 +56,129 @@ class Player:
         fixes: Mapping[str, Fix],
         live_voices: Mapping[str, float] | None = None,
     ) -> Film:
-        """The result includes the fixes."""
+        """Return the film at the next `times`, in seconds of the scene, with the fixes included.
+
+        The tracks, the fixes and the live voices are by puppet id.
+        """
         memory = self._memory
         memory.times = times
         memory.steps = np.maximum(memory.change("time", times), 0)
-        shown = {puppet: memory.lately(f"{puppet} shown", t.seen, LOST_AFTER) for puppet, t in tracks.items()}
+        shown = {
+            puppet_id: memory.lately(f"{puppet_id} shown", track.seen, LOST_AFTER)
+            for puppet_id, track in tracks.items()
+        }
         film = Film(self.scene_data, times, shown)
         film.live_voices = dict(live_voices or {})
         self._pose(film, tracks)
-        # Effects follow a character to where it was moved by hand. They come before a limb's fix,
+        # Effects follow a puppet to where it was moved by hand. They come before a limb's fix,
         # since they may set its angle outright.
-        of_roots = {puppet: fix for puppet, fix in fixes.items() if not film[puppet].parent}
-        combine(film, of_roots, 1)
-        self._apply(film, range(Stage.DRESS))
-        combine(film, of_roots, -1)
+        root_fixes = {puppet_id: fix for puppet_id, fix in fixes.items() if not film[puppet_id].parent}
+        combine(film, root_fixes, 1)
+        self._apply_effects(film, range(Stage.DRESS))
+        combine(film, root_fixes, -1)
         self._hold_poses(film)
-        _stack(film)
+        _assign_depths(film)
         combine(film, fixes, 1)
-        self._apply(film, range(Stage.DRESS, len(Stage)))
+        self._apply_effects(film, range(Stage.DRESS, len(Stage)))
         film.author = "backdrop"
         for picture in sorted(film.backdrops):
-            film.add(picture, Backdrop(picture), depth=STAGE_Y - 0.2 * LAYER_GAP).visible = (
-                film.backdrop == picture
-            )
+            backdrop = film.add(picture, Backdrop(picture), depth=_BACKDROP_Y)
+            backdrop.visible = film.backdrop == picture
         return film
 
     def _pose(self, film: Film, tracks: Mapping[str, StageTrack]) -> None:
-        turns: dict[str, Array] = {}  # of the paper, before any adjustment
-        for puppet, character in self.scene_data.cast.items():
-            part = film.parts[puppet] = Part.at(character.rest, len(film.times), character.parent)
-            part.outline = character.outline
-            part.mesh = character.mesh
-            track = tracks.get(puppet)
-            if character.parent:
-                if track is not None:
-                    bend = self._bend(film, puppet, track, track.turn - turns[character.parent] - part.turn)
-                    turns[puppet] = turns[character.parent] + part.turn + bend
-                    part.turn = part.turn + character.adjustments.turn_gain * bend
-                turns.setdefault(puppet, turns[character.parent] + part.turn)
+        """Add a part for each puppet, moved by its track and its adjustments."""
+        paper_turns: dict[str, Array] = {}  # on the stage, before any adjustment
+        for puppet_id, puppet in self.scene_data.cast.items():
+            part = Part.at(puppet.rest, len(film.times), puppet.parent)
+            part.outline = puppet.outline
+            part.mesh = puppet.mesh
+            film.parts[puppet_id] = part
+            track = tracks.get(puppet_id)
+            if not puppet.parent:
+                paper_turns[puppet_id] = part.turn if track is None else track.turn
+                self._place_root(part, puppet_id, puppet, track)
+            elif track is None:
+                paper_turns[puppet_id] = paper_turns[puppet.parent] + part.turn
             else:
-                turns[puppet] = part.turn if track is None else track.turn
-                self._place(part, puppet, character, track)
-            film.presence[puppet] = part.visible
-            if character.role == Role.HIDDEN:
+                parent_turn = paper_turns[puppet.parent]
+                bend = self._bend(film, puppet_id, track, track.turn - parent_turn - part.turn)
+                paper_turns[puppet_id] = parent_turn + part.turn + bend
+                part.turn = part.turn + puppet.adjustments.turn_gain * bend
+            film.presence[puppet_id] = part.visible
+            if puppet.role == Role.HIDDEN:
                 part.visible = np.zeros_like(part.visible)
-        for puppet, character in self.scene_data.cast.items():
-            if character.adjustments.ground is not None and not character.parent:
-                film[puppet].place = film[puppet].place + 1j * (
-                    character.adjustments.ground - film.bottom(puppet)
-                )
+        # Last, since a puppet may stand on its limbs.
+        for puppet_id, puppet in self.scene_data.cast.items():
+            if puppet.adjustments.ground is not None and not puppet.parent:
+                lift = puppet.adjustments.ground - film.bottom(puppet_id)
+                film[puppet_id].place = film[puppet_id].place + 1j * lift
 
-    def _bend(self, film: Film, puppet: str, track: StageTrack, from_rest: Array) -> Array:
-        held = self._memory.hold(f"{puppet} bend", wrapped(from_rest), track.seen, 0.0)
-        return held * self._memory.ease(f"{puppet} grip", film.shown(puppet), RELAXING)
+    def _bend(self, film: Film, puppet_id: str, track: StageTrack, from_rest: Array) -> Array:
+        """Return a limb's radians from its rest angle. Out of sight, it keeps its bend and then relaxes."""
+        last_seen = self._memory.hold(f"{puppet_id} bend", wrapped(from_rest), track.seen, 0.0)
+        influence = self._memory.ease(f"{puppet_id} grip", film.shown(puppet_id), RELAXING)
+        return last_seen * influence
 
-    def _place(self, part: Part, puppet: str, character: Puppet, track: StageTrack | None) -> None:
-        adjustments = character.adjustments
+    def _place_root(self, part: Part, puppet_id: str, puppet: Puppet, track: StageTrack | None) -> None:
+        """Set the motion, visibility and layer of a puppet that is not pinned to another."""
+        adjustments = puppet.adjustments
         if adjustments.layer is not None:
+            # The fraction puts it in front of tracked puppets on the same layer.
             part.layer = np.full_like(part.layer, adjustments.layer + 0.75)
         if track is None:
-            part.visible = part.visible & (character.role == Role.SCENERY or not character.was_called)
+            part.visible = part.visible & (puppet.role == Role.SCENERY or not puppet.was_called)
             return
         part.place = adjustments.gain * track.place + adjustments.offset
         part.turn = track.turn
         if adjustments.turn_gain != 1:
-            spin = self._memory.total(
-                f"{puppet} spin", wrapped(track.turn - self._memory.before(f"{puppet} turn", track.turn, 0.0))
-            )
+            # The gain scales the sum of small turns, so that a whole turn of the paper makes no jump.
+            previous_turn = self._memory.before(f"{puppet_id} turn", track.turn, 0.0)
+            spin = self._memory.total(f"{puppet_id} spin", wrapped(track.turn - previous_turn))
             part.turn = adjustments.turn_gain * spin
         size = track.size if adjustments.locked_size is None else adjustments.locked_size
-        part.grow(adjustments.size * size / (abs(character.rest.scale_z) or 1))
-        part.visible = track.present | (character.role == Role.SCENERY)
+        part.grow(adjustments.size * size / (abs(puppet.rest.scale_z) or 1))
+        part.visible = track.present | (puppet.role == Role.SCENERY)
         if adjustments.layer is None:
             part.layer = track.layer
 
-    def _apply(self, film: Film, stages: range) -> None:
-        for name, one in self._effects:
-            if one.stage in stages and name not in self.problems:
-                film.author = name
-                memory = self._memories[name]
+    def _apply_effects(self, film: Film, stages: range) -> None:
+        """Run the effects of some stages. One that fails goes into `problems`, and is not run again."""
+        for effect_id, effect in self._effects:
+            if effect.stage in stages and effect_id not in self.problems:
+                film.author = effect_id
+                memory = self._effect_memories[effect_id]
                 memory.times = film.times
                 memory.steps = self._memory.steps
                 try:
-                    one.apply(film, memory)
+                    effect.apply(film, memory)
                 except PuppetryError as error:
-                    self.problems[name] = str(error)
+                    self.problems[effect_id] = str(error)
                 except Exception as error:  # a plug-in's bug must not cost the take that is being recorded
-                    _log.exception("The effect %s failed", type(one).__name__)
-                    self.problems[name] = f"It failed with {type(error).__name__}: {error}"
+                    _log.exception("The effect %s failed", type(effect).__name__)
+                    self.problems[effect_id] = f"It failed with {type(error).__name__}: {error}"
 
     def _hold_poses(self, film: Film) -> None:
-        for puppet in self.scene_data.cast:
-            if (step := self.scene_data.cast[film.lineage(puppet)[0]].adjustments.step) > 1:
-                beat = np.floor(film.times * self.scene_data.rate / step + 1e-6)
-                entering = self._memory.onsets(f"{puppet} enters", film.on_stage(puppet))
-                fresh = entering | (self._memory.change(f"{puppet} beat", beat) != 0)
-                for name in MOTION:
-                    setattr(
-                        film[puppet],
-                        name,
-                        self._memory.hold(f"{puppet} held {name}", getattr(film[puppet], name), fresh),
-                    )
+        """Hold each pose for several frames, where a puppet's root is animated on twos or slower."""
+        memory = self._memory
+        for puppet_id in self.scene_data.cast:
+            root_id = film.lineage(puppet_id)[0]
+            step = self.scene_data.cast[root_id].adjustments.step
+            if step <= 1:
+                continue
+            pose_number = np.floor(film.times * self.scene_data.rate / step + 1e-6)
+            is_entering = memory.onsets(f"{puppet_id} enters", film.on_stage(puppet_id))
+            is_new_pose = is_entering | (memory.change(f"{puppet_id} beat", pose_number) != 0)
+            part = film[puppet_id]
+            for name in MOTION:
+                held_values = memory.hold(f"{puppet_id} held {name}", getattr(part, name), is_new_pose)
+                setattr(part, name, held_values)
 
 
 def combine(film: Film, fixes: Mapping[str, Fix], sign: int) -> None:
     """Add the fixes as Blender's Combine mode does, or with a sign of -1 take them out."""
-    for puppet, fix in fixes.items():
-        part = film[puppet]
+    for puppet_id, fix in fixes.items():
+        part = film[puppet_id]
         part.place = part.place + sign * fix.place
         part.depth = part.depth + sign * fix.depth
         part.turn = part.turn + sign * fix.turn
@@ -167,14 +186,14 @@ def combine(film: Film, fixes: Mapping[str, Fix], sign: int) -> None:
         part.scale_z = part.scale_z * fix.scale_z**sign
 
 
-def _stack(film: Film) -> None:
-    """Give each character a slice of depth to itself, so that its limbs never weave with another's."""
-    stacked = [part for part in film.parts.values() if not part.parent]
-    if stacked:
-        layers = np.array([part.layer for part in stacked])
-        ranks = layers.argsort(0, kind="stable").argsort(0)  # those without a layer come last
-        depths = np.where(
-            np.isnan(layers), [part.depth for part in stacked], STAGE_Y - LAYER_GAP * (2 + ranks)
-        )
-        for part, depth in zip(stacked, depths, strict=True):
-            part.depth = depth
+def _assign_depths(film: Film) -> None:
+    """Give each root a slice of depth by its layer, so that its limbs never weave with another's."""
+    roots = [part for part in film.parts.values() if not part.parent]
+    if not roots:
+        return
+    layers = np.array([part.layer for part in roots])  # (roots, frames)
+    ranks = layers.argsort(0, kind="stable").argsort(0)  # those without a layer come last
+    layered_depths = STAGE_Y - LAYER_GAP * (2 + ranks)
+    depths = np.where(np.isnan(layers), [part.depth for part in roots], layered_depths)
+    for part, depth in zip(roots, depths, strict=True):
+        part.depth = depth

@@ -14,6 +14,8 @@ from .stage_space import Mount
 
 
 class Role(StrEnum):
+    """When a puppet appears in the film."""
+
     ACTOR = "ACTOR"  # on stage when it is performed
     SCENERY = "SCENERY"  # always on stage
     HIDDEN = "HIDDEN"  # it only steers effects
@@ -24,22 +26,22 @@ class Adjustments:
     """How a puppet's performance is adjusted."""
 
     smoothing: float = 0.0  # seconds
-    gain: float = 1.0
-    turn_gain: float = 1.0
-    size: float = 1.0
-    offset: complex = 0j
-    locked_size: float | None = None
-    ground: float | None = None
-    layer: int | None = None
+    gain: float = 1.0  # multiplies its place
+    turn_gain: float = 1.0  # multiplies its turn, or a limb's bend
+    size: float = 1.0  # multiplies its scale
+    offset: complex = 0j  # metres, as x + iz
+    locked_size: float | None = None  # a scale to use in place of the tracked one
+    ground: float | None = None  # the Z in metres that its lowest point stays on
+    layer: int | None = None  # a layer to use in place of the tracked one
     step: int = 1  # frames for which each pose is held
     slowing: float = 0.0  # into and out of its key moments
-    cartoon: float = 0.0
+    cartoon: float = 0.0  # the strength of anticipation and follow-through
 
 
 class PhotoBounds(NamedTuple):
     """The picture that a puppet was cut from, in the puppet's own space."""
 
-    middle: complex = 0j  # of the character
+    middle: complex = 0j  # of the puppet's art
     centre: complex = 0j  # of the picture
     size: float = 1.0  # its longer side
     canvas: tuple[int, int] = (0, 0)  # its pixels, if it came with transparency
@@ -47,11 +49,13 @@ class PhotoBounds(NamedTuple):
 
 @dataclass(frozen=True)
 class Puppet:
+    """A puppet of the cast, with its shape, its joint and its settings."""
+
     name: str
     mount: Mount
-    outline: Array
+    outline: Array  # its convex hull, as complex points in its own space
     rest: RestTransform = field(default_factory=RestTransform)
-    parent: str = ""
+    parent: str = ""  # the id of what it is pinned to
     role: Role = Role.ACTOR
     adjustments: Adjustments = field(default_factory=Adjustments)
     photo_bounds: PhotoBounds = field(default_factory=PhotoBounds)
@@ -64,19 +68,21 @@ class PlacedTake:
     """A take in its place in a scene."""
 
     take: Take
-    channels: Mapping[str, frozenset[str]]  # of LOCATION, ROTATION, SCALE and DEPTH, by puppet
-    first: float
-    last: float
+    channels: Mapping[str, frozenset[str]]  # of LOCATION, ROTATION, SCALE and DEPTH, by puppet id
+    first: float  # when it starts to play
+    last: float  # when it stops
     origin: float = 0.0  # when the take's own clock reads 0
     speed: float = 1.0  # seconds of film for each second of the take
-    blend: float = 0.0
+    blend: float = 0.0  # seconds over which it blends in and out
 
 
 @dataclass(frozen=True)
 class SceneData:
+    """All that is needed to play one scene, apart from its effects and the fixes."""
+
     cast: Mapping[str, Puppet]  # by id; a parent comes before what is pinned to it
-    rate: float
-    view: complex  # the width and the height that the camera sees
+    rate: float  # frames a second
+    view: complex  # the width + 1j * the height that the camera sees, in metres
     takes: Sequence[PlacedTake] = ()  # later ones override earlier ones
     voices: Sequence[Voice] = ()
     backdrop: str = ""  # the name of a picture

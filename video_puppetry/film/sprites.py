@@ -41,7 +41,7 @@ class Painted:
 
 @dataclass(frozen=True)
 class Nothing:
-    """It only carries other parts."""
+    """An object with nothing to show, which only carries other parts."""
 
 
 Sprite: TypeAlias = Drawing | Silhouette | Backdrop | Painted | Nothing
