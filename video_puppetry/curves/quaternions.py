@@ -106,7 +106,7 @@ def nlerp(a: Array, b: Array, share: Array) -> Array:
 
 
 def slerp(a: Array, b: Array, share: Array) -> Array:
-    """Interpolate like `between`, but at a steady speed however far apart the rotations are (slerp)."""
+    """Interpolate like `nlerp`, but at a steady speed however far apart the rotations are (slerp)."""
     cosine = np.einsum("...i,...i->...", a, b)
     angle = np.maximum(np.arccos(np.minimum(np.abs(cosine), 1)), 1e-6)
     weight_a = np.sin((1 - share) * angle)

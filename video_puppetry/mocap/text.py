@@ -22,6 +22,7 @@ def read_lines(path: Path) -> list[str]:
 
 
 def check_size(name: str, frames: float, joints: int) -> None:
+    """Raise PuppetryError if a clip has more frames times joints than MOST_SAMPLES."""
     if frames * joints > MOST_SAMPLES:
         raise PuppetryError(
             f"{name} has {frames:,.0f} frames of {joints} joints, and a clip may have {MOST_SAMPLES:,} "
@@ -30,12 +31,15 @@ def check_size(name: str, frames: float, joints: int) -> None:
 
 
 def broken(path: Path, line: int, cause: str) -> PuppetryError:
+    """Return the error to raise for a fault on a line of a file."""
     return PuppetryError(f"{path.name}, line {line}: {cause}")
 
 
 def numbers(path: Path, line: int, words: Sequence[str], count: int, what: str) -> tuple[float, ...]:
+    """Parse a line's words as exactly `count` numbers. `what` names them in an error."""
     if len(words) != count:
-        raise broken(path, line, f"{what} needs {count} number{'s' * (count != 1)}, and has {len(words)}")
+        noun = "number" if count == 1 else "numbers"
+        raise broken(path, line, f"{what} needs {count} {noun}, and has {len(words)}")
     return tuple(_number(path, line, word) for word in words)
 
 
@@ -44,6 +48,6 @@ def _number(path: Path, line: int, word: str) -> float:
         value = float(word)
     except ValueError:
         value = math.nan
-    if not abs(value) < 1e12:
+    if not abs(value) < 1e12:  # which refuses NaN too
         raise broken(path, line, f'"{word[:20]}" is not a usable number')
     return value
