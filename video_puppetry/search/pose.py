@@ -22,63 +22,79 @@ BONES = (
     *((f"elbow.{side}", f"wrist.{side}", f"arm.{side}", 0.26) for side in "LR"),
 )
 PARTS = ("trunk", "arm.L", "arm.R", "leg.L", "leg.R")
-AT = {name: index for index, name in enumerate(JOINTS)}
+AT = {name: index for index, name in enumerate(JOINTS)}  # each joint's index
 _STARTS = [AT[bone[0]] for bone in BONES]
 _ENDS = [AT[bone[1]] for bone in BONES]
-_TWINS = [0, 1, 2, 3, 5, 4, 7, 6, 9, 8, 11, 10]
+_TWINS = [0, 1, 2, 3, 5, 4, 7, 6, 9, 8, 11, 10]  # the same bone on the other side
+# The bones that run across the hips and across the shoulders, and the joint at the middle of each.
+_ACROSS_HIPS = 2
+_ACROSS_SHOULDERS = 3
+_MIDDLES = {_ACROSS_HIPS: AT["hips"], _ACROSS_SHOULDERS: AT["neck"]}
 
 
 def points_of(clip: Clip, body: Humanoid) -> Array:
     """Return the (frames, JOINTS, 3) places of a clip's joints, in metres with Z up."""
-    joints = sorted({above for joint in body.joints for above in lineage(clip.parents, joint)})
+    joints = sorted({ancestor for joint in body.joints for ancestor in lineage(clip.parents, joint)})
     places, turns = clip.only(joints).posed()
     points = np.zeros((len(clip), len(JOINTS), 3))
     for name, role in zip(_LIMB_POINTS, LIMB_ROLES, strict=True):
         points[:, AT[name]] = places[:, joints.index(body.roles[role])]
     _centre_trunk(points)
     spine = points[:, AT["neck"]] - points[:, AT["hips"]]
-    points[:, AT["head"]] = points[:, AT["neck"]] + 0.5 * spine
-    if body.head is not None and np.linalg.norm(offset := clip.joints[body.head].offset):
-        head = joints.index(body.head)
-        crown = quaternions.rotate(turns[:, head], np.array(offset) / np.linalg.norm(offset))
-        points[:, AT["head"]] = places[:, head] + 0.3 * np.linalg.norm(spine[0]) * crown
+    points[:, AT["head"]] = points[:, AT["neck"]] + 0.5 * spine  # unless the skeleton shows better
+    if body.head is not None:
+        offset = np.array(clip.joints[body.head].offset)
+        offset_length = np.linalg.norm(offset)
+        if offset_length:
+            head = joints.index(body.head)
+            to_crown = quaternions.rotate(turns[:, head], offset / offset_length)
+            points[:, AT["head"]] = places[:, head] + 0.3 * np.linalg.norm(spine[0]) * to_crown
     return points @ clip.to_world.T
 
 
 def _centre_trunk(points: Array) -> None:
-    """Skeletons disagree on where hips and neck are, but not on the joints at their sides."""
+    """Move the hips midway between the hip joints, and the neck midway between the shoulders.
+
+    Skeletons disagree on where hips and neck are, but not on the joints at their sides.
+    """
     for middle, name in (("hips", "hip"), ("neck", "shoulder")):
-        points[..., AT[middle], :] = (points[..., AT[f"{name}.L"], :] + points[..., AT[f"{name}.R"], :]) / 2
+        left = points[..., AT[f"{name}.L"], :]
+        right = points[..., AT[f"{name}.R"], :]
+        points[..., AT[middle], :] = (left + right) / 2
 
 
 def directions_of(points: Array) -> Array:
-    """(..., BONES, 3) of unit length."""
-    _centre_trunk(points := points.copy())
+    """Return the (..., BONES, 3) unit directions of the bones between (..., JOINTS, 3) points."""
+    points = points.copy()
+    _centre_trunk(points)
     bones = points[..., _ENDS, :] - points[..., _STARTS, :]
     return bones / (np.linalg.norm(bones, axis=-1, keepdims=True) + 1e-12)
 
 
 def figure_of(directions: Array) -> Array:
-    """(..., JOINTS, 3) of a figure with standard proportions, whose hips are at the origin."""
+    """Return the (..., JOINTS, 3) metres of a standard figure in a pose, with its hips at the origin."""
     points = np.zeros((*directions.shape[:-2], len(JOINTS), 3), directions.dtype)
     for index, (start, end, _, length) in enumerate(BONES):
         step = length * directions[..., index, :]
-        if index in (2, 3):  # the lines across the hips and the shoulders
-            points[..., AT[start], :] = points[..., index - 2, :] - step / 2
+        if index in _MIDDLES:
+            points[..., AT[start], :] = points[..., _MIDDLES[index], :] - step / 2
         points[..., AT[end], :] = points[..., AT[start], :] + step
     return points
 
 
 def mirrored(directions: Array) -> Array:
+    """Return (..., BONES, 3) directions with left and right exchanged."""
     flipped = directions[..., _TWINS, :] * (-1, 1, 1)
-    flipped[..., 2:4, :] *= -1  # they still run from right to left
+    flipped[..., _ACROSS_HIPS : _ACROSS_SHOULDERS + 1, :] *= -1  # they still run from right to left
     return flipped
 
 
 def heading_of(directions: Array) -> float:
-    """The angle about Z from a figure that faces -Y."""
-    return float(np.angle(complex(*(directions[2] + directions[3])[:2])))
+    """Return the radians about Z by which a (BONES, 3) pose is turned from facing -Y."""
+    leftward = directions[_ACROSS_HIPS] + directions[_ACROSS_SHOULDERS]
+    return float(np.angle(complex(leftward[0], leftward[1])))
 
 
 def turned(vectors: Array, angle: float) -> Array:
+    """Return (..., 3) vectors turned about Z by an angle in radians."""
     return quaternions.rotate(quaternions.from_vectors(np.array([0, 0, angle])), vectors)
