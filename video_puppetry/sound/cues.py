@@ -12,20 +12,22 @@ from ...common.errors import PuppetryError
 from ...common.files import read_text
 
 Cue: TypeAlias = tuple[float, str]  # seconds, and one of SHAPES
+_RawCue: TypeAlias = tuple[str, object, object]  # where it is in the file, and its unchecked start and shape
 
 SHAPES = "ABCDEFGHX"
 LARGEST_FILE = 20_000_000  # bytes; an hour of speech is about 2 MB as XML
+# A DAT file may call the shapes by Preston Blair's names.
 _PRESTON_BLAIR = dict(zip(("MBP", "ETC", "E", "AI", "O", "U", "FV", "L", "REST"), SHAPES, strict=True))
-_DAT_RATE = 24
+_DAT_RATE = 24  # frames a second
 
 
 def read_cues(path: Path) -> list[Cue]:
+    """Return a file's cues in order of time. Raise PuppetryError if it has none or cannot be read."""
     if not path.is_file():
         raise PuppetryError(f"There is no cue file {path}")
     text = read_text(path, LARGEST_FILE, "mouth cues").strip()
     try:
-        reader = _from_json if text.startswith("{") else _from_xml if text.startswith("<") else _from_lines
-        cues = [_cue(*row) for row in reader(text)]
+        cues = [_checked_cue(*raw_cue) for raw_cue in _raw_cues(text)]
     except RecursionError as error:
         raise PuppetryError(f"Cannot read the cues in {path.name}: it is nested too deeply") from error
     except (ValueError, ElementTree.ParseError) as error:
@@ -35,45 +37,63 @@ def read_cues(path: Path) -> list[Cue]:
     return sorted(cues, key=lambda cue: cue[0])
 
 
-def _cue(where: str, start: object, shape: object) -> Cue:
+def _raw_cues(text: str) -> Iterator[_RawCue]:
+    """Parse a file's text in the format that its first character shows."""
+    if text.startswith("{"):
+        return _from_json(text)
+    if text.startswith("<"):
+        return _from_xml(text)
+    return _from_lines(text)
+
+
+def _checked_cue(where: str, start: object, shape: object) -> Cue:
+    """Return a cue, or raise ValueError if its time or its shape is not usable."""
     try:
         seconds = float(str(start).replace(",", "."))
     except ValueError:
         seconds = math.nan
     if not 0 <= seconds < math.inf:
         raise ValueError(f'{where} has "{str(start)[:20]}" where a time in seconds belongs')
-    if (letter := str(shape).strip().upper()) not in tuple(SHAPES):
+    letter = str(shape).strip().upper()
+    if letter not in tuple(SHAPES):
         raise ValueError(f'{where} has "{str(shape)[:20]}", which is not one of the shapes A to H and X')
     return seconds, letter
 
 
-def _from_json(text: str) -> Iterator[tuple[str, object, object]]:
+def _from_json(text: str) -> Iterator[_RawCue]:
     cues = json.loads(text).get("mouthCues")
     if not isinstance(cues, list) or not all(isinstance(cue, dict) for cue in cues):
         raise ValueError('it has no list of "mouthCues"')
     return ((f"cue {number}", cue.get("start"), cue.get("value")) for number, cue in enumerate(cues, 1))
 
 
-def _from_xml(text: str) -> Iterator[tuple[str, object, object]]:
+def _from_xml(text: str) -> Iterator[_RawCue]:
     if "<!ENTITY" in text:  # a few of these can swell to gigabytes
         raise ValueError("it declares XML entities, which Rhubarb never does")
     cues = ElementTree.fromstring(text).iter("mouthCue")
     return ((f"cue {number}", cue.get("start"), cue.text) for number, cue in enumerate(cues, 1))
 
 
-def _from_lines(text: str) -> Iterator[tuple[str, object, object]]:
+def _from_lines(text: str) -> Iterator[_RawCue]:
+    """Yield the cues of a table with a time and a shape on each line, or of a DAT file, which has frames."""
     lines = [(number, re.findall(r'[^\s;"]+', line)) for number, line in enumerate(text.splitlines(), 1)]
     lines = [(number, words) for number, words in lines if words]
-    is_dat = bool(lines) and lines[0][1][0].lower().startswith("mohoswitch")
-    has_names = is_dat and any(words[-1].upper() not in SHAPES for _, words in lines[1:])
-    for number, words in lines[is_dat:]:
-        start, shape = words if len(words) == 2 else "".join(words).rpartition(",")[::2]
+    if not lines:
+        return
+    _, first_words = lines[0]
+    is_dat = first_words[0].lower().startswith("mohoswitch")
+    if is_dat:
+        lines = lines[1:]
+    has_names = is_dat and any(words[-1].upper() not in SHAPES for _, words in lines)
+    for number, words in lines:
+        if len(words) == 2:
+            start, shape = words
+        else:
+            start, _, shape = "".join(words).rpartition(",")
         if not start or len(words) > 2:
             raise ValueError(f"line {number} should be a time and a shape, such as 0.25 and B")
         if is_dat and start.isdigit():
-            start = str(max(int(start) - 1, 0) / _DAT_RATE)
-        yield (
-            f"line {number}",
-            start.rstrip(","),
-            _PRESTON_BLAIR.get(shape.upper(), shape) if has_names else shape,
-        )
+            start = str(max(int(start) - 1, 0) / _DAT_RATE)  # its frames count from 1
+        if has_names:
+            shape = _PRESTON_BLAIR.get(shape.upper(), shape)
+        yield f"line {number}", start.rstrip(","), shape
