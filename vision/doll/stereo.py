@@ -19,48 +19,58 @@ _SHAPES = {"matrices": (2, 3, 3), "distortions": (2, 5), "rotation": (3, 3), "tr
 
 @dataclass(frozen=True)
 class StereoCalibration:
-    """Space is the left camera's: X to its right, Y down, and Z ahead."""
+    """The lenses and places of two cameras, in the left one's space: X to its right, Y down, and Z ahead."""
 
-    size: Size
-    matrices: Array  # the left camera's, then the right one's
-    distortions: Array
-    rotation: Array  # from the left camera's space to the right one's
-    translation: Array
-    rms_px: float
+    size: Size  # pixels of each picture
+    matrices: Array  # (2, 3, 3) intrinsics: the left camera's, then the right one's
+    distortions: Array  # (2, 5) of OpenCV's coefficients
+    rotation: Array  # (3, 3) from the left camera's space to the right one's
+    translation: Array  # (3,) that is added after the rotation
+    rms_px: float  # the reprojection error
 
     @property
     def baseline_mm(self) -> float:
+        """The distance between the cameras."""
         return float(np.linalg.norm(self.translation))
 
     @cached_property
     def origins(self) -> Array:
+        """The (2, 3) places of the left camera and the right one."""
         return np.array([np.zeros(3), -self.rotation.T @ self.translation])
 
     def rays(self, camera: int, pixels: Array) -> Array:
-        """(N, 3) of unit length."""
+        """Return the (N, 3) unit directions through (N, 2) pixels of a camera: 0 is left, and 1 is right."""
         if not len(pixels):
             return np.zeros((0, 3))
-        flat = cv2.undistortPoints(
-            np.asarray(pixels, float)[:, None], self.matrices[camera], self.distortions[camera]
-        )[:, 0]
-        rays = np.c_[flat, np.ones(len(flat))] @ (self.rotation if camera else np.eye(3))
+        points = np.asarray(pixels, float)[:, None]
+        undistorted = cv2.undistortPoints(points, self.matrices[camera], self.distortions[camera])[:, 0]
+        to_left_space = self.rotation if camera else np.eye(3)  # for row vectors
+        rays = np.c_[undistorted, np.ones(len(undistorted))] @ to_left_space
         return rays / np.linalg.norm(rays, axis=1, keepdims=True)
 
     def meetings(self, left: Array, right: Array) -> tuple[Array, Array]:
-        """For each left ray and each right ray: where they are nearest, and the pixels by which they miss."""
-        base = self.origins[1]
+        """Triangulate each of (L, 3) left rays with each of (R, 3) right rays.
+
+        Return the (L, R, 3) points where they are nearest, and the (L, R) pixels by which they miss.
+        The miss is infinite where they meet behind a camera.
+        """
+        baseline = self.origins[1]
         cosine = left @ right.T
-        on_left = (left @ base)[:, None]
-        on_right = (right @ base)[None]
-        sine = np.maximum(1 - cosine**2, 1e-9)
-        near = (on_left - cosine * on_right) / sine
-        far = (cosine * on_left - on_right) / sine
-        one = near[..., None] * left[:, None]
-        other = base + far[..., None] * right[None]
-        misses = np.linalg.norm(one - other, axis=2) * self.matrices[0, 0, 0] / np.maximum(near, 1e-6)
-        return (one + other) / 2, np.where((near > 0) & (far > 0), misses, np.inf)
+        baseline_on_left = (left @ baseline)[:, None]
+        baseline_on_right = (right @ baseline)[None]
+        sine_squared = np.maximum(1 - cosine**2, 1e-9)
+        left_distance = (baseline_on_left - cosine * baseline_on_right) / sine_squared
+        right_distance = (cosine * baseline_on_left - baseline_on_right) / sine_squared
+        left_points = left_distance[..., None] * left[:, None]
+        right_points = baseline + right_distance[..., None] * right[None]
+        gaps = np.linalg.norm(left_points - right_points, axis=2)
+        focal_length = self.matrices[0, 0, 0]  # pixels
+        misses = gaps * focal_length / np.maximum(left_distance, 1e-6)
+        is_ahead = (left_distance > 0) & (right_distance > 0)
+        return (left_points + right_points) / 2, np.where(is_ahead, misses, np.inf)
 
     def text(self) -> str:
+        """Return the calibration as JSON."""
         figures = {
             "format": FORMAT,
             "baseline_mm": round(self.baseline_mm, 3),
@@ -71,18 +81,21 @@ class StereoCalibration:
 
     @staticmethod
     def read(path: Path) -> "StereoCalibration":
+        """Read a calibration from a JSON file."""
         return StereoCalibration.of(read_text(path, _LARGEST_FILE, "a calibration"))
 
     @staticmethod
     def of(text: str) -> "StereoCalibration":
+        """Parse the JSON that `text` gives. Raise PuppetryError if it is damaged or of a newer format."""
         try:
             stored = json.loads(text)
             check_format("This calibration", stored["format"], FORMAT)
             arrays = {name: np.array(stored[name], float).reshape(shape) for name, shape in _SHAPES.items()}
-            if not all(np.isfinite(one).all() for one in arrays.values()):
+            if not all(np.isfinite(array).all() for array in arrays.values()):
                 raise ValueError(text)
             width, height = map(int, stored["size"])
-            if min(width, height, *arrays["matrices"][:, [0, 1], [0, 1]].flat) <= 0:
+            focal_lengths = arrays["matrices"][:, [0, 1], [0, 1]]
+            if min(width, height, *focal_lengths.flat) <= 0:
                 raise ValueError(text)
             return StereoCalibration((width, height), rms_px=float(stored["rms_px"]), **arrays)
         except json.JSONDecodeError as error:
