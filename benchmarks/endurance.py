@@ -26,9 +26,8 @@ from puppetry.vision.images import write_image
 from puppetry.vision.sample import artwork
 from puppetry.vision.sample.tabletop import Prop, Tabletop, keyed
 
-# frames a second, and seconds before the motion repeats
-RATE = 30
-LOOP = 4
+RATE = 30  # frames a second
+LOOP = 4  # seconds before the motion repeats
 
 
 def film(folder: Path, minutes: float) -> None:

@@ -57,7 +57,7 @@ def build(originals: Path, library: Path) -> None:
 
 
 def command(*arguments: object) -> str:
-    """Its seconds, and the most memory that it and its helpers held together."""
+    """Its seconds, and the most memory that it and its pool of processes held together."""
     began = time.perf_counter()
     most = 0
     process = subprocess.Popen(
@@ -98,7 +98,7 @@ def measure(library: Path, queries: Path) -> None:
         spent = milliseconds(
             lambda path, on=mirror: search([index], Query(read_poses(path), mirror=on), 12), paths
         )
-        say(f"{kind} pose(s){', mirrored too' * mirror}", spent)
+        say(f"{kind} pose(s), mirrored too" if mirror else f"{kind} pose(s)", spent)
     every = facing_front(index.directions).reshape(len(index.directions), -1)
     say("nearest poses, three", milliseconds(lambda path: nearest(index, every, read_poses(path)), three))
 

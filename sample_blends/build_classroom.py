@@ -171,7 +171,9 @@ def record(scene: bpy.types.Scene, pad: Pad, *beats: tuple[float, str, str]) -> 
             point = tuple(
                 np.add(places[max(beat - 1, 1)], share * np.subtract(places[beat], places[max(beat - 1, 1)]))
             )
-            keys = beats[beat - 1][2].replace("D", "D" * (math.sin(19 * time) + math.sin(7 * time) > 0))
+            keys = beats[beat - 1][2]
+            if math.sin(19 * time) + math.sin(7 * time) <= 0:
+                keys = keys.replace("D", "")
         samples.append(
             TrackedFrame(time, {}, weight_controller.step(time, PerformerInput(point, None, set(keys)), {}))
         )

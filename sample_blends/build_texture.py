@@ -19,9 +19,8 @@ _JAUNTY = (
     pose("legL -3 kneeL 2 legR 34 kneeR 58 armL 14 armR -12 elbowL 30 nod -16 bend -6 wrist -20"),
     pose("legL -11 kneeL 4 toeL 10 legR 36 kneeR 14 armL 26 armR -24 elbowL 62 nod -4 twist 4 out 6"),
 )
-# frames, and how many
-_STEP = 14
-_STEPS = 8
+_STEP = 14  # frames
+_STEPS = 8  # in the whole walk
 
 
 def build(scene: bpy.types.Scene) -> None:

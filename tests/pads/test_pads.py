@@ -279,7 +279,7 @@ def test_weights_from_another_process_are_recorded_through_a_bad_network(scene, 
     bpy.context.window_manager.video_puppetry_passphrase = ""
     (stored,) = scene.video_puppetry.takes
     recorded = Take.unpack(stored.samples)
-    began = np.min(dates[-100:] - recorded.times[-100:])  # each date is just after its sample
+    began = np.min(dates[-100:] - recorded.times[-100:])  # each date is just after its tracked frame
     times = began + recorded.times - stored.latency
     misses = {}
     for name, values in recorded.weights[kim.video_puppetry_character.id].items():

@@ -71,7 +71,7 @@ def true_place(name, actor, at, photo_pixels):
 
 
 def error(name, actor, sample):
-    """Mean pixels between a sample's pose and the truth. Infinite unless it is tracked."""
+    """Mean pixels between a tracked frame's pose and the truth. Infinite unless it is tracked."""
     pose = sample.poses.get(name)
     if pose is None or pose.state != TrackState.TRACKED:
         return np.inf

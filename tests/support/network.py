@@ -71,8 +71,9 @@ def perform(port, seconds):
         began = time.time()
         while (t := time.time() - began) < seconds:
             point = pad_map.point(Pad(0, 0), (np.cos(2.5 * t), 0, np.sin(2.5 * t)))
+            keys = ["A"] if t % 0.9 < 0.4 else []
             weights = weight_controller.step(
-                t, PerformerInput(point, None, ["A"] * (t % 0.9 < 0.4), (0.5 * np.sin(t), 0, 0)), {}
+                t, PerformerInput(point, None, keys, (0.5 * np.sin(t), 0, 0)), {}
             )
             exchange.send(TrackedFrame(0, {}, weights), (1, 1))
             log.append((began + t, weights.get("id", {})))

@@ -1,4 +1,4 @@
-"""Films whose takes are made by numbers, so that the theater is tested apart from the tracker."""
+"""Films whose takes are made by numbers, so that the film is tested apart from the tracker."""
 
 from functools import cache
 

@@ -87,8 +87,7 @@ def search():
     press(ops.add_doll)
     doll = bpy.context.object
     front = view.view_rotation.copy()
-    # from its left
-    view.view_rotation = (0.5, 0.5, 0.5, 0.5)
+    view.view_rotation = (0.5, 0.5, 0.5, 0.5)  # from its left
     view.view_perspective = "ORTHO"
     yield from pause(0.5)
     for handle, move in (("Foot.L", (0, -0.8, 0.9)), ("Hand.L", (0, -0.15, 0.25)), ("Head", (0, 0.15, 0))):
