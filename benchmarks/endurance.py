@@ -61,12 +61,12 @@ def record(minutes: float) -> None:
     memory = {}
     activity.start(perform(activity, record=True))
     while True:
-        activity.stale = False
+        activity.needs_redraw = False
         began = time.perf_counter()
         if not activity.step():
             break
         spent = time.perf_counter() - began
-        if activity.view.recording and activity.stale:  # ticks with no new pose cost next to nothing
+        if activity.view.recording and activity.needs_redraw:  # ticks with no new pose cost next to nothing
             stretch = int(float(activity.view.title.split()[1]) // 10)
             ticks[stretch].append(1000 * spent)
             if stretch not in memory:

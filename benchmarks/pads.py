@@ -15,7 +15,7 @@ import puppetry
 from puppetry.cli.headless import leave_blender
 from puppetry.operators.recording.pads_and_link import PadsAndLink
 from puppetry.video_puppetry.blender.pads.characters import pad_map_of
-from puppetry.video_puppetry.blender.rigs.armatures import add_bone, editing, new_armature
+from puppetry.video_puppetry.blender.rigs.armatures import add_bone, edit_bones, new_armature
 from puppetry.video_puppetry.live.messages import Phase, Status
 from puppetry.video_puppetry.pads.pad_map import Pad
 from puppetry.video_puppetry.pads.response import Response
@@ -27,7 +27,7 @@ random = np.random.default_rng(0)
 
 def add_character(name: str) -> bpy.types.Object:
     rig = new_armature(bpy.context, name)
-    with editing(rig) as bones:
+    with edit_bones(rig) as bones:
         for at in range(65):
             add_bone(
                 bones,

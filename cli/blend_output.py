@@ -13,7 +13,7 @@ from ..video_puppetry.blender.core import viewport
 from ..video_puppetry.blender.core.activity import Activity
 from ..video_puppetry.blender.core.ids import new_id
 from ..video_puppetry.blender.film import takes
-from ..video_puppetry.blender.film.mp4_settings import prepare_film
+from ..video_puppetry.blender.film.mp4_settings import set_mp4_output
 from ..video_puppetry.blender.puppets import stage
 from ..video_puppetry.blender.puppets.cutouts import add_cutout
 from ..video_puppetry.blender.rendering import render_film
@@ -66,7 +66,7 @@ def demo(folder: Path) -> None:
 
 def _save_and_render(scene: bpy.types.Scene, blend: Path | None, film: Path | None) -> None:
     if blend:
-        prepare_film(scene, blend.absolute().with_name("film.mp4"))
+        set_mp4_output(scene, blend.absolute().with_name("film.mp4"))
         scene.render.filepath = "//film.mp4"
         for screen in bpy.data.screens:
             viewport.look_at_stage(screen)

@@ -71,8 +71,8 @@ class ActivityOperator(PuppetryOperator):
         except PuppetryError as error:
             self.report({"ERROR"}, str(error))
             return self._result()
-        if self._activity.stale:
-            self._activity.stale = False
+        if self._activity.needs_redraw:
+            self._activity.needs_redraw = False
             viewport.redraw()
         return {"PASS_THROUGH"}
 
@@ -89,7 +89,11 @@ class ActivityOperator(PuppetryOperator):
             self.report({"INFO"}, self._activity.outcome)
         for warning in self._activity.warnings:
             self.report({"WARNING"}, warning)
-        return {"FINISHED"} if self._activity.changed_file or self._activity.has_worked else {"CANCELLED"}
+        return (
+            {"FINISHED"}
+            if self._activity.changed_file or self._activity.counts_as_finished
+            else {"CANCELLED"}
+        )
 
     def _handle_event(self, context: bpy.types.Context, event: bpy.types.Event) -> bool:
         """Give a key or a click to the activity, and return whether to keep it from Blender."""

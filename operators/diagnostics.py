@@ -11,7 +11,7 @@ def copy_diagnostics(activity: Activity) -> Steps:
     from ..video_puppetry.blender.diagnostics import gather_diagnostics  # importlib.metadata loads slowly
 
     bpy.context.window_manager.clipboard = yield from gather_diagnostics(activity)
-    activity.has_worked = True
+    activity.counts_as_finished = True
     activity.outcome = "The diagnostics are on the clipboard. Paste them into your bug report"
 
 

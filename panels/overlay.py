@@ -124,7 +124,7 @@ def _draw_card(inset: Box, activity_view: ActivityView, ui_scale: float) -> None
 def _draw_pins(region: bpy.types.Region, activity_view: ActivityView, ui_scale: float) -> None:
     """Draw the joint editor's pins, and the lines between them. A root is green."""
     view = bpy.context.region_data
-    for ends in activity_view.links:
+    for ends in activity_view.joint_lines:
         draw_shape("LINE_STRIP", [viewport.on_screen(region, view, end) for end in ends], SHADE)
     for point, is_root in activity_view.pins:
         x, y = viewport.on_screen(region, view, point)

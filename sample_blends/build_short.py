@@ -21,7 +21,7 @@ from puppetry.video_puppetry.blender import journals
 from puppetry.video_puppetry.blender.core import viewport
 from puppetry.video_puppetry.blender.core.images import store_image
 from puppetry.video_puppetry.blender.film.effect_properties import values_of
-from puppetry.video_puppetry.blender.film.mp4_settings import prepare_film
+from puppetry.video_puppetry.blender.film.mp4_settings import set_mp4_output
 from puppetry.video_puppetry.blender.puppets import joints
 from puppetry.video_puppetry.film.joint_finding import Pin
 from puppetry.vision.images import encode_photo, write_image
@@ -181,7 +181,7 @@ def save(scene: bpy.types.Scene, target: Path) -> None:
         obj.video_puppetry.armed = any(obj.name in take.parts for take in settings().takes)
     for sound in bpy.data.sounds:
         sound.filepath = f"//sounds/{sound.name}"
-    prepare_film(scene, Path(tempfile.gettempdir(), "film.mp4"))
+    set_mp4_output(scene, Path(tempfile.gettempdir(), "film.mp4"))
     scene.render.filepath = "//cutout_short.mp4"
     for screen in bpy.data.screens:
         viewport.look_at_stage(screen)

@@ -38,7 +38,7 @@ def parallel_map(function: Callable[[Any], Any], items: Sequence[Any]) -> Iterat
         yield from pool.map(function, items)
     except BrokenProcessPool as error:
         raise PuppetryError(
-            "A helper process stopped unexpectedly. The machine may be out of memory"
+            "A worker process stopped unexpectedly. The machine may be out of memory"
         ) from error
     finally:
         pool.shutdown(cancel_futures=True)

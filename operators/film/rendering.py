@@ -24,7 +24,7 @@ class VIDEO_PUPPETRY_OT_render_film(SavesFile, PuppetryOperator):
     def disabled_reason(cls, context: bpy.types.Context) -> str:
         if is_rendering():
             return "A film is being rendered"
-        if stage.is_wanted(context.scene):
+        if stage.needs_set_up(context.scene):
             return "Press Set Up Stage first"
         if not context.scene.camera:
             return "Add a camera to the scene first"

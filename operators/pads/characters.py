@@ -245,7 +245,7 @@ class VIDEO_PUPPETRY_OT_edit_weights(PuppetryOperator):
         return "Record this character first"
 
     def act(self, context: bpy.types.Context) -> None:
-        armatures.leave_pose_mode(context)
+        armatures.enter_object_mode(context)
         armatures.select_only(context, _rig(context).video_puppetry_character.weights)
 
 

@@ -67,16 +67,16 @@ def edit_joints(activity: Activity) -> Steps:
         while not activity.asked(Request.STOP):
             editor.lay_out(activity.scene)
             if activity.asked(Request.BACK):
-                editor.take_back(activity.scene)
+                editor.undo(activity.scene)
                 is_view_stale = True
             while mouse.pointers:
                 editor.handle(activity.scene, mouse.pointers.popleft())
                 is_view_stale = True
             if is_view_stale:
                 offers = {Request.BACK: "Undo", Request.STOP: "Done"}
-                pins, links = editor.marks(activity.scene)
+                pins, joint_lines = editor.marks(activity.scene)
                 title = editor.outcome or "Editing the joints of armed puppets"
-                activity.show(ActivityView(title, _HELP, offers, pins=pins, links=links))
+                activity.show(ActivityView(title, _HELP, offers, pins=pins, joint_lines=joint_lines))
                 is_view_stale = False
             yield
     finally:

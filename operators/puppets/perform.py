@@ -93,7 +93,7 @@ def _follow_performance(
             playback.show(activity.scene, status_with_guests)
             view = recording_view(shown_status, names, worker.picture, is_ordered, has_voice)
             view.hint = "\n".join([*pads_and_link.lines, view.hint])
-            if playback.monitor.is_mute:
+            if playback.monitor.cannot_play:
                 view.hint += "\nThis build of Blender cannot play sound during a take"
             activity.show(view)
         yield

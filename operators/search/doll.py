@@ -34,7 +34,7 @@ def _start_posing(context: bpy.types.Context, doll: bpy.types.Object) -> None:
     """Select the doll alone, and enter Pose Mode with the Tweak tool."""
     if not doll.visible_get():
         raise PuppetryError(f'"{doll.name}" is hidden. Show it in the Outliner first')
-    armatures.leave_pose_mode(context)
+    armatures.enter_object_mode(context)
     armatures.select_only(context, doll)
     bpy.ops.object.mode_set(mode="POSE")
     if context.area and context.area.type == "VIEW_3D":
@@ -51,7 +51,7 @@ class VIDEO_PUPPETRY_OT_add_doll(PuppetryOperator):
         active = context.object
         if not settings.character and active and active.type == "ARMATURE" and not is_doll(active):
             settings.character = active
-        armatures.leave_pose_mode(context)
+        armatures.enter_object_mode(context)
         if settings.doll and is_doll(settings.doll) and not settings.doll.users_scene:
             remove_doll(settings.doll)  # deleting it left its body
         doll = add_doll(context)
@@ -74,7 +74,7 @@ class VIDEO_PUPPETRY_OT_remove_doll(PuppetryOperator):
         return "Only a doll that Add Doll made is removed here"
 
     def act(self, context: bpy.types.Context) -> None:
-        armatures.leave_pose_mode(context)
+        armatures.enter_object_mode(context)
         remove_doll(context.scene.video_puppetry_search.doll)
 
 
@@ -121,7 +121,7 @@ class VIDEO_PUPPETRY_OT_add_key_pose(_OnDoll):
     def act(self, context: bpy.types.Context) -> None:
         context.view_layer.update()
         doll = doll_of(context.scene)
-        add_key_pose(context.scene, doll_pose.directions_now(doll), doll_pose.stored_pose(doll))
+        add_key_pose(context.scene, doll_pose.current_directions(doll), doll_pose.stored_pose(doll))
 
 
 class VIDEO_PUPPETRY_OT_recall_key_pose(PuppetryOperator):
@@ -183,7 +183,7 @@ class VIDEO_PUPPETRY_OT_edit_key_pose(PuppetryOperator):
         else:
             context.view_layer.update()
             poses[index].photo = None
-            poses[index].directions = doll_pose.directions_now(doll).tolist()
+            poses[index].directions = doll_pose.current_directions(doll).tolist()
             poses[index].pose = doll_pose.stored_pose(doll)
 
 

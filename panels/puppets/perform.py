@@ -12,7 +12,7 @@ class VIDEO_PUPPETRY_PT_perform(SidebarPanel):
     bl_parent_id = "VIDEO_PUPPETRY_PT_paper"
 
     def draw(self, context: bpy.types.Context) -> None:
-        if stage.is_wanted(context.scene):
+        if stage.needs_set_up(context.scene):
             self.layout.operator("video_puppetry.set_up_stage", icon="VIEW_CAMERA")
         if context.scene.video_puppetry.source != "CAMERA":
             self.layout.operator("video_puppetry.track_video", icon="TRACKING")

@@ -114,7 +114,7 @@ def test_dragging_and_clicking_set_joint_rest_angle_order_and_root_and_can_be_un
     drag(editor, 0.2 + 0j, -3 - 2j)
     assert snail.parent is None
     for _ in range(5):
-        editor.take_back(scene)
+        editor.undo(scene)
     assert (bee.parent, snail.parent) == (None, None)
     assert outline("bee") == approx(before, abs=1e-4)
     restore_all()

@@ -51,7 +51,7 @@ def degrees(one, other):
 def test_the_viewport_doll_takes_a_pose(scene, name, second):
     ops.add_doll()
     pose_like(bpy.context.object, wanted := directions_of(points(name, second))[0])
-    misses = degrees(doll_pose.directions_now(bpy.context.object), wanted)
+    misses = degrees(doll_pose.current_directions(bpy.context.object), wanted)
     assert (misses[4:].max() < 3, misses[:4].max() < 20) == (True, True), misses
 
 

@@ -57,21 +57,21 @@ def test_the_doll_follows_its_handles_and_bends_as_a_person_does(doll):
 
 def test_key_poses_are_recalled_reordered_and_mirrored(scene, doll):
     settings = scene.video_puppetry_search
-    standing = doll_pose.directions_now(doll)
+    standing = doll_pose.current_directions(doll)
     ops.add_key_pose()
     drag(doll, "Foot.R", -0.2, -0.5, 0.5)
     drag(doll, "Head", 0.2, 0, 0)
     ops.add_key_pose()
-    kick = doll_pose.directions_now(doll)
+    kick = doll_pose.current_directions(doll)
     ops.mirror_doll()
     bpy.context.view_layer.update()
-    assert doll_pose.directions_now(doll) == approx(mirrored(kick), abs=0.01)
+    assert doll_pose.current_directions(doll) == approx(mirrored(kick), abs=0.01)
     ops.edit_key_pose(action="EARLIER")
     assert np.array(settings.poses[0].directions) == approx(kick, abs=1e-5)
     for change, wanted in ((ops.reset_doll, standing), (lambda: ops.recall_key_pose(index=0), kick)):
         change()
         bpy.context.view_layer.update()
-        assert doll_pose.directions_now(doll) == approx(wanted, abs=1e-3)
+        assert doll_pose.current_directions(doll) == approx(wanted, abs=1e-3)
 
 
 def test_a_kick_is_found_followed_and_placed_where_the_character_stands(scene, doll):

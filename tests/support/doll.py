@@ -5,7 +5,7 @@ import json
 import cv2
 import numpy as np
 
-from puppetry.video_puppetry.search.pose import AT, BONES, figure_of, turned
+from puppetry.video_puppetry.search.pose import BONES, JOINT_INDEX, figure_of, turned
 from puppetry.vision.doll.anatomy import measure
 from puppetry.vision.doll.blobs import find_blobs
 from puppetry.vision.doll.calibration import Board, calibrate
@@ -88,9 +88,9 @@ def board_picture(points, camera):
 def joints_of(directions, turn=0.0):
     """Millimetres by name, with the middle of the head as "head"."""
     points = figure_of(directions / np.linalg.norm(directions, axis=1, keepdims=True)) * HEIGHT / 1.75
-    points[AT["head"]] += 0.35 * (points[AT["neck"]] - points[AT["head"]])
+    points[JOINT_INDEX["head"]] += 0.35 * (points[JOINT_INDEX["neck"]] - points[JOINT_INDEX["head"]])
     points[:, 2] -= (points[:, 2].max() + points[:, 2].min()) / 2
-    return dict(zip(AT, turned(points, turn), strict=True))
+    return dict(zip(JOINT_INDEX, turned(points, turn), strict=True))
 
 
 def radius_of(name):

@@ -8,7 +8,7 @@ from support.walks import walk
 from puppetry.common.progress import finish
 from puppetry.video_puppetry.blender.core.actions import bone_in, fcurves_of, fingerprint
 from puppetry.video_puppetry.blender.rigs import skeletons
-from puppetry.video_puppetry.blender.rigs.armatures import add_armature, add_bone, editing, new_armature
+from puppetry.video_puppetry.blender.rigs.armatures import add_armature, add_bone, edit_bones, new_armature
 from puppetry.video_puppetry.blender.rigs.difference_keys import difference_keys
 from puppetry.video_puppetry.blender.rigs.sampling import read_motion
 from puppetry.video_puppetry.blender.texture import layers
@@ -167,7 +167,7 @@ def test_later_keys_still_play_and_a_fix_outlives_its_layer(scene, from_file):
 def test_a_tail_that_cycles_follows_a_performer_s_head_through_the_bone_map(scene):
     source = add_armature(bpy.context, "performer", walk(0.5), False)
     otter = new_armature(bpy.context, "otter")
-    with editing(otter) as bones:
+    with edit_bones(otter) as bones:
         for at, (name, parent) in enumerate((("body", ""), ("paddle", "body"), ('tail ["1"]', "body"))):
             add_bone(bones, name, np.array([0, at, 0]), np.array([0, at + 1, 0]), parent)
     paddle = otter.pose.bones["paddle"]

@@ -93,7 +93,7 @@ def render_film(scene: bpy.types.Scene, path: Path, modal: bool) -> None:
     baking.bake_for_render(scene)
     # Blender would read a # in the name as a frame number.
     written = path.with_name(path.name.replace("#", new_id()[:4]))
-    mp4_settings.prepare_film(scene, written)
+    mp4_settings.set_mp4_output(scene, written)
     frames = range(scene.frame_start, scene.frame_end + 1, scene.frame_step)
     render = _Render(written, path, len(frames))
     try:

@@ -55,7 +55,7 @@ class ActivityView:
     banner: str = ""  # large text over the viewport
     exclusive: bool = False  # Blender takes no other input, so nothing can change under the activity
     pins: list[tuple[complex, bool]] = field(default_factory=list)  # stage point, and if it is a root
-    links: list[tuple[complex, complex]] = field(default_factory=list)  # lines between stage points
+    joint_lines: list[tuple[complex, complex]] = field(default_factory=list)  # lines between stage points
     pads: PadView | None = None
 
 

@@ -95,7 +95,7 @@ class Worker(Generic[Result]):
         if self.finished:
             return events
         if has_exited:
-            raise PuppetryError(f"The helper process stopped unexpectedly ({self._cause_of_exit()})")
+            raise PuppetryError(f"The worker process stopped unexpectedly ({self._cause_of_exit()})")
         if time.monotonic() - self._heard_at > self.job.time_limit:
             raise PuppetryError(self.job.stalled.format(seconds=self.job.time_limit))
         return events

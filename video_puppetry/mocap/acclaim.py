@@ -13,7 +13,7 @@ from ...common.arrays import Array
 from ...common.errors import PuppetryError
 from ..curves import quaternions
 from .clip import POSITION_CHANNELS, ROTATION_CHANNELS, Clip, Joint
-from .text import DEEPEST, MOST_JOINTS, MOST_SAMPLES, broken, check_size, numbers, read_lines
+from .text import DEEPEST, MOST_JOINTS, MOST_SAMPLES, check_size, line_error, numbers, read_lines
 
 RATE = 120  # frames a second. An AMC does not say, and nearly all of CMU's are this
 _INCH = 0.0254  # metres
@@ -83,7 +83,7 @@ def _read_skeleton(path: Path) -> _Skeleton:
         elif section == ":units" and keyword == "length":
             (skeleton.length_unit,) = numbers(path, line_number, words, 1, "length")
             if skeleton.length_unit <= 0:
-                raise broken(path, line_number, "the unit of length must be above 0")
+                raise line_error(path, line_number, "the unit of length must be above 0")
         elif section == ":units" and keyword == "angle":
             skeleton.in_degrees = not "".join(words).lower().startswith("rad")
         elif section == ":bonedata" and keyword == "begin":
@@ -91,7 +91,7 @@ def _read_skeleton(path: Path) -> _Skeleton:
         elif section == ":bonedata" and keyword == "end":
             if not bone.name or bone.name.lower() in skeleton.bones or len(skeleton.bones) == MOST_JOINTS:
                 cause = f"each bone needs a name of its own, and there may be {MOST_JOINTS}"
-                raise broken(path, line_number, cause)
+                raise line_error(path, line_number, cause)
             skeleton.bones[bone.name.lower()] = bone
         elif section in (":root", ":bonedata"):
             _read_field(path, line_number, bone, keyword, words)
@@ -114,13 +114,13 @@ def _read_field(path: Path, line_number: int, bone: _Bone, keyword: str, words: 
     elif keyword == "axis":
         bone.axis_order = words[-1].upper() if words else ""
         if sorted(bone.axis_order) != list("XYZ"):
-            raise broken(path, line_number, "axis should end in an order, such as XYZ")
+            raise line_error(path, line_number, "axis should end in an order, such as XYZ")
         if angles := words[:-1]:  # the root gives only the order
             bone.axis = numbers(path, line_number, angles, 3, keyword)
     elif keyword in ("dof", "order"):
         bone.dofs = tuple(map(str.lower, words))
         if not set(bone.dofs) <= set(_DOFS):
-            raise broken(path, line_number, f"{keyword} may list only {', '.join(_DOFS)}")
+            raise line_error(path, line_number, f"{keyword} may list only {', '.join(_DOFS)}")
 
 
 def _read_children(
@@ -130,10 +130,10 @@ def _read_children(
     children = [word.lower() for word in words]
     for name in (parent, *children):
         if name not in skeleton.bones:
-            raise broken(path, line_number, f'there is no bone "{name[:30]}"')
+            raise line_error(path, line_number, f'there is no bone "{name[:30]}"')
     for name in children:
         if name in placed:
-            raise broken(path, line_number, f'"{name}" has a parent already')
+            raise line_error(path, line_number, f'"{name}" has a parent already')
         placed.add(name)
         skeleton.children[parent].append(name)
 
@@ -212,7 +212,7 @@ def _parse_by_line(
     for name in listed:
         for index, frame in enumerate(frames):
             if name not in frame.rows:
-                raise broken(path, frame.line_number, f"this frame lacks {name}")
+                raise line_error(path, frame.line_number, f"this frame lacks {name}")
             line_number, words = frame.rows[name]
             motion[name][index] = numbers(path, line_number, words, dof_counts[name], name)
     return motion, in_degrees
@@ -229,11 +229,11 @@ def _split_frames(path: Path, lines: list[str], skeleton: _Skeleton) -> tuple[li
         elif keyword.isdigit() and not words:
             frames.append(_Frame(line_number, {}))
         elif not frames:
-            raise broken(path, line_number, "a frame number should come first")
+            raise line_error(path, line_number, "a frame number should come first")
         elif keyword in skeleton.bones:
             frames[-1].rows[keyword] = (line_number, words)
         elif words:
-            raise broken(path, line_number, f'its skeleton has no bone "{first[:30]}"')
+            raise line_error(path, line_number, f'its skeleton has no bone "{first[:30]}"')
     return frames, in_degrees
 
 

@@ -11,7 +11,7 @@ from ...common.arrays import Array
 from ...common.errors import PuppetryError
 from ..curves import quaternions
 from .clip import Clip, Joint
-from .text import DEEPEST, MOST_JOINTS, broken, check_size, numbers, read_lines
+from .text import DEEPEST, MOST_JOINTS, check_size, line_error, numbers, read_lines
 
 _CHANNELS = {f"{axis}{kind}".lower(): f"{axis}{kind}" for axis in "XYZ" for kind in ("position", "rotation")}
 # Where a line is split into statements. Group 1 is part of a name, such as Arm{L}, and is not split.
@@ -45,13 +45,13 @@ def _header(path: Path, rows: Sequence[tuple[int, str]], motion_line: int) -> tu
         (line_number, match[2].split()) for line_number, line in rows if (match := _HEADER.fullmatch(line))
     ]
     if len(fields) < 2:
-        raise broken(path, motion_line, "MOTION, Frames: and Frame Time: should follow the skeleton")
+        raise line_error(path, motion_line, "MOTION, Frames: and Frame Time: should follow the skeleton")
     count_line, count_words = fields[0]
     time_line, time_words = fields[1]
     (count,) = numbers(path, count_line, count_words, 1, "Frames")
     (frame_time,) = numbers(path, time_line, time_words, 1, "Frame Time")
     if not 1e-5 <= frame_time <= 60:
-        raise broken(path, time_line, f"a frame cannot last {frame_time:g} seconds")
+        raise line_error(path, time_line, f"a frame cannot last {frame_time:g} seconds")
     return count, frame_time
 
 
@@ -83,14 +83,14 @@ def _hierarchy(path: Path, lines: Sequence[str]) -> list[Joint]:
         in_joint = bool(blocks) and blocks[-1] != _END_SITE
         if opening is not None:
             if keyword != "{":
-                raise broken(path, line_number, "a { should come here")
+                raise line_error(path, line_number, "a { should come here")
             blocks.append(opening)
             opening = None
         elif (keyword == "ROOT" and not blocks) or (keyword == "JOINT" and in_joint):
             if len(joints) == MOST_JOINTS:
-                raise broken(path, line_number, f"a skeleton may have at most {MOST_JOINTS} joints")
+                raise line_error(path, line_number, f"a skeleton may have at most {MOST_JOINTS} joints")
             if len(blocks) == DEEPEST:
-                raise broken(path, line_number, f"a chain may have at most {DEEPEST} joints")
+                raise line_error(path, line_number, f"a chain may have at most {DEEPEST} joints")
             opening = len(joints)
             parent = blocks[-1] if blocks else -1
             joints.append(Joint(" ".join(words) or "Joint", parent, (0.0, 0.0, 0.0)))
@@ -108,11 +108,11 @@ def _hierarchy(path: Path, lines: Sequence[str]) -> list[Joint]:
             joints[blocks[-1]] = joints[blocks[-1]]._replace(channels=_channels(path, line_number, words))
         elif keyword != "HIERARCHY":
             hint = "" if joints else ". Is it a BVH?"
-            raise broken(path, line_number, f'"{keyword[:20]}" does not belong here{hint}')
+            raise line_error(path, line_number, f'"{keyword[:20]}" does not belong here{hint}')
     if not joints:
         raise PuppetryError(f"{path.name} holds no skeleton")
     if blocks or opening is not None:
-        raise broken(path, len(lines), "the skeleton ends before its last }")
+        raise line_error(path, len(lines), "the skeleton ends before its last }")
     return joints
 
 
@@ -122,7 +122,7 @@ def _channels(path: Path, line_number: int, words: list[str]) -> tuple[str, ...]
     has_count = words[:1] == [str(len(channels))]
     has_repeats = len(set(channels)) < len(channels)
     if "" in channels or has_repeats or not has_count:
-        raise broken(path, line_number, "CHANNELS needs a count, and that many of Xposition to Zrotation")
+        raise line_error(path, line_number, "CHANNELS needs a count, and that many of Xposition to Zrotation")
     return channels
 
 

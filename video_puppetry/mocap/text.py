@@ -30,7 +30,7 @@ def check_size(name: str, frames: float, joints: int) -> None:
         )
 
 
-def broken(path: Path, line: int, cause: str) -> PuppetryError:
+def line_error(path: Path, line: int, cause: str) -> PuppetryError:
     """Return the error to raise for a fault on a line of a file."""
     return PuppetryError(f"{path.name}, line {line}: {cause}")
 
@@ -39,7 +39,7 @@ def numbers(path: Path, line: int, words: Sequence[str], count: int, what: str) 
     """Parse a line's words as exactly `count` numbers. `what` names them in an error."""
     if len(words) != count:
         noun = "number" if count == 1 else "numbers"
-        raise broken(path, line, f"{what} needs {count} {noun}, and has {len(words)}")
+        raise line_error(path, line, f"{what} needs {count} {noun}, and has {len(words)}")
     return tuple(_number(path, line, word) for word in words)
 
 
@@ -49,5 +49,5 @@ def _number(path: Path, line: int, word: str) -> float:
     except ValueError:
         value = math.nan
     if not abs(value) < 1e12:  # which refuses NaN too
-        raise broken(path, line, f'"{word[:20]}" is not a usable number')
+        raise line_error(path, line, f'"{word[:20]}" is not a usable number')
     return value

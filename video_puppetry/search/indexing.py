@@ -16,7 +16,7 @@ from ..mocap.files import humanoid_of, read_clip
 from ..mocap.humanoid import TYPICAL_LEG, Limb, length_of
 from .descriptions import LARGEST_LIST, describe, read_lists
 from .index import RATE, Entry, Index, write_index
-from .pose import AT, directions_of, points_of
+from .pose import JOINT_INDEX, directions_of, points_of
 
 _SAVE_EVERY = 15  # seconds, so that little is lost by cancelling
 _WORK_PER_SAVE = 40  # reading goes on at least this many times as long as the last save took
@@ -144,9 +144,11 @@ def _index_clip(folder: Path, entry: Entry) -> _IndexedClip:
     start = clip.frame_time if clip.starts_with_t_pose() else 0.0
     clip = clip.sampled(np.arange(start, clip.times[-1] + 1e-6, 1 / RATE))
     points = points_of(clip, body)
-    leg_length = length_of(Limb(AT["hip.L"], AT["knee.L"], AT["ankle.L"]), points) + 1e-9
-    lower_ankle = points[:, [AT["ankle.L"], AT["ankle.R"]], 2].min(1)
+    leg_length = (
+        length_of(Limb(JOINT_INDEX["hip.L"], JOINT_INDEX["knee.L"], JOINT_INDEX["ankle.L"]), points) + 1e-9
+    )
+    lower_ankle = points[:, [JOINT_INDEX["ankle.L"], JOINT_INDEX["ankle.R"]], 2].min(1)
     floor = np.percentile(lower_ankle, _FLOOR_PERCENTILE)
-    heights = (points[:, AT["hips"], 2] - floor) * TYPICAL_LEG / leg_length
+    heights = (points[:, JOINT_INDEX["hips"], 2] - floor) * TYPICAL_LEG / leg_length
     entry = entry._replace(poses=len(points), start=start)
     return _IndexedClip(entry, directions_of(points).astype(np.float32), heights.astype(np.float32))

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 from ...common.arrays import Array
-from .pose import AT, figure_of, heading_of, turned
+from .pose import JOINT_INDEX, figure_of, heading_of, turned
 
 _VIEW = np.radians(55)  # between the figure's front and the viewer
 _SPAN = 2.3  # metres across a picture
@@ -48,9 +48,11 @@ def picture_of(directions: Array, size: int, heading: float | None = None, heigh
     picture[:] = _BACKGROUND
     picture[: round(_HORIZON * size / _SPAN)] = _FLOOR
     depth = np.full((size, size), np.inf, np.float32)
-    neck = points[AT["neck"]]
-    crown = points[AT["head"]]
-    capsules = [(points[AT[start]], points[AT[end]], *style) for start, end, *style in _CAPSULES]
+    neck = points[JOINT_INDEX["neck"]]
+    crown = points[JOINT_INDEX["head"]]
+    capsules = [
+        (points[JOINT_INDEX[start]], points[JOINT_INDEX[end]], *style) for start, end, *style in _CAPSULES
+    ]
     capsules.append((0.4 * neck + 0.6 * crown, 0.25 * neck + 0.75 * crown, 0.085, 0.1, _WOOD))  # the head
     capsules.sort(key=lambda capsule: -capsule[0][1] - capsule[1][1])  # farthest first
     for start, end, start_radius, end_radius, colour in capsules:

@@ -22,14 +22,14 @@ BONES = (
     *((f"elbow.{side}", f"wrist.{side}", f"arm.{side}", 0.26) for side in "LR"),
 )
 PARTS = ("trunk", "arm.L", "arm.R", "leg.L", "leg.R")
-AT = {name: index for index, name in enumerate(JOINTS)}  # each joint's index
-_STARTS = [AT[bone[0]] for bone in BONES]
-_ENDS = [AT[bone[1]] for bone in BONES]
+JOINT_INDEX = {name: index for index, name in enumerate(JOINTS)}  # each joint's index
+_STARTS = [JOINT_INDEX[bone[0]] for bone in BONES]
+_ENDS = [JOINT_INDEX[bone[1]] for bone in BONES]
 _TWINS = [0, 1, 2, 3, 5, 4, 7, 6, 9, 8, 11, 10]  # the same bone on the other side
 # The bones that run across the hips and across the shoulders, and the joint at the middle of each.
 _ACROSS_HIPS = 2
 _ACROSS_SHOULDERS = 3
-_MIDDLES = {_ACROSS_HIPS: AT["hips"], _ACROSS_SHOULDERS: AT["neck"]}
+_MIDDLES = {_ACROSS_HIPS: JOINT_INDEX["hips"], _ACROSS_SHOULDERS: JOINT_INDEX["neck"]}
 
 
 def points_of(clip: Clip, body: Humanoid) -> Array:
@@ -38,17 +38,19 @@ def points_of(clip: Clip, body: Humanoid) -> Array:
     places, turns = clip.only(joints).posed()
     points = np.zeros((len(clip), len(JOINTS), 3))
     for name, role in zip(_LIMB_POINTS, LIMB_ROLES, strict=True):
-        points[:, AT[name]] = places[:, joints.index(body.roles[role])]
+        points[:, JOINT_INDEX[name]] = places[:, joints.index(body.roles[role])]
     _centre_trunk(points)
-    spine = points[:, AT["neck"]] - points[:, AT["hips"]]
-    points[:, AT["head"]] = points[:, AT["neck"]] + 0.5 * spine  # unless the skeleton shows better
+    spine = points[:, JOINT_INDEX["neck"]] - points[:, JOINT_INDEX["hips"]]
+    points[:, JOINT_INDEX["head"]] = (
+        points[:, JOINT_INDEX["neck"]] + 0.5 * spine
+    )  # unless the skeleton shows better
     if body.head is not None:
         offset = np.array(clip.joints[body.head].offset)
         offset_length = np.linalg.norm(offset)
         if offset_length:
             head = joints.index(body.head)
             to_crown = quaternions.rotate(turns[:, head], offset / offset_length)
-            points[:, AT["head"]] = places[:, head] + 0.3 * np.linalg.norm(spine[0]) * to_crown
+            points[:, JOINT_INDEX["head"]] = places[:, head] + 0.3 * np.linalg.norm(spine[0]) * to_crown
     return points @ clip.to_world.T
 
 
@@ -58,9 +60,9 @@ def _centre_trunk(points: Array) -> None:
     Skeletons disagree on where hips and neck are, but not on the joints at their sides.
     """
     for middle, name in (("hips", "hip"), ("neck", "shoulder")):
-        left = points[..., AT[f"{name}.L"], :]
-        right = points[..., AT[f"{name}.R"], :]
-        points[..., AT[middle], :] = (left + right) / 2
+        left = points[..., JOINT_INDEX[f"{name}.L"], :]
+        right = points[..., JOINT_INDEX[f"{name}.R"], :]
+        points[..., JOINT_INDEX[middle], :] = (left + right) / 2
 
 
 def directions_of(points: Array) -> Array:
@@ -77,8 +79,8 @@ def figure_of(directions: Array) -> Array:
     for index, (start, end, _, length) in enumerate(BONES):
         step = length * directions[..., index, :]
         if index in _MIDDLES:
-            points[..., AT[start], :] = points[..., _MIDDLES[index], :] - step / 2
-        points[..., AT[end], :] = points[..., AT[start], :] + step
+            points[..., JOINT_INDEX[start], :] = points[..., _MIDDLES[index], :] - step / 2
+        points[..., JOINT_INDEX[end], :] = points[..., JOINT_INDEX[start], :] + step
     return points
 
 

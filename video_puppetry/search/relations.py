@@ -6,7 +6,7 @@ A doll is posed roughly, so each fact holds to a degree, and none rules a clip o
 import numpy as np
 
 from ...common.arrays import Array
-from .pose import AT, figure_of
+from .pose import JOINT_INDEX, figure_of
 
 _CLEARLY = 0.7  # the degree above which a fact is given as a reason for a hit
 # Facts that are measured for each side, with their limb.
@@ -33,7 +33,7 @@ RELATIONS = (
 def relations_of(directions: Array) -> Array:
     """Return (..., RELATIONS) for (..., BONES, 3) poses: from 0 for clearly not, to 1 for clearly so."""
     # Thresholds are degrees for angles, and otherwise mostly metres on the standard figure.
-    joints = dict(zip(AT, np.moveaxis(figure_of(directions), -2, 0), strict=True))
+    joints = dict(zip(JOINT_INDEX, np.moveaxis(figure_of(directions), -2, 0), strict=True))
     spine = directions[..., 0, :]
     across_shoulders = directions[..., 3, :]
     front = np.cross(across_shoulders, spine)

@@ -48,7 +48,7 @@ class StereoCalibration:
         rays = np.c_[undistorted, np.ones(len(undistorted))] @ to_left_space
         return rays / np.linalg.norm(rays, axis=1, keepdims=True)
 
-    def meetings(self, left: Array, right: Array) -> tuple[Array, Array]:
+    def triangulate(self, left: Array, right: Array) -> tuple[Array, Array]:
         """Triangulate each of (L, 3) left rays with each of (R, 3) right rays.
 
         Return the (L, R, 3) points where they are nearest, and the (L, R) pixels by which they miss.

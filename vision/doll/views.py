@@ -27,7 +27,7 @@ def triangulate(rig: StereoCalibration, left: Blobs, right: Blobs, build: DollMe
             raise PuppetryError(
                 f"No doll is in view of the {side} camera. Light it well, or learn its colors again"
             )
-    places, misses = rig.meetings(rig.rays(0, _centres(left)), rig.rays(1, _centres(right)))
+    places, misses = rig.triangulate(rig.rays(0, _centres(left)), rig.rays(1, _centres(right)))
     # Where each paint's blobs start, in the rows and in the columns of those two tables.
     left_starts = np.cumsum([0, *map(len, left)])
     right_starts = np.cumsum([0, *map(len, right)])

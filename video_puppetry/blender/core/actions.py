@@ -49,7 +49,7 @@ def curves_of_strip(strip: bpy.types.NlaStrip) -> Any:
     return curves_in(strip.action, slot_of(strip))
 
 
-def cycles(curves: Any) -> bool:
+def has_cycles(curves: Any) -> bool:
     """Return whether any of the curves has a Cycles modifier."""
     return any(modifier.type == "CYCLES" for curve in curves for modifier in curve.modifiers)
 

@@ -42,11 +42,11 @@ class Activity:
         # The listener sees each event first, and returns whether it has handled it.
         self.listener: Callable[[bpy.types.Context, bpy.types.Event], bool] | None = None
         self.changed_file = False
-        self.has_worked = False  # it counts as finished though the file is as it was
+        self.counts_as_finished = False  # it counts as finished though the file is as it was
         self.was_stopped = False  # the steps have been told of a request to stop
         self.outcome = ""  # for the status bar
         self.warnings: list[str] = []
-        self.stale = True  # the viewport needs drawing
+        self.needs_redraw = True
         self._scene_uid = bpy.context.scene.session_uid
         self._requests: set[Request] = set()
         self._steps: Steps | None = None
@@ -72,7 +72,7 @@ class Activity:
     def show(self, activity_view: ActivityView) -> None:
         """Change what the viewport and the panels show of this activity."""
         self.view = activity_view
-        self.stale = True
+        self.needs_redraw = True
         if Activity.running is self:
             ui_state().activity = activity_view
 

@@ -10,8 +10,8 @@ from ...curves.keys import Keys
 from .actions import (
     Channel,
     curves_of_strip,
-    cycles,
     ensure_slot,
+    has_cycles,
     new_action,
     set_action,
     slot_of,
@@ -146,7 +146,7 @@ def play_between(strip: bpy.types.NlaStrip, first: float, last: float) -> None:
 
 def keep_cycling(strip: bpy.types.NlaStrip | None, scene: bpy.types.Scene) -> None:
     """Make the strip of a cycled action last as long as the scene. It would otherwise end with its keys."""
-    if strip and cycles(curves_of_strip(strip)):
+    if strip and has_cycles(curves_of_strip(strip)):
         play_between(strip, min(strip.frame_start, scene.frame_start), max(strip.frame_end, scene.frame_end))
 
 

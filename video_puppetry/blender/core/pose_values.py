@@ -47,7 +47,7 @@ def owners_of(
             continue
 
 
-def values_now(rig: bpy.types.Object) -> dict[str, list[float]]:
+def current_values(rig: bpy.types.Object) -> dict[str, list[float]]:
     """Return a rig's current pose: its bones' transforms and float properties, and its shape keys."""
     values = {}
     for bone in rig.pose.bones:
@@ -72,7 +72,7 @@ def changed_values(values: Values, base: Values) -> dict[str, list[float]]:
     }
 
 
-def values_in(action: bpy.types.Action, idle: Values) -> dict[str, list[float]]:
+def pose_asset_values(action: bpy.types.Action, idle: Values) -> dict[str, list[float]]:
     """Return a pose asset's values at each curve's first key.
 
     `idle` supplies the components that are not keyed. Paths that it does not have are left out.

@@ -9,7 +9,7 @@ from ....common.files import check_writable
 from .soundtrack import sound_strips
 
 
-def prepare_film(scene: bpy.types.Scene, path: Path) -> None:
+def set_mp4_output(scene: bpy.types.Scene, path: Path) -> None:
     """Set a scene's output to an H.264 MP4 at `path`, with AAC audio if the sequencer has sound."""
     if not bpy.app.build_options.codec_ffmpeg:
         raise PuppetryError("This Blender was built without FFmpeg, so it cannot write an MP4")

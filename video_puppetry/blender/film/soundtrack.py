@@ -120,7 +120,7 @@ class Monitor:
     def __init__(self, scene: bpy.types.Scene, last_frame: float) -> None:
         rate = rate_of(scene)
         self._device: Any = None
-        self.is_mute = False  # there is sound, and this Blender cannot play it
+        self.cannot_play = False  # there is sound, and this Blender cannot play it
         self._loaded: dict[str, Any] = {}  # aud's sounds, by the name of Blender's
         self._clips = []  # each one's name, volume, and three times in seconds of the timeline
         for strip in sound_strips(scene):
@@ -164,7 +164,7 @@ class Monitor:
         """Decode a sound into memory unless it is there already, and return whether it can be played."""
         aud = sounds.audio_library()
         if aud is None:
-            self.is_mute = True
+            self.cannot_play = True
             return False
         try:
             if sound.name not in self._loaded:

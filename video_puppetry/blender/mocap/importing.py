@@ -55,7 +55,7 @@ def _import_clip(path: Path, options: ImportOptions, notes: list[str]) -> str:
     up = clip.up if options.up == "AUTO" else options.up
     clip = replace(clip, metres=options.unit or clip.metres, up=up)
     text.check_size(path.name, clip.times[-1] * rate_of(context.scene), len(clip.joints))
-    armatures.leave_pose_mode(context)
+    armatures.enter_object_mode(context)
     obj = armatures.add_armature(context, path.stem, clip, options.every_sample)
     last_frame = math.ceil(obj.animation_data.action.frame_range[1])
     context.scene.frame_end = max(context.scene.frame_end, last_frame)

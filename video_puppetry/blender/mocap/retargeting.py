@@ -12,7 +12,7 @@ from ...mocap.clip import Clip
 from ...mocap.humanoid import Humanoid
 from ...mocap.retarget import BodyMotion, RetargetOptions, retarget
 from ..core import nla, nla_stack
-from ..core.actions import cycles, fcurves_of
+from ..core.actions import fcurves_of, has_cycles
 from ..core.frame_rate import rate_of
 from ..core.nla_stack import Layer
 from ..rigs import skeletons
@@ -73,7 +73,7 @@ def _add_as_strip(
     scene: bpy.types.Scene, obj: bpy.types.Object, action: bpy.types.Action, name: str, frames: Array
 ) -> None:
     """Add a strip that blends in from any motion before it, and out to any motion after it."""
-    loops = cycles(fcurves_of(obj))
+    loops = has_cycles(fcurves_of(obj))
     nla.keep_cycling(nla_stack.push_down(obj), scene)
     has_motion = bool(nla.tracks_of(obj))
     other_frames = skeletons.frames_of(scene, obj)

@@ -10,7 +10,7 @@ from ....common.progress import finish
 from ...curves.combining import DEFAULTS, combined, difference, kind_of
 from ...pads.pose_blending import Values
 from ..core import nla, nla_stack
-from ..core.actions import Channel, bone_in, curves_of_strip, cycles, fcurves_of
+from ..core.actions import Channel, bone_in, curves_of_strip, fcurves_of, has_cycles
 from ..core.performance_strip import baked_strip
 from ..core.pose_values import SHAPE
 from ..rigs.sampling import sample
@@ -46,7 +46,7 @@ def last_frame(scene: bpy.types.Scene, rig: bpy.types.Object) -> int:
     ends = [strip.frame_end for strip in _base_strips(rig)]
     curves = () if nla.active_action_combines(rig) else fcurves_of(rig)
     if curves:
-        ends.append(scene.frame_end if cycles(curves) else rig.animation_data.action.frame_range[1])
+        ends.append(scene.frame_end if has_cycles(curves) else rig.animation_data.action.frame_range[1])
     return round(max(ends, default=0))
 
 

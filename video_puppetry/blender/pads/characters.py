@@ -16,7 +16,7 @@ from ...pads.pose_blending import PoseSet, TurnedBone, Values
 from ...pads.weights import BODY, FACE, Spot, weight_name
 from ..core.actions import bone_in
 from ..core.ids import new_id
-from ..core.pose_values import SHAPE, changed_values, values_now
+from ..core.pose_values import SHAPE, changed_values, current_values
 from ..core.versions import FORMAT, require_readable
 from ..rigs import skeletons
 from .base_motion import base_channels, rebased
@@ -56,7 +56,7 @@ def add_character(scene: bpy.types.Scene, rig: bpy.types.Object) -> None:
         raise PuppetryError(f'"{rig.name}" is on the pads already')
     if not character.id:
         character.format = FORMAT
-        character.idle = json.dumps(values_now(rig))
+        character.idle = json.dumps(current_values(rig))
         character.bins.add().name = "Bin 1"
         character.head = "head" if skeletons.is_rigify(rig) else _head_of(rig)
     if not character.id or character.id in characters_of(scene):  # a duplicate is another character
@@ -87,7 +87,7 @@ def idle_of(rig: bpy.types.Object) -> dict[str, list[float]]:
     """
     require_readable(rig)
     stored = json.loads(rig.video_puppetry_character.idle)
-    return {path: stored.get(path, values) for path, values in values_now(rig).items()}
+    return {path: stored.get(path, values) for path, values in current_values(rig).items()}
 
 
 def lost_bones(rig: bpy.types.Object) -> list[str]:
@@ -105,7 +105,8 @@ def set_idle(rig: bpy.types.Object) -> None:
     old_idle = idle_of(rig)
     keyed_paths = {path for path, _ in base_channels(rig, rig)}
     new_idle = {
-        path: old_idle[path] if path in keyed_paths else values for path, values in values_now(rig).items()
+        path: old_idle[path] if path in keyed_paths else values
+        for path, values in current_values(rig).items()
     }
     for pose_bin in character.bins:
         for pose in pose_bin.poses:
@@ -220,7 +221,7 @@ def _turned_bones(rig: bpy.types.Object) -> Iterator[TurnedBone]:
 def current_pose(rig: bpy.types.Object, is_face: bool) -> dict[str, list[float]]:
     """Return how a rig differs from its idle pose, by data path. A body pose leaves shape keys to faces."""
     idle = idle_of(rig)
-    on_idle = rebased(bpy.context.scene, rig, values_now(rig), idle, onto_idle=True)
+    on_idle = rebased(bpy.context.scene, rig, current_values(rig), idle, onto_idle=True)
     values = changed_values(on_idle, idle)
     if is_face and not values:
         raise PuppetryError("The character is in its idle pose. Move its face's bones or shape keys first")

@@ -7,7 +7,7 @@ import bpy
 
 from ....common.errors import PuppetryError
 from ...pads.pose_blending import Values
-from ..core.pose_values import values_in
+from ..core.pose_values import pose_asset_values
 
 
 def pose_assets() -> list[tuple[str, str]]:
@@ -32,10 +32,10 @@ def read_asset(name: str, path: str, idle: Values) -> dict[str, list[float]]:
     if not path:
         if name not in bpy.data.actions:
             raise PuppetryError(f'There is no pose "{name}" in this file')
-        return values_in(bpy.data.actions[name], idle)
+        return pose_asset_values(bpy.data.actions[name], idle)
     with bpy.data.temp_data() as data:
         with data.libraries.load(bpy.path.abspath(path)) as (available, loaded):
             loaded.actions = [name] if name in available.actions else []
         if not loaded.actions:
             raise PuppetryError(f'There is no pose "{name}" in {path}')
-        return values_in(loaded.actions[0], idle)
+        return pose_asset_values(loaded.actions[0], idle)

@@ -81,7 +81,7 @@ def _picture_length(obj: bpy.types.Object) -> float:
 
 def pictures_of(puppets: Iterable[bpy.types.Object]) -> dict[str, PuppetPictures]:
     """Return what the worker needs to track some puppets, by id."""
-    return {obj.video_puppetry.id: PuppetPictures(obj.name, **stored_parts(obj)) for obj in puppets}
+    return {obj.video_puppetry.id: PuppetPictures(obj.name, **tracked_pictures(obj)) for obj in puppets}
 
 
 def mount_of(obj: bpy.types.Object) -> Mount:
@@ -160,7 +160,7 @@ def remove_puppet(obj: bpy.types.Object) -> None:
         release_image(image)
 
 
-def stored_parts(obj: bpy.types.Object) -> dict[str, bytes]:
+def tracked_pictures(obj: bpy.types.Object) -> dict[str, bytes]:
     """Return the image files that the tracker needs, by property name. Raise if one is lost."""
     puppet = obj.video_puppetry
     require_readable(obj)
@@ -265,7 +265,7 @@ def _drop_unwanted(old_blocks: set[bpy.types.ID], wanted: set[bpy.types.ID]) -> 
     )
 
 
-def own_collection(scene: bpy.types.Scene, slot: str, name: str) -> bpy.types.Collection:
+def ensure_collection(scene: bpy.types.Scene, slot: str, name: str) -> bpy.types.Collection:
     """Return the collection in a property of the scene's settings. It is made and linked if need be."""
     collection = getattr(scene.video_puppetry, slot)
     if collection is None:
@@ -277,4 +277,4 @@ def own_collection(scene: bpy.types.Scene, slot: str, name: str) -> bpy.types.Co
 
 
 def _cast_collection(scene: bpy.types.Scene) -> bpy.types.Collection:
-    return own_collection(scene, "cast", "Puppets")
+    return ensure_collection(scene, "cast", "Puppets")

@@ -49,7 +49,7 @@ def add_cutout(scene: bpy.types.Scene, name: str, built: BuiltPuppet) -> bpy.typ
 
 def load_cutout(obj: bpy.types.Object) -> Cutout:
     """Decode the photo and the mattes that are stored on a puppet."""
-    return decode_cutout(**cast.stored_parts(obj))
+    return decode_cutout(**cast.tracked_pictures(obj))
 
 
 def cut_again(obj: bpy.types.Object) -> None:

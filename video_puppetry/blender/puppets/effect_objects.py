@@ -14,7 +14,7 @@ from ...film.sprites import Backdrop, Drawing, Nothing, Painted, Silhouette, Spr
 from ..core.images import image_bytes, image_rgba, packed_image, release_image
 from ..core.performance_strip import set_baked
 from . import stage
-from .cast import own_collection, puppets_of
+from .cast import ensure_collection, puppets_of
 from .image_planes import find_node, new_image_plane, shape_plane
 
 _KEY = "video_puppetry_extra"  # on an object: the key of its part in the film
@@ -85,7 +85,7 @@ def _new_effect_object(scene: bpy.types.Scene, key: str, mesh: bpy.types.Mesh | 
 
 def _collection(scene: bpy.types.Scene) -> bpy.types.Collection:
     """Return the collection of effect objects, which is made if need be."""
-    return own_collection(scene, "extras", "Effects")
+    return ensure_collection(scene, "extras", "Effects")
 
 
 def _mesh_for(
@@ -117,7 +117,7 @@ def _mesh_for(
                 raise PuppetryError(
                     f'The backdrop "{image.name}" cannot be read: {image.filepath} is missing or damaged'
                 )
-            corners = stage.covering(scene, image)
+            corners = stage.backdrop_corners(scene, image)
             look = repr((sprite, corners))
             if look not in meshes:
                 meshes[look] = _image_mesh(f"Backdrop {image.name}", image, corners, see_through=False)

@@ -85,7 +85,7 @@ class JointEditor:
         lines = [(origin_at_rest(obj), origin_at_rest(obj.parent)) for obj in pieces if pinned_to(obj)]
         return pins, lines
 
-    def take_back(self, scene: bpy.types.Scene) -> None:
+    def undo(self, scene: bpy.types.Scene) -> None:
         """Undo the last click or drag, if there is one."""
         if self._history:
             joints.restore_joint_setup(scene, self._history.pop())

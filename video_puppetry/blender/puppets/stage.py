@@ -21,7 +21,7 @@ def is_set_up(scene: bpy.types.Scene) -> bool:
     return scene.camera is not None and bool(scene.video_puppetry.has_stage)
 
 
-def is_wanted(scene: bpy.types.Scene) -> bool:
+def needs_set_up(scene: bpy.types.Scene) -> bool:
     """Return whether there are puppets, and no stage for them."""
     cast = scene.video_puppetry.cast
     return bool(cast and cast.objects) and not is_set_up(scene)
@@ -83,7 +83,7 @@ def update_backdrop(scene: bpy.types.Scene) -> None:
     image = settings.backdrop_image
     if image and not image.size[0]:  # its file is missing or damaged
         image = None
-    shape_plane(backdrop.data, covering(scene, image))
+    shape_plane(backdrop.data, backdrop_corners(scene, image))
     texture = find_node(backdrop, "TEX_IMAGE")
     emission = find_node(backdrop, "EMISSION")
     if texture is None or emission is None:
@@ -113,7 +113,7 @@ def rectangle(size: complex) -> list[complex]:
     return [complex(x * size.real, z * size.imag) / 2 for x, z in ((-1, -1), (1, -1), (1, 1), (-1, 1))]
 
 
-def covering(scene: bpy.types.Scene, image: bpy.types.Image | None) -> list[complex]:
+def backdrop_corners(scene: bpy.types.Scene, image: bpy.types.Image | None) -> list[complex]:
     """Return the corners of a backdrop that fills the view, in the image's proportions if there is one.
 
     It is a little larger than what the camera sees, or the world would bleed in.

@@ -47,7 +47,7 @@ def _add_bones(obj: bpy.types.Object, clip: Clip) -> list[str]:
             children[joint.parent].append(index)
     stub_length = max(0.02 * np.ptp(heads, axis=0).max(), 0.01)  # metres
     names: list[str] = []
-    with editing(obj) as bones:
+    with edit_bones(obj) as bones:
         for index, joint in enumerate(clip.joints):
             tip = clip.to_world @ (joint.tip or (0, 0, 0))
             ends = offsets[children[index]] if children[index] else [tip]
@@ -68,7 +68,7 @@ def new_armature(context: bpy.types.Context, name: str) -> bpy.types.Object:
     return obj
 
 
-def leave_pose_mode(context: bpy.types.Context) -> None:
+def enter_object_mode(context: bpy.types.Context) -> None:
     """Switch to Object Mode from any other mode."""
     if context.mode != "OBJECT":
         bpy.ops.object.mode_set(mode="OBJECT")
@@ -83,7 +83,7 @@ def select_only(context: bpy.types.Context, obj: bpy.types.Object) -> None:
 
 
 @contextmanager
-def editing(obj: bpy.types.Object) -> Iterator[Any]:
+def edit_bones(obj: bpy.types.Object) -> Iterator[Any]:
     """Enter Edit Mode for a while, and yield the armature's edit bones. It must be the active object."""
     bpy.ops.object.mode_set(mode="EDIT")
     try:

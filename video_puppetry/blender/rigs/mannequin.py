@@ -8,7 +8,7 @@ from mathutils import Vector
 
 from ....common.arrays import Array
 from ...mocap.mannequin import BONES
-from .armatures import add_bone, editing, new_armature
+from .armatures import add_bone, edit_bones, new_armature
 
 BEECH = (0.72, 0.45, 0.2)  # linear RGB
 _SIDES = 20  # vertices round a piece
@@ -61,7 +61,7 @@ def add_mannequin(
     """Add a mannequin at the 3D cursor, and return its armature, which is selected and active."""
     obj = new_armature(context, name)
     obj.location = context.scene.cursor.location
-    with editing(obj) as bones:
+    with edit_bones(obj) as bones:
         for bone_name, (parent, head, tail) in BONES.items():
             add_bone(bones, bone_name, head, tail, parent)
     obj.data.display_type = "STICK"

@@ -9,7 +9,7 @@ from contextlib import contextmanager
 import bpy
 
 from ..core.actions import bone_in
-from .armatures import editing
+from .armatures import edit_bones
 
 # Making a pruned copy pays only with more bones and more frames than these.
 _MANY_BONES = 150
@@ -93,7 +93,7 @@ def _prune(scene: bpy.types.Scene, obj: bpy.types.Object, kept: set[str]) -> Non
     layer.objects.active = obj
     with (
         bpy.context.temp_override(scene=scene, view_layer=layer, active_object=obj, object=obj),
-        editing(obj) as bones,
+        edit_bones(obj) as bones,
     ):
         for bone in [bone for bone in bones if bone.name not in kept]:
             bones.remove(bone)

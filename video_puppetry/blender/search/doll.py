@@ -8,7 +8,7 @@ import numpy as np
 
 from ....common.arrays import Array
 from ...mocap.mannequin import BONES
-from ..rigs.armatures import add_bone, editing
+from ..rigs.armatures import add_bone, edit_bones
 from ..rigs.mannequin import add_mannequin
 
 _MARK = "video_puppetry_doll"
@@ -52,7 +52,7 @@ def is_doll(obj: bpy.types.Object) -> bool:
 def add_doll(context: bpy.types.Context) -> bpy.types.Object:
     """Add a doll to the scene, with only its handles and its body showing, and return its armature."""
     obj = add_mannequin(context, "Doll")
-    with editing(obj) as bones:
+    with edit_bones(obj) as bones:
         _add_handles(bones)
     ball = _wire_shape("Doll Ball", (0, 1, 2))
     ring = _wire_shape("Doll Ring", (1,))

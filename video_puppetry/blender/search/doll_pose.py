@@ -17,7 +17,7 @@ _MIRROR = Matrix.Diagonal((-1, 1, 1, 1))
 _OTHER_SIDE = {"Left": "Right", "Right": "Left", "left": "right", "right": "left"}
 
 
-def directions_now(obj: bpy.types.Object) -> Array:
+def current_directions(obj: bpy.types.Object) -> Array:
     """Return the (BONES, 3) directions of a human rig's current pose."""
     body = skeletons.humanoid_in(obj)
     return directions_of(points_of(current_pose(obj), body))[0]

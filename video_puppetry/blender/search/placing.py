@@ -48,7 +48,7 @@ def _character(scene: bpy.types.Scene) -> bpy.types.Object:
     settings = scene.video_puppetry_search
     context = bpy.context
     if not (settings.character and settings.character.name in scene.objects):
-        armatures.leave_pose_mode(context)
+        armatures.enter_object_mode(context)
         settings.character = mannequin.add_mannequin(context, "Mannequin")
         if doll := doll_of(scene):
             settings.character.location = doll.matrix_world.translation

@@ -27,7 +27,7 @@ def _query(scene: bpy.types.Scene) -> Query:
     # A doll that has not been touched leaves the choice to the words.
     if uses_doll and settings.words.strip() and doll_pose.is_at_rest(doll):
         uses_doll = False
-    return query_of(settings, doll_pose.directions_now(doll) if uses_doll else None)
+    return query_of(settings, doll_pose.current_directions(doll) if uses_doll else None)
 
 
 def _show_hits(query: Query) -> None:
@@ -43,7 +43,7 @@ def search(activity: Activity) -> Steps:
     yield from open_libraries(activity)
     if not activity.was_stopped:
         _show_hits(query)
-        activity.has_worked = True
+        activity.counts_as_finished = True
         if not bpy.app.timers.is_registered(keep_results_live):
             bpy.app.timers.register(keep_results_live)
 

@@ -10,7 +10,7 @@ import numpy as np
 from ....common.arrays import Array
 from ....common.errors import PuppetryError
 from ...curves.combining import DEFAULTS, kind_of
-from ..core.actions import bone_in, curves_of_strip, cycles, fcurves_of
+from ..core.actions import bone_in, curves_of_strip, fcurves_of, has_cycles
 
 _BAKED_SHARE = 0.67  # an action with keys on more than this share of its frames is taken for mocap
 _ALL_FRAMES = (-math.inf, math.inf)
@@ -48,7 +48,7 @@ def blocking_of(
     ends: list[float] = []
     for curves, strip in _played(obj, own_track, ignored):
         channels.update((curve.data_path, curve.array_index) for curve in curves)
-        action_range = within if strip is None and not cycles(curves) else _ALL_FRAMES
+        action_range = within if strip is None and not has_cycles(curves) else _ALL_FRAMES
         transforms = [curve for curve in curves if kind_of(curve.data_path) in DEFAULTS]
         moving = [curve for curve in transforms if _moves(curve, *action_range)]
         is_in_range = strip is None or (range_first < strip.frame_end and strip.frame_start < range_last)
@@ -57,7 +57,7 @@ def blocking_of(
         moved.update(bone_in(curve.data_path) for curve in moving)
         times, extreme_times = _key_frames(moving)
         is_baked = len(times) > max(_BAKED_SHARE * np.ptp(times), 4)
-        first, last, starts, scale = _placement(scene, strip, cycles(moving), times[0], times[-1])
+        first, last, starts, scale = _placement(scene, strip, has_cycles(moving), times[0], times[-1])
         keys.update(_in_scene(_hand_keyed(times) if is_baked else times, starts, scale))
         extremes.update(_in_scene(extreme_times, starts, scale))
         has_mocap = has_mocap or is_baked
