@@ -48,6 +48,7 @@ class ActivityOperator(PuppetryOperator):
             if not self.is_in_window and (reason := self.script_disabled_reason(context)):
                 raise PuppetryError(reason)
             with logged(self.bl_idname), explained_failures():
+                self.prepare_scene(context)
                 steps = self.steps(activity)
             if self.is_in_window:
                 activity.start(steps, context.window)

@@ -10,6 +10,8 @@ import bpy
 
 from ..common.errors import PuppetryError, explained_failures
 from ..common.files import write_whole
+from ..video_puppetry.blender import scene_copies
+from ..video_puppetry.blender.core.linked_data import locked_reason
 from ..video_puppetry.blender.core.versions import unreadable_reason
 from ..video_puppetry.live.ui_state import ui_state
 
@@ -35,6 +37,7 @@ class PuppetryOperator(bpy.types.Operator):
     bl_options = {"UNDO"}
     needs_window = False
     is_grey_when_busy = True
+    changes_scene = True  # so it is grey in a scene that could not keep the change
 
     @classmethod
     def disabled_reason(cls, context: bpy.types.Context) -> str:
@@ -52,7 +55,10 @@ class PuppetryOperator(bpy.types.Operator):
         elif cls.needs_window and bpy.app.background:
             reason = "This needs a window"
         else:
-            reason = unreadable_reason(context) or cls.disabled_reason(context)
+            reason = unreadable_reason(context)
+            if not reason and cls.changes_scene:
+                reason = scene_copies.locked_reason(context.scene)
+            reason = reason or cls.disabled_reason(context)
         if reason:
             cls.poll_message_set(reason)
         return not reason
@@ -62,6 +68,12 @@ class PuppetryOperator(bpy.types.Operator):
         """Whether a person started it in a window, and so has keys to stop it with."""
         return bool(self.options.is_invoke and not bpy.app.background)
 
+    def prepare_scene(self, context: bpy.types.Context) -> None:
+        """Notice scenes that a script has just copied, and raise if this one may not be changed."""
+        scene_copies.sort_out_copies()
+        if self.changes_scene and (reason := scene_copies.locked_reason(context.scene)):
+            raise PuppetryError(reason)
+
     def act(self, context: bpy.types.Context) -> None:
         """Do the operator's work. Raise PuppetryError to cancel with a message."""
         raise NotImplementedError
@@ -69,6 +81,7 @@ class PuppetryOperator(bpy.types.Operator):
     def execute(self, context: bpy.types.Context) -> set[str]:
         try:
             with logged(self.bl_idname), explained_failures():
+                self.prepare_scene(context)
                 self.act(context)
         except PuppetryError as error:
             self.report({"ERROR"}, str(error))
@@ -110,6 +123,7 @@ class SavesPage(SavesFile, PuppetryOperator):
     """The base of operators that save an SVG page to print."""
 
     bl_options = set()
+    changes_scene = False
     suffix = ".svg"
 
     def save(self, svg: str) -> None:
@@ -163,5 +177,7 @@ def file_type_filter(kind: str) -> object:
 
 
 def no_armature_reason(context: bpy.types.Context) -> str:
-    """Return a request to select an armature, or an empty string if one is active."""
-    return "" if context.object and context.object.type == "ARMATURE" else "Select an armature first"
+    """Return why there is no active armature that can be changed, or an empty string if there is."""
+    if context.object and context.object.type == "ARMATURE":
+        return locked_reason(context.object)
+    return "Select an armature first"

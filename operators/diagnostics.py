@@ -23,6 +23,7 @@ class VIDEO_PUPPETRY_OT_copy_diagnostics(ActivityOperator):
         "for a bug report. The log names files that you have used. Nothing is sent anywhere"
     )
     bl_options = set()
+    changes_scene = False
 
     @classmethod
     def poll(cls, _context: bpy.types.Context) -> bool:

@@ -3,14 +3,16 @@
 import bpy
 from bpy.app.handlers import persistent
 
-from ..video_puppetry.blender import journals
-from ..video_puppetry.blender.core import live_override
+from ..video_puppetry.blender import journals, scene_copies, stored_paths
+from ..video_puppetry.blender.core import linked_data, live_override
 from ..video_puppetry.blender.core.activity import Activity
 from ..video_puppetry.blender.core.versions import stamp_file
 from ..video_puppetry.blender.mocap import warp_strips
+from ..video_puppetry.blender.puppets import applied_transforms, cast
 from ..video_puppetry.blender.search import searching
 from ..video_puppetry.blender.search.libraries import look_for_cmu
 from ..video_puppetry.live.runtime_state import clear_state, replace_state
+from ..video_puppetry.live.ui_state import ui_state
 from .puppets import matte
 
 
@@ -74,13 +76,66 @@ def _spread_warp(*_: object) -> None:
         warp_strips.spread_edits(obj)
 
 
+@persistent
+def _notice_edits(_scene: bpy.types.Scene, depsgraph: bpy.types.Depsgraph) -> None:
+    """Notice a copied scene, and a puppet in Edit Mode, where a move of its whole mesh is meant."""
+    if (
+        depsgraph.id_type_updated("SCENE")
+        and ui_state().activity is None
+        and not bpy.app.is_job_running("RENDER")
+    ):
+        scene_copies.sort_out_copies()
+    obj = depsgraph.view_layer.objects.active
+    if obj and obj.mode == "EDIT" and cast.is_puppet(obj):
+        applied_transforms.note_placement(obj)
+
+
+@persistent
+def _prepare_for_save(target: str, *_: object) -> None:
+    """Tell copies from their originals while that is still known, and keep the stored paths right."""
+    scene_copies.sort_out_copies()
+    for scene in bpy.data.scenes:
+        if not scene_copies.locked_reason(scene):
+            cast.separate_duplicates(scene)
+    stored_paths.prepare_for_save(target)
+
+
+@persistent
+def _match_overrides(*_: object) -> None:
+    for obj in bpy.data.objects:
+        linked_data.match_groups(obj)
+
+
+@persistent
+def _finish_save(target: str, *_: object) -> None:
+    stored_paths.finish_save(target)
+
+
+@persistent
+def _settle_in_file(*_: object) -> None:
+    """Follow a project that has moved, and note the meshes of puppets that have no note yet."""
+    stored_paths.follow_moved_project()
+    scene_copies.sort_out_copies()
+    for scene in bpy.data.scenes:
+        for obj in cast.puppets_of(scene).values():
+            if not (obj.library or obj.video_puppetry.mesh_placement):
+                applied_transforms.note_placement(obj)
+
+
 _HANDLERS = (
     ("depsgraph_update_post", _spread_warp),
+    ("depsgraph_update_post", _notice_edits),
     ("load_pre", _leave_file),
     ("load_post", _restore_live_objects),
+    ("load_post", _match_overrides),
+    ("load_post", _settle_in_file),
     ("load_post", _look_in_user_folder),
     ("save_pre", _restore_live_objects),
+    ("save_pre", _match_overrides),
+    ("save_pre", _prepare_for_save),
     ("save_pre", _stamp_formats),
+    ("save_post", _finish_save),
+    ("save_post_fail", _finish_save),
     ("save_post", _drop_saved_journals),
     ("undo_pre", _end_work_that_holds_data),
     ("redo_pre", _end_work_that_holds_data),

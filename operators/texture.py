@@ -1,12 +1,12 @@
 """Texturing a keyed rig with mocap."""
 
-from pathlib import Path
 from typing import Any
 
 import bpy
 from bpy.props import IntProperty
 
 from ..video_puppetry.blender.core.activity import Activity, Steps
+from ..video_puppetry.blender.core.linked_data import remove_stored
 from ..video_puppetry.blender.search.results import search_results
 from .activity import ActivityOperator
 from .base import ChoosesFiles, PuppetryOperator, glob_filter, no_armature_reason
@@ -56,10 +56,7 @@ class VIDEO_PUPPETRY_OT_texture_from_files(ChoosesFiles, _AddsSources):
     filter_glob: glob_filter("*.bvh;*.amc")
 
     def sources(self) -> list[dict[str, Any]]:
-        folder = self.directory if self.directory.endswith(("/", "\\")) else f"{self.directory}/"
-        return [
-            {"name": Path(file.name).stem, "path": folder + file.name} for file in self.files if file.name
-        ]
+        return [{"name": path.stem, "path": str(path)} for path in self.paths]
 
 
 def _other_selected_rigs(context: bpy.types.Context) -> list[bpy.types.Object]:
@@ -116,7 +113,7 @@ class VIDEO_PUPPETRY_OT_remove_texture_source(_OnLayer):
     index: IntProperty(name="Index", description="Which source", min=0)
 
     def act(self, context: bpy.types.Context) -> None:
-        context.object.video_puppetry_texture.layer.sources.remove(self.index)
+        remove_stored(context.object.video_puppetry_texture.layer.sources, self.index)
 
 
 class VIDEO_PUPPETRY_OT_update_texture(_OnLayer, ActivityOperator):

@@ -2,8 +2,9 @@
 
 import bpy
 
-from ..video_puppetry.blender import baking
+from ..video_puppetry.blender import baking, scene_copies
 from ..video_puppetry.blender.core.versions import unreadable_reason
+from ..video_puppetry.blender.film import timeline
 from ..video_puppetry.live.ui_state import ActivityView, UnsavedTake, ui_state
 from .base import SidebarPanel, big_row, paragraph
 
@@ -20,7 +21,7 @@ class VIDEO_PUPPETRY_PT_home(SidebarPanel):
         if state.activity is not None:
             _draw_activity(layout, context, state.activity)
             return
-        if reason := unreadable_reason(context):
+        if reason := unreadable_reason(context) or scene_copies.locked_reason(context.scene):
             paragraph(layout.box(), context, reason, "ERROR")
             layout.operator("video_puppetry.copy_diagnostics", icon="COPYDOWN")
             return
@@ -31,6 +32,10 @@ class VIDEO_PUPPETRY_PT_home(SidebarPanel):
             message = "The frame rate, the resolution or a setting has changed since the keys were made."
             paragraph(box, context, message, "INFO")
             box.operator("video_puppetry.bake", icon="FILE_REFRESH")
+        if warning := timeline.start_warning(context.scene):
+            box = layout.box()
+            paragraph(box, context, f"{warning}.", "INFO")
+            box.operator("video_puppetry.move_film", icon="NEXT_KEYFRAME")
         for note in context.scene.video_puppetry.notes.splitlines()[:MOST_NOTES_SHOWN]:
             paragraph(layout.box(), context, note, "ERROR")
         if state.unsaved:

@@ -31,6 +31,23 @@ class VIDEO_PUPPETRY_OT_bake(PuppetryOperator):
             self.report({"WARNING"}, note)
 
 
+class VIDEO_PUPPETRY_OT_move_film(PuppetryOperator):
+    bl_idname = "video_puppetry.move_film"
+    bl_label = "Move Film to Start"
+    bl_description = (
+        "Move the takes, the sound and the puppets' own keys, so that the film begins on the Start frame. "
+        "A rig's own action stays where it is"
+    )
+
+    @classmethod
+    def disabled_reason(cls, context: bpy.types.Context) -> str:
+        return "" if timeline.start_warning(context.scene) else "The film begins on the Start frame already"
+
+    def act(self, context: bpy.types.Context) -> None:
+        for note in baking.move_to_start(context.scene):
+            self.report({"WARNING"}, note)
+
+
 def _baked_selection(context: bpy.types.Context) -> list[bpy.types.Object]:
     """Return the selected puppets that have baked keys. With nothing selected, the cast's choice counts."""
     chosen = context.selected_objects or filter(None, [cast.active_puppet(context.scene)])
@@ -80,4 +97,9 @@ class VIDEO_PUPPETRY_OT_edit_keys(_OnBakedPuppets, PuppetryOperator):
                 nla.tweak(obj, strip)
 
 
-CLASSES = (VIDEO_PUPPETRY_OT_bake, VIDEO_PUPPETRY_OT_key_fix, VIDEO_PUPPETRY_OT_edit_keys)
+CLASSES = (
+    VIDEO_PUPPETRY_OT_bake,
+    VIDEO_PUPPETRY_OT_move_film,
+    VIDEO_PUPPETRY_OT_key_fix,
+    VIDEO_PUPPETRY_OT_edit_keys,
+)

@@ -5,6 +5,7 @@ from pathlib import Path
 import bpy
 from bpy.props import StringProperty
 
+from ...video_puppetry.blender.film import timeline
 from ...video_puppetry.blender.puppets import stage
 from ...video_puppetry.blender.rendering import is_rendering, render_film
 from ..base import PuppetryOperator, SavesFile, file_type_filter
@@ -15,6 +16,7 @@ class VIDEO_PUPPETRY_OT_render_film(SavesFile, PuppetryOperator):
     bl_label = "Render MP4"
     bl_description = "Render the scene's frames to an H.264 film"
 
+    changes_scene = False
     suffix = ".mp4"
     filepath: StringProperty(name="File", description="Where to write the film", subtype="FILE_PATH")
     filter_movie: file_type_filter("film")
@@ -36,6 +38,8 @@ class VIDEO_PUPPETRY_OT_render_film(SavesFile, PuppetryOperator):
         return super().invoke(context, event)
 
     def act(self, context: bpy.types.Context) -> None:
+        if warning := timeline.start_warning(context.scene):
+            self.report({"WARNING"}, warning)
         render_film(context.scene, self.target, self.is_in_window)
 
 

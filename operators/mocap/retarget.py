@@ -3,6 +3,7 @@
 import bpy
 
 from ...video_puppetry.blender.core.activity import Activity, Steps
+from ...video_puppetry.blender.core.linked_data import locked_reason, make_editable
 from ...video_puppetry.blender.rigs import skeletons
 from ...video_puppetry.mocap import humanoid
 from ..activity import ActivityOperator
@@ -20,9 +21,9 @@ class VIDEO_PUPPETRY_OT_recognize_bones(PuppetryOperator):
 
     def act(self, context: bpy.types.Context) -> None:
         table = context.object.video_puppetry_mocap.bones
-        table.clear()
+        make_editable(context.object)
         for role, bone in zip(humanoid.MAIN_ROLES, skeletons.recognised_bones(context.object), strict=True):
-            entry = table.add()
+            entry = table.get(role) or table.add()  # an override cannot remove those of its library
             entry.name = role
             entry.bone = bone
 
@@ -47,7 +48,7 @@ class VIDEO_PUPPETRY_OT_retarget(ActivityOperator):
         )
         if not is_usable:
             return "Choose a character under Onto first"
-        return ""
+        return locked_reason(target)
 
     def steps(self, activity: Activity) -> Steps:
         from ...video_puppetry.blender.mocap.retargeting import retarget_object

@@ -8,6 +8,7 @@ from bpy.props import EnumProperty, FloatProperty
 from ...common.errors import PuppetryError
 from ...video_puppetry.blender.core import nla, nla_stack
 from ...video_puppetry.blender.core.activity import Activity, Steps
+from ...video_puppetry.blender.core.linked_data import locked_reason, make_editable
 from ...video_puppetry.blender.core.performance_strip import is_baked
 from ...video_puppetry.blender.mocap import moment_markers
 from ...video_puppetry.blender.puppets import cast
@@ -21,7 +22,7 @@ class _OnStylized(PuppetryOperator):
     @classmethod
     def disabled_reason(cls, context: bpy.types.Context) -> str:
         if context.object and context.object.video_puppetry_mocap.original:
-            return ""
+            return locked_reason(context.object)
         return "Stylize an object first"
 
 
@@ -33,6 +34,8 @@ class VIDEO_PUPPETRY_OT_stylize(ActivityOperator):
     @classmethod
     def disabled_reason(cls, context: bpy.types.Context) -> str:
         obj = context.object
+        if obj and (reason := locked_reason(obj)):
+            return reason
         if obj and obj.video_puppetry_mocap.original:
             return ""
         if obj and cast.is_puppet(obj) and is_baked(obj):
@@ -99,6 +102,8 @@ class VIDEO_PUPPETRY_OT_share_warp(_OnStylized):
     def act(self, context: bpy.types.Context) -> None:
         from ...video_puppetry.blender.mocap import stylize
 
+        for other in context.selected_objects:
+            make_editable(other)
         shared = [stylize.share(context.scene, context.object, other) for other in context.selected_objects]
         if not any(shared):
             raise PuppetryError("Also select an object that has an action of its own, or keyed shape keys")

@@ -10,6 +10,7 @@ from bpy.props import BoolProperty, EnumProperty, StringProperty
 from ...common.errors import PuppetryError
 from ...video_puppetry.blender.baking import settings_changed
 from ...video_puppetry.blender.core import pose_values
+from ...video_puppetry.blender.core.linked_data import locked_reason, remove_stored
 from ...video_puppetry.blender.core.performance_strip import is_baked
 from ...video_puppetry.blender.film import timeline
 from ...video_puppetry.blender.pads import base_motion, characters, pose_assets
@@ -38,7 +39,7 @@ class _OnCharacter(PuppetryOperator):
 
     @classmethod
     def disabled_reason(cls, context: bpy.types.Context) -> str:
-        return "" if _rig(context) else "Add a character first"
+        return locked_reason(_rig(context)) if _rig(context) else "Add a character first"
 
 
 class VIDEO_PUPPETRY_OT_add_character(PuppetryOperator):
@@ -101,7 +102,7 @@ class VIDEO_PUPPETRY_OT_edit_pads(_OnCharacter, EditsFilm):
         else:
             character = settings.rig.video_puppetry_character
             if character.bin is not None:
-                character.bins.remove(character.active_bin)
+                remove_stored(character.bins, character.active_bin)
                 character.active_bin = max(character.active_bin - 1, 0)
 
 
@@ -223,7 +224,7 @@ class VIDEO_PUPPETRY_OT_edit_pose(_OnCharacter):
         if self.action == "REPLACE":
             poses[index].values = json.dumps(characters.current_pose(rig, self.face))
         else:
-            poses.remove(index)
+            remove_stored(poses, index)
             setattr(owner, index_property, max(index - 1, 0))
         if is_baked(rig):
             settings_changed(context.scene)

@@ -8,6 +8,7 @@ from bpy.props import StringProperty
 from ...common.errors import PuppetryError
 from ...video_puppetry.blender.core import images, viewport
 from ...video_puppetry.blender.core.activity import Activity, Steps
+from ...video_puppetry.blender.core.linked_data import locked_reason
 from ...video_puppetry.blender.properties import source_of
 from ...video_puppetry.blender.puppets import cast, joints
 from ...video_puppetry.live import jobs
@@ -24,9 +25,7 @@ def no_puppet_reason(context: bpy.types.Context) -> str:
     obj = cast.active_puppet(context.scene)
     if obj is None:
         return "Choose a puppet in the cast first"
-    if obj.library:
-        return "This puppet is linked from another file. Append it to change it"
-    return ""
+    return locked_reason(obj)
 
 
 def photograph_puppets(activity: Activity) -> Steps:

@@ -11,7 +11,9 @@ from ...common.errors import PuppetryError
 from ...video_puppetry.blender.core import live_override
 from ...video_puppetry.blender.core.activity import Activity
 from ...video_puppetry.blender.core.ids import new_id
+from ...video_puppetry.blender.core.linked_data import locked_reason
 from ...video_puppetry.blender.journals import discard_if_empty, keep_takes
+from ...video_puppetry.blender.puppets import cast
 from ...video_puppetry.live.messages import Phase, Status
 from ...video_puppetry.live.ui_state import ActivityView, Request
 from ...vision.records import TrackState
@@ -23,7 +25,8 @@ def no_cast_reason(context: bpy.types.Context) -> str:
     """Return why paper cannot be tracked, for want of a puppet or a source, or an empty string if it can."""
     puppets = context.scene.video_puppetry.cast
     if not (puppets and puppets.objects):
-        return "Add a puppet to the cast first"
+        linked = (obj for obj in context.scene.objects if obj.library and cast.is_puppet(obj))
+        return next(map(locked_reason, linked), "Add a puppet to the cast first")
     return no_source_reason(context)
 
 

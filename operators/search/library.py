@@ -7,6 +7,7 @@ import bpy
 from bpy.props import IntProperty, StringProperty
 
 from ...video_puppetry.blender.core.activity import Activity, Steps
+from ...video_puppetry.blender.core.linked_data import remove_stored
 from ...video_puppetry.blender.search import libraries
 from ..activity import ActivityOperator
 from ..base import ChoosesFile, PuppetryOperator, glob_filter
@@ -31,7 +32,7 @@ class VIDEO_PUPPETRY_OT_remove_library(PuppetryOperator):
     index: IntProperty(name="Index", description="Which folder", min=0)
 
     def act(self, context: bpy.types.Context) -> None:
-        context.scene.video_puppetry_search.folders.remove(self.index)
+        remove_stored(context.scene.video_puppetry_search.folders, self.index)
 
 
 class VIDEO_PUPPETRY_OT_get_cmu(ActivityOperator):

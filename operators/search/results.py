@@ -5,6 +5,7 @@ from bpy.props import IntProperty
 
 from ...video_puppetry.blender.core import viewport
 from ...video_puppetry.blender.core.activity import Activity, Steps
+from ...video_puppetry.blender.core.linked_data import locked_reason
 from ...video_puppetry.blender.search import searching
 from ...video_puppetry.blender.search.doll import doll_of
 from ...video_puppetry.blender.search.results import search_results
@@ -68,6 +69,12 @@ class VIDEO_PUPPETRY_OT_place_result(_OnResults, ActivityOperator):
     bl_description = "Put this stretch of the clip on the character at the playhead, as an NLA strip"
 
     number: IntProperty(name="Number", description="Which result, from 1", default=1, min=1)
+
+    @classmethod
+    def disabled_reason(cls, context: bpy.types.Context) -> str:
+        character = context.scene.video_puppetry_search.character
+        is_in_scene = character and character.name in context.scene.objects
+        return super().disabled_reason(context) or (locked_reason(character) if is_in_scene else "")
 
     def steps(self, activity: Activity) -> Steps:
         from ...video_puppetry.blender.search.placing import place_result

@@ -96,6 +96,7 @@ def test_every_panel_is_drawn_and_every_operator_has_a_button(scene, root):
         for index in range(len(film.effects)):
             film.active_effect = index
             shown |= draw_sidebar(buttons)
+    bpy.context.scene.frame_start += 1
     state = ui_state()
     state.problem = "It went wrong"
     state.unsaved = [UnsavedTake("a", "1 May")]

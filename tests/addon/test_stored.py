@@ -13,8 +13,9 @@ from support.takes import place
 
 from puppetry.common.errors import PuppetryError
 from puppetry.video_puppetry.blender import journals
+from puppetry.video_puppetry.blender.core.linked_data import OBJECT_GROUPS
 from puppetry.video_puppetry.blender.core.live_override import restore_all
-from puppetry.video_puppetry.blender.core.versions import FORMAT, OBJECT_GROUPS, SCENE_GROUPS
+from puppetry.video_puppetry.blender.core.versions import FORMAT, SCENE_GROUPS
 from puppetry.video_puppetry.blender.search.results import search_results
 from puppetry.video_puppetry.link.packets import RefusedError, decode, key_of, weights_of
 from puppetry.video_puppetry.search.index import read_index

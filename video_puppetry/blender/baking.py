@@ -7,8 +7,10 @@ import logging
 
 import bpy
 
+from ...common.errors import PuppetryError
 from ..film.effect import EFFECTS
 from ..live.ui_state import problem_in_sidebar, ui_state
+from . import scene_copies
 from .core import nla, nla_stack, updates
 from .core.frame_rate import rate_of
 from .core.versions import require_readable
@@ -40,6 +42,9 @@ def is_stale(scene: bpy.types.Scene) -> bool:
 def bake(scene: bpy.types.Scene) -> list[str]:
     """Bake a scene's film, and return what the user should know. What cannot be baked is left out."""
     settings = scene.video_puppetry
+    scene_copies.sort_out_copies()
+    if reason := scene_copies.locked_reason(scene):
+        raise PuppetryError(reason)
     require_readable(scene, *puppets_of(scene).values(), *characters_of(scene).values())
     with updates.suspend_baking():
         _prepare(scene)
@@ -58,7 +63,22 @@ def bake(scene: bpy.types.Scene) -> list[str]:
     left_out = [
         f"{effect.name} is left out. {effect.problem}" for effect in settings.effects if effect.problem
     ]
-    return notes + left_out
+    return list(filter(None, [*notes, *left_out, timeline.start_warning(scene)]))
+
+
+def move_to_start(scene: bpy.types.Scene) -> list[str]:
+    """Have the film begin on the scene's Start frame, with its punch range and the playhead, and bake it."""
+    settings = scene.video_puppetry
+    shift = scene.frame_start - settings.first_frame
+    with updates.suspend_baking():
+        settings.first_frame = scene.frame_start
+    for name in ("punch_in", "punch_out"):
+        if settings.is_property_set(name):
+            setattr(settings, name, getattr(settings, name) + shift)
+    settings.fitted_end = scene.frame_end  # so that the end follows the film again
+    notes = bake(scene)
+    scene.frame_set(scene.frame_start)
+    return notes
 
 
 def bake_for_render(scene: bpy.types.Scene) -> None:
@@ -67,6 +87,8 @@ def bake_for_render(scene: bpy.types.Scene) -> None:
     Unless it is stale, a film is left alone if Auto Bake is off or a missing plug-in's keys would be lost.
     """
     settings = scene.video_puppetry
+    if scene_copies.locked_reason(scene):
+        return
     can_bake_all = all(effect.mute or effect.kind in EFFECTS for effect in settings.effects)
     if is_stale(scene) or (settings.scenes and settings.auto_bake and can_bake_all):
         bake(scene)
@@ -80,8 +102,8 @@ def _prepare(scene: bpy.types.Scene) -> None:
     has_content = bool(settings.takes or settings.sounds)
     if not has_content:
         settings.first_frame = scene.frame_start
-    puppets = puppets_of(scene)
-    blocks = [obj for obj in puppets.values() if not obj.library]
+    puppets = {key: obj for key, obj in puppets_of(scene).items() if not obj.library}
+    blocks = list(puppets.values())
     if camera := stage.find_stage_object(scene, "camera"):
         blocks += [camera, camera.data]
     for block in blocks:
@@ -94,7 +116,7 @@ def _prepare(scene: bpy.types.Scene) -> None:
     for puppet_id, obj in puppets.items():
         parent = pinned_to(obj)
         # A body that was deleted lingers while an effect still names it.
-        if parent and parent not in puppets.values():
+        if parent and parent not in puppets_of(scene).values():
             joints.unpin(obj)
         if puppet_id in performed and not has_baked_motion(obj):
             nla_stack.push_down(obj)

@@ -21,6 +21,7 @@ from ..live.ui_state import ui_state
 from . import baking
 from .core import updates
 from .core.frame_rate import rate_of
+from .core.linked_data import OVERRIDABLE
 from .core.updates import baked_setting
 from .core.versions import Versioned
 from .film import effect_properties, timeline
@@ -256,6 +257,9 @@ class VideoPuppetrySettings(Versioned, bpy.types.PropertyGroup):
         description="A picture to fill the backdrop",
         update=_backdrop_changed,
     )
+    performed_in: StringProperty(
+        name="Performed In", description="The other scene whose film moves this one's puppets or characters"
+    )
     has_stage: BoolProperty(name="Has Stage", description="The stage has been set up")
     fitted_end: IntProperty(name="Fitted End", description="The end frame that a take last set", default=250)
 
@@ -315,7 +319,7 @@ def register() -> None:
     updates.connect(baking.settings_changed, baking.bake)
     effect_properties.register_kinds()
     for owner, name, group in _POINTERS:
-        setattr(owner, name, PointerProperty(type=group))
+        setattr(owner, name, PointerProperty(type=group, override=OVERRIDABLE))
     bpy.types.WindowManager.video_puppetry_passphrase = StringProperty(
         name="Passphrase",
         description="The same at both ends. It is not saved in the file",

@@ -108,6 +108,28 @@ def write_keys(action: bpy.types.Action, channels: Mapping[Channel, Keys]) -> No
         fill_curve(_new_curve(owner, channel), keys)
 
 
+def rewrite_keys(action: bpy.types.Action, channels: Mapping[Channel, Keys]) -> None:
+    """Do as `write_keys` does to an action that is as it left it, but quicker, by keeping keys that fit."""
+    curves = curves_in(action)
+    if [(curve.data_path, curve.array_index) for curve in curves] != list(channels):
+        write_keys(action, channels)
+        return
+    for curve, all_keys in zip(curves, channels.values(), strict=True):
+        keys = all_keys.without_repeats()
+        points = curve.keyframe_points
+        is_linear = keys.slopes is None and not (keys.smooth or keys.stepped)
+        if is_linear and len(points) == len(keys.frames) and points[0].interpolation == "LINEAR":
+            points.foreach_set("co", _places(keys))
+            curve.update()
+        else:
+            fill_curve(curve, all_keys)
+
+
+def _places(keys: Keys) -> Array:
+    """Return each key's frame and value, in one flat array."""
+    return np.stack([keys.frames, keys.values], axis=1, dtype=np.float32).ravel()
+
+
 def replace_keys(block: bpy.types.ID, channels: Mapping[Channel, Keys]) -> None:
     """Replace the keys of some channels in a block's active action. Its other curves stay."""
     data = block.animation_data
@@ -123,13 +145,25 @@ def fill_curve(curve: bpy.types.FCurve, all_keys: Keys) -> None:
     points = curve.keyframe_points
     points.clear()
     points.add(len(keys.frames))
-    points.foreach_set("co", np.c_[keys.frames, keys.values].astype(np.float32).ravel())
+    set_points(points, "co", _places(keys))
     if keys.slopes is None and not keys.smooth:  # a new key is a Bezier with automatic handles
         interpolation = _CONSTANT if keys.stepped else _LINEAR
-        points.foreach_set("interpolation", np.full(len(points), interpolation, np.int32))
+        set_points(points, "interpolation", np.full(len(points), interpolation, np.int32))
     if keys.slopes is not None:
         _set_handles(points, keys, keys.slopes)
     curve.update()
+
+
+def set_points(points: Any, name: str, values: Array) -> None:
+    """Set one property of all of a curve's keyframes from a flat array, as `foreach_set` does."""
+    if not points or not points[0].is_property_readonly(name):
+        points.foreach_set(name, values)
+        return
+    # On a strip of an override, `foreach_set` silently does nothing.
+    choices = getattr(points[0].bl_rna.properties[name], "enum_items", ())
+    names = {choice.value: choice.identifier for choice in choices}
+    for point, row in zip(points, values.reshape(len(points), -1).tolist(), strict=True):
+        setattr(point, name, names[row[0]] if names else row)
 
 
 def rotation_channels(
@@ -158,17 +192,24 @@ def active_curve(obj: bpy.types.Object, channel: Channel, action_name: str) -> b
     return _ensure_curve(owner, channel)
 
 
-def fingerprint(action: bpy.types.Action) -> str:
-    """Return a checksum that changes when a key is added, moved, removed or interpolated another way."""
+def fingerprint(action: bpy.types.Action, is_fresh: bool = False) -> str:
+    """Return a checksum that changes when a key is added, moved, removed or interpolated another way.
+
+    `is_fresh` says that `write_keys` has just written it. Each curve then has one style, which is quicker.
+    """
     checksum = 0
     for curve in curves_in(action):
-        points = np.empty(2 * len(curve.keyframe_points), np.float32)
-        curve.keyframe_points.foreach_get("co", points)
-        styles = np.empty((2, len(curve.keyframe_points)), np.int32)
-        curve.keyframe_points.foreach_get("interpolation", styles[0])
-        curve.keyframe_points.foreach_get("handle_right_type", styles[1])
+        points = curve.keyframe_points
+        places = np.empty(2 * len(points), np.float32)
+        points.foreach_get("co", places)
+        styles = np.empty((2, len(points)), np.int32)
+        for name, row in zip(("interpolation", "handle_right_type"), styles, strict=True):
+            if is_fresh:
+                row[:] = points[0].bl_rna.properties[name].enum_items[getattr(points[0], name)].value
+            else:
+                points.foreach_get(name, row)
         seed = checksum + len(curve.modifiers) + curve.mute
-        checksum = zlib.crc32(points.tobytes() + styles.tobytes(), seed)
+        checksum = zlib.crc32(places.tobytes() + styles.tobytes(), seed)
     return str(checksum)
 
 
@@ -207,9 +248,9 @@ def _set_handles(points: Any, keys: Keys, slopes: Array) -> None:
     """Set handles a third of the way to each neighbour, so each segment is the cubic with those slopes."""
     thirds = np.pad(np.diff(keys.frames), 1, mode="edge") / 3
     for side, reach in (("left", -thirds[:-1]), ("right", thirds[1:])):
-        points.foreach_set(f"handle_{side}_type", np.full(len(points), _ALIGNED, np.int32))
+        set_points(points, f"handle_{side}_type", np.full(len(points), _ALIGNED, np.int32))
         handles = np.c_[keys.frames + reach, keys.values + reach * slopes]
-        points.foreach_set(f"handle_{side}", handles.astype(np.float32).ravel())
+        set_points(points, f"handle_{side}", handles.astype(np.float32).ravel())
 
 
 def _ensure_curve(owner: Any, channel: Channel) -> bpy.types.FCurve:

@@ -33,7 +33,7 @@ def store_image(owner: Any, slot: str, name: str, data: bytes) -> bpy.types.Imag
 
 def release_image(image: bpy.types.Image) -> None:
     """Remove an image from the file if nothing uses it."""
-    if image.users == 0:
+    if image.users == 0 and not image.library:
         bpy.data.images.remove(image)
 
 

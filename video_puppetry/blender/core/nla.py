@@ -52,8 +52,10 @@ def leave_tweak_mode(block: bpy.types.ID) -> None:
 
 
 def tweak(block: bpy.types.ID, wanted: bpy.types.NlaStrip) -> None:
-    """Make a strip's action the one that is edited and keyed."""
+    """Make a strip's action the one that is edited and keyed. A linked action is copied first."""
     leave_tweak_mode(block)
+    if wanted.action.library:
+        wanted.action = wanted.action.copy()
     data = block.animation_data
     for track in data.nla_tracks:
         track.select = wanted in track.strips[:]

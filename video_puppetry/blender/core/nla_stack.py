@@ -22,6 +22,7 @@ from ....common.errors import PuppetryError
 from ...curves.keys import Keys
 from . import nla, performance_strip, updates
 from .actions import Channel, assign_action, new_action, set_action, slot_of
+from .linked_data import make_editable
 from .performance_strip import baked_strip, is_baked, set_baked
 
 # The tracks' names. Files store them, so they must not change.
@@ -31,6 +32,7 @@ CARTOON = "Cartoon"
 UNKEYED_POSE = "Unkeyed Pose"
 TEXTURED_KEYS = "Textured Keys"
 OWN_MOTION = "Own Motion"
+EARLIER_PERFORMANCE = "Earlier Performance"
 # These exist only while a texture is worked out, or during a performance.
 TRIAL_POSE = "Texturing Pose"
 TRIAL_TEXTURE = "Texturing"
@@ -81,6 +83,7 @@ def editing(scene: bpy.types.Scene, obj: bpy.types.Object, layer: Layer) -> Iter
     One `editing` may be inside another.
     """
     require_no_conflict(obj, layer)
+    make_editable(obj)
     nla.leave_tweak_mode(obj)
     is_performed = obj.type == "ARMATURE" and is_baked(obj)
     if not is_performed:
@@ -304,6 +307,18 @@ def remove_performance(block: bpy.types.ID) -> str:
     elif had_fixes and (data.action or data.nla_tracks):
         data.action_blend_type = "COMBINE"
     return edited_name
+
+
+def keep_performance(block: bpy.types.ID) -> None:
+    """Make baked keys part of a block's own motion, so that no bake replaces them."""
+    track, strip = baked_strip(block)
+    if track is None:
+        return
+    nla.leave_tweak_mode(block)
+    performance_strip.unmark(strip)
+    track.name = EARLIER_PERFORMANCE
+    if nla.strip_named(block, OWN_MOTION):
+        block.animation_data.nla_tracks[OWN_MOTION].name = USER_KEYS
 
 
 @contextmanager

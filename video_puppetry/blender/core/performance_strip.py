@@ -7,7 +7,7 @@ import bpy
 
 from ...curves.keys import Keys
 from . import nla
-from .actions import Channel, fingerprint, new_action, write_keys
+from .actions import Channel, fingerprint, new_action, rewrite_keys, write_keys
 
 TRACK = "Performance"
 _SOURCE = "video_puppetry_source"  # a checksum of the keys that were asked for
@@ -15,10 +15,13 @@ _WRITTEN = "video_puppetry_written"  # the action's fingerprint just after they 
 
 
 def baked_strip(block: bpy.types.ID) -> tuple[bpy.types.NlaTrack, bpy.types.NlaStrip] | tuple[None, None]:
-    """Return the track and the strip of a block's baked keys, or two Nones."""
+    """Return the track and the strip of a block's baked keys, or two Nones.
+
+    Keys that were baked in a library file belong to that file's film, and here are the block's own motion.
+    """
     for track in nla.tracks_of(block):
         for strip in track.strips:
-            if strip.action and _WRITTEN in strip.action:
+            if strip.action and _WRITTEN in strip.action and not strip.action.library:
                 return track, strip
     return None, None
 
@@ -49,9 +52,10 @@ def set_baked(block: bpy.types.ID, channels: Mapping[Channel, Keys], blend_type:
             action = None
     if channels:
         action = action or new_action(f"{block.name} Performance", block)
-        write_keys(action, channels)
+        write = write_keys if edited_name else rewrite_keys
+        write(action, channels)
         action[_SOURCE] = source
-        action[_WRITTEN] = fingerprint(action)
+        action[_WRITTEN] = fingerprint(action, is_fresh=True)
         nla.add_strip(block, action, TRACK, track).blend_type = blend_type
         block.animation_data.action_blend_type = "COMBINE"
     elif track is not None:
@@ -62,6 +66,13 @@ def set_baked(block: bpy.types.ID, channels: Mapping[Channel, Keys], blend_type:
             bpy.data.actions.remove(action)
     nla.refresh(block)
     return edited_name
+
+
+def unmark(strip: bpy.types.NlaStrip) -> None:
+    """Make a strip of baked keys an ordinary one."""
+    if strip.action.users > 1:  # the original of a duplicate still plays it
+        strip.action = strip.action.copy()
+    del strip.action[_WRITTEN]
 
 
 def _keep_if_edited(block: bpy.types.ID, action: bpy.types.Action) -> str:

@@ -5,7 +5,6 @@ from collections.abc import Iterator
 from typing import Any
 
 import bpy
-import numpy as np
 
 from ....common.errors import PuppetryError
 from ...curves.rotation_modes import property_of
@@ -17,17 +16,22 @@ SHAPE = "key_blocks["  # how the data path of a shape key starts
 _CUSTOM_PROPERTY = re.compile(r'(pose\.bones\["(?:[^"\\]|\\.)*"\])\["(.*)"\]')
 
 
-def shape_keys_of(rig: bpy.types.Object) -> list[bpy.types.Key]:
-    """Return the shape key blocks of the objects that a rig carries or deforms, except linked ones."""
-    children = set(rig.children_recursive)
+def shaped_objects(rig: bpy.types.Object) -> list[bpy.types.Object]:
+    """Return the objects with shape keys that a rig carries or deforms."""
 
     def is_moved(obj: bpy.types.Object) -> bool:
-        if obj in children:
-            return True
-        return any(modifier.type == "ARMATURE" and modifier.object == rig for modifier in obj.modifiers)
+        is_deformed = any(
+            modifier.type == "ARMATURE" and modifier.object == rig for modifier in obj.modifiers
+        )
+        return is_deformed or (obj.parent is not None and (obj.parent == rig or is_moved(obj.parent)))
 
-    keys = (getattr(obj.data, "shape_keys", None) for obj in bpy.data.objects if is_moved(obj))
-    return [key for key in dict.fromkeys(keys) if key and not key.library]
+    return [obj for obj in bpy.data.objects if getattr(obj.data, "shape_keys", None) and is_moved(obj)]
+
+
+def shape_keys_of(rig: bpy.types.Object) -> list[bpy.types.Key]:
+    """Return the shape key blocks of the objects that a rig carries or deforms, except linked ones."""
+    keys = (obj.data.shape_keys for obj in shaped_objects(rig))
+    return [key for key in dict.fromkeys(keys) if not key.library]
 
 
 def owners_of(
@@ -68,8 +72,12 @@ def changed_values(values: Values, base: Values) -> dict[str, list[float]]:
     return {
         path: list(components)
         for path, components in values.items()
-        if path not in base or not np.allclose(components, base[path], atol=1e-5)
+        if path not in base or not all(map(_is_close, components, base[path]))
     }
+
+
+def _is_close(value: float, base: float) -> bool:
+    return abs(value - base) <= 1e-5 * (1 + abs(base))
 
 
 def pose_asset_values(action: bpy.types.Action, idle: Values) -> dict[str, list[float]]:

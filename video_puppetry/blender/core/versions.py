@@ -6,18 +6,14 @@ from typing import Any
 import bpy
 
 from ....common.errors import PuppetryError, check_format
+from .linked_data import OBJECT_GROUPS, overridable
 
 FORMAT = 1
-# The names of the add-on's property groups on an object, and on a scene.
-OBJECT_GROUPS = (
-    "video_puppetry",
-    "video_puppetry_mocap",
-    "video_puppetry_texture",
-    "video_puppetry_character",
-)
+# The names of the add-on's property groups on a scene.
 SCENE_GROUPS = ("video_puppetry", "video_puppetry_search", "video_puppetry_pads", "video_puppetry_link")
 
 
+@overridable
 class Versioned:
     """A mixin that gives a property group the version of its stored settings."""
 

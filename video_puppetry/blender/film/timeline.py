@@ -108,6 +108,17 @@ def span_of(scene: bpy.types.Scene, scene_id: str = "") -> Span:
     return next(span for span in lay_out(scene) if span.id == wanted_id)
 
 
+def start_warning(scene: bpy.types.Scene) -> str:
+    """Return a warning if the frame range does not start where the film does, or else ""."""
+    settings = scene.video_puppetry
+    if scene.frame_start == settings.first_frame or not (settings.takes or settings.sounds):
+        return ""
+    return (
+        f"The frame range starts at {scene.frame_start}, but the film at {settings.first_frame}. "
+        "To have it start there too, press Move Film to Start"
+    )
+
+
 def baked_spans(scene: bpy.types.Scene) -> list[Span]:
     """Return the spans as they were at the last bake."""
     return [Span(*row) for row in json.loads(scene.video_puppetry.baked_layout or "[]")]

@@ -21,7 +21,7 @@ from ...mocap.clip import Clip
 from ...mocap.humanoid import Humanoid, is_hinge
 from ...stylize.cartoon import cartoon, exaggerated, within_range
 from ..core.actions import Channel, bone_in
-from ..rigs.armatures import bone_poses
+from ..rigs.armatures import bone_poses, metres_per_unit
 
 KEY_RATE = 24  # keys a second
 _NEAR_GIMBAL_LOCK = 0.6  # the cosine of the middle Euler angle, at about 53 degrees
@@ -153,6 +153,7 @@ def _filtered_channels(obj: bpy.types.Object, path: str, original: OriginalMotio
     locations = original.values.get(bone.path_from_id("location"))
     if locations is not None and re.search("foot.*ik|ik.*foot", bone.name.lower()):
         to_world = np.array(obj.matrix_world @ bone.bone.matrix_local)[:3, :3]
+        to_world *= metres_per_unit(bpy.context.scene)
         contact = feet.contact_weights(locations @ to_world.T, original.frame_time)
         result += contact[:, None] * (values - result)
     return result

@@ -12,6 +12,7 @@ from ...live.ui_state import ActivityView, Request
 from ...mocap import files, text
 from ..core.activity import Activity, Steps
 from ..core.frame_rate import rate_of
+from ..core.new_blocks import removed_on_failure
 from ..rigs import armatures
 
 
@@ -56,7 +57,8 @@ def _import_clip(path: Path, options: ImportOptions, notes: list[str]) -> str:
     clip = replace(clip, metres=options.unit or clip.metres, up=up)
     text.check_size(path.name, clip.times[-1] * rate_of(context.scene), len(clip.joints))
     armatures.enter_object_mode(context)
-    obj = armatures.add_armature(context, path.stem, clip, options.every_sample)
+    with removed_on_failure():
+        obj = armatures.add_armature(context, path.stem, clip, options.every_sample)
     last_frame = math.ceil(obj.animation_data.action.frame_range[1])
     context.scene.frame_end = max(context.scene.frame_end, last_frame)
     return str(obj.name)

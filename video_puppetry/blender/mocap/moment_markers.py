@@ -11,7 +11,7 @@ _SHOWN = "video_puppetry_marked"  # the scene's custom property for the object w
 
 def is_shown(scene: bpy.types.Scene, obj: bpy.types.Object) -> bool:
     """Return whether the timeline's markers are this object's."""
-    return bool(scene.get(_SHOWN) == obj)
+    return bool(scene.get(_SHOWN) == obj and obj.name in scene.objects)
 
 
 def moments_of(scene: bpy.types.Scene, obj: bpy.types.Object) -> dict[str, Any]:

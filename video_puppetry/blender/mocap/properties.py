@@ -14,6 +14,7 @@ from bpy.props import (
 )
 
 from ...live.ui_state import problem_in_sidebar
+from ..core.linked_data import make_editable, overridable
 from ..core.updates import setting
 from ..core.versions import Versioned, require_readable
 
@@ -26,6 +27,7 @@ def _style_changed(settings: Any, context: bpy.types.Context) -> None:
         from .stylize import restyle  # SciPy loads slowly
 
         require_readable(settings.id_data)
+        make_editable(settings.id_data)
         restyle(context.scene, settings.id_data)
 
 
@@ -38,12 +40,14 @@ def _is_other_armature(settings: Any, obj: bpy.types.Object) -> bool:
     return bool(obj.type == "ARMATURE" and obj != settings.id_data)
 
 
+@overridable
 class VideoPuppetryRole(bpy.types.PropertyGroup):
     """The bone that the user chose for one of a humanoid's joints."""
 
     bone: StringProperty(name="Bone", description="The bone that starts at this joint")
 
 
+@overridable
 class VideoPuppetryFollower(bpy.types.PropertyGroup):
     """An object that shares a stylized object's time warp."""
 
@@ -52,6 +56,7 @@ class VideoPuppetryFollower(bpy.types.PropertyGroup):
     )
 
 
+@overridable
 class VideoPuppetryMocap(Versioned, bpy.types.PropertyGroup):
     """An object's settings for retargeting its motion and for stylizing it."""
 

@@ -28,6 +28,7 @@ from ..core.actions import (
     slot_of,
 )
 from ..core.frame_rate import rate_of
+from ..core.linked_data import override_data
 from ..core.nla_stack import CARTOON, STYLIZED, Layer
 from ..rigs import skeletons
 from ..rigs.sampling import read_motion
@@ -161,6 +162,9 @@ def _extended(keys: Keys, before: float, after: float) -> Keys:
 
 def share(scene: bpy.types.Scene, obj: bpy.types.Object, other: bpy.types.Object) -> bool:
     """Give the warp to another object and its shape keys. Return whether any of them could take it."""
+    shape_keys = getattr(other.data, "shape_keys", None)
+    if shape_keys and fcurves_of(shape_keys):
+        override_data(other)
     blocks = [block for block in blocks_of(other) if block != obj and fcurves_of(block)]
     if not blocks or (other != obj and other.video_puppetry_mocap.original):
         return False

@@ -4,6 +4,7 @@ import bpy
 import numpy as np
 
 from ..core import nla
+from ..core.actions import set_points
 from ..core.nla_stack import CARTOON, STYLIZED
 
 # The attributes of a keyframe that are copied, each with its count of numbers and their NumPy type.
@@ -21,9 +22,19 @@ def blocks_of(obj: bpy.types.Object) -> list[bpy.types.ID]:
 
 
 def followers(obj: bpy.types.Object) -> list[bpy.types.ID]:
-    """Return the objects and shape keys that share an object's warp, without the object itself."""
-    others = {follower.target for follower in obj.video_puppetry_mocap.followers if follower.target}
+    """Return the objects and shape keys that share an object's warp, without the object itself.
+
+    A duplicate lists its original's followers too, and they stay with the original.
+    """
+    others = _listed_followers(obj)
+    for older in bpy.data.objects if others else ():
+        if older.session_uid < obj.session_uid and older.is_property_set("video_puppetry_mocap"):
+            others -= _listed_followers(older) - {obj}
     return [block for other in others for block in blocks_of(other) if block != obj]
+
+
+def _listed_followers(obj: bpy.types.Object) -> set[bpy.types.Object]:
+    return {follower.target for follower in obj.video_puppetry_mocap.followers if follower.target}
 
 
 def other_strips(obj: bpy.types.Object) -> list[bpy.types.NlaStrip]:
@@ -46,7 +57,7 @@ def spread_edits(obj: bpy.types.Object) -> None:
             curve.keyframe_points.clear()
             curve.keyframe_points.add(len(warp.keyframe_points))
             for (name, *_), values in zip(_KEY_ATTRIBUTES, wanted, strict=True):
-                curve.keyframe_points.foreach_set(name, values)
+                set_points(curve.keyframe_points, name, values)
             other.id_data.update_tag()
 
 

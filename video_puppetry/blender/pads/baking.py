@@ -9,6 +9,7 @@ from ...curves.keys import Keys
 from ...pads.take_mixing import mixed_weights
 from ..core import nla, nla_stack
 from ..core.frame_rate import rate_of
+from ..core.linked_data import locked_reason
 from ..core.performance_strip import is_baked, set_baked
 from ..core.pose_values import owners_of, set_values, shape_keys_of
 from ..film.evaluation import EvaluatedFilm
@@ -26,6 +27,9 @@ def write_characters(scene: bpy.types.Scene, evaluated: EvaluatedFilm, notes: li
     placed_takes = (placed for _, film in evaluated.scenes for placed in film.scene_data.takes)
     has_takes = any(placed.take.weights for placed in placed_takes)
     for character_id, rig in rigs.items():
+        if reason := locked_reason(rig):
+            notes.append(reason)
+            continue
         weights = _weights_of(evaluated, character_id, frames)
         if edited_name := write_weights(rig, weights, frames):
             notes.append(
@@ -62,7 +66,7 @@ def _key_rig(
             notes.append(
                 f'"{rig.name}" has no bone "{lost[0]}" now. Give it that name again, or replace its poses'
             )
-        table = pose_set.values(weights, frames / rate_of(scene))
+        table = np.asfortranarray(pose_set.values(weights, frames / rate_of(scene)))  # it is read by channel
         for path, columns in pose_set.columns.items():
             for block, _ in owners_of(rig, shape_keys, path):
                 values_by_block[block][path] = table[:, columns]

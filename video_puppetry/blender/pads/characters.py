@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Iterator
+from functools import lru_cache
 from typing import Any
 
 import bpy
@@ -10,13 +11,15 @@ import numpy as np
 from ....common.errors import PuppetryError
 from ...curves.rotation_modes import property_of
 from ...link.packets import MOST_POSES
+from ...live.runtime_state import StatePart, state_part
 from ...mocap.humanoid import CHEST, HEAD
 from ...pads.pad_map import WORDS, Bin, Column, Face, PadMap, place_of
 from ...pads.pose_blending import PoseSet, TurnedBone, Values
 from ...pads.weights import BODY, FACE, Spot, weight_name
+from ..core import linked_data, nla_stack
 from ..core.actions import bone_in
 from ..core.ids import new_id
-from ..core.pose_values import SHAPE, changed_values, current_values
+from ..core.pose_values import SHAPE, changed_values, current_values, shape_keys_of, shaped_objects
 from ..core.versions import FORMAT, require_readable
 from ..rigs import skeletons
 from .base_motion import base_channels, rebased
@@ -42,6 +45,13 @@ _FREE_PLACES = (
 )
 
 
+class _ParsedPoses(StatePart):
+    """The cache of the poses that were read last. Every take and every bake reads them all."""
+
+    def __init__(self) -> None:
+        self.parse = lru_cache(maxsize=2 * MOST_POSES)(json.loads)
+
+
 def characters_of(scene: bpy.types.Scene) -> dict[str, bpy.types.Object]:
     """Return the rigs that are on the pads, by character's id, from left to right."""
     rigs = (column.rig for column in scene.video_puppetry_pads.columns)
@@ -49,11 +59,22 @@ def characters_of(scene: bpy.types.Scene) -> dict[str, bpy.types.Object]:
 
 
 def add_character(scene: bpy.types.Scene, rig: bpy.types.Object) -> None:
-    """Put a rig on the pads. Its current pose becomes its idle one, unless it has been a character before."""
+    """Put a rig on the pads. Its current pose becomes its idle one, unless it has been a character before.
+
+    A performance that came with it, from another file or from its original, stays as its own motion.
+    """
     settings = scene.video_puppetry_pads
     character = rig.video_puppetry_character
     if rig in characters_of(scene).values():
         raise PuppetryError(f'"{rig.name}" is on the pads already')
+    for other in rig.users_scene:
+        if rig in characters_of(other).values():
+            raise PuppetryError(
+                f'"{rig.name}" is on the pads in the scene "{other.name}". Perform it there, or duplicate it'
+            )
+    linked_data.make_editable(rig)
+    for obj in shaped_objects(rig):
+        linked_data.override_data(obj)
     if not character.id:
         character.format = FORMAT
         character.idle = json.dumps(current_values(rig))
@@ -61,9 +82,16 @@ def add_character(scene: bpy.types.Scene, rig: bpy.types.Object) -> None:
         character.head = "head" if skeletons.is_rigify(rig) else _head_of(rig)
     if not character.id or character.id in characters_of(scene):  # a duplicate is another character
         character.id = new_id()
+    if character.weights and not _has_takes(scene, character.id):
         character.weights = None
+        for block in (rig, *shape_keys_of(rig)):
+            nla_stack.keep_performance(block)
     settings.columns.add().rig = rig
     settings.active_column = len(settings.columns) - 1
+
+
+def _has_takes(scene: bpy.types.Scene, character_id: str) -> bool:
+    return any(character_id in take.called.split() for take in scene.video_puppetry.takes)
 
 
 def _head_of(rig: bpy.types.Object) -> str:
@@ -80,6 +108,12 @@ def poses_of(rig: bpy.types.Object) -> Iterator[Any]:
     yield from character.faces
 
 
+def _stored_poses(rig: bpy.types.Object) -> dict[str, Values]:
+    """Return a character's poses by weight's name. Their values are cached, and must not be changed."""
+    parse = state_part(_ParsedPoses).parse
+    return {pose.weight: parse(pose.values) for pose in poses_of(rig)}
+
+
 def idle_of(rig: bpy.types.Object) -> dict[str, list[float]]:
     """Return a character's idle pose, by data path.
 
@@ -92,8 +126,9 @@ def idle_of(rig: bpy.types.Object) -> dict[str, list[float]]:
 
 def lost_bones(rig: bpy.types.Object) -> list[str]:
     """Return the names of the bones that a character's poses move, and that have been renamed or deleted."""
-    paths = (path for pose in poses_of(rig) for path in json.loads(pose.values) if path.startswith("pose."))
-    return sorted({name for name in map(bone_in, paths) if name not in rig.pose.bones})
+    paths = set[str]().union(*_stored_poses(rig).values())
+    names = {bone_in(path) for path in paths if path.startswith("pose.")}
+    return sorted(name for name in names if name not in rig.pose.bones)
 
 
 def set_idle(rig: bpy.types.Object) -> None:
@@ -185,10 +220,11 @@ def pad_map_of(scene: bpy.types.Scene) -> PadMap:
 def pose_set_of(rig: bpy.types.Object) -> PoseSet:
     """Return a character's pose set. It has only the channels that move, so keys on the others still play."""
     idle = idle_of(rig)
-    poses = {pose.weight: json.loads(pose.values) for pose in poses_of(rig)}
+    poses = _stored_poses(rig)
     turned_bones = list(_turned_bones(rig))
-    moved_paths = {path for values in poses.values() for path in changed_values(values, idle)}
-    moved_paths |= {bone.path for bone in turned_bones}
+    moved_paths = {bone.path for bone in turned_bones}
+    for values in poses.values():
+        moved_paths.update(changed_values({path: values[path] for path in values.keys() - moved_paths}, idle))
     moved_idle = {path: values for path, values in idle.items() if path in moved_paths}
     blinks = [face.weight for face in rig.video_puppetry_character.faces if face.role == "BLINK"]
     return PoseSet(rig.name, moved_idle, poses, turned_bones, blinks)
@@ -219,10 +255,18 @@ def _turned_bones(rig: bpy.types.Object) -> Iterator[TurnedBone]:
 
 
 def current_pose(rig: bpy.types.Object, is_face: bool) -> dict[str, list[float]]:
-    """Return how a rig differs from its idle pose, by data path. A body pose leaves shape keys to faces."""
+    """Return how a rig differs from its idle pose, by data path. A body pose leaves shape keys to faces.
+
+    On a rig that has a motion of its own, the pose is what the user has changed on top of that.
+    If they have changed nothing, it is the pose that the motion has on this frame.
+    """
     idle = idle_of(rig)
-    on_idle = rebased(bpy.context.scene, rig, current_values(rig), idle, onto_idle=True)
-    values = changed_values(on_idle, idle)
-    if is_face and not values:
+    as_seen = current_values(rig)
+    on_idle = rebased(bpy.context.scene, rig, as_seen, idle, onto_idle=True)
+    for posed in (on_idle, as_seen):
+        changed = changed_values(posed, idle)
+        if values := {path: changed[path] for path in changed if is_face or not path.startswith(SHAPE)}:
+            return values
+    if is_face:
         raise PuppetryError("The character is in its idle pose. Move its face's bones or shape keys first")
-    return {path: posed for path, posed in values.items() if is_face or not path.startswith(SHAPE)}
+    return {}

@@ -19,6 +19,7 @@ from ...link.options import LinkOptions
 from ...live.ui_state import ui_state
 from ...pads import pad_map
 from ...pads.response import Response
+from ..core.linked_data import overridable
 from ..core.updates import baked_setting, setting
 from ..core.versions import Versioned
 
@@ -47,6 +48,7 @@ def _color(name: str, default: tuple[float, ...]) -> Any:
     )
 
 
+@overridable
 class VideoPuppetryPose(bpy.types.PropertyGroup):
     """A body pose with its place in a bin, or a face with its key and role."""
 
@@ -91,6 +93,7 @@ class VideoPuppetryPose(bpy.types.PropertyGroup):
     )
 
 
+@overridable
 class VideoPuppetryBin(bpy.types.PropertyGroup):
     """Body poses that blend with one another, on one pad."""
 
@@ -100,6 +103,7 @@ class VideoPuppetryBin(bpy.types.PropertyGroup):
     active_pose: setting(IntProperty, "Pose", "The chosen pose", min=0)
 
 
+@overridable
 class VideoPuppetryCharacter(Versioned, bpy.types.PropertyGroup):
     """What a rig stores to be performed on the pads: its idle pose, its bins and its faces."""
 

@@ -12,6 +12,7 @@ from ...curves.keys import Keys
 from ...curves.reduction import needed_keys, slopes_of
 from ...pads.weights import PASSES, pass_of
 from ..core.actions import assign_action, fcurves_of, new_action, replace_keys
+from ..core.linked_data import local_collection
 
 _TOLERANCE = 0.004  # how far a curve may stray from the recorded weight
 _EMPTY_CHECKSUM = "0"  # of a pass with no weights
@@ -89,7 +90,7 @@ def _ensure_empty(rig: bpy.types.Object) -> bpy.types.Object:
         character.weights.parent = rig
         character.weights.empty_display_size = 0.1
     if not character.weights.users_collection:
-        rig.users_collection[0].objects.link(character.weights)
+        local_collection(rig.users_scene[0], *rig.users_collection).objects.link(character.weights)
     if not (character.weights.animation_data and character.weights.animation_data.action):
         assign_action(character.weights, new_action(character.weights.name, character.weights))
     return character.weights

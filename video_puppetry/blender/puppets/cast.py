@@ -13,8 +13,9 @@ from ...film.stage_space import LAYER_GAP, STAGE_Y, Mount
 from ...live.jobs import PuppetPictures
 from ..core.ids import new_id
 from ..core.images import image_bytes, release_image, store_image
+from ..core.linked_data import is_local, locked_reason, make_editable
 from ..core.versions import FORMAT, require_readable
-from . import rest_transforms
+from . import applied_transforms, rest_transforms
 from .image_planes import find_node, new_image_plane, shape_plane
 
 _TRACKED_PICTURES = ("photo", "paper", "matte")
@@ -91,7 +92,8 @@ def mount_of(obj: bpy.types.Object) -> Mount:
 
 def outline_of(obj: bpy.types.Object) -> Array:
     """Return points round a puppet's art, in pixels of its photo as x + iy."""
-    return np.array(json.loads(obj.video_puppetry.outline)) @ [1, 1j]
+    # Version 0.1.0 could leave a puppet with no art after a failure.
+    return np.array(json.loads(obj.video_puppetry.outline or "[[0, 0]]")) @ [1, 1j]
 
 
 def pinned_to(obj: bpy.types.Object) -> bpy.types.Object | None:
@@ -132,10 +134,10 @@ def show_art(obj: bpy.types.Object, png: bytes, corners: Array, outline: Array) 
     `corners` and `outline` are pixels of its photo as x + iy. `corners` go anticlockwise from bottom left.
     """
     obj.video_puppetry.outline = json.dumps(np.c_[outline.real, outline.imag].round(1).tolist())
-    if obj.data.users > 1:  # a duplicate must not change its original
-        obj.data = obj.data.copy()
-    if obj.data.materials and obj.data.materials[0] and obj.data.materials[0].users > 1:
-        obj.data.materials[0] = obj.data.materials[0].copy()
+    unshare_mesh(obj)
+    material = obj.data.materials[0] if obj.data.materials else None
+    if material and (material.users > 1 or material.library):
+        obj.data.materials[0] = material.copy()
     texture = find_node(obj, "TEX_IMAGE")
     if texture:
         texture.image = None
@@ -143,11 +145,25 @@ def show_art(obj: bpy.types.Object, png: bytes, corners: Array, outline: Array) 
     if texture:
         texture.image = image
     shape_plane(obj.data, mount_of(obj).local(corners).tolist())
+    applied_transforms.note_placement(obj)
     return image
+
+
+def unshare_mesh(obj: bpy.types.Object) -> None:
+    """Make a puppet's mesh ready to change: with no transform applied, and shared with nothing."""
+    sharers = [other for other in bpy.data.objects if other.data == obj.data] if obj.data.users > 1 else [obj]
+    applied_transforms.undo_applied([other for other in sharers if is_puppet(other) and not other.library])
+    make_editable(obj)
+    if obj.data.users > 1 or obj.data.library:
+        obj.data = obj.data.copy()
 
 
 def remove_puppet(obj: bpy.types.Object) -> None:
     """Delete a puppet, with its mesh, materials and images unless something else uses them."""
+    if obj.override_library:
+        raise PuppetryError(
+            f'"{obj.name}" is an override. Delete it in the Outliner, or untick it in the cast'
+        )
     puppet = obj.video_puppetry
     mesh = obj.data
     images = {getattr(puppet, slot) for slot in (*_TRACKED_PICTURES, "repairs", "art", "canvas")} - {None}
@@ -170,18 +186,31 @@ def tracked_pictures(obj: bpy.types.Object) -> dict[str, bytes]:
 
 
 def gather_cast(scene: bpy.types.Scene) -> None:
-    """Take in puppets that came by File > Append, and give duplicates an identity of their own."""
+    """Take in puppets that came by File > Append, separate duplicates, and undo any Apply Transform."""
     present = [obj for obj in scene.objects if is_puppet(obj) and not obj.library]
     if not present and scene.video_puppetry.cast is None:
         return
     cast = _cast_collection(scene)
-    seen_ids = set()
     for obj in present:
         if obj.name not in cast.objects:
             cast.objects.link(obj)
-    for obj in filter(is_puppet, cast.objects):
+    puppets = [obj for obj in cast.objects if is_puppet(obj) and not locked_reason(obj)]
+    for obj in puppets:
+        make_editable(obj)
+    separate_duplicates(scene)
+    applied_transforms.undo_applied(puppets)
+
+
+def separate_duplicates(scene: bpy.types.Scene) -> None:
+    """Give each duplicate of a puppet an id of its own. One sheet of paper drives only the original."""
+    recorded = {(part.id, part.name) for take in scene.video_puppetry.takes for part in take.parts}
+
+    def claim(obj: bpy.types.Object) -> tuple[bool, int]:
+        return (obj.video_puppetry.id, obj.name) not in recorded, obj.session_uid  # a copy's uid is later
+
+    seen_ids = set()
+    for obj in sorted((obj for obj in scene.objects if is_puppet(obj) and not locked_reason(obj)), key=claim):
         if obj.video_puppetry.id in seen_ids:
-            # One sheet of paper drives one puppet, and that stays the original.
             obj.video_puppetry.id = new_id()
             obj.video_puppetry.armed = False
             if rest_transforms.baked_fields(obj):  # it has no takes, so it stays where it stands
@@ -194,6 +223,9 @@ def armed_puppets(scene: bpy.types.Scene) -> dict[str, bpy.types.Object]:
     """Gather the cast, and return its armed puppets by id. Raise if there are none."""
     gather_cast(scene)
     armed = {puppet_id: obj for puppet_id, obj in puppets_of(scene).items() if obj.video_puppetry.armed}
+    # With none armed, the user may have meant a linked one, which is not taken into the cast.
+    for obj in armed.values() or (obj for obj in scene.objects if is_puppet(obj) and obj.library):
+        make_editable(obj)
     if not armed:
         raise PuppetryError("No puppet is armed. Add one to the cast, or tick one in the list")
     return armed
@@ -268,7 +300,7 @@ def _drop_unwanted(old_blocks: set[bpy.types.ID], wanted: set[bpy.types.ID]) -> 
 def ensure_collection(scene: bpy.types.Scene, slot: str, name: str) -> bpy.types.Collection:
     """Return the collection in a property of the scene's settings. It is made and linked if need be."""
     collection = getattr(scene.video_puppetry, slot)
-    if collection is None:
+    if collection is None or not is_local(collection):
         collection = bpy.data.collections.new(name)
         setattr(scene.video_puppetry, slot, collection)
     if collection not in scene.collection.children_recursive:

@@ -14,6 +14,7 @@ from ....vision.records import Cutout
 from ...film.stage_space import STAGE_SIZE, Mount
 from ..core import updates
 from ..core.images import image_bytes, release_image, set_preview, store_image
+from ..core.new_blocks import removed_on_failure
 from . import cast
 
 LARGEST_PUPPET = 0.3  # of the stage, at scale 1
@@ -23,6 +24,7 @@ _PREVIEW_PIXELS = 192
 _ICON_PIXELS = 32
 
 
+@removed_on_failure()
 def add_cutout(scene: bpy.types.Scene, name: str, built: BuiltPuppet) -> bpy.types.Object:
     """Add a puppet to the cast from a cutout that has just been built."""
     cutout = built.cutout

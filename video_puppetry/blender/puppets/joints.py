@@ -18,7 +18,8 @@ from ...film.joint_finding import Pin
 from ...film.part import Part, Transform
 from ...film.stage_space import LAYER_GAP, PIECE_GAP, STAGE_Y
 from . import rest_transforms
-from .cast import is_puppet, mount_of, pinned_to, puppets_of
+from .applied_transforms import note_placement
+from .cast import is_puppet, mount_of, pinned_to, puppets_of, unshare_mesh
 
 
 def limbs_of(obj: bpy.types.Object) -> list[bpy.types.Object]:
@@ -76,12 +77,12 @@ def restack(pieces: Sequence[bpy.types.Object]) -> None:
 
 def move_origin(obj: bpy.types.Object, point: complex) -> None:
     """Move a piece's origin to a point of its own space. Nothing moves on the stage."""
+    unshare_mesh(obj)
     rest = rest_transforms.rest_of(obj)
     mount = mount_of(obj)
-    if obj.data.users > 1:  # a duplicate must not change its original
-        obj.data = obj.data.copy()
     obj.data.transform(Matrix.Translation((-point.real, 0, -point.imag)))
     obj.data.update()
+    note_placement(obj)
     pivot = mount.pivot + point.conjugate() / mount.pixel_size
     obj.video_puppetry.pivot = pivot.real, pivot.imag
     move_to(obj, complex(Part.at(rest, 1).transform(point)[0]))

@@ -17,6 +17,7 @@ from bpy.props import (
 
 from ....common.errors import PuppetryError, explained_failures
 from ...live.ui_state import ui_state
+from ..core.linked_data import overridable
 from ..core.updates import baked_setting, changed, suspend_baking
 from ..core.versions import Versioned
 from . import rest_transforms
@@ -76,6 +77,7 @@ def puppet_property(name: str, description: str, update: Callable[..., None] = c
     )
 
 
+@overridable
 class VideoPuppetryPuppet(Versioned, bpy.types.PropertyGroup):
     """A puppet's pictures, joint and motion settings, as `Object.video_puppetry`."""
 
@@ -130,6 +132,10 @@ class VideoPuppetryPuppet(Versioned, bpy.types.PropertyGroup):
     sheet_pixels: IntVectorProperty(
         name="Sheet Pixels", description="The size of its picture, if that had transparency", size=2
     )
+    mesh_placement: StringProperty(
+        name="Mesh Placement", description="Where its picture lay in its mesh, before any Apply Transform"
+    )
+    rest: StringProperty(name="Rest", description="On an override, the rest values of its baked channels")
     is_pinned: BoolProperty(name="Pinned", description="Its origin is a joint with its parent")
     rest_angle: baked_setting(
         FloatProperty,

@@ -4,6 +4,7 @@ That is simply its transform, except in the channels that are baked. For those i
 and put back when they no longer are.
 """
 
+import json
 from collections.abc import Collection, Mapping
 
 import bpy
@@ -51,7 +52,19 @@ def set_values(obj: bpy.types.Object, values: Mapping[str, float]) -> None:
 
 def baked_fields(obj: bpy.types.Object) -> dict[str, float]:
     """Return the fields of an object that are baked, each with its rest value."""
-    return dict(obj.get(_NOTE, {}))
+    if obj.video_puppetry.rest:
+        return dict(json.loads(obj.video_puppetry.rest))
+    return {} if obj.override_library else dict(obj.get(_NOTE, {}))  # that note would be its library's
+
+
+def _set_baked_fields(obj: bpy.types.Object, fields: dict[str, float]) -> None:
+    text = json.dumps(fields) if fields and obj.override_library else ""  # it keeps no custom property
+    if obj.video_puppetry.rest != text:
+        obj.video_puppetry.rest = text
+    if fields and not text:
+        obj[_NOTE] = fields
+    else:
+        obj.pop(_NOTE, None)
 
 
 def hand_keyed_fields(obj: bpy.types.Object) -> set[str]:
@@ -84,22 +97,18 @@ def note_baked(obj: bpy.types.Object, fields: Collection[str]) -> None:
     """
     rest = rest_values(obj)
     set_values(obj, {field: value for field, value in baked_fields(obj).items() if field not in fields})
-    if fields:
-        obj[_NOTE] = {field: rest[field] for field in fields}
-    else:
-        forget(obj)
+    _set_baked_fields(obj, {field: rest[field] for field in fields})
 
 
 def forget(obj: bpy.types.Object) -> None:
     """Drop the noted rest values, so that where the object is now becomes its rest transform."""
-    obj.pop(_NOTE, None)
+    _set_baked_fields(obj, {})
 
 
 def change_rest(obj: bpy.types.Object, values: Mapping[str, float]) -> None:
     """Set some fields of an object's rest transform, whether they are baked or not, and move it there."""
     set_values(obj, values)
-    for field in baked_fields(obj).keys() & values.keys():
-        obj[_NOTE][field] = float(values[field])
+    _set_baked_fields(obj, {field: float(values.get(field, old)) for field, old in baked_fields(obj).items()})
 
 
 def set_rest_angle(obj: bpy.types.Object, angle: float) -> None:

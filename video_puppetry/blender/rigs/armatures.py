@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from dataclasses import replace
 from typing import Any
 
 import bpy
@@ -13,6 +14,7 @@ from ...curves.keys import Keys
 from ...mocap.clip import Clip
 from ..core.actions import Channel, assign_action, new_action, rotation_channels, write_keys
 from ..core.frame_rate import rate_of
+from ..core.linked_data import local_collection
 
 
 def add_armature(context: bpy.types.Context, name: str, clip: Clip, every_sample: bool) -> bpy.types.Object:
@@ -21,6 +23,7 @@ def add_armature(context: bpy.types.Context, name: str, clip: Clip, every_sample
     It is keyed on each frame of the scene, or with `every_sample` at each of the clip's own times.
     """
     scene = context.scene
+    clip = replace(clip, metres=clip.metres / metres_per_unit(scene))
     obj = new_armature(context, name)
     names = _add_bones(obj, clip)
     rate = rate_of(scene)
@@ -34,6 +37,12 @@ def add_armature(context: bpy.types.Context, name: str, clip: Clip, every_sample
     write_keys(action, bone_channels(obj, names, clip, frames))
     assign_action(obj, action)
     return obj
+
+
+def metres_per_unit(scene: bpy.types.Scene) -> float:
+    """Return the length of one of a scene's units, which is its Unit Scale."""
+    units = scene.unit_settings
+    return 1.0 if units.system == "NONE" else float(units.scale_length)
 
 
 def _add_bones(obj: bpy.types.Object, clip: Clip) -> list[str]:
@@ -63,7 +72,7 @@ def _add_bones(obj: bpy.types.Object, clip: Clip) -> list[str]:
 def new_armature(context: bpy.types.Context, name: str) -> bpy.types.Object:
     """Add an armature with no bones yet, selected and active."""
     obj = bpy.data.objects.new(name, bpy.data.armatures.new(name))
-    context.collection.objects.link(obj)
+    local_collection(context.scene, context.collection).objects.link(obj)
     select_only(context, obj)
     return obj
 

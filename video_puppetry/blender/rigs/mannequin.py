@@ -8,7 +8,7 @@ from mathutils import Vector
 
 from ....common.arrays import Array
 from ...mocap.mannequin import BONES
-from .armatures import add_bone, edit_bones, new_armature
+from .armatures import add_bone, edit_bones, metres_per_unit, new_armature
 
 BEECH = (0.72, 0.45, 0.2)  # linear RGB
 _SIDES = 20  # vertices round a piece
@@ -44,15 +44,16 @@ def make_room(context: bpy.types.Context, figure: bpy.types.Object, way: int) ->
 
     `way` is 1 to go toward +X, or -1 toward -X.
     """
+    clearance = _CLEARANCE / metres_per_unit(context.scene)
 
     def is_obstacle(obj: bpy.types.Object) -> bool:
         if figure in (obj, obj.parent):
             return False
-        return bool(obj.type == "ARMATURE" or (obj.type == "MESH" and max(obj.dimensions) < 2 * _CLEARANCE))
+        return bool(obj.type == "ARMATURE" or (obj.type == "MESH" and max(obj.dimensions) < 2 * clearance))
 
     obstacles = [obj.matrix_world.translation for obj in context.visible_objects if is_obstacle(obj)]
-    while any((figure.location - place).length < _CLEARANCE for place in obstacles):
-        figure.location.x += way * _CLEARANCE
+    while any((figure.location - place).length < clearance for place in obstacles):
+        figure.location.x += way * clearance
 
 
 def add_mannequin(
@@ -61,12 +62,13 @@ def add_mannequin(
     """Add a mannequin at the 3D cursor, and return its armature, which is selected and active."""
     obj = new_armature(context, name)
     obj.location = context.scene.cursor.location
+    obj.scale /= metres_per_unit(context.scene)
     with edit_bones(obj) as bones:
         for bone_name, (parent, head, tail) in BONES.items():
             add_bone(bones, bone_name, head, tail, parent)
     obj.data.display_type = "STICK"
     body = bpy.data.objects.new(f"{name} Body", bpy.data.meshes.new(f"{name} Body"))
-    context.collection.objects.link(body)
+    obj.users_collection[0].objects.link(body)
     body.parent = obj
     body.modifiers.new("Armature", "ARMATURE").object = obj
     _build_mesh(body, obj)

@@ -37,6 +37,9 @@ def sampling_scene(
             temporary_blocks.append(rig)
             rig.data = rig.data.copy()
             temporary_blocks.append(rig.data)
+            for block in (rig, rig.data):
+                if block.override_library:  # which could not enter Edit Mode
+                    block.make_local()
         temporary_scene.collection.objects.link(rig)
         if is_pruned:
             _prune(temporary_scene, rig, kept)

@@ -1,5 +1,6 @@
 """Placing a result of the search on a character. Importing this loads SciPy."""
 
+from contextlib import nullcontext
 from dataclasses import replace
 
 import bpy
@@ -11,6 +12,7 @@ from ...mocap import files
 from ...mocap.retarget import RetargetOptions
 from ...search.hits import Hit
 from ..core.frame_rate import rate_of
+from ..core.new_blocks import removed_on_failure
 from ..mocap.retargeting import apply_clip
 from ..rigs import armatures, mannequin, skeletons
 from .doll import doll_of
@@ -33,8 +35,9 @@ def place_result(scene: bpy.types.Scene, number: int) -> Work[str]:
     resampled = replace(clip.sampled(times), frame_time=frame_time)
     motion = skeletons.at_human_size(resampled, actor)
     options = RetargetOptions(settings.in_place, hit.is_mirrored, settings.lock_feet)
-    character = _character(scene)
-    yield from apply_clip(scene, character, motion, actor, options, _name_of(hit), first_frame=None)
+    with nullcontext() if _has_character(scene) else removed_on_failure():
+        character = _character(scene)
+        yield from apply_clip(scene, character, motion, actor, options, _name_of(hit), first_frame=None)
     return f'"{character.name}" plays "{_name_of(hit)}" from frame {scene.frame_current}'
 
 
@@ -43,11 +46,16 @@ def _name_of(hit: Hit) -> str:
     return hit.clip.description[:40] or hit.path.stem
 
 
+def _has_character(scene: bpy.types.Scene) -> bool:
+    character = scene.video_puppetry_search.character
+    return bool(character and character.name in scene.objects)
+
+
 def _character(scene: bpy.types.Scene) -> bpy.types.Object:
     """Return the rig that gets results. If the scene has none, a mannequin is added beside any doll."""
     settings = scene.video_puppetry_search
     context = bpy.context
-    if not (settings.character and settings.character.name in scene.objects):
+    if not _has_character(scene):
         armatures.enter_object_mode(context)
         settings.character = mannequin.add_mannequin(context, "Mannequin")
         if doll := doll_of(scene):

@@ -49,6 +49,9 @@ class VideoPuppetryFolder(bpy.types.PropertyGroup):
     """One of the user's folders of mocap. Its name is its path."""
 
     name: StringProperty(name="Folder", description="Its BVH and AMC files are searched, at any depth")
+    in_project: StringProperty(
+        name="In Project", description="Its path from the .blend's folder, if it is in that"
+    )
 
 
 class VideoPuppetryKeyPose(bpy.types.PropertyGroup):

@@ -16,6 +16,7 @@ from bpy.props import (
 
 from ...curves.keys import Keys
 from ..core import actions, nla
+from ..core.linked_data import overridable
 from ..core.updates import setting
 from ..core.versions import Versioned
 
@@ -54,10 +55,14 @@ def _gain(name: str, band: str) -> Any:
     )
 
 
+@overridable
 class VideoPuppetrySource(bpy.types.PropertyGroup):
     """Mocap that a layer draws on: a stretch of a file, or an armature's motion."""
 
     path: StringProperty(name="File", description="A BVH or an AMC")
+    in_project: StringProperty(
+        name="In Project", description="Its path from the .blend's folder, if it is in that"
+    )
     start: FloatProperty(name="Start", description="The second of the file to start at", min=0)
     end: FloatProperty(name="End", description="The second of the file to stop at. At 0, its end", min=0)
     rig: PointerProperty(
@@ -70,6 +75,7 @@ class VideoPuppetrySource(bpy.types.PropertyGroup):
     )
 
 
+@overridable
 class VideoPuppetryJoint(bpy.types.PropertyGroup):
     """What a layer does to one bone. Its name is the bone's."""
 
@@ -96,6 +102,7 @@ class VideoPuppetryJoint(bpy.types.PropertyGroup):
     is_keyed: BoolProperty(name="Keyed", description="Whether your keys move it")
 
 
+@overridable
 class VideoPuppetryPiece(bpy.types.PropertyGroup):
     """A stretch of a layer's frames that came from one stretch of mocap, which its name gives."""
 
@@ -103,6 +110,7 @@ class VideoPuppetryPiece(bpy.types.PropertyGroup):
     last: IntProperty(name="Last", description="The frame that it ends on")
 
 
+@overridable
 class VideoPuppetryLayer(bpy.types.PropertyGroup):
     """A texture layer: its sources, its choices, and the name of the NLA track that plays it."""
 
@@ -177,6 +185,7 @@ class VideoPuppetryLayer(bpy.types.PropertyGroup):
     tremor: _gain("Tremor", "above 8 Hz")
 
 
+@overridable
 class VideoPuppetryTexture(Versioned, bpy.types.PropertyGroup):
     """An armature's texture layers, from the lowest up."""
 
