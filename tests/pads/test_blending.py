@@ -4,6 +4,7 @@ from pytest import approx
 
 from puppetry.common.errors import PuppetryError
 from puppetry.video_puppetry.pads.pad_map import Bin, Column, Face, Pad, PadMap, place_of, words_of
+from puppetry.video_puppetry.pads.pose_blending import PoseSet
 from puppetry.video_puppetry.pads.response import Response
 from puppetry.video_puppetry.pads.weight_control import PerformerInput, WeightController
 from puppetry.video_puppetry.pads.weights import Spot, between_nearest
@@ -135,3 +136,19 @@ def test_two_wrists_find_the_calibrated_poses():
     assert played(pad_map, lambda _: PerformerInput(wrists=(0, 0, 0.8, 1, 0, 0.7)), 1, 30)[-1]["a"][
         UP.name
     ] == approx(0.75)
+
+
+def test_a_long_film_blends_as_its_frames_do_one_at_a_time():
+    random = np.random.default_rng(0)
+    idle = {'pose.bones["a"].rotation_quaternion': [1, 0, 0, 0], 'pose.bones["a"].location': [0, 1, 0]}
+    poses = {
+        f"body: {at}": {path: np.add(idle[path], random.normal(0, 0.2, len(idle[path]))) for path in idle}
+        for at in range(5)
+    }
+    pose_set = PoseSet("Kim", idle, poses, [], [])
+    weights = {name: random.uniform(-1, 1, 40).clip(0) for name in poses}
+    frames = [
+        pose_set.values({name: weight[[at]] for name, weight in weights.items()}, np.zeros(1))
+        for at in range(40)
+    ]
+    assert pose_set.values(weights, np.zeros(40)) == approx(np.concatenate(frames))

@@ -2,6 +2,7 @@
 
 import zlib
 from collections.abc import Mapping, Sequence
+from itertools import chain
 from typing import NamedTuple, TypeAlias
 
 import numpy as np
@@ -50,12 +51,10 @@ class PoseSet:
         ends = np.cumsum([len(values) for values in idle.values()], dtype=int).tolist()
         self.columns = {path: slice(end - len(idle[path]), end) for path, end in zip(idle, ends, strict=True)}
         self._idle = np.array([value for values in idle.values() for value in values], float)
-        self._poses = {}
-        for pose, pose_values in poses.items():
-            row = self._idle.copy()
-            for path in pose_values.keys() & idle.keys():
-                row[self.columns[path]] = pose_values[path]
-            self._poses[pose] = row
+        self._poses = {
+            pose: np.fromiter(chain.from_iterable(map(pose_values.get, idle, idle.values())), float)
+            for pose, pose_values in poses.items()
+        }
         starts = [span.start for path, span in self.columns.items() if kind_of(path) == "rotation_quaternion"]
         self._quaternion_columns = np.add.outer(np.array(starts, int), _XYZW)  # (quaternions, 4)
         self._pose_rotations = {pose: self._rotations_of(row) for pose, row in self._poses.items()}
@@ -101,16 +100,20 @@ class PoseSet:
         return values
 
     def _blend_body(self, weights: Mapping[str, Array], frames: int) -> tuple[Array, Array]:
-        """Blend body poses into (frames, channels) values and (frames or 1, quaternions, 4) rotations."""
+        """Blend body poses into (frames, channels) values and (frames, quaternions, 4) rotations."""
         total = sum(weights.values(), np.zeros(frames))
         values = np.tile(self._idle, (frames, 1))
-        rotations = self._idle_rotations[None]
+        rotations = np.tile(self._idle_rotations, (frames, 1, 1))
         blended_weight = np.maximum(1 - total, 0)  # it starts as the idle pose's
         for name, weight in weights.items():
-            values += (weight / np.maximum(total, 1))[:, None] * (self._poses[name] - self._idle)
+            # In a long film, most poses have no weight on most frames.
+            shown = slice(None) if weight.all() else np.flatnonzero(weight)
+            values[shown] += (weight / np.maximum(total, 1))[shown, None] * (self._poses[name] - self._idle)
             blended_weight = blended_weight + weight
             share = weight / np.maximum(blended_weight, 1e-12)
-            rotations = quaternions.slerp(rotations, self._pose_rotations[name], share[:, None])
+            rotations[shown] = quaternions.slerp(
+                rotations[shown], self._pose_rotations[name], share[shown, None]
+            )
         return values, rotations
 
     def _blink(self, times: Array) -> Array:
