@@ -5,6 +5,7 @@ import numpy as np
 import pytest
 from mathutils import Euler
 from pytest import approx
+from support.blender import miss
 from support.production import KINDS, bring, duplicate, find, reopen
 from support.rigs import limbs, retarget, rigify
 from support.takes import add, add_bird, at, place, point, record
@@ -323,6 +324,18 @@ def test_an_overridden_figure_keeps_its_joints(scene, tmp_path):
     reopen(tmp_path / "shot.blend")
     ops.bake()
     assert place(find(limb), 0.5) == approx(0.5 + 1j + pin, abs=1e-3)
+
+
+def test_an_overridden_puppet_is_tracked_from_a_video(scene, tmp_path, shoot):
+    ops.add_from_files(directory=str(shoot.puppets))
+    bring("override", "snail", tmp_path)
+    settings = bpy.context.scene.video_puppetry
+    settings.source = "VIDEO"
+    settings.video = str(shoot.video)
+    ops.gather_puppets()
+    ops.track_video()
+    reopen(tmp_path / "shot.blend")
+    assert miss(shoot, "snail", 37, 1.5, ("snail", None)) < 1
 
 
 def test_a_linked_puppet_is_not_recorded(scene, tmp_path, shoot):

@@ -18,6 +18,7 @@ from puppetry.video_puppetry.blender.puppets import cast
 from puppetry.video_puppetry.blender.rigs.armatures import add_armature, select_only
 from puppetry.video_puppetry.blender.rigs.mannequin import add_mannequin
 from puppetry.video_puppetry.blender.texture.properties import choices_of
+from puppetry.video_puppetry.live.ui_state import ui_state
 from puppetry.video_puppetry.mocap.bvh import bvh_text
 
 ops = bpy.ops.video_puppetry
@@ -70,11 +71,11 @@ def test_a_scene_that_shows_anothers_puppets_cannot_change_them(scene, bee, tmp_
             ops.bake()
         reopen(tmp_path / "shot.blend")
     assert not ops.remove.poll()
+    find("bee").video_puppetry.gain = 1
+    assert not ui_state().problem
     assert place("bee", 1) == approx(1 + 1j, abs=1e-3)
     bpy.data.scenes.remove(bpy.data.scenes["Scene"])
-    bpy.context.view_layer.update()
-    reopen(tmp_path / "shot.blend")
-    assert ops.bake.poll()
+    assert ops.bake() == {"FINISHED"}
 
 
 def test_a_full_copy_is_a_film_of_its_own(scene, bee):
@@ -239,7 +240,7 @@ def test_a_refused_picture_leaves_nothing_behind(scene, tmp_path):
     cv2.circle(faint, (150, 150), 100, (40, 90, 200, 100), -1)
     cv2.imwrite(str(tmp_path / "faint.png"), faint)
     before = set(bpy.data.user_map())
-    with pytest.raises(RuntimeError, match="faint"):
+    with pytest.raises(RuntimeError, match='Too little of "faint" is solid'):
         ops.add_from_files(directory=str(tmp_path), files=[{"name": "faint.png"}])
     assert set(bpy.data.user_map()) == before
     assert ops.bake() == {"FINISHED"}

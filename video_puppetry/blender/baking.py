@@ -136,6 +136,9 @@ def _has_new_shape(scene: bpy.types.Scene) -> bool:
 
 def settings_changed(scene: bpy.types.Scene) -> None:
     """Mark a film as stale, and with Auto Bake on bake it, unless something else is running."""
+    scene_copies.sort_out_copies()
+    if scene_copies.locked_reason(scene):  # the scene that has the film hears of the change too
+        return
     scene.video_puppetry.is_stale = True
     if (
         scene.video_puppetry.auto_bake

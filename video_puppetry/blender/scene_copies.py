@@ -23,7 +23,8 @@ _OF_THE_FILM = (
 
 def locked_reason(scene: bpy.types.Scene) -> str:
     """Return why a scene's film may not be changed, and what to do about it, or "" if it may."""
-    if owner := is_local(scene) and scene.video_puppetry.performed_in:
+    owner = scene.video_puppetry.performed_in
+    if owner and owner in bpy.data.scenes and is_local(scene):
         return (
             f'The puppets or characters here are performed in the scene "{owner}". '
             "Work there, or choose Scene > New > Full Copy for a film of their own"
@@ -45,9 +46,9 @@ def sort_out_copies() -> None:
         owner = min((owners[obj] for obj in shared if is_puppet(obj) or obj in characters), default="")
         if scene.video_puppetry.performed_in != owner:
             scene.video_puppetry.performed_in = owner
-        if not owner and scene != scenes[-1]:
-            performers = {*characters, *puppets_of(scene).values()} & set(scene.objects)
-            owners |= {obj: scene.name for obj in performers if not obj.library}
+        performers = {*characters, *puppets_of(scene).values()}
+        if performers and not owner and scene != scenes[-1]:
+            owners |= {obj: scene.name for obj in performers & set(scene.objects) if not obj.library}
 
 
 def _claim(scene: bpy.types.Scene) -> tuple[bool, bool, int]:

@@ -99,6 +99,8 @@ def use_display_art(obj: bpy.types.Object, built: BuiltPuppet) -> bool:
 def _store_matte(obj: bpy.types.Object, cutout: Cutout) -> None:
     """Store a cutout's matte on a puppet, and update the art and the warning that follow from it."""
     if np.count_nonzero(cutout.matte > 127) < _FEWEST_MATTE_PIXELS:
+        if obj.video_puppetry.matte is None:
+            raise PuppetryError(f'Too little of "{obj.name}" is solid to make a puppet of it')
         raise PuppetryError(f'That would leave nothing of "{obj.name}", so its matte was not changed')
     puppet = obj.video_puppetry
     store_image(puppet, "matte", f".{obj.name} matte", encode_png(cutout.matte))

@@ -6,14 +6,15 @@ import bpy
 
 from ....common.arrays import Size
 from ...film.stage_space import STAGE_SIZE, STAGE_Y
+from ..core.linked_data import is_local
 from .image_planes import find_node, new_image_plane, shape_plane
 
 _PART = "video_puppetry_stage"  # on an object: "camera" or "backdrop"
 
 
 def find_stage_object(scene: bpy.types.Scene, part: str) -> bpy.types.Object | None:
-    """Return the stage's "camera" or its "backdrop", or None if the scene lacks it."""
-    return next((obj for obj in scene.objects if obj.get(_PART) == part), None)
+    """Return the stage's "camera" or its "backdrop", or None if the scene has none of its own."""
+    return next((obj for obj in scene.objects if obj.get(_PART) == part and is_local(obj)), None)
 
 
 def is_set_up(scene: bpy.types.Scene) -> bool:
