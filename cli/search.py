@@ -47,6 +47,8 @@ def search_library(options: argparse.Namespace) -> None:
     for entry in index.entries:
         if entry.problem:
             print(f"warning: skipped {entry.path}: {entry.problem}", file=sys.stderr)
+        elif entry.warning:
+            print(f"warning: {entry.warning}", file=sys.stderr)
     if not len(index.directions):
         raise PuppetryError(f"No file in {options.library} can be searched")
     if not queries and not options.text.strip():

@@ -4,9 +4,14 @@ import errno
 from collections.abc import Iterator
 from contextlib import contextmanager
 
+from .names import readable
+
 
 class PuppetryError(Exception):
     """Something the user can put right. The message names the cause and is shown as it is."""
+
+    def __str__(self) -> str:
+        return readable(super().__str__())  # it may name a file
 
 
 def check_format(what: str, found: int, newest: int) -> None:

@@ -2,12 +2,14 @@
 
 import math
 import os
+import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import BinaryIO
 
 from .errors import PuppetryError
+from .names import is_utf8
 
 _ENCODINGS = ["ascii", "utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32", "latin_1"]
 
@@ -28,6 +30,24 @@ def read_text(path: Path, limit: int, kind: str) -> str:
     # Tables of numbers look like noise to it, so no amount of noise may rule an encoding out.
     decodings = from_bytes(data, cp_isolation=_ENCODINGS, threshold=math.inf, preemptive_behaviour=False)
     return str(decodings.best())
+
+
+@contextmanager
+def utf8_path(path: Path) -> Iterator[Path]:
+    """Yield a path to a file for a library that takes only UTF-8: its own, or else a temporary link's."""
+    if is_utf8(path):
+        yield path
+        return
+    with tempfile.TemporaryDirectory() as folder:
+        link = Path(folder, f"file{path.suffix if is_utf8(path.suffix) else ''}")
+        link.symlink_to(path.absolute())
+        yield link
+
+
+def check_storable(path: str) -> None:
+    """Raise PuppetryError if a path cannot be kept in a .blend as text."""
+    if not is_utf8(path):
+        raise PuppetryError(f"A .blend cannot keep the name {path}, which is not UTF-8. Rename it")
 
 
 def check_writable(path: Path) -> None:

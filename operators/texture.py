@@ -5,6 +5,7 @@ from typing import Any
 import bpy
 from bpy.props import IntProperty
 
+from ..common.files import check_storable
 from ..video_puppetry.blender.core.activity import Activity, Steps
 from ..video_puppetry.blender.core.linked_data import remove_stored
 from ..video_puppetry.blender.search.results import search_results
@@ -44,8 +45,22 @@ class _AddsSources(_OnRig, ActivityOperator):
     def steps(self, activity: Activity) -> Steps:
         from ..video_puppetry.blender.texture import updating
 
-        work = updating.add_sources(activity.scene, bpy.context.object, self.sources())
-        return activity.change("Texturing", work)
+        sources = self.sources()
+        paths = [source["path"] for source in sources if source.get("path")]
+        for path in paths:
+            check_storable(path)
+        work = updating.add_sources(activity.scene, bpy.context.object, sources)
+        return _with_warnings(activity, activity.change("Texturing", work), paths)
+
+
+def _with_warnings(activity: Activity, steps: Steps, paths: list[str]) -> Steps:
+    """Run steps, and if they have changed the file, report what is odd about the mocap files they used."""
+    from ..video_puppetry.mocap.files import read_clip
+
+    yield from steps
+    if activity.changed_file:
+        for path in paths:
+            read_clip(Path(bpy.path.abspath(path)), activity.warnings)
 
 
 class VIDEO_PUPPETRY_OT_texture_from_files(ChoosesFiles, _AddsSources):

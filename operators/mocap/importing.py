@@ -30,7 +30,7 @@ class VIDEO_PUPPETRY_OT_import_mocap(ChoosesFiles, ActivityOperator):
     )
     rate: FloatProperty(
         name="Frame Rate",
-        description="Samples a second, if the file is wrong. At 0, its own, and 120 for AMC",
+        description="Samples a second, if the file is wrong. At 0, its own, or else 120",
         min=0,
         max=2000,
     )
@@ -47,6 +47,10 @@ class VIDEO_PUPPETRY_OT_import_mocap(ChoosesFiles, ActivityOperator):
             ("AUTO", "Auto", "Judge it from a human's legs, and otherwise take Y"),
             ("Y", "Y", "As most files have it"),
             ("Z", "Z", "As Blender has it"),
+            ("X", "X", "As a few capture systems have it"),
+            ("-X", "-X", "X points down"),
+            ("-Y", "-Y", "Y points down, as in motion that was solved from a video"),
+            ("-Z", "-Z", "Z points down"),
         ),
     )
 

@@ -79,6 +79,9 @@ class VIDEO_PUPPETRY_OT_place_result(_OnResults, ActivityOperator):
     def steps(self, activity: Activity) -> Steps:
         from ...video_puppetry.blender.search.placing import place_result
 
+        hits = search_results().hits
+        if self.number <= len(hits) and (warning := hits[self.number - 1].clip.warning):
+            activity.warnings.append(warning)
         return activity.change("Placing the clip", place_result(activity.scene, self.number))
 
 

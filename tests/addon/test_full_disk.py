@@ -1,5 +1,7 @@
 """A limit on the size of files stands in for a full disk."""
 
+import os
+import subprocess
 import sys
 from contextlib import contextmanager
 
@@ -107,3 +109,19 @@ def test_a_take_that_fills_the_disk_is_keyed_that_far(scene, shoot):
             for child in workers():
                 resource.prlimit(child, resource.RLIMIT_FSIZE, (600_000, 600_000))
     assert 0.3 < film.takes[0].seconds < 2.9
+
+
+@pytest.mark.parametrize("room", [0, 2000])
+def test_a_full_cache_disk_gives_one_error_and_leaves_nothing(tmp_path, room):
+    (tmp_path / "kick.bvh").write_text(bvh_text(kick()))
+    with room_for(room):
+        result = subprocess.run(
+            [sys.executable, "-B", "-P", "-m", "puppetry", "search", tmp_path],
+            capture_output=True,
+            text=True,
+            env=os.environ | {"XDG_CACHE_HOME": str(tmp_path / "cache")},
+            timeout=100,
+        )
+    assert (result.returncode, "Traceback" in result.stderr) == (1, False)
+    assert result.stderr.splitlines()[-1].startswith("error: Cannot write")
+    assert contents(tmp_path / "cache/video-puppetry/indexes") == {}

@@ -24,7 +24,8 @@ CUT = b"\n====\n"  # between a skeleton and its motion
 POSES = ["body: a", "body: b", "face: c"]
 _WORDS = """HIERARCHY ROOT JOINT End Site OFFSET CHANNELS MOTION Frames: Frame Time: Xposition Zrotation
 { } # : :root :units :bonedata :hierarchy :DEGREES :RADIANS begin end name dof order axis length direction
-orientation rx ry tx l XYZ root 0 -1 1e999 1e-320 9e11 nan ² 0,5"""
+orientation rx ry tx l XYZ root 0 -1 1e999 1e-320 9e11 nan ² 0,5
+:SAMPLES-PER-SECOND -nan(ind)"""
 WORDS = _WORDS.split()
 
 

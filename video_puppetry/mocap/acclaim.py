@@ -1,5 +1,6 @@
 """Reading Acclaim's ASF skeletons and AMC motions, the format of CMU's database and of HDM05."""
 
+import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -13,11 +14,13 @@ from ...common.arrays import Array
 from ...common.errors import PuppetryError
 from ..curves import quaternions
 from .clip import POSITION_CHANNELS, ROTATION_CHANNELS, Clip, Joint
-from .text import DEEPEST, MOST_JOINTS, MOST_SAMPLES, check_size, line_error, numbers, read_lines
+from .gaps import without_gaps
+from .text import DEEPEST, MOST_JOINTS, MOST_SAMPLES, check_size, is_usable, line_error, numbers, read_lines
 
-RATE = 120  # frames a second. An AMC does not say, and nearly all of CMU's are this
+RATE = 120  # frames a second. Few AMC files state theirs, and nearly all of CMU's are this
 _INCH = 0.0254  # metres
 _DOFS = ("rx", "ry", "rz", "tx", "ty", "tz", "l")  # degrees of freedom: rotation, translation and length
+_COMMENT = re.compile(r"(?<!1\.)#.*|#(?!IND|INF|[QS]NAN).*")  # Windows prints NaN as -1.#IND
 
 _Motion = dict[str, Array]  # (frames, dofs) values, by the lower-case name of each bone that can move
 
@@ -33,6 +36,11 @@ class _Bone:
     axis_order: str = "XYZ"
     dofs: tuple[str, ...] = ()
 
+    @property
+    def angle_columns(self) -> list[int]:
+        """The indices of the degrees of freedom that are rotations."""
+        return [column for column, dof in enumerate(self.dofs) if dof.startswith("r")]
+
 
 @dataclass
 class _Skeleton:
@@ -42,6 +50,13 @@ class _Skeleton:
     children: dict[str, list[str]]
     length_unit: float = 1.0  # the file's units in an inch
     in_degrees: bool = True
+
+
+class _MotionHeader(NamedTuple):
+    """What the keywords of an AMC say."""
+
+    in_degrees: bool
+    rate: float  # frames a second
 
 
 class _Frame(NamedTuple):
@@ -65,7 +80,7 @@ def find_skeleton(motion: Path) -> Path:
 def _rows(lines: Sequence[str]) -> Iterator[tuple[int, list[str]]]:
     """Yield the number, from 1, and the words of each line that has more than a comment."""
     for line_number, line in enumerate(lines, 1):
-        if words := line.partition("#")[0].split():
+        if words := (_COMMENT.sub("", line) if "#" in line else line).split():
             yield line_number, words
 
 
@@ -150,8 +165,8 @@ def _check_hierarchy(path: Path, skeleton: _Skeleton) -> None:
     raise PuppetryError(f"{path.name} has a chain of over {DEEPEST} joints, which is the most there may be")
 
 
-def _read_motion(path: Path, skeleton: _Skeleton, notes: list[str]) -> tuple[_Motion, bool]:
-    """Return an AMC's values, and whether its angles are in degrees."""
+def _read_motion(path: Path, skeleton: _Skeleton, notes: list[str]) -> tuple[_Motion, _MotionHeader]:
+    """Return an AMC's values, of which angles may be NaN, and its header."""
     lines = read_lines(path)
     if len(lines) * len(skeleton.bones) > MOST_SAMPLES:  # only then is it worth counting
         frames = sum(line.partition("#")[0].strip().isdigit() for line in lines)
@@ -159,14 +174,16 @@ def _read_motion(path: Path, skeleton: _Skeleton, notes: list[str]) -> tuple[_Mo
     # The first two frames show the layout that the quick parser expects of the rest.
     starts = [line_number - 1 for line_number, words in islice(_rows(lines), 2000) if words[0].isdigit()]
     if len(starts) >= 3:
-        first_frames, in_degrees = _parse_by_line(path, lines[: starts[2]], skeleton, [])
-        motion = _parse_by_column(lines[starts[0] :], starts[1] - starts[0], first_frames)
+        first_frames, header = _parse_by_line(path, lines[: starts[2]], skeleton, [])
+        motion = _parse_by_column(lines[starts[0] :], starts[1] - starts[0], first_frames, skeleton)
         if motion is not None:
-            return motion, in_degrees
+            return motion, header
     return _parse_by_line(path, lines, skeleton, notes)
 
 
-def _parse_by_column(lines: list[str], period: int, first_frames: _Motion) -> _Motion | None:
+def _parse_by_column(
+    lines: list[str], period: int, first_frames: _Motion, skeleton: _Skeleton
+) -> _Motion | None:
     """Parse frames of `period` lines quickly, a bone at a time. Return None if anything is irregular.
 
     Every frame must list the same bones in the same order, as those of most files do.
@@ -188,7 +205,7 @@ def _parse_by_column(lines: list[str], period: int, first_frames: _Motion) -> _M
             return None
         if len(table) != frames or (table["name"] != words[0]).any():
             return None
-        if not np.abs(table["values"]).max() < 1e12:  # NaN fails this too
+        if not is_usable(table["values"], skeleton.bones[name].angle_columns):
             return None
         motion[name] = table["values"]
     return motion
@@ -196,9 +213,9 @@ def _parse_by_column(lines: list[str], period: int, first_frames: _Motion) -> _M
 
 def _parse_by_line(
     path: Path, lines: list[str], skeleton: _Skeleton, notes: list[str]
-) -> tuple[_Motion, bool]:
-    """Return the values, and whether angles are in degrees. It is slow, but names the line of any fault."""
-    frames, in_degrees = _split_frames(path, lines, skeleton)
+) -> tuple[_Motion, _MotionHeader]:
+    """Return the values and the header. It is slow, but names the line of any fault."""
+    frames, header = _split_frames(path, lines, skeleton)
     if not frames or not frames[0].rows:
         raise PuppetryError(f"{path.name} has no frames")
     dof_counts = {name: len(bone.dofs) for name, bone in skeleton.bones.items() if bone.dofs}
@@ -210,21 +227,27 @@ def _parse_by_line(
         frames.pop()
     motion: _Motion = {name: np.zeros((len(frames), count)) for name, count in dof_counts.items()}
     for name in listed:
+        angles = skeleton.bones[name].angle_columns
         for index, frame in enumerate(frames):
             if name not in frame.rows:
                 raise line_error(path, frame.line_number, f"this frame lacks {name}")
             line_number, words = frame.rows[name]
-            motion[name][index] = numbers(path, line_number, words, dof_counts[name], name)
-    return motion, in_degrees
+            motion[name][index] = numbers(path, line_number, words, dof_counts[name], name, angles)
+    return motion, header
 
 
-def _split_frames(path: Path, lines: list[str], skeleton: _Skeleton) -> tuple[list[_Frame], bool]:
-    """Return an AMC's lines grouped into frames, and whether its angles are in degrees."""
+def _split_frames(path: Path, lines: list[str], skeleton: _Skeleton) -> tuple[list[_Frame], _MotionHeader]:
+    """Return an AMC's lines grouped into frames, and its header."""
     frames: list[_Frame] = []
     in_degrees = skeleton.in_degrees
+    rate: float = RATE
     for line_number, (first, *words) in _rows(lines):
         keyword = first.lower()
-        if keyword.startswith(":"):
+        if keyword == ":samples-per-second":
+            (rate,) = numbers(path, line_number, words, 1, keyword.upper())
+            if not 1 / 60 <= rate <= 1e5:
+                raise line_error(path, line_number, f"there cannot be {rate:g} samples a second")
+        elif keyword.startswith(":"):
             in_degrees = {":degrees": True, ":radians": False}.get(keyword, in_degrees)
         elif keyword.isdigit() and not words:
             frames.append(_Frame(line_number, {}))
@@ -234,7 +257,7 @@ def _split_frames(path: Path, lines: list[str], skeleton: _Skeleton) -> tuple[li
             frames[-1].rows[keyword] = (line_number, words)
         elif words:
             raise line_error(path, line_number, f'its skeleton has no bone "{first[:30]}"')
-    return frames, in_degrees
+    return frames, _MotionHeader(in_degrees, rate)
 
 
 def read_amc(path: Path, notes: list[str]) -> Clip:
@@ -242,7 +265,7 @@ def read_amc(path: Path, notes: list[str]) -> Clip:
     if not path.is_file():
         raise PuppetryError(f"There is no file {path}")
     skeleton = _read_skeleton(find_skeleton(path))
-    motion, in_degrees = _read_motion(path, skeleton, notes)
+    motion, header = _read_motion(path, skeleton, notes)
     if not motion:
         raise PuppetryError(f"The skeleton of {path.name} has no bone that can move")
     frames = len(next(iter(motion.values())))
@@ -258,13 +281,15 @@ def read_amc(path: Path, notes: list[str]) -> Clip:
         channels = POSITION_CHANNELS + ROTATION_CHANNELS if parent < 0 else ROTATION_CHANNELS
         joints.append(Joint(bone.name, parent, offset, channels, None if children else tail))
         values = motion.get(name, np.zeros((frames, 0)))
-        rotations.append(_rotation(bone, values, in_degrees, skeleton.in_degrees))
+        rotations.append(_rotation(bone, values, header.in_degrees, skeleton.in_degrees))
     root_dofs = skeleton.bones["root"].dofs
     travel = np.zeros((frames, 3))
     for axis, dof in enumerate(("tx", "ty", "tz")):
         if dof in root_dofs:
             travel[:, axis] = motion["root"][:, root_dofs.index(dof)]
-    return Clip(tuple(joints), np.stack(rotations, 1), 1 / RATE, {0: travel}, _INCH / skeleton.length_unit)
+    metres = _INCH / skeleton.length_unit
+    clip = Clip(tuple(joints), np.stack(rotations, 1), 1 / header.rate, {0: travel}, metres)
+    return without_gaps(clip, path.name, notes)
 
 
 def _rotation(bone: _Bone, values: Array, in_degrees: bool, axis_in_degrees: bool) -> Array:
@@ -272,7 +297,7 @@ def _rotation(bone: _Bone, values: Array, in_degrees: bool, axis_in_degrees: boo
 
     The first axis that is listed turns first, about the bone's own axes.
     """
-    columns = [column for column, dof in enumerate(bone.dofs) if dof.startswith("r")][::-1]
+    columns = bone.angle_columns[::-1]
     axes = "".join(bone.dofs[column][1].upper() for column in columns)
     angles = np.radians(values[:, columns]) if in_degrees else values[:, columns]
     local = quaternions.from_eulers(axes, angles)

@@ -11,7 +11,8 @@ from ...common.arrays import Array
 from ...common.errors import PuppetryError
 from ..curves import quaternions
 from .clip import Clip, Joint
-from .text import DEEPEST, MOST_JOINTS, check_size, line_error, numbers, read_lines
+from .gaps import without_gaps
+from .text import DEEPEST, MOST_JOINTS, check_size, is_usable, line_error, numbers, read_lines
 
 _CHANNELS = {f"{axis}{kind}".lower(): f"{axis}{kind}" for axis in "XYZ" for kind in ("position", "rotation")}
 # Where a line is split into statements. Group 1 is part of a name, such as Arm{L}, and is not split.
@@ -31,23 +32,25 @@ def read_bvh(path: Path, notes: list[str]) -> Clip:
     rows = [(line_number, line) for line_number, line in numbered if line and not line.isspace()]
     stated_frames, frame_time = _header(path, rows[:2], min(skeleton_end + 1, len(lines)))
     check_size(path.name, len(rows) - 2, len(joints))
-    table = _table(path, rows[2:], sum(len(joint.channels) for joint in joints), notes)
+    table = _table(path, rows[2:], joints, notes)
     if len(table) != stated_frames:
         notes.append(
             f"{path.name} says that it has {stated_frames:g} frames, and has {len(table)}. Those are used"
         )
-    return _clip(joints, table, frame_time)
+    return without_gaps(_clip(joints, table, frame_time), path.name, notes)
 
 
 def _header(path: Path, rows: Sequence[tuple[int, str]], motion_line: int) -> tuple[float, float]:
     """Return the frame count and the seconds a frame, from the two numbered lines after MOTION."""
-    fields = [
-        (line_number, match[2].split()) for line_number, line in rows if (match := _HEADER.fullmatch(line))
-    ]
+    fields = {}
+    for line_number, line in rows:
+        if match := _HEADER.fullmatch(line):
+            keyword = "".join(match[1].lower().split())
+            fields[keyword] = line_number, match[2].split()
     if len(fields) < 2:
         raise line_error(path, motion_line, "MOTION, Frames: and Frame Time: should follow the skeleton")
-    count_line, count_words = fields[0]
-    time_line, time_words = fields[1]
+    count_line, count_words = fields["frames"]
+    time_line, time_words = fields["frametime"]
     (count,) = numbers(path, count_line, count_words, 1, "Frames")
     (frame_time,) = numbers(path, time_line, time_words, 1, "Frame Time")
     if not 1e-5 <= frame_time <= 60:
@@ -126,8 +129,16 @@ def _channels(path: Path, line_number: int, words: list[str]) -> tuple[str, ...]
     return channels
 
 
-def _table(path: Path, rows: Sequence[tuple[int, str]], width: int, notes: list[str]) -> Array:
-    """Parse numbered lines into (frames, width) values. A last line that is cut short is left out."""
+def _table(path: Path, rows: Sequence[tuple[int, str]], joints: Sequence[Joint], notes: list[str]) -> Array:
+    """Parse numbered lines into (frames, channels) values. A last line that is cut short is left out.
+
+    Any value but a root's position may be NaN.
+    """
+    is_optional = [
+        joint.parent >= 0 or channel.endswith("rotation") for joint in joints for channel in joint.channels
+    ]
+    optional = set(np.flatnonzero(is_optional).tolist())
+    width = len(is_optional)
     if len(rows) > 1:
         last_number, last_line = rows[-1]
         if len(last_line.split()) < width:
@@ -137,11 +148,13 @@ def _table(path: Path, rows: Sequence[tuple[int, str]], width: int, notes: list[
         raise PuppetryError(f"{path.name} has a skeleton and no frames")
     try:
         table = np.loadtxt([line for _, line in rows], ndmin=2, comments=None)
-        if table.shape[1] == width and np.abs(table).max() < 1e12:
+        if table.shape[1] == width and is_usable(table, optional):
             return table
     except ValueError:
         pass  # parsing a line at a time finds the faulty one
-    return np.array([numbers(path, number, line.split(), width, "a frame") for number, line in rows])
+    return np.array(
+        [numbers(path, number, line.split(), width, "a frame", optional) for number, line in rows]
+    )
 
 
 def _clip(joints: Sequence[Joint], table: Array, frame_time: float) -> Clip:

@@ -12,7 +12,15 @@ from ..curves import quaternions
 # The BVH channels of a skeleton that does not come from a BVH. Only its root has the positions.
 POSITION_CHANNELS = ("Xposition", "Yposition", "Zposition")
 ROTATION_CHANNELS = ("Zrotation", "Yrotation", "Xrotation")
-_Y_UP_TO_Z_UP = np.array([[1.0, 0, 0], [0, 0, -1], [0, 1, 0]])
+# The rotation from a file's axes to the world's, by the file's up axis.
+TO_Z_UP = {
+    "Y": np.array([[1.0, 0, 0], [0, 0, -1], [0, 1, 0]]),
+    "Z": np.eye(3),
+    "X": np.array([[0.0, 0, -1], [0, 1, 0], [1, 0, 0]]),
+    "-X": np.array([[0.0, 0, 1], [0, 1, 0], [-1, 0, 0]]),
+    "-Y": np.array([[1.0, 0, 0], [0, 0, 1], [0, -1, 0]]),
+    "-Z": np.array([[1.0, 0, 0], [0, -1, 0], [0, 0, -1]]),
+}
 
 
 class Joint(NamedTuple):
@@ -37,7 +45,7 @@ class Clip:
     frame_time: float  # seconds
     travel: dict[int, Array] = field(default_factory=dict)  # by joint, (frames, 3) in place of its offset
     metres: float = 1.0  # the length of one unit
-    up: str = "Y"  # or "Z"
+    up: str = "Y"  # one of TO_Z_UP
 
     def __len__(self) -> int:
         return len(self.rotations)
@@ -55,7 +63,7 @@ class Clip:
     @property
     def to_world(self) -> Array:
         """The 3 by 3 matrix from the file's units and axes to metres with Z up."""
-        return self.metres * (_Y_UP_TO_Z_UP if self.up == "Y" else np.eye(3))
+        return self.metres * TO_Z_UP[self.up]
 
     def offset_of(self, joint: int) -> Array:
         """Return a joint's offset from its parent: (frames, 3) if it travels, and otherwise (3,)."""

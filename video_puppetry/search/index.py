@@ -1,6 +1,7 @@
 """A library's poses, kept in one file outside the library."""
 
 import hashlib
+import io
 import json
 import os
 import zipfile
@@ -13,7 +14,7 @@ import numpy as np
 
 from ...common.arrays import Array
 from ...common.errors import check_format
-from ...common.files import whole_file
+from ...common.files import write_whole
 from .descriptions import stems
 from .pose import BONES
 
@@ -30,6 +31,7 @@ class Entry(NamedTuple):
     start: float = 0.0  # the second of the file that its first pose is from
     description: str = ""
     problem: str = ""  # why it has no poses
+    warning: str = ""  # what is odd about it, though it can be used
 
 
 @dataclass(frozen=True)
@@ -89,7 +91,8 @@ def write_index(path: Path, index: Index) -> None:
     """Write an index as a NumPy archive, with its entries in a JSON header."""
     header = json.dumps({"version": VERSION, "entries": index.entries, "lists": index.lists_stamp}).encode()
     path.parent.mkdir(parents=True, exist_ok=True)
-    with whole_file(path) as file:
-        np.savez(
-            file, header=np.frombuffer(header, np.uint8), directions=index.directions, heights=index.heights
-        )
+    archive = io.BytesIO()  # NumPy leaves its zip open, to fail again later, if the disk is full
+    np.savez(
+        archive, header=np.frombuffer(header, np.uint8), directions=index.directions, heights=index.heights
+    )
+    write_whole(path, archive.getvalue())

@@ -20,6 +20,7 @@ from .pose import JOINT_INDEX, directions_of, points_of
 
 _SAVE_EVERY = 15  # seconds, so that little is lost by cancelling
 _WORK_PER_SAVE = 40  # reading goes on at least this many times as long as the last save took
+_READER_VERSION = 2  # raise it when a file that has not changed would be read differently
 _FLOOR_PERCENTILE = 10  # of the lower ankle's heights
 
 
@@ -79,12 +80,12 @@ def list_library(folder: Path) -> Listing:
 
 
 def _stamp(path: Path) -> str:
-    """Return a file's size and time of last change, as text."""
+    """Return a file's size and time of last change, and the version of its reader, as text."""
     try:
         status = path.stat()
     except OSError:
         return "gone"  # reading it will say why
-    return f"{status.st_size}:{status.st_mtime_ns}"
+    return f"{status.st_size}:{status.st_mtime_ns}:{_READER_VERSION}"
 
 
 def update(
@@ -133,8 +134,9 @@ def update(
 def _index_clip(folder: Path, entry: Entry) -> _IndexedClip:
     """Read an entry's poses from its file. If the file is of no use, it gets no poses and says why."""
     path = folder / entry.path
+    notes: list[str] = []
     try:
-        clip = read_clip(path, [])
+        clip = read_clip(path, notes)
         body = humanoid_of(clip)
         if body is None:
             raise PuppetryError(f"{path.name} has no human skeleton")
@@ -150,5 +152,5 @@ def _index_clip(folder: Path, entry: Entry) -> _IndexedClip:
     lower_ankle = points[:, [JOINT_INDEX["ankle.L"], JOINT_INDEX["ankle.R"]], 2].min(1)
     floor = np.percentile(lower_ankle, _FLOOR_PERCENTILE)
     heights = (points[:, JOINT_INDEX["hips"], 2] - floor) * TYPICAL_LEG / leg_length
-    entry = entry._replace(poses=len(points), start=start)
+    entry = entry._replace(poses=len(points), start=start, warning=". ".join(notes))
     return _IndexedClip(entry, directions_of(points).astype(np.float32), heights.astype(np.float32))
