@@ -4,10 +4,10 @@ import json
 from pathlib import Path
 
 import bpy
-from bpy.props import StringProperty
+from bpy.props import FloatProperty, StringProperty
 
 from ...video_puppetry.blender.film import sounds, timeline
-from ...video_puppetry.sound.cues import read_cues
+from ...video_puppetry.sound.cues import DAT_RATE, read_cues
 from ..base import ChoosesFile, file_type_filter
 from .baking import EditsFilm
 
@@ -30,15 +30,24 @@ class VIDEO_PUPPETRY_OT_add_sound(ChoosesFile, EditsFilm):
         span = timeline.span_at(timeline.lay_out(scene), scene.frame_current)
         start = max(scene.frame_current - span.first, 0) / span.pace  # seconds into the film's scene
         path = Path(bpy.path.abspath(self.filepath))
-        sounds.add_sound(scene, path, span.id, start, scene.video_puppetry.speaker)
+        stored = sounds.add_sound(scene, path, span.id, start, scene.video_puppetry.speaker)
+        if sounds.is_silent(stored):
+            self.report({"WARNING"}, f'"{stored.name}" holds no sound that could move a mouth')
 
 
 class VIDEO_PUPPETRY_OT_load_cues(ChoosesFile, EditsFilm):
     bl_idname = "video_puppetry.load_cues"
     bl_label = "Load Rhubarb Cues"
-    bl_description = "Take this sound's mouth shapes from a TSV, JSON, XML or DAT file of Rhubarb Lip Sync"
+    bl_description = "Take this sound's mouth shapes from a file of Rhubarb Lip Sync, or a DAT of Papagayo"
 
     filepath: StringProperty(name="File", description="The cues", subtype="FILE_PATH")
+    rate: FloatProperty(
+        name="DAT Frame Rate",
+        description="The frames a second that a DAT file was made at, which it does not state",
+        default=DAT_RATE,
+        min=1,
+        max=1000,
+    )
 
     @classmethod
     def disabled_reason(cls, context: bpy.types.Context) -> str:
@@ -47,7 +56,7 @@ class VIDEO_PUPPETRY_OT_load_cues(ChoosesFile, EditsFilm):
 
     def act(self, context: bpy.types.Context) -> None:
         settings = context.scene.video_puppetry
-        cues = read_cues(Path(bpy.path.abspath(self.filepath)))
+        cues = read_cues(Path(bpy.path.abspath(self.filepath)), self.rate)
         sound = settings.sounds[settings.active_sound]
         sound.cues = json.dumps(cues)
         cues_end = cues[-1][0]  # seconds

@@ -47,3 +47,27 @@ def test_a_bad_file_gets_its_cause(tmp_path, text, cause):
     (tmp_path / "cues.txt").write_text(text)
     with pytest.raises(PuppetryError, match=cause):
         read_cues(tmp_path / "cues.txt")
+
+
+@pytest.mark.parametrize(
+    ("names", "letters"),
+    [
+        ("rest MBP etc E AI O U WQ FV L", "XABCDEFFGH"),
+        ("rest MBP NLTDR GK SH IY EHSZ AA O FV TH", "XABBBBCDEGH"),
+        ("rest A B C D E F G H", "XABCDEFGH"),
+        ("rest B D EH1 AA0 ER2 W F L G", "XABCDEFGHB"),
+        ("rest E", "XC"),
+    ],
+)
+def test_every_set_of_papagayo_s_shapes_is_read(tmp_path, names, letters):
+    lines = [f"{frame} {name}" for frame, name in enumerate(names.split(), 1)]
+    (tmp_path / "a.dat").write_text("\n".join(["MohoSwitch1", *lines]))
+    assert "".join(shape for _, shape in read_cues(tmp_path / "a.dat")) == letters
+
+
+def test_a_dat_is_timed_at_the_rate_given_and_an_unknown_shape_is_named(tmp_path):
+    (tmp_path / "a.dat").write_text("MohoSwitch1\n1 rest\n31 WQ\n")
+    assert read_cues(tmp_path / "a.dat", 30) == [(0, "X"), (1, "F")]
+    (tmp_path / "a.dat").write_text("MohoSwitch1\n1 rest\n3 WQ\n5 grin\n")
+    with pytest.raises(PuppetryError, match='line 4 has "grin"'):
+        read_cues(tmp_path / "a.dat")

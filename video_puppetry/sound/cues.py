@@ -1,4 +1,4 @@
-"""Reading the mouth cues of Rhubarb Lip Sync: TSV, JSON, XML, and Moho's DAT at 24 frames a second."""
+"""Reading mouth cues: Rhubarb Lip Sync's TSV, JSON and XML, and the Moho DAT that Papagayo also writes."""
 
 import json
 import math
@@ -10,24 +10,25 @@ from xml.etree import ElementTree
 
 from ...common.errors import PuppetryError
 from ...common.files import read_text
+from .mouth_shapes import SHAPES, letters_for
 
 Cue: TypeAlias = tuple[float, str]  # seconds, and one of SHAPES
 _RawCue: TypeAlias = tuple[str, object, object]  # where it is in the file, and its unchecked start and shape
 
-SHAPES = "ABCDEFGHX"
 LARGEST_FILE = 20_000_000  # bytes; an hour of speech is about 2 MB as XML
-# A DAT file may call the shapes by Preston Blair's names.
-_PRESTON_BLAIR = dict(zip(("MBP", "ETC", "E", "AI", "O", "U", "FV", "L", "REST"), SHAPES, strict=True))
-_DAT_RATE = 24  # frames a second
+DAT_RATE = 24  # frames a second, by default in Rhubarb and in Papagayo
 
 
-def read_cues(path: Path) -> list[Cue]:
-    """Return a file's cues in order of time. Raise PuppetryError if it has none or cannot be read."""
+def read_cues(path: Path, dat_rate: float = DAT_RATE) -> list[Cue]:
+    """Return a file's cues in order of time. Raise PuppetryError if it has none or cannot be read.
+
+    `dat_rate` is the frames a second of a DAT file, which counts in frames and does not state their rate.
+    """
     if not path.is_file():
         raise PuppetryError(f"There is no cue file {path}")
     text = read_text(path, LARGEST_FILE, "mouth cues").strip()
     try:
-        cues = [_checked_cue(*raw_cue) for raw_cue in _raw_cues(text)]
+        cues = [_checked_cue(*raw_cue) for raw_cue in _raw_cues(text, dat_rate)]
     except RecursionError as error:
         raise PuppetryError(f"Cannot read the cues in {path.name}: it is nested too deeply") from error
     except (ValueError, ElementTree.ParseError) as error:
@@ -37,13 +38,13 @@ def read_cues(path: Path) -> list[Cue]:
     return sorted(cues, key=lambda cue: cue[0])
 
 
-def _raw_cues(text: str) -> Iterator[_RawCue]:
+def _raw_cues(text: str, dat_rate: float) -> Iterator[_RawCue]:
     """Parse a file's text in the format that its first character shows."""
     if text.startswith("{"):
         return _from_json(text)
     if text.startswith("<"):
         return _from_xml(text)
-    return _from_lines(text)
+    return _from_lines(text, dat_rate)
 
 
 def _checked_cue(where: str, start: object, shape: object) -> Cue:
@@ -74,7 +75,7 @@ def _from_xml(text: str) -> Iterator[_RawCue]:
     return ((f"cue {number}", cue.get("start"), cue.text) for number, cue in enumerate(cues, 1))
 
 
-def _from_lines(text: str) -> Iterator[_RawCue]:
+def _from_lines(text: str, dat_rate: float) -> Iterator[_RawCue]:
     """Yield the cues of a table with a time and a shape on each line, or of a DAT file, which has frames."""
     lines = [(number, re.findall(r'[^\s;"]+', line)) for number, line in enumerate(text.splitlines(), 1)]
     lines = [(number, words) for number, words in lines if words]
@@ -84,7 +85,7 @@ def _from_lines(text: str) -> Iterator[_RawCue]:
     is_dat = first_words[0].lower().startswith("mohoswitch")
     if is_dat:
         lines = lines[1:]
-    has_names = is_dat and any(words[-1].upper() not in SHAPES for _, words in lines)
+    letters = letters_for({words[-1] for _, words in lines}) if is_dat else {}
     for number, words in lines:
         if len(words) == 2:
             start, shape = words
@@ -93,7 +94,5 @@ def _from_lines(text: str) -> Iterator[_RawCue]:
         if not start or len(words) > 2:
             raise ValueError(f"line {number} should be a time and a shape, such as 0.25 and B")
         if is_dat and start.isdigit():
-            start = str(max(int(start) - 1, 0) / _DAT_RATE)  # its frames count from 1
-        if has_names:
-            shape = _PRESTON_BLAIR.get(shape.upper(), shape)
-        yield f"line {number}", start.rstrip(","), shape
+            start = str(max(int(start) - 1, 0) / dat_rate)  # its frames count from 1
+        yield f"line {number}", start.rstrip(","), letters.get(shape, shape)

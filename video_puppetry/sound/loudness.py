@@ -30,6 +30,25 @@ def levels(samples: Array, rate: float) -> Array:
     return np.maximum(10 * np.log10(np.concatenate(powers) + 1e-30), _SILENCE)
 
 
+def voice_levels(samples: Array, rate: float) -> dict[int, Array]:
+    """Return the `levels` of the channels of (N, channels) samples that may hold a voice, by channel.
+
+    A steady channel, such as timecode or hiss, would hide the pauses. It counts only if all are steady.
+    """
+    by_channel = {channel: levels(values, rate) for channel, values in enumerate(samples.T)}
+    varying = {
+        channel: decibels
+        for channel, decibels in by_channel.items()
+        if decibels.max() > max(np.percentile(decibels, 5) + _SPEECH_ABOVE_QUIET, _FAINTEST_SPEECH)
+    }
+    return varying or by_channel
+
+
+def is_silent(decibels: Array) -> bool:
+    """Return whether levels are pure silence, as a muted microphone gives. A quiet room is far above it."""
+    return bool(decibels.max() <= _SILENCE)
+
+
 def openness(decibels: Array, threshold: float = 0.5) -> Array:
     """Return how far the mouth is open at each level, from 0 to 1.
 

@@ -1,5 +1,6 @@
-"""Writing a WAV file that is whole after every block, so that a crash loses none of it."""
+"""Reading a WAV file, and writing one that is whole after every block so that a crash loses none of it."""
 
+import struct
 import wave
 from pathlib import Path
 from typing import Self
@@ -7,6 +8,26 @@ from typing import Self
 import numpy as np
 
 from ...common.arrays import Array
+
+_LOWEST_RATE = 1000  # hertz
+
+
+def read_wav(path: Path) -> tuple[Array, int]:
+    """Return a WAV file's (N, channels) samples from -1 to 1, and their rate in Hz, or raise ValueError."""
+    from scipy.io import wavfile  # it loads slowly. Python's own reader refuses most files of many channels
+
+    try:
+        rate, data = wavfile.read(path)
+    except (EOFError, ZeroDivisionError, UnboundLocalError, struct.error) as error:
+        raise ValueError("it is damaged") from error
+    if len(data) == 0 or rate < _LOWEST_RATE:
+        raise ValueError("it holds no sound")
+    samples = data.reshape(len(data), -1).astype(np.float32)
+    if data.dtype.kind == "u":  # 8 bits, whose silence is 128
+        return samples / 128 - 1, rate
+    if data.dtype.kind == "i":
+        return samples / -float(np.iinfo(data.dtype).min), rate
+    return np.nan_to_num(samples), rate
 
 
 class WavWriter:

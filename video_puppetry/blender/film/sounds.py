@@ -14,6 +14,8 @@ import numpy as np
 
 from ....common.arrays import Array
 from ....common.errors import PuppetryError
+from ....common.files import utf8_path
+from ....common.names import readable
 from ...sound import loudness
 from ...sound.stretch import stretched
 from ...sound.voice import Voice
@@ -25,6 +27,9 @@ from . import timeline
 from .timeline import Span
 
 LARGEST_PACKED = 64_000_000  # bytes; a larger file, such as a film, stays where it is
+# Blender takes the channels of a file for a cinema's speakers. It plays no more than these,
+_MOST_CHANNELS = 8
+_SUBWOOFER = {3: 2, 6: 3, 7: 3, 8: 3}  # and leaves out this channel, by the number of channels
 
 
 @contextmanager
@@ -36,7 +41,8 @@ def file_of(sound: bpy.types.Sound) -> Iterator[Path]:
             raise PuppetryError(
                 f"The sound file {path} is missing. Put it back, or use File > External Data to find it"
             )
-        yield path
+        with utf8_path(path) as usable:
+            yield usable
         return
     with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder:
         extension = bpy.path.clean_name(Path(sound.filepath).suffix[1:])
@@ -59,12 +65,14 @@ def decode(path: Path, known_as: str) -> tuple[Array, float]:
     aud = audio_library()
     failure = RuntimeError if aud is None else aud.error
     try:
-        if aud is None:
-            samples, rate = mixed_down(path)
-        else:
-            sound = aud.Sound(str(path)).cache()  # data() on a bad file would abort Blender; this raises
-            samples = sound.data()
-            rate = sound.specs[0]
+        with utf8_path(path) as source:
+            if aud is None:
+                samples, rate = mixed_down(source)
+            else:
+                # data() on a bad file would abort Blender, where cache() raises.
+                sound = aud.Sound(str(source)).cache()
+                samples = sound.data()
+                rate = sound.specs[0]
     except failure as error:
         if bpy.app.build_options.audaspace:
             cause = "it is damaged, or holds no sound"
@@ -124,21 +132,54 @@ def add_sound(
 ) -> Any:
     """Store a sound file at `start` seconds into one of the film's scenes, and return the stored sound."""
     sound, samples, rate = load_sound(path)
+    name = readable(path.stem)
+    by_channel = loudness.voice_levels(samples, rate)
+    if _is_voice_unheard(by_channel, samples.shape[1]):
+        release_sound(sound)
+        mix = samples[:, list(by_channel)].sum(1, keepdims=True)
+        sound = _packed_wav(mix / max(np.abs(mix).max(), 1), rate)
+        name_packed(sound, name)
     settings = scene.video_puppetry
     scene_id = timeline.find_scene(scene, scene_id).id
     with suspend_baking():
         stored = settings.sounds.add()
-        stored.name = path.stem
+        stored.name = name
         stored.id = new_id()
         stored.sound = sound
         stored.seconds = len(samples) / rate
-        levels = np.max([loudness.levels(channel, rate) for channel in samples.T[:3]], axis=0)
+        levels = np.max(list(by_channel.values()), axis=0)
         stored.levels = base64.b64encode(levels.astype("<f2").tobytes()).decode()
         stored.scene_id = scene_id
         stored.start = start
         stored.character = speaker
     settings.active_sound = len(settings.sounds) - 1
     return stored
+
+
+def _is_voice_unheard(levels: dict[int, Array], channels: int) -> bool:
+    """Return whether Blender would not play the loudest of the channels whose levels are given."""
+    loudest = max(levels, key=lambda channel: levels[channel].max())
+    return channels > _MOST_CHANNELS or loudest == _SUBWOOFER.get(channels)
+
+
+def _packed_wav(samples: Array, rate: float) -> bpy.types.Sound:
+    """Return a new packed sound of (N, channels) samples at `rate` hertz."""
+    with tempfile.TemporaryDirectory() as folder:
+        path = Path(folder, "sound.wav")
+        with WavWriter(path, round(rate), samples.shape[1]) as wav:
+            wav.add(samples)
+        sound = bpy.data.sounds.load(str(path))
+        sound.pack()
+    return sound
+
+
+def _levels_of(stored: Any) -> Array:
+    return np.frombuffer(base64.b64decode(stored.levels), "<f2").astype(float)
+
+
+def is_silent(stored: Any) -> bool:
+    """Return whether a stored sound is pure silence in the band of speech."""
+    return loudness.is_silent(_levels_of(stored))
 
 
 def release_sound(sound: bpy.types.Sound | None) -> None:
@@ -156,12 +197,7 @@ def at_speed(stored: Any, speed: float) -> bpy.types.Sound:
     if stored.paced is None or abs(stored.paced_speed - speed) > 1e-5:
         with file_of(stored.sound) as path:
             samples, rate = decode(path, stored.name)
-        with tempfile.TemporaryDirectory() as folder:
-            paced_path = Path(folder, "paced.wav")
-            with WavWriter(paced_path, round(rate), samples.shape[1]) as wav:
-                wav.add(stretched(samples, rate, speed))
-            paced = bpy.data.sounds.load(str(paced_path))
-            paced.pack()
+        paced = _packed_wav(stretched(samples, rate, speed), rate)
         old = stored.paced
         stored.paced = paced
         stored.paced_speed = speed
@@ -203,8 +239,7 @@ def voices_in(scene: bpy.types.Scene, span: Span) -> list[Voice]:
         offset = sound_span.first - span.first  # frames
         start, first, end = ((frame + offset) / rate for frame in frames)
         if end > 0 and (sound_span.id == span.id or stored.runs_on):
-            levels = np.frombuffer(base64.b64decode(stored.levels), "<f2").astype(float)
-            openness = loudness.openness(levels, stored.threshold)
+            openness = loudness.openness(_levels_of(stored), stored.threshold)
             cues = json.loads(stored.cues or "[]")
             voices.append(Voice(stored.character.video_puppetry.id, start, first, end, speed, openness, cues))
     return voices
