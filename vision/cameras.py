@@ -8,6 +8,7 @@ import cv2
 from ..common.arrays import Size
 from ..common.errors import PuppetryError
 
+CAMERA_RATE = 30  # frames a second that a camera is asked for
 # DirectShow opens in about a second where Media Foundation can take twenty.
 BACKEND = {"win32": cv2.CAP_DSHOW, "darwin": cv2.CAP_AVFOUNDATION}.get(sys.platform, cv2.CAP_V4L2)
 PERMISSION = {
@@ -46,13 +47,25 @@ def choose(cameras: dict[str, int], name: str) -> int:
 
 
 def open_camera(name: str, size: Size) -> cv2.VideoCapture:
-    """Open a camera by name, asking for `size` pixels at 30 frames a second. It may give others."""
+    """Open a camera by name, asking for `size` pixels at CAMERA_RATE. It may give others."""
     device = cv2.VideoCapture(choose(list_cameras(), name), BACKEND)
     if not device.isOpened():
         raise PuppetryError(f"The camera would not open. Close other programs that use it, and {PERMISSION}")
-    device.set(cv2.CAP_PROP_FRAME_WIDTH, size[0])
-    device.set(cv2.CAP_PROP_FRAME_HEIGHT, size[1])
-    device.set(cv2.CAP_PROP_FPS, 30)
-    # Uncompressed, USB 2 carries only 10 frames a second at 720p.
-    device.set(cv2.CAP_PROP_FOURCC, cv2.VideoWriter.fourcc(*"MJPG"))
+    for setting, value in camera_settings(BACKEND, size):
+        device.set(setting, value)
     return device
+
+
+def camera_settings(backend: int, size: Size) -> list[tuple[int, int]]:
+    """Return OpenCV's properties and their values, in the order in which a backend needs them."""
+    # Uncompressed, USB 2 carries only 10 frames a second at 720p.
+    compression = cv2.CAP_PROP_FOURCC, cv2.VideoWriter.fourcc(*"MJPG")
+    mode = [
+        (cv2.CAP_PROP_FRAME_WIDTH, size[0]),
+        (cv2.CAP_PROP_FRAME_HEIGHT, size[1]),
+        (cv2.CAP_PROP_FPS, CAMERA_RATE),
+    ]
+    if backend == cv2.CAP_DSHOW:  # it forgets the compression when the size or the rate is set
+        return [*mode, compression]
+    # V4L2 lowers the rate to what the format of that moment allows, and keeps the lower one.
+    return [compression, *mode]

@@ -32,6 +32,7 @@ class Feed:
         self._changed = threading.Condition()
         self._stop = threading.Event()
         self._ended = False
+        self._error: Exception | None = None  # that ended the thread
         self.delivered = 0  # frames so far, including dropped ones
         self._thread = threading.Thread(target=self._run, daemon=True)
 
@@ -47,7 +48,11 @@ class Feed:
         """Wait for the next frame and return it, or None when there are no more."""
         with self._changed:
             self._changed.wait_for(lambda: self._waiting or self._ended)
-            return self._waiting.popleft() if self._waiting else None
+            if self._waiting:
+                return self._waiting.popleft()
+        if self._error:
+            raise self._error
+        return None
 
     def _run(self) -> None:
         """Queue each picture when it is due, until the footage ends or the feed is stopped."""
@@ -66,6 +71,8 @@ class Feed:
                     self._waiting.append(CapturedFrame(index, seconds, picture, arrived))
                     self.delivered = index + 1
                     self._changed.notify()
+        except Exception as error:  # `next` raises it, or it would look like the footage's end
+            self._error = error
         finally:
             with self._changed:
                 self._ended = True
