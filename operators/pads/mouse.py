@@ -13,13 +13,14 @@ _DIGITS = dict(
 )
 _LOWEST = 0.11  # the point's least height: above that of lifting, so that only letting go sets it down
 _WHEEL = {"WHEELUPMOUSE": 0.25, "WHEELDOWNMOUSE": -0.25}  # steps forward for each notch
+_PAN_PIXELS = 160  # that two fingers scroll on a trackpad for one step forward
 _FARTHEST = 2  # steps forward or back
 
 
 class PadMouse:
     """Collects the keys for the pads and, if `is_hand`, makes the mouse a point above the pad map.
 
-    Pressing on a pad lifts the point there. A drag moves it across and up, and the wheel forward.
+    Pressing on a pad lifts the point there. A drag moves it across and up, and scrolling forward.
     """
 
     def __init__(self, pad_map: PadMap, is_hand: bool) -> None:
@@ -84,10 +85,10 @@ class PadMouse:
         """Follow a drag that starts on a pad, and return whether the event is part of one."""
         if event.type == "LEFTMOUSE" and event.value == "PRESS":
             self._start_drag(context, event)
-        if self.pad is None or event.type not in ("LEFTMOUSE", "MOUSEMOVE", *_WHEEL):
+        if self.pad is None or event.type not in ("LEFTMOUSE", "MOUSEMOVE", "TRACKPADPAN", *_WHEEL):
             return False
         self.pixel = event.mouse_x, event.mouse_y
-        forward = self.forward + _WHEEL.get(event.type, 0)
+        forward = self.forward + _steps_scrolled(event)
         self.forward = min(max(forward, -_FARTHEST), _FARTHEST)
         if event.type == "LEFTMOUSE" and event.value == "RELEASE":
             self.pad = None
@@ -109,3 +110,10 @@ class PadMouse:
                 self.pad = pad
                 self.forward = 0.0
                 self._is_new_press = True
+
+
+def _steps_scrolled(event: Any) -> float:
+    """Return the steps forward that an event of the wheel or of a trackpad asks for, or 0 for any other."""
+    if event.type == "TRACKPADPAN":  # Blender gives the distance as that from a previous place
+        return float(event.mouse_prev_y - event.mouse_y) / _PAN_PIXELS
+    return _WHEEL.get(event.type, 0)
