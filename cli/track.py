@@ -59,6 +59,11 @@ def track(options: argparse.Namespace) -> None:
         tracked = (take.tracks[name]["state"] == TrackState.TRACKED).sum()
         print(f"{name}: tracked in {tracked} of {len(frames)} frames")
     print("\n".join(statistics))
+    warnings = [
+        f"{name} was never found in {options.video.name}" for name in sorted(cast.keys() - take.tracks)
+    ]
+    for warning in filter(None, (*warnings, footage.rate_warning)):
+        print(f"warning: {warning}", file=sys.stderr)
     if footage.fault:
         faults.append(f"{footage.fault}. The frames before that were kept")
     if faults:

@@ -39,7 +39,7 @@ LIBRARIES = {
     "vision": (*MATHS, "cv2", "cv2_enumerate_cameras"),
     "video_puppetry": (*MATHS, "pythonosc"),
     "video_puppetry.blender": (*MATHS, *BLENDER, "gpu"),
-    "worker": (*MATHS, "cv2", "sounddevice"),
+    "worker": (*MATHS, "cv2", "sounddevice", "AVFoundation"),
     "operators": (*MATHS, *BLENDER),
     "panels": ("numpy", *BLENDER, "blf", "gpu", "gpu_extras"),
     "cli": (*MATHS, *BLENDER, "cv2", "tqdm", "register"),

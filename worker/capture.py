@@ -49,7 +49,9 @@ def watch(job: jobs.WatchSource, connection: Connection) -> None:
     meter = RateMeter()
     request: jobs.TakePhoto | None = None
     exposures = []
-    for frame in endless_frames(open_footage(job.source)):
+    footage = open_footage(job.source)
+    for frame in endless_frames(footage):
+        connection.warning = footage.camera_warning
         size = frame.picture.shape[1], frame.picture.shape[0]
         connection.picture(shrink(frame.picture, LARGEST_PICTURE))
         connection.status(Status(Phase.WATCHING, frame.time, size, meter.tick()))
@@ -86,7 +88,7 @@ def track_video(job: jobs.TrackVideo, connection: Connection) -> None:
 
     def pictures() -> Iterator[tuple[float, Array]]:
         for index, (time, picture) in enumerate(footage.pictures()):
-            progress = min(index / max(footage.count, 1), 1)
+            progress = footage.progress(index, time)
             connection.status(Status(Phase.TRACKING, time, size, meter.tick(), progress))
             if index % 10 == 0:
                 connection.picture(draw_inset(picture, {}, {}))

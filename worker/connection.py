@@ -3,6 +3,7 @@
 import os
 import shutil
 import threading
+from dataclasses import replace
 from pathlib import Path
 from queue import SimpleQueue
 from typing import Any
@@ -18,6 +19,7 @@ class Connection:
 
     def __init__(self, folder: Path) -> None:
         self.folder = folder  # the job's own, which Blender deletes afterwards
+        self.warning = ""  # it goes with every status that has none of its own
         self._statuses = Mailbox(folder / messages.STATUS_FILE)
         self._pictures = Mailbox(folder / messages.PICTURE_FILE)
         self._commands: SimpleQueue[bytes] = SimpleQueue()
@@ -32,7 +34,7 @@ class Connection:
 
     def status(self, status: Status) -> None:
         """Post how the job stands, which also shows that it has not stalled."""
-        self._statuses.post(messages.encode(status))
+        self._statuses.post(messages.encode(replace(status, warning=status.warning or self.warning)))
 
     def picture(self, picture: Array) -> None:
         """Post a BGR picture with sides of at most LARGEST_PICTURE."""

@@ -9,8 +9,9 @@ from pathlib import Path
 
 from ..common.errors import PuppetryError
 from ..video_puppetry.live import jobs, messages
-from ..video_puppetry.live.messages import Failed, Finished, Logged
+from ..video_puppetry.live.messages import Failed, Finished, Logged, Status
 from .connection import Connection
+from .permissions import require_permission
 
 # Each job's module in this package, and its function, which takes the job and the connection.
 # They are named and not imported, so that the jobs without pictures work even if OpenCV does not load.
@@ -63,6 +64,8 @@ def serve(folder: Path) -> None:
 def _outcome_of(job: jobs.Job, connection: Connection) -> Finished | Failed:
     module, function = JOB_FUNCTIONS[type(job)].split(".")
     try:
+        for device in job.devices:
+            require_permission(device, lambda note: connection.status(Status(warning=note)))
         if job.uses_opencv:
             from ..vision.tracking.threads import tune_process
 

@@ -26,6 +26,7 @@ def follow_markers(job: jobs.FollowMarkers, connection: Connection) -> None:
     last_seen: dict[str, tuple[float, PaperPose]] = {}  # when and where, by ball
     with LiveTracker(models) if models else nullcontext() as tracker:
         for frame in endless_frames(footage):
+            connection.warning = footage.camera_warning
             if tracker and frame.index == 0:
                 tracker.restart()
             poses = tracker.step(frame.picture, frame.time, frame.arrived).poses if tracker else {}

@@ -3,7 +3,6 @@
 import math
 import threading
 import time
-import wave
 from collections import deque
 from collections.abc import Callable
 from contextlib import ExitStack
@@ -15,8 +14,9 @@ import numpy as np
 
 from ..common.arrays import Array
 from ..common.errors import PuppetryError
+from ..video_puppetry.live.jobs import is_sound_file
 from ..video_puppetry.sound import loudness
-from ..video_puppetry.sound.wav import WavWriter
+from ..video_puppetry.sound.wav import WavWriter, read_wav
 
 _PERMISSION = "check that Blender may use the microphone"
 _BLOCKS_A_SECOND = 50  # that a file delivers
@@ -67,14 +67,11 @@ class _FileStream:
 
     def __init__(self, path: Path, callback: Callable[..., None]) -> None:
         try:
-            with wave.open(str(path)) as wav:
-                if wav.getsampwidth() != 2:
-                    raise wave.Error("it is not 16-bit")
-                data = np.frombuffer(wav.readframes(wav.getnframes()), "<i2")
-                self.samplerate = wav.getframerate()
-                self._samples = data[:: wav.getnchannels(), None] / 32768
-        except (OSError, EOFError, wave.Error) as error:
+            samples, self.samplerate = read_wav(path)
+        except (OSError, ValueError) as error:
             raise PuppetryError(f"Cannot play {path.name} in place of a microphone: {error}") from error
+        voices = list(loudness.voice_levels(samples, self.samplerate))
+        self._samples = samples[:, voices].mean(1, keepdims=True)
         self.plays_at = math.inf  # by time.perf_counter
         self.has_ended = False
         self._closed = threading.Event()
@@ -109,7 +106,7 @@ class Microphone:
         self._heard_at = time.perf_counter()
         self._wav: WavWriter | None = None
         self._starts: float | None = None  # when the recording begins, until its first block is written
-        is_file = name.lower().endswith(".wav")
+        is_file = is_sound_file(name)
         self._stream = _FileStream(Path(name), self._hear) if is_file else _open_device(name, self._hear)
         self._rate = round(self._stream.samplerate)
 

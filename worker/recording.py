@@ -105,6 +105,7 @@ class PuppetRecorder:
         tracked = replace(tracked, time=self._clock.take_time(frame.time))
         voice = self._microphone.listen() if self._microphone else 0.0
         phase = self._clock.phase(frame.time)
+        self._connection.warning = self._footage.camera_warning
         self._connection.status(
             Status(phase, tracked.time, _size_of(frame), self._meter.tick(), poses=tracked.poses, voice=voice)
         )

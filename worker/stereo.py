@@ -32,19 +32,24 @@ _NEW_VIEW = 25  # pixels that some corner must move for a view to count as new
 _SETTLING = 1.0  # seconds for which the doll must be measurable
 
 
-def _pairs(job: jobs.StereoJob) -> Iterator[list[Array]]:
+def _pairs(job: jobs.StereoJob, connection: Connection) -> Iterator[list[Array]]:
     """Yield the left and the right camera's BGR pictures together, without end."""
     with ExitStack() as stack:
-        streams = {}
-        for side, source in zip(("left", "right"), job.cameras, strict=True):
-            streams[side] = stack.enter_context(closing(_pictures(side, source)))
-        yield from map(list, zip(*streams.values(), strict=False))
+        streams = [
+            stack.enter_context(closing(_pictures(side, source)))
+            for side, source in zip(("left", "right"), job.cameras, strict=True)
+        ]
+        for (left, left_warning), (right, right_warning) in zip(*streams, strict=False):
+            connection.warning = left_warning or right_warning
+            yield [left, right]
 
 
 def _pictures(side: str, source: Source) -> Any:
-    """Yield one camera's pictures. If it fails, the message says which side it is."""
+    """Yield one camera's pictures, each with its warning or "". A message says which side it is about."""
     try:
-        yield from (frame.picture for frame in endless_frames(open_footage(source)))
+        footage = open_footage(source)
+        for frame in endless_frames(footage):
+            yield frame.picture, footage.camera_warning.replace("The camera", f"The {side} camera")
     except PuppetryError as error:
         raise PuppetryError(f"The {side} camera is missing. {error}") from error
 
@@ -66,7 +71,7 @@ def _show(
 
 def watch(job: jobs.WatchDoll, connection: Connection) -> None:
     """Show both cameras side by side."""
-    for pictures in _pairs(job):
+    for pictures in _pairs(job, connection):
         _show(connection, pictures, StereoStatus())
 
 
@@ -80,7 +85,7 @@ def calibrate_cameras(job: jobs.CalibrateCameras, connection: Connection) -> str
     board = Board(*job.board)
     taken: list[Array] = []
     previous_pair = None
-    for pictures in _pairs(job):
+    for pictures in _pairs(job, connection):
         pair = find_pair(pictures, board)
         advice = "Show the whole board to both cameras"
         if pair is not None:
@@ -105,7 +110,7 @@ def measure_doll(job: jobs.MeasureDoll, connection: Connection) -> list:
     paints = np.array(job.paints)
     measurements: list[DollMeasurements] = []
     measurable_since = 0.0
-    for pictures in _pairs(job):
+    for pictures in _pairs(job, connection):
         size_of(pictures, _PICTURE_NAMES, calibration.size)
         left = find_blobs(pictures[0], paints)
         right = find_blobs(pictures[1], paints)
@@ -130,7 +135,7 @@ def pose_doll(job: jobs.PoseDoll, connection: Connection) -> None:
         np.array(job.paints),
         DollMeasurements(*job.measurements),
     )
-    for pictures in _pairs(job):
+    for pictures in _pairs(job, connection):
         while command := connection.command():
             if isinstance(command, jobs.SwapSides):
                 reader.is_swapped = not reader.is_swapped

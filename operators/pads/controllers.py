@@ -81,6 +81,11 @@ class Controllers:
         return self._camera is None or self._camera.status.phase != Phase.STARTING
 
     @property
+    def warning(self) -> str:
+        """What the camera's worker warns of, if anything."""
+        return self._camera.status.warning if self._camera else ""
+
+    @property
     def lines(self) -> list[str]:
         """What the viewport says about missing markers and about OSC."""
         lines = []

@@ -49,7 +49,8 @@ def _follow_performance(activity: Activity, opened: Recording, record: bool) -> 
             clock.begin_at(now + activity.scene.video_puppetry.countdown)
             weight_controller.release()
         phase = clock.phase(now) if controllers.is_ready else Phase.STARTING
-        status = Status(phase, clock.take_time(now))
+        status = Status(phase, clock.take_time(now), warning=controllers.warning)
+        opened.note(status)
         weights = {}
         if weight_controller.pad_map.columns:
             weights = weight_controller.step(now, performer_input, pads_and_link.playing(activity.scene))

@@ -89,6 +89,7 @@ def _follow_performance(
         worker.poll()
         if worker.status is not shown_status:
             shown_status = worker.status
+            opened.note(shown_status)
             status_with_guests = pads_and_link.step(activity.scene, shown_status, {})
             playback.show(activity.scene, status_with_guests)
             view = recording_view(shown_status, names, worker.picture, is_ordered, has_voice)
@@ -140,7 +141,7 @@ class VIDEO_PUPPETRY_OT_record_voice(ActivityOperator):
     bl_description = "Count down, then record the microphone while the film plays, until you press Esc"
 
     def script_disabled_reason(self, context: bpy.types.Context) -> str:
-        return "" if context.scene.video_puppetry.microphone.lower().endswith(".wav") else _UNSTOPPABLE
+        return "" if jobs.is_sound_file(context.scene.video_puppetry.microphone) else _UNSTOPPABLE
 
     def steps(self, activity: Activity) -> Steps:
         return perform(activity, record=True, has_puppets=False)

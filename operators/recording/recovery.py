@@ -35,6 +35,8 @@ class VIDEO_PUPPETRY_OT_recover_take(PuppetryOperator):
             journals.require_performers(context.scene, take_id)
             outcome = journals.keep_take(context.scene, take_id)
             self.report({"INFO"}, outcome)
+            if warning := journals.silence_warning(context.scene, take_id):
+                self.report({"WARNING"}, warning)
         finally:
             journals.find_unsaved()
         if cast.puppets_of(context.scene):

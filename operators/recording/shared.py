@@ -14,6 +14,7 @@ from ...video_puppetry.blender.core.ids import new_id
 from ...video_puppetry.blender.core.linked_data import locked_reason
 from ...video_puppetry.blender.journals import discard_if_empty, keep_takes
 from ...video_puppetry.blender.puppets import cast
+from ...video_puppetry.blender.warning import warn
 from ...video_puppetry.live.messages import Phase, Status
 from ...video_puppetry.live.ui_state import ActivityView, Request
 from ...vision.records import TrackState
@@ -36,6 +37,7 @@ class Recording:
     def __init__(self) -> None:
         self.take_id = new_id()  # of what the worker records
         self.stack = ExitStack()  # closed before the takes are keyed
+        self.warning = ""  # the worker's latest during the take, or else at the end of the rehearsal
         self._pads_and_link: PadsAndLink | None = None
 
     @property
@@ -44,6 +46,13 @@ class Recording:
         if self._pads_and_link is None:
             return [self.take_id]
         return [self.take_id, *self._pads_and_link.take_ids]
+
+    def note(self, status: Status) -> None:
+        """Keep a status's warning for the end. One from during the take stays even if its cause passes."""
+        if status.phase == Phase.RECORDING:
+            self.warning = status.warning or self.warning
+        elif status.phase != Phase.STARTING:
+            self.warning = status.warning
 
     def open_pads_and_link(self, scene: bpy.types.Scene, has_pads: bool) -> PadsAndLink:
         """Let the characters and the link's guests join in."""
@@ -71,6 +80,7 @@ def recording(activity: Activity) -> Iterator[Recording]:
         finally:
             live_override.restore_all()
         activity.scene.frame_current = frame_before
+        warn(activity, opened.warning)
         keep_takes(activity, opened.take_ids, fault)
     finally:
         discard_if_empty(opened.take_id)
@@ -84,13 +94,15 @@ def recording_view(
     `names` are the armed puppets', by id. `is_ordered` is whether recording has been asked for.
     """
     if status.phase == Phase.STARTING:
-        return ActivityView("Opening the source...")
+        return ActivityView(status.warning or "Opening the source...")
     is_recording = status.phase == Phase.RECORDING
     title = status.phase.value
     if is_recording:
         title += f" {status.time:.1f} s"
     if names:
         title += f"\nTracking at {status.rate:.0f} fps"
+    if status.warning:
+        title += f"\n{status.warning}"
     if is_ordered:
         hint = "Esc: stop"
         offers = {Request.STOP: "Stop"}

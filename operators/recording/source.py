@@ -6,6 +6,7 @@ import numpy as np
 from ...common.arrays import Point
 from ...video_puppetry.blender.core.activity import Activity, Steps
 from ...video_puppetry.blender.properties import source_of
+from ...video_puppetry.blender.warning import warn
 from ...video_puppetry.live import jobs
 from ...video_puppetry.live.messages import Phase, Status
 from ...video_puppetry.live.ui_state import ActivityView, Request
@@ -27,10 +28,10 @@ def no_source_reason(context: bpy.types.Context) -> str:
 
 
 def watch_title(status: Status) -> str:
-    """Return the caption of a source's picture: its size in pixels and its frame rate."""
+    """Return the caption of a source's picture: its size in pixels, its frame rate and any warning."""
     if status.phase == Phase.STARTING:
-        return "Opening the source..."
-    return f"{status.size[0]} x {status.size[1]} at {status.rate:.0f} fps"
+        return status.warning or "Opening the source..."
+    return f"{status.size[0]} x {status.size[1]} at {status.rate:.0f} fps\n{status.warning}".strip()
 
 
 def preview(activity: Activity) -> Steps:
@@ -40,6 +41,8 @@ def preview(activity: Activity) -> Steps:
         with Worker(jobs.WatchSource(source)) as worker:
             while source == source_of(activity.scene):
                 if activity.asked(Request.STOP):
+                    if worker.status.phase != Phase.STARTING:
+                        warn(activity, worker.status.warning)
                     return
                 worker.poll()
                 if worker.is_fresh:

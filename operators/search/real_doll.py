@@ -42,7 +42,9 @@ def pose_with_doll(activity: Activity) -> Steps:
                 joints = status.joints
                 _pose_scene_doll(activity.scene, joints)
             missing = _missing_joints(status)
-            activity.show(_posing_view(status.advice, missing, picture))
+            view = _posing_view(status.advice, missing, picture)
+            view.title = f"{view.title}\n{worker.status.warning}".strip()
+            activity.show(view)
             yield
             if activity.asked(Request.SWAP):
                 worker.send(jobs.SwapSides())

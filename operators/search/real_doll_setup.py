@@ -51,7 +51,7 @@ def _run_camera_job(
             worker.send(jobs.FinishEarly())
         offers = {Request.RECORD: "That Is Enough"} if worker.status.stereo.can_finish else {}
         offers[Request.STOP] = "Cancel"
-        text = f"{title}\n{worker.status.stereo.advice}".strip()
+        text = "\n".join(filter(None, (title, worker.status.stereo.advice, worker.status.warning)))
         return ActivityView(text, offers=offers, picture=worker.picture, large=worker.picture is not None)
 
     return activity.run_job(job, describe)
@@ -102,7 +102,8 @@ def learn_colors(activity: Activity) -> Steps:
         while len(paints) < len(PAINTS):
             worker.poll()
             picture = worker.picture
-            title = f"Click the doll's {PAINTS[len(paints)]}, in either picture\n{advice}".strip()
+            note = advice or worker.status.warning
+            title = f"Click the doll's {PAINTS[len(paints)]}, in either picture\n{note}".strip()
             hint = "Ctrl+Z: undo a click    Esc: cancel"
             activity.show(ActivityView(title, hint, offers, picture=picture, large=True))
             yield

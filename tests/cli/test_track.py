@@ -7,6 +7,7 @@ import cv2
 import numpy as np
 import pytest
 from support.footage import RATE, SIZE, Shoot, prop, true_place
+from support.videos import write_mkv
 
 from puppetry.vision.images import write_image
 
@@ -41,6 +42,8 @@ def test_tracks_and_mattes_need_no_bpy(shoot, tmp_path):
     assert "Tracking" in result.stderr
     assert max(misses(shoot, rows_of(tmp_path / "t.csv", "snail"))) < 1
     assert rows_of(tmp_path / "t.csv", "sun") == []
+    (warning,) = (line for line in result.stderr.splitlines() if "never found" in line)
+    assert warning == f"warning: sun was never found in {shoot.video.name}"
     matte = cv2.imread(str(tmp_path / "new/mattes/sun.png"), cv2.IMREAD_UNCHANGED)
     assert (matte.shape, matte[180, 320], matte[20, 20]) == (SIZE[::-1], 255, 0)
 
@@ -113,6 +116,26 @@ def test_the_film_follows_the_footage_and_the_blend_renders_it_without_the_add_o
         for frame in range(9):
             rows, columns = np.nonzero(film.read()[1][..., 0] < 150)
             assert abs(complex(columns.mean(), rows.mean()) - shoot.actors["sun"].way(frame / RATE)[1]) < 3
+
+
+FILM_OF = """
+import sys, bpy
+bpy.ops.wm.open_mainfile(filepath=sys.argv[1])
+scene = bpy.context.scene
+print("film", scene.render.fps, scene.frame_end, scene.render.resolution_x, scene.render.resolution_y)
+"""
+
+
+def test_a_browser_s_video_with_wide_pixels_gives_a_film_of_its_true_rate_and_shape(shoot, tmp_path):
+    source = cv2.VideoCapture(str(shoot.video))
+    pictures = [cv2.resize(source.read()[1], (SIZE[0] * 3 // 4, SIZE[1])) for _ in range(31)]
+    video = write_mkv(tmp_path / "a.mkv", pictures, np.arange(31) / RATE, stated_rate=1000, display=SIZE)
+    result = track(video, shoot.puppets, tmp_path / "t.csv", "--blend", tmp_path / "a.blend")
+    assert "warning: a.mkv states 1000 frames a second" in result.stderr
+    rows = rows_of(tmp_path / "t.csv", "snail")
+    assert (len(rows), max(misses(shoot, rows)) < 1) == (31, True)
+    film = subprocess.check_output([sys.executable, "-c", FILM_OF, tmp_path / "a.blend"], timeout=200)
+    assert f"film {RATE} 31 {SIZE[0]} {SIZE[1]}" in film.decode()
 
 
 def test_real_footage_is_tracked(test_data, tmp_path):

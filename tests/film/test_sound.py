@@ -13,6 +13,7 @@ from puppetry.operators.puppets.perform import perform
 from puppetry.video_puppetry.blender.core.activity import Activity
 from puppetry.video_puppetry.blender.film.sounds import decode, file_of, mixed_down
 from puppetry.video_puppetry.blender.film.soundtrack import Monitor, sound_strips
+from puppetry.video_puppetry.sound.wav import WavWriter, read_wav
 
 ops = bpy.ops.video_puppetry
 
@@ -227,3 +228,39 @@ def test_sound_and_motion_are_within_a_frame_at_both_ends_of_a_minute_s_film(sce
     assert problems() == []
     assert seen == approx(moments, abs=1e-6)
     assert sounded == approx(seen, abs=1 / 24)
+
+
+def on_one_channel(path, channel, channels, has_timecode=False):
+    """A word at 0.5 s on one channel. Timecode is a loud, steady square wave on the first."""
+    word, rate = read_wav(Path(beeps(path, [0.5], 1.5)))
+    samples = np.zeros((len(word), channels))
+    if has_timecode:
+        samples[:, 0] = 0.5 * np.sign(np.sin(2 * np.pi * 1200 * np.arange(len(word)) / rate))
+    samples[:, channel] = word[:, 0]
+    with WavWriter(path, rate, channels) as wav:
+        wav.add(samples)
+    return path
+
+
+@pytest.mark.parametrize(("channel", "channels"), [(1, 2), (2, 3), (3, 4), (3, 6), (5, 6), (7, 8), (11, 16)])
+def test_a_voice_on_any_channel_moves_the_mouth_and_is_heard(scene, tmp_path, channel, channels):
+    add_bird()
+    add_effect("Jaw", mouth="Beak")
+    stored = speak(on_one_channel(tmp_path / "a.wav", channel, channels), "Bird")
+    assert (turn("Beak", 0.2), turn("Beak", 0.6) < -0.3, turn("Beak", 1.2)) == (0, True, 0)
+    with file_of(stored.sound) as path:
+        assert onsets(*mixed_down(path)) == approx([0.5], abs=0.02)
+
+
+def test_timecode_on_another_channel_does_not_hide_the_voice(scene, tmp_path):
+    add_bird()
+    add_effect("Jaw", mouth="Beak")
+    speak(on_one_channel(tmp_path / "a.wav", 3, 4, has_timecode=True), "Bird")
+    assert (turn("Beak", 0.2), turn("Beak", 0.6) < -0.3, turn("Beak", 1.2)) == (0, True, 0)
+
+
+def test_a_file_in_place_of_the_microphone_is_heard_on_any_channel(scene, tmp_path):
+    scene.video_puppetry.microphone = str(on_one_channel(tmp_path / "a.wav", 4, 6, has_timecode=True))
+    scene.video_puppetry.countdown = 1
+    ops.record_voice()
+    assert heard(scene) == approx([0.5], abs=1 / 24)

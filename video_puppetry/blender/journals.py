@@ -20,6 +20,7 @@ from .core.folders import user_folder
 from .film import sounds, takes, timeline
 from .pads import characters
 from .puppets import cast
+from .warning import warn
 
 _LEAST_VOICE = 1000  # bytes of WAV; a smaller file holds next to no sound
 
@@ -137,6 +138,17 @@ def _keep_voice(scene: bpy.types.Scene, take_id: str, plan: Plan) -> str:
     return f"{name} is recorded: {stored.seconds:.1f} s"
 
 
+def silence_warning(scene: bpy.types.Scene, take_id: str) -> str:
+    """Return a warning if the voice that was recorded with a take is pure silence, or else an empty one."""
+    for stored in scene.video_puppetry.sounds:
+        if stored.id == take_id and sounds.is_silent(stored):
+            return (
+                f"{stored.name} is pure silence. Check that the right microphone is chosen, that it is not "
+                "muted, and that the system's privacy settings let Blender use it"
+            )
+    return ""
+
+
 def discard(take_id: str) -> None:
     """Delete a take's journal, its voice and its copy of the puppets."""
     for path in user_folder("journals").iterdir():
@@ -202,6 +214,7 @@ def keep_takes(
         try:
             reports.append(keep_take(activity.scene, take_id, supersedes))
             activity.changed_file = True
+            warn(activity, silence_warning(activity.scene, take_id))
         except PuppetryError as error:
             refusal = error
     if fault or (refusal and not reports):

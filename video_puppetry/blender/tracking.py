@@ -7,6 +7,7 @@ from ...vision.records import Source, SourceKind
 from ..live import jobs
 from ..live.ui_state import ActivityView
 from ..live.worker_client import Worker
+from ..takes.journal import read_journal
 from ..takes.plan import Plan
 from . import journals
 from .core.activity import Activity, Steps
@@ -15,6 +16,7 @@ from .film import timeline
 from .journals import discard_if_empty, keep_takes, puppets_for_take
 from .properties import source_of
 from .puppets import cast
+from .warning import warn
 
 
 def _tracking_job(scene: bpy.types.Scene, take_id: str, refines: str) -> jobs.TrackVideo:
@@ -39,6 +41,14 @@ def _activity_view(worker: Worker[None]) -> ActivityView:
     return ActivityView("Tracking", progress=worker.status.progress, picture=worker.picture)
 
 
+def _warn_of_unseen(activity: Activity, job: jobs.TrackVideo) -> None:
+    """Warn of each puppet that a finished job never found."""
+    tracks = read_journal(job.journal).take.tracks
+    unseen = [f'"{pictures.name}"' for puppet_id, pictures in job.puppets.items() if puppet_id not in tracks]
+    if unseen:
+        warn(activity, f"Never found in the footage: {', '.join(unseen)}")
+
+
 def track_video(activity: Activity, refines: str = "") -> Steps:
     """Track the scene's source into a new take, or the kept footage of the take whose id is `refines`."""
     take_id = new_id()
@@ -51,6 +61,7 @@ def track_video(activity: Activity, refines: str = "") -> Steps:
             fault = error
         if fault or not activity.was_stopped:
             keep_takes(activity, [take_id], fault, refines)
+            _warn_of_unseen(activity, job)
         else:
             journals.discard(take_id)
             activity.outcome = "Tracking was cancelled, and nothing was changed"

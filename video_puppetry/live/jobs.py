@@ -5,15 +5,36 @@ To add a job, write its dataclass here and name its function in the table of wor
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from enum import StrEnum
 from pathlib import Path
 from typing import ClassVar, Generic, TypeVar
 
-from ...vision.records import Source
+from ...vision.records import Source, SourceKind
 from ..takes.plan import Plan
 
 Result = TypeVar("Result")
 
 _NO_PICTURE = "No picture came for {seconds:.0f} s. Check the camera, and that Blender may use it"
+
+
+class Device(StrEnum):
+    """A kind of device that a system may want the user's permission for. The values are shown to the user."""
+
+    CAMERA = "camera"
+    MICROPHONE = "microphone"
+
+
+def is_sound_file(microphone: str) -> bool:
+    """Return whether a microphone's name is that of a WAV file which stands in for one."""
+    return microphone.lower().endswith(".wav")
+
+
+def _cameras_among(sources: Sequence[Source]) -> list[Device]:
+    return [Device.CAMERA] if any(source.kind == SourceKind.CAMERA for source in sources) else []
+
+
+def _microphones_for(name: str | None) -> list[Device]:
+    return [] if name is None or is_sound_file(name) else [Device.MICROPHONE]
 
 
 class Job(Generic[Result]):
@@ -23,6 +44,11 @@ class Job(Generic[Result]):
     stalled: ClassVar[str]  # what the user is told after that, with {seconds} in it
     file_error: ClassVar[str] = "Cannot write to the disk"  # the system's reason follows it
     uses_opencv: ClassVar[bool] = True
+
+    @property
+    def devices(self) -> list[Device]:
+        """The kinds of device that it opens."""
+        return []
 
 
 @dataclass(frozen=True)
@@ -62,6 +88,10 @@ class WatchSource(Job[None]):
     stalled = _NO_PICTURE
     source: Source
 
+    @property
+    def devices(self) -> list[Device]:
+        return _cameras_among([self.source])
+
 
 @dataclass(frozen=True)
 class TakePhoto:
@@ -88,6 +118,10 @@ class PerformPuppets(Job[None]):
     puppets: Mapping[str, PuppetPictures]  # by id
     microphone: str | None  # its name, "" for the system's own choice, or None for no voice
 
+    @property
+    def devices(self) -> list[Device]:
+        return _cameras_among([self.source]) + _microphones_for(self.microphone)
+
 
 @dataclass(frozen=True)
 class RecordVoice(Job[None]):
@@ -97,6 +131,10 @@ class RecordVoice(Job[None]):
     stalled = "No sound came for {seconds:.0f} s. Check the microphone, and that Blender may use it"
     uses_opencv = False
     microphone: str
+
+    @property
+    def devices(self) -> list[Device]:
+        return _microphones_for(self.microphone)
 
 
 @dataclass(frozen=True)
@@ -142,6 +180,10 @@ class FollowMarkers(Job[None]):
     puppets: Mapping[str, PuppetPictures]  # by id
     balls: Mapping[str, Sequence[float]]  # each one's RGB from 0 to 1, by name
 
+    @property
+    def devices(self) -> list[Device]:
+        return _cameras_among([self.source])
+
 
 @dataclass(frozen=True)
 class StereoJob(Job[Result]):
@@ -150,6 +192,10 @@ class StereoJob(Job[Result]):
     time_limit = 45
     stalled = "No pictures came for {seconds:.0f} s. Check both cameras, and that Blender may use them"
     cameras: Sequence[Source]  # left, then right
+
+    @property
+    def devices(self) -> list[Device]:
+        return _cameras_among(self.cameras)
 
 
 @dataclass(frozen=True)

@@ -60,6 +60,7 @@ class Status:
     poses: dict[str, PaperPose] = field(default_factory=dict)  # by puppet id
     voice: float = 0.0  # how far the microphone opens a mouth, from 0 to 1
     stereo: StereoStatus = StereoStatus()
+    warning: str = ""  # such as that the camera is slow. While it is starting, what it waits for
 
 
 @dataclass(frozen=True)

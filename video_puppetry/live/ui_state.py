@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 from ...common.arrays import Array, Point
 from ...common.errors import PuppetryError, explained_failures
+from ...common.names import readable
 from ...vision.records import TrackState
 from ..pads.pad_map import Pad, PadMap, Point3
 from ..pads.weights import Weights
@@ -57,6 +58,9 @@ class ActivityView:
     pins: list[tuple[complex, bool]] = field(default_factory=list)  # stage point, and if it is a root
     joint_lines: list[tuple[complex, complex]] = field(default_factory=list)  # lines between stage points
     pads: PadView | None = None
+
+    def __post_init__(self) -> None:
+        self.title = readable(self.title)  # it may name a file
 
 
 @dataclass(frozen=True)
