@@ -8,6 +8,7 @@ import bpy
 
 from ..common.errors import PuppetryError
 from ..common.files import check_writable
+from ..common.names import readable
 from ..video_puppetry.blender.baking import bake
 from ..video_puppetry.blender.core import viewport
 from ..video_puppetry.blender.core.activity import Activity
@@ -38,9 +39,11 @@ def stage_take(
     scene.render.fps = whole_rate
     scene.render.fps_base = 1.001 if is_ntsc else 1.0
     scene.render.resolution_x, scene.render.resolution_y = take.size
-    ids = {name: add_cutout(scene, name, puppet).video_puppetry.id for name, puppet in built.items()}
+    ids = {
+        name: add_cutout(scene, readable(name), puppet).video_puppetry.id for name, puppet in built.items()
+    }
     take = Take(take.size, take.times, {ids[name]: track for name, track in take.tracks.items()})
-    names = {puppet_id: name for name, puppet_id in ids.items()}
+    names = {puppet_id: readable(name) for name, puppet_id in ids.items()}
     takes.add_take(scene, new_id(), take, names, Plan())
     stage.set_up_stage(scene, take.size)
     bake(scene)

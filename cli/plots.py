@@ -9,6 +9,7 @@ import numpy as np
 
 from ..common.arrays import Array
 from ..common.files import write_whole
+from ..common.names import readable
 from ..vision.images import encode_png
 
 # A chart's size and its margins, in pixels.
@@ -80,7 +81,9 @@ def _draw_line(picture: Array, points: Array, color: tuple[int, ...]) -> None:
 
 
 def _draw_text(picture: Array, text: str, x: float, y: float, color: tuple[int, ...] = _INK) -> None:
-    cv2.putText(picture, text, (int(x), int(y)), cv2.FONT_HERSHEY_SIMPLEX, 0.5, color, 1, cv2.LINE_AA)
+    cv2.putText(
+        picture, readable(text), (int(x), int(y)), cv2.FONT_HERSHEY_SIMPLEX, 0.5, color, 1, cv2.LINE_AA
+    )
 
 
 def _ticks(limit: float) -> Array:

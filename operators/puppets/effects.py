@@ -7,6 +7,7 @@ from bpy.props import StringProperty
 
 from ...common.errors import PuppetryError
 from ...common.files import check_writable, write_whole
+from ...common.names import readable
 from ...video_puppetry.blender.core import updates, viewport
 from ...video_puppetry.blender.core.ids import new_id
 from ...video_puppetry.blender.film.effect_properties import fields_for, values_of
@@ -82,7 +83,7 @@ class VIDEO_PUPPETRY_OT_add_cards(SavesFile, PuppetryOperator):
                 puppet.role = "ACTOR" if name in ("Sun Card", "Cloud Card") else "HIDDEN"
         updates.changed(context.scene.video_puppetry)
         viewport.reveal_puppets(context.screen)
-        self.report({"INFO"}, f"Print {path} to fit the page, and cut the cards out")
+        self.report({"INFO"}, readable(f"Print {path} to fit the page, and cut the cards out"))
 
 
 CLASSES = (VIDEO_PUPPETRY_OT_add_effect, VIDEO_PUPPETRY_OT_add_cards)

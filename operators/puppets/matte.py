@@ -7,6 +7,7 @@ import bpy
 from bpy.props import BoolProperty, StringProperty
 
 from ...common.errors import PuppetryError
+from ...common.names import readable
 from ...video_puppetry.blender.core import images
 from ...video_puppetry.blender.core.activity import Activity, Steps
 from ...video_puppetry.blender.puppets import cast
@@ -199,7 +200,8 @@ class VIDEO_PUPPETRY_OT_replace_art(ChoosesFile, _OnPuppet, PuppetryOperator):
         is_same_drawing = use_display_art(obj, cutout)
         if not is_same_drawing:
             self.report(
-                {"INFO"}, f"{path.name} is another drawing, so it was centred on the puppet at its size"
+                {"INFO"},
+                f"{readable(path.name)} is another drawing, so it was centred on the puppet at its size",
             )
 
 

@@ -9,6 +9,7 @@ from bpy.props import StringProperty
 
 from ...common.errors import PuppetryError
 from ...common.files import write_whole
+from ...common.names import readable
 from ...video_puppetry.blender.core.folders import ADDON, user_folder
 from ...video_puppetry.film.effect import EFFECTS
 from ...video_puppetry.live.ui_state import ui_state
@@ -62,7 +63,7 @@ class VIDEO_PUPPETRY_OT_install_effect(ChoosesFile, EditsFilm):
         folder = user_folder("effects")
         if path.parent != folder:
             write_whole(folder / path.name, path.read_bytes())
-        self.report({"INFO"}, f"{path.name} is installed in {folder}")
+        self.report({"INFO"}, readable(f"{path.name} is installed in {folder}"))
 
 
 CLASSES = (VIDEO_PUPPETRY_OT_install_effect,)

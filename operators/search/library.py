@@ -6,6 +6,7 @@ from pathlib import Path
 import bpy
 from bpy.props import IntProperty, StringProperty
 
+from ...common.files import check_storable
 from ...video_puppetry.blender.core.activity import Activity, Steps
 from ...video_puppetry.blender.core.linked_data import remove_stored
 from ...video_puppetry.blender.search import libraries
@@ -21,6 +22,7 @@ class VIDEO_PUPPETRY_OT_add_library(ChoosesFile, ActivityOperator):
     directory: StringProperty(name="Folder", description="Where the clips are", subtype="DIR_PATH")
 
     def steps(self, activity: Activity) -> Steps:
+        check_storable(self.directory)
         return libraries.add_folder(activity, self.directory)
 
 

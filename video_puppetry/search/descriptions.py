@@ -6,6 +6,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from ...common.errors import PuppetryError
+from ...common.names import readable
 from ..mocap.text import read_lines
 
 LARGEST_LIST = 5_000_000  # bytes
@@ -47,7 +48,7 @@ def describe(path: Path, listed: Listed) -> str:
         trial = int(match[2])
         description = listed.get((subject, trial)) or listed.get((subject, _ANY_TRIAL), "")
     printable = "".join(filter(str.isprintable, description))
-    return printable or _WORD_BREAK.sub(" ", path.stem)
+    return printable or _WORD_BREAK.sub(" ", readable(path.stem))
 
 
 def stems(text: str) -> list[str]:

@@ -6,6 +6,7 @@ import bpy
 
 from ....common.arrays import Array
 from ....common.errors import PuppetryError
+from ....common.names import readable
 from ....vision.builder.build import build
 from ....vision.images import decode, list_images, on_white, read_image
 from ...live.ui_state import ActivityView, Request
@@ -50,7 +51,7 @@ def add_pictures(activity: Activity, paths: list[Path]) -> Steps:
         if activity.asked(Request.STOP):
             break
         try:
-            message = add_picture(activity, path, path.stem, path.name)
+            message = add_picture(activity, path, readable(path.stem), readable(path.name))
         except PuppetryError as error:
             problems.append(str(error))
         else:
