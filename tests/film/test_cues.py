@@ -38,6 +38,7 @@ def test_every_form_gives_the_same_cues(tmp_path, form):
         ("0.0\tX\n0.1\tQ", 'line 2 has "Q"'),
         ("0.0\tX\nnan\tA", "line 2 .* a time in seconds"),
         ("0.0\tX\nOnce upon a time", "line 2 should be"),
+        ("MohoSwitch1\n7.5 AI", 'line 2 has "7.5" where a frame number'),
         ('{"metadata": {}}', "no list"),
         ('{"mouthCues": [', "Cannot read"),
         ("<rhubarbResult>", "Cannot read"),

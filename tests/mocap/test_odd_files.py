@@ -175,3 +175,9 @@ def test_the_count_and_the_frame_time_may_come_in_either_order_but_both_must(tmp
     assert (len(clip), clip.frame_time, notes) == (31, approx(1 / 60), [])
     with pytest.raises(PuppetryError, match="Frame Time: should follow"):
         read(tmp_path, text.replace("Frame Time", "Frames"))
+
+
+def test_values_that_the_skeleton_has_no_use_for_are_warned_of(tmp_path):
+    (tmp_path / "a.asf").write_text(ASF.replace("order", "ordre"))
+    _, (note,) = read(tmp_path, AMC + "3\nroot 0 0 0 0 0 0\narm 0\n", "a.amc")
+    assert 'line 4: the values of "root" are left out' in note

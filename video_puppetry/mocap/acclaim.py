@@ -220,6 +220,12 @@ def _parse_by_line(
         raise PuppetryError(f"{path.name} has no frames")
     dof_counts = {name: len(bone.dofs) for name, bone in skeleton.bones.items() if bone.dofs}
     listed = [name for name in dof_counts if name in frames[0].rows]
+    for name, (line_number, words) in frames[0].rows.items():
+        if words and name not in dof_counts:
+            notes.append(
+                f'{path.name}, line {line_number}: the values of "{name}" are left out, '
+                "since its skeleton gives it no dof or order"
+            )
     last_rows = frames[-1].rows
     is_cut_short = any(name not in last_rows or len(last_rows[name][1]) < dof_counts[name] for name in listed)
     if len(frames) > 1 and is_cut_short:

@@ -93,6 +93,9 @@ def _from_lines(text: str, dat_rate: float) -> Iterator[_RawCue]:
             start, _, shape = "".join(words).rpartition(",")
         if not start or len(words) > 2:
             raise ValueError(f"line {number} should be a time and a shape, such as 0.25 and B")
-        if is_dat and start.isdigit():
-            start = str(max(int(start) - 1, 0) / dat_rate)  # its frames count from 1
-        yield f"line {number}", start.rstrip(","), letters.get(shape, shape)
+        start = start.rstrip(",")
+        if is_dat:
+            if not start.isdecimal():
+                raise ValueError(f'line {number} has "{start[:20]}" where a frame number belongs')
+            start = str(max(float(start) - 1, 0) / dat_rate)  # its frames count from 1
+        yield f"line {number}", start, letters.get(shape, shape)
