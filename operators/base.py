@@ -10,6 +10,7 @@ import bpy
 
 from ..common.errors import PuppetryError, explained_failures
 from ..common.files import write_whole
+from ..common.names import readable
 from ..video_puppetry.blender import scene_copies
 from ..video_puppetry.blender.core.linked_data import locked_reason
 from ..video_puppetry.blender.core.versions import unreadable_reason
@@ -130,7 +131,7 @@ class SavesPage(SavesFile, PuppetryOperator):
         """Write the page to the chosen file, and report where it is."""
         path = self.target
         write_whole(path, svg.encode())
-        self.report({"INFO"}, f"Saved {path}")
+        self.report({"INFO"}, readable(f"Saved {path}"))
 
 
 def page_path(default: str) -> object:

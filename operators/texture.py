@@ -46,21 +46,10 @@ class _AddsSources(_OnRig, ActivityOperator):
         from ..video_puppetry.blender.texture import updating
 
         sources = self.sources()
-        paths = [source["path"] for source in sources if source.get("path")]
-        for path in paths:
-            check_storable(path)
-        work = updating.add_sources(activity.scene, bpy.context.object, sources)
-        return _with_warnings(activity, activity.change("Texturing", work), paths)
-
-
-def _with_warnings(activity: Activity, steps: Steps, paths: list[str]) -> Steps:
-    """Run steps, and if they have changed the file, report what is odd about the mocap files they used."""
-    from ..video_puppetry.mocap.files import read_clip
-
-    yield from steps
-    if activity.changed_file:
-        for path in paths:
-            read_clip(Path(bpy.path.abspath(path)), activity.warnings)
+        for source in sources:
+            check_storable(source.get("path", ""))
+        work = updating.add_sources(activity.scene, bpy.context.object, sources, activity.warnings)
+        return activity.change("Texturing", work)
 
 
 class VIDEO_PUPPETRY_OT_texture_from_files(ChoosesFiles, _AddsSources):

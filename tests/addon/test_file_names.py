@@ -14,6 +14,7 @@ from support.walks import walk
 from puppetry.video_puppetry.blender.core.activity import Activity
 from puppetry.video_puppetry.blender.film import sounds
 from puppetry.video_puppetry.blender.mocap.importing import ImportOptions, import_clips
+from puppetry.video_puppetry.blender.rigs.mannequin import add_mannequin
 from puppetry.video_puppetry.mocap.bvh import bvh_text
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="other systems allow no such names")
@@ -113,3 +114,22 @@ def test_mocap_is_imported_searched_and_placed_and_a_path_that_cannot_be_kept_is
     ops.place_result()
     tracks = scene.video_puppetry_search.character.animation_data.nla_tracks
     assert [strip.name for track in tracks for strip in track.strips] == [SHOWN]
+
+
+def test_a_page_is_saved_in_one(scene, folder):
+    add_mannequin(bpy.context, "Kim")
+    ops.add_character()
+    assert ops.print_pads(filepath=str(folder / "map.svg")) == {"FINISHED"}
+    assert b"Kim" in (folder / "map.svg").read_bytes()
+
+
+def test_a_project_finds_its_mocap_after_moving_into_one(scene, folder, tmp_path):
+    (tmp_path / "project/mocap").mkdir(parents=True)
+    (tmp_path / "project/mocap/walk.bvh").write_text(bvh_text(walk(0.55)))
+    ops.add_library(directory=str(tmp_path / "project/mocap"))
+    bpy.ops.wm.save_as_mainfile(filepath=str(tmp_path / "project/shot.blend"))
+    shutil.move(tmp_path / "project", folder)
+    bpy.ops.wm.open_mainfile(filepath=str(folder / "project/shot.blend"))
+    assert os.listdir(bpy.path.abspath(bpy.context.scene.video_puppetry_search.folders[0].name)) == [
+        "walk.bvh"
+    ]

@@ -10,6 +10,7 @@ from typing import Any
 
 import bpy
 
+from ...common.names import is_utf8, readable
 from ..live.runtime_state import StatePart, state_part
 from .texture.properties import choices_of
 
@@ -72,7 +73,7 @@ def follow_moved_project() -> None:
         path = Path(bpy.data.filepath).parent / owner.in_project
         has_moved = owner.in_project and path != Path(bpy.path.abspath(getattr(owner, name)))
         if has_moved and path.exists():
-            _set_path(owner, name, str(path))
+            _set_path(owner, name, str(path) if is_utf8(path) else f"//{owner.in_project}")
 
 
 def _relative_to(folder: Path, path: str) -> str:
@@ -87,6 +88,6 @@ def _set_path(owner: Any, name: str, path: str) -> None:
     block = owner.id_data
     layers = block.video_puppetry_texture.layers if isinstance(block, bpy.types.Object) else ()
     up_to_date = [layer for layer in layers if layer.made_with == choices_of(layer)]
-    setattr(owner, name, path)
+    setattr(owner, name, readable(path))
     for layer in up_to_date:
         layer.made_with = choices_of(layer)

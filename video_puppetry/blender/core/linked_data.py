@@ -5,6 +5,7 @@ from typing import Any, TypeVar
 import bpy
 
 from ....common.errors import PuppetryError
+from ....common.names import readable
 
 _Group = TypeVar("_Group", bound=type)
 
@@ -41,7 +42,7 @@ def library_of(block: bpy.types.ID) -> bpy.types.Library | None:
 
 def _file_of(block: bpy.types.ID) -> str:
     library = library_of(block)
-    return str(bpy.path.basename(library.filepath)) if library else "another file"
+    return readable(bpy.path.basename(library.filepath)) if library else "another file"
 
 
 def locked_reason(obj: bpy.types.Object) -> str:

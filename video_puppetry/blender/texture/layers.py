@@ -111,13 +111,18 @@ def _note_keyed(obj: bpy.types.Object, layer: Any, body: Humanoid | None, blocki
         row.is_keyed = row.name in names
 
 
-def update_layer(scene: bpy.types.Scene, obj: bpy.types.Object, layer: Any) -> Work[None]:
-    """Key a layer anew from its sources and the motion under it. If that fails, nothing has changed."""
+def update_layer(scene: bpy.types.Scene, obj: bpy.types.Object, layer: Any) -> Work[list[str]]:
+    """Key a layer anew from its sources and the motion under it, and return any warnings about their files.
+
+    If that fails, nothing has changed.
+    """
+    notes: list[str] = []
     with nla_stack.editing(scene, obj, Layer.TEXTURE):
-        yield from _key_layer(scene, obj, layer)
+        yield from _key_layer(scene, obj, layer, notes)
+    return notes
 
 
-def _key_layer(scene: bpy.types.Scene, obj: bpy.types.Object, layer: Any) -> Work[None]:
+def _key_layer(scene: bpy.types.Scene, obj: bpy.types.Object, layer: Any, notes: list[str]) -> Work[None]:
     """Texture the motion under a layer, and key the difference as the layer's strip."""
     if layer.made_with and not nla.strip_named(obj, layer.track):
         raise PuppetryError(
@@ -131,7 +136,7 @@ def _key_layer(scene: bpy.types.Scene, obj: bpy.types.Object, layer: Any) -> Wor
         played = yield from scaled_progress(read_motion(scene, obj, frames), 0, 0.15)
         sized = skeletons.at_human_size(played, body) if body else played
         keyed = sized.in_world()
-        sources = yield from scaled_progress(read_sources(scene, layer, keyed, body), 0.15, 0.4)
+        sources = yield from scaled_progress(read_sources(scene, layer, keyed, body, notes), 0.15, 0.4)
         settings = _settings(layer, keyed, blocking)
         result = texture(keyed, body, sources, settings)
         wanted = sized.with_motion_of(result.clip)

@@ -27,9 +27,12 @@ class _LatestSources(StatePart):
 
 
 def read_sources(
-    scene: bpy.types.Scene, layer: Any, keyed: Clip, body: Humanoid | None
+    scene: bpy.types.Scene, layer: Any, keyed: Clip, body: Humanoid | None, notes: list[str]
 ) -> Work[list[SourceClip]]:
-    """Read each of a layer's sources, and return them fitted to the skeleton of the `keyed` clip."""
+    """Read each of a layer's sources, and return them fitted to the skeleton of the `keyed` clip.
+
+    What is odd about a file is added to `notes` when it is first read.
+    """
     if not layer.sources:
         raise PuppetryError("Add some mocap to take the texture from")
     joints = {joint.name: index for index, joint in enumerate(keyed.joints)}
@@ -55,7 +58,7 @@ def read_sources(
         keyed_checksum = keyed.rotations.sum() if bone_map else None
         key = repr((path, modified, keyed_checksum, stored.start, stored.end, keyed.joints, body, bone_map))
         if key not in cached:
-            clip = _from_file(path, stored)
+            clip = _from_file(path, stored, notes)
             cached[key] = as_source(stored.name, clip, humanoid_of(clip), keyed, body, bone_map)
         latest[key] = cached[key]
         sources.append(cached[key])
@@ -73,9 +76,9 @@ def _require_mapped_bones(sources: list[SourceClip], keyed: Clip, bone_map: dict
             )
 
 
-def _from_file(path: Path, stored: Any) -> Clip:
+def _from_file(path: Path, stored: Any, notes: list[str]) -> Clip:
     """Return the stretch of a file that a stored source asks for, without any T-pose at its start."""
-    clip = read_clip(path, [])
+    clip = read_clip(path, notes)
     earliest = 1 if clip.starts_with_t_pose() else 0
     first = max(round(stored.start / clip.frame_time), earliest)
     first = min(first, len(clip) - 1)

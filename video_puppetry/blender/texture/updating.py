@@ -19,11 +19,12 @@ def update(scene: bpy.types.Scene, obj: bpy.types.Object) -> Work[str]:
 
 
 def add_sources(
-    scene: bpy.types.Scene, obj: bpy.types.Object, sources: Sequence[Mapping[str, Any]]
+    scene: bpy.types.Scene, obj: bpy.types.Object, sources: Sequence[Mapping[str, Any]], notes: list[str]
 ) -> Work[str]:
     """Give the chosen layer more sources, each as its properties' values, and update it.
 
     A rig with no layer gets one. If the sources cannot be used, neither they nor that layer stay.
+    What is odd about their files is added to `notes`.
     """
     if not sources:
         raise PuppetryError("Choose at least one BVH or AMC file")
@@ -37,7 +38,8 @@ def add_sources(
                 stored = layer.sources.add()
                 for name, value in values.items():
                     setattr(stored, name, value)
-            return (yield from update(scene, obj))
+            notes += yield from update_layer(scene, obj, layer)
+            return f"{layer.name} is up to date"
         except BaseException:
             layer = obj.video_puppetry_texture.layer  # which raises if a script has deleted the rig
             while len(layer.sources) > count:
