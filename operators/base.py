@@ -58,7 +58,7 @@ class PuppetryOperator(bpy.types.Operator):
         else:
             reason = unreadable_reason(context)
             if not reason and cls.changes_scene:
-                reason = scene_copies.locked_reason(context.scene)
+                reason = scene_copies.film_locked_reason(context.scene)
             reason = reason or cls.disabled_reason(context)
         if reason:
             cls.poll_message_set(reason)
@@ -72,7 +72,7 @@ class PuppetryOperator(bpy.types.Operator):
     def prepare_scene(self, context: bpy.types.Context) -> None:
         """Notice scenes that a script has just copied, and raise if this one may not be changed."""
         scene_copies.sort_out_copies()
-        if self.changes_scene and (reason := scene_copies.locked_reason(context.scene)):
+        if self.changes_scene and (reason := scene_copies.film_locked_reason(context.scene)):
             raise PuppetryError(reason)
 
     def act(self, context: bpy.types.Context) -> None:

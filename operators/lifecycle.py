@@ -3,11 +3,12 @@
 import bpy
 from bpy.app.handlers import persistent
 
-from ..video_puppetry.blender import journals, scene_copies, stored_paths
+from ..video_puppetry.blender import baking, journals, scene_copies, stored_paths
 from ..video_puppetry.blender.core import linked_data, live_override
 from ..video_puppetry.blender.core.activity import Activity
 from ..video_puppetry.blender.core.versions import stamp_file
 from ..video_puppetry.blender.mocap import warp_strips
+from ..video_puppetry.blender.pads.characters import characters_of, has_lost_face
 from ..video_puppetry.blender.puppets import applied_transforms, cast
 from ..video_puppetry.blender.search import searching
 from ..video_puppetry.blender.search.libraries import look_for_cmu
@@ -78,16 +79,17 @@ def _spread_warp(*_: object) -> None:
 
 @persistent
 def _notice_edits(_scene: bpy.types.Scene, depsgraph: bpy.types.Depsgraph) -> None:
-    """Notice a copied scene, and a puppet in Edit Mode, where a move of its whole mesh is meant."""
-    if (
-        depsgraph.id_type_updated("SCENE")
-        and ui_state().activity is None
-        and not bpy.app.is_job_running("RENDER")
-    ):
+    """Notice a copied scene, and changes to the puppets' meshes."""
+    if bpy.app.is_job_running("RENDER"):
+        return
+    if depsgraph.id_type_updated("SCENE") and ui_state().activity is None:
         scene_copies.sort_out_copies()
-    obj = depsgraph.view_layer.objects.active
-    if obj and obj.mode == "EDIT" and cast.is_puppet(obj):
-        applied_transforms.note_placement(obj)
+    if depsgraph.id_type_updated("MESH"):
+        reshaped = (update.id.original for update in depsgraph.updates if update.is_updated_geometry)
+        objects = (
+            block for block in reshaped if isinstance(block, bpy.types.Object) and block.type == "MESH"
+        )
+        applied_transforms.undo_applied([obj for obj in objects if cast.is_puppet(obj) and not obj.library])
 
 
 @persistent
@@ -95,7 +97,7 @@ def _prepare_for_save(target: str, *_: object) -> None:
     """Tell copies from their originals while that is still known, and keep the stored paths right."""
     scene_copies.sort_out_copies()
     for scene in bpy.data.scenes:
-        if not scene_copies.locked_reason(scene):
+        if not scene_copies.film_locked_reason(scene):
             cast.separate_duplicates(scene)
     stored_paths.prepare_for_save(target)
 
@@ -113,13 +115,18 @@ def _finish_save(target: str, *_: object) -> None:
 
 @persistent
 def _settle_in_file(*_: object) -> None:
-    """Follow a project that has moved, and note the meshes of puppets that have no note yet."""
+    """Follow a project that has moved, note the puppets' meshes if need be, and mend resynced characters."""
     stored_paths.follow_moved_project()
     scene_copies.sort_out_copies()
     for scene in bpy.data.scenes:
         for obj in cast.puppets_of(scene).values():
             if not (obj.library or obj.video_puppetry.mesh_placement):
                 applied_transforms.note_placement(obj)
+        # Blender's resync of an override drops that of its mesh, and with it the keys of the face.
+        if not scene_copies.film_locked_reason(scene) and any(
+            map(has_lost_face, characters_of(scene).values())
+        ):
+            baking.settings_changed(scene)
 
 
 _HANDLERS = (

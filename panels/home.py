@@ -21,7 +21,7 @@ class VIDEO_PUPPETRY_PT_home(SidebarPanel):
         if state.activity is not None:
             _draw_activity(layout, context, state.activity)
             return
-        if reason := unreadable_reason(context) or scene_copies.locked_reason(context.scene):
+        if reason := unreadable_reason(context) or scene_copies.film_locked_reason(context.scene):
             paragraph(layout.box(), context, reason, "ERROR")
             layout.operator("video_puppetry.copy_diagnostics", icon="COPYDOWN")
             return

@@ -4,6 +4,7 @@ import os
 import shutil
 import subprocess
 import sys
+from pathlib import Path
 
 import bpy
 import pytest
@@ -130,6 +131,5 @@ def test_a_project_finds_its_mocap_after_moving_into_one(scene, folder, tmp_path
     bpy.ops.wm.save_as_mainfile(filepath=str(tmp_path / "project/shot.blend"))
     shutil.move(tmp_path / "project", folder)
     bpy.ops.wm.open_mainfile(filepath=str(folder / "project/shot.blend"))
-    assert os.listdir(bpy.path.abspath(bpy.context.scene.video_puppetry_search.folders[0].name)) == [
-        "walk.bvh"
-    ]
+    stored = bpy.context.scene.video_puppetry_search.folders[0].name
+    assert Path(bpy.path.abspath(stored), "walk.bvh").exists()

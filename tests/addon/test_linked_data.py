@@ -6,7 +6,7 @@ import pytest
 from mathutils import Euler
 from pytest import approx
 from support.blender import miss
-from support.production import KINDS, bring, duplicate, find, reopen
+from support.production import KINDS, bring, duplicate, find, reopen, save
 from support.rigs import limbs, retarget, rigify
 from support.takes import add, add_bird, at, place, point, record
 from support.walks import walk
@@ -52,11 +52,11 @@ def give_walk(rig, step_seconds):
     select_only(bpy.context, rig)
 
 
-def motion(name):
+def motion(name, later=0):
     """Where its joints are, and how far its mouth is open."""
     rows = []
     for frame in FRAMES:
-        bpy.context.scene.frame_set(frame)
+        bpy.context.scene.frame_set(frame + later)
         rig = find(name)
         body = next(child for child in rig.children if child.type == "MESH")
         talk = body.data.shape_keys.key_blocks["talk"].value
@@ -282,7 +282,8 @@ def test_an_override_adds_to_its_librarys_poses_and_says_where_to_remove_them(sc
     find("Kim").video_puppetry_character.bin.poses[0].sticky = 0.25
     reopen(tmp_path / "shot.blend")
     poses = find("Kim").video_puppetry_character.bin.poses
-    assert [(pose.name, pose.sticky) for pose in poses] == [("Pose", 0.25), ("Pose", 0), ("Mine", 0)]
+    stickiness = {pose.weight: pose.sticky for pose in poses}
+    assert len(poses) == 3 and stickiness == {"body: Pose": 0.25, "body: Pose 2": 0, "body: Mine": 0}
     assert len(find("Kim").video_puppetry_mocap.bones) == roles
 
 
@@ -372,3 +373,64 @@ def test_new_rigs_go_into_the_scene_when_an_overridden_collection_is_active(scen
     ops.add_doll()
     reopen(tmp_path / "shot.blend")
     assert {"Doll", "Doll Body"} <= set(bpy.context.scene.objects.keys())
+
+
+def change_library(folder, change):
+    """Save the shot, change Kim in its own file, and open the shot again."""
+    save(folder / "shot.blend")
+    bpy.ops.wm.open_mainfile(filepath=str(folder / "asset.blend"))
+    bpy.context.scene.collection.children.link(bpy.data.collections["Asset"])
+    select_only(bpy.context, find("Kim"))
+    change(find("Kim"))
+    save(folder / "asset.blend")
+    bpy.ops.wm.open_mainfile(filepath=str(folder / "shot.blend"))
+
+
+def test_a_performance_outlasts_the_resync_of_its_override(scene, tmp_path):
+    def add_hat(rig):
+        hat = bpy.data.objects.new("Hat", None)
+        hat.parent = rig
+        bpy.data.collections["Asset"].objects.link(hat)
+
+    make_kim()
+    do_pads(find(bring("override", "Kim", tmp_path)), tmp_path)
+    wanted = motion("Kim")
+    change_library(tmp_path, add_hat)
+    assert "Hat" in bpy.context.scene.objects and wanted[:, 0].max() > 0.2
+    assert motion("Kim") == approx(wanted, abs=1e-3)
+
+
+@pytest.mark.parametrize("index", [0, 1])
+def test_the_shots_own_pose_outlasts_the_removal_of_its_librarys(scene, tmp_path, index):
+    def remove_pose(rig):
+        rig.video_puppetry_character.bin.poses.remove(index)
+
+    rig = make_kim()
+    ops.add_character()
+    add_poses(rig)
+    rig = find(bring("override", "Kim", tmp_path))
+    ops.add_character()
+    rig.pose.bones["Head"].rotation_quaternion = 0.9, 0.4, 0, 0
+    ops.add_pose(name="Mine")
+    perform(rig, {"body: Mine": 1})
+    wanted = motion("Kim")
+    change_library(tmp_path, remove_pose)
+    ops.bake()
+    assert motion("Kim") == approx(wanted, abs=1e-3)
+    perform(find("Kim"), {"body: Pose": 0.5, "body: Pose 2": 0.5})
+    assert "not one of its poses any more" in bpy.context.scene.video_puppetry.notes
+
+
+def test_edited_weights_move_with_the_film(scene, tmp_path):
+    rig = make_kim()
+    rig.animation_data_clear()
+    do_pads(rig, tmp_path)
+    for curve in fcurves_of(rig.video_puppetry_character.weights):
+        for key in curve.keyframe_points:
+            key.co_ui.y *= 0.5
+    ops.bake()
+    wanted = motion("Kim")
+    scene.frame_start = 1001
+    ops.move_film()
+    assert motion("Kim", later=1000) == approx(wanted, abs=1e-4)
+    assert wanted[:, 0].max() == approx(0.25, abs=0.01) and not scene.video_puppetry.notes

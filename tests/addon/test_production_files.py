@@ -169,6 +169,57 @@ def test_a_mesh_that_is_scaled_in_edit_mode_stays_so(scene, bee):
     assert np.ptp(corners(bee)[:, 0]) == approx(2 * width)
 
 
+def tab_in_and_out():
+    bpy.ops.object.mode_set(mode="EDIT")
+    bpy.ops.object.mode_set(mode="OBJECT")
+
+
+@pytest.mark.parametrize("step", [tab_in_and_out, ops.key_fix])
+def test_the_step_after_apply_finds_the_puppet_as_it_was(scene, bee, step):
+    bee.shape_key_add()
+    at(1)
+    wanted = corners(bee)
+    select_only(bpy.context, bee)
+    apply_all()
+    step()
+    at(1)
+    assert corners(bee.evaluated_get(bpy.context.evaluated_depsgraph_get())) == approx(wanted, abs=1e-3)
+
+
+def test_joining_and_editing_several_meshes_are_not_taken_for_apply(scene, bee):
+    at(1)
+    wanted = corners(bee)
+    bpy.ops.mesh.primitive_plane_add(size=0.5, location=(3, 0, 2), rotation=(np.pi / 2, 0, 0))
+    bee.select_set(True)
+    bpy.context.view_layer.objects.active = bee
+    bpy.ops.object.join()
+    ops.bake()
+    at(1)
+    assert corners(bee)[:4] == approx(wanted, abs=1e-4)
+    select_only(bpy.context, add("snail"))
+    bee.select_set(True)
+    bpy.ops.object.mode_set(mode="EDIT")
+    bpy.ops.mesh.select_all(action="SELECT")
+    bpy.ops.transform.translate(value=(1, 0, 0))
+    bpy.ops.object.mode_set(mode="OBJECT")
+    ops.bake()
+    at(1)
+    assert corners(bee)[:4] == approx(wanted + np.array([1, 0, 0]), abs=1e-4)
+
+
+def test_a_moved_film_takes_the_puppets_earlier_keys_and_keeps_a_chosen_end(scene):
+    bee = add("bee")
+    for frame, alpha in ((1, 0), (25, 1)):
+        bee.color[3] = alpha
+        bee.keyframe_insert("color", frame=frame)
+    record({"bee": lambda time: time + 1j}, 2)
+    scene.frame_end = 1200
+    scene.frame_start = 1001
+    ops.move_film()
+    at(0.5)
+    assert (bee.color[3], scene.frame_end) == approx((0.5, 1200))
+
+
 def test_people_have_their_true_height_at_any_unit_scale(scene, tmp_path):
     (tmp_path / "walk.bvh").write_text(bvh_text(walk(0.55)))
     heights = []

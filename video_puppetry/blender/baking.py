@@ -43,7 +43,7 @@ def bake(scene: bpy.types.Scene) -> list[str]:
     """Bake a scene's film, and return what the user should know. What cannot be baked is left out."""
     settings = scene.video_puppetry
     scene_copies.sort_out_copies()
-    if reason := scene_copies.locked_reason(scene):
+    if reason := scene_copies.film_locked_reason(scene):
         raise PuppetryError(reason)
     require_readable(scene, *puppets_of(scene).values(), *characters_of(scene).values())
     with updates.suspend_baking():
@@ -75,7 +75,12 @@ def move_to_start(scene: bpy.types.Scene) -> list[str]:
     for name in ("punch_in", "punch_out"):
         if settings.is_property_set(name):
             setattr(settings, name, getattr(settings, name) + shift)
-    settings.fitted_end = scene.frame_end  # so that the end follows the film again
+    if scene.frame_end <= scene.frame_start:  # Blender pushed the end there, so it is not the user's choice
+        settings.fitted_end = scene.frame_end
+    for block in _keyed_blocks(scene):  # the bake moves only their active actions
+        nla.leave_tweak_mode(block)
+        if strip := nla.strip_named(block, nla_stack.USER_KEYS):
+            strip.frame_start_ui += shift
     notes = bake(scene)
     scene.frame_set(scene.frame_start)
     return notes
@@ -87,11 +92,18 @@ def bake_for_render(scene: bpy.types.Scene) -> None:
     Unless it is stale, a film is left alone if Auto Bake is off or a missing plug-in's keys would be lost.
     """
     settings = scene.video_puppetry
-    if scene_copies.locked_reason(scene):
+    if scene_copies.film_locked_reason(scene):
         return
     can_bake_all = all(effect.mute or effect.kind in EFFECTS for effect in settings.effects)
     if is_stale(scene) or (settings.scenes and settings.auto_bake and can_bake_all):
         bake(scene)
+
+
+def _keyed_blocks(scene: bpy.types.Scene) -> list[bpy.types.ID]:
+    """Return the puppets and the camera's blocks, whose own keys belong to the film."""
+    blocks = [obj for obj in puppets_of(scene).values() if not obj.library]
+    camera = stage.find_stage_object(scene, "camera")
+    return [*blocks, camera, camera.data] if camera else blocks
 
 
 def _prepare(scene: bpy.types.Scene) -> None:
@@ -103,9 +115,7 @@ def _prepare(scene: bpy.types.Scene) -> None:
     if not has_content:
         settings.first_frame = scene.frame_start
     puppets = {key: obj for key, obj in puppets_of(scene).items() if not obj.library}
-    blocks = list(puppets.values())
-    if camera := stage.find_stage_object(scene, "camera"):
-        blocks += [camera, camera.data]
+    blocks = _keyed_blocks(scene)
     for block in blocks:
         nla.leave_tweak_mode(block)
     old_spans = timeline.baked_spans(scene)
@@ -137,7 +147,7 @@ def _has_new_shape(scene: bpy.types.Scene) -> bool:
 def settings_changed(scene: bpy.types.Scene) -> None:
     """Mark a film as stale, and with Auto Bake on bake it, unless something else is running."""
     scene_copies.sort_out_copies()
-    if scene_copies.locked_reason(scene):  # the scene that has the film hears of the change too
+    if scene_copies.film_locked_reason(scene):  # the scene that has the film hears of the change too
         return
     scene.video_puppetry.is_stale = True
     if (

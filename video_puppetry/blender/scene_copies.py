@@ -21,7 +21,7 @@ _OF_THE_FILM = (
 )
 
 
-def locked_reason(scene: bpy.types.Scene) -> str:
+def film_locked_reason(scene: bpy.types.Scene) -> str:
     """Return why a scene's film may not be changed, and what to do about it, or "" if it may."""
     owner = scene.video_puppetry.performed_in
     if owner and owner in bpy.data.scenes and is_local(scene):

@@ -1,5 +1,6 @@
 """Linked data and library overrides: what may be changed, so that it is still there after reopening."""
 
+import itertools
 from typing import Any, TypeVar
 
 import bpy
@@ -17,15 +18,16 @@ OBJECT_GROUPS = (
     "video_puppetry_character",
 )
 OVERRIDABLE = {"LIBRARY_OVERRIDABLE"}
-# Items are matched by index, since Blender mixes up the values of two that have one name.
-_OVERRIDABLE_LIST = OVERRIDABLE | {"USE_INSERTION", "NO_PROPERTY_NAME"}
+# Blender matches the items of a list with its library's by name, and mixes up two that have one name.
+MATCHED_BY_NAME = OVERRIDABLE | {"USE_INSERTION"}  # for a list that the library may change
+_MATCHED_BY_INDEX = MATCHED_BY_NAME | {"NO_PROPERTY_NAME"}
 
 
 def overridable(group: _Group) -> _Group:
     """Have library overrides keep every property of a property group. It is a class decorator."""
     for declared in group.__annotations__.values():
         is_list = declared.function is bpy.props.CollectionProperty
-        declared.keywords["override"] = _OVERRIDABLE_LIST if is_list else OVERRIDABLE
+        declared.keywords.setdefault("override", _MATCHED_BY_INDEX if is_list else OVERRIDABLE)
     return group
 
 
@@ -80,18 +82,30 @@ def make_editable(obj: bpy.types.Object) -> None:
 
 
 def match_groups(obj: bpy.types.Object) -> None:
-    """Give an override's reference the add-on's property groups, in memory.
+    """Let Blender compare an override's settings with its reference's, which is how it saves them.
 
-    Blender 5 saves nothing of a group that it cannot compare with one in the reference.
+    Blender 5 saves nothing of a group that only one of the two has.
     """
     override = obj.override_library
     if not (override and override.reference):
         return
     for name in OBJECT_GROUPS:
-        getattr(override.reference, name)  # reading it creates it
+        for block in (obj, override.reference):
+            getattr(block, name)  # reading it creates it
+    character = obj.video_puppetry_character
+    for items in (character.bins, character.faces, *(pose_bin.poses for pose_bin in character.bins)):
+        _number_duplicates(items)
     for whole_group in [changed for changed in override.properties if changed.rna_path in OBJECT_GROUPS]:
         override.properties.remove(whole_group)
     obj.update_tag()  # only tagged overrides are compared again
+
+
+def _number_duplicates(items: Any) -> None:
+    """Give a number to each item of a list whose name an earlier one has, unless it is the library's."""
+    for index, item in enumerate(items):
+        if items.find(item.name) != index and not item.is_property_readonly("name"):
+            names = (f"{item.name} {number}" for number in itertools.count(2))
+            item.name = next(name for name in names if name not in items)
 
 
 def override_data(obj: bpy.types.Object) -> None:

@@ -7,14 +7,16 @@ from ....common.arrays import Array
 from ....common.errors import PuppetryError
 from ...curves.keys import Keys
 from ...pads.take_mixing import mixed_weights
+from ...pads.weights import BODY, FACE, pass_of
 from ..core import nla, nla_stack
 from ..core.frame_rate import rate_of
 from ..core.linked_data import locked_reason
 from ..core.performance_strip import is_baked, set_baked
 from ..core.pose_values import owners_of, set_values, shape_keys_of
 from ..film.evaluation import EvaluatedFilm
+from ..film.timeline import baked_spans
 from .base_motion import added, base_channels, bases_of, last_frame
-from .characters import characters_of, idle_of, lost_bones, pose_set_of
+from .characters import characters_of, idle_of, lost_bones, make_performable, pose_set_of, poses_of
 from .weight_curves import read_weights, write_weights
 
 
@@ -26,12 +28,15 @@ def write_characters(scene: bpy.types.Scene, evaluated: EvaluatedFilm, notes: li
     frames = np.arange(evaluated.frames[0], last + 1)
     placed_takes = (placed for _, film in evaluated.scenes for placed in film.scene_data.takes)
     has_takes = any(placed.take.weights for placed in placed_takes)
+    old_spans = baked_spans(scene)
+    shift = int(frames[0]) - old_spans[0].first if has_takes and old_spans else 0
     for character_id, rig in rigs.items():
         if reason := locked_reason(rig):
             notes.append(reason)
             continue
+        make_performable(rig)
         weights = _weights_of(evaluated, character_id, frames)
-        if edited_name := write_weights(rig, weights, frames):
+        if edited_name := write_weights(rig, weights, frames, shift):
             notes.append(
                 f'A take has replaced weights that you edited. Yours are kept in the action "{edited_name}"'
             )
@@ -65,6 +70,13 @@ def _key_rig(
         if lost := lost_bones(rig):
             notes.append(
                 f'"{rig.name}" has no bone "{lost[0]}" now. Give it that name again, or replace its poses'
+            )
+        unknown = {name for name in weights if pass_of(name) in (BODY, FACE)} - {
+            pose.weight for pose in poses_of(rig)
+        }
+        if unknown and rig.override_library:
+            notes.append(
+                f'A take of "{rig.name}" uses "{min(unknown)}", which is not one of its poses any more'
             )
         table = np.asfortranarray(pose_set.values(weights, frames / rate_of(scene)))  # it is read by channel
         for path, columns in pose_set.columns.items():

@@ -19,6 +19,7 @@ from ...pads.weights import BODY, FACE, Spot, weight_name
 from ..core import linked_data, nla_stack
 from ..core.actions import bone_in
 from ..core.ids import new_id
+from ..core.performance_strip import is_baked
 from ..core.pose_values import SHAPE, changed_values, current_values, shape_keys_of, shaped_objects
 from ..core.versions import FORMAT, require_readable
 from ..rigs import skeletons
@@ -72,9 +73,7 @@ def add_character(scene: bpy.types.Scene, rig: bpy.types.Object) -> None:
             raise PuppetryError(
                 f'"{rig.name}" is on the pads in the scene "{other.name}". Perform it there, or duplicate it'
             )
-    linked_data.make_editable(rig)
-    for obj in shaped_objects(rig):
-        linked_data.override_data(obj)
+    make_performable(rig)
     if not character.id:
         character.format = FORMAT
         character.idle = json.dumps(current_values(rig))
@@ -88,6 +87,18 @@ def add_character(scene: bpy.types.Scene, rig: bpy.types.Object) -> None:
             nla_stack.keep_performance(block)
     settings.columns.add().rig = rig
     settings.active_column = len(settings.columns) - 1
+
+
+def make_performable(rig: bpy.types.Object) -> None:
+    """Have the file keep keys on a rig and on its shape keys, or raise if it cannot."""
+    linked_data.make_editable(rig)
+    for obj in shaped_objects(rig):
+        linked_data.override_data(obj)
+
+
+def has_lost_face(rig: bpy.types.Object) -> bool:
+    """Return whether a performed character has shape keys that are linked, and so hold none of its keys."""
+    return is_baked(rig) and any(obj.data.library and not obj.library for obj in shaped_objects(rig))
 
 
 def _has_takes(scene: bpy.types.Scene, character_id: str) -> bool:
@@ -166,6 +177,7 @@ def add_pose(rig: bpy.types.Object, name: str, values: Values, is_face: bool) ->
     pose.name = name
     pose.values = json.dumps(values)
     pose.weight = weight
+    linked_data.make_editable(rig)  # on an override it numbers a name that is taken
     if is_face:
         character.active_face = len(poses) - 1
         pose.key = next((key for key in FACE_KEYS if key not in taken_keys), FACE_KEYS[0])

@@ -19,7 +19,7 @@ from ...link.options import LinkOptions
 from ...live.ui_state import ui_state
 from ...pads import pad_map
 from ...pads.response import Response
-from ..core.linked_data import overridable
+from ..core.linked_data import MATCHED_BY_NAME, overridable
 from ..core.updates import baked_setting, setting
 from ..core.versions import Versioned
 
@@ -98,7 +98,10 @@ class VideoPuppetryBin(bpy.types.PropertyGroup):
     """Body poses that blend with one another, on one pad."""
 
     poses: CollectionProperty(
-        type=VideoPuppetryPose, name="Poses", description="Those that blend with one another"
+        type=VideoPuppetryPose,
+        name="Poses",
+        description="Those that blend with one another",
+        override=MATCHED_BY_NAME,
     )
     active_pose: setting(IntProperty, "Pose", "The chosen pose", min=0)
 
@@ -109,10 +112,15 @@ class VideoPuppetryCharacter(Versioned, bpy.types.PropertyGroup):
 
     id: StringProperty(name="ID", description="What takes know it by")
     idle: StringProperty(name="Idle", description="Its pose while nobody performs it")
-    bins: CollectionProperty(type=VideoPuppetryBin, name="Bins", description="Each has a pad")
+    bins: CollectionProperty(
+        type=VideoPuppetryBin, name="Bins", description="Each has a pad", override=MATCHED_BY_NAME
+    )
     active_bin: setting(IntProperty, "Bin", "The chosen bin", min=0)
     faces: CollectionProperty(
-        type=VideoPuppetryPose, name="Faces", description="Poses that are mixed on held keys"
+        type=VideoPuppetryPose,
+        name="Faces",
+        description="Poses that are mixed on held keys",
+        override=MATCHED_BY_NAME,
     )
     active_face: setting(IntProperty, "Face", "The chosen face", min=0)
     head: baked_setting(StringProperty, "Head", "The bone that the performer's head turns")

@@ -39,9 +39,10 @@ def read_weights(rig: bpy.types.Object, frames: Array) -> dict[str, Array]:
     }
 
 
-def write_weights(rig: bpy.types.Object, weights: Mapping[str, Array], frames: Array) -> str:
+def write_weights(rig: bpy.types.Object, weights: Mapping[str, Array], frames: Array, shift: int) -> str:
     """Write (frames,) weights as curves, in the passes whose takes have changed. Edits to the others stay.
 
+    `shift` is how many frames the film's start has moved since they were last written.
     Edits that have to go are kept in a copy of the action. Return its name, or "".
     """
     if not (weights or rig.video_puppetry_character.weights):
@@ -53,7 +54,10 @@ def write_weights(rig: bpy.types.Object, weights: Mapping[str, Array], frames: A
         pass_weights = {
             name: weights[name] for name in sorted(weights) if pass_of(name) == kind and weights[name].any()
         }
-        source_checksum = _checksum({name: _trimmed(values, frames) for name, values in pass_weights.items()})
+        source_checksum = _source_checksum(pass_weights, frames)
+        if shift and action.get(f"{kind} source") == _source_checksum(pass_weights, frames - shift):
+            _shift_pass(empty, kind, shift)
+            action[f"{kind} source"] = source_checksum
         if action.get(f"{kind} source", _EMPTY_CHECKSUM) == source_checksum:
             continue
         written_checksum = action.get(f"{kind} written", _EMPTY_CHECKSUM)
@@ -66,6 +70,18 @@ def write_weights(rig: bpy.types.Object, weights: Mapping[str, Array], frames: A
         action[f"{kind} source"] = source_checksum
         action[f"{kind} written"] = _keys_checksum(empty, kind)
     return edited_name
+
+
+def _shift_pass(empty: bpy.types.Object, kind: str, shift: int) -> None:
+    """Move one pass's keys by some frames, with any edits to them."""
+    action = empty.animation_data.action
+    was_edited = action[f"{kind} written"] != _keys_checksum(empty, kind)
+    for name, curve in _weight_curves(empty).items():
+        for key in curve.keyframe_points if pass_of(name) == kind else ():
+            for point in (key.co, key.handle_left, key.handle_right):
+                point.x += shift
+    if not was_edited:
+        action[f"{kind} written"] = _keys_checksum(empty, kind)
 
 
 def _replace_pass(empty: bpy.types.Object, kind: str, weights: Mapping[str, Array], frames: Array) -> None:
@@ -94,6 +110,11 @@ def _ensure_empty(rig: bpy.types.Object) -> bpy.types.Object:
     if not (character.weights.animation_data and character.weights.animation_data.action):
         assign_action(character.weights, new_action(character.weights.name, character.weights))
     return character.weights
+
+
+def _source_checksum(weights: Mapping[str, Array], frames: Array) -> str:
+    """Return a checksum of the (frames,) weights that the takes give one pass."""
+    return _checksum({name: _trimmed(values, frames) for name, values in weights.items()})
 
 
 def _trimmed(values: Array, frames: Array) -> Array:

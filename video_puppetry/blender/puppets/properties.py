@@ -133,7 +133,7 @@ class VideoPuppetryPuppet(Versioned, bpy.types.PropertyGroup):
         name="Sheet Pixels", description="The size of its picture, if that had transparency", size=2
     )
     mesh_placement: StringProperty(
-        name="Mesh Placement", description="Where its picture lay in its mesh, before any Apply Transform"
+        name="Mesh Placement", description="Where its vertices are, by which Apply Transform is noticed"
     )
     rest: StringProperty(name="Rest", description="On an override, the rest values of its baked channels")
     is_pinned: BoolProperty(name="Pinned", description="Its origin is a joint with its parent")

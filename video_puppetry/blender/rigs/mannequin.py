@@ -52,7 +52,7 @@ def make_room(context: bpy.types.Context, figure: bpy.types.Object, way: int) ->
         return bool(obj.type == "ARMATURE" or (obj.type == "MESH" and max(obj.dimensions) < 2 * clearance))
 
     obstacles = [obj.matrix_world.translation for obj in context.visible_objects if is_obstacle(obj)]
-    while any((figure.location - place).length < clearance for place in obstacles):
+    while any((figure.location - place).length < 0.999 * clearance for place in obstacles):
         figure.location.x += way * clearance
 
 
