@@ -21,6 +21,9 @@ SHADE = (0.06, 0.06, 0.07, 0.97)
 GREEN = (0.35, 0.95, 0.45, 1)
 ORANGE = (1, 0.6, 0.25, 1)
 
+# The viewport takes linear colours, so sRGB is decoded once: by the texture, or from 5.0 by the image shader.
+_TEXTURE_FORMAT = "RGBA8" if bpy.app.version >= (5, 0) else "SRGB8_A8"
+
 # Sixteen points of the unit circle, as complex numbers. They zigzag, so that a triangle strip fills it.
 _ZIGZAG = (0, -1, 1, -2, 2, -3, 3, -4, 4, -5, 5, -6, 6, -7, 7, -8)
 _RING = np.exp(2j * np.pi * np.array(_ZIGZAG) / len(_ZIGZAG)).tolist()
@@ -42,7 +45,7 @@ def draw_picture(box: Box, picture: Array) -> None:
         rgb = picture[::-1, :, ::-1]  # bottom row first, as a texture has it
         np.multiply(rgb, np.float32(1 / 255), out=rgba[..., :3])
         data = gpu.types.Buffer("FLOAT", rgba.size, rgba.ravel())
-        uploaded.texture = gpu.types.GPUTexture((columns, rows), format="SRGB8_A8", data=data)
+        uploaded.texture = gpu.types.GPUTexture((columns, rows), format=_TEXTURE_FORMAT, data=data)
         uploaded.picture = picture
     shader = gpu.shader.from_builtin("IMAGE")
     vertices = {"pos": _corners(box), "texCoord": _corners(Box(0, 0, 1, 1))}
