@@ -23,7 +23,7 @@ from ...sound.wav import WavWriter
 from ..core.frame_rate import rate_of
 from ..core.ids import new_id
 from ..core.updates import suspend_baking
-from . import timeline
+from . import strip_frames, timeline
 from .timeline import Span
 
 LARGEST_PACKED = 64_000_000  # bytes; a larger file, such as a film, stays where it is
@@ -97,7 +97,7 @@ def mixed_down(path: Path) -> tuple[Array, float]:
     try:
         scene.render.fps = 100
         strip = strips_of(scene).new_sound("Sound", str(path), 1, 1)
-        scene.frame_end = strip.frame_final_end - 1
+        scene.frame_end = strip_frames.end_of(strip) - 1
         with (
             tempfile.TemporaryDirectory() as folder,
             bpy.context.temp_override(scene=scene, view_layer=scene.view_layers[0]),

@@ -8,7 +8,7 @@ import bpy
 
 from ....common.errors import PuppetryError
 from ..core.frame_rate import rate_of
-from . import sounds
+from . import sounds, strip_frames
 from .evaluation import EvaluatedFilm
 from .timeline import Span
 
@@ -97,7 +97,7 @@ def _replace_strips(scene: bpy.types.Scene, wanted: Iterable[SoundStrip], notes:
 def _add_strip(scene: bpy.types.Scene, planned: SoundStrip) -> None:
     """Add a locked sound strip, on the lowest channel that is free from its beginning on."""
     strips = sounds.strips_of(scene)
-    busy_channels = {strip.channel for strip in strips if strip.frame_final_end > planned.begins}
+    busy_channels = {strip.channel for strip in strips if strip_frames.end_of(strip) > planned.begins}
     channel = next(number for number in itertools.count(1) if number not in busy_channels)
     # A strip can only be made from a file.
     with sounds.file_of(planned.sound) as path:
@@ -105,9 +105,9 @@ def _add_strip(scene: bpy.types.Scene, planned: SoundStrip) -> None:
     loaded = strip.sound
     strip.sound = planned.sound
     sounds.release_sound(loaded)
-    if planned.end is not None and planned.end < strip.frame_final_end:
-        strip.frame_final_end = planned.end
-    strip.frame_final_start = planned.first
+    if planned.end is not None and planned.end < strip_frames.end_of(strip):
+        strip_frames.trim_end(strip, planned.end)
+    strip_frames.trim_start(strip, planned.first)
     strip[_BAKED_MARK] = True
     strip.volume = planned.volume
     strip.lock = True
@@ -124,11 +124,11 @@ class Monitor:
         self._loaded: dict[str, Any] = {}  # aud's sounds, by the name of Blender's
         self._clips = []  # each one's name, volume, and three times in seconds of the timeline
         for strip in sound_strips(scene):
-            is_heard = not strip.mute and strip.sound and strip.frame_final_start <= last_frame
+            is_heard = not strip.mute and strip.sound and strip_frames.first_of(strip) <= last_frame
             if is_heard and self._load(strip.sound):
-                begins = strip.frame_start / rate
-                first = strip.frame_final_start / rate
-                end = strip.frame_final_end / rate
+                begins = strip_frames.beginning_of(strip) / rate
+                first = strip_frames.first_of(strip) / rate
+                end = strip_frames.end_of(strip) / rate
                 self._clips.append((strip.sound.name, strip.volume, begins, first, end))
 
     def mix(self, now: float, speed: float) -> list[Any]:
