@@ -44,7 +44,8 @@ def painted(color: Array) -> bpy.types.Object:
     bpy.ops.mesh.primitive_uv_sphere_add()
     ball = bpy.context.object
     material = bpy.data.materials.new("Paint")
-    material.use_nodes = True
+    if bpy.app.version < (5, 0):
+        material.use_nodes = True
     surface = next(node for node in material.node_tree.nodes if node.type == "BSDF_PRINCIPLED")
     surface.inputs[0].default_value = (*(color / 255) ** 2.2, 1)
     surface.inputs[2].default_value = 0.6

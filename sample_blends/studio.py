@@ -20,7 +20,8 @@ ORANGE = (0.85, 0.3, 0.08)
 
 def paint(obj: bpy.types.Object, color: tuple[float, ...]) -> None:
     made = bpy.data.materials.new("Paint")
-    made.use_nodes = True
+    if bpy.app.version < (5, 0):
+        made.use_nodes = True
     made.diffuse_color = (*color, 1)
     next(n for n in made.node_tree.nodes if n.type == "BSDF_PRINCIPLED").inputs[0].default_value = (*color, 1)
     obj.data.materials.append(made)

@@ -13,7 +13,7 @@ def shape_plane(mesh: bpy.types.Mesh, corners: Sequence[complex]) -> None:
     """Make a mesh one face. Its corners are metres as x + iz, anticlockwise from bottom left."""
     mesh.clear_geometry()
     mesh.from_pydata([(corner.real, 0, corner.imag) for corner in corners], [], [(0, 1, 2, 3)])
-    mesh.uv_layers.new().data.foreach_set("uv", (0, 0, 1, 0, 1, 1, 0, 1))
+    mesh.uv_layers.new().uv.foreach_set("vector", (0, 0, 1, 0, 1, 1, 0, 1))
     mesh.update()
 
 
