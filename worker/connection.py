@@ -22,6 +22,7 @@ class Connection:
         self.warning = ""  # it goes with every status that has none of its own
         self._statuses = Mailbox(folder / messages.STATUS_FILE)
         self._pictures = Mailbox(folder / messages.PICTURE_FILE)
+        self._writing = threading.Lock()  # held while a file in the folder is written
         self._commands: SimpleQueue[bytes] = SimpleQueue()
         # On Windows, a thread that waits on standard input can stall libraries as they load.
         commands = os.dup(0)
@@ -34,15 +35,17 @@ class Connection:
 
     def status(self, status: Status) -> None:
         """Post how the job stands, which also shows that it has not stalled."""
-        self._statuses.post(messages.encode(replace(status, warning=status.warning or self.warning)))
+        with self._writing:
+            self._statuses.post(messages.encode(replace(status, warning=status.warning or self.warning)))
 
     def picture(self, picture: Array) -> None:
         """Post a BGR picture with sides of at most LARGEST_PICTURE."""
-        self._pictures.post(messages.encode_picture(picture))
+        with self._writing:
+            self._pictures.post(messages.encode_picture(picture))
 
     def event(self, event: object) -> None:
         """Send something that Blender must not miss."""
-        with (self.folder / messages.EVENTS_FILE).open("ab") as file:
+        with self._writing, (self.folder / messages.EVENTS_FILE).open("ab") as file:
             file.write(messages.encode_line(event))
 
     def _listen(self, descriptor: int) -> None:
@@ -51,5 +54,8 @@ class Connection:
             for line in lines:
                 self._commands.put(line)
         # Blender has died. The journal is already on disk, and the camera must be let go.
-        shutil.rmtree(self.folder, ignore_errors=True)
-        os._exit(0)
+        with self._writing:
+            self._statuses.close()  # Windows cannot delete a mapped file
+            self._pictures.close()
+            shutil.rmtree(self.folder, ignore_errors=True)
+            os._exit(0)

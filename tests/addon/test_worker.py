@@ -3,6 +3,7 @@
 import importlib
 import os
 import re
+import tempfile
 import time
 
 import pytest
@@ -43,6 +44,23 @@ def test_indexing_that_stalls_names_the_library_and_not_a_camera(tmp_path, monke
             worker.poll()
             time.sleep(0.05)
     assert worker.process.returncode is not None
+
+
+def test_indexing_that_is_cancelled_leaves_no_file_though_its_pool_ends_later(tmp_path, monkeypatch):
+    (temporary := tmp_path / "temporary").mkdir()
+    monkeypatch.setattr(tempfile, "tempdir", str(temporary))
+    text = bvh_text(kick())
+    for number in range(400):
+        (tmp_path / f"{number}.bvh").write_text(text)
+    with Worker(jobs.IndexLibrary(tmp_path, tmp_path / "index.npz")) as worker:
+        while not worker.status.progress:
+            worker.poll()
+            time.sleep(0.01)
+    assert (worker.finished, worker.folder.exists()) == (False, False)
+    deadline = time.monotonic() + 20
+    while left := list(temporary.iterdir()):
+        assert time.monotonic() < deadline, left
+        time.sleep(0.05)
 
 
 def test_a_file_error_is_told_in_the_job_s_own_words(tmp_path):

@@ -17,7 +17,6 @@ LARGEST_PICTURE = 960  # pixels a side
 # The files in a job's folder.
 JOB_FILE = "job"
 EVENTS_FILE = "events"
-OUTPUT_FILE = "output"
 STATUS_FILE = "status"
 PICTURE_FILE = "picture"
 

@@ -16,7 +16,7 @@ import sys
 import tempfile
 import time
 from pathlib import Path
-from typing import Any, Generic, Self, cast
+from typing import IO, Any, Generic, Self, cast
 
 from ...common.arrays import Array
 from ...common.errors import PuppetryError
@@ -63,7 +63,10 @@ class Worker(Generic[Result]):
             self._pictures = Mailbox(self.folder / messages.PICTURE_FILE, _PICTURE_BYTES)
             stack.callback(self._pictures.close)
             self._events = stack.enter_context((self.folder / messages.EVENTS_FILE).open("w+b", buffering=0))
-            self.process = stack.enter_context(_start(self.folder))
+            # Not in the folder: the worker's own children may hold it open a moment longer, which on Windows
+            # would keep the folder from being deleted. The system deletes this once they have let it go.
+            self._printed = stack.enter_context(tempfile.TemporaryFile("a+b", buffering=0))
+            self.process = stack.enter_context(_start(self.folder, self._printed))
             stack.callback(self.process.kill)
             self._opened = stack.pop_all()
 
@@ -127,7 +130,8 @@ class Worker(Generic[Result]):
 
     def _output(self) -> str:
         """Return what the process has printed, such as a driver's complaints or a traceback."""
-        return (self.folder / messages.OUTPUT_FILE).read_text("utf-8", "replace").strip()
+        self._printed.seek(0)
+        return self._printed.read().decode("utf-8", "replace").strip()
 
     def _last_state(self) -> str:
         """Describe how far the job got, for the log."""
@@ -146,18 +150,17 @@ def wait_for(job: Job[Result]) -> Result:
     return cast(Result, worker.result)
 
 
-def _start(folder: Path) -> subprocess.Popen[bytes]:
+def _start(folder: Path, output: IO[bytes]) -> subprocess.Popen[bytes]:
     """Start the worker on a job's folder, with Blender's own Python."""
-    with (folder / messages.OUTPUT_FILE).open("wb") as log:
-        return subprocess.Popen(
-            [sys.executable, "-s", "-P", "-c", _BOOT, PACKAGE_FOLDER / "__init__.py", "worker", folder],
-            stdin=subprocess.PIPE,
-            stdout=log,
-            stderr=log,
-            bufsize=0,
-            env=os.environ | {"PYTHONPATH": _library_path()},
-            creationflags=getattr(subprocess, "CREATE_NO_WINDOW", 0),
-        )
+    return subprocess.Popen(
+        [sys.executable, "-s", "-P", "-c", _BOOT, PACKAGE_FOLDER / "__init__.py", "worker", folder],
+        stdin=subprocess.PIPE,
+        stdout=output,
+        stderr=output,
+        bufsize=0,
+        env=os.environ | {"PYTHONPATH": _library_path()},
+        creationflags=getattr(subprocess, "CREATE_NO_WINDOW", 0),
+    )
 
 
 def _library_path() -> str:
