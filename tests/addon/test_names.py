@@ -1,6 +1,7 @@
 """Quotes, brackets, dots and separators in names are only text."""
 
 import shutil
+import sys
 from dataclasses import replace
 
 import bpy
@@ -23,6 +24,7 @@ from puppetry.vision.records import TrackedFrame
 
 ops = bpy.ops.video_puppetry
 ODD = "a\"].scale[0]{b}\\/../é'."
+ODD_FILE = "=été '1'.[a].bvh" if sys.platform == "win32" else '=été "1".[a].bvh'  # Windows forbids "
 
 
 def odd(clip):
@@ -31,7 +33,7 @@ def odd(clip):
 
 def test_odd_bones_are_imported_stylized_and_retargeted_as_plain_ones_are(scene, tmp_path):
     results = []
-    for name, clip in (("plain.bvh", kick()), ('=été "1".[a].bvh', odd(kick()))):
+    for name, clip in (("plain.bvh", kick()), (ODD_FILE, odd(kick()))):
         (tmp_path / name).write_bytes(bvh_text(clip).encode())
         ops.import_mocap(directory=str(tmp_path), files=[{"name": name}] * 2)
         target, source = sorted(bpy.data.objects, key=lambda obj: obj.session_uid)[-2:]
