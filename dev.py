@@ -4,8 +4,9 @@
     python3 dev.py demo             track and render the sample into demo-out/
     python3 dev.py test [ARGS...]   run the tests; ARGS go to pytest
     python3 dev.py check            ruff, mypy and the layering check
-    python3 dev.py build [PLATFORM...]   write the extension's zips into dist/
+    python3 dev.py build [PLATFORM...] [PYTHON...]   write the extension's zips into dist/
     python3 dev.py run ARGS...      run .venv's Python, as for a benchmark
+    python3 dev.py wine [ARGS...]   run the tests on Windows Python, under Wine; ARGS go to pytest
 
 VIDEO_PUPPETRY_VENV names another folder for the environment, and VIDEO_PUPPETRY_BPY another bpy.
 """
@@ -19,27 +20,62 @@ import subprocess
 import sys
 import tempfile
 from pathlib import Path
+from typing import NamedTuple
 
 ROOT = Path(__file__).resolve().parent
 VENV = Path(os.environ.get("VIDEO_PUPPETRY_VENV", ROOT / ".venv")).absolute()
 PYTHON = VENV / ("Scripts/python.exe" if os.name == "nt" else "bin/python")
 
-# By Python version. SciPy 1.15 is the last that runs on the NumPy 1.24 of Blender 4.2.
 BPY = {"3.11": "bpy==4.5.*", "3.13": "bpy==5.*"}
-SCIPY = {"3.11": "scipy==1.15.3", "3.13": "scipy==1.17.1"}
-SHIPPED = ["opencv-python-headless==4.11.0.86", "cv2-enumerate-cameras==1.4.0"]
-SHIPPED += ["sounddevice==0.5.2", "cffi==1.17.1", "pycparser==2.22", "python-osc==1.9.3"]
+SHIPPED = [
+    "opencv-python-headless==4.11.0.86",
+    "cv2-enumerate-cameras==1.4.0",
+    "sounddevice==0.5.2",
+    "pycparser==2.22",
+    "python-osc==1.9.3",
+]
+SHIPPED_BY_PYTHON = {
+    "3.11": ["scipy==1.15.3", "cffi==1.17.1"],  # the last SciPy that runs on Blender 4.2's NumPy 1.24
+    "3.13": ["scipy==1.17.1", "cffi==1.17.1"],
+    "3.14": ["scipy==1.17.1", "cffi==2.0.0"],
+}
 # cv2-enumerate-cameras asks AVFoundation for the names.
 SHIPPED_ON_MACOS = ["pyobjc-core==11.1"] + [
     f"pyobjc-framework-{name}==11.1" for name in ("AVFoundation", "Cocoa", "CoreAudio", "CoreMedia", "Quartz")
 ]
 TOOLS = ["mypy==2.5.*", "pillow>=11", "pytest==9.*", "ruff==0.17.*"]
+TOOLS_UNDER_WINE = ["pillow>=11", "pytest-timeout==2.*", "tqdm>=4.66"]
 WHEEL_TAGS = {
     "linux-x64": ["manylinux2014_x86_64", "manylinux_2_28_x86_64"],
     "windows-x64": ["win_amd64"],
     "macos-arm64": ["macosx_13_0_arm64"],
     "macos-x64": ["macosx_13_0_x86_64"],
 }
+LARGEST_ZIP = 200_000_000  # bytes, which is the most that Blender's extensions site takes
+
+
+class Zip(NamedTuple):
+    """One of the extension's zips: the system and Python of its wheels, and the Blenders that it fits."""
+
+    platform: str
+    python: str
+    blenders: str  # for its name
+    version_min: str
+    version_max: str = ""  # the first Blender that it does not fit
+
+
+# Blender's own builds have Python 3.11 up to 5.0 and 3.13 from 5.1, and none is for Intel Macs after 4.5.
+# A Linux distribution builds any Blender on its own Python. From 4.3, Blender refuses wheels for another.
+ZIPS = [
+    Zip("linux-x64", "3.11", "blender-4.2-to-5.0", "4.2.0", "5.1.0"),
+    Zip("linux-x64", "3.13", "blender-5.1-and-later", "4.3.0"),
+    Zip("linux-x64", "3.14", "distribution-blender", "4.3.0"),
+    Zip("windows-x64", "3.11", "blender-4.2-to-5.0", "4.2.0", "5.1.0"),
+    Zip("windows-x64", "3.13", "blender-5.1-and-later", "5.1.0"),
+    Zip("macos-arm64", "3.11", "blender-4.2-to-5.0", "4.2.0", "5.1.0"),
+    Zip("macos-arm64", "3.13", "blender-5.1-and-later", "5.1.0"),
+    Zip("macos-x64", "3.11", "blender-4.2-to-4.5", "4.2.0", "5.0.0"),
+]
 
 
 def run(*command: object, cwd: Path = ROOT, **environment: str) -> None:
@@ -54,7 +90,8 @@ def set_up() -> None:
             f"Blender's bpy module is not made for Python {version}. Run this with Python 3.11 "
             "(for Blender 4.5) or 3.13 (for Blender 5), as in: python3.11 dev.py demo"
         )
-    wanted = [os.environ.get("VIDEO_PUPPETRY_BPY", BPY[version]), SCIPY[version], *SHIPPED, *TOOLS]
+    bpy = os.environ.get("VIDEO_PUPPETRY_BPY", BPY[version])
+    wanted = [bpy, *SHIPPED_BY_PYTHON[version], *SHIPPED, *TOOLS]
     stamp = VENV / "recipe.txt"
     recipe = "\n".join([str(ROOT), *wanted, (ROOT / "pyproject.toml").read_text()])
     if stamp.exists() and stamp.read_text() == recipe:
@@ -85,44 +122,106 @@ def copy_source(folder: Path) -> None:
         shutil.copy(ROOT / name, folder)
 
 
-def fetch_wheels(platform: str) -> list[Path]:
-    """For both of the Pythons that Blender has had since 4.2. NumPy is Blender's own."""
-    folder = ROOT / "wheels" / platform
-    stamp = ROOT / "wheels" / f"{platform}.txt"
-    shared = SHIPPED + (SHIPPED_ON_MACOS if platform.startswith("macos") else [])
-    recipe = repr((shared, SCIPY, WHEEL_TAGS[platform]))
-    if not stamp.exists() or stamp.read_text() != recipe:
+def wheel_options(platform: str, python: str) -> list[str]:
+    """Return pip's options for taking just the named wheels, for another system and Python."""
+    platforms = [f"--platform={tag}" for tag in WHEEL_TAGS[platform]]
+    return ["--quiet", "--no-deps", "--only-binary=:all:", f"--python-version={python}", *platforms]
+
+
+def fetch_wheels(target: Zip) -> list[Path]:
+    """Download a zip's wheels unless they are here already, and return them. NumPy is Blender's own."""
+    folder = ROOT / "wheels" / f"{target.platform}-py{target.python}"
+    stamp = folder / "recipe.txt"
+    wanted = SHIPPED + SHIPPED_BY_PYTHON[target.python]
+    if target.platform.startswith("macos"):
+        wanted += SHIPPED_ON_MACOS
+    arguments = wheel_options(target.platform, target.python) + wanted
+    if not stamp.exists() or stamp.read_text() != repr(arguments):
         shutil.rmtree(folder, ignore_errors=True)
-        for version, scipy in SCIPY.items():
-            target = [f"--python-version={version}", *(f"--platform={tag}" for tag in WHEEL_TAGS[platform])]
-            options = "--quiet", "--no-deps", "--only-binary=:all:", f"--dest={folder}"
-            run(PYTHON, "-m", "pip", "download", *options, *target, scipy, *shared)
-        stamp.write_text(recipe)
+        run(PYTHON, "-m", "pip", "download", f"--dest={folder}", *arguments)
+        stamp.write_text(repr(arguments))
     return sorted(folder.glob("*.whl"))
 
 
-def build(platforms: list[str]) -> None:
-    if unknown := set(platforms) - set(WHEEL_TAGS):
-        sys.exit(f"There is no platform {unknown.pop()}. Choose from {', '.join(WHEEL_TAGS)}")
+def name_in_zip(wheel: str, target: Zip) -> str:
+    """Return a wheel's file name with its tags narrowed to the zip's own Python and processor.
+
+    Blender chooses wheels by name. 4.3.0 skips one for an older Python's stable ABI, such as OpenCV's,
+    and 4.2.0 skips one for both of the Mac's processors, such as PyObjC's.
+    """
+    package, python, abi, platform = wheel.rsplit("-", 3)
+    if abi == "abi3":
+        python = "cp" + target.python.replace(".", "")
+    processor = "arm64" if target.platform.endswith("arm64") else "x86_64"
+    return "-".join([package, python, abi, platform.replace("universal2", processor)])
+
+
+def manifest_for(target: Zip, wheels: list[str]) -> str:
+    """Return the manifest with a zip's own Blender versions, platform and wheels."""
+    versions = f'blender_version_min = "{target.version_min}"'
+    if target.version_max:
+        versions += f'\nblender_version_max = "{target.version_max}"'
+    paths = json.dumps([f"./wheels/{name}" for name in wheels])
+    replacements = {
+        "blender_version_min": versions,
+        "platforms": f'platforms = ["{target.platform}"]\nwheels = {paths}',
+    }
+    lines = (ROOT / "blender_manifest.toml").read_text().splitlines()
+    return "".join(replacements.get(line.partition(" = ")[0], line) + "\n" for line in lines)
+
+
+def build_zip(target: Zip) -> None:
+    """Write one zip into dist/ with Blender's own builder, and check it."""
     builder = next(VENV.glob("**/bl_pkg/cli/blender_ext.py"))
     manifest = (ROOT / "blender_manifest.toml").read_text().splitlines()
     version = next(line.split('"')[1] for line in manifest if line.startswith("version"))
-    (ROOT / "dist").mkdir(exist_ok=True)
-    # One at a time, since a split build would put the pure-Python camera wheel in the Windows zip too.
-    for platform in platforms or WHEEL_TAGS:
-        with tempfile.TemporaryDirectory() as temporary:
-            source = Path(temporary, "source")
-            wheels = fetch_wheels(platform)
-            copy_source(source)
-            shutil.copytree(wheels[0].parent, source / "wheels")
-            listing = (
-                f'platforms = ["{platform}"]\nwheels = {json.dumps([f"./wheels/{w.name}" for w in wheels])}'
-            )
-            lines = (listing if line.startswith("platforms") else line for line in manifest)
-            (source / "blender_manifest.toml").write_text("\n".join(lines) + "\n")
-            target = ROOT / "dist" / f"video_puppetry-{version}-{platform}.zip"
-            run(PYTHON, builder, "build", "--source-dir", source, "--output-filepath", target)
-            run(PYTHON, builder, "validate", target)
+    path = (
+        ROOT / "dist" / f"video_puppetry-{version}-{target.platform}-{target.blenders}-py{target.python}.zip"
+    )
+    path.parent.mkdir(exist_ok=True)
+    wheels = {name_in_zip(wheel.name, target): wheel for wheel in fetch_wheels(target)}
+    with tempfile.TemporaryDirectory() as temporary:
+        source = Path(temporary, "source")
+        copy_source(source)
+        (source / "wheels").mkdir()
+        for name, wheel in wheels.items():
+            shutil.copy(wheel, source / "wheels" / name)
+        (source / "blender_manifest.toml").write_text(manifest_for(target, list(wheels)))
+        run(PYTHON, builder, "build", "--source-dir", source, "--output-filepath", path)
+    run(PYTHON, builder, "validate", path)
+    if path.stat().st_size >= LARGEST_ZIP:
+        sys.exit(f"{path.name} is over {LARGEST_ZIP // 1_000_000} MB")
+
+
+def build(choices: list[str]) -> None:
+    """Build the zips for the chosen platforms and Pythons. Where none is chosen, all are built."""
+    if unknown := set(choices) - {*WHEEL_TAGS, *SHIPPED_BY_PYTHON}:
+        known = ", ".join([*WHEEL_TAGS, *SHIPPED_BY_PYTHON])
+        sys.exit(f"There is no platform or Python {unknown.pop()}. Choose from {known}")
+    platforms = WHEEL_TAGS.keys() & choices or WHEEL_TAGS.keys()
+    pythons = SHIPPED_BY_PYTHON.keys() & choices or SHIPPED_BY_PYTHON.keys()
+    targets = [target for target in ZIPS if target.platform in platforms and target.python in pythons]
+    if not targets:
+        sys.exit(f"There is no Blender for {' and '.join(choices)}")
+    for target in targets:
+        build_zip(target)
+
+
+def run_tests_under_wine(arguments: list[str]) -> None:
+    """Run pytest on Windows Python, with the Windows zip's libraries and a time limit for each test."""
+    wine_python = os.environ.get("VIDEO_PUPPETRY_WINE_PYTHON", ROOT.parent / "shared/wine-python")
+    libraries = ROOT / ".venv-wine"
+    stamp = libraries / "recipe.txt"
+    wanted = wheel_options("windows-x64", "3.11") + SHIPPED + SHIPPED_BY_PYTHON["3.11"] + TOOLS_UNDER_WINE
+    if not stamp.exists() or stamp.read_text() != repr((ROOT, wanted)):
+        shutil.rmtree(libraries, ignore_errors=True)
+        run(PYTHON, "-m", "pip", "install", "--no-compile", f"--target={libraries}", *wanted)
+        (libraries / "puppetry").symlink_to(ROOT)
+        stamp.write_text(repr((ROOT, wanted)))
+    # Python does not start under Wine if its output goes straight to a file.
+    piped = "bash", "-o", "pipefail", "-c", '"$@" </dev/null 2>&1 | cat', "-", wine_python
+    run(*piped, ROOT / "tests/windows/report_windows_10.py")
+    run(*piped, "-m", "pytest", "--timeout=300", *arguments, PYTHONPATH=f"Z:{libraries}")
 
 
 def main() -> None:
@@ -133,6 +232,7 @@ def main() -> None:
         "check": check,
         "build": lambda: build(arguments),
         "run": lambda: run(PYTHON, *arguments, cwd=Path.cwd()),
+        "wine": lambda: run_tests_under_wine(arguments),
     }
     if command not in commands:
         sys.exit(__doc__)

@@ -1,6 +1,6 @@
 """How long enabling the add-on takes in a new Blender, beside Rigify.
 
-python3 dev.py run benchmarks/startup.py dist/video_puppetry-VERSION-linux-x64.zip
+python3 dev.py run benchmarks/startup.py dist/video_puppetry-VERSION-linux-x64-blender-4.2-to-5.0-py3.11.zip
 """
 
 import os

@@ -1,3 +1,4 @@
+import functools
 import os
 import subprocess
 import sys
@@ -46,10 +47,16 @@ def test_data(data_folder):
 
 @pytest.fixture(scope="session")
 def extension_zip():
+    """A function that builds the zip for a platform and a Python such as "3.11", and returns its path."""
     if sys.platform != "linux":
         pytest.skip("the zip tests are written for Linux")
-    subprocess.run([sys.executable, ROOT / "dev.py", "build", "linux-x64"], check=True, timeout=900)
-    return max(ROOT.glob("dist/*-linux-x64.zip"), key=lambda path: path.stat().st_mtime)
+
+    @functools.cache
+    def built(platform, python):
+        subprocess.run([sys.executable, ROOT / "dev.py", "build", platform, python], check=True, timeout=900)
+        return max(ROOT.glob(f"dist/*-{platform}-*-py{python}.zip"), key=lambda path: path.stat().st_mtime)
+
+    return built
 
 
 @pytest.fixture(scope="session")
@@ -84,10 +91,10 @@ def pytest_collection_modifyitems(items):
 
 
 def pytest_sessionfinish(session):
-    """With VIDEO_PUPPETRY_NO_SKIPS, a skipped window or packaging test fails the run."""
+    """With VIDEO_PUPPETRY_NO_SKIPS, a skipped window, Wine or packaging test fails the run."""
     skipped = session.config.pluginmanager.get_plugin("terminalreporter").stats.get("skipped", [])
     if os.environ.get("VIDEO_PUPPETRY_NO_SKIPS") and any(
-        {"window", "packaging"} & set(r.keywords) for r in skipped
+        {"window", "wine", "packaging"} & set(r.keywords) for r in skipped
     ):
         session.exitstatus = pytest.ExitCode.TESTS_FAILED
     session.config.stash[_STATUS] = int(session.exitstatus)

@@ -2,6 +2,8 @@ import os
 import shutil
 import subprocess
 import sys
+import tomllib
+import zipfile
 from pathlib import Path
 
 import pytest
@@ -90,7 +92,8 @@ def test_the_zip_installs_and_tracks_by_itself_and_the_samples_play_with_and_wit
     )
     (tmp_path / "user").mkdir()
     environment = os.environ | {"BLENDER_USER_RESOURCES": str(tmp_path / "user"), "PYTHONPATH": ""}
-    command = [python, "-c", INSTALL, extension_zip, shoot.puppets, shoot.video, *samples]
+    archive = extension_zip("linux-x64", "{}.{}".format(*sys.version_info))
+    command = [python, "-c", INSTALL, archive, shoot.puppets, shoot.video, *samples]
     result = subprocess.run(
         command, cwd=tmp_path, env=environment, capture_output=True, text=True, timeout=300
     )
@@ -99,6 +102,49 @@ def test_the_zip_installs_and_tracks_by_itself_and_the_samples_play_with_and_wit
     assert float(result.stdout.split("snail at")[1].split()[0]) == pytest.approx(
         shoot.on_stage("snail", 2)[0].real, abs=0.2
     )
+
+
+@pytest.mark.parametrize(
+    ("platform", "python", "blenders", "versions", "processor"),
+    [
+        ("linux-x64", "3.11", "blender-4.2-to-5.0", ("4.2.0", "5.1.0"), "x86_64"),
+        ("linux-x64", "3.14", "distribution-blender", ("4.3.0", None), "x86_64"),
+        ("macos-arm64", "3.13", "blender-5.1-and-later", ("5.1.0", None), "arm64"),
+    ],
+)
+def test_a_zip_names_its_blenders_and_has_only_wheels_that_all_of_them_take(
+    extension_zip, platform, python, blenders, versions, processor
+):
+    path = extension_zip(platform, python)
+    with zipfile.ZipFile(path) as archive:
+        manifest = tomllib.loads(archive.read("blender_manifest.toml").decode())
+        wheels = sorted(name for name in archive.namelist() if name.endswith(".whl"))
+    assert path.name == f"video_puppetry-{manifest['version']}-{platform}-{blenders}-py{python}.zip"
+    assert path.stat().st_size < 200e6
+    assert (manifest["blender_version_min"], manifest.get("blender_version_max")) == versions
+    assert (manifest["platforms"], sorted(manifest["wheels"])) == ([platform], [f"./{w}" for w in wheels])
+    packages = [Path(wheel).name.split("-")[0] for wheel in wheels]
+    assert len(set(packages)) == len(packages), "Blender 4.2.0 would install either of the two"
+    assert {"cffi", "opencv_python_headless", "scipy", "sounddevice"} <= set(packages)
+    for wheel in wheels:
+        python_tag, _, platform_tag = Path(wheel).stem.split("-")[-3:]
+        assert python_tag in ("py3", "cp" + python.replace(".", "")), "Blender 4.3.0 would skip it"
+        assert platform_tag.endswith(("any", processor)), "Blender 4.2.0 would skip it"
+
+
+@pytest.mark.parametrize(
+    ("choices", "message"),
+    [
+        (["amiga"], "no platform or Python amiga"),
+        (["macos-x64", "3.13"], "no Blender for macos-x64 and 3.13"),
+    ],
+)
+def test_dev_py_refuses_a_zip_that_fits_no_blender(root, choices, message):
+    script = "import sys, dev; dev.build(sys.argv[1:])"
+    result = subprocess.run(
+        [sys.executable, "-c", script, *choices], cwd=root, capture_output=True, text=True
+    )
+    assert (result.returncode, message in result.stderr) == (1, True)
 
 
 def test_the_wheel_gives_the_command(root, shoot, tmp_path):

@@ -7,6 +7,7 @@ import shutil
 import sys
 import time
 import traceback
+import warnings
 from pathlib import Path
 
 import bpy
@@ -130,12 +131,19 @@ def screenshot(name, wait=1.0):
             bpy.ops.screen.screenshot(filepath=str(HERE / f"{name}.png"))
 
 
+def in_screenshot(x, y):
+    """A pixel of the window, from the screenshot's bottom left corner."""
+    left, bottom = (window().x, window().y) if "SCREEN_XWD" in os.environ else (0, 0)
+    return round(left + x), round(bottom + y)
+
+
 def capture_processes():
     children = Path(f"/proc/{os.getpid()}/task/{os.getpid()}/children").read_text().split()
     return [int(pid) for pid in children if b"worker" in Path(f"/proc/{pid}/cmdline").read_bytes()]
 
 
 def install():
+    warnings.simplefilter("default", DeprecationWarning)
     bpy.context.preferences.view.show_splash = False
     with in_viewport():
         bpy.ops.extensions.package_install_files(

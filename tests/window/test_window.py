@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import shutil
 import signal
 import struct
@@ -30,6 +31,15 @@ def blender():
 
 
 @pytest.fixture(scope="module")
+def addon_zip(blender, extension_zip, tmp_path_factory):
+    """The zip for that Blender's Python."""
+    script = "import sys; print('Runs on Python {}.{}'.format(*sys.version_info))"
+    command = [blender, "--background", "--factory-startup", "--python-expr", script]
+    output = subprocess.check_output(command, cwd=tmp_path_factory.mktemp("python"), text=True, timeout=600)
+    return extension_zip("linux-x64", output.split("Runs on Python ")[1].split()[0])
+
+
+@pytest.fixture(scope="module")
 def long_shoot(tmp_path_factory):
     snail = prop(
         "snail", *((t, 150 + 330 * (t % 4 == 2), 220 - 5 * t, 20 * (t % 4) - 15, 1) for t in range(0, 16, 2))
@@ -45,11 +55,11 @@ def long_shoot(tmp_path_factory):
 
 
 @pytest.fixture
-def play(blender, extension_zip, long_shoot, tmp_path, root):
+def play(blender, addon_zip, long_shoot, tmp_path, root):
     def run(*scenario):
         for path in Path(__file__).parent.glob("*.py"):
             shutil.copy(path, tmp_path)
-        shutil.copy(extension_zip, tmp_path / "addon.zip")
+        shutil.copy(addon_zip, tmp_path / "addon.zip")
         shutil.copytree(long_shoot.folder, tmp_path / "shoot")
         (tmp_path / "user").mkdir()
         command = [
@@ -78,6 +88,7 @@ def play(blender, extension_zip, long_shoot, tmp_path, root):
         seen = json.loads((tmp_path / "seen.json").read_text())
         assert "failure" not in seen, seen["failure"] + output
         assert "Traceback" not in output, output
+        assert not re.search(r"video_puppetry.*DeprecationWarning", output), output
         return seen
 
     return run
@@ -127,6 +138,32 @@ def test_a_puppet_is_photographed_clicked_and_painted_and_the_table_is_marked(pl
     assert seen["corners"] == pytest.approx([0.2, 0.1, 0.8, 0.1, 0.95, 0.9, 0.05, 0.9], abs=0.01)
     assert "fps" in seen["preview"]
     assert "640 x 360" not in seen["preview"]
+
+
+def test_pictures_are_drawn_in_their_own_colours_and_the_diagnostics_are_copied(play, root, tmp_path):
+    bands = np.uint8([[[32, 32, 32], [128, 128, 128], [220, 220, 220], [40, 110, 200]]])
+    picture = cv2.resize(bands, SIZE, interpolation=cv2.INTER_NEAREST)
+    (tmp_path / "bands").mkdir()
+    for number in range(4):
+        cv2.imwrite(str(tmp_path / f"bands/{number}.png"), picture)
+    seen = play("display", "pictures")
+
+    def drawn(name):
+        screenshot = cv2.imread(str(root / f"test-output/{name}.png"))
+        return np.array([screenshot[-1 - y, x] for x, y in seen[name]], int)
+
+    # Blender shows all its overlays with a gamma of 2.2, which lifts sRGB's darkest values a little.
+    assert drawn("colours-camera") == pytest.approx(bands[0].astype(int), abs=6)
+    assert drawn("colours-camera")[1] == pytest.approx([128] * 3, abs=1)
+    assert 20 < seen["preview_colour"][0] < 230, "black and white come out right in any colour space"
+    assert drawn("colours-search")[0] == pytest.approx(seen["preview_colour"], abs=6)
+    head, log = seen["clipboard"].split("Latest log:")
+    facts = dict(line.split(": ", 1) for line in head.strip().splitlines())
+    assert facts["Blender"].startswith(seen["version"])
+    assert re.fullmatch(r".+ \((OPENGL|VULKAN)\)", facts["Graphics"])
+    assert facts["opencv-python-headless"].startswith("4.")
+    assert "not listed" not in (facts["Cameras"], facts["Microphones"])
+    assert "Running VIDEO_PUPPETRY_OT_preview" in log
 
 
 def test_faults_in_mid_take_lose_nothing_and_leave_nothing_running(play):

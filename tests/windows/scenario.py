@@ -1,0 +1,100 @@
+"""Runs on Windows Python: installs the zip, uses it, and writes what it saw. Its argument is a folder."""
+
+import base64
+import importlib
+import json
+import os
+import sys
+import traceback
+from pathlib import Path
+
+import bpy
+import numpy as np
+
+FOLDER = Path(sys.argv[1])
+ADDON = "bl_ext.user_default.video_puppetry"
+ops = bpy.ops.video_puppetry
+
+
+def module(name):
+    return importlib.import_module(f"{ADDON}.{name}")
+
+
+def install():
+    archive = str(FOLDER / "addon.zip")
+    bpy.ops.extensions.package_install_files(filepath=archive, repo="user_default", enable_on_install=True)
+    libraries = [importlib.import_module(name) for name in ("cv2", "scipy", "pythonosc")]
+    return [Path(one.__file__).is_relative_to(FOLDER) for one in (sys.modules[ADDON], *libraries)]
+
+
+def snail_at(frame):
+    bpy.context.scene.frame_set(frame)
+    return bpy.data.objects["snail"].matrix_world.translation.x
+
+
+def track():
+    bpy.data.objects.remove(bpy.data.objects["Cube"])
+    settings = bpy.context.scene.video_puppetry
+    ops.add_from_files(directory=str(FOLDER / "shoot/puppets"))
+    settings.source = "VIDEO"
+    settings.video = str(FOLDER / "shoot/take.avi")
+    ops.track_video()
+    return snail_at(49)
+
+
+def record():
+    settings = bpy.context.scene.video_puppetry
+    ops.remove(item="TAKE")
+    settings.countdown = 0
+    settings.use_microphone = True
+    settings.microphone = str(FOLDER / "réplique 1.wav")
+    settings.speaker = bpy.data.objects["snail"]
+    ops.perform(record=True)
+    levels = np.frombuffer(base64.b64decode(settings.sounds[0].levels), "<f2")
+    return {
+        "takes": [take.seconds for take in settings.takes],
+        "speakers": [sound.character.name for sound in settings.sounds],
+        "levels": levels[[30, 80, 130]].tolist(),
+        "snail": snail_at(49),
+    }
+
+
+def render():
+    scene = bpy.context.scene
+    ops.set_up_stage()
+    scene.frame_start, scene.frame_end = 1, 3
+    scene.render.resolution_percentage = 10
+    return list(ops.render_film(filepath=str(FOLDER / "mon film é.mp4")))
+
+
+def search():
+    settings = bpy.context.scene.video_puppetry_search
+    settings.use_starter = False
+    settings.words = "révérence"
+    ops.add_library(directory=str(FOLDER / "bibliothèque"))
+    ops.search()
+    results = module("video_puppetry.blender.search.results").search_results()
+    return [hit.clip.description for hit in results.hits]
+
+
+def copy_diagnostics():
+    """Blender has no clipboard without a window, so the text is gathered a second time."""
+    outcome = list(ops.copy_diagnostics())
+    activity = module("video_puppetry.blender.core.activity").Activity()
+    texts = []
+
+    def steps():
+        texts.append((yield from module("video_puppetry.blender.diagnostics").gather_diagnostics(activity)))
+
+    list(activity.run_here(steps()))
+    return outcome + texts
+
+
+seen = {}
+try:
+    for step in (install, track, record, render, search, copy_diagnostics):
+        seen[step.__name__] = step()
+except Exception:
+    seen["failure"] = traceback.format_exc()
+(FOLDER / "seen.json").write_text(json.dumps(seen))
+os._exit(0)  # the bpy module's own shutdown can hang or crash after any add-on
