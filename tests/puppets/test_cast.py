@@ -1,3 +1,5 @@
+import sys
+
 import bpy
 import cv2
 import numpy as np
@@ -56,10 +58,11 @@ def test_a_puppet_renders_in_its_own_colors_with_the_backdrop_showing_round_it(s
 
 def test_a_blank_page_is_named_and_the_other_pictures_are_added(scene, tmp_path):
     write_image(tmp_path / "a blank.png", np.full((300, 300, 3), 240, np.uint8))
-    write_image(tmp_path / 'Zoë\'s "bee" [1].v2.png', drawing("bee"))
+    name = "Zoë's bee [1].v2" if sys.platform == "win32" else 'Zoë\'s "bee" [1].v2'  # Windows forbids "
+    write_image(tmp_path / f"{name}.png", drawing("bee"))
     with pytest.raises(RuntimeError, match=r"a blank.png: the paper looks blank"):
         ops.add_from_files(directory=str(tmp_path))
-    assert [obj.name for obj in scene.objects] == ['Zoë\'s "bee" [1].v2']
+    assert [obj.name for obj in scene.objects] == [name]
 
 
 def test_an_empty_folder_is_named(scene, tmp_path):
