@@ -3,8 +3,10 @@
 import bpy
 
 from ..video_puppetry.blender import baking, scene_copies
+from ..video_puppetry.blender.core.linked_data import locked_reason
 from ..video_puppetry.blender.core.versions import unreadable_reason
 from ..video_puppetry.blender.film import timeline
+from ..video_puppetry.blender.puppets.cast import is_puppet
 from ..video_puppetry.live.ui_state import ActivityView, UnsavedTake, ui_state
 from .base import SidebarPanel, big_row, paragraph
 
@@ -27,6 +29,9 @@ class VIDEO_PUPPETRY_PT_home(SidebarPanel):
             return
         if state.problem:
             _draw_problem(layout.box(), context, state.problem)
+        obj = context.object
+        if obj and (obj.type == "ARMATURE" or is_puppet(obj)) and (reason := locked_reason(obj)):
+            paragraph(layout.box(), context, f"{reason}.", "LINKED")
         if baking.is_stale(context.scene):
             box = layout.box()
             message = "The frame rate, the resolution or a setting has changed since the keys were made."

@@ -236,3 +236,9 @@ def test_the_sample_button_makes_a_scene_a_blend_and_a_film(play, tmp_path):
     assert (seen["sample"], seen["while_rendering"]) == (["Sample", 192, ""], [True, False, False])
     assert (tmp_path / "sample/demo.blend").stat().st_size > 100_000
     assert cv2.VideoCapture(str(tmp_path / "sample/demo.mp4")).read()[1].std() > 20
+
+
+def test_applying_copying_linking_and_renumbering_lose_nothing(play):
+    seen = play("production", "copies")
+    assert np.ptp(seen["corners"], axis=0).max() < 1e-3
+    assert (seen["takes"], seen["can_add"]) == ([1, 0], [False, True])
