@@ -93,6 +93,13 @@ def _notice_edits(_scene: bpy.types.Scene, depsgraph: bpy.types.Depsgraph) -> No
 
 
 @persistent
+def _notice_new_scene(scene: bpy.types.Scene, *_: object) -> None:
+    """Notice a scene that Copy Settings has just made. Blender tells of it only by a change of frame."""
+    if not scene.objects and not bpy.app.is_job_running("RENDER"):
+        scene_copies.sort_out_copies()
+
+
+@persistent
 def _prepare_for_save(target: str, *_: object) -> None:
     """Tell copies from their originals while that is still known, and keep the stored paths right."""
     scene_copies.sort_out_copies()
@@ -132,6 +139,7 @@ def _settle_in_file(*_: object) -> None:
 _HANDLERS = (
     ("depsgraph_update_post", _spread_warp),
     ("depsgraph_update_post", _notice_edits),
+    ("frame_change_post", _notice_new_scene),
     ("load_pre", _leave_file),
     ("load_post", _restore_live_objects),
     ("load_post", _match_overrides),
