@@ -44,7 +44,7 @@ SHIPPED_ON_MACOS = ["pyobjc-core==11.1"] + [
     f"pyobjc-framework-{name}==11.1" for name in ("AVFoundation", "Cocoa", "CoreAudio", "CoreMedia", "Quartz")
 ]
 TOOLS = ["mypy==2.5.*", "pillow>=11", "pytest==9.*", "ruff==0.17.*"]
-TOOLS_UNDER_WINE = ["pillow>=11", "pytest-timeout==2.*", "tqdm>=4.66"]
+TOOLS_UNDER_WINE = ["pillow>=11", "psutil==7.*", "pytest-timeout==2.*", "tqdm>=4.66"]
 WHEEL_TAGS = {
     "linux-x64": ["manylinux2014_x86_64", "manylinux_2_28_x86_64"],
     "windows-x64": ["win_amd64"],

@@ -147,6 +147,7 @@ def test_dev_py_refuses_a_zip_that_fits_no_blender(root, choices, message):
     assert (result.returncode, message in result.stderr) == (1, True)
 
 
+@pytest.mark.skipif(sys.platform == "win32", reason="its environment is made of POSIX links")
 def test_the_wheel_gives_the_command(root, shoot, tmp_path):
     ignored = shutil.ignore_patterns(".*", "build", "dist", "wheels", "*.egg-info", "*-out*")
     shutil.copytree(root, tmp_path / "source", ignore=ignored)

@@ -1,6 +1,7 @@
 """Helpers for the tests that run bpy."""
 
 import os
+import sys
 from pathlib import Path
 
 import bpy
@@ -45,5 +46,10 @@ def render(scene, path):
 
 
 def workers():
+    """The ids of this process's workers that are still running."""
+    if sys.platform == "win32":
+        import psutil
+
+        return [child.pid for child in psutil.Process().children()]
     children = Path(f"/proc/{os.getpid()}/task/{os.getpid()}/children").read_text().split()
     return [int(pid) for pid in children if b"worker" in Path(f"/proc/{pid}/cmdline").read_bytes()]
