@@ -28,6 +28,7 @@ PYTHON = VENV / ("Scripts/python.exe" if os.name == "nt" else "bin/python")
 
 BPY = {"3.11": "bpy==4.5.*", "3.13": "bpy==5.*"}
 SHIPPED = [
+    "av==18.1.1",
     "opencv-python-headless==4.11.0.86",
     "cv2-enumerate-cameras==1.4.0",
     "sounddevice==0.5.2",
@@ -48,7 +49,7 @@ TOOLS_UNDER_WINE = ["pillow>=11", "psutil==7.*", "pytest-timeout==2.*", "tqdm>=4
 WHEEL_TAGS = {
     "linux-x64": ["manylinux2014_x86_64", "manylinux_2_28_x86_64"],
     "windows-x64": ["win_amd64"],
-    "macos-arm64": ["macosx_13_0_arm64"],
+    "macos-arm64": ["macosx_14_0_arm64"],
     "macos-x64": ["macosx_13_0_x86_64"],
 }
 LARGEST_ZIP = 200_000_000  # bytes, which is the most that Blender's extensions site takes

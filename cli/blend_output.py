@@ -13,16 +13,17 @@ from ..video_puppetry.blender.baking import bake
 from ..video_puppetry.blender.core import viewport
 from ..video_puppetry.blender.core.activity import Activity
 from ..video_puppetry.blender.core.ids import new_id
+from ..video_puppetry.blender.exporting import Export
 from ..video_puppetry.blender.film import takes
 from ..video_puppetry.blender.film.mp4_settings import set_mp4_output
 from ..video_puppetry.blender.puppets import stage
 from ..video_puppetry.blender.puppets.cutouts import add_cutout
-from ..video_puppetry.blender.rendering import render_film
 from ..video_puppetry.blender.sample import build_sample
+from ..video_puppetry.export.formats import FilmFormat, format_of
 from ..video_puppetry.takes.plan import Plan
 from ..video_puppetry.takes.take import Take
 from ..vision.builder.build import BuiltPuppet
-from .progress import bar
+from .render import export_with_bar, run_with_bar
 
 
 def stage_take(
@@ -57,11 +58,7 @@ def demo(folder: Path) -> None:
     check_writable(blend)
     activity = Activity()
     empty_scene = bpy.context.scene
-    with bar("", 100, "%") as progress:
-        for _ in activity.run_here(build_sample(activity, folder / "footage")):
-            progress.set_description(activity.view.title, refresh=False)
-            percent = round(100 * (activity.view.progress or 0))
-            progress.update(percent - progress.n)
+    run_with_bar(activity, build_sample(activity, folder / "footage"))
     bpy.data.scenes.remove(empty_scene)
     _save_and_render(bpy.context.scene, blend, film)
     print(f"{blend}\n{film}")
@@ -69,8 +66,7 @@ def demo(folder: Path) -> None:
 
 def _save_and_render(scene: bpy.types.Scene, blend: Path | None, film: Path | None) -> None:
     if blend:
-        set_mp4_output(scene, blend.absolute().with_name("film.mp4"))
-        scene.render.filepath = "//film.mp4"
+        set_mp4_output(scene, "film.mp4")
         for screen in bpy.data.screens:
             viewport.look_at_stage(screen)
         try:
@@ -82,14 +78,5 @@ def _save_and_render(scene: bpy.types.Scene, blend: Path | None, film: Path | No
         except RuntimeError as error:
             raise PuppetryError(f"Cannot write {blend}. Is the disk full?") from error
     if film:
-        _render(scene, film.absolute())
-
-
-def _render(scene: bpy.types.Scene, film: Path) -> None:
-    """Render the film, with a progress bar."""
-    with bar("Rendering", scene.frame_end - scene.frame_start + 1, "frame") as progress:
-        bpy.app.handlers.render_post.append(lambda *_: progress.update())
-        try:
-            render_film(scene, film, modal=False)
-        finally:
-            bpy.app.handlers.render_post.pop()
+        film_format = format_of(film.name) or FilmFormat.MP4
+        export_with_bar(Export(film.absolute(), film_format, is_transparent=film_format.is_for_overlays))

@@ -4,9 +4,12 @@ import argparse
 import ctypes
 import io
 import os
+import re
 import sys
 from collections.abc import Callable
 from pathlib import Path
+
+from ..video_puppetry.export.formats import LONGEST_SIDE, format_of
 
 
 def _corners(text: str) -> tuple[tuple[float, float], ...]:
@@ -133,11 +136,57 @@ def _add_track(add: Callable[..., object]) -> None:
     )
 
 
+def _film_name(text: str) -> str:
+    if format_of(text) is None:
+        raise argparse.ArgumentTypeError("end it in .mp4, .webm, .mov or .gif, or in / for a folder of PNGs")
+    return text
+
+
+def _size(text: str) -> tuple[int, int]:
+    """Parse a width and a height, such as "1920x1080"."""
+    found = re.fullmatch(r"(\d{1,5})[xX](\d{1,5})", text)
+    if not found or not all(4 <= int(side) <= LONGEST_SIDE for side in found.groups()):
+        raise argparse.ArgumentTypeError(
+            f"give pixels across and down, each 4 to {LONGEST_SIDE}, such as 1920x1080"
+        )
+    return int(found[1]), int(found[2])
+
+
+def _frames(text: str) -> tuple[int, int]:
+    """Parse a first and a last frame, such as "1-48", or one frame."""
+    found = re.fullmatch(r"(\d{1,6})(?:-(\d{1,6}))?", text)
+    if not found or int(found[1]) > int(found[2] or found[1]):
+        raise argparse.ArgumentTypeError("give the first frame and then the last, such as 1-48")
+    return int(found[1]), int(found[2] or found[1])
+
+
+def _add_render(add: Callable[..., object]) -> None:
+    add("film", type=Path, metavar="FILM.blend", help="the file whose active scene is the film")
+    add(
+        "--out",
+        type=_film_name,
+        required=True,
+        metavar="FILE",
+        help=".mp4, .webm, .mov, .gif, or FOLDER/ for PNGs",
+    )
+    add("--size", type=_size, metavar="WxH", help="in pixels. Another shape keeps the actors in frame")
+    add("--frames", type=_frames, metavar="FIRST-LAST", help="default: the scene's range")
+    add("--engine", choices=("auto", "blender"), default="auto", help="auto draws a flat film directly")
+    add(
+        "--backdrop",
+        choices=("keep", "omit"),
+        help="omit makes it transparent, as .webm and .mov are by default",
+    )
+    add("--motion-blur", action="store_true", help="blur what moves fast")
+    add("--draft", action="store_true", help="write a small, quick film")
+
+
 def _parser() -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(prog="video-puppetry", description="Animate by performing.")
     commands = parser.add_subparsers(dest="command", required=True, metavar="COMMAND")
     for name, summary, add_arguments in (
         ("track", "track puppets through a video", _add_track),
+        ("render", "export the film of a .blend file (needs bpy)", _add_render),
         ("stylize", "give mocap cartoon timing", _add_stylize),
         ("search", "find mocap by pose", _add_search),
         ("texture", "give keyed motion the detail of mocap", _add_texture),
@@ -197,6 +246,13 @@ def _run_command(options: argparse.Namespace) -> None:
         from .track import track
 
         track(options)
+    elif options.command == "render":
+        from .headless import start_blender
+
+        start_blender()
+        from .render import render
+
+        render(options)
     elif options.command == "stylize":
         from .stylize import stylize
 

@@ -11,6 +11,7 @@ import numpy as np
 from ..common.arrays import Array
 from ..common.errors import PuppetryError
 from ..common.files import check_writable, write_whole
+from ..video_puppetry.export.formats import format_of
 from ..video_puppetry.takes.take import Take
 from ..video_puppetry.takes.tracks_csv import write_tracks
 from ..vision.builder import checks
@@ -81,9 +82,10 @@ def _check_outputs(options: argparse.Namespace) -> None:
     """Raise PuppetryError before the long work, if an output cannot be made or would overwrite an input."""
     if options.blend or options.render:
         require_blender()
-    for path, suffix in ((options.blend, ".blend"), (options.render, ".mp4")):
-        if path and path.suffix != suffix:
-            raise PuppetryError(f"{path} must end in {suffix}")
+    if options.blend and options.blend.suffix != ".blend":
+        raise PuppetryError(f"{options.blend} must end in .blend")
+    if options.render and not format_of(options.render.name):
+        raise PuppetryError(f"{options.render} must end in .mp4, .webm, .mov or .gif")
     inputs = {path.resolve() for path in (options.video, options.puppets, options.background) if path}
     for path in filter(None, (options.out, options.blend, options.render, options.mattes)):
         if path.resolve() in inputs:

@@ -101,7 +101,7 @@ class ActivityOperator(PuppetryOperator):
         activity = self._activity
         if activity.listener and activity.listener(context, event):
             return True
-        if event.value != "PRESS":
+        if event.value != "PRESS" or (activity.view.in_background and event.type != "ESC"):
             return False
         if event.ctrl or event.oskey:
             if event.type != "Z":

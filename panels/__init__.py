@@ -3,7 +3,7 @@
 import bpy
 
 from . import home, mocap, overlay, texture
-from .film import link, scenes, sound, stage, takes
+from .film import link, scenes, shot, sound, stage, takes
 from .film import root as film_root
 from .pads import root as pads_root
 from .puppets import cast, effects, motion, perform, source
@@ -12,7 +12,7 @@ from .search import root as search_root
 
 # Blender shows panels in the order that they are registered in.
 _PAPER = (source, cast, motion, takes, perform, effects)
-_FILM = (film_root, sound, scenes, stage, link)
+_FILM = (film_root, sound, scenes, shot, stage, link)
 _MODULES = (home, *_PAPER, mocap, texture, search_root, real_doll, pads_root, *_FILM)
 _CLASSES = [cls for module in _MODULES for cls in module.CLASSES]
 

@@ -181,8 +181,7 @@ def save(scene: bpy.types.Scene, target: Path) -> None:
         obj.video_puppetry.armed = any(obj.name in take.parts for take in settings().takes)
     for sound in bpy.data.sounds:
         sound.filepath = f"//sounds/{sound.name}"
-    set_mp4_output(scene, Path(tempfile.gettempdir(), "film.mp4"))
-    scene.render.filepath = "//cutout_short.mp4"
+    set_mp4_output(scene, "cutout_short.mp4")
     for screen in bpy.data.screens:
         viewport.look_at_stage(screen)
     save_without_folders(target)

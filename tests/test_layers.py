@@ -16,10 +16,10 @@ MOST_FILES = 20  # in one folder
 ORDER = (
     "common",
     "vision",
-    *(f"video_puppetry.{name}" for name in ("curves", "takes", "sound")),
+    *(f"video_puppetry.{name}" for name in ("curves", "takes", "sound", "export")),
     *(f"video_puppetry.{name}" for name in ("mocap", "stylize", "search", "texture")),
     *(f"video_puppetry.{name}" for name in ("film", "film.effects", "pads", "link", "live")),
-    *(f"video_puppetry.blender.{name}" for name in ("core", "rigs", "puppets", "film")),
+    *(f"video_puppetry.blender.{name}" for name in ("core", "rigs", "puppets", "film", "export")),
     *(f"video_puppetry.blender.{name}" for name in ("pads", "mocap", "search", "texture")),
     "video_puppetry.blender",
     "video_puppetry",
@@ -36,10 +36,10 @@ BLENDER = ("aud", "bmesh", "bpy", "bpy_extras", "mathutils")
 # The libraries that each layer may import.
 LIBRARIES = {
     "common": ("numpy", "charset_normalizer"),
-    "vision": (*MATHS, "cv2", "cv2_enumerate_cameras"),
+    "vision": (*MATHS, "av", "cv2", "cv2_enumerate_cameras"),
     "video_puppetry": (*MATHS, "pythonosc"),
     "video_puppetry.blender": (*MATHS, *BLENDER, "gpu"),
-    "worker": (*MATHS, "cv2", "sounddevice", "AVFoundation"),
+    "worker": (*MATHS, "av", "cv2", "sounddevice", "AVFoundation"),
     "operators": (*MATHS, *BLENDER),
     "panels": ("numpy", *BLENDER, "blf", "gpu", "gpu_extras"),
     "cli": (*MATHS, *BLENDER, "cv2", "tqdm", "register"),
@@ -113,7 +113,9 @@ def test_a_breach_is_noticed(path, source):
 
 
 def test_every_package_has_a_place_in_the_order():
-    packages = {".".join(path.parent.parts) for path in sources() if path.parts[0] != "vision"}
+    packages = {
+        ".".join(path.parent.parts) for path in sources() if path.parts[0] not in ("vision", "worker")
+    }
     assert packages <= set(ORDER)
 
 

@@ -1,8 +1,10 @@
 """The worker's end of its connection with Blender."""
 
+import contextlib
 import os
 import shutil
 import threading
+from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
 from queue import SimpleQueue
@@ -19,6 +21,7 @@ class Connection:
 
     def __init__(self, folder: Path) -> None:
         self.folder = folder  # the job's own, which Blender deletes afterwards
+        self.abandon: Callable[[], object] = lambda: None  # deletes what the job has written elsewhere
         self.warning = ""  # it goes with every status that has none of its own
         self._statuses = Mailbox(folder / messages.STATUS_FILE)
         self._pictures = Mailbox(folder / messages.PICTURE_FILE)
@@ -58,4 +61,6 @@ class Connection:
             self._statuses.close()  # Windows cannot delete a mapped file
             self._pictures.close()
             shutil.rmtree(self.folder, ignore_errors=True)
+            with contextlib.suppress(OSError):
+                self.abandon()
             os._exit(0)

@@ -31,6 +31,7 @@ JOB_FUNCTIONS = {
     jobs.PoseDoll: "stereo.pose_doll",
     jobs.IndexLibrary: "library.index_library",
     jobs.FetchLibrary: "library.fetch_library",
+    jobs.ExportFilm: "export.job.export_film",
 }
 
 _log = logging.getLogger(__name__)
@@ -62,7 +63,7 @@ def serve(folder: Path) -> None:
 
 
 def _outcome_of(job: jobs.Job, connection: Connection) -> Finished | Failed:
-    module, function = JOB_FUNCTIONS[type(job)].split(".")
+    module, function = JOB_FUNCTIONS[type(job)].rsplit(".", 1)
     try:
         for device in job.devices:
             require_permission(device, lambda note: connection.status(Status(warning=note)))

@@ -9,10 +9,9 @@ from ...common.errors import PuppetryError
 from ...common.files import check_writable, write_whole
 from ...common.names import readable
 from ...video_puppetry.blender.core import updates, viewport
-from ...video_puppetry.blender.core.ids import new_id
-from ...video_puppetry.blender.film.effect_properties import fields_for, values_of
+from ...video_puppetry.blender.film.effect_list import add_effect
 from ...video_puppetry.blender.puppets import cast
-from ...video_puppetry.film.effect import EFFECTS, label_of
+from ...video_puppetry.film.effect import EFFECTS, fields_of
 from ..base import PuppetryOperator, SavesFile
 from ..film.baking import EditsFilm
 
@@ -39,17 +38,13 @@ class VIDEO_PUPPETRY_OT_add_effect(EditsFilm):
     def act(self, context: bpy.types.Context) -> None:
         if self.kind not in EFFECTS:
             raise PuppetryError(f"There is no effect {self.kind}. Choose from {', '.join(EFFECTS)}")
-        settings = context.scene.video_puppetry
         by_name = {obj.name: obj for obj in cast.puppets_of(context.scene).values()}
-        with updates.suspend_baking():
-            effect = settings.effects.add()
-            effect.id = new_id()
-            effect.kind = self.kind
-            effect.name = label_of(self.kind)
-            for name, _ in fields_for(effect):
-                if card := by_name.get(_CARDS.get(name, "")):
-                    setattr(values_of(effect), name, card)
-        settings.active_effect = len(settings.effects) - 1
+        cards = {
+            name: by_name[_CARDS[name]]
+            for name, _ in fields_of(EFFECTS[self.kind])
+            if _CARDS.get(name) in by_name
+        }
+        add_effect(context.scene, self.kind, **cards)
 
 
 class VIDEO_PUPPETRY_OT_add_cards(SavesFile, PuppetryOperator):

@@ -7,22 +7,21 @@ from bpy.props import BoolProperty, StringProperty
 
 from ...video_puppetry.blender.core.activity import Activity, Steps
 from ...video_puppetry.blender.core.folders import user_folder
+from ...video_puppetry.blender.exporting import Export, export_film
 from ...video_puppetry.blender.puppets import cast
-from ...video_puppetry.blender.rendering import render_film
 from ...video_puppetry.blender.sample import build_sample
 from ..activity import ActivityOperator
 
 
 def try_sample(activity: Activity, folder: Path, render: bool, modal: bool) -> Steps:
-    """Build the sample scene, save it in `folder`, and render it if asked: without blocking, if `modal`."""
+    """Build the sample scene, save it in `folder`, and export its film if asked."""
     yield from build_sample(activity, folder / "footage")
     if activity.was_stopped:
         return
-    advice = "Its film is rendering, which Esc stops" if render and modal else "Press Space to play it"
-    activity.outcome = f"The sample is in {folder}. {advice}"
     cast.write_blend(folder / "demo.blend", {activity.scene})
     if render:
-        render_film(activity.scene, folder / "demo.mp4", modal)
+        yield from export_film(activity, Export(folder / "demo.mp4"), modal)
+    activity.outcome = f"The sample is in {folder}. Press Space to play it"
 
 
 class VIDEO_PUPPETRY_OT_try_sample(ActivityOperator):
@@ -33,9 +32,7 @@ class VIDEO_PUPPETRY_OT_try_sample(ActivityOperator):
     directory: StringProperty(
         name="Folder", description="Where demo.blend, demo.mp4 and the footage go", subtype="DIR_PATH"
     )
-    render: BoolProperty(
-        name="Render the Film", description="Also render demo.mp4, in a minute or two", default=True
-    )
+    render: BoolProperty(name="Render the Film", description="Also export it as demo.mp4", default=True)
 
     def invoke(self, context: bpy.types.Context, _event: bpy.types.Event) -> set[str]:
         self.directory = self.directory or str(Path.home() / "Video Puppetry Sample")

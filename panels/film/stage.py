@@ -2,6 +2,7 @@
 
 import bpy
 
+from ...video_puppetry.blender import framing
 from ...video_puppetry.blender.puppets import stage
 from ..base import SidebarPanel, form, paragraph
 
@@ -14,6 +15,12 @@ class VIDEO_PUPPETRY_PT_stage(SidebarPanel):
     def draw(self, context: bpy.types.Context) -> None:
         settings = context.scene.video_puppetry
         self.layout.operator("video_puppetry.set_up_stage", icon="VIEW_CAMERA")
+        row = self.layout.row(align=True)
+        for name, (width, height) in framing.SHAPES.items():
+            is_chosen = stage.is_set_up(context.scene) and framing.has_shape(context.scene, (width, height))
+            row.operator(
+                "video_puppetry.set_up_stage", text=f"{width}:{height}", depress=is_chosen
+            ).shape = name
         if not stage.is_set_up(context.scene):
             paragraph(self.layout, context, "Paper puppets need a stage: a camera and a backdrop.")
             return

@@ -1,12 +1,13 @@
-"""The Effects panel. An effect's controls are drawn from its fields."""
+"""The Effects panel."""
 
 from typing import Any
 
 import bpy
 
 from ...video_puppetry.blender.film.effect_properties import fields_for, values_of
-from ...video_puppetry.film.effect import EFFECTS, EffectField, FieldKind, label_of
-from ..base import ItemList, SidebarPanel, form, item_list, paragraph
+from ...video_puppetry.film.effect import EFFECTS, FieldKind, label_of
+from ..base import ItemList, SidebarPanel, item_list, paragraph
+from ..film.effect_controls import draw_effect
 
 
 class VIDEO_PUPPETRY_UL_effects(ItemList):
@@ -52,33 +53,8 @@ class VIDEO_PUPPETRY_PT_effects(SidebarPanel):
             )
             return
         chosen, _ = item_list(layout, settings, "effect")
-        if chosen is None:
-            return
-        if chosen.problem:
-            paragraph(layout.box(), context, chosen.problem, "ERROR")
-        values = values_of(chosen)
-        if values is not None:
-            column = form(layout)
-            for name, effect_field in fields_for(chosen):
-                _draw_control(column, values, name, effect_field)
-            column.prop_search(chosen, "scene", settings, "scenes", icon="SEQUENCE")
-
-
-def _draw_control(layout: bpy.types.UILayout, values: Any, name: str, effect_field: EffectField) -> None:
-    """Draw one field of an effect, in the way that suits its kind."""
-    if effect_field.kind == FieldKind.PUPPETS:
-        column = layout.column(align=True)
-        listed = [entry for entry in getattr(values, name) if entry.puppet]
-        for index, entry in enumerate(listed):
-            column.prop(entry, "puppet", text=" " if index else effect_field.label)
-        label = " " if listed else effect_field.label
-        column.prop(values, f"add_{name}", text=label, icon="ADD", placeholder="Add")
-    elif effect_field.kind in (FieldKind.PICTURE, FieldKind.SOUND):
-        layout.label(text=effect_field.label)
-        open_operator = "image.open" if effect_field.kind == FieldKind.PICTURE else "sound.open"
-        layout.template_ID(values, name, open=open_operator)
-    else:
-        layout.prop(values, name)
+        if chosen is not None:
+            draw_effect(layout, context, chosen)
 
 
 CLASSES = (VIDEO_PUPPETRY_UL_effects, VIDEO_PUPPETRY_MT_effects, VIDEO_PUPPETRY_PT_effects)

@@ -24,6 +24,7 @@ from .core.frame_rate import rate_of
 from .core.linked_data import OVERRIDABLE
 from .core.updates import baked_setting
 from .core.versions import Versioned
+from .export import properties as export_properties
 from .film import effect_properties, timeline
 from .film import properties as film_properties
 from .film.effect_properties import VideoPuppetryEffect
@@ -257,6 +258,17 @@ class VideoPuppetrySettings(Versioned, bpy.types.PropertyGroup):
         description="A picture to fill the backdrop",
         update=_backdrop_changed,
     )
+    backdrop_reach: FloatVectorProperty(
+        name="Backdrop Reach",
+        description="Metres across and up that the camera sees past the view, or 0",
+        size=2,
+    )
+    view_scale: FloatProperty(
+        name="View Scale",
+        description="How far the view was widened to keep the actors in frame",
+        default=1,
+        min=0.1,
+    )
     performed_in: StringProperty(
         name="Performed In", description="The other scene whose film moves this one's puppets or characters"
     )
@@ -290,6 +302,7 @@ _CLASSES = (
     VideoPuppetryPuppet,
     *film_properties.CLASSES,
     *effect_properties.CLASSES,
+    *export_properties.CLASSES,
     *mocap_properties.CLASSES,
     *pads_properties.CLASSES,
     *search_properties.CLASSES,
@@ -305,6 +318,7 @@ _POINTERS = (
     (bpy.types.Object, "video_puppetry_texture", texture_properties.VideoPuppetryTexture),
     (bpy.types.Object, "video_puppetry_character", pads_properties.VideoPuppetryCharacter),
     (bpy.types.Scene, "video_puppetry", VideoPuppetrySettings),
+    (bpy.types.Scene, "video_puppetry_export", export_properties.VideoPuppetryExport),
     (bpy.types.Scene, "video_puppetry_search", search_properties.VideoPuppetrySearch),
     (bpy.types.Scene, "video_puppetry_pads", pads_properties.VideoPuppetryPads),
     (bpy.types.Scene, "video_puppetry_link", pads_properties.VideoPuppetryLink),

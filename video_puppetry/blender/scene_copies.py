@@ -16,7 +16,7 @@ _FILM_LISTS = ("takes", "sounds", "effects", "scenes")
 # What a scene's settings say about its objects and its last bake.
 _OF_THE_FILM = (
     *("cast", "extras", "speaker", "has_stage", "staged_size", "fitted_end", "notes", "is_stale"),
-    *("baked_rate", "baked_shape", "baked_layout", "baked_sound"),
+    *("baked_rate", "baked_shape", "baked_layout", "baked_sound", "backdrop_reach", "view_scale"),
     *("active_puppet", "active_take", "active_sound", "active_effect", "active_scene"),
 )
 

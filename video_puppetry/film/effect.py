@@ -19,6 +19,7 @@ class Stage(IntEnum):
     MOVE = 3
     DRESS = 4  # from here on, puppets that are animated on twos have been held
     LIGHT = 5
+    FRAME = 6  # close-ups, titles and fades
 
 
 class FieldKind(Enum):
@@ -32,6 +33,9 @@ class FieldKind(Enum):
     CHOICE = auto()
     PICTURE = auto()
     SOUND = auto()
+    TEXT = auto()
+    COLOR = auto()
+    FONT = auto()
 
 
 @dataclass(frozen=True)
@@ -126,3 +130,18 @@ def picture(label: str, tooltip: str, required: bool = True) -> Any:
 def sound(label: str, tooltip: str) -> Any:
     """Declare a field for a sound. Its value is the sound's name."""
     return _field(EffectField(FieldKind.SOUND, label, tooltip, required=True))
+
+
+def text(label: str, tooltip: str, default: str = "") -> Any:
+    """Declare a field for a line of text."""
+    return _field(EffectField(FieldKind.TEXT, label, tooltip, default))
+
+
+def color(label: str, tooltip: str, default: tuple[float, float, float]) -> Any:
+    """Declare a field for a color. Its value is linear RGB."""
+    return _field(EffectField(FieldKind.COLOR, label, tooltip, default))
+
+
+def font(label: str, tooltip: str) -> Any:
+    """Declare a field for a font. Its value is the font's name, or "" for Blender's own."""
+    return _field(EffectField(FieldKind.FONT, label, tooltip))

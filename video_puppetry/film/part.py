@@ -72,21 +72,23 @@ class Part:
     visible: Array  # hiding it hides what is pinned to it
     bare: Array  # False while it wears another drawing
     layer: Array  # higher is in front. Unless it is NaN, it decides the depth
+    opacity: Array  # of a Lettering or a Sheet
     rest: RestTransform
     parent: str = ""  # the key of what it is pinned to
     outline: Array = field(default_factory=lambda: np.zeros(1, complex))  # its convex hull, in its own space
     sprite: Sprite | None = None  # what it looks like, if an effect made it
     mesh: PuppetMesh | None = None  # what its art is drawn on, if it is a puppet
+    parallax: float = 0.0  # how far it goes with the camera: 0 stays on the stage, and 1 stays in the picture
 
     @staticmethod
     def at(rest: RestTransform, frames: int, parent: str = "") -> "Part":
         """Return a part that stays at a rest transform for a number of frames."""
         place = np.array([rest.place], complex).repeat(frames)
         # In blocks, since a performance makes every part anew at each tick.
-        numbers = np.array([rest.depth, rest.turn, rest.scale_x, rest.scale_z, np.nan])
-        depth, turn, scale_x, scale_z, layer = numbers[:, None].repeat(frames, 1)
+        numbers = np.array([rest.depth, rest.turn, rest.scale_x, rest.scale_z, np.nan, 1])
+        depth, turn, scale_x, scale_z, layer, opacity = numbers[:, None].repeat(frames, 1)
         visible, bare = np.array([[rest.visible], [True]]).repeat(frames, 1)
-        return Part(place, depth, turn, scale_x, scale_z, visible, bare, layer, rest, parent)
+        return Part(place, depth, turn, scale_x, scale_z, visible, bare, layer, opacity, rest, parent)
 
     def grow(self, factor: Array | float) -> None:
         """Multiply both scales by a factor, or by one factor a frame."""
@@ -104,7 +106,7 @@ class Part:
 
 # The names of a Part's arrays: those that move it in the stage's plane, and all of them.
 MOTION = ("place", "turn", "scale_x", "scale_z")
-ARRAYS = (*MOTION, "depth", "visible", "bare", "layer")
+ARRAYS = (*MOTION, "depth", "visible", "bare", "layer", "opacity")
 
 
 def smoothstep(share: Array) -> Array:

@@ -86,3 +86,6 @@ class SceneData:
     takes: Sequence[PlacedTake] = ()  # later ones override earlier ones
     voices: Sequence[Voice] = ()
     backdrop: str = ""  # the name of a picture
+    length: float = 0.0  # seconds, or 0 while a performance may make it longer
+    is_first: bool = True  # of the film's scenes
+    is_last: bool = True

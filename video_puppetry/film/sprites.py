@@ -1,7 +1,7 @@
 """What the objects that effects add can look like."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import TypeAlias
 
 from ...common.arrays import Array
@@ -28,6 +28,28 @@ class Backdrop:
     """A picture that fills the stage."""
 
     image: str
+    # A stored mesh is known by its sprite's repr, so that must stay as it was released.
+    see_through: bool = field(default=False, repr=False)
+    reach: complex = field(default=0j, repr=False)  # metres to each side, and up and down, that it must fill
+
+
+@dataclass(frozen=True)
+class Lettering:
+    """Text in one color, centred, and broken into lines that fit."""
+
+    text: str
+    font: str
+    size: float  # metres from one line to the next
+    room: complex  # the width + 1j * the height that it must fit in, in metres
+    color: tuple[float, float, float]  # linear
+
+
+@dataclass(frozen=True)
+class Sheet:
+    """A square of one color."""
+
+    side: float  # metres
+    color: tuple[float, float, float]
 
 
 @dataclass(frozen=True)
@@ -44,4 +66,4 @@ class Nothing:
     """An object with nothing to show, which only carries other parts."""
 
 
-Sprite: TypeAlias = Drawing | Silhouette | Backdrop | Painted | Nothing
+Sprite: TypeAlias = Drawing | Silhouette | Backdrop | Lettering | Sheet | Painted | Nothing

@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import ClassVar, Generic, TypeVar
 
 from ...vision.records import Source, SourceKind
+from ..export.formats import Output
 from ..takes.plan import Plan
 
 Result = TypeVar("Result")
@@ -280,3 +281,28 @@ class FetchLibrary(Job[bool]):
     archive: Path | None  # the user's own zip, or None to download it
     archive_address: str
     descriptions_address: str  # or "" when Blender is offline
+
+
+@dataclass(frozen=True)
+class ExportFilm(Job[None]):
+    """Write a film. Its frames come by one DrawFrames, or by an AddRenderedFrame each."""
+
+    time_limit = 300  # for the last frames of a 4K WebM on a slow computer
+    stalled = "The export made no progress for {seconds:.0f} s. Check that the film's disk is connected"
+    file_error = "Cannot write the film"
+    output: Output
+
+
+@dataclass(frozen=True)
+class DrawFrames:
+    """The command to draw the draw lists that are in the job's folder."""
+
+    filter_width: float  # pixels, as in Cycles
+    shutter: float  # the share of a frame that motion is blurred over
+
+
+@dataclass(frozen=True)
+class AddRenderedFrame:
+    """The command to take a PNG that Blender has rendered as the next frame, and then delete it."""
+
+    path: Path

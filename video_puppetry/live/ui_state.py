@@ -5,6 +5,7 @@ from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from enum import Enum, auto
+from pathlib import Path
 from typing import NamedTuple
 
 from ...common.arrays import Array, Point
@@ -55,6 +56,7 @@ class ActivityView:
     voice: float | None = None  # the microphone's level
     banner: str = ""  # large text over the viewport
     exclusive: bool = False  # Blender takes no other input, so nothing can change under the activity
+    in_background: bool = False  # it takes no key but Esc, so that the user can work on
     pins: list[tuple[complex, bool]] = field(default_factory=list)  # stage point, and if it is a root
     joint_lines: list[tuple[complex, complex]] = field(default_factory=list)  # lines between stage points
     pads: PadView | None = None
@@ -71,12 +73,21 @@ class UnsavedTake:
     label: str
 
 
+@dataclass(frozen=True)
+class ExportReport:
+    """The film that was exported last."""
+
+    path: Path
+    obstacle: str  # why Blender had to render it, or ""
+
+
 @dataclass
 class UiState(StatePart):
     """What the top of the sidebar and the viewport show."""
 
     activity: ActivityView | None = None
     problem: str = ""  # why the last activity ended badly
+    export: ExportReport | None = None
     passphrase: str = field(default="", repr=False)  # of the link
     unsaved: list[UnsavedTake] = field(default_factory=list)
 

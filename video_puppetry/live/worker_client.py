@@ -26,7 +26,16 @@ from .mailbox import Mailbox
 from .messages import Failed, Finished, Logged, Status
 
 PACKAGE_FOLDER = Path(__file__).resolve().parents[2]
-LIBRARIES = ("cv2", "cv2_enumerate_cameras", "numpy", "scipy", "sounddevice", "cffi", "charset_normalizer")
+LIBRARIES = (
+    "av",
+    "cv2",
+    "cv2_enumerate_cameras",
+    "numpy",
+    "scipy",
+    "sounddevice",
+    "cffi",
+    "charset_normalizer",
+)
 _LOGGED_OUTPUT = 4000  # characters
 _STATUS_BYTES = 1 << 17
 _PICTURE_BYTES = 3 * messages.LARGEST_PICTURE**2 + 8  # BGR, after the rows and columns

@@ -10,7 +10,13 @@ from .linked_data import OBJECT_GROUPS, overridable
 
 FORMAT = 1
 # The names of the add-on's property groups on a scene.
-SCENE_GROUPS = ("video_puppetry", "video_puppetry_search", "video_puppetry_pads", "video_puppetry_link")
+SCENE_GROUPS = (
+    "video_puppetry",
+    "video_puppetry_export",
+    "video_puppetry_search",
+    "video_puppetry_pads",
+    "video_puppetry_link",
+)
 
 
 @overridable

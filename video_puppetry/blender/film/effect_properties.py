@@ -11,6 +11,7 @@ from bpy.props import (
     CollectionProperty,
     EnumProperty,
     FloatProperty,
+    FloatVectorProperty,
     IntProperty,
     PointerProperty,
     StringProperty,
@@ -22,6 +23,11 @@ from ..core.updates import baked_setting, changed, suspend_baking
 from ..puppets.properties import puppet_property
 from .properties import scene_choice
 
+DATA_TYPES = {
+    FieldKind.PICTURE: bpy.types.Image,
+    FieldKind.SOUND: bpy.types.Sound,
+    FieldKind.FONT: bpy.types.VectorFont,
+}
 _groups: dict[str, type] = {}  # the registered property groups, by kind of effect
 
 
@@ -102,8 +108,14 @@ def _properties(name: str, effect_field: EffectField) -> dict[str, Any]:
         case FieldKind.CHOICE:
             items = [(option, option, tip) for option, tip in (effect_field.options or {}).items()]
             definition = baked_setting(EnumProperty, label, tooltip, items=items)
-        case FieldKind.PICTURE | FieldKind.SOUND:
-            id_type = bpy.types.Image if effect_field.kind == FieldKind.PICTURE else bpy.types.Sound
+        case FieldKind.TEXT:
+            definition = baked_setting(StringProperty, label, tooltip, default=default)
+        case FieldKind.COLOR:
+            definition = baked_setting(
+                FloatVectorProperty, label, tooltip, default=default, subtype="COLOR", min=0, max=1
+            )
+        case FieldKind.PICTURE | FieldKind.SOUND | FieldKind.FONT:
+            id_type = DATA_TYPES[effect_field.kind]
             definition = PointerProperty(type=id_type, name=label, description=tooltip, update=changed)
     return {name: definition}
 

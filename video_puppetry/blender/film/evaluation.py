@@ -9,10 +9,12 @@ import numpy as np
 from ....common.arrays import Array
 from ...film.film import Film
 from ...film.keying import flattened, joined
+from ...film.parallax import CameraPath, extend_backdrops, follow_camera, reach_of
 from ...film.part import Part
 from ...film.player import Player, combine
 from ...film.take_mixing import mix
-from . import read_scene, timeline
+from ..puppets import stage
+from . import camera, read_scene, timeline
 from .fixes import read_fixes
 from .timeline import Span
 
@@ -24,6 +26,8 @@ class EvaluatedFilm:
     scenes: Sequence[tuple[Span, Film]]  # in playing order
     frames: Array  # Blender's frame numbers, through all the scenes
     parts: dict[str, Part]  # by key, with one value for each of those frames
+    camera: CameraPath  # as effects move it
+    reach: complex  # metres to each side + 1j * up and down that the camera sees, with its own keys too
     notes: list[str]  # what had to be left out
     problems: dict[str, str]  # why an effect was left out, by its id
 
@@ -46,4 +50,10 @@ def evaluate_film(scene: bpy.types.Scene) -> EvaluatedFilm:
         films.append(film)
     frames = np.arange(spans[0].first, spans[-1].first + spans[-1].frames)
     parts = joined([flattened(film) for film in films], [span.frames for span in spans])
-    return EvaluatedFilm(list(zip(spans, films, strict=True)), frames, parts, notes, problems)
+    baked_path = camera.path_from_effects(films)
+    path = camera.path_with_own_keys(scene, baked_path, frames)
+    corners = path.corners(stage.view_of(scene))
+    follow_camera(parts, path)
+    extend_backdrops(parts, corners)
+    scenes = list(zip(spans, films, strict=True))
+    return EvaluatedFilm(scenes, frames, parts, baked_path, reach_of(corners), notes, problems)

@@ -10,9 +10,9 @@ from ....common.arrays import Size
 from ....vision.records import PaperPose
 from ...film.film import Film
 from ...film.keying import flattened
+from ...film.parallax import follow_camera
 from ...film.player import Fix, Player
 from ...film.scene_data import Role
-from ...film.stage_space import STAGE_SIZE
 from ...film.take_mixing import StageTrack, mix, with_live_pose
 from ...takes.plan import Plan
 from ..core.actions import turn_about_y
@@ -22,6 +22,7 @@ from ..puppets.cast import puppets_of
 from ..puppets.effect_objects import effect_objects_of
 from ..puppets.rest_transforms import has_baked_motion
 from . import read_scene, timeline
+from .camera import path_from_effects
 from .fixes import read_fixes
 
 
@@ -35,7 +36,8 @@ class PuppetPreview:
         span = timeline.span_of(scene, plan.scene)
         self.span = span
         self._channels = {puppet_id: frozenset(channels) for puppet_id, channels in plan.channels.items()}
-        self._scene_data = read_scene.read_scene_data(scene, span, read_scene.read_cast(scene), [])
+        scene_data = read_scene.read_scene_data(scene, span, read_scene.read_cast(scene), [])
+        self._scene_data = replace(scene_data, length=0)
         self._effects = read_scene.read_effects(scene, span, {})
         self._fixes = read_fixes(scene, span)
         # Their keys are not fixes, and the take will override them.
@@ -96,6 +98,7 @@ class PuppetPreview:
 
 def show_film(scene: bpy.types.Scene, film: Film) -> None:
     """Pose the puppets, the effect objects and the camera as in a film's first frame, without keying them."""
+    follow_camera(film.parts, path_from_effects([film]))
     parts = flattened(film)
     for key, obj in (puppets_of(scene) | effect_objects_of(scene)).items():
         part = parts.get(key)
@@ -119,10 +122,11 @@ def _show_camera(scene: bpy.types.Scene, film: Film) -> None:
     camera = stage.find_stage_object(scene, "camera")
     if camera is None:
         return
+    size = float(np.float32(stage.view_size(scene)))  # as Blender stores it
     share_in_shot = film.camera.scale_x[0]
-    if share_in_shot != 1 or camera.animation_data or camera.data.ortho_scale != STAGE_SIZE:
+    if share_in_shot != 1 or camera.animation_data or camera.data.ortho_scale != size:
         take_over(camera)
         take_over(camera.data)
         camera.location.x = film.camera.place[0].real
         camera.location.z = film.camera.place[0].imag
-        camera.data.ortho_scale = STAGE_SIZE * share_in_shot
+        camera.data.ortho_scale = size * share_in_shot

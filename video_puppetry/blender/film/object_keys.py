@@ -10,12 +10,14 @@ from ...curves.keys import Keys
 from ...film.film import Film
 from ...film.keying import ObjectChannels, keys_of
 from ...film.part import Part
-from ...film.stage_space import STAGE_SIZE
+from ...film.sprites import Lettering, Sheet
 from ..core import nla_stack
+from ..core.actions import Channel, fcurves_of
 from ..core.performance_strip import set_baked
 from ..puppets import rest_transforms, stage
 from ..puppets.cast import puppets_of
 from ..puppets.effect_objects import sync_effect_objects
+from .camera import ZOOM, is_moving
 from .evaluation import EvaluatedFilm
 from .takes import performed_puppets
 
@@ -31,7 +33,7 @@ def write_object_keys(scene: bpy.types.Scene, evaluated: EvaluatedFilm, notes: l
 
 def _key_puppets(scene: bpy.types.Scene, evaluated: EvaluatedFilm, notes: list[str]) -> None:
     longest_side = max(scene.render.resolution_x, scene.render.resolution_y)
-    tolerance = scene.video_puppetry.tolerance * STAGE_SIZE / longest_side
+    tolerance = scene.video_puppetry.tolerance * stage.view_size(scene) / longest_side
     performed = performed_puppets(scene)
     _, first_film = evaluated.scenes[0]
     for puppet_id, obj in puppets_of(scene).items():
@@ -92,13 +94,18 @@ def _key_effect_objects(scene: bpy.types.Scene, evaluated: EvaluatedFilm, notes:
         channels = vars(ObjectChannels.of(part))
         rest_transforms.set_values(obj, {field: float(values[0]) for field, values in channels.items()})
         keys = keys_of(part, evaluated.frames, 0, 0, _is_stepped(evaluated, key))
-        _write(obj, {field: keys[field] for field in keys if np.ptp(keys[field].values) > 0}, notes)
+        fade = {}
+        if isinstance(part.sprite, Lettering | Sheet) and obj.data:
+            fade = {("color", 3): Keys(evaluated.frames, part.opacity)}
+            for material in filter(None, obj.data.materials):  # Solid view goes by this one
+                set_baked(material, {("diffuse_color", 3): fade["color", 3]})
+        _write(obj, {field: keys[field] for field in keys if np.ptp(keys[field].values) > 0}, notes, fade)
 
 
 def _key_camera(scene: bpy.types.Scene, evaluated: EvaluatedFilm, notes: list[str]) -> None:
-    place = np.concatenate([film.camera.place for _, film in evaluated.scenes])
-    share_in_shot = np.concatenate([film.camera.scale_x for _, film in evaluated.scenes])
-    moves = bool((share_in_shot != 1).any() or place.any())
+    place, share_in_shot, _ = evaluated.camera
+    moves = is_moving(evaluated.camera)
+    stage.extend_backdrop(scene, evaluated.reach)
     camera = stage.find_stage_object(scene, "camera")
     if camera is None:
         if moves:
@@ -109,20 +116,29 @@ def _key_camera(scene: bpy.types.Scene, evaluated: EvaluatedFilm, notes: list[st
     zoom = {}
     if moves:
         pan = {"x": Keys(evaluated.frames, place.real), "z": Keys(evaluated.frames, place.imag)}
-        zoom = {("ortho_scale", 0): Keys(evaluated.frames, STAGE_SIZE * share_in_shot)}
+        zoom = {ZOOM: Keys(evaluated.frames, stage.view_size(scene) * share_in_shot)}
     if moves and not was_baked:  # its own keys are not offsets
+        if fcurves_of(camera) or fcurves_of(camera.data):
+            notes.append(
+                "An effect now moves the camera, so its own keys wait in the NLA. New keys add to the move"
+            )
         nla_stack.push_down(camera)
         nla_stack.push_down(camera.data)
     if was_baked and not moves:
-        camera.data.ortho_scale = STAGE_SIZE
+        camera.data.ortho_scale = stage.view_size(scene)
     rest_transforms.note_baked(camera, pan)
     _write(camera, pan, notes)
     set_baked(camera.data, zoom)
 
 
-def _write(obj: bpy.types.Object, keys_by_field: Mapping[str, Keys], notes: list[str]) -> None:
-    """Make keys for some fields of ObjectChannels an object's baked ones, in its own rotation mode."""
-    channels = {}
+def _write(
+    obj: bpy.types.Object,
+    keys_by_field: Mapping[str, Keys],
+    notes: list[str],
+    others: Mapping[Channel, Keys] | None = None,
+) -> None:
+    """Bake keys for some fields of ObjectChannels, in an object's own rotation mode, and any others."""
+    channels = dict(others or {})
     for field, keys in keys_by_field.items():
         # A quaternion's slopes are not the angle's, so they are read off a small step along it.
         step = 0 if keys.slopes is None else _NUDGE * keys.slopes

@@ -14,7 +14,7 @@ from ..puppets import rest_transforms, stage
 from ..puppets.cast import mount_of, outline_of, pinned_to, puppets_of
 from ..puppets.image_planes import mesh_of
 from . import sounds, timeline
-from .effect_properties import fields_for, values_of
+from .effect_properties import DATA_TYPES, fields_for, values_of
 from .takes import unpacked
 from .timeline import Span
 
@@ -132,8 +132,17 @@ def read_scene_data(
         )
         placed_takes.append(placed)
     backdrop = stored.backdrop.name if stored.backdrop else ""
+    scenes = scene.video_puppetry.scenes
     return SceneData(
-        cast, rate_of(scene), stage.view_of(scene), placed_takes, sounds.voices_in(scene, span), backdrop
+        cast,
+        rate_of(scene),
+        stage.view_of(scene),
+        placed_takes,
+        sounds.voices_in(scene, span),
+        backdrop,
+        length=span.frames / rate_of(scene),
+        is_first=stored == scenes[0],
+        is_last=stored == scenes[-1],
     )
 
 
@@ -173,8 +182,10 @@ def _field_value(stored: Any, effect_field: EffectField, objects: Mapping[str, b
         value = id_of(stored) if stored else ""
     elif effect_field.kind == FieldKind.PUPPETS:
         value = tuple(id_of(entry.puppet) for entry in stored if entry.puppet in objects.values())
-    elif effect_field.kind in (FieldKind.PICTURE, FieldKind.SOUND):
+    elif effect_field.kind in DATA_TYPES:
         value = stored.name if stored else ""
+    elif effect_field.kind == FieldKind.COLOR:
+        value = tuple(stored)
     if effect_field.required and not value:
         raise PuppetryError(f"Choose its {effect_field.label}")
     return value

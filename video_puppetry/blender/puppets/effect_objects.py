@@ -1,4 +1,4 @@
-"""The objects that effects add: shadows, drops, flakes, backdrops and changes of drawing."""
+"""The objects that effects add: shadows, drops, flakes, backdrops, titles and changes of drawing."""
 
 import math
 import zlib
@@ -10,12 +10,13 @@ import numpy as np
 from ....common.arrays import Array
 from ....common.errors import PuppetryError
 from ...film.part import Part
-from ...film.sprites import Backdrop, Drawing, Nothing, Painted, Silhouette, Sprite
+from ...film.sprites import Backdrop, Drawing, Lettering, Nothing, Painted, Sheet, Silhouette
 from ..core.images import image_bytes, image_rgba, packed_image, release_image
 from ..core.performance_strip import set_baked
 from . import stage
 from .cast import ensure_collection, puppets_of
-from .image_planes import find_node, new_image_plane, shape_plane
+from .image_planes import fading_material, find_node, new_image_plane, shape_plane
+from .lettering import lettering_mesh
 
 _KEY = "video_puppetry_extra"  # on an object: the key of its part in the film
 # On a mesh: its look, a text that stands for all that it shows. Parts with the same look share the mesh.
@@ -29,6 +30,11 @@ def effect_objects_of(scene: bpy.types.Scene) -> dict[str, bpy.types.Object]:
     """Return the objects that effects have added to a scene, by the keys of their parts."""
     collection = scene.video_puppetry.extras
     return {obj[_KEY]: obj for obj in (collection.objects if collection else ()) if _KEY in obj}
+
+
+def is_backdrop(obj: bpy.types.Object) -> bool:
+    """Return whether an object is a backdrop, or a layer of one, that the film has added."""
+    return _KEY in obj and obj.type == "MESH" and obj.data.get(_LOOK, "").startswith("(Backdrop")
 
 
 def sync_effect_objects(
@@ -51,7 +57,7 @@ def sync_effect_objects(
         if part.sprite is None:
             continue
         try:
-            mesh = _mesh_for(scene, part.sprite, parts, puppets, meshes, painted_looks)
+            mesh = _mesh_for(scene, key, parts, puppets, meshes, painted_looks)
         except PuppetryError as error:
             notes.append(str(error))
             mesh = None
@@ -90,15 +96,16 @@ def _collection(scene: bpy.types.Scene) -> bpy.types.Collection:
 
 def _mesh_for(
     scene: bpy.types.Scene,
-    sprite: Sprite,
+    key: str,
     parts: Mapping[str, Part],
     puppets: Mapping[str, bpy.types.Object],
     meshes: dict[str, bpy.types.Mesh],
     painted_looks: dict[Painted, str],
 ) -> bpy.types.Mesh | None:
-    """Return the mesh that shows a sprite, if it needs one. A new mesh is added to `meshes` by its look."""
+    """Return the mesh that shows a part, if it needs one. A new mesh is added to `meshes` by its look."""
+    sprite = parts[key].sprite
     match sprite:
-        case Nothing():
+        case Nothing() | None:
             return None
         case Drawing():
             return puppets[sprite.puppet].data
@@ -118,11 +125,22 @@ def _mesh_for(
                     f'The backdrop "{image.name}" cannot be read: {image.filepath} is missing or damaged'
                 )
             corners = stage.backdrop_corners(scene, image)
-            look = repr((sprite, corners))
+            reach = stage.reach_beyond(corners[2], sprite.reach)
+            look = repr(
+                (sprite, corners, reach, sprite.see_through)
+                if reach or sprite.see_through
+                else (sprite, corners)
+            )
             if look not in meshes:
-                meshes[look] = _image_mesh(f"Backdrop {image.name}", image, corners, see_through=False)
+                meshes[look] = _image_mesh(
+                    f"Backdrop {image.name}", image, corners, sprite.see_through, reach
+                )
             if image.source == "FILE" and not image.packed_file:
                 image.pack()
+        case Lettering() | Sheet():
+            look = repr((key, sprite))  # not shared, since its material has keys
+            if look not in meshes:
+                meshes[look] = _fading_mesh(sprite)
         case Painted():
             if sprite not in painted_looks:
                 painted_looks[sprite] = _add_painted(sprite, meshes)
@@ -156,7 +174,7 @@ def _effect_image(name: str, rgba: Array) -> bpy.types.Image:
 
 
 def _image_mesh(
-    name: str, image: bpy.types.Image, corners: list[complex], see_through: bool = True
+    name: str, image: bpy.types.Image, corners: list[complex], see_through: bool = True, reach: complex = 0j
 ) -> bpy.types.Mesh:
     """Make a mesh of one face that shows an image. `corners` are as `shape_plane` takes them."""
     obj = new_image_plane(name, see_through)
@@ -164,8 +182,22 @@ def _image_mesh(
     texture = find_node(obj, "TEX_IMAGE")
     assert texture is not None
     texture.image = image
-    shape_plane(mesh, corners)
+    if reach:
+        stage.shape_backdrop(mesh, texture, corners, reach)
+    else:
+        shape_plane(mesh, corners)
     bpy.data.objects.remove(obj)
+    return mesh
+
+
+def _fading_mesh(sprite: Lettering | Sheet) -> bpy.types.Mesh:
+    """Make the mesh of a title or a fade, with a material that follows its object's alpha."""
+    if isinstance(sprite, Lettering):
+        mesh = lettering_mesh("Title", sprite)
+    else:
+        mesh = bpy.data.meshes.new("Fade")
+        shape_plane(mesh, stage.rectangle(sprite.side * (1 + 1j)))
+    mesh.materials.append(fading_material(mesh.name, sprite.color))
     return mesh
 
 
@@ -200,6 +232,8 @@ def _release_mesh(mesh: bpy.types.Mesh) -> None:
     materials = [material for material in mesh.materials if material and material.users == 1]
     nodes = [node for material in materials for node in material.node_tree.nodes]
     images = {node.image for node in nodes if node.type == "TEX_IMAGE" and node.image}
+    for material in materials:
+        set_baked(material, {})
     bpy.data.batch_remove([mesh, *materials])
     for image in images:
         if _LOOK in image:  # a backdrop is the user's

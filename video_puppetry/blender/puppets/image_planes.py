@@ -9,11 +9,17 @@ import numpy as np
 from ...film.mesh import PuppetMesh
 
 
-def shape_plane(mesh: bpy.types.Mesh, corners: Sequence[complex]) -> None:
-    """Make a mesh one face. Its corners are metres as x + iz, anticlockwise from bottom left."""
+def shape_plane(
+    mesh: bpy.types.Mesh, corners: Sequence[complex], repeats: tuple[float, float] = (1, 1)
+) -> None:
+    """Make a mesh one face. Its corners are metres as x + iz, anticlockwise from bottom left.
+
+    Its picture is in its middle, and fits `repeats` times across and up.
+    """
     mesh.clear_geometry()
     mesh.from_pydata([(corner.real, 0, corner.imag) for corner in corners], [], [(0, 1, 2, 3)])
-    mesh.uv_layers.new().uv.foreach_set("vector", (0, 0, 1, 0, 1, 1, 0, 1))
+    uvs = 0.5 + np.array([(-1, -1), (1, -1), (1, 1), (-1, 1)]) * repeats / 2
+    mesh.uv_layers.new().uv.foreach_set("vector", uvs.ravel())
     mesh.update()
 
 
@@ -44,6 +50,21 @@ def find_node(plane: bpy.types.Object, kind: str) -> bpy.types.Node | None:
     material = plane.data.materials[0] if plane.data.materials else None
     nodes = material.node_tree.nodes if material and material.node_tree else ()
     return next((node for node in nodes if node.type == kind), None)
+
+
+def fading_material(name: str, color: tuple[float, float, float]) -> bpy.types.Material:
+    """Make an unlit material of one linear color, which is as opaque as the alpha of its object's color."""
+    material = _unlit_material(name, see_through=True)
+    material.diffuse_color = (*color, 1)
+    tree = material.node_tree
+    nodes = {node.type: node for node in tree.nodes}
+    info = tree.nodes.new("ShaderNodeObjectInfo")
+    info.location = nodes["TEX_IMAGE"].location
+    tree.nodes.remove(nodes["TEX_IMAGE"])
+    nodes["EMISSION"].inputs[0].default_value = material.diffuse_color
+    alpha = next(socket for socket in info.outputs if socket.identifier == "Alpha")
+    tree.links.new(alpha, nodes["MIX_SHADER"].inputs[0])
+    return material
 
 
 def _unlit_material(name: str, see_through: bool) -> bpy.types.Material:

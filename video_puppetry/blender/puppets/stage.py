@@ -10,6 +10,7 @@ from ..core.linked_data import is_local
 from .image_planes import find_node, new_image_plane, shape_plane
 
 _PART = "video_puppetry_stage"  # on an object: "camera" or "backdrop"
+_BACKDROP_MARGIN = 1.02  # its size over the view's
 
 
 def find_stage_object(scene: bpy.types.Scene, part: str) -> bpy.types.Object | None:
@@ -67,7 +68,7 @@ def _set_up_camera(scene: bpy.types.Scene) -> None:
         camera = bpy.data.objects.new("Stage Camera", bpy.data.cameras.new("Stage Camera"))
         _add_stage_object(scene, "camera", camera)
     camera.data.type = "ORTHO"
-    camera.data.ortho_scale = STAGE_SIZE
+    camera.data.ortho_scale = view_size(scene)
     camera.data.passepartout_alpha = 0.9
     camera.data.clip_end = 100
     camera.location = (0, STAGE_Y - 10, 0)
@@ -84,8 +85,8 @@ def update_backdrop(scene: bpy.types.Scene) -> None:
     image = settings.backdrop_image
     if image and not image.size[0]:  # its file is missing or damaged
         image = None
-    shape_plane(backdrop.data, backdrop_corners(scene, image))
     texture = find_node(backdrop, "TEX_IMAGE")
+    shape_backdrop(backdrop.data, texture, backdrop_corners(scene, image), complex(*settings.backdrop_reach))
     emission = find_node(backdrop, "EMISSION")
     if texture is None or emission is None:
         return
@@ -102,11 +103,45 @@ def update_backdrop(scene: bpy.types.Scene) -> None:
             image.pack()
 
 
+def extend_backdrop(scene: bpy.types.Scene, reach: complex) -> None:
+    """Have the backdrop fill all that the camera sees: metres to each side + 1j * up and down."""
+    settings = scene.video_puppetry
+    needed = reach_beyond(view_of(scene) * _BACKDROP_MARGIN / 2, reach)
+    if needed != complex(*settings.backdrop_reach):
+        settings.backdrop_reach = needed.real, needed.imag
+        update_backdrop(scene)
+
+
+def reach_beyond(half_size: complex, reach: complex) -> complex:
+    """Return a reach in whole metres on each axis where it is past a picture's half size, and else 0."""
+    pairs = ((reach.real, half_size.real), (reach.imag, half_size.imag))
+    return complex(*(math.ceil(_BACKDROP_MARGIN * far) if far > half else 0 for far, half in pairs))
+
+
+def shape_backdrop(
+    mesh: bpy.types.Mesh, texture: bpy.types.Node | None, corners: list[complex], reach: complex
+) -> None:
+    """Make a mesh one face with a picture at some corners. Where it must reach further, that is mirrored.
+
+    A larger picture would move the ground from under the puppets' feet.
+    """
+    half_size = corners[2]
+    needed = complex(max(reach.real, half_size.real), max(reach.imag, half_size.imag))
+    shape_plane(mesh, rectangle(2 * needed), (needed.real / half_size.real, needed.imag / half_size.imag))
+    if texture is not None and (needed != half_size or texture.extension == "MIRROR"):
+        texture.extension = "EXTEND" if needed == half_size else "MIRROR"
+
+
+def view_size(scene: bpy.types.Scene) -> float:
+    """Return the metres that the longer side of the picture spans, before any zoom."""
+    return float(STAGE_SIZE * scene.video_puppetry.view_scale)
+
+
 def view_of(scene: bpy.types.Scene) -> complex:
     """Return what the stage camera sees, in metres as width + i * height."""
     width = scene.render.resolution_x
     height = scene.render.resolution_y
-    return STAGE_SIZE * complex(width, height) / max(width, height)
+    return view_size(scene) * complex(width, height) / max(width, height)
 
 
 def rectangle(size: complex) -> list[complex]:
@@ -123,7 +158,7 @@ def backdrop_corners(scene: bpy.types.Scene, image: bpy.types.Image | None) -> l
     if image:
         metres_per_pixel = max(size.real / image.size[0], size.imag / image.size[1])
         size = complex(*image.size) * metres_per_pixel
-    return rectangle(1.02 * size)
+    return rectangle(_BACKDROP_MARGIN * size)
 
 
 def _add_stage_object(scene: bpy.types.Scene, part: str, obj: bpy.types.Object) -> bpy.types.Object:

@@ -1,5 +1,16 @@
 """The effects that come with the add-on. Importing them puts them in the menu."""
 
-from . import camera, drawings, eyes, horizon, mouths, shadows, triggers, walk, weather
+from . import camera, drawings, eyes, horizon, mouths, shadows, shot, triggers, walk, weather
 
-__all__ = ["camera", "drawings", "eyes", "horizon", "mouths", "shadows", "triggers", "walk", "weather"]
+__all__ = [
+    "camera",
+    "drawings",
+    "eyes",
+    "horizon",
+    "mouths",
+    "shadows",
+    "shot",
+    "triggers",
+    "walk",
+    "weather",
+]

@@ -2,11 +2,18 @@
 
 import numpy as np
 
+from ....common.arrays import Array
 from ..effect import Effect, Stage, effect, number, puppet
 from ..film import Film
 from ..memory import Memory
 
 _OVERSCAN = 1.25  # cards cannot be seen in the very corners, so the view reaches a little past them
+
+
+def kept_on_stage(middle: Array, share: Array, view: complex) -> Array:
+    """Return the nearest places from which a camera that shows a share of the view sees nothing beyond it."""
+    room = view * (1 - share) / 2
+    return np.clip(middle.real, -room.real, room.real) + 1j * np.clip(middle.imag, -room.imag, room.imag)
 
 
 @effect
@@ -29,10 +36,7 @@ class PanAndZoom(Effect):
         share = _OVERSCAN * np.maximum(np.abs(span.real) / film.view.real, np.abs(span.imag) / film.view.imag)
         share = memory.hold("share", np.clip(share, 1 / self.closest, 1), framing, 1.0)
         middle = memory.hold("middle", (corner + opposite_corner) / 2, framing, 0j)
-        room = film.view * (1 - share) / 2  # metres that it can pan and still see only the stage
-        x = np.clip(middle.real, -room.real, room.real)
-        z = np.clip(middle.imag, -room.imag, room.imag)
-        middle = x + 1j * z
+        middle = kept_on_stage(middle, share, film.view)
         # Twice, so that a move starts gently as well.
         for easing in ("first", "second"):
             middle = memory.ease(f"{easing} middle", middle, self.ease / 2)

@@ -1,0 +1,1 @@
+"""Reads the evaluated scene for the compositor, or has Blender render it."""

@@ -1,0 +1,66 @@
+"""Draws a frame: puts its layers in order of depth, and reuses those that have not moved."""
+
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+
+from ...common.arrays import Array, Size
+from .canvas import Canvas, Patch
+from .cards import card_patches
+from .draw_list import DrawLayer, DrawList
+from .linear_light import srgb_bytes
+from .meshes import mesh_patches
+from .textures import Textures
+
+_SAME_DEPTH = 2e-5  # metres; single precision tilts a layer that faces the camera by less
+
+
+class Compositor:
+    """Draws the frames of one film. Each thread needs its own."""
+
+    def __init__(self, size: Size, is_transparent: bool, textures: Textures) -> None:
+        self.size = size
+        self.is_transparent = is_transparent
+        self._textures = textures
+        self._drawn: dict[tuple, list[Patch]] = {}  # the last frame's patches, by all that they depend on
+
+    def draw(self, draw_list: DrawList) -> Array:
+        """Return a frame as (rows, columns, RGBA) sRGB bytes, with straight alpha."""
+        canvas = Canvas(self.size, self.is_transparent)
+        groups = list(_depth_groups(draw_list))
+        if not (groups and len(groups[0]) == 1 and groups[0][0].hides_all_behind(self.size)):
+            canvas.fill(np.zeros(4, np.uint8) if self.is_transparent else srgb_bytes(draw_list.background))
+        keys = [
+            (draw_list.clip, *((one.surface, one.paint, one.matrix.tobytes()) for one in group))
+            for group in groups
+        ]
+        self._drawn = {key: self._drawn[key] for key in keys if key in self._drawn}
+        for key, group in zip(keys, groups, strict=True):
+            if key not in self._drawn:
+                self._drawn[key] = self._patches(group, draw_list.clip)
+            for patch in self._drawn[key]:
+                canvas.draw(patch)
+        return canvas.pixels
+
+    def _patches(self, group: Sequence[DrawLayer], clip: tuple[float, float]) -> list[Patch]:
+        nearest, furthest = group[0].depths
+        if len(group) == 1 and clip[0] <= nearest and furthest <= clip[1]:
+            patches = card_patches(group[0], self.size, self._textures)
+            if patches is not None:
+                return patches
+        return mesh_patches(group, self.size, clip, self._textures)
+
+
+def _depth_groups(draw_list: DrawList) -> Iterator[list[DrawLayer]]:
+    """Yield the layers from back to front. Those whose depths interleave come together."""
+    group: list[DrawLayer] = []
+    group_nearest = np.inf
+    for layer in sorted(draw_list.layers, key=lambda layer: -layer.depths[1]):
+        nearest, furthest = layer.depths
+        if group and furthest < group_nearest + _SAME_DEPTH:
+            yield group
+            group = []
+        group.append(layer)
+        group_nearest = min(group_nearest, nearest)
+    if group:
+        yield group

@@ -1,0 +1,1 @@
+"""Writes a film in each format, through PyAV and OpenCV."""
