@@ -1,7 +1,6 @@
 """The video-puppetry command. Results go to stdout; progress and errors go to stderr."""
 
 import argparse
-import ctypes
 import io
 import os
 import re
@@ -215,10 +214,8 @@ def run(arguments: list[str]) -> int:
     options = _parser().parse_args(arguments)
     # These are read when the libraries load. Their own messages would only repeat ours less clearly,
     # and the tracker's matrices are too small to gain from more threads.
-    defaults = {"OPENCV_LOG_LEVEL": "SILENT", "OPENCV_FFMPEG_LOGLEVEL": "-8", "OPENBLAS_NUM_THREADS": "1"}
+    defaults = {"OPENCV_LOG_LEVEL": "SILENT", "OPENBLAS_NUM_THREADS": "1"}
     os.environ.update(defaults | dict(os.environ))
-    if sys.platform == "win32":  # OpenCV's FFmpeg uses an older C runtime, with its own copy of the variables
-        ctypes.cdll.msvcrt._wputenv(f"OPENCV_FFMPEG_LOGLEVEL={os.environ['OPENCV_FFMPEG_LOGLEVEL']}")
     from ..common.errors import PuppetryError
 
     try:

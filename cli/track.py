@@ -17,9 +17,10 @@ from ..video_puppetry.takes.tracks_csv import write_tracks
 from ..vision.builder import checks
 from ..vision.builder.build import BuiltPuppet, build
 from ..vision.feed import Feed
+from ..vision.footage import Footage
 from ..vision.images import SUFFIXES, encode_png, list_images, read_colour, read_image
 from ..vision.records import Source, SourceKind, TrackedFrame, TrackState, View
-from ..vision.sources import Footage, open_footage
+from ..vision.sources import open_footage
 from ..vision.tracking.live import LiveTracker
 from ..vision.tracking.model import Model
 from ..vision.tracking.refined import RefinedTracker

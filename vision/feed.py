@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from typing import Self
 
 from ..common.arrays import Array
-from .sources import Footage
+from .footage import Footage
 
 BACKLOG = 2  # pictures that may wait, so that one slow frame does not cost the next
 

@@ -4,7 +4,9 @@ Speeds come from the frames before and after. A layer is blurred only if it move
 and by the lesser move. So a cut, an entrance or a pose that is held on twos stays sharp.
 """
 
+import itertools
 import math
+from collections.abc import Iterator
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -17,8 +19,8 @@ from .draw_list import DrawLayer, DrawList
 from .linear_light import opaque_to_linear, opaque_to_srgb, to_linear, to_srgb
 
 _PIXELS_APART = 2  # the moments of the fastest point
-_MOST_MOMENTS = 16
-_BAND = 32  # rows that are averaged at once, so that they stay in the processor's cache
+_MOST_MOMENTS = 12
+_TILE = (64, 192)  # rows and columns
 
 
 class _Motion(NamedTuple):
@@ -40,16 +42,32 @@ def draw_blurred(
     count = min(math.ceil(longest / _PIXELS_APART), _MOST_MOMENTS)
     if count < 2:
         return compositor.draw(now)
-    decode, encode = (to_linear, to_srgb) if compositor.is_transparent else (opaque_to_linear, opaque_to_srgb)
-    width, height = compositor.size
-    bands = [slice(top, top + _BAND) for top in range(0, height, _BAND)]
-    total = np.zeros((height, width, 4), np.float32)
-    for time in shutter * ((np.arange(count) + 0.5) / count - 0.5):
-        layers = [_moved(layer, motion, time) for layer, motion in zip(now.layers, motions, strict=True)]
-        pixels = compositor.draw(now._replace(layers=layers))
-        for band in bands:
-            cv2.accumulate(decode(pixels[band]), total[band])
-    return np.vstack([encode(total[band] / np.float32(count)) for band in bands])
+    times = shutter * ((np.arange(count) + 0.5) / count - 0.5)
+    moments = ([_moved(*pair, time) for pair in zip(now.layers, motions, strict=True)] for time in times)
+    return _averaged(
+        (compositor.draw(now._replace(layers=layers)) for layers in moments), compositor.is_transparent
+    )
+
+
+def _averaged(pictures: Iterator[Array], is_transparent: bool) -> Array:
+    """Average RGBA bytes in linear light. Only the tiles in which they differ are converted."""
+    decode, encode = (to_linear, to_srgb) if is_transparent else (opaque_to_linear, opaque_to_srgb)
+    first = next(pictures)
+    rows, columns = _TILE
+    corners = itertools.product(range(0, first.shape[0], rows), range(0, first.shape[1], columns))
+    tiles = [np.s_[top : top + rows, left : left + columns] for top, left in corners]
+    totals: dict[int, Array] = {}  # by tile
+    count = 1
+    for picture in pictures:
+        for index, tile in enumerate(tiles):
+            if index not in totals and cv2.norm(picture[tile], first[tile], cv2.NORM_INF):
+                totals[index] = decode(first[tile]) * np.float32(count)
+            if index in totals:
+                totals[index] += decode(picture[tile])
+        count += 1
+    for index, total in totals.items():
+        first[tiles[index]] = encode(total / np.float32(count))
+    return first
 
 
 def _motion_of(before: DrawLayer | None, now: DrawLayer, after: DrawLayer | None) -> _Motion | None:

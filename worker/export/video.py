@@ -29,6 +29,7 @@ class _Codecs(NamedTuple):
     transparent_pixels: str
     options: Mapping[str, str]
     draft_options: Mapping[str, str]  # which override those
+    transfer: ColorTrc = ColorTrc.IEC61966_2_1  # sRGB's curve
 
 
 _CODECS = {
@@ -38,8 +39,8 @@ _CODECS = {
         "aac",
         "yuv420p",
         "",
-        {"preset": "veryfast", "crf": "17"},
-        {"preset": "superfast", "crf": "24"},
+        {"preset": "superfast", "crf": "19"},
+        {"preset": "ultrafast", "crf": "24"},
     ),
     FilmFormat.WEBM: _Codecs(
         "webm",
@@ -51,7 +52,14 @@ _CODECS = {
         {"crf": "36", "cpu-used": "8"},
     ),
     FilmFormat.PRORES: _Codecs(
-        "mov", "prores_aw", "pcm_s16le", "yuv444p10le", "yuva444p10le", {"profile": "4", "vendor": "apl0"}, {}
+        "mov",
+        "prores_aw",
+        "pcm_s16le",
+        "yuv444p10le",
+        "yuva444p10le",
+        {"profile": "4", "vendor": "apl0"},
+        {},
+        ColorTrc.BT709,  # it has no tag for sRGB's
     ),
 }
 
@@ -71,13 +79,17 @@ class VideoWriter(FilmWriter):
         frame = av.VideoFrame.from_numpy_buffer(
             with_spread_colors(pixels) if self._output.is_transparent else pixels, "rgba"
         )
-        return VideoReformatter().reformat(
+        frame = VideoReformatter().reformat(
             frame,
             format=self._pixels,
             dst_colorspace=Colorspace.ITU709,
             dst_color_range=ColorRange.MPEG,
             threads=1,
         )
+        # ProRes takes these from each frame.
+        frame.color_primaries = ColorPrimaries.BT709
+        frame.color_trc = self._codecs.transfer
+        return frame
 
     def write(self, frames: Iterable[av.VideoFrame]) -> Iterator[float]:
         output = self._output
@@ -111,7 +123,7 @@ class VideoWriter(FilmWriter):
         codec.colorspace = Colorspace.ITU709
         codec.color_range = ColorRange.MPEG
         codec.color_primaries = ColorPrimaries.BT709
-        codec.color_trc = ColorTrc.IEC61966_2_1
+        codec.color_trc = self._codecs.transfer
         codec.thread_type = "AUTO"
         codec.thread_count = min(os.cpu_count() or 1, _MOST_THREADS)
         return stream

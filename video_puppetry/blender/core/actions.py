@@ -18,9 +18,10 @@ Channel: TypeAlias = tuple[str, int]  # data path and index
 
 ROTATIONS = ("rotation_euler", "rotation_quaternion", "rotation_axis_angle")
 _HAS_SLOTS = bpy.app.version >= (4, 4)
-# Blender's numbers for two interpolations and a handle type, since `foreach_set` takes no names.
+# Blender's numbers for three interpolations and a handle type, since `foreach_set` takes no names.
 _CONSTANT = 0
 _LINEAR = 1
+_BEZIER = 2
 _ALIGNED = 3
 _FINGERPRINT_TIMES = 23  # how often `rough_fingerprint` evaluates each curve
 _BONE = re.compile(r'bones\["((?:[^"\\]|\\.)*)"\]')
@@ -52,6 +53,26 @@ def curves_of_strip(strip: bpy.types.NlaStrip) -> Any:
 def has_cycles(curves: Any) -> bool:
     """Return whether any of the curves has a Cycles modifier."""
     return any(modifier.type == "CYCLES" for curve in curves for modifier in curve.modifiers)
+
+
+def sampled(curve: bpy.types.FCurve, frames: Array) -> Array:
+    """Return a curve's values on some frames. Only those between keys that differ are evaluated."""
+    points = curve.keyframe_points
+    values = np.zeros(len(frames))
+    is_level = np.zeros(len(frames), bool)
+    if len(points) > 1 and not curve.modifiers:
+        keys, left, right = np.empty((3, len(points), 2), np.float32)
+        for name, places in (("co", keys), ("handle_left", left), ("handle_right", right)):
+            points.foreach_get(name, places.ravel())
+        kinds = np.empty(len(points), np.int32)
+        points.foreach_get("interpolation", kinds)
+        heights = np.array([keys[:-1, 1], right[:-1, 1], left[1:, 1], keys[1:, 1]])
+        level_spans = np.r_[False, (np.ptp(heights, axis=0) == 0) & (kinds[:-1] <= _BEZIER), False]
+        spans = np.searchsorted(keys[:, 0], frames, side="right")
+        is_level = level_spans[spans]
+        values[is_level] = keys[spans[is_level], 1]
+    values[~is_level] = [*map(curve.evaluate, frames[~is_level].tolist())]
+    return values
 
 
 def bone_in(path: str) -> str:
@@ -119,10 +140,10 @@ def rewrite_keys(action: bpy.types.Action, channels: Mapping[Channel, Keys]) -> 
         points = curve.keyframe_points
         is_linear = keys.slopes is None and not (keys.smooth or keys.stepped)
         if is_linear and len(points) == len(keys.frames) and points[0].interpolation == "LINEAR":
-            points.foreach_set("co", _places(keys))
-            curve.update()
+            points.foreach_set("co", _places(keys))  # they are in order, and linear keys use no handles
         else:
             fill_curve(curve, all_keys)
+    action.update_tag()
 
 
 def _places(keys: Keys) -> Array:

@@ -11,7 +11,7 @@ from ....common.arrays import Array
 from ...curves.keys import Keys
 from ...curves.reduction import needed_keys, slopes_of
 from ...pads.weights import PASSES, pass_of
-from ..core.actions import assign_action, fcurves_of, new_action, replace_keys
+from ..core.actions import assign_action, fcurves_of, new_action, replace_keys, sampled
 from ..core.linked_data import local_collection
 
 _TOLERANCE = 0.004  # how far a curve may stray from the recorded weight
@@ -32,11 +32,7 @@ def _weight_curves(empty: bpy.types.Object | None) -> dict[str, Any]:
 def read_weights(rig: bpy.types.Object, frames: Array) -> dict[str, Array]:
     """Return a character's (frames,) weights by name, from its curves that are not muted."""
     curves = _weight_curves(rig.video_puppetry_character.weights)
-    return {
-        name: np.array([*map(curve.evaluate, frames.tolist())])
-        for name, curve in curves.items()
-        if not curve.mute
-    }
+    return {name: sampled(curve, frames) for name, curve in curves.items() if not curve.mute}
 
 
 def write_weights(rig: bpy.types.Object, weights: Mapping[str, Array], frames: Array, shift: int) -> str:
