@@ -269,6 +269,9 @@ class VideoPuppetrySettings(Versioned, bpy.types.PropertyGroup):
         default=1,
         min=0.1,
     )
+    view_height: FloatProperty(
+        name="View Height", description="How far the view was raised to keep the actors on the ground"
+    )
     performed_in: StringProperty(
         name="Performed In", description="The other scene whose film moves this one's puppets or characters"
     )

@@ -17,6 +17,7 @@ _FILM_LISTS = ("takes", "sounds", "effects", "scenes")
 _OF_THE_FILM = (
     *("cast", "extras", "speaker", "has_stage", "staged_size", "fitted_end", "notes", "is_stale"),
     *("baked_rate", "baked_shape", "baked_layout", "baked_sound", "backdrop_reach", "view_scale"),
+    "view_height",
     *("active_puppet", "active_take", "active_sound", "active_effect", "active_scene"),
 )
 

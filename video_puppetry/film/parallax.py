@@ -14,17 +14,17 @@ from .sprites import Backdrop
 class CameraPath(NamedTuple):
     """What the camera sees of the stage. Each array is (frames,)."""
 
-    place: Array  # its middle in metres, as x + iz
+    place: Array  # its middle in metres from the whole view's, as x + iz
     share: Array  # its size, as a share of the whole view's
     turn: Array  # radians, anticlockwise
 
     def corners(self, view: complex) -> Array:
-        """Return the picture's (4, frames) corners on the stage."""
+        """Return the picture's (4, frames) corners, from the whole view's middle."""
         halves = np.array([[view], [-view], [view.conjugate()], [-view.conjugate()]]) / 2
         return self.place + halves * self.share * np.exp(1j * self.turn)
 
 
-def follow_camera(parts: Mapping[str, Part], camera: CameraPath) -> None:
+def follow_camera(parts: Mapping[str, Part], camera: CameraPath, view_middle: complex) -> None:
     """Move the parts that have parallax, so that each seems to pan and zoom less than the stage, or more."""
     for part in parts.values():
         if not part.parallax:
@@ -36,7 +36,7 @@ def follow_camera(parts: Mapping[str, Part], camera: CameraPath) -> None:
             is_zoomed, (1 - own_share) / np.where(is_zoomed, 1 - camera.share, 1), 1 - part.parallax
         )
         scale = camera.share / own_share
-        part.place = camera.place + scale * (part.place - pan * camera.place)
+        part.place = view_middle + camera.place + scale * (part.place - view_middle - pan * camera.place)
         part.grow(scale)
 
 

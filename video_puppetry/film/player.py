@@ -70,6 +70,7 @@ class Player:
         film = Film(self.scene_data, times, shown)
         film.live_voices = dict(live_voices or {})
         self._pose(film, tracks)
+        _move_roots(film, -self.scene_data.view_middle)  # effects count from the middle of the picture
         # Effects follow a puppet to where it was moved by hand. They come before a limb's fix,
         # since they may set its angle outright.
         root_fixes = {puppet_id: fix for puppet_id, fix in fixes.items() if not film[puppet_id].parent}
@@ -84,6 +85,7 @@ class Player:
         for picture in sorted(film.backdrops):
             backdrop = film.add(picture, Backdrop(picture), depth=_BACKDROP_Y)
             backdrop.visible = film.backdrop == picture
+        _move_roots(film, self.scene_data.view_middle)
         return film
 
     def _pose(self, film: Film, tracks: Mapping[str, StageTrack]) -> None:
@@ -184,6 +186,12 @@ def combine(film: Film, fixes: Mapping[str, Fix], sign: int) -> None:
         part.turn = part.turn + sign * fix.turn
         part.scale_x = part.scale_x * fix.scale_x**sign
         part.scale_z = part.scale_z * fix.scale_z**sign
+
+
+def _move_roots(film: Film, offset: complex) -> None:
+    for part in film.parts.values():
+        if offset and not part.parent:
+            part.place = part.place + offset
 
 
 def _assign_depths(film: Film) -> None:

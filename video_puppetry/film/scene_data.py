@@ -89,3 +89,4 @@ class SceneData:
     length: float = 0.0  # seconds, or 0 while a performance may make it longer
     is_first: bool = True  # of the film's scenes
     is_last: bool = True
+    view_middle: complex = 0j  # where the camera looks before any pan, in metres as x + iz

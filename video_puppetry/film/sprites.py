@@ -42,6 +42,8 @@ class Lettering:
     size: float  # metres from one line to the next
     room: complex  # the width + 1j * the height that it must fit in, in metres
     color: tuple[float, float, float]  # linear
+    weight: float = 0.0  # how far its strokes are thickened, as a share of its size
+    outline: float = 0.0  # the width of a contrasting line round it, as a share of its size
 
 
 @dataclass(frozen=True)

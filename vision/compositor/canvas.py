@@ -9,9 +9,8 @@ import cv2
 import numpy as np
 
 from ...common.arrays import Array, Size
+from .draw_list import Window
 from .linear_light import WHITE, on_all_channels, opaque_to_linear, opaque_to_srgb, to_linear, to_srgb
-
-Window: TypeAlias = tuple[slice, slice]  # rows and columns of the frame
 
 
 def packed(pixels: Array) -> Array:

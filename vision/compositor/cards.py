@@ -6,8 +6,8 @@ import cv2
 import numpy as np
 
 from ...common.arrays import Array, Size
-from .canvas import Blend, Block, Patch, Wash, Window, packed
-from .draw_list import UNIT_SQUARE, Card, DrawLayer
+from .canvas import Blend, Block, Patch, Wash, packed
+from .draw_list import UNIT_SQUARE, Card, DrawLayer, Window
 from .linear_light import on_all_channels, srgb_bytes
 from .textures import Textures
 

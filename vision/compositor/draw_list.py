@@ -6,11 +6,13 @@ Pixels count from the picture's top left corner, so the first pixel's centre is 
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import NamedTuple
+from typing import NamedTuple, TypeAlias
 
 import numpy as np
 
 from ...common.arrays import Array, Size
+
+Window: TypeAlias = tuple[slice, slice]  # rows and columns of the frame
 
 UNIT_SQUARE = np.array([[0, 1, 1, 0], [0, 0, 1, 1], [1, 1, 1, 1]], float)  # its corners, as columns
 _ROUNDING = 1e-5  # of Blender's single-precision coordinates, as a share of their size

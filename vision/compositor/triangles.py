@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ...common.arrays import Array, Size
-from .canvas import Window
+from .draw_list import Window
 
 _SCANLINES = 8  # to a row of pixels, for the coverage of edges
 

@@ -74,11 +74,25 @@ def _read_nodes(material: bpy.types.Material | None) -> UnlitMaterial:
     texture = _node_into(color, "TEX_IMAGE")
     _require(texture.image and not texture.inputs[0].is_linked)
     _require((texture.interpolation, texture.projection) == ("Linear", "FLAT"))
-    uses_alpha = mix is not None and _source_of(mix) == ("TEX_IMAGE", "Alpha")
-    _require(not uses_alpha or _node_into(mix, "TEX_IMAGE") == texture)
+    factors = _factors_of(mix)
+    alphas = [socket for socket in factors if _source_of(socket) == ("TEX_IMAGE", "Alpha")]
+    others = [socket for socket in factors if socket not in alphas]
+    _require(len(alphas) <= 1 and len(others) <= 1)
+    _require(all(_node_into(socket, "TEX_IMAGE") == texture for socket in alphas))
     return UnlitMaterial(
-        texture.image, texture.extension, uses_alpha, _NO_COLOR, 1 if uses_alpha else _opacity(mix)
+        texture.image, texture.extension, bool(alphas), _NO_COLOR, _opacity(others[0] if others else None)
     )
+
+
+def _factors_of(mix: Any) -> list[Any]:
+    """Return the sockets whose product is a mix's factor."""
+    if mix is None:
+        return []
+    if _source_of(mix)[0] != "MATH":
+        return [mix]
+    product = _node_into(mix, "MATH")
+    _require(product.operation == "MULTIPLY")
+    return list(product.inputs[:2])
 
 
 def _opacity(mix: Any) -> float | None:

@@ -98,7 +98,7 @@ class PuppetPreview:
 
 def show_film(scene: bpy.types.Scene, film: Film) -> None:
     """Pose the puppets, the effect objects and the camera as in a film's first frame, without keying them."""
-    follow_camera(film.parts, path_from_effects([film]))
+    follow_camera(film.parts, path_from_effects([film]), film.scene_data.view_middle)
     parts = flattened(film)
     for key, obj in (puppets_of(scene) | effect_objects_of(scene)).items():
         part = parts.get(key)

@@ -143,6 +143,7 @@ def read_scene_data(
         length=span.frames / rate_of(scene),
         is_first=stored == scenes[0],
         is_last=stored == scenes[-1],
+        view_middle=stage.view_middle(scene),
     )
 
 

@@ -16,7 +16,7 @@ from ..core.performance_strip import set_baked
 from . import stage
 from .cast import ensure_collection, puppets_of
 from .image_planes import fading_material, find_node, new_image_plane, shape_plane
-from .lettering import lettering_mesh
+from .lettering import lettering_picture
 
 _KEY = "video_puppetry_extra"  # on an object: the key of its part in the film
 # On a mesh: its look, a text that stands for all that it shows. Parts with the same look share the mesh.
@@ -193,11 +193,14 @@ def _image_mesh(
 def _fading_mesh(sprite: Lettering | Sheet) -> bpy.types.Mesh:
     """Make the mesh of a title or a fade, with a material that follows its object's alpha."""
     if isinstance(sprite, Lettering):
-        mesh = lettering_mesh("Title", sprite)
+        rgba, size = lettering_picture(sprite)
+        material = fading_material("Title", sprite.color, _effect_image("Title", rgba))
     else:
-        mesh = bpy.data.meshes.new("Fade")
-        shape_plane(mesh, stage.rectangle(sprite.side * (1 + 1j)))
-    mesh.materials.append(fading_material(mesh.name, sprite.color))
+        size = sprite.side * (1 + 1j)
+        material = fading_material("Fade", sprite.color)
+    mesh = bpy.data.meshes.new("Title" if isinstance(sprite, Lettering) else "Fade")
+    shape_plane(mesh, stage.rectangle(size))
+    mesh.materials.append(material)
     return mesh
 
 

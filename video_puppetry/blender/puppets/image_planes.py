@@ -52,17 +52,28 @@ def find_node(plane: bpy.types.Object, kind: str) -> bpy.types.Node | None:
     return next((node for node in nodes if node.type == kind), None)
 
 
-def fading_material(name: str, color: tuple[float, float, float]) -> bpy.types.Material:
-    """Make an unlit material of one linear color, which is as opaque as the alpha of its object's color."""
+def fading_material(
+    name: str, color: tuple[float, float, float], image: bpy.types.Image | None = None
+) -> bpy.types.Material:
+    """Make an unlit material of a picture or a linear color, which fades with its object's color's alpha."""
     material = _unlit_material(name, see_through=True)
     material.diffuse_color = (*color, 1)
     tree = material.node_tree
     nodes = {node.type: node for node in tree.nodes}
-    info = tree.nodes.new("ShaderNodeObjectInfo")
-    info.location = nodes["TEX_IMAGE"].location
-    tree.nodes.remove(nodes["TEX_IMAGE"])
     nodes["EMISSION"].inputs[0].default_value = material.diffuse_color
+    info = tree.nodes.new("ShaderNodeObjectInfo")
+    info.location = -500, 250
     alpha = next(socket for socket in info.outputs if socket.identifier == "Alpha")
+    if image:
+        nodes["TEX_IMAGE"].image = image
+        product = tree.nodes.new("ShaderNodeMath")
+        product.operation = "MULTIPLY"
+        product.location = -200, 280
+        tree.links.new(alpha, product.inputs[0])
+        tree.links.new(nodes["TEX_IMAGE"].outputs[1], product.inputs[1])
+        alpha = product.outputs[0]
+    else:
+        tree.nodes.remove(nodes["TEX_IMAGE"])
     tree.links.new(alpha, nodes["MIX_SHADER"].inputs[0])
     return material
 

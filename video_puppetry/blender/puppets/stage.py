@@ -40,6 +40,7 @@ def set_up_stage(scene: bpy.types.Scene, frame_size: Size | None = None) -> None
     if find_stage_object(scene, "backdrop") is None:
         backdrop = _add_stage_object(scene, "backdrop", new_image_plane("Backdrop", see_through=False))
         backdrop.location.y = STAGE_Y
+        backdrop.delta_location.z = scene.video_puppetry.view_height
         backdrop.hide_select = True
     update_backdrop(scene)
     _use_true_colors(scene)
@@ -72,6 +73,7 @@ def _set_up_camera(scene: bpy.types.Scene) -> None:
     camera.data.passepartout_alpha = 0.9
     camera.data.clip_end = 100
     camera.location = (0, STAGE_Y - 10, 0)
+    camera.delta_location.z = scene.video_puppetry.view_height
     camera.rotation_euler = (math.pi / 2, 0, 0)
     scene.camera = camera
 
@@ -135,6 +137,20 @@ def shape_backdrop(
 def view_size(scene: bpy.types.Scene) -> float:
     """Return the metres that the longer side of the picture spans, before any zoom."""
     return float(STAGE_SIZE * scene.video_puppetry.view_scale)
+
+
+def view_middle(scene: bpy.types.Scene) -> complex:
+    """Return where the stage's camera looks before any pan, in metres as x + iz."""
+    return complex(0, scene.video_puppetry.view_height)
+
+
+def raise_view(scene: bpy.types.Scene, height: float) -> None:
+    """Put the middle of the view, and of the backdrop, at a height. The camera's keys count from there."""
+    settings = scene.video_puppetry
+    for part in ("camera", "backdrop"):
+        if obj := find_stage_object(scene, part):
+            obj.delta_location.z += height - settings.view_height
+    settings.view_height = height
 
 
 def view_of(scene: bpy.types.Scene) -> complex:

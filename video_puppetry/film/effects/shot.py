@@ -19,6 +19,8 @@ _FOLLOWING = 0.12  # seconds; the half-life with which a close-up follows
 _FADE_Y = FRONT_Y - 1
 _TITLE_Y = FRONT_Y - 1.2  # a title can be read over a fade
 _TITLE_ROOM = 0.9  # of the picture
+_BOLD = 0.016  # of a line's height, on each side of a stroke
+_OUTLINE = 0.04
 
 
 def _rise_and_fall(film: Film, start: float, length: float, ramp: float) -> Array:
@@ -117,7 +119,8 @@ class Title(Effect):
     size: float = number("Size", "A line's height, as a share of the frame's shorter side", 0.16, 0.01, 1)
     height: float = number("Height", "Where it is, from 0 at the bottom of the frame to 1 at the top", 0.75)
     ink: tuple[float, float, float] = color("Color", "The color of the letters", (1, 1, 1))
-    has_shadow: bool = switch("Shadow", "Put a dark copy behind it, so that it reads on any picture", True)
+    is_bold: bool = switch("Bold", "Thicken the letters", True)
+    has_outline: bool = switch("Outline", "Draw a line round the letters, so that they read anywhere", True)
     typeface: str = font("Font", "With none, it is Blender's own")
 
     def apply(self, film: Film, memory: Memory) -> None:
@@ -130,15 +133,14 @@ class Title(Effect):
         middle = 1j * np.clip(
             (self.height - 0.5) * film.view.imag, *np.array([-1, 1]) * (film.view.imag - room.imag) / 2
         )
-        copies = {"shadow": ((0.01, 0.01, 0.02), 0.035 * size * (1 - 1j))} if self.has_shadow else {}
-        copies["letters"] = (self.ink, 0j)
-        for name, (ink, offset) in copies.items():
-            sprite = Lettering(self.words, self.typeface, size, room, ink)
-            part = film.add(name, sprite, depth=_own_depth(film, _TITLE_Y, 1e-3))
-            part.place = part.place + middle + offset
-            part.opacity = _rise_and_fall(film, self.start, self.length, self.fade)
-            part.visible = part.opacity > 0
-            part.parallax = 1
+        sprite = Lettering(
+            self.words, self.typeface, size, room, self.ink, _BOLD * self.is_bold, _OUTLINE * self.has_outline
+        )
+        part = film.add("letters", sprite, depth=_own_depth(film, _TITLE_Y, 1e-3))
+        part.place = part.place + middle
+        part.opacity = _rise_and_fall(film, self.start, self.length, self.fade)
+        part.visible = part.opacity > 0
+        part.parallax = 1
 
 
 @effect
