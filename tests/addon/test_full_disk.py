@@ -19,6 +19,7 @@ from puppetry.common.errors import PuppetryError
 from puppetry.operators.puppets.perform import perform
 from puppetry.video_puppetry.blender.core.activity import Activity
 from puppetry.video_puppetry.blender.core.images import packed_image
+from puppetry.video_puppetry.blender.exporting import Export, export_film
 from puppetry.video_puppetry.mocap.bvh import bvh_text
 from puppetry.video_puppetry.takes.journal import JournalWriter, read_journal
 from puppetry.video_puppetry.takes.plan import Plan
@@ -54,16 +55,16 @@ def test_the_last_film_stays_until_a_new_one_is_whole(scene, tmp_path):
     ops.set_up_stage()
     ops.render_film(filepath=str(tmp_path / "film"))
     before = contents(tmp_path)
-    scene.video_puppetry.backdrop_image = packed_image(
-        "Noise", np.random.default_rng(0).random((180, 320, 4))
-    )
+    noise = packed_image("Noise", np.random.default_rng(0).random((180, 320, 4)))
+    scene.video_puppetry.backdrop_image = noise
     with room_for(20_000), pytest.raises(RuntimeError, match="The earlier film is kept"):
         ops.render_film(filepath=str(tmp_path / "film"))
     assert contents(tmp_path) == before
-    bpy.app.handlers.render_write.append(lambda *_: setattr(scene, "frame_current", scene.frame_end))
-    with pytest.raises(RuntimeError, match=r"stopped\. The earlier film is kept"):
-        ops.render_film(filepath=str(tmp_path / "film"))
-    bpy.app.handlers.render_write.pop()
+    activity = Activity()
+    with pytest.raises(PuppetryError, match=r"Cannot write the film.* The earlier film is kept"):
+        for _ in activity.run_here(export_film(activity, Export(tmp_path / "film.mp4"), modal=False)):
+            for child in workers():  # so that only the film itself does not fit
+                resource.prlimit(child, resource.RLIMIT_FSIZE, (20_000, 20_000))
     assert contents(tmp_path) == before
     ops.render_film(filepath=str(tmp_path / "film"))
     assert [(name, len(data) > 20_000) for name, data in contents(tmp_path).items()] == [("film.mp4", True)]

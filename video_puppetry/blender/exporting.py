@@ -142,6 +142,8 @@ def _write(
         with closing(render.steps(left_out, has_motion_blur, modal)) as steps:
             for _ in steps:
                 activity.view.progress = None if modal else render.rendered / len(output.frames)
+                if not modal and activity.asked(Request.STOP):
+                    break
                 yield
         if render.rendered < len(output.frames):
             return ""
