@@ -9,7 +9,7 @@ import bpy
 import pytest
 
 from puppetry import panels
-from puppetry.video_puppetry.live.ui_state import ActivityView, UnsavedTake, ui_state
+from puppetry.video_puppetry.live.ui_state import ActivityView, ExportReport, UnsavedTake, ui_state
 
 FUNCTIONS = bpy.types.UILayout.bl_rna.functions
 PANELS = [cls for cls in panels._CLASSES if issubclass(cls, bpy.types.Panel)]
@@ -99,6 +99,7 @@ def test_every_panel_is_drawn_and_every_operator_has_a_button(scene, root):
     bpy.context.scene.frame_start += 1
     state = ui_state()
     state.problem = "It went wrong"
+    state.export = ExportReport(root / "film.mp4", '"Cube" is not a flat picture')
     state.unsaved = [UnsavedTake("a", "1 May")]
     draw_sidebar(buttons)
     state.activity = ActivityView("Working", progress=0.5)
@@ -106,7 +107,9 @@ def test_every_panel_is_drawn_and_every_operator_has_a_button(scene, root):
     assert shown == {panel.__name__ for panel in PANELS}
     # These show only while a matte is being repaired, with cues, with two wrists or with folders.
     rare = "finish_painting reset_matte restore_art clear_cues calibrate_wrists remove_library"
-    assert set(dir(bpy.ops.video_puppetry)) - {name.split(".")[1] for name in buttons} <= set(rare.split())
+    for_scripts = {"render_film"}  # Export is its button
+    drawn = {name.split(".")[1] for name in buttons}
+    assert set(dir(bpy.ops.video_puppetry)) - drawn - for_scripts <= set(rare.split())
 
 
 @pytest.mark.parametrize(

@@ -29,7 +29,17 @@ def test_the_ending_picks_the_format_and_the_blend_is_left_alone(short, tmp_path
 
 def test_both_engines_fill_a_folder_with_the_same_pictures(short, tmp_path):
     for engine in ("auto", "blender"):
-        render(short, "--out", f"{tmp_path / engine}/", "--size", "640x360", "--frames", "200", "--engine", engine)
+        render(
+            short,
+            "--out",
+            f"{tmp_path / engine}/",
+            "--size",
+            "640x360",
+            "--frames",
+            "200",
+            "--engine",
+            engine,
+        )
     ours, blenders = (cv2.imread(str(tmp_path / engine / "0200.png"), -1) for engine in ("auto", "blender"))
     assert ours.shape == (360, 640, 3)
     assert 35 < cv2.PSNR(ours, blenders) < 60

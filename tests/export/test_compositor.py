@@ -150,7 +150,9 @@ def add_monkey(_snail):
 
 def light_the_snail(snail):
     tree = snail.data.materials[0].node_tree
-    tree.links.new(tree.nodes.new("ShaderNodeBsdfDiffuse").outputs[0], find_node(snail, "MIX_SHADER").inputs[2])
+    tree.links.new(
+        tree.nodes.new("ShaderNodeBsdfDiffuse").outputs[0], find_node(snail, "MIX_SHADER").inputs[2]
+    )
 
 
 def brighten_the_snail(snail):

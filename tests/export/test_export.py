@@ -138,7 +138,8 @@ def test_motion_blur_is_as_blender_s(scene, tmp_path):
 
 
 def test_blender_renders_a_3d_shot_and_the_user_s_output_settings_stay(scene, tmp_path):
-    small_film(0.1, size=(161, 91))
+    small_film(0.1)
+    set_size(161, 91)
     bpy.ops.mesh.primitive_monkey_add(location=(2, -5, 0))
     bpy.context.object.name = "Monkey"
     scene.render.filepath = "//mine/shot_###"

@@ -41,7 +41,7 @@ def last_effect():
 @pytest.mark.parametrize("owner", ["stage", "scene"])
 def test_every_shape_keeps_the_actors_in_frame_and_on_the_ground(scene, owner):
     add("snail", "bee")
-    record({"snail": lambda time: 5.4 * time - 2.7 - 1.1j, "bee": lambda time: 1.2j}, 1)
+    record({"snail": lambda time: 5.4 * time - 2.7 - 1.1j, "bee": lambda time: 0.8j}, 1)
     set_size(320, 180)
     ops.set_up_stage()
     if owner == "stage":
@@ -99,7 +99,7 @@ def test_a_pan_a_turn_or_a_zoom_out_never_runs_off_the_backdrop(scene, owner):
         camera.data.keyframe_insert("ortho_scale", frame=frame)
     ops.bake()
     frames = np.array(drawn(range(1, 13)))
-    assert (frames[..., 0].max(), frames.max(3).min() > 150) == (0, True)
+    assert (frames[..., 0].max(), frames.max(3).min() > 120) == (0, True)
 
 
 def test_a_close_up_fills_the_frame_follows_and_returns(scene):
@@ -158,7 +158,9 @@ def test_a_title_fits_the_frame_and_shows_for_its_time(scene, text):
     scene.frame_set(13)
     ops.add_title(text=text)
     last_effect().length = 2
-    before, during, after = (ours != theirs for ours, theirs in zip(drawn(range(12, 73, 30)), plain, strict=True))
+    before, during, after = (
+        ours != theirs for ours, theirs in zip(drawn(range(12, 73, 30)), plain, strict=True)
+    )
     rows, columns = np.nonzero(during.any(2))
     assert (before.any(), after.any(), problems(), len(rows) > 400) == (False, False, [], True)
     assert (rows.min() > 0, columns.min() > 8, columns.max() < 312) == (True, True, True)

@@ -63,7 +63,9 @@ def drawn(frames):
         assert not why_not
         compositor = Compositor(size, False, Textures(Path(name), bpy.context.scene.cycles.filter_width))
         with Path(name, draw_list_file.FILE_NAME).open("rb") as file:
-            return [compositor.draw(one)[..., :3] for one in draw_list_file.read_draw_lists(file, len(frames))]
+            return [
+                compositor.draw(one)[..., :3] for one in draw_list_file.read_draw_lists(file, len(frames))
+            ]
 
 
 def still(frame):
@@ -101,14 +103,18 @@ def decoded(path):
     video = streams(path)["video"]
     decoder = ["-c:v", "libvpx-vp9"] if video["codec_name"] == "vp9" else []  # FFmpeg's own drops the alpha
     output = ["-fps_mode", "passthrough", "-sws_flags", "accurate_rnd+full_chroma_int", "-pix_fmt", "rgba"]
-    data = subprocess.check_output(["ffmpeg", "-v", "error", *decoder, "-i", path, *output, "-f", "rawvideo", "-"])
+    data = subprocess.check_output(
+        ["ffmpeg", "-v", "error", *decoder, "-i", path, *output, "-f", "rawvideo", "-"]
+    )
     return np.frombuffer(data, np.uint8).reshape(-1, video["height"], video["width"], 4)
 
 
 def heard(path, rate=8000):
     """(samples, 1) of a film's sound, from the time of its first picture on."""
     output = ["-af", "aresample=first_pts=0", "-ac", "1", "-ar", str(rate), "-f", "f32le", "-"]
-    samples = np.frombuffer(subprocess.check_output(["ffmpeg", "-v", "error", "-i", path, *output]), np.float32)
+    samples = np.frombuffer(
+        subprocess.check_output(["ffmpeg", "-v", "error", "-i", path, *output]), np.float32
+    )
     found = streams(path)
     start = float(found["video"]["start_time"]) - min(float(one["start_time"]) for one in found.values())
     return samples[round(start * rate) :, None]

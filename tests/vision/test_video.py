@@ -3,6 +3,7 @@
 import errno
 import struct
 
+import av
 import cv2
 import numpy as np
 import pytest
@@ -120,3 +121,34 @@ def test_a_failure_while_reading_does_not_look_like_the_end(failure, raised, cau
     assert next(frames).index == 0
     with pytest.raises(raised, match=cause):
         next(frames)
+
+
+def write_video(path, codec, count=30):
+    """A white square that moves a pixel a frame, over noise."""
+    noise = np.random.default_rng(0).integers(0, 60, (count, 120, 160, 3), np.uint8)
+    with av.open(path, "w") as container:
+        stream = container.add_stream(codec, 30, width=160, height=120)
+        for index, picture in enumerate(noise):
+            picture[20:60, index : index + 40] = 255
+            container.mux(stream.encode(av.VideoFrame.from_ndarray(picture, "bgr24")))
+        container.mux(stream.encode(None))
+    return path
+
+
+@pytest.mark.parametrize(
+    ("codec", "ending"), [("libsvtav1", "mp4"), ("libsvtav1", "webm"), ("libx265", "mov")]
+)
+def test_newer_codecs_give_every_frame_at_its_time(tmp_path, codec, ending):
+    footage = video(write_video(tmp_path / f"a.{ending}", codec))
+    times, pictures = zip(*footage.pictures(), strict=True)
+    lefts = [cv2.boundingRect((picture[..., 0] > 160).astype(np.uint8))[0] for picture in pictures]
+    assert (times, lefts, footage.fault) == (approx(np.arange(30) / 30, abs=1e-3), list(range(30)), "")
+
+
+@pytest.mark.parametrize("ending", ["mkv", "avi"])
+def test_a_video_that_is_cut_short_gives_its_first_frames_and_says_so(tmp_path, ending):
+    path = write_video(tmp_path / f"a.{ending}", "mpeg4", 90)
+    path.write_bytes(path.read_bytes()[: path.stat().st_size // 2])
+    footage = video(path)
+    assert 5 < len(list(footage.pictures())) < 60
+    assert footage.fault

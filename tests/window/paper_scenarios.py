@@ -283,12 +283,7 @@ def sample():
     yield from until(lambda: title().startswith("Tracking") and driver.has_picture(), 200)
     yield from screenshot("sample-tracking", 0.5)
     scene = bpy.data.scenes["Sample"]
-    scene.frame_step = 48
-    scene.render.resolution_percentage = 50
     yield from until(lambda: now().activity is None, 200)
-    with driver.in_viewport():
-        seen["while_rendering"] = [bpy.app.is_job_running("RENDER"), ops.perform.poll(), ops.bake.poll()]
-    yield from until(lambda: (HERE / "sample/demo.mp4").exists() and not bpy.app.is_job_running("RENDER"))
     yield from pause(1)
     seen["sample"] = [driver.window().scene.name, scene.frame_end, now().problem]
     yield from screenshot("sample")

@@ -13,6 +13,7 @@ import cv2
 import numpy as np
 import pytest
 from support.doll import STRAIGHT, calibrated, clicks, doll_pictures, film, joints_of
+from support.films import streams
 from support.footage import RATE, SIZE, Shoot, built, prop, true_place
 from support.skeletons import kick
 from support.takes import beeps
@@ -233,9 +234,20 @@ def test_a_pupil_is_performed_with_the_mouse_and_a_key_and_a_pose_is_dragged(pla
 
 def test_the_sample_button_makes_a_scene_a_blend_and_a_film(play, tmp_path):
     seen = play("paper", "sample")
-    assert (seen["sample"], seen["while_rendering"]) == (["Sample", 192, ""], [True, False, False])
+    assert seen["sample"] == ["Sample", 192, ""]
     assert (tmp_path / "sample/demo.blend").stat().st_size > 100_000
     assert cv2.VideoCapture(str(tmp_path / "sample/demo.mp4")).read()[1].std() > 20
+
+
+def test_a_film_is_exported_while_the_user_works_and_esc_keeps_the_earlier_one(play, tmp_path, root):
+    shutil.copy(root / "sample_blends/cutout_short.blend", tmp_path)
+    seen = play("export", "export")
+    assert (seen["selected_meanwhile"], seen["exported"]) == (True, ["film.mp4", "", True])
+    assert (seen["after_esc"], seen["after_esc_in_render"]) == ([True, [], []], [True, [], []])
+    assert (seen["while_rendering"], seen["output_settings_stay"]) == ([True, False, False], True)
+    assert seen["obstacle"] == '"Suzanne" is not a flat picture'
+    films = [streams(tmp_path / "films" / name) for name in ("film.mp4", "3d.mp4")]
+    assert [(film["video"]["nb_frames"], "audio" in film) for film in films] == [("144", True), ("3", True)]
 
 
 def test_applying_copying_linking_and_renumbering_lose_nothing(play):

@@ -67,6 +67,16 @@ def render():
     return list(ops.render_film(filepath=str(FOLDER / "mon film é.mp4")))
 
 
+def export():
+    ops.add_title(text="Été")
+    names = ("film.webm", "film.mov", "film.gif", "images/")
+    bpy.context.scene.video_puppetry_export.size = "360"
+    bpy.context.scene.video_puppetry_export.range = "FRAMES"
+    bpy.context.scene.video_puppetry_export.last = 6
+    outcomes = [list(ops.export_film(filepath=f"{FOLDER}/{name}")) for name in names]
+    return [outcomes, module("video_puppetry.live.ui_state").ui_state().export.obstacle]
+
+
 def search():
     settings = bpy.context.scene.video_puppetry_search
     settings.use_starter = False
@@ -92,7 +102,7 @@ def copy_diagnostics():
 
 seen = {}
 try:
-    for step in (install, track, record, render, search, copy_diagnostics):
+    for step in (install, track, record, render, export, search, copy_diagnostics):
         seen[step.__name__] = step()
 except Exception:
     seen["failure"] = traceback.format_exc()

@@ -8,6 +8,7 @@ from pathlib import Path
 
 import cv2
 import pytest
+from support.films import decoded, heard
 from support.library import text_of
 from support.takes import beeps
 
@@ -75,6 +76,15 @@ def test_a_film_is_rendered(seen, folder):
     film = cv2.VideoCapture(str(folder / "mon film é.mp4"))
     assert (seen["render"], film.get(cv2.CAP_PROP_FRAME_COUNT)) == (["FINISHED"], 3)
     assert film.read()[1].std() > 5
+
+
+def test_each_format_is_exported_by_the_compositor(seen, folder):
+    assert seen["export"] == [[["FINISHED"]] * 4, ""]
+    for name in ("film.webm", "film.mov", "film.gif"):
+        frames = decoded(folder / name)
+        assert (len(frames), frames[-1].std() > 5) == (6, True)
+    assert [float(heard(folder / name).max()) > 0.1 for name in ("film.webm", "film.mov")] == [True, True]
+    assert len(list((folder / "images").iterdir())) == 6
 
 
 def test_a_library_is_indexed_by_several_processes_and_searched(seen):

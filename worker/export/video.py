@@ -15,7 +15,8 @@ from ...video_puppetry.export.formats import FilmFormat, Output
 from .writer import FilmWriter, with_spread_colors
 
 _SOUND_RATE = 48_000
-_SOUND_BITS = 192_000  # a second
+_SOUND_BITS = 160_000  # a second
+_SOUND_OPTIONS = {"aac": {"aac_coder": "fast"}}  # at this rate it is also nearer to the source
 _MOST_THREADS = 8  # each holds several frames
 
 
@@ -135,7 +136,7 @@ class _SoundTrack:
     def __init__(self, container: Any, codec: str, blocks: Iterator[av.AudioFrame]) -> None:
         self._container = container
         self._blocks = blocks
-        self._stream = container.add_stream(codec, _SOUND_RATE, layout="stereo")
+        self._stream = container.add_stream(codec, _SOUND_RATE, _SOUND_OPTIONS.get(codec), layout="stereo")
         self._stream.bit_rate = _SOUND_BITS
         self._seconds = Fraction(0)  # that have been written
 
