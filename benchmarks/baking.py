@@ -26,10 +26,10 @@ SECONDS = 60
 PUPPETS = 8
 
 
-def add_film(scene: bpy.types.Scene) -> list[bpy.types.Object]:
+def add_film(scene: bpy.types.Scene, puppets: int = PUPPETS) -> list[bpy.types.Object]:
     drawing = build(artwork.snail())
     random = np.random.default_rng(0)
-    objects = [add_cutout(scene, "snail", drawing) for _ in range(PUPPETS)]
+    objects = [add_cutout(scene, "snail", drawing) for _ in range(puppets)]
     times = np.arange(30 * SECONDS) / 30
     tracks = {}
     for layer, obj in enumerate(objects):
