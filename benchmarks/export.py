@@ -16,8 +16,8 @@ from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
-import av
 import bpy
+import av
 import cv2
 import numpy as np
 from baking import add_film
@@ -133,10 +133,12 @@ def compare_formats(folder: Path) -> None:
 def compare_lengths(folder: Path) -> None:
     scene = open_short()
     measure("MP4", Export(folder / "film.mp4"))
+    scene.render.fps = round(2.5 * scene.render.fps)
     for film_scene in scene.video_puppetry.scenes:
-        film_scene.length *= 10
-        film_scene.speed /= 10
-    measure("Ten times as long", Export(folder / "long.mp4"))
+        film_scene.length *= 4
+        film_scene.speed /= 4
+    bpy.ops.video_puppetry.bake()
+    measure("Ten times the frames", Export(folder / "long.mp4"))
 
 
 def compare_sizes(folder: Path) -> None:

@@ -33,6 +33,10 @@ def pictures(folder):
     return [cv2.imread(str(path), cv2.IMREAD_UNCHANGED) for path in sorted(folder.iterdir())]
 
 
+def names_in(folder):
+    return sorted(path.name for path in folder.iterdir())
+
+
 def settings_of(scene):
     render = scene.render
     owners = (render, render.image_settings, render.ffmpeg, scene.cycles, scene.view_settings)
@@ -149,7 +153,7 @@ def test_blender_renders_a_3d_shot_and_the_user_s_output_settings_stay(scene, tm
     frames = decoded(export(tmp_path / "film ##.mp4"))
     assert ui_state().export.obstacle == '"Monkey" is not a flat picture'
     assert (frames.shape, frames[0, 46, 121, :3].max() < 60) == ((scene.frame_end, 92, 162, 4), True)
-    assert (settings_of(scene), os.listdir(tmp_path)) == (before, ["film ##.mp4"])
+    assert (settings_of(scene), names_in(tmp_path)) == (before, ["film ##.mp4"])
 
 
 def test_the_released_button_writes_an_mp4_or_what_the_ending_says(scene, tmp_path):
@@ -158,7 +162,7 @@ def test_the_released_button_writes_an_mp4_or_what_the_ending_says(scene, tmp_pa
     before = settings_of(scene)
     for name in ("a", "b.gif"):
         ops.render_film(filepath=str(tmp_path / name))
-    assert (sorted(os.listdir(tmp_path)), settings_of(scene)) == (["a.mp4", "b.gif"], before)
+    assert (names_in(tmp_path), settings_of(scene)) == (["a.mp4", "b.gif"], before)
     assert decoded(tmp_path / "a.mp4").shape[1:3] == (180, 320)
 
 
@@ -186,7 +190,7 @@ def test_a_stopped_export_keeps_the_earlier_film(scene, tmp_path, name, film_for
     except PuppetryError as error:
         activity.outcome = str(error)
     assert "The earlier film is kept" in activity.outcome
-    assert (os.listdir(tmp_path), earlier.read_text()) == ([earlier.name], "earlier")
+    assert (names_in(tmp_path), earlier.read_text()) == ([earlier.name], "earlier")
     assert (settings_of(scene), workers(), ops.play_film.poll()) == (before, [], False)
 
 

@@ -29,7 +29,7 @@ def in_frame(name, frame):
 
 def landscape():
     """Blue sky over green ground, which fills the lowest third."""
-    rgba = np.zeros((90, 160, 4)) + (0, 0, 1, 1)
+    rgba = np.full((90, 160, 4), (0, 0, 1, 1), float)
     rgba[60:] = 0, 1, 0, 1
     return packed_image("Landscape", rgba)
 
