@@ -147,7 +147,7 @@ def test_newer_codecs_give_every_frame_at_its_time(tmp_path, codec, ending):
 
 @pytest.mark.parametrize("ending", ["mkv", "avi"])
 def test_a_video_that_is_cut_short_gives_its_first_frames_and_says_so(tmp_path, ending):
-    path = write_video(tmp_path / f"a.{ending}", "mpeg4", 90)
+    path = write_video(tmp_path / f"a.{ending}", "ffv1", 90)  # whose frames are all of one size
     path.write_bytes(path.read_bytes()[: path.stat().st_size // 2])
     footage = video(path)
     assert 5 < len(list(footage.pictures())) < 60
