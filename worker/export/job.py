@@ -32,7 +32,7 @@ from .png import PngWriter
 from .video import VideoWriter
 from .writer import FilmWriter
 
-_PIXELS_IN_HAND = 17_000_000  # of the frames that are drawn at once, which bounds the memory
+_PIXELS_IN_HAND = 11_000_000  # of the frames that are drawn at once, which bounds the memory
 
 
 def export_film(job: ExportFilm, connection: Connection) -> None:
@@ -98,7 +98,7 @@ def _drawn_frames(
         return prepare(own.compositor.draw(now))
 
     width, height = output.size
-    threads = max(min(os.cpu_count() or 1, _PIXELS_IN_HAND // (width * height)), 1)
+    threads = min(os.cpu_count() or 1, max(_PIXELS_IN_HAND // (width * height), 2))
     waiting: deque[Future] = deque()
     with (folder / draw_list_file.FILE_NAME).open("rb") as file, ThreadPoolExecutor(threads) as pool:
         for neighbours in _with_neighbours(draw_list_file.read_draw_lists(file, len(output.frames))):

@@ -17,7 +17,7 @@ from .writer import FilmWriter, with_spread_colors
 _SOUND_RATE = 48_000
 _SOUND_BITS = 160_000  # a second
 _SOUND_OPTIONS = {"aac": {"aac_coder": "fast"}}  # at this rate it is also nearer to the source
-_MOST_THREADS = 8  # each holds several frames
+_MOST_THREADS = 6  # each holds several frames
 
 
 class _Codecs(NamedTuple):
