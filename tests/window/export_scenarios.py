@@ -2,6 +2,7 @@
 
 import bpy
 import driver
+import real_keys
 from driver import HERE, call, idle, key, now, ops, pause, press, screenshot, seen, show_only, title, until
 
 FILMS = HERE / "films"
@@ -73,7 +74,7 @@ def export():
     with driver.in_viewport():
         seen["while_rendering"] = [bpy.app.is_job_running("RENDER"), ops.perform.poll(), ops.bake.poll()]
     yield from screenshot("export-by-blender")
-    key("ESC")
+    real_keys.press_escape()
     yield from idle()
     seen["after_esc_in_render"] = leftovers(earlier)
     options.last = 3
