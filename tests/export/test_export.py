@@ -15,6 +15,7 @@ from support.takes import beeps, onsets, record
 from puppetry.common.errors import PuppetryError
 from puppetry.video_puppetry.blender.core.activity import Activity
 from puppetry.video_puppetry.blender.exporting import Export, export_film
+from puppetry.video_puppetry.blender.film.sounds import strips_of
 from puppetry.video_puppetry.export.formats import FilmFormat
 from puppetry.video_puppetry.live.ui_state import Request, ui_state
 
@@ -110,6 +111,19 @@ def test_sound_is_within_a_frame_after_ten_minutes(scene, tmp_path):
     video = streams(path)["video"]
     assert (video["r_frame_rate"], float(video["duration"])) == ("6000/1001", pytest.approx(600.6, abs=0.001))
     assert onsets(heard(path), 8000) == pytest.approx([1, 599], abs=1 / 60)
+
+
+def test_each_export_hears_the_user_s_own_strip_as_it_is_then_keyed(scene, tmp_path):
+    small_film(0.1, size=(16, 10))
+    scene.frame_end = 48
+    scene.sequence_editor_create()
+    strip = strips_of(scene).new_sound("Mine", beeps(tmp_path / "a.wav", [0.25, 1.5], 2, length=0.1), 3, 1)
+    assert onsets(heard(export(tmp_path / "loud.mp4")), 8000) == pytest.approx([0.25, 1.5], abs=0.01)
+    for frame, strip.volume in ((14, 1), (24, 0)):
+        strip.keyframe_insert("volume", frame=frame)
+    before = {(one.name, one.users) for one in bpy.data.user_map() if one.id_type != "IMAGE"}
+    assert onsets(heard(export(tmp_path / "faded.mp4")), 8000) == pytest.approx([0.25], abs=0.01)
+    assert {(one.name, one.users) for one in bpy.data.user_map() if one.id_type != "IMAGE"} == before
 
 
 def test_one_scene_a_range_and_a_draft(scene, tmp_path):

@@ -248,6 +248,9 @@ def test_a_film_is_exported_while_the_user_works_and_esc_keeps_the_earlier_one(p
     assert seen["obstacle"] == '"Suzanne" is not a flat picture'
     films = [streams(tmp_path / "films" / name) for name in ("film.mp4", "3d.mp4")]
     assert [(film["video"]["nb_frames"], "audio" in film) for film in films] == [("144", True), ("3", True)]
+    assert float(films[0]["audio"]["duration"]) == pytest.approx(
+        float(films[0]["video"]["duration"]), abs=0.05
+    )
 
 
 def test_applying_copying_linking_and_renumbering_lose_nothing(play):

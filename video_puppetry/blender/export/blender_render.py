@@ -12,7 +12,7 @@ from ...export.formats import Output
 from ...live.jobs import AddRenderedFrame
 from ...live.worker_client import Worker
 from ..core.activity import Steps
-from .temporary_settings import frame_range_changes, temporary_settings
+from .temporary_settings import temporary_settings
 
 _DRAFT_SAMPLES = 8
 
@@ -48,7 +48,8 @@ class BlenderRender:
         render = scene.render
         picture = render.image_settings
         changes = [
-            *frame_range_changes(scene, output.frames),
+            (scene, "frame_start", output.frames[0]),
+            (scene, "frame_end", output.frames[-1]),
             (render, "resolution_x", output.size[0]),
             (render, "resolution_y", output.size[1]),
             (render, "resolution_percentage", 100),

@@ -24,12 +24,3 @@ def _set(changes: Sequence[tuple[Any, str, Any]]) -> None:
     for owner, name, value in changes:
         if getattr(owner, name) != value:
             setattr(owner, name, value)
-
-
-def frame_range_changes(scene: Any, frames: range) -> list[tuple[Any, str, Any]]:
-    """Return the changes that make some frames a scene's whole range."""
-    return [
-        (scene, "frame_start", frames[0]),
-        (scene, "frame_end", frames[-1]),
-        (scene, "frame_step", frames.step),
-    ]
