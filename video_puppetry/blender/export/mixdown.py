@@ -51,6 +51,8 @@ def _keep_only_sound(scene: bpy.types.Scene, frames: range) -> None:
     scene.render.ffmpeg.audio_channels = "STEREO"
     scene.render.ffmpeg.audio_mixrate = 48_000
     scene.render.use_lock_interface = False
+    scene.property_unset("video_puppetry")  # which points to every puppet
+    scene.pop("video_puppetry", None)  # Blender 5 keeps a second copy from an older file
     if not _has_speaker(scene):
         for members in (scene.collection.children, scene.collection.objects):
             for member in list(members):
