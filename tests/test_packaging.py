@@ -157,6 +157,7 @@ def test_the_wheel_gives_the_command(root, shoot, tmp_path):
         tmp_path / "venv",
         (
             "cv2",
+            "av",
             "opencv",
             "numpy",
             "scipy",

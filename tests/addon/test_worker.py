@@ -20,7 +20,7 @@ def test_every_job_is_in_the_table_with_a_function_that_takes_it():
     kinds = {kind for kind in vars(jobs).values() if isinstance(kind, type) and issubclass(kind, jobs.Job)}
     assert kinds - {jobs.Job, jobs.StereoJob} == JOB_FUNCTIONS.keys()
     for kind, name in JOB_FUNCTIONS.items():
-        module, function = name.split(".")
+        module, function = name.rsplit(".", 1)
         annotations = getattr(importlib.import_module(f"puppetry.worker.{module}"), function).__annotations__
         assert next(iter(annotations.values())) is kind
         assert f" {kind.time_limit} s" in kind.stalled.format(seconds=kind.time_limit)

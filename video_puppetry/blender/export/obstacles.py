@@ -48,6 +48,8 @@ def check_settings(scene: bpy.types.Scene, view_layer: bpy.types.ViewLayer) -> N
 
 
 def _has_compositing(scene: bpy.types.Scene) -> bool:
+    if hasattr(scene, "compositor_effects"):  # from Blender 5.3 on
+        return any(effect.enable_for_render and effect.node_group for effect in scene.compositor_effects)
     if bpy.app.version >= (5, 0):
         return scene.compositing_node_group is not None
     return bool(scene.use_nodes and scene.node_tree)
