@@ -163,6 +163,18 @@ def blur_the_camera(_snail):
     bpy.context.scene.camera.data.dof.use_dof = True
 
 
+def composite(_):
+    scene = bpy.context.scene
+    if bpy.app.version < (5, 0):
+        scene.use_nodes = True
+        return
+    nodes = bpy.data.node_groups.new("Glow", "CompositorNodeTree")
+    if hasattr(scene, "compositor_effects"):
+        scene.compositor_effects.new("Glow").node_group = nodes
+    else:
+        scene.compositing_node_group = nodes
+
+
 def expose(_snail):
     bpy.context.scene.view_settings.exposure = 1
 
@@ -178,6 +190,7 @@ def modify_only_the_render(snail):
         (light_the_snail, '"snail" has a changed material'),
         (brighten_the_snail, '"snail" has a changed material'),
         (blur_the_camera, '"Stage Camera" has depth of field'),
+        (composite, "the scene uses compositing nodes"),
         (expose, "Color Management is not Standard"),
         (modify_only_the_render, 'the modifier "Twin" of "snail" differs in renders'),
     ],
