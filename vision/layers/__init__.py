@@ -1,0 +1,1 @@
+"""Reads layered artwork, and joins its layers into one character."""
