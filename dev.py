@@ -34,6 +34,10 @@ SHIPPED = [
     "sounddevice==0.5.2",
     "pycparser==2.22",
     "python-osc==1.9.3",
+    "pillow==13.0.0",
+    "pillow-heif==1.9.0",
+    "psd-tools==1.26.0",
+    "attrs==26.1.0",  # for psd-tools
 ]
 SHIPPED_BY_PYTHON = {
     "3.11": ["scipy==1.15.3", "cffi==1.17.1"],  # the last SciPy that runs on Blender 4.2's NumPy 1.24
@@ -44,8 +48,8 @@ SHIPPED_BY_PYTHON = {
 SHIPPED_ON_MACOS = ["pyobjc-core==11.1"] + [
     f"pyobjc-framework-{name}==11.1" for name in ("AVFoundation", "Cocoa", "CoreAudio", "CoreMedia", "Quartz")
 ]
-TOOLS = ["mypy==2.5.*", "pillow>=11", "pytest==9.*", "ruff==0.17.*"]
-TOOLS_UNDER_WINE = ["pillow>=11", "psutil==7.*", "pytest-timeout==2.*", "tqdm>=4.66"]
+TOOLS = ["mypy==2.5.*", "pytest==9.*", "ruff==0.17.*"]
+TOOLS_UNDER_WINE = ["psutil==7.*", "pytest-timeout==2.*", "tqdm>=4.66"]
 WHEEL_TAGS = {
     "linux-x64": ["manylinux2014_x86_64", "manylinux_2_28_x86_64"],
     "windows-x64": ["win_amd64"],

@@ -36,7 +36,7 @@ BLENDER = ("aud", "bmesh", "bpy", "bpy_extras", "mathutils")
 # The libraries that each layer may import.
 LIBRARIES = {
     "common": ("numpy", "charset_normalizer"),
-    "vision": (*MATHS, "av", "cv2", "cv2_enumerate_cameras"),
+    "vision": (*MATHS, "av", "cv2", "cv2_enumerate_cameras", "PIL", "pillow_heif", "psd_tools"),
     "video_puppetry": (*MATHS, "pythonosc"),
     "video_puppetry.blender": (*MATHS, *BLENDER, "gpu"),
     "worker": (*MATHS, "av", "cv2", "sounddevice", "AVFoundation"),

@@ -31,7 +31,7 @@ without = [played(sample) for sample in samples]
 bpy.ops.wm.read_homefile()
 assert importlib.util.find_spec("cv2") is None and importlib.util.find_spec("puppetry") is None
 bpy.ops.extensions.package_install_files(filepath=archive, repo="user_default", enable_on_install=True)
-HEAVY = "cv2", "scipy"
+HEAVY = "cv2", "scipy", "PIL", "pillow_heif", "psd_tools"
 loaded = [name for name in sys.modules if name.endswith(HEAVY)]
 assert not loaded, f"enabling the add-on loaded {loaded}"
 try:
@@ -48,7 +48,7 @@ try:
             assert bpy.ops.video_puppetry.bake() == {"FINISHED"} and not film.notes, film.notes
         if "doll" in sample:
             assert bpy.ops.video_puppetry.search() == {"FINISHED"}
-    import scipy.interpolate, pythonosc
+    import scipy.interpolate, pythonosc, PIL.ImageCms, pillow_heif, psd_tools
     assert bpy.ops.preferences.addon_disable(module="bl_ext.user_default.video_puppetry") == {"FINISHED"}
     assert not hasattr(bpy.types.Scene, "video_puppetry")
     code = 0
@@ -126,6 +126,7 @@ def test_a_zip_names_its_blenders_and_has_only_wheels_that_all_of_them_take(
     packages = [Path(wheel).name.split("-")[0] for wheel in wheels]
     assert len(set(packages)) == len(packages), "Blender 4.2.0 would install either of the two"
     assert {"cffi", "opencv_python_headless", "scipy", "sounddevice"} <= set(packages)
+    assert {"attrs", "pillow", "pillow_heif", "psd_tools"} <= set(packages)
     for wheel in wheels:
         python_tag, _, platform_tag = Path(wheel).stem.split("-")[-3:]
         assert python_tag in ("py3", "cp" + python.replace(".", "")), "Blender 4.3.0 would skip it"
@@ -168,6 +169,10 @@ def test_the_wheel_gives_the_command(root, shoot, tmp_path):
             "pycparser",
             "python_osc",
             "pythonosc",
+            "pil",
+            "_pillow_heif",
+            "psd_tools",
+            "attr",
         ),
     )
     subprocess.run([*pip, "--python", python, "install", "--no-index", *tmp_path.glob("*.whl")], check=True)
