@@ -135,6 +135,26 @@ def _add_track(add: Callable[..., object]) -> None:
     )
 
 
+def _box(text: str) -> tuple[int, ...]:
+    """Parse two opposite corners of a box, in pixels."""
+    found = re.fullmatch(r"\s*,\s*".join([r"(-?\d{1,6})"] * 4), text.strip())
+    if not found:
+        raise argparse.ArgumentTypeError("give two opposite corners in whole pixels, such as 40,20,300,460")
+    return tuple(map(int, found.groups()))
+
+
+def _add_cut(add: Callable[..., object]) -> None:
+    add("photos", type=Path, nargs="+", metavar="PHOTO", help="a picture of drawings, or a folder of them")
+    add(
+        "--out",
+        type=Path,
+        required=True,
+        metavar="DIR",
+        help="where to write NAME.1.png, NAME.2.png and so on",
+    )
+    add("--box", type=_box, metavar="X,Y,X,Y", help="two opposite corners round one drawing, in pixels")
+
+
 def _film_name(text: str) -> str:
     if format_of(text) is None:
         raise argparse.ArgumentTypeError("end it in .mp4, .webm, .mov or .gif, or in / for a folder of PNGs")
@@ -184,6 +204,7 @@ def _parser() -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(prog="video-puppetry", description="Animate by performing.")
     commands = parser.add_subparsers(dest="command", required=True, metavar="COMMAND")
     for name, summary, add_arguments in (
+        ("cut", "cut the drawings out of photos", _add_cut),
         ("track", "track puppets through a video", _add_track),
         ("render", "export the film of a .blend file (needs bpy)", _add_render),
         ("stylize", "give mocap cartoon timing", _add_stylize),
@@ -239,6 +260,10 @@ def _run_command(options: argparse.Namespace) -> None:
         from ..worker.main import serve
 
         serve(options.folder)
+    elif options.command == "cut":
+        from .cut import cut
+
+        cut(options)
     elif options.command == "track":
         from .track import track
 

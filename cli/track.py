@@ -106,13 +106,14 @@ def _build_cast(folder: Path, background: Path | None) -> tuple[dict[str, BuiltP
             try:
                 if path.stem in cast:
                     raise PuppetryError(f"Two pictures in {folder} are called {path.stem}. Rename one")
-                built = build(read_image(path), table, path.name)
+                built = build(read_image(path), table, path.name).cropped()
             except PuppetryError as error:
                 faults.append(str(error))
                 continue
             finally:
                 progress.update()
-            if warning := checks.warning_for(built.cutout, signatures, lambda name: cast[name].cutout):
+            tracking_warning = checks.warning_for(built.cutout, signatures, lambda name: cast[name].cutout)
+            for warning in filter(None, (built.doubt, tracking_warning)):
                 progress.write(f"warning: {path.name}: {warning}", file=sys.stderr)
             cast[path.stem] = built
             signatures[path.stem] = checks.signature(built.cutout)

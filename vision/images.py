@@ -192,7 +192,9 @@ def decode_mask(data: bytes) -> Array:
 def decode_cutout(photo: bytes, paper: bytes, matte: bytes) -> Cutout:
     """Return the cutout that a puppet's three stored picture files hold."""
     try:
-        return Cutout(on_white(decode(photo)), decode_mask(paper), decode_mask(matte))
+        picture = decode(photo)
+        original = picture if picture.shape[2] == 4 else None
+        return Cutout(on_white(picture), decode_mask(paper), decode_mask(matte), original)
     except ValueError as error:
         raise PuppetryError(
             "A puppet's stored photo is damaged. Remove the puppet and add it again"

@@ -3,6 +3,8 @@
 from dataclasses import dataclass, field
 from enum import IntEnum, StrEnum
 
+import numpy as np
+
 from ..common.arrays import Array, Point, Size
 
 
@@ -67,8 +69,25 @@ class Source:
 
 @dataclass(frozen=True)
 class Cutout:
-    """A puppet's photo, with masks of its paper and of its drawing. All three have the same size."""
+    """A puppet's photo, with masks of its paper and of its drawing. All have the same size."""
 
-    photo: Array  # BGR, cropped round the paper
+    photo: Array  # BGR
     paper: Array  # 255 on the piece of paper
     matte: Array  # 255 on the drawing, soft at its edge
+    original: Array | None = None  # BGRA, of a picture that has transparency of its own
+
+    def cropped(self) -> tuple["Cutout", tuple[int, int]]:
+        """Return a copy of only the drawing and the paper near it, and that copy's left and top."""
+        is_drawn = self.matte > 0
+        spans = []
+        size = max(np.ptp(np.flatnonzero(is_drawn.any(axis))) for axis in (0, 1)) + 1
+        for axis in (1, 0):
+            drawn = np.flatnonzero(is_drawn.any(axis))
+            near = np.clip(np.flatnonzero(self.paper.any(axis)), drawn[0] - size // 2, drawn[-1] + size // 2)
+            both = np.r_[drawn, near]
+            margin = size // 12 + 2
+            spans.append(slice(max(int(both.min() - margin), 0), int(both.max() + margin) + 1))
+        rows, columns = spans
+        original = None if self.original is None else self.original[rows, columns].copy()
+        photo, paper, matte = (one[rows, columns].copy() for one in (self.photo, self.paper, self.matte))
+        return Cutout(photo, paper, matte, original), (columns.start, rows.start)

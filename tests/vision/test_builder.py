@@ -4,19 +4,16 @@ import cv2
 import numpy as np
 import pytest
 from support.footage import SIZE, built, drawing, portrait, prop
+from support.pages import overlap
 
 from puppetry.common.errors import PuppetryError
 from puppetry.vision.builder import art, checks
-from puppetry.vision.builder.build import Shape, build, cut_matte
+from puppetry.vision.builder.build import build, cut_matte
+from puppetry.vision.builder.page import Page
 from puppetry.vision.builder.regions import Regions
+from puppetry.vision.builder.sheets import Shape
 from puppetry.vision.images import on_white, read_image
 from puppetry.vision.sample.tabletop import Tabletop
-
-
-def overlap(matte, truth):
-    one = matte > 127
-    other = truth > 127
-    return (one & other).sum() / (one | other).sum()
 
 
 def page(ink=40, gap=0, width=3, noise=2.0):
@@ -59,7 +56,9 @@ def test_a_pale_table_is_told_from_paper_when_the_light_has_changed():
     assert (result.cutout.paper > 127).sum() == pytest.approx(300 * 300, rel=0.05)
 
 
-@pytest.mark.parametrize("style", [{"ink": 205, "width": 1}, {"gap": 12}, {"ink": 190, "gap": 6, "noise": 5}])
+@pytest.mark.parametrize(
+    "style", [{"ink": 205, "width": 1}, {"gap": 12}, {"gap": 50}, {"ink": 190, "gap": 6, "noise": 5}]
+)
 def test_faint_pencil_and_gaps_still_enclose_the_character(style):
     picture, truth = page(**style)
     assert overlap(build(picture).matte_in_picture(), truth) > 0.95
@@ -70,7 +69,7 @@ def test_a_hard_shadow_is_not_ink_and_is_balanced_away():
     shade = cv2.GaussianBlur(np.where(np.arange(500) > 270, 0.62, 1.0)[None], (0, 0), 6)[..., None]
     result = build((picture * shade * [0.8, 0.92, 1]).astype(np.uint8))
     assert overlap(result.matte_in_picture(), truth) > 0.95
-    shown = art.white_balanced(result.cutout)
+    shown = result.page.shown(True, np.s_[:, :])
     assert shown[250, 170].min() > 235
     assert shown[250, 345].min() > 225
 
@@ -100,13 +99,15 @@ def test_the_threshold_decides_about_a_faint_mark():
     picture, _ = page()
     cv2.line(picture, (370, 200), (440, 200), (214,) * 3, 3)
     cutout = build(picture).cutout
-    low, high = (cut_matte(cutout.photo, cutout.paper, Shape.DRAWING, threshold) for threshold in (0.1, 0.9))
+    low, high = (
+        cut_matte(Page(cutout.photo, cutout.paper, level), Shape.DRAWING, None) for level in (0.1, 0.9)
+    )
     assert (low[200, 420], high[200, 420]) == (255, 0)
 
 
 def test_a_click_cuts_one_area_and_another_brings_it_back():
     cutout = build(page()[0]).cutout
-    regions = Regions(cutout, 0.5)
+    regions = Regions(Page(cutout.photo, cutout.paper))
     eye = (210 / 500, 170 / 400)
     cut = regions.toggle(cutout.matte, eye)
     assert (cut[170, 210], cut[170, 290], cut[250, 250]) == (0, 255, 255)
@@ -115,9 +116,10 @@ def test_a_click_cuts_one_area_and_another_brings_it_back():
 
 def test_a_click_restores_a_body_whose_outline_has_a_wide_gap():
     picture, truth = page(gap=50)
+    picture[150:190, 190:310] = 225  # with eyes in it, it would be filled unasked
     cutout = build(picture).cutout
     assert overlap(cutout.matte, truth) < 0.5
-    assert overlap(Regions(cutout, 0.5).toggle(cutout.matte, (0.48, 0.58)), truth) > 0.85
+    assert overlap(Regions(Page(cutout.photo, cutout.paper)).toggle(cutout.matte, (0.48, 0.58)), truth) > 0.85
 
 
 def test_white_paint_keeps_and_black_paint_cuts():
@@ -138,15 +140,15 @@ def test_a_plain_shape_gets_a_warning_and_a_face_does_not():
 
 
 def test_a_second_photo_of_a_drawing_is_a_lookalike_at_any_turn():
-    cast = {name: built(name).cutout for name in ("snail", "bee", "sun")}
+    cast = {name: built(name).cropped().cutout for name in ("snail", "bee", "sun")}
     signatures = {name: checks.signature(cutout) for name, cutout in cast.items()}
-    again = build(Tabletop(SIZE).shoot([prop("bee", (0, 300, 180, 130, 1.4))])).cutout
+    again = build(Tabletop(SIZE).shoot([prop("bee", (0, 300, 180, 130, 1.4))])).cropped().cutout
     assert checks.find_lookalike(again, signatures, cast.get) == "bee"
-    assert checks.find_lookalike(built("balloon").cutout, signatures, cast.get) is None
+    assert checks.find_lookalike(built("balloon").cropped().cutout, signatures, cast.get) is None
 
 
 def test_sharper_art_is_lined_up_with_the_photo():
-    photo = built("snail").cutout
+    photo = built("snail").cropped().cutout
     sharp = build(np.ascontiguousarray(np.rot90(drawing("snail")))).cutout
     gain, shift, recognised = checks.line_up(sharp, photo)
     matrix = np.array([[gain.real, -gain.imag, shift.real], [gain.imag, gain.real, shift.imag]])

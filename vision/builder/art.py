@@ -8,32 +8,57 @@ from ..images import resize_like, shrink
 from ..records import Cutout
 from . import masks
 from .masks import mask_of
+from .page import Page
 
 
-def display_art(cutout: Cutout, white_balance: bool) -> tuple[Array, Array]:
+def display_art(cutout: Cutout, page: Page, white_balance: bool) -> tuple[Array, Array]:
     """Return BGRA art cropped to the drawing, and its four corners.
 
     The corners are pixels of the photo as x + iy, anticlockwise from bottom left.
     """
-    rows, columns = masks.window_round(cutout.matte, 0.02)
-    photo = white_balanced(cutout) if white_balance else cutout.photo
-    colour = photo[rows, columns]
-    matte = cutout.matte[rows, columns]
-    # The matte's edge is part paper, which would show as a pale fringe on a dark backdrop.
-    kernel_side = max(3, max(cutout.matte.shape) // 400 * 2 + 1)
-    kernel = np.ones((kernel_side, kernel_side), np.uint8)
-    edge = cv2.erode(matte, kernel) < 200
-    defringed = np.where(edge[..., None], cv2.erode(colour, kernel), colour)
-    art = np.dstack([defringed, matte])
+    window = masks.window_round(cutout.matte, 0.02)
+    matte = cutout.matte[window]
+    if cutout.original is not None and not white_balance:
+        art = _original_within(cutout.original[window], matte, cutout.paper[window])
+    else:
+        art = np.dstack([_without_fringe(page.shown(white_balance, window), matte, white_balance), matte])
+    return art, corners_of(window)
+
+
+def corners_of(window: tuple[slice, slice]) -> Array:
+    """Return the corners of some rows and columns, as pixels x + iy, anticlockwise from bottom left."""
+    rows, columns = window
     x = np.array([columns.start, columns.stop, columns.stop, columns.start])
     y = np.array([rows.stop, rows.stop, rows.start, rows.start])
-    return art, x + 1j * y - (0.5 + 0.5j)
+    return x + 1j * y - (0.5 + 0.5j)
+
+
+def _original_within(original: Array, matte: Array, uncut: Array) -> Array:
+    """Return BGRA art as it is, but for what its matte has lost or gained against the matte `uncut`."""
+    art = original.copy()
+    is_cut = matte < uncut
+    art[is_cut, 3] = original[is_cut, 3] * (matte[is_cut] / uncut[is_cut])
+    art[matte > uncut, 3] = matte[matte > uncut]
+    return art
+
+
+def _without_fringe(colour: Array, matte: Array, is_on_white: bool) -> Array:
+    """Return BGR art whose edge has the drawing's own colour. In a photo the edge is part background."""
+    side = max(3, max(matte.shape) // 400 * 2 + 1)
+    kernel = np.ones((side, side), np.uint8)
+    core = mask_of(cv2.erode(matte, kernel) >= 200)
+    if is_on_white:  # which also serves a line that is too thin to have a core
+        return np.where(core[..., None], colour, cv2.erode(colour, kernel))
+    reach = (2 * side + 1,) * 2
+    weight = cv2.blur(core.astype(np.float32), reach)[..., None]
+    inner = cv2.blur(colour * core[..., None].astype(np.float32), reach) / np.maximum(weight, 1e-6)
+    return np.where((core[..., None] == 0) & (weight > 0.02), inner.round().astype(np.uint8), colour)
 
 
 def outline(art: Array, corners: Array) -> Array:
     """Return the art's outermost points in 32 directions, as x + iy in the space of its corners."""
     height, width = art.shape[:2]
-    solid = mask_of(art[..., 3] > art[..., 3].max() // 2)
+    solid = mask_of(art[..., 3] > np.median(art[art[..., 3] > 0, 3]) // 2)
     pixels = np.vstack(masks.outlines(solid))[:, 0] + 0.5
     top_left = corners[3]
     across = corners[2] - top_left
@@ -55,32 +80,14 @@ def thumbnail(art: Array, side: int) -> Array:
     return np.pad(small, ((top, side - height - top), (left, side - width - left), (0, 0)))
 
 
-def white_balanced(cutout: Cutout) -> Array:
-    """Return the BGR photo with the light divided out, as the blank paper round the drawing shows it."""
-    small = shrink(cutout.photo, 400)
-    paper = mask_of(resize_like(cutout.paper, small) > 127)
-    matte = mask_of(resize_like(cutout.matte, small) > 127)
-    blank = masks.trim(paper, 2) & (1 - masks.grow(matte, 1.5))
-    if blank.sum() < 30:
-        return cutout.photo
-    brightness = small.max(axis=2)
-    # A coloured area that the user has cut away is not paper.
-    smooth = cv2.blur(small, (3, 3))
-    tint = smooth / np.maximum(smooth.max(axis=2, keepdims=True), 1)
-    off_tint = np.abs(tint - np.median(tint[blank > 0], axis=0)).max(axis=2)
-    paper_like = off_tint <= max(0.1, np.median(off_tint[blank > 0]))
-    paper_brightness = np.median(brightness[(blank > 0) & paper_like])
-    blank &= mask_of(paper_like & (brightness >= 0.5 * paper_brightness))
-    white = masks.spread(small.astype(np.float32), blank, masks.longest_side(paper) / 25)
-    light = resize_like(np.clip(white, 8, 255).astype(np.uint8), cutout.photo)
-    # A little over white, so that the paper's grain does not show as grey.
-    return cv2.divide(cutout.photo, light, scale=260)
-
-
 def matte_preview(cutout: Cutout, longest: int) -> Array:
     """Return the BGR photo, at most `longest` pixels a side, with what is cut away dimmed and tinted."""
-    photo = shrink(cutout.photo, longest)
-    kept = resize_like(cutout.matte, photo).astype(np.float32) / 255
+    return dimmed_outside(shrink(cutout.photo, longest), cutout.matte)
+
+
+def dimmed_outside(photo: Array, matte: Array) -> Array:
+    """Return a BGR photo that is dim and blue outside a matte of any size."""
+    kept = resize_like(matte, photo).astype(np.float32) / 255
     # Nothing is pure black or white, so that a stroke of either can be told from the picture.
     shown = cv2.convertScaleAbs(photo, alpha=0.72, beta=40)
     dimmed = cv2.add(photo // 4, (120, 70, 40, 0))

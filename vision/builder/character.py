@@ -20,7 +20,19 @@ def marks(strength: Array, sheet: Array) -> Array:
     drawn = masks.parts_touching(mask_of(strength > FAINT), mask_of(strength > 1))
     # A bold line's blur passes the level too: cut it back to where it is a third as dark.
     drawn &= mask_of(strength > np.minimum(0.3 * cv2.dilate(strength, np.ones((5, 5))), 3))
-    return _without_edge_marks(drawn, sheet)
+    return _without_edge_marks(_without_ripples(drawn, strength), sheet)
+
+
+def _without_ripples(drawn: Array, strength: Array) -> Array:
+    """Drop the weak marks that compression leaves beside a thick line. A faint line that leads away stays."""
+    bold = masks.trim(mask_of(strength > 3), 2)
+    # In a pencil drawing weak marks are lines, and in a small one they are details.
+    if cv2.countNonZero(bold) < 0.2 * cv2.countNonZero(drawn) or masks.longest_side(drawn) < 300:
+        return drawn
+    distance = masks.distance_to(bold)
+    weak = drawn & mask_of((strength < 1.8) & (distance > 5))
+    leading_away = masks.parts_touching(weak, mask_of(distance > 24) | (drawn - weak) & mask_of(distance > 8))
+    return drawn - (weak - leading_away)
 
 
 def _without_edge_marks(drawn: Array, sheet: Array) -> Array:
@@ -34,12 +46,15 @@ def _without_edge_marks(drawn: Array, sheet: Array) -> Array:
     return drawn & mask_of(~hugs)[labels]
 
 
-def character(strength: Array, sheet: Array) -> Array:
-    """Return a mask of all that the marks enclose, across gaps in the outline and without stray specks."""
-    drawn = marks(strength, sheet)
-    if not drawn.any():
-        return drawn
-    figure = _main_figure(drawn, strength)
+def character(figure: Array, strength: Array, sheet: Array) -> Array:
+    """Return a mask of all that one drawing's marks enclose, across gaps in the outline."""
+    window = masks.window_round(figure, 0.05)
+    enclosed = np.zeros_like(figure)
+    enclosed[window] = _enclosed(figure[window], strength[window])
+    return enclosed & sheet
+
+
+def _enclosed(figure: Array, strength: Array) -> Array:
     size = masks.longest_side(figure)
     pad = round(0.1 * size) + 2
     walls = np.pad(figure, pad)
@@ -50,15 +65,33 @@ def character(strength: Array, sheet: Array) -> Array:
     hinted = masks.fill_holes(walls | _bridges(walls, size) | masks.grow(traces, 2))
     walls |= _pockets(walls, size, 5.5) | _pockets(walls, size, 2.4, within=hinted)
     enclosed = masks.fill_holes(walls)[pad:-pad, pad:-pad]
-    # If the outline stays open, the face inside it still belongs.
-    inner_marks = _without_specks(drawn & masks.hull(figure), size)
-    return (enclosed | inner_marks) & sheet
+    return _without_specks(enclosed | _bays_with_marks(enclosed), size)
+
+
+def _bays_with_marks(enclosed: Array) -> Array:
+    """Return a mask of the spaces that an open outline runs most of the way round, with marks in them.
+
+    Such is a face whose outline has a wide gap, or a house that runs off the photo.
+    """
+    outline = masks.largest_part(enclosed)
+    hull = masks.hull(outline)
+    loose = mask_of(enclosed > outline)
+    hull_rim = masks.rim_of(hull)
+    bays = np.zeros_like(enclosed)
+    spaces = cv2.morphologyEx(hull - outline, cv2.MORPH_OPEN, np.ones((3, 3), np.uint8))
+    for space in masks.parts_of(spaces, 0.1):
+        rim = masks.rim_of(space)
+        is_narrow = cv2.countNonZero(rim & hull_rim) < 0.22 * cv2.countNonZero(rim)
+        is_large = cv2.countNonZero(space) > 0.15 * cv2.countNonZero(hull)
+        if is_narrow and is_large and cv2.countNonZero(space & loose) > 0.015 * cv2.countNonZero(space):
+            bays |= masks.grow(space, 1.5) & hull
+    return bays
 
 
 def _without_specks(drawn: Array, size: int) -> Array:
     """Drop the marks whose area is tiny beside the drawing."""
     _, labels, stats, _ = cv2.connectedComponentsWithStats(drawn)
-    return drawn & mask_of(stats[:, cv2.CC_STAT_AREA] > (0.04 * size) ** 2)[labels]
+    return drawn & mask_of(stats[:, cv2.CC_STAT_AREA] > (0.02 * size) ** 2)[labels]
 
 
 def _bridges(walls: Array, size: int) -> Array:
@@ -84,18 +117,6 @@ def _line_kernel(length: int, angle: float) -> Array:
     y = round(half * np.sin(angle))
     ray = cv2.line(np.zeros((2 * half + 1,) * 2, np.uint8), (half, half), (half + x, half + y), 1)
     return ray | ray[::-1, ::-1]
-
-
-def _main_figure(drawn: Array, strength: Array) -> Array:
-    """Return a mask of the cluster with the most ink, and of others that are near it or nearly as heavy."""
-    size = masks.longest_side(masks.largest_part(masks.grow(drawn, 2)))
-    count, labels = cv2.connectedComponents(masks.grow(drawn, max(2.0, 0.02 * size)))
-    boldness = np.minimum(strength[drawn > 0], 8) ** 2
-    weight = np.bincount(labels[drawn > 0], boldness, minlength=count)
-    main = mask_of(labels == weight.argmax())
-    near = np.bincount(labels[masks.grow(main, 0.15 * size) > 0], minlength=count) > 0
-    wanted = (near & (weight > 0.02 * weight.max())) | (weight > 0.4 * weight.max())
-    return drawn & mask_of(wanted)[labels]
 
 
 def _pockets(walls: Array, size: int, roominess: float, within: Array | None = None) -> Array:

@@ -5,6 +5,8 @@ import numpy as np
 
 from ...common.arrays import Array
 
+MOST_PARTS = 24  # drawings, or pieces of paper, in one photo
+
 
 def mask_of(condition: Array) -> Array:
     """Convert a boolean array to a mask."""
@@ -104,3 +106,35 @@ def noise_of(values: Array) -> float:
     """Estimate a standard deviation from the median absolute deviation, which outliers do not move."""
     subset = values.ravel()[:: max(1, values.size // 20000)]
     return float(1.4826 * np.median(np.abs(subset - np.median(subset))))
+
+
+def rim_of(mask: Array) -> Array:
+    """Return a mask's outermost pixels, those on the picture's border included."""
+    return mask - cv2.erode(mask, None, borderValue=0)
+
+
+def slope_of(values: Array) -> Array:
+    """Return how much a one-channel picture changes from pixel to pixel, as floats."""
+    across = cv2.Sobel(values, cv2.CV_32F, 1, 0, scale=1 / 8)
+    down = cv2.Sobel(values, cv2.CV_32F, 0, 1, scale=1 / 8)
+    return cv2.magnitude(across, down)
+
+
+def parts_of(mask: Array, smallest_share: float) -> list[Array]:
+    """Return a filled mask of each part, largest first, down to a share of the largest one's area."""
+    contours = sorted(outlines(mask), key=cv2.contourArea, reverse=True)[:MOST_PARTS]
+    wanted = [
+        one for one in contours if cv2.contourArea(one) >= smallest_share * cv2.contourArea(contours[0])
+    ]
+    return [cv2.drawContours(np.zeros_like(mask), [contour], -1, 1, cv2.FILLED) for contour in wanted]
+
+
+def solidity(mask: Array) -> float:
+    """Return the share of its convex hull that a mask fills."""
+    return cv2.countNonZero(mask) / max(cv2.countNonZero(hull(mask)), 1)
+
+
+def least_channel(picture: Array) -> Array:
+    """Return each pixel's lowest of three channels, which is high only where a photo is white."""
+    first, second, third = cv2.split(picture)
+    return cv2.min(cv2.min(first, second), third)

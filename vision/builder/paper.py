@@ -9,28 +9,29 @@ from . import masks
 from .masks import mask_of
 
 SMALLEST_PAPER = 0.0008  # of the picture's area
+SMALLEST_SHARE = 0.06  # of the largest piece of paper's area
 # Rows turn the logarithms of B, G and R into brightness and two hues that shade does not change.
 _OPPONENT = np.array([[0.2, 0.5, 0.3], [0, -1, 1], [1, -0.5, -0.5]], np.float32)
 
 
-def paper_on_table(photo: Array, table: Array) -> Array | None:
-    """Return a mask of what the photo has and the empty table lacks, or None if they differ all over.
+def papers_on_table(photo: Array, table: Array) -> list[Array] | None:
+    """Return a mask of each thing that the photo has and the empty table lacks, largest first.
 
-    The light may have changed between the two, so a smooth change is fitted and taken out first.
+    It is None if the two differ all over. The light may have changed between them, so a smooth change is
+    fitted and taken out first.
     """
     change = _log_colours(photo) - _log_colours(table)
     reach = max(photo.shape[:2]) / 40
     residual = change - _trend(change)
     for _ in range(3):
         strength = _strength(residual)
-        paper = _largest_blob(mask_of(strength > 5))
-        unchanged = 1 - masks.grow(paper, 6)
+        blobs = masks.parts_of(_tidied(mask_of(strength > 5)), SMALLEST_SHARE)
+        unchanged = 1 - masks.grow(sum(blobs, np.zeros(photo.shape[:2], np.uint8)), 6)
         if unchanged.mean() < 0.1:
             return None
         residual = change - masks.spread(change, unchanged, reach)
-    if paper.mean() < SMALLEST_PAPER:
-        return np.zeros_like(paper)
-    return _without_shadow(paper, residual)
+    strength = _strength(residual)
+    return [_without_shadow(blob, residual, strength) for blob in blobs if blob.mean() >= SMALLEST_PAPER]
 
 
 def _log_colours(photo: Array) -> Array:
@@ -62,16 +63,20 @@ def _strength(residual: Array) -> Array:
     return cv2.sqrt(cv2.transform(residual * residual, 1 / np.array([noise]) ** 2))
 
 
-def _largest_blob(changed: Array) -> Array:
-    """Return a mask's largest part, filled, after closing its cracks and removing its specks."""
+def _tidied(changed: Array) -> Array:
+    """Return a mask filled, after closing its cracks and removing its specks."""
     joined = cv2.morphologyEx(changed, cv2.MORPH_CLOSE, np.ones((3, 3), np.uint8))
-    return masks.largest_part(cv2.morphologyEx(masks.fill_holes(joined), cv2.MORPH_OPEN, np.ones((3, 3))))
+    return cv2.morphologyEx(masks.fill_holes(joined), cv2.MORPH_OPEN, np.ones((3, 3)))
 
 
-def _without_shadow(blob: Array, residual: Array) -> Array:
+def _largest_blob(changed: Array) -> Array:
+    return masks.largest_part(_tidied(changed))
+
+
+def _without_shadow(blob: Array, residual: Array, strength: Array) -> Array:
     """Take off the blob's rim where it is only the table in shade, or the blur of the paper's edge."""
     window = masks.window_round(blob, 0.1)
-    strength = _strength(residual)[window]
+    strength = strength[window]
     inside = blob[window]
     residual = residual[window]
     depth = masks.distance_to(1 - inside)
@@ -116,28 +121,102 @@ def _table_showing_through(paper: Array, darkening: Array, tint: Array, like_tab
     return mask_of(is_hole)[labels] | edge
 
 
-def paper_by_brightness(photo: Array) -> Array | None:
-    """Return a mask of a piece of paper that is whiter than what it lies on, or None if there is none.
+def papers_in(photo: Array) -> list[Array]:
+    """Return a mask of each piece of paper that is whiter than what it lies on. The surest is first."""
+    whiteness = cv2.GaussianBlur(masks.least_channel(photo), (0, 0), 1.0)
+    drawing = _most_detail(shrink(whiteness, 640))
+    papers = _papers_above_best_level(whiteness, drawing)
+    if not papers or (papers[0].mean() > 0.1 and masks.solidity(papers[0]) < 0.98):
+        # A shadow across a page changes its whiteness, but hardly its hue.
+        for page in _papers_above_best_level(_likeness_to_paper(photo), drawing)[:1]:
+            lit = papers[0] if papers else np.zeros_like(page)
+            adds_shade = (lit & page).sum() >= 0.9 * lit.sum() and page.sum() > 1.04 * lit.sum()
+            if adds_shade and page.mean() > 0.1 and masks.solidity(page) > 0.96:
+                return [page]
+    if not papers or _is_part_of_art(photo, papers[0]):
+        return []
+    if runs_off_picture(papers[0]):
+        return papers[:1]
+    return [
+        one if one.mean() > 0.1 and masks.solidity(one) > 0.95 else _without_slits(photo, one)
+        for one in papers
+    ]
+
+
+def _most_detail(whiteness: Array) -> Array:
+    """Return a mask of the spot where edges on white crowd most, which is the drawing."""
+    ground = cv2.morphologyEx(whiteness, cv2.MORPH_CLOSE, np.ones((9, 9), np.uint8)) / np.float32(255)
+    edges = masks.slope_of(whiteness) * ground**3
+    crowding = cv2.blur(np.sqrt(edges) * edges, (41, 41), borderType=cv2.BORDER_CONSTANT)
+    _, _, _, most_crowded = cv2.minMaxLoc(crowding)
+    return cv2.circle(np.zeros_like(whiteness), most_crowded, 20, 1, cv2.FILLED)
+
+
+def _likeness_to_paper(photo: Array) -> Array:
+    """Return a map that is 255 where a photo has the hue of its palest parts, and lower elsewhere."""
+    colours = _log_colours(cv2.GaussianBlur(shrink(photo, 640), (0, 0), 1.0))
+    brightness = colours[..., 0]
+    whiteness = brightness + np.minimum(colours[..., 2], 0)
+    paper_hue = np.median(colours[whiteness >= np.percentile(whiteness[::3, ::3], 92)], axis=0)
+    distance = cv2.magnitude(*cv2.split(colours - paper_hue)[1:])
+    return resize_like((255 * np.exp(-3 * distance)).astype(np.uint8), photo)
+
+
+def _papers_above_best_level(whiteness: Array, drawing: Array) -> list[Array]:
+    """Return a mask of the paper that comes close to the mask `drawing`, and of any others as white.
 
     Every level of whiteness is tried, and the outline that follows the sharpest edge wins.
     """
-    blue, green, red = cv2.split(photo)
-    whiteness = cv2.GaussianBlur(cv2.min(cv2.min(blue, green), red), (0, 0), 1.0)
     small = shrink(whiteness, 640)
-    slope_x = cv2.Sobel(small, cv2.CV_32F, 1, 0, scale=1 / 8)
-    slope_y = cv2.Sobel(small, cv2.CV_32F, 0, 1, scale=1 / 8)
-    edges = cv2.magnitude(slope_x, slope_y)
-    # The drawing is where edges crowd most, and its paper must come close to there.
-    crowding = cv2.blur(np.sqrt(edges) * edges, (41, 41), borderType=cv2.BORDER_CONSTANT)
-    _, _, _, most_crowded = cv2.minMaxLoc(crowding)
-    drawing = cv2.circle(np.zeros_like(small), most_crowded, 20, 1, cv2.FILLED)
+    edges = masks.slope_of(small)
     darkest, whitest = np.percentile(small, (2, 99.9))
     levels = np.r_[np.linspace(darkest, whitest, 22)[1:-1], np.percentile(small, (92, 96, 98))]
     scores = [_sheet_score(_sheet_above(small, level, drawing), small, edges, level) for level in levels]
     if max(scores) == 0:
-        return None
-    paper = _sheet_above(whiteness, levels[np.argmax(scores)], resize_like(drawing, whiteness))
-    return paper if _runs_off_picture(paper) else _without_slits(photo, paper)
+        return []
+    level = levels[np.argmax(scores)]
+    paper = _sheet_above(whiteness, level, resize_like(drawing, whiteness))
+    if not paper.any():
+        return []
+    least_sharpness = 0.5 * _sharpness(resize_like(paper, small), edges)
+    others = [
+        other
+        for other in masks.parts_of(_tidied(mask_of(whiteness > int(level))) & (1 - paper), 0.01)
+        if other.sum() > SMALLEST_SHARE * paper.sum()
+        and not runs_off_picture(other)
+        and _sharpness(resize_like(other, small), edges) > least_sharpness
+    ]
+    return [paper, *others]
+
+
+def _is_part_of_art(photo: Array, paper: Array) -> bool:
+    """Return whether a white area is only a face or a window, in art whose background fills the picture."""
+    small = shrink(photo, 400)
+    inside = resize_like(paper, small)
+    colours = _log_colours(small)
+    border = masks.grow(masks.border_of(inside), 3) > inside
+    distance = masks.distance_to(inside)
+    beside = (distance > 1) & (distance <= 3.5)
+    if not (border.any() and beside.any() and inside.any()) or runs_off_picture(inside):
+        return False
+    is_white = colours[..., 0] > np.percentile(colours[inside > 0, 0], 80) - 0.2
+    beyond = (distance > 3.5) & (distance < 60)
+    is_outlined = is_white[beside].mean() < 0.35
+    if is_outlined and max(is_white[border].mean(), is_white[beyond].mean() if beyond.any() else 0) > 0.5:
+        return True
+    if inside.mean() > 0.08 and masks.solidity(inside) > 0.93:  # a whole page
+        return False
+    background = np.median(colours[border], axis=0)
+    beside = (distance > 2.5) & (distance <= 5)  # clear of the paper's own blur
+    difference = np.linalg.norm((colours - background) * (0.5, 1, 1), axis=2)
+    is_plain = np.percentile(difference[border], 80) < 0.1
+    return bool(is_plain and beside.any() and np.mean(difference[beside] > 0.3) > 0.2)
+
+
+def _sharpness(paper: Array, edges: Array) -> float:
+    """Return the slope that most of a mask's outline has, in a map of slopes."""
+    outline = paper > cv2.erode(paper, None)
+    return float(np.percentile(edges[outline], 30)) if outline.any() else 0.0
 
 
 def _without_slits(photo: Array, paper: Array) -> Array:
@@ -156,7 +235,7 @@ def _sheet_above(whiteness: Array, level: float, drawing: Array) -> Array:
     """Return a mask of the largest filled area that is whiter than `level` and touches `drawing`."""
     white = masks.fill_holes(mask_of(whiteness > int(level)))
     paper = _largest_blob(masks.parts_touching(white, drawing))
-    if _runs_off_picture(paper):
+    if runs_off_picture(paper):
         # A drawing that touches the picture's edge is not enclosed, but unlike the table it only touches.
         count, labels, stats, _ = cv2.connectedComponentsWithStats(1 - paper)
         contact = np.bincount(labels[masks.border_of(paper) > 0], minlength=count)
@@ -164,10 +243,9 @@ def _sheet_above(whiteness: Array, level: float, drawing: Array) -> Array:
     return paper
 
 
-def _runs_off_picture(paper: Array) -> bool:
+def runs_off_picture(paper: Array) -> bool:
     """Return whether much of the paper's outline is the picture's border."""
-    outline = paper - cv2.erode(paper, None)
-    return cv2.countNonZero(paper & masks.border_of(paper)) > 0.2 * cv2.countNonZero(outline)
+    return cv2.countNonZero(paper & masks.border_of(paper)) > 0.6 * masks.longest_side(paper)
 
 
 def _sheet_score(paper: Array, whiteness: Array, edges: Array, level: float) -> float:
@@ -178,16 +256,40 @@ def _sheet_score(paper: Array, whiteness: Array, edges: Array, level: float) -> 
     outside = whiteness[paper == 0]
     if (outside > level).mean() > 0.25:  # a white patch within a drawing, with more paper round it
         return 0.0
-    outline = paper - cv2.erode(paper, None)
-    if _runs_off_picture(paper) and np.median(outside) > 0.5 * np.percentile(whiteness[paper > 0], 75):
-        return 0.0  # the lit side of a shadow
+    around = whiteness[cv2.dilate(paper, None, iterations=12) > cv2.dilate(paper, None, iterations=3)]
+    if around.size and np.percentile(whiteness[paper > 0], 85) < 1.06 * np.percentile(around, 60):
+        return 0.0  # the same paper in better light
+    if np.percentile(whiteness[paper > 0], 50) < 1.2 * np.median(outside) and _is_thin(paper):
+        return 0.0  # the pale halo that a phone's sharpening puts beside a line
+    if runs_off_picture(paper) and not _is_page_edge(paper, whiteness, edges):
+        return 0.0
     if np.median(whiteness[paper > 0]) < 0.3 * whiteness.max() and share > 0.15:
         return 0.0  # too dark for paper
-    sharpness = float(np.percentile(edges[outline > 0], 30))
+    sharpness = _sharpness(paper, edges)
     bold = edges > 0.5 * sharpness
     if share < 0.15 and bold[cv2.dilate(paper, None, iterations=3) > 0].sum() < 0.2 * bold.sum():
         return 0.0  # one bright thing in a busy picture
     return sharpness * share**0.1 if sharpness > 1.6 else 0.0
+
+
+def _is_thin(paper: Array) -> bool:
+    return bool(masks.distance_to(1 - paper).max() < 0.06 * masks.longest_side(paper))
+
+
+def _is_page_edge(paper: Array, whiteness: Array, edges: Array) -> bool:
+    """Return whether a white area that runs off the picture ends as a page does.
+
+    Blank paper round a drawing that also runs off is hollow, and the lit side of a shadow ends softly.
+    """
+    white = np.percentile(whiteness[paper > 0], 75)
+    dark = np.median(whiteness[paper == 0])
+    is_sharp = _sharpness(paper, edges) > (white - dark) / 12
+    has_ink = (
+        np.mean(edges[masks.trim(paper, 5) > 0] > 0.025 * white) > 0.004
+        if masks.trim(paper, 5).any()
+        else False
+    )
+    return bool(dark < 0.7 * white and is_sharp and has_ink and masks.solidity(paper) > 0.9)
 
 
 def is_page(photo: Array) -> bool:
@@ -199,8 +301,10 @@ def is_page(photo: Array) -> bool:
 def has_margin(photo: Array, paper: Array) -> bool:
     """Return whether blank paper runs round the drawing, as when it is not cut along its outline."""
     depth = masks.distance_to(1 - paper)
-    whiteness = photo.min(axis=2)
+    whiteness = masks.least_channel(photo)
     rim = whiteness[(depth > 1.5) & (depth <= 4)]
     if rim.size == 0:
         return True
-    return bool(np.percentile(rim, 30) > 0.6 * np.percentile(whiteness[paper > 0], 97))
+    # A shadow may darken much of an uncut page's edge.
+    darker_share = 70 if masks.solidity(paper) > 0.95 else 30
+    return bool(np.percentile(rim, darker_share) > 0.6 * np.percentile(whiteness[paper > 0], 97))

@@ -4,12 +4,9 @@ import cv2
 import numpy as np
 
 from ...common.arrays import Array, Point
-from ..images import resize_like
-from ..records import Cutout
 from . import masks
-from .build import measure_ink, soft_matte
-from .character import marks
 from .masks import mask_of
+from .page import Page
 
 SAME_COLOUR = 22  # in CIELAB
 
@@ -17,10 +14,11 @@ SAME_COLOUR = 22  # in CIELAB
 class Regions:
     """The clickable areas of one puppet's photo. The ink is measured once, so that clicks are quick."""
 
-    def __init__(self, cutout: Cutout, threshold: float) -> None:
-        strength, self._sheet = measure_ink(cutout.photo, cutout.paper, threshold)
-        self._ink = marks(strength, self._sheet)
-        smooth = cv2.medianBlur(resize_like(cutout.photo, self._ink), 3)
+    def __init__(self, page: Page) -> None:
+        self._page = page
+        self._sheet = page.inside
+        self._ink = page.marks
+        smooth = cv2.medianBlur(page.small, 3)
         self._colours = cv2.cvtColor(smooth.astype(np.float32) / 255, cv2.COLOR_BGR2Lab)
         self._hull = masks.hull(self._ink)
         self._rim = masks.grow(1 - self._sheet, 1.5) | masks.border_of(self._sheet)
@@ -28,12 +26,12 @@ class Regions:
     def toggle(self, matte: Array, place: Point) -> Array:
         """Return the matte with the area at a place cut out, or put back if it was cut out.
 
-        `place` is in fractions of the photo, from its top left.
+        `place` is in fractions of the page's window, from its top left.
         """
         height, width = self._ink.shape
         x = min(int(place[0] * width), width - 1)
         y = min(int(place[1] * height), height - 1)
-        kept = mask_of(resize_like(matte, self._ink) > 127)
+        kept = self._page.reduced(matte)
         spot = np.zeros_like(kept)
         spot[y, x] = 1
         alike = mask_of(
@@ -48,8 +46,8 @@ class Regions:
             if self._hull[y, x]:
                 area &= self._hull
         if kept[y, x]:
-            return cv2.min(matte, 255 - soft_matte(area, matte))
-        return cv2.max(matte, soft_matte(masks.grow(area, 1.5), matte))
+            return cv2.min(matte, 255 - self._page.enlarged(area))
+        return cv2.max(matte, self._page.enlarged(masks.grow(area, 1.5)))
 
 
 def _enclosed_area(free: Array, spot: Array, rim: Array) -> Array:

@@ -1,0 +1,111 @@
+"""Estimates the light that falls on a sheet, hard shadows included, and divides it out."""
+
+import cv2
+import numpy as np
+
+from ...common.arrays import Array
+from ..images import resize_like
+from . import masks
+from .masks import mask_of
+
+SOFTEST_EDGE = 4.5  # pixels at the ink's working size. A wider edge is a shadow's
+
+
+def paper_brightness(photo: Array, sheet: Array) -> Array:
+    """Return a float map of how bright blank paper would be, at each pixel of a BGR photo."""
+    size = masks.longest_side(sheet)
+    smooth = cv2.medianBlur(photo, 5)
+    grey = cv2.cvtColor(smooth, cv2.COLOR_BGR2GRAY)
+    ground = _closed(grey, sheet, 0.04 * size)
+    is_whole_page = masks.solidity(sheet) > 0.9  # a cutout's drawing may reach its edge
+    # A line that runs along a shadow's edge makes that look sharp.
+    wide_edges = _sharp_edges(ground) & (1 - masks.grow(mask_of(grey < 0.8 * ground), 6))
+    drawn = masks.grow(_coloured(smooth, sheet), 2)
+    if is_whole_page:
+        lines = _sharp_edges(cv2.cvtColor(photo, cv2.COLOR_BGR2GRAY)) & masks.trim(sheet, 8)
+        drawn |= masks.fill_holes(masks.grow(lines, 2))
+    drawn &= sheet
+    if drawn.any() and cv2.countNonZero(drawn) < 0.9 * cv2.countNonZero(sheet):
+        # A filled area hides the light, which is at least that of the dimmest paper beside it.
+        beside = masks.spread(ground, sheet - drawn, size / 50)
+        dimmest = cv2.erode(beside, np.ones((size // 14 | 1,) * 2, np.uint8))
+        ground = np.maximum(ground, dimmest * drawn)
+    lit = _closed(ground.astype(np.uint8), sheet, 0.45 * size)
+    if not is_whole_page:
+        return lit
+    shaded = np.minimum(_without_enclosed_dark(ground, sheet), lit)
+    dark = mask_of(shaded < 0.95 * lit) & sheet
+    outline = (
+        (dark - cv2.erode(dark, None)) & masks.trim(sheet, 8) & (1 - masks.grow(masks.trim(drawn, 7), 12))
+    )
+    if outline.any():
+        dark &= mask_of(masks.spread(masks.grow(wide_edges, 4).astype(np.float32), outline, 12) < 0.5)
+    # Only what joins the sheet's edge, or a shadow that is too wide to paint over, can be a shadow.
+    shade = (masks.rim_of(sheet) | mask_of(lit < 0.85 * lit[sheet > 0].max())) & sheet
+    shadows = masks.parts_touching(dark, masks.grow(shade, 3))
+    return np.where(masks.grow(shadows, 8) > 0, shaded, lit)
+
+
+def _sharp_edges(grey: Array) -> Array:
+    """Return a mask of the edges that are too sharp to be a shadow's."""
+    brightness = cv2.log(cv2.GaussianBlur(grey.astype(np.float32), (0, 0), 0.8) + 8)
+    step = cv2.morphologyEx(brightness, cv2.MORPH_GRADIENT, np.ones((15, 15), np.uint8))
+    return mask_of((step < SOFTEST_EDGE * masks.slope_of(brightness)) & (step > 0.1))
+
+
+def _coloured(photo: Array, sheet: Array) -> Array:
+    """Return a mask of what differs more from the paper's hue than a shadow does."""
+    logs = cv2.log(photo.astype(np.float32) + 16)
+    hues = cv2.transform(logs, np.array([[0, -1, 1], [1, -0.5, -0.5]], np.float32))
+    whiteness = masks.least_channel(photo)
+    is_palest = (sheet > 0) & (whiteness >= np.percentile(whiteness[sheet > 0][::5], 85))
+    return mask_of(cv2.magnitude(*cv2.split(hues - np.median(hues[is_palest][::3], axis=0))) > 0.2)
+
+
+def _closed(values: Array, sheet: Array, width: float) -> Array:
+    """Paint over dark marks narrower than `width`. The edge of a wide shadow stays where it is."""
+    square = np.ones((round(width) | 1,) * 2, np.uint8)
+    lifted = cv2.dilate(values * sheet, square)
+    return cv2.erode(np.where(sheet > 0, lifted, np.uint8(255)), square).astype(np.float32)
+
+
+def _without_enclosed_dark(brightness: Array, sheet: Array) -> Array:
+    """Raise each dark area to the level that encloses it. A shadow comes in from the edge, and so stays."""
+    rim = masks.rim_of(sheet)
+    raised = brightness.copy()
+    darkest, brightest = np.percentile(brightness[sheet > 0][::11], (0.2, 99))
+    levels, step = np.linspace(darkest, brightest, 24, retstep=True)
+    for level in levels:
+        dark = mask_of(brightness < level) & sheet
+        raised[dark > masks.parts_touching(dark, rim)] = level + step / 2
+    return raised
+
+
+def paper_colour(photo: Array, brightness: Array, sheet: Array, drawn: Array) -> Array:
+    """Return a float BGR map of the colour that is to come out white, from the paper round a mask of ink.
+
+    Paper inside a figure counts too where it is nearly as white, since the light there may differ.
+    """
+    size = masks.longest_side(sheet)
+    free = sheet & (1 - masks.grow(drawn, 2))
+    blank = free & (1 - masks.fill_holes(masks.grow(drawn, 3)))
+    if cv2.countNonZero(blank) < 30:
+        blank = free if cv2.countNonZero(free) >= 30 else sheet
+    shade = np.maximum(cv2.GaussianBlur(brightness, (0, 0), 1.5), 8)[..., None]
+    shade[sheet == 0] = masks.spread(shade, sheet, size / 50)[sheet == 0]
+    relative = photo / shade
+    smooth = cv2.blur(relative, (3, 3))
+    white = masks.spread(relative, blank, size / 25)
+    gains = smooth / np.maximum(white, 0.02)
+    least = masks.least_channel(gains)
+    is_grey = -masks.least_channel(-gains) - least < 0.05
+    alike = free & mask_of((least > 0.9) & is_grey)
+    white = masks.spread(relative, alike if alike.any() else blank, size / 60)
+    grain = masks.noise_of(masks.least_channel(relative / np.maximum(white, 0.02))[blank > 0])
+    # A little under the paper's own colour, so that its grain does not show as grey.
+    return white * shade * float(np.clip(1 - 3 * grain, 0.9, 0.98))
+
+
+def balanced(photo: Array, white: Array) -> Array:
+    """Return a BGR photo with the colour map `white`, of any size, made white."""
+    return cv2.divide(photo, resize_like(np.clip(white, 8, 255).astype(np.uint8), photo), scale=255)

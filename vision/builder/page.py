@@ -1,0 +1,152 @@
+"""One sheet of paper in a photo, with its ruling, light and ink worked out once for all its drawings."""
+
+from functools import cached_property
+
+import cv2
+import numpy as np
+
+from ...common.arrays import Array
+from ..images import resize_like, shrink
+from . import backdrop, edges, light, masks
+from .character import character, marks
+from .grouping import drawings_among
+from .ink import ink_strength
+from .masks import mask_of
+from .ruling import without_ruling
+
+INK_SIZE = 560  # the ink is looked for at this size
+FINE_INK_SIZE = 900  # or at this one, where the lines are too thin for that
+DEFAULT_THRESHOLD = 0.5
+
+
+class Page:
+    """A sheet in a photo. Its masks have the ink's working size, and hold only `window` of the photo."""
+
+    def __init__(
+        self, photo: Array, paper: Array, threshold: float = DEFAULT_THRESHOLD, removes_ruling: bool = True
+    ) -> None:
+        """Take a BGR photo and its paper's matte. `threshold` runs from 0, for the faintest marks, to 1."""
+        self.photo = photo
+        self.paper = paper
+        self.window = masks.window_round(paper, 0.08)
+        self._threshold = threshold
+        self._removes_ruling = removes_ruling
+
+    @cached_property
+    def clean(self) -> Array:
+        """The photo's window, without any ruling."""
+        crop = self.photo[self.window]
+        return without_ruling(crop, mask_of(self.paper[self.window] > 127)) if self._removes_ruling else crop
+
+    @cached_property
+    def small(self) -> Array:
+        """The same at the working size."""
+        small = shrink(self.clean, FINE_INK_SIZE if self._has_thin_lines() else INK_SIZE)
+        return cv2.resize(small, None, fx=2, fy=2, interpolation=cv2.INTER_CUBIC) if self.is_tiny else small
+
+    def _has_thin_lines(self) -> bool:
+        """Return whether the smaller working size would blur away much of the lines' darkness."""
+        if max(self.clean.shape) < FINE_INK_SIZE:
+            return False
+        fine = shrink(masks.least_channel(self.clean), FINE_INK_SIZE)
+        blurred = cv2.GaussianBlur(fine, (0, 0), 1.2)
+        square = np.ones((15, 15), np.uint8)
+        lines, blurred_lines = (cv2.morphologyEx(one, cv2.MORPH_BLACKHAT, square) for one in (fine, blurred))
+        is_line = (lines > 25) & (
+            masks.trim(mask_of(resize_like(self.paper[self.window], fine) > 127), 8) > 0
+        )
+        return bool(is_line.any() and np.mean(blurred_lines[is_line] < 0.6 * lines[is_line]) > 0.3)
+
+    @property
+    def is_tiny(self) -> bool:
+        """Whether the sheet has so few pixels that its margin and its lines are only one or two wide."""
+        return max(self.clean.shape) < 180
+
+    @cached_property
+    def inside(self) -> Array:
+        """A mask of the paper, clear of its edge."""
+        return masks.trim(self.reduced(self.paper), 3.5 if self.is_tiny else 2.5)
+
+    @cached_property
+    def is_coloured(self) -> bool:
+        """Whether the paper is too dark or colourful to be white paper in any light."""
+        return bool(self.inside.any()) and backdrop.is_coloured(self.small, self.inside)
+
+    @cached_property
+    def _brightness(self) -> Array:
+        return light.paper_brightness(self.small, self.inside)
+
+    @cached_property
+    def _plain_strength(self) -> Array:
+        if cv2.countNonZero(self.inside) < 100:
+            return np.zeros(self.inside.shape, np.float32)
+        if self.is_coloured:
+            return backdrop.contrast_strength(self.small, self.inside)
+        return ink_strength(self.small, self.inside, self._brightness)
+
+    @cached_property
+    def strength(self) -> Array:
+        """A float map that is over 1 where there is surely ink."""
+        return self._plain_strength / 6 ** (2 * self._threshold - 1)
+
+    @cached_property
+    def marks(self) -> Array:
+        """A mask of the drawn pixels."""
+        return marks(self.strength, self.inside)
+
+    @cached_property
+    def _white(self) -> Array:
+        drawn = marks(self._plain_strength, self.inside) | mask_of(self._plain_strength > 1)
+        return light.paper_colour(self.small, self._brightness, self.inside, drawn)
+
+    @cached_property
+    def _balanced(self) -> Array:
+        return light.balanced(self.clean, self._white)
+
+    def reduced(self, matte: Array) -> Array:
+        """Return a matte of the whole photo as a mask at the working size."""
+        return mask_of(resize_like(matte[self.window], self.small) > 127)
+
+    def enlarged(self, mask: Array) -> Array:
+        """Return a mask at the working size as a soft matte of the whole photo."""
+        matte = np.zeros_like(self.paper)
+        matte[self.window] = edges.soft_matte(mask, self.clean)
+        return matte
+
+    @property
+    def is_cut_out(self) -> bool:
+        """Whether the paper is cut round one drawing, in however many pieces its ink is."""
+        return self.is_tiny or masks.solidity(self.inside) < 0.85
+
+    def drawings(self, within: Array | None = None) -> list[Array]:
+        """Return a mask of each drawing's marks, on the sheet or in a mask of it. The heaviest is first."""
+        drawn = self.marks if within is None else self.marks & within
+        found = drawings_among(drawn, self.strength, self.inside)
+        is_dust = not found or masks.longest_side(found[0]) < 0.08 * masks.longest_side(self.inside)
+        if is_dust:
+            return []
+        return [np.maximum.reduce(found)] if self.is_cut_out else found
+
+    def matte_of(self, drawings: list[Array]) -> Array:
+        """Return the matte, at the whole photo's size, of all that some drawings enclose."""
+        figure = np.zeros_like(self.inside)
+        for drawing in drawings:
+            figure |= character(drawing, self.strength, self.inside)
+        matte = self.enlarged(figure)
+        if figure.any() and not self.is_coloured:
+            blur = edges.edge_width(self.small, figure)
+            reach = np.clip(1.3 * blur, 3, 9) * self.clean.shape[0] / self.small.shape[0]
+            matte[self.window] = edges.trimmed_to_ink(matte[self.window], self._balanced, reach)
+        return matte
+
+    def shown(self, white_balance: bool, window: tuple[slice, slice]) -> Array:
+        """Return some rows and columns of the photo without the ruling, and if asked, with white paper."""
+        picture = self.photo.copy()
+        if white_balance and cv2.countNonZero(self.inside) >= 100:
+            # What is painted back from beyond the sheet has the sheet's usual light.
+            white = np.median(self._white[self.inside > 0][::9], axis=0)
+            picture[window] = light.balanced(picture[window], np.tile(white, (2, 2, 1)))
+            picture[self.window] = self._balanced
+        else:
+            picture[self.window] = self.clean
+        return picture[window]
