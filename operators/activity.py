@@ -11,12 +11,14 @@ from ..video_puppetry.blender.core import viewport
 from ..video_puppetry.blender.core.activity import Activity, Steps
 from ..video_puppetry.live.ui_state import ActivityView, Request, ui_state
 from .base import BUSY, PuppetryOperator, logged
+from .picture_drag import PictureDrag
 
 _KEYS = {
     "ESC": Request.STOP,
     "SPACE": Request.RECORD,
     "T": Request.TABLE,
     "X": Request.SWAP,
+    "M": Request.MERGE,
     "BACK_SPACE": Request.BACK,
 }
 
@@ -25,6 +27,7 @@ class ActivityOperator(PuppetryOperator):
     """Runs an activity: modally from a button, or to its end when a script calls it."""
 
     _activity: Activity
+    _drag: PictureDrag
     # Blender keeps a grey button dead while the pointer stays on it, so it could not be pressed twice.
     is_grey_when_busy = False
 
@@ -44,6 +47,7 @@ class ActivityOperator(PuppetryOperator):
             self.report({"ERROR"}, BUSY)
             return {"CANCELLED"}
         activity = self._activity = Activity()
+        self._drag = PictureDrag(activity)
         try:
             if not self.is_in_window and (reason := self.script_disabled_reason(context)):
                 raise PuppetryError(reason)
@@ -101,6 +105,8 @@ class ActivityOperator(PuppetryOperator):
         activity = self._activity
         if activity.listener and activity.listener(context, event):
             return True
+        if activity.view.drag and self._drag.handle_event(context, event):
+            return True
         if event.value != "PRESS" or (activity.view.in_background and event.type != "ESC"):
             return False
         if event.ctrl or event.oskey:
@@ -108,7 +114,7 @@ class ActivityOperator(PuppetryOperator):
                 return False
             activity.request(Request.BACK)
             return True  # even with no step to go back by, so that Blender does not undo
-        if event.type == "LEFTMOUSE" and activity.view.large:
+        if event.type == "LEFTMOUSE" and activity.view.large and not activity.view.drag:
             clicks = _clicks_on_picture(context, event, activity.view)
             activity.clicks.extend(clicks)
             return bool(clicks)

@@ -8,7 +8,7 @@ import gpu
 
 from ..video_puppetry.blender.core import viewport
 from ..video_puppetry.blender.core.viewport import Box
-from ..video_puppetry.live.ui_state import ActivityView, ui_state
+from ..video_puppetry.live.ui_state import ActivityView, Drag, ui_state
 from ..vision.records import TrackState
 from .drawing import (
     GREEN,
@@ -64,6 +64,7 @@ def _draw_activity(activity_view: ActivityView) -> None:
     if picture_box is not None and activity_view.picture is not None:
         draw_picture(in_region(picture_box, region), activity_view.picture)
         _draw_marks(in_region(picture_box, region), activity_view, ui_scale)
+        _draw_drag(in_region(picture_box, region), activity_view)
     if activity_view.large:
         _draw_captions(free, activity_view, ui_scale)
     else:
@@ -139,6 +140,19 @@ def _draw_marks(box: Box, activity_view: ActivityView, ui_scale: float) -> None:
         draw_shape("LINE_STRIP", points, GREEN)
     for x, y in points:
         draw_rectangle(Box(x - 4 * ui_scale, y - 4 * ui_scale, 8 * ui_scale, 8 * ui_scale), GREEN)
+
+
+def _draw_drag(box: Box, activity_view: ActivityView) -> None:
+    """Draw the box or the loop that is being dragged on the picture in `box`."""
+    points = [(box.x + x * box.width, box.y + (1 - y) * box.height) for x, y in activity_view.dragged]
+    if len(points) < 2:
+        return
+    if activity_view.drag == Drag.BOX:
+        first = points[0]
+        last = points[-1]
+        points = [first, (first[0], last[1]), last, (last[0], first[1])]
+    for shift, color in ((1, SHADE), (0, ORANGE)):  # so that it shows on any colour
+        draw_shape("LINE_STRIP", [(x + shift, y - shift) for x, y in (*points, points[0])], color)
 
 
 def register() -> None:

@@ -1,5 +1,6 @@
 """Adding puppets to the cast, and taking them out."""
 
+from collections.abc import Generator
 from pathlib import Path
 
 import bpy
@@ -15,9 +16,11 @@ from ...video_puppetry.live import jobs
 from ...video_puppetry.live.ui_state import ActivityView, Request
 from ...video_puppetry.live.worker_client import Worker
 from ..activity import ActivityOperator
-from ..base import ChoosesFile, ChoosesFiles, PuppetryOperator, file_type_filter
+from ..base import ChoosesFile, ChoosesFiles, PuppetryOperator, file_type_filter, glob_filter
 from ..film.baking import EditsFilm
 from ..recording.source import NeedsSource, watch_title
+
+MORE_PICTURES = "*.heic;*.heif;*.psd;*.psb;*.ora;*.kra"  # which Blender does not all list as images
 
 
 def no_puppet_reason(context: bpy.types.Context) -> str:
@@ -43,23 +46,27 @@ def photograph_puppets(activity: Activity) -> Steps:
                 if activity.asked(request):
                     worker.send(jobs.TakePhoto(is_table=request == Request.TABLE))
             for photo in worker.poll():
-                note = _use_photo(activity, photo)
+                note = yield from _use_photo(activity, photo)
             if worker.is_fresh:
                 title = f"{note}\n{watch_title(worker.status)}"
                 activity.show(ActivityView(title, hint, offers, picture=worker.picture, large=True))
             yield
 
 
-def _use_photo(activity: Activity, photo: jobs.Photo) -> str:
+def _use_photo(activity: Activity, photo: jobs.Photo) -> Generator[None, None, str]:
     """Store a photo as the empty table, or make a puppet of it. Return what to tell the user."""
-    from ...video_puppetry.blender.puppets.picture_import import add_picture
+    from ...video_puppetry.blender.puppets.picture_import import add_photo, added_message
+    from ...vision.images import read_image
 
     if photo.is_table:
         images.store_image(activity.scene.video_puppetry, "table", "Empty Table", photo.path.read_bytes())
         activity.changed_file = True
         return "The empty table is photographed. Now lay a puppet on it"
     try:
-        return add_picture(activity, photo.path, "Puppet", "the photo")
+        added = yield from add_photo(
+            activity, read_image(photo.path), "Puppet", "the photo", shows_doubts=True
+        )
+        return added_message(added)
     except PuppetryError as error:
         return str(error)
 
@@ -68,10 +75,11 @@ class VIDEO_PUPPETRY_OT_add_from_files(ChoosesFiles, ActivityOperator):
     bl_idname = "video_puppetry.add_from_files"
     bl_label = "Add Puppets"
     bl_description = (
-        "Make a puppet of each photo, scan or picture with transparency that you choose, or of a folder"
+        "Make puppets of the drawings in photos, scans, pictures with transparency or layered files"
     )
 
     filter_image: file_type_filter("image")
+    filter_glob: glob_filter(MORE_PICTURES)
     filter_folder: file_type_filter("folder")
 
     def steps(self, activity: Activity) -> Steps:

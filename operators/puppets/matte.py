@@ -10,13 +10,16 @@ from ...common.errors import PuppetryError
 from ...common.names import readable
 from ...video_puppetry.blender.core import images
 from ...video_puppetry.blender.core.activity import Activity, Steps
+from ...video_puppetry.blender.core.linked_data import make_editable
 from ...video_puppetry.blender.puppets import cast
 from ...video_puppetry.live import messages
 from ...video_puppetry.live.runtime_state import StatePart, state_part
-from ...video_puppetry.live.ui_state import ActivityView, Request
+from ...video_puppetry.live.ui_state import ActivityView, Drag, Request
 from ..activity import ActivityOperator
-from ..base import ChoosesFile, PuppetryOperator, file_type_filter
-from .cast import no_puppet_reason
+from ..base import ChoosesFile, PuppetryOperator, file_type_filter, glob_filter
+from .cast import MORE_PICTURES, no_puppet_reason
+
+_LARGEST_CANVAS = 2048  # pixels. Painting on a larger one is slow
 
 
 @dataclass
@@ -28,14 +31,16 @@ class _OpenedEditors(StatePart):
 
 def click_matte(activity: Activity) -> Steps:
     """Show the chosen puppet's matte large, toggle each region that is clicked, and store it at Esc."""
-    from ...video_puppetry.blender.puppets.cutouts import load_cutout, repair_matte
-    from ...vision.builder.art import matte_preview
+    from ...video_puppetry.blender.puppets.cutouts import load_cutout, page_of, repair_matte
+    from ...vision.builder.art import dimmed_outside
     from ...vision.builder.regions import Regions
+    from ...vision.images import shrink
 
     obj = cast.chosen_puppet(activity.scene)
     puppet_id = obj.video_puppetry.id
     history = [load_cutout(obj)]
-    regions = Regions(history[0], obj.video_puppetry.threshold)
+    page = page_of(obj, history[0])
+    regions = Regions(page)
     del obj  # undo may free it
     shown = None
     while not activity.asked(Request.STOP):
@@ -48,13 +53,40 @@ def click_matte(activity: Activity) -> Steps:
             shown = history[-1]
             title = "Click an area to cut it away, or a blue one to bring it back"
             offers = {Request.BACK: "Undo Click", Request.STOP: "Done"}
-            picture = matte_preview(shown, messages.LARGEST_PICTURE)
+            picture = dimmed_outside(shrink(page.clean, messages.LARGEST_PICTURE), shown.matte[page.window])
             hint = "Ctrl+Z: undo a click    Esc: done"
             activity.show(ActivityView(title, hint, offers, picture=picture, large=True))
         yield
     if len(history) > 1 and (obj := cast.puppets_of(activity.scene).get(puppet_id)):
         repair_matte(obj, history[-1].matte)
         activity.changed_file = True
+
+
+def box_drawing(activity: Activity) -> Steps:
+    """Show the chosen puppet's whole photo, and cut it afresh from each box that is dragged, until Esc."""
+    from ...video_puppetry.blender.puppets.cutouts import cut_in_box, load_cutout
+    from ...vision.builder.art import matte_preview
+
+    puppet_id = cast.chosen_puppet(activity.scene).video_puppetry.id
+    note: str | None = ""  # None once it is shown
+    while not activity.asked(Request.STOP) and (obj := cast.puppets_of(activity.scene).get(puppet_id)):
+        while activity.drags:
+            drag = activity.drags.popleft()
+            try:
+                cut_in_box(obj, drag[0], drag[-1])
+                activity.changed_file = True
+                note = obj.video_puppetry.doubt
+            except PuppetryError as error:
+                note = str(error)
+        if note is not None:
+            picture = matte_preview(load_cutout(obj), messages.LARGEST_PICTURE)
+            title = f"Drag a box round the drawing\n{note}"
+            offers = {Request.STOP: "Done"}
+            activity.show(
+                ActivityView(title, "Esc: done", offers, picture=picture, large=True, drag=Drag.BOX)
+            )
+            note = None
+        yield
 
 
 class _OnPuppet:
@@ -76,6 +108,28 @@ class VIDEO_PUPPETRY_OT_click_matte(_OnPuppet, ActivityOperator):
         return click_matte(activity)
 
 
+class VIDEO_PUPPETRY_OT_box_drawing(_OnPuppet, ActivityOperator):
+    bl_idname = "video_puppetry.box_drawing"
+    bl_label = "Box the Drawing"
+    bl_description = "See the whole photo, and drag a box round the drawing to cut it out afresh"
+
+    needs_window = True
+
+    def steps(self, activity: Activity) -> Steps:
+        return box_drawing(activity)
+
+
+class VIDEO_PUPPETRY_OT_accept_cutout(_OnPuppet, PuppetryOperator):
+    bl_idname = "video_puppetry.accept_cutout"
+    bl_label = "It Looks Right"
+    bl_description = "Keep the cutout as it is, and put this warning away"
+
+    def act(self, context: bpy.types.Context) -> None:
+        obj = cast.chosen_puppet(context.scene)
+        make_editable(obj)
+        obj.video_puppetry.doubt = ""
+
+
 class VIDEO_PUPPETRY_OT_paint_matte(_OnPuppet, PuppetryOperator):
     bl_idname = "video_puppetry.paint_matte"
     bl_label = "Paint Matte"
@@ -89,7 +143,7 @@ class VIDEO_PUPPETRY_OT_paint_matte(_OnPuppet, PuppetryOperator):
         obj = cast.chosen_puppet(context.scene)
         if obj.video_puppetry.canvas is None:
             cutout = load_cutout(obj)
-            preview = matte_preview(cutout, max(cutout.matte.shape))
+            preview = matte_preview(cutout, _LARGEST_CANVAS)
             images.store_image(obj.video_puppetry, "canvas", f"{obj.name} matte", encode_png(preview))
         if not bpy.app.background:
             _open_for_painting(context, obj.video_puppetry.canvas)
@@ -187,6 +241,7 @@ class VIDEO_PUPPETRY_OT_replace_art(ChoosesFile, _OnPuppet, PuppetryOperator):
 
     filepath: StringProperty(name="File", description="The picture to show", subtype="FILE_PATH")
     filter_image: file_type_filter("image")
+    filter_glob: glob_filter(MORE_PICTURES)
     filter_folder: file_type_filter("folder")
 
     def act(self, context: bpy.types.Context) -> None:
@@ -196,7 +251,7 @@ class VIDEO_PUPPETRY_OT_replace_art(ChoosesFile, _OnPuppet, PuppetryOperator):
 
         path = Path(bpy.path.abspath(self.filepath))
         obj = cast.chosen_puppet(context.scene)
-        cutout = build(read_image(path), name=path.name)
+        cutout = build(read_image(path), name=path.name).cropped()
         is_same_drawing = use_display_art(obj, cutout)
         if not is_same_drawing:
             self.report(
@@ -220,6 +275,8 @@ class VIDEO_PUPPETRY_OT_restore_art(_OnPuppet, PuppetryOperator):
 
 CLASSES = (
     VIDEO_PUPPETRY_OT_click_matte,
+    VIDEO_PUPPETRY_OT_box_drawing,
+    VIDEO_PUPPETRY_OT_accept_cutout,
     VIDEO_PUPPETRY_OT_paint_matte,
     VIDEO_PUPPETRY_OT_finish_painting,
     VIDEO_PUPPETRY_OT_reset_matte,

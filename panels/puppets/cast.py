@@ -15,6 +15,12 @@ def _art_icon(obj: bpy.types.Object) -> int:
     return int(art.preview_ensure().icon_id) if art else 0
 
 
+def _draw_repairs(row: bpy.types.UILayout) -> None:
+    row.operator("video_puppetry.box_drawing", text="Box", icon="SELECT_SET")
+    row.operator("video_puppetry.click_matte", text="Click", icon="RESTRICT_SELECT_OFF")
+    row.operator("video_puppetry.paint_matte", text="Paint", icon="BRUSH_DATA")
+
+
 class VIDEO_PUPPETRY_UL_cast(bpy.types.UIList):
     def draw_item(
         self,
@@ -29,7 +35,7 @@ class VIDEO_PUPPETRY_UL_cast(bpy.types.UIList):
         row = layout.row(align=True)
         row.active = cast.is_puppet(obj)
         row.prop(obj, "name", text="", emboss=False, icon_value=_art_icon(obj))
-        if cast.warning_of(context.scene, obj):
+        if obj.video_puppetry.doubt or cast.warning_of(context.scene, obj):
             row.label(text="", icon="ERROR")
         if cast.is_puppet(obj):
             row.prop(obj.video_puppetry, "armed", text="")
@@ -59,7 +65,7 @@ class VIDEO_PUPPETRY_PT_cast(SidebarPanel):
             paragraph(
                 layout,
                 context,
-                "Draw a character and cut round it. Then photograph it here, or open a picture of it.",
+                "Draw a character. Then photograph it here, or open a photo, a PNG or a layered file.",
             )
             return
         row = layout.row()
@@ -67,7 +73,13 @@ class VIDEO_PUPPETRY_PT_cast(SidebarPanel):
             "VIDEO_PUPPETRY_UL_cast", "", settings.cast, "objects", settings, "active_puppet", rows=3
         )
         row.operator("video_puppetry.remove_puppet", text="", icon="REMOVE")
+        layout.operator("video_puppetry.scissors", icon="SCULPTMODE_HLT")
         obj = cast.active_puppet(context.scene)
+        if obj and obj.video_puppetry.doubt and not obj.video_puppetry.canvas:
+            box = layout.box()
+            paragraph(box, context, f"{obj.video_puppetry.doubt}.", "ERROR")
+            _draw_repairs(box.row(align=True))
+            box.operator("video_puppetry.accept_cutout", icon="CHECKMARK")
         if obj and (warning := cast.warning_of(context.scene, obj)):
             paragraph(layout.box(), context, warning, "ERROR")
 
@@ -101,14 +113,14 @@ class VIDEO_PUPPETRY_PT_cutout(SidebarPanel):
         if puppet.shape == "DRAWING":
             layout.prop(puppet, "threshold")
         row = layout.row(align=True)
-        row.operator("video_puppetry.click_matte", text="Click", icon="RESTRICT_SELECT_OFF")
-        row.operator("video_puppetry.paint_matte", text="Paint", icon="BRUSH_DATA")
+        _draw_repairs(row)
         if puppet.repairs:
             row.operator("video_puppetry.reset_matte", text="", icon="LOOP_BACK")
         if puppet.has_display_art:
             layout.operator("video_puppetry.restore_art", icon="LOOP_BACK")
         else:
             layout.prop(puppet, "white_balance")
+            layout.prop(puppet, "remove_ruling")
             layout.operator("video_puppetry.replace_art", icon="IMAGE_DATA")
 
 

@@ -288,7 +288,7 @@ def test_a_relative_video_path_outlasts_save_as_and_save_copy(scene, tmp_path):
 
 def test_a_refused_picture_leaves_nothing_behind(scene, tmp_path):
     faint = np.zeros((300, 300, 4), np.uint8)
-    cv2.circle(faint, (150, 150), 100, (40, 90, 200, 100), -1)
+    cv2.circle(faint, (150, 150), 1, (40, 90, 200, 100), -1)
     cv2.imwrite(str(tmp_path / "faint.png"), faint)
     before = set(bpy.data.user_map())
     with pytest.raises(RuntimeError, match='Too little of "faint" is solid'):

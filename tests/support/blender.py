@@ -2,12 +2,14 @@
 
 import os
 import sys
+from contextlib import contextmanager
 from pathlib import Path
 
 import bpy
 import cv2
 import numpy as np
 
+from puppetry.video_puppetry.blender.core.activity import Activity
 from support.footage import SIZE, built, true_place
 
 
@@ -53,3 +55,39 @@ def workers():
         return [child.pid for child in psutil.Process().children()]
     children = Path(f"/proc/{os.getpid()}/task/{os.getpid()}/children").read_text().split()
     return [int(pid) for pid in children if b"worker" in Path(f"/proc/{pid}/cmdline").read_bytes()]
+
+
+class User:
+    """Gives an activity the clicks, drags and requests that a window would."""
+
+    def __init__(self, activity):
+        self.activity = activity
+
+    def wait(self):
+        for _ in range(3):
+            self.activity.step()
+
+    def click(self, place):
+        self.activity.clicks.append(place)
+        self.wait()
+
+    def drag(self, path):
+        self.activity.drags.append(path)
+        self.wait()
+
+    def ask(self, request):
+        assert self.activity.request(request)
+        self.wait()
+
+
+@contextmanager
+def steps_of(make_steps, has_window=False):
+    user = User(Activity())
+    user.activity.has_window = has_window
+    user.activity.start(make_steps(user.activity))
+    try:
+        user.wait()
+        yield user
+        assert user.activity.has_ended
+    finally:
+        user.activity.end()

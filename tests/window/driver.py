@@ -194,3 +194,17 @@ def show_only(*names):
         panel.bl_idname = f"ONLY_{panel.__name__[15:]}"
         bpy.utils.register_class(panel)
     viewport().tag_redraw()
+
+
+def drag_on_picture(path, before_release=None):
+    """Along places on the large picture, in fractions from its top left."""
+    box = module("video_puppetry.blender.core.viewport").picture_box(viewport(), now().activity)
+    events = [("MOUSEMOVE", "NOTHING", path[0]), ("LEFTMOUSE", "PRESS", path[0])]
+    events += [("MOUSEMOVE", "NOTHING", place) for place in path[1:]] + [("LEFTMOUSE", "RELEASE", path[-1])]
+    for name, value, (across, down) in events:
+        if value == "RELEASE" and before_release:
+            yield from screenshot(before_release, 0.5)
+        window().event_simulate(
+            name, value, x=round(box.x + across * box.width), y=round(box.y + (1 - down) * box.height)
+        )
+        yield from pause(0.1)

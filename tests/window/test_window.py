@@ -11,10 +11,12 @@ from pathlib import Path
 
 import cv2
 import numpy as np
+import pillow_heif
 import pytest
+from support import layered, pages
 from support.doll import STRAIGHT, calibrated, clicks, doll_pictures, film, joints_of
 from support.films import streams
-from support.footage import RATE, SIZE, Shoot, built, prop, true_place
+from support.footage import RATE, SIZE, Shoot, built, drawing, prop, true_place
 from support.skeletons import kick
 from support.takes import beeps
 
@@ -257,3 +259,25 @@ def test_applying_copying_linking_and_renumbering_lose_nothing(play):
     seen = play("production", "copies")
     assert np.ptp(seen["corners"], axis=0).max() < 1e-3
     assert (seen["takes"], seen["can_add"]) == ([1, 0], [False, True])
+
+
+def test_drawings_are_chosen_boxed_and_cut_with_the_mouse_and_each_is_one_undo_step(play, tmp_path):
+    page = pages.blank_page((1000, 600), "ruled")
+    pages.draw_on(page, pages.stick_figure(), (200, 300), 440)
+    pages.draw_on(page, drawing("sun"), (570, 300), 240)
+    pages.draw_on(page, drawing("bee"), (850, 300), 200)
+    cv2.imwrite(str(tmp_path / "page.jpg"), pages.photographed(page))
+    head = [(0.3, 0.07), (0.7, 0.07), (0.7, 0.35), (0.3, 0.35)]
+    arm = [(0.57, 0.42), (0.95, 0.45), (0.95, 0.6), (0.6, 0.52)]
+    (tmp_path / "loops.json").write_text(json.dumps([head, arm]))
+    paints, truth = layered.character()
+    layered.write_layered(tmp_path / "hero.psd", layered.grouped(paints))
+    sun = pages.photographed(cv2.circle(pages.blank_page((400, 400)), (400, 200), 150, (20, 190, 230), -1))
+    pillow_heif.from_bytes("BGR", (400, 400), sun.tobytes()).save(tmp_path / "sun.heic")
+    seen = play("picture", "choose")
+    assert seen["chosen"] == {"page": None}
+    assert seen["widths"] == pytest.approx([510, 320], abs=25)
+    assert seen["cut"] == {"page": None, "page Piece 1": "page", "page Piece 2": "page"}
+    assert seen["undone"] == [seen["widths"][1:], seen["widths"][:1], []]
+    assert seen["hero"] == {name: parent or None for name, (parent, _) in truth.items()}
+    assert "runs off" in seen["doubt"]

@@ -27,6 +27,14 @@ class Request(Enum):
     TABLE = auto()  # a photo of the empty table
     BACK = auto()  # undo the last step
     SWAP = auto()  # the real doll's left and right
+    MERGE = auto()  # the ticked drawings
+
+
+class Drag(Enum):
+    """What the mouse draws on a large picture."""
+
+    BOX = auto()
+    LOOP = auto()
 
 
 class PadView(NamedTuple):
@@ -50,6 +58,8 @@ class ActivityView:
     progress: float | None = None  # from 0 to 1
     picture: Array | None = None  # BGR, top row first
     large: bool = False  # show the picture in the middle of the viewport, and take clicks on it
+    drag: Drag | None = None  # take drags on the large picture too
+    dragged: list[Point] = field(default_factory=list)  # the drag so far, in fractions of the picture
     marks: list[Point] = field(default_factory=list)  # fractions of the picture, joined by a line
     puppets: dict[str, TrackState] = field(default_factory=dict)  # by name
     recording: bool = False

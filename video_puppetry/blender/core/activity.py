@@ -39,6 +39,8 @@ class Activity:
     def __init__(self) -> None:
         self.view = ActivityView("Starting")
         self.clicks: deque[Point] = deque()  # on the large picture
+        self.drags: deque[list[Point]] = deque()  # and the mouse's path in each drag on it
+        self.has_window = False  # there is a person to ask
         # The listener sees each event first, and returns whether it has handled it.
         self.listener: Callable[[bpy.types.Context, bpy.types.Event], bool] | None = None
         self.changed_file = False
@@ -98,6 +100,7 @@ class Activity:
         ui_state().activity = self.view
         ui_state().problem = ""
         if window is not None:
+            self.has_window = True
             self._timer = bpy.context.window_manager.event_timer_add(TICK, window=window)
 
     def step(self) -> bool:

@@ -31,10 +31,12 @@ class Box(NamedTuple):
 
     def fractions(self, x: float, y: float) -> Point | None:
         """Return where a window pixel is in the box, from 0 to 1 from its top left, or None if outside."""
-        across = (x - self.x) / self.width
-        up = (y - self.y) / self.height
-        is_inside = 0 <= across <= 1 and 0 <= up <= 1
-        return (across, 1 - up) if is_inside else None
+        across, down = self.unbounded_fractions(x, y)
+        return (across, down) if 0 <= across <= 1 and 0 <= down <= 1 else None
+
+    def unbounded_fractions(self, x: float, y: float) -> Point:
+        """Return the same for any window pixel, below 0 or over 1 outside the box."""
+        return (x - self.x) / self.width, 1 - (y - self.y) / self.height
 
 
 def look_at_stage(screen: bpy.types.Screen | None) -> None:

@@ -52,6 +52,11 @@ def chosen_puppet(scene: bpy.types.Scene) -> bpy.types.Object:
     return obj
 
 
+def choose(scene: bpy.types.Scene, obj: bpy.types.Object) -> None:
+    """Highlight a puppet in the cast list."""
+    scene.video_puppetry.active_puppet = scene.video_puppetry.cast.objects[:].index(obj)
+
+
 def warning_of(scene: bpy.types.Scene, obj: bpy.types.Object) -> str:
     """Return why an armed puppet may not track well, or "".
 
@@ -64,14 +69,10 @@ def warning_of(scene: bpy.types.Scene, obj: bpy.types.Object) -> str:
     return "" if any(f'"{name}"' in warning for name in unarmed_names) else warning
 
 
-def match_scales(puppets: Sequence[bpy.types.Object]) -> None:
-    """Scale pieces that were drawn on canvases of one size, so that they keep their relative sizes."""
+def match_sizes(puppets: Sequence[bpy.types.Object]) -> None:
+    """Scale puppets from one photo, or from canvases of one size, so that they keep their relative sizes."""
+    smallest = min(map(_picture_length, puppets), default=1)
     for obj in puppets:
-        canvas_pixels = obj.video_puppetry.sheet_pixels[:]
-        if not canvas_pixels[0]:
-            continue
-        pieces = [other for other in puppets if other.video_puppetry.sheet_pixels[:] == canvas_pixels]
-        smallest = min(_picture_length(piece) for piece in pieces)
         obj.scale.x = obj.scale.z = smallest / _picture_length(obj)
 
 
@@ -166,7 +167,9 @@ def remove_puppet(obj: bpy.types.Object) -> None:
         )
     puppet = obj.video_puppetry
     mesh = obj.data
-    images = {getattr(puppet, slot) for slot in (*_TRACKED_PICTURES, "repairs", "art", "canvas")} - {None}
+    images = {getattr(puppet, slot) for slot in (*_TRACKED_PICTURES, "repairs", "area", "art", "canvas")} - {
+        None
+    }
     materials = [material for material in mesh.materials if material]
     bpy.data.objects.remove(obj)
     for block in (mesh, *materials):

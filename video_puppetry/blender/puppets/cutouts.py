@@ -1,19 +1,25 @@
 """Storing the puppet builder's arrays on a puppet's object, and reading them. Importing this loads OpenCV."""
 
 import base64
+from dataclasses import replace
 
 import bpy
 import numpy as np
 
-from ....common.arrays import Array
+from ....common.arrays import Array, Point
 from ....common.errors import PuppetryError
 from ....vision.builder import art, checks, masks
-from ....vision.builder.build import BuiltPuppet, Shape, cut_matte
+from ....vision.builder.build import BuiltPuppet, box_matte, cut_matte, find_puppets
+from ....vision.builder.choosing import box_in
+from ....vision.builder.doubts import doubt_about
+from ....vision.builder.page import DEFAULT_THRESHOLD, Page
+from ....vision.builder.sheets import Shape
 from ....vision.images import decode_cutout, decode_mask, encode_photo, encode_png
 from ....vision.records import Cutout
 from ...film.stage_space import STAGE_SIZE, Mount
 from ..core import updates
 from ..core.images import image_bytes, release_image, set_preview, store_image
+from ..core.linked_data import make_editable
 from ..core.new_blocks import removed_on_failure
 from . import cast
 
@@ -25,28 +31,55 @@ _ICON_PIXELS = 32
 
 
 @removed_on_failure()
-def add_cutout(scene: bpy.types.Scene, name: str, built: BuiltPuppet) -> bpy.types.Object:
-    """Add a puppet to the cast from a cutout that has just been built."""
+def add_cutout(
+    scene: bpy.types.Scene,
+    name: str,
+    built: BuiltPuppet,
+    mount: Mount | None = None,
+    photo: bpy.types.Image | None = None,
+) -> bpy.types.Object:
+    """Add a puppet to the cast from a cutout that has just been built.
+
+    `photo` is the cutout's photo, if another puppet has stored it already.
+    """
     cutout = built.cutout
-    # As large as it was on the table, unless it filled the picture, as a scan does.
-    as_photographed = STAGE_SIZE / max(built.picture_shape) / built.from_picture[0]
-    largest = LARGEST_PUPPET * STAGE_SIZE / masks.longest_side(cutout.matte)
-    pixel_size = min(as_photographed, largest)  # metres
-    pivot, _ = masks.centre_and_radius(cutout.matte)
-    obj = cast.new_puppet(scene, name, Mount(pivot, pixel_size))
-    puppet = obj.video_puppetry
     gain, shift = built.from_picture
     height, width = built.picture_shape
+    picture_side = gain * max(width, height)
+    obj = cast.new_puppet(scene, name, mount or _usual_mount(cutout.matte, picture_side))
+    puppet = obj.video_puppetry
+    middle, _ = masks.centre_and_radius(cutout.matte)
     picture_centre = gain * complex(width - 1, height - 1) / 2 + shift
-    puppet.sheet = *puppet.pivot, picture_centre.real, picture_centre.imag, gain * max(width, height)
+    puppet.sheet = middle.real, middle.imag, picture_centre.real, picture_centre.imag, picture_side
     puppet.sheet_pixels = (width, height) if built.has_alpha else (0, 0)
-    # There is no photo yet, so these do not set off a new cut.
-    puppet.shape = built.shape.value
-    puppet.white_balance = built.shape == Shape.DRAWING
-    store_image(puppet, "photo", f".{obj.name} photo", encode_photo(cutout.photo))
-    store_image(puppet, "paper", f".{obj.name} paper", encode_png(cutout.paper))
-    _store_matte(obj, cutout)
+    if photo is None:
+        data = encode_photo(cutout.photo) if cutout.original is None else encode_png(cutout.original)
+        photo = store_image(puppet, "photo", f".{obj.name} photo", data)
+    _store_cut(obj, built, photo)
     return obj
+
+
+def _usual_mount(matte: Array, picture_side: float) -> Mount:
+    """Return a mount that makes a puppet as large as it was on the table, unless it filled the picture."""
+    largest = LARGEST_PUPPET * STAGE_SIZE / masks.longest_side(matte)
+    return Mount(masks.centre_and_radius(matte)[0], min(STAGE_SIZE / picture_side, largest))
+
+
+def _store_cut(obj: bpy.types.Object, built: BuiltPuppet, photo: bpy.types.Image) -> None:
+    """Give a puppet the paper, matte and settings of a new cut of its photo."""
+    puppet = obj.video_puppetry
+    puppet.photo = None  # so that the settings do not set off another cut
+    puppet.shape = built.shape.value
+    puppet.threshold = DEFAULT_THRESHOLD
+    puppet.white_balance = built.white_balance
+    puppet.remove_ruling = built.shape == Shape.DRAWING
+    puppet.photo = photo
+    store_image(puppet, "paper", f".{obj.name} paper", encode_png(built.cutout.paper))
+    drop_image(obj, "area")
+    if built.area is not None:
+        store_image(puppet, "area", f".{obj.name} area", encode_png(built.area))
+    _store_matte(obj, built.cutout, built.page if puppet.remove_ruling else page_of(obj, built.cutout))
+    puppet.doubt = built.doubt
 
 
 def load_cutout(obj: bpy.types.Object) -> Cutout:
@@ -54,15 +87,48 @@ def load_cutout(obj: bpy.types.Object) -> Cutout:
     return decode_cutout(**cast.tracked_pictures(obj))
 
 
+def page_of(obj: bpy.types.Object, cutout: Cutout) -> Page:
+    """Return the sheet in a puppet's photo, as its settings have it."""
+    return Page(cutout.photo, cutout.paper, obj.video_puppetry.threshold, obj.video_puppetry.remove_ruling)
+
+
 def cut_again(obj: bpy.types.Object) -> None:
     """Cut a puppet's matte again from its settings. What was clicked or painted stays as it is."""
     puppet = obj.video_puppetry
     old = load_cutout(obj)
-    matte = cut_matte(old.photo, old.paper, Shape(puppet.shape), puppet.threshold)
+    page = page_of(obj, old)
+    area = decode_mask(image_bytes(puppet.area)) if puppet.area else None
+    matte = cut_matte(page, Shape(puppet.shape), area)
     if puppet.repairs:
         is_repaired = decode_mask(image_bytes(puppet.repairs)) > 0
         matte = np.where(is_repaired, old.matte, matte)
-    _store_matte(obj, Cutout(old.photo, old.paper, matte))
+    _store_matte(obj, replace(old, matte=matte), page)
+    puppet.doubt = ""
+    if puppet.shape == Shape.DRAWING and not puppet.repairs:
+        within = page.inside if area is None else page.reduced(area)
+        puppet.doubt = doubt_about(page, page.reduced(matte), np.zeros_like(within), within)
+
+
+def cut_in_box(obj: bpy.types.Object, corner: Point, opposite: Point) -> None:
+    """Cut a puppet afresh from what a box holds in its photo. The corners are fractions of the photo."""
+    puppet = obj.video_puppetry
+    old = load_cutout(obj)
+    box = box_in(old.photo, corner, opposite)
+    if old.original is None:
+        built = find_puppets(old.photo, name=f'the photo of "{obj.name}"', box=box, keeps_size=True)[0]
+    else:
+        area = box_matte(box, old.photo, f'the picture of "{obj.name}"')
+        cutout = replace(old, matte=np.minimum(old.paper, area))
+        built = BuiltPuppet(cutout, Shape.PAPER, area.shape, page_of(obj, old), 1, area=area)
+    _require_solid(obj, built.cutout.matte)
+    make_editable(obj)
+    if not (obj.parent or obj.children):  # it may be another drawing now, so it is centred and sized anew
+        mount = _usual_mount(built.cutout.matte, puppet.sheet[4])
+        puppet.pivot = puppet.sheet[:2] = mount.pivot.real, mount.pivot.imag
+        puppet.pixel_size = mount.pixel_size
+    puppet.has_display_art = False
+    drop_image(obj, "repairs")
+    _store_cut(obj, built, puppet.photo)
 
 
 def repair_matte(obj: bpy.types.Object, matte: Array) -> None:
@@ -72,8 +138,9 @@ def repair_matte(obj: bpy.types.Object, matte: Array) -> None:
     repaired = 255 * masks.grow(masks.mask_of(matte != old.matte), _REPAIR_MARGIN)
     if puppet.repairs:
         repaired |= decode_mask(image_bytes(puppet.repairs))
-    _store_matte(obj, Cutout(old.photo, old.paper, matte))
+    _store_matte(obj, replace(old, matte=matte), page_of(obj, old))
     store_image(puppet, "repairs", f".{obj.name} repairs", encode_png(repaired))
+    puppet.doubt = ""
 
 
 def drop_image(obj: bpy.types.Object, slot: str) -> None:
@@ -89,24 +156,35 @@ def use_display_art(obj: bpy.types.Object, built: BuiltPuppet) -> bool:
 
     Return whether it was recognised as the same drawing, and so lined up exactly.
     """
-    gain, shift, recognised = checks.line_up(built.cutout, load_cutout(obj))
-    picture, corners = art.display_art(built.cutout, built.shape == Shape.DRAWING)
-    _show(obj, picture, gain * corners + shift)
-    obj.video_puppetry.has_display_art = True
+    photo, corner = load_cutout(obj).cropped()
+    gain, shift, recognised = checks.line_up(built.cutout, photo)
+    picture, corners = art.display_art(built.cutout, built.page, built.white_balance)
+    show_display_art(obj, picture, gain * corners + shift + complex(*corner))
     return recognised
 
 
-def _store_matte(obj: bpy.types.Object, cutout: Cutout) -> None:
+def show_display_art(obj: bpy.types.Object, picture: Array, corners: Array) -> None:
+    """Show a BGRA picture that is not made from a puppet's photo. `corners` are pixels of the photo."""
+    _show(obj, picture, corners)
+    obj.video_puppetry.has_display_art = True
+
+
+def _require_solid(obj: bpy.types.Object, matte: Array) -> None:
+    if np.count_nonzero(matte > 127) >= _FEWEST_MATTE_PIXELS:
+        return
+    if obj.video_puppetry.matte is None:
+        raise PuppetryError(f'Too little of "{obj.name}" is solid to make a puppet of it')
+    raise PuppetryError(f'That would leave nothing of "{obj.name}", so its matte was not changed')
+
+
+def _store_matte(obj: bpy.types.Object, cutout: Cutout, page: Page) -> None:
     """Store a cutout's matte on a puppet, and update the art and the warning that follow from it."""
-    if np.count_nonzero(cutout.matte > 127) < _FEWEST_MATTE_PIXELS:
-        if obj.video_puppetry.matte is None:
-            raise PuppetryError(f'Too little of "{obj.name}" is solid to make a puppet of it')
-        raise PuppetryError(f'That would leave nothing of "{obj.name}", so its matte was not changed')
+    _require_solid(obj, cutout.matte)
     puppet = obj.video_puppetry
     store_image(puppet, "matte", f".{obj.name} matte", encode_png(cutout.matte))
     if not puppet.has_display_art:
-        _show(obj, *art.display_art(cutout, puppet.white_balance))
-    _update_warning(obj, cutout)
+        _show(obj, *art.display_art(cutout, page, puppet.white_balance))
+    _update_warning(obj, cutout.cropped()[0])
 
 
 def _update_warning(obj: bpy.types.Object, cutout: Cutout) -> None:
@@ -120,7 +198,9 @@ def _update_warning(obj: bpy.types.Object, cutout: Cutout) -> None:
     }
     signatures = {name: base64.b64decode(other.video_puppetry.signature) for name, other in others.items()}
     puppet.signature = base64.b64encode(checks.signature(cutout)).decode()
-    puppet.warning = checks.warning_for(cutout, signatures, lambda name: load_cutout(others[name]))
+    puppet.warning = checks.warning_for(
+        cutout, signatures, lambda name: load_cutout(others[name]).cropped()[0]
+    )
 
 
 def _show(obj: bpy.types.Object, picture: Array, corners: Array) -> None:

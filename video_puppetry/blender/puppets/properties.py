@@ -89,6 +89,7 @@ class VideoPuppetryPuppet(Versioned, bpy.types.PropertyGroup):
     paper: image_property("Paper Matte", "White on the piece of paper")
     matte: image_property("Matte", "White on the character")
     repairs: image_property("Repairs", "White where the matte was clicked or painted")
+    area: image_property("Area", "White where its drawing is looked for, in a photo with more in it")
     art: image_property("Art", "The picture that the audience sees")
     canvas: image_property("Canvas", "The picture on which the matte is being painted")
     has_display_art: BoolProperty(name="Has Display Art", description="The art is not made from the photo")
@@ -96,6 +97,7 @@ class VideoPuppetryPuppet(Versioned, bpy.types.PropertyGroup):
     pixel_size: FloatProperty(name="Pixel Size", description="Size of a pixel of the photo at scale 1")
     signature: StringProperty(name="Signature", description="A tiny picture, to find lookalikes")
     warning: StringProperty(name="Warning", description="Why this puppet may not track well")
+    doubt: StringProperty(name="Doubt", description="Why its cutout may be wrong, and what to do")
     shape: EnumProperty(
         name="Cut Along",
         description="What the matte follows",
@@ -119,6 +121,13 @@ class VideoPuppetryPuppet(Versioned, bpy.types.PropertyGroup):
     white_balance: BoolProperty(
         name="White Balance",
         description="Even out the light and make the paper white",
+        default=True,
+        options=set(),
+        update=_cutout_changed,
+    )
+    remove_ruling: BoolProperty(
+        name="Remove Ruling",
+        description="Take out the printed lines of ruled or squared paper",
         default=True,
         options=set(),
         update=_cutout_changed,
