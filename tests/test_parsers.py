@@ -8,6 +8,7 @@ import zlib
 import pytest
 from support.doll import calibrated
 from support.fuzzing import TARGETS, TEXTS, damaged
+from support.layered import psd_bytes, zip_bytes
 from support.skeletons import AMC, ASF
 
 from puppetry.common.errors import PuppetryError
@@ -17,6 +18,7 @@ from puppetry.video_puppetry.search.query import read_poses
 from puppetry.video_puppetry.sound.cues import read_cues
 from puppetry.vision.doll.stereo import StereoCalibration
 from puppetry.vision.images import read_image
+from puppetry.vision.layers.reading import read_layers
 
 
 @pytest.mark.parametrize("target", TARGETS)
@@ -54,6 +56,23 @@ def clip(path):
     return read_clip(path, [])
 
 
+def ora(stack, side=9, files=()):
+    return zip_bytes(
+        {"stack.xml": f'<image w="{side}" h="{side}"><stack>{stack}</stack></image>', **dict(files)}
+    )
+
+
+def far_tiles():
+    tiles = b"VERSION 2\nTILEWIDTH 64\nTILEHEIGHT 64\nPIXELSIZE 4\nDATA 2\n0,0,LZF,0\n64000,64000,LZF,0\n"
+    image = '<IMAGE width="9" height="9"><layers><layer nodetype="paintlayer" filename="a"/></layers></IMAGE>'
+    return zip_bytes({"maindoc.xml": f"<DOC>{image}</DOC>", "a/layers/a": tiles})
+
+
+def wide_psd():
+    data = psd_bytes([], (1, 1))
+    return data[:14] + struct.pack(">II", 20_000, 20_000) + data[22:]
+
+
 LIMITS = {
     "joints": (clip, {"a.bvh": bvh("JOINT j { }\n" * 5000, 1)}, "at most 5000 joints"),
     "depth": (clip, {"a.bvh": bvh("JOINT j {\n" * 100_000, 1)}, "chain may have at most 500"),
@@ -71,6 +90,15 @@ LIMITS = {
     "calibration depth": (StereoCalibration.read, {"a.json": "[" * 90_000}, "damaged"),
     "pixels": (read_image, {"a.png": png(40_000)}, "over a billion pixels"),
     "picture bytes": (read_image, {"a.tif": 1_000_000_001}, "over 1000 MB"),
+    "layered bytes": (read_layers, {"a.psb": 1_000_000_001}, "over 1000 MB"),
+    "psd canvas": (read_layers, {"a.psd": wide_psd()}, "over 100 megapixels"),
+    "ora canvas": (read_layers, {"a.ora": ora("", 10_001)}, "over 100 megapixels"),
+    "ora layer": (read_layers, {"a.ora": ora('<layer src="a.png"/>', 9, {"a.png": png(20_000)})}, "100 mega"),
+    "kra layer": (read_layers, {"a.kra": far_tiles()}, "over 100 megapixels"),
+    "layers": (read_layers, {"a.ora": ora("<stack/>" * 1001)}, "over 1000 layers"),
+    "group depth": (read_layers, {"a.ora": ora("<stack>" * 900 + "</stack>" * 900)}, "over 50 deep"),
+    "layer list": (read_layers, {"a.ora": ora(" " * 20_000_000)}, "unpacks to over 20 MB"),
+    "layer entities": (read_layers, {"a.ora": ora('<!ENTITY b "c">')}, "entities"),
 }
 
 

@@ -17,7 +17,10 @@ from puppetry.video_puppetry.link.osc import OscInput
 from puppetry.video_puppetry.mocap.bvh import bvh_text, read_bvh
 from puppetry.video_puppetry.mocap.files import humanoid_of, read_clip
 from puppetry.video_puppetry.search.pose import directions_of, points_of
+from puppetry.vision.layers.assembly import assemble
+from puppetry.vision.layers.reading import read_layers
 from puppetry.vision.records import PaperPose, TrackState
+from support.layered import Paint, block, kra_files, ora_files, psd_bytes, zip_bytes
 from support.skeletons import AMC, ASF, kick
 
 CUT = b"\n====\n"  # between a skeleton and its motion
@@ -82,6 +85,44 @@ def osc(data, _folder):
         return (point := phone.get("point")) is not None and all(map(math.isfinite, point))
 
 
+_PAINTS = [
+    block("a", 1, 1, 3, 3),
+    Paint("g", members=[block("b", 2, 2, 2, 2, mask=np.zeros((1, 1), np.uint8))]),
+]
+_ORA = ora_files(_PAINTS, (6, 6))
+_KRA = kra_files(_PAINTS, (6, 6))
+
+
+def _layers(path, data):
+    path.write_bytes(data)
+    try:
+        art = read_layers(path)
+    except PuppetryError as error:
+        assert path.name in str(error)
+        return False
+    for layer in art.layers:
+        assert (layer.pixels.dtype, layer.pixels.shape[2], layer.pixels[0, :, 3].any()) == (np.uint8, 4, True)
+        assert all(group < len(art.group_names) for group in layer.groups)
+    assert [piece.parent for piece in assemble(art)].count(None) == 1
+    return True
+
+
+def psd(data, folder):
+    return _layers(folder / "art.psd", data)
+
+
+def ora(data, folder):
+    """The input is the layer list. It is zipped here, or its checksum would refuse every change."""
+    return _layers(folder / "art.ora", zip_bytes(_ORA | {"stack.xml": data}))
+
+
+def kra(data, folder):
+    layer_list, _, tiles = data.partition(CUT)
+    return _layers(
+        folder / "art.kra", zip_bytes(_KRA | {"maindoc.xml": layer_list, "art/layers/layer1": tiles})
+    )
+
+
 def _packet_body(seconds):
     weights = {"body": 1, "body: b": 0.6, "face": 1, "face: c": 1, "head": 1, "head: Yaw": seconds}
     parts = {packets.tag_of("Kim"): packets.pack_weights(weights, POSES)}
@@ -104,6 +145,9 @@ TARGETS = {
     "acclaim": (acclaim, ASF.encode() + CUT + (AMC + "3\nroot 1 2 3 4 5 6\narm 7\n").encode()),
     "packet": (packet, _packet_body(0.1) + CUT + _packet_body(0.2)),
     "osc": (osc, _bundle()),
+    "psd": (psd, psd_bytes(_PAINTS, (6, 6))),
+    "ora": (ora, _ORA["stack.xml"]),
+    "kra": (kra, _KRA["maindoc.xml"] + CUT + _KRA["art/layers/layer1"]),
 }
 TEXTS = "bvh", "acclaim"
 

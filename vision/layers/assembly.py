@@ -7,7 +7,7 @@ import numpy as np
 from .document import Layer, LayeredArt
 from .hierarchy import LayerTree
 from .regions import fills_canvas
-from .silhouettes import Silhouette, working_step
+from .silhouettes import LayerShape, working_step
 
 _PLAIN_SPREAD = 12  # levels of 255 from a plain background's own colour
 
@@ -33,7 +33,7 @@ def assemble(art: LayeredArt) -> list[Piece]:
     if not layers:
         return []
     step = working_step(figure)
-    tree = LayerTree(figure, [Silhouette(layer, step) for layer in figure])
+    tree = LayerTree(figure, [LayerShape(layer, step) for layer in figure])
     places = {layer: index for index, layer in enumerate(layers)}
     pieces = {}
     for index, parent in tree.parents.items():

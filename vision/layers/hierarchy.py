@@ -7,8 +7,8 @@ import numpy as np
 
 from ...common.arrays import Array
 from .document import Layer
-from .joints import CONTAINED, is_limb_on, joint_fit, pin_between
-from .silhouettes import Silhouette, overlaps
+from .joints import CONTAINED, is_level, is_limb_on, joint_fit, pin_between
+from .silhouettes import LayerShape, overlaps
 
 _BODY = {"body", "torso", "trunk", "chest"}
 _HEAD = {"head", "face"}
@@ -24,7 +24,7 @@ _USUAL_PARENTS = (
 class LayerTree:
     """A parent and a pin for each layer, found by attaching them one at a time from the root outwards."""
 
-    def __init__(self, layers: Sequence[Layer], shapes: Sequence[Silhouette]) -> None:
+    def __init__(self, layers: Sequence[Layer], shapes: Sequence[LayerShape]) -> None:
         self.parents: dict[int, int | None] = {}
         self.pins: dict[int, complex] = {}
         self._depths: dict[int, int] = {}
@@ -37,21 +37,22 @@ class LayerTree:
         # For each pair, whether the first lies wholly on the second.
         self._lies_on = self._shared >= CONTAINED * self._areas[:, None]
         self._lies_on &= self._areas[:, None] < 0.6 * self._areas
-        self._detail_counts = self._count_details()
+        self._is_detail = np.zeros(len(layers), bool)
+        self._detail_counts = np.zeros(len(layers), int)
+        self._find_details()
         may_hang = self._is_visible | ~self._is_visible[:, None]
         root = max(range(len(layers)), key=self._root_rank)
         self._grow(root, may_hang)
         if any(layer.groups for layer in layers):
             self._grow(root, may_hang & self._within_groups())
 
-    def _count_details(self) -> Array:
-        """Count the small things that are drawn straight on each layer, as eyes are on a face."""
-        counts = np.zeros(len(self._layers), int)
+    def _find_details(self) -> None:
+        """Mark the things that are drawn straight on a layer, as eyes are on a face, and count them."""
         for index in np.flatnonzero(self._is_visible):
             beneath = np.flatnonzero(self._lies_on[index, :index] & self._is_visible[:index])
             if len(beneath) and not is_limb_on(self._shapes[index], self._shapes[beneath[-1]]):
-                counts[beneath[-1]] += 1
-        return counts
+                self._is_detail[index] = True
+                self._detail_counts[beneath[-1]] += 1
 
     def _root_rank(self, index: int) -> tuple[bool, float]:
         """Rank a layer as the body: large, low down, and with limbs and a head on it."""
@@ -106,7 +107,8 @@ class LayerTree:
         # A leg that a hand happens to reach is not its neighbour in the stack, as the parts of a limb are.
         is_likely = abs(child - parent) <= 2 or shape.area < 0.9 * holder.area or hint > 1
         is_held_already = any(self._shared[child, other] for other in self.parents if other != parent)
-        if fit and hint >= 1 and (is_likely or not is_held_already):
+        is_mouth = self._is_detail[parent] and is_level(holder)
+        if fit and hint >= 1 and not is_mouth and (is_likely or not is_held_already):
             # A limb is followed to its tip at once, before the hip that the hand rests on can take the hand.
             return 100 + fit, (is_hidden, 0, -fit)
         if self._lies_on[child, parent]:

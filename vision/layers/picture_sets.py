@@ -11,7 +11,7 @@ from ...common.arrays import Array, Size
 from .document import Layer, LayeredArt
 from .limits import MOST_LAYERS
 from .regions import alpha_at, cropped, fills_canvas
-from .silhouettes import Silhouette, overlaps, working_step
+from .silhouettes import LayerShape, overlaps, working_step
 
 # Photoshop's Layers to Files writes PREFIX_0001s_0002_NAME for the third layer down in the second group down.
 _PHOTOSHOP_NAME = re.compile(r"(?:^|_)((?:\d{4}s_)*)(\d{4})_(.+)")
@@ -31,7 +31,7 @@ def art_of_pictures(pictures: Mapping[str, Array]) -> LayeredArt | None:
     if len(parts) < 2 or len(backgrounds) > 1:
         return None
     step = working_step(parts)
-    shapes = [Silhouette(layer, step) for layer in parts]
+    shapes = [LayerShape(layer, step) for layer in parts]
     areas = np.array([shape.area for shape in shapes])
     shared = overlaps(shapes)
     if not _hold_together(shared) or _are_alternatives(parts, size, areas, shared):

@@ -16,7 +16,7 @@ _REACH = 2  # pixels of gap across which two layers still touch
 _LIMB_ELONGATION = 1.6
 
 
-class Silhouette:
+class LayerShape:
     """A layer's solid part, with its holes filled so that line art counts as the shape that it encloses."""
 
     def __init__(self, layer: Layer, step: int) -> None:
@@ -39,24 +39,24 @@ class Silhouette:
         rows, columns = np.nonzero(mask)
         return columns + self.left + 1j * (rows + self.top)
 
-    def _here(self, other: "Silhouette", mask: Array) -> Array:
+    def _here(self, other: "LayerShape", mask: Array) -> Array:
         return window(mask, self.left - other.left, self.top - other.top, self.mask.shape)
 
-    def is_near(self, other: "Silhouette") -> bool:
+    def is_near(self, other: "LayerShape") -> bool:
         """Return whether the two rectangles overlap."""
         return (
             -self.mask.shape[1] < self.left - other.left < other.mask.shape[1]
             and -self.mask.shape[0] < self.top - other.top < other.mask.shape[0]
         )
 
-    def overlap(self, other: "Silhouette") -> int:
+    def overlap(self, other: "LayerShape") -> int:
         """Return the area that the two share. It is 1 if they only touch."""
         if not self.is_near(other):
             return 0
         shared = np.count_nonzero(self.mask & self._here(other, other.mask))
         return int(shared or (self.mask & self._here(other, other._grown)).any())
 
-    def contact(self, other: "Silhouette") -> Array:
+    def contact(self, other: "LayerShape") -> Array:
         """Return the points that the two share, or else those where this one touches the other."""
         shared = self.mask & self._here(other, other.mask)
         return self._points(shared if shared.any() else self.mask & self._here(other, other._grown))
@@ -110,7 +110,7 @@ def working_step(layers: Sequence[Layer]) -> int:
     return math.ceil(min(max(width, height), 4 * longest) / _WORKING_SIZE)
 
 
-def overlaps(shapes: Sequence[Silhouette]) -> Array:
+def overlaps(shapes: Sequence[LayerShape]) -> Array:
     """Return the area that each pair shares, with zeros on the diagonal."""
     areas = np.zeros((len(shapes), len(shapes)))
     for index, shape in enumerate(shapes):
