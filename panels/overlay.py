@@ -151,7 +151,7 @@ def _draw_drag(box: Box, activity_view: ActivityView) -> None:
         first = points[0]
         last = points[-1]
         points = [first, (first[0], last[1]), last, (last[0], first[1])]
-    for shift, color in ((1, SHADE), (0, ORANGE)):  # so that it shows on any colour
+    for shift, color in ((2, SHADE), (1, ORANGE), (0, ORANGE)):  # so that it shows on any colour
         draw_shape("LINE_STRIP", [(x + shift, y - shift) for x, y in (*points, points[0])], color)
 
 

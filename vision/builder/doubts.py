@@ -16,6 +16,7 @@ RUNS_OFF = (
     "The drawing runs off the picture, or touches something that does. Check it, or draw a box round it"
 )
 LOOSE_OUTLINE = "Much of the cutout's edge follows no line. Raise the threshold, or click what is not drawing"
+OPEN_OUTLINE = "Its outline seems to have a gap. If a part of it is empty, click inside that"
 IN_PIECES = "The drawing came out in pieces. Lower the threshold, or click inside it to fill it"
 
 
@@ -43,4 +44,7 @@ def doubt_about(page: Page, figure: Array, others: Array, within: Array) -> str:
     parts = masks.parts_of(figure, 0.01)
     if len(parts) > 2 and cv2.countNonZero(parts[0]) < 0.6 * cv2.countNonZero(figure):
         return IN_PIECES
-    return ""
+    bridged = masks.grow(np.pad(figure, size // 10), 0.07 * size)
+    nearly_enclosed = masks.grow(masks.fill_holes(bridged) - bridged, 0.07 * size)
+    is_hollow = cv2.countNonZero(nearly_enclosed) > 0.3 * cv2.countNonZero(figure)
+    return OPEN_OUTLINE if is_hollow else ""

@@ -73,7 +73,8 @@ def _without_surroundings(clusters: list[_Cluster], sheet: Array) -> list[_Clust
 
     def comes_in(cluster: _Cluster) -> bool:
         contact = np.count_nonzero(rim[cluster.pixels]) / 2
-        return contact > 0 and (contact**2 > 0.3 * cluster.extent or _is_straight(cluster))
+        outline = cv2.countNonZero(masks.rim_of(cluster.marks))
+        return contact > 0 and (contact > 0.13 * outline or _is_straight(cluster))
 
     clear = [cluster for cluster in clusters if not comes_in(cluster)]
     has_drawing = any(
@@ -131,10 +132,11 @@ def _is_detail(other: _Cluster, drawing: _Cluster) -> bool:
 def _is_drawing(cluster: _Cluster, main: _Cluster, sheet: Array) -> bool:
     """Return whether a cluster that stands apart from the main drawing is large and bold enough to be one."""
     is_large = cluster.size > max(0.16 * main.size, 0.05 * masks.longest_side(sheet))
-    is_bold = cluster.boldness > min(0.25 * main.boldness, 2.5)
-    if cluster.size > 0.4 * main.size:  # a faint drawing, unlike a smudge, has closed outlines
+    is_bold = cluster.boldness > min(0.25 * main.boldness, 2.5) and cluster.weight > 0.01 * main.weight
+    if cluster.size > 0.4 * main.size:  # a faint drawing, unlike a smudge, has firm or closed lines
         lines = masks.grow(cluster.marks, 3)
-        is_bold |= cv2.countNonZero(masks.fill_holes(lines)) > 1.25 * cv2.countNonZero(lines)
+        is_closed = cv2.countNonZero(masks.fill_holes(lines)) > 1.25 * cv2.countNonZero(lines)
+        is_bold = is_bold or is_closed or cluster.boldness > 1.5
     if masks.rim_of(sheet)[cluster.pixels].any():  # such as a vein in a marble table
         is_bold = cluster.boldness > 0.4 * main.boldness
-    return is_large and is_bold and cluster.weight > 0.01 * main.weight and not _is_straight(cluster)
+    return is_large and is_bold and not _is_straight(cluster)

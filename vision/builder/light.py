@@ -18,11 +18,12 @@ def paper_brightness(photo: Array, sheet: Array) -> Array:
     grey = cv2.cvtColor(smooth, cv2.COLOR_BGR2GRAY)
     ground = _closed(grey, sheet, 0.04 * size)
     is_whole_page = masks.solidity(sheet) > 0.9  # a cutout's drawing may reach its edge
+    softest = max(SOFTEST_EDGE, 1.4 * _blur_of(cv2.cvtColor(photo, cv2.COLOR_BGR2GRAY)))
     # A line that runs along a shadow's edge makes that look sharp.
-    wide_edges = _sharp_edges(ground) & (1 - masks.grow(mask_of(grey < 0.8 * ground), 6))
+    wide_edges = _sharp_edges(ground, softest) & (1 - masks.grow(mask_of(grey < 0.8 * ground), 6))
     drawn = masks.grow(_coloured(smooth, sheet), 2)
     if is_whole_page:
-        lines = _sharp_edges(cv2.cvtColor(photo, cv2.COLOR_BGR2GRAY)) & masks.trim(sheet, 8)
+        lines = _sharp_edges(cv2.cvtColor(photo, cv2.COLOR_BGR2GRAY), softest) & masks.trim(sheet, 8)
         drawn |= masks.fill_holes(masks.grow(lines, 2))
     drawn &= sheet
     if drawn.any() and cv2.countNonZero(drawn) < 0.9 * cv2.countNonZero(sheet):
@@ -41,16 +42,29 @@ def paper_brightness(photo: Array, sheet: Array) -> Array:
     if outline.any():
         dark &= mask_of(masks.spread(masks.grow(wide_edges, 4).astype(np.float32), outline, 12) < 0.5)
     # Only what joins the sheet's edge, or a shadow that is too wide to paint over, can be a shadow.
-    shade = (masks.rim_of(sheet) | mask_of(lit < 0.85 * lit[sheet > 0].max())) & sheet
-    shadows = masks.parts_touching(dark, masks.grow(shade, 3))
+    shade = (masks.rim_of(sheet) | mask_of(lit < 0.85 * lit[sheet > 0].max())) & (sheet - drawn)
+    shadows = masks.parts_touching(dark, masks.grow(shade, 3) & (1 - drawn))
     return np.where(masks.grow(shadows, 8) > 0, shaded, lit)
 
 
-def _sharp_edges(grey: Array) -> Array:
-    """Return a mask of the edges that are too sharp to be a shadow's."""
+def _steps_and_slopes(grey: Array) -> tuple[Array, Array]:
+    """Return how much the log brightness changes across each pixel's neighbourhood, and at the pixel."""
     brightness = cv2.log(cv2.GaussianBlur(grey.astype(np.float32), (0, 0), 0.8) + 8)
-    step = cv2.morphologyEx(brightness, cv2.MORPH_GRADIENT, np.ones((15, 15), np.uint8))
-    return mask_of((step < SOFTEST_EDGE * masks.slope_of(brightness)) & (step > 0.1))
+    steps = cv2.morphologyEx(brightness, cv2.MORPH_GRADIENT, np.ones((15, 15), np.uint8))
+    return steps, masks.slope_of(brightness)
+
+
+def _blur_of(grey: Array) -> float:
+    """Return the width of a photo's sharper edges, in pixels. In a blurry photo even ink has soft ones."""
+    steps, slopes = _steps_and_slopes(grey)
+    is_edge = (steps > 0.15) & (slopes > 0.02) & (slopes >= 0.9 * cv2.dilate(slopes, np.ones((7, 7), np.uint8)))
+    return float(np.percentile(steps[is_edge] / slopes[is_edge], 25)) if is_edge.any() else 0.0
+
+
+def _sharp_edges(grey: Array, softest: float) -> Array:
+    """Return a mask of the edges that are under `softest` pixels wide, and so are not a shadow's."""
+    steps, slopes = _steps_and_slopes(grey)
+    return mask_of((steps < softest * slopes) & (steps > 0.1))
 
 
 def _coloured(photo: Array, sheet: Array) -> Array:

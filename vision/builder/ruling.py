@@ -23,11 +23,11 @@ _LARGEST_BEND = 10  # pixels
 _STRETCH = 32  # columns in which a line is taken to be straight
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class _Line:
     """A long, thin line, in pixels of the picture that was searched."""
 
-    height: Polynomial  # y at x
+    heights: Array  # y in each column
     length: int  # the columns in which it crosses the sheet
     coverage: float  # the share of those in which it is seen, unless ink hides it
     depth: float  # its darkness, as a logarithm
@@ -77,8 +77,8 @@ def _long_lines(darkness: Array, sheet: Array) -> list[_Line]:
         straight = offset / np.sin(normal) - np.arange(crests.shape[1]) / np.tan(normal)
         if _pixels_near(crests, straight, 1)[0].size < shortest:  # an earlier line has taken its crests
             continue
-        line = _trace(crests, _bent(crests, straight), ridge, sheet, is_hidden)
-        if line.coverage > 0.4:
+        line = _trace(crests, straight, ridge, sheet, is_hidden)
+        if line and line.coverage > 0.4:
             lines.append(line)
         elif (miss_count := miss_count + 1) > 12 + len(lines):  # the best seeds come first
             break
@@ -95,7 +95,7 @@ def _pixels_near(mask: Array, heights: Array, reach: int) -> tuple[Array, Array]
 
 
 def _bent(crests: Array, straight: Array) -> Array:
-    """Return the gently bending curve near a straight line that passes the most crests, as a page bends."""
+    """Return the gently bending curve near a line that passes the most crests, as a page bends."""
     x, y = _pixels_near(crests, straight, _LARGEST_BEND)
     counts = np.zeros((len(straight) // _STRETCH + 1, 2 * _LARGEST_BEND + 1), np.float32)
     np.add.at(counts, (x // _STRETCH, y - np.rint(straight[x]).astype(int) + _LARGEST_BEND), 1)
@@ -115,31 +115,34 @@ def _bent(crests: Array, straight: Array) -> Array:
     return straight + np.interp(np.arange(len(straight)), middles, offsets[path[::-1]])
 
 
-def _trace(crests: Array, guess: Array, ridge: Array, sheet: Array, is_hidden: Array) -> _Line:
-    """Fit a line to the crests along a curve, and clear those crests."""
-    width = crests.shape[1]
-    height = Polynomial.fit(np.arange(width), guess, 3)
+def _trace(crests: Array, straight: Array, ridge: Array, sheet: Array, is_hidden: Array) -> _Line | None:
+    """Bend a straight guess to the crests beside it, and clear those crests."""
+    columns = np.arange(crests.shape[1])
+    x, y = _pixels_near(crests, _bent(crests, straight), 1)
+    if np.unique(x).size < 20:
+        return None
+    curve = Polynomial.fit(x, y, 3 if np.ptp(x) > 0.6 * len(columns) else 1)
+    # A page curls at its edge and buckles, which no one curve follows.
+    guess = _bent(crests, curve(columns))
     x, y = _pixels_near(crests, guess, 1)
-    for _ in range(2):
-        if np.unique(x).size < 20:
-            return _Line(height, 0, 0, 0, 0, 0)
-        height = Polynomial.fit(x, y, 3 if np.ptp(x) > 0.6 * width else 1)
-        x, y = _pixels_near(crests, height(np.arange(width)), 1)
-    if x.size == 0:
-        return _Line(height, 0, 0, 0, 0, 0)
+    if x.size < 20:
+        return None
+    sums = np.array([np.bincount(x, weights, len(columns)) for weights in (y - guess[x], None)], float)
+    offsets, counts = cv2.GaussianBlur(sums, (49, 1), 10)
+    heights = guess + offsets / (counts + 0.05)
     crests[y, x] = 0
-    columns, rows = _pixels_near(sheet, height(np.arange(width)), 0)
+    columns, rows = _pixels_near(sheet, heights, 0)
     is_seen = np.isin(columns, x)
     visible_count = np.count_nonzero(is_seen | ~is_hidden[rows, columns])
     coverage = is_seen.sum() / max(visible_count, 0.5 * columns.size, 1)
-    angle = float(np.arctan(height.deriv()(x.mean())))
-    middle = float(y.mean() + np.tan(angle) * (width / 2 - x.mean()))
-    return _Line(height, columns.size, coverage, float(np.median(ridge[y, x])), angle, middle)
+    angle = float(np.arctan(curve.deriv()(x.mean())))
+    middle = float(y.mean() + np.tan(angle) * (len(heights) / 2 - x.mean()))
+    return _Line(heights, columns.size, coverage, float(np.median(ridge[y, x])), angle, middle)
 
 
 def _ruling_among(lines: list[_Line], sheet: Array) -> list[_Line]:
     """Return the lines that are surely printed: parallel, alike, evenly spaced and all over the sheet."""
-    whole = [line for line in lines if line.coverage > 0.65]
+    whole = [line for line in lines if line.coverage > 0.6]
     if len(whole) < FEWEST_LINES:
         return []
     angle = np.median([line.angle for line in whole])
@@ -170,7 +173,8 @@ def _erase(photo: Array, line: _Line, zoom: float) -> None:
     """
     reach = round((HALF_WIDTH + 2) * zoom)
     x = np.arange(photo.shape[1])
-    centres = np.rint((line.height((x + 0.5) / zoom - 0.5) + 0.5) * zoom - 0.5).astype(int)
+    heights = np.interp((x + 0.5) / zoom - 0.5, np.arange(len(line.heights)), line.heights)
+    centres = np.rint((heights + 0.5) * zoom - 0.5).astype(int)
     is_inside = (centres >= 0) & (centres < photo.shape[0])
     x = x[is_inside]
     y = np.clip(centres[is_inside] + np.arange(-reach, reach + 1)[:, None], 0, photo.shape[0] - 1)
@@ -183,7 +187,10 @@ def _erase(photo: Array, line: _Line, zoom: float) -> None:
     # Beside a drawn line, one side is ink. The paper under the ruling then goes on from the other side.
     closed = cv2.morphologyEx(strip, cv2.MORPH_CLOSE, np.ones((2 * reach - 1, 1), np.uint8))
     needed = np.minimum(closed, np.maximum(above, below)) - strip
-    most = 2 * cv2.dilate(usual, np.ones((2 * side - 1, 1), np.uint8))
-    is_drawn = needed.max(axis=(0, 2)) > 1.25 * most.max() + 0.03
+    peaks = needed.max(axis=(0, 2))
+    darkest = max(1.4 * float(np.percentile(peaks, 75)), 2 * float(usual.max()))
+    darkest = min(darkest, 3.5 * float(usual.max()))
+    most = darkest / max(float(usual.max()), 1e-3) * cv2.dilate(usual, np.ones((2 * side - 1, 1), np.uint8))
+    is_drawn = peaks > 1.25 * darkest + 0.03
     lift = np.minimum(needed, np.where(is_drawn[:, None], usual, most))
     photo[y, x] = np.clip(cv2.exp(strip + np.maximum(lift, 0)) - 7.5, 0, 255)

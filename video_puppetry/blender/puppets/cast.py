@@ -114,7 +114,7 @@ def new_puppet(scene: bpy.types.Scene, name: str, mount: Mount) -> bpy.types.Obj
     puppet.pixel_size = mount.pixel_size
     cast = _cast_collection(scene)
     count = len(cast.objects)
-    obj.location = _starting_location(count)
+    obj.location = _starting_location(sum(not pinned_to(other) for other in cast.objects))
     cast.objects.link(obj)
     scene.video_puppetry.active_puppet = count
     return obj
