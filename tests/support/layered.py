@@ -219,11 +219,18 @@ def kra_files(paints, size, space="RGB", depth=8, merged=None):
             element.attrib |= {"compositeop": one.mode, "channelflags": "1110" if one.is_clipped else ""}
             element.set("nodetype", "paintlayer" if one.members is None else "grouplayer")
             if one.mask is not None:
-                SubElement(SubElement(element, "masks"), "mask", nodetype="transparencymask", filename=name)
+                SubElement(
+                    SubElement(element, "masks"),
+                    "mask",
+                    nodetype="transparencymask",
+                    filename=name,
+                    name="mask",
+                )
                 files[f"art/layers/{name}.pixelselection"] = tile_bytes(one.mask, 255)
                 files[f"art/layers/{name}.pixelselection.defaultpixel"] = b"\xff"
             if one.members is None:
                 channels = _channels(one.pixels, space, depth)
+                element.set("colorspacename", image.get("colorspacename"))
                 files[f"art/layers/{name}"] = tile_bytes(
                     channels[..., [2, 1, 0, 3]] if space == "RGB" else channels
                 )
@@ -231,9 +238,9 @@ def kra_files(paints, size, space="RGB", depth=8, merged=None):
                 add(element, one.members)
             element.attrib |= one.extras
 
-    document = Element("DOC", xmlns="http://www.calligra.org/DTD/krita")
+    document = Element("DOC", xmlns="http://www.calligra.org/DTD/krita", syntaxVersion="2.0")
     image = SubElement(document, "IMAGE", name="art", width=str(size[0]), height=str(size[1]))
-    image.set("colorspacename", names[space][depth == 16])
+    image.attrib |= {"mime": "application/x-kra", "colorspacename": names[space][depth == 16]}
     add(image, paints)
     if merged is not None:
         files["mergedimage.png"] = png_bytes(merged)

@@ -5,6 +5,7 @@ import struct
 
 import numpy as np
 import pytest
+from PIL import Image, ImageChops
 from support.layered import (
     Paint,
     art_of,
@@ -212,3 +213,70 @@ def test_lzf_gives_back_runs_and_copies_from_any_distance():
             for _ in range(length):
                 data.append(data[-distance])
         assert unpack_lzf(packed, len(data)) == data
+
+
+def descriptor(**values):
+    """Photoshop's record of named values, each of which is a float, a bool or another such record."""
+    data = struct.pack(">II4sI", 0, 0, b"null", len(values))
+    for key, value in values.items():
+        data += struct.pack(">I", 0 if len(key) <= 4 else len(key)) + key.ljust(4).encode()
+        if isinstance(value, bytes):
+            data += b"Objc" + value
+        else:
+            data += (
+                b"bool" + bytes([value]) if isinstance(value, bool) else b"doub" + struct.pack(">d", value)
+            )
+    return data
+
+
+def vector_mask(*corners):
+    """A closed path through these points of the canvas."""
+    data = struct.pack(">IIH24xHHh20x", 3, 0, 6, 0, len(corners), 1)
+    for x, y in corners:
+        data += b"\0\2" + 3 * struct.pack(">ii", (y << 24) // CANVAS[1] + 1, (x << 24) // CANVAS[0] + 1)
+    return data + bytes(-len(data) % 4)
+
+
+@pytest.mark.parametrize("suffix", [".psd"])
+def test_a_path_cuts_a_layer_and_a_fill_that_has_no_pixels(read):
+    path = {b"vmsk": vector_mask((15, 10), (45, 10), (45, 30), (15, 30))}
+    colour = descriptor(Rd=200.0, Grn=0.0, Bl=0.0).replace(b"null", b"RGBC")
+    fill = Paint("fill", extras={b"SoCo": b"\0\0\0\x10" + descriptor(Clr=colour), **path})
+    art = read(block("cut", 0, 0, 60, 40, RED, extras=path), fill)
+    assert [(one.left, one.top, one.pixels.shape) for one in art.layers] == [(15, 10, (20, 30, 4))] * 2
+    assert all((one.pixels == RED).all() for one in art.layers)
+
+
+@pytest.mark.parametrize("suffix", [".psd"])
+@pytest.mark.parametrize("is_on", [True, False])
+def test_a_drop_shadow_is_named_if_it_is_on(read, is_on):
+    shadow = descriptor(enab=is_on, present=True).replace(b"null", b"DrSh")
+    effects = struct.pack(">II", 0, 16) + descriptor(masterFXSwitch=True, DrSh=shadow)
+    warnings = read(block("a", 0, 0, 9, 9, extras={b"lfx2": effects})).warnings
+    assert ["layer effects" in warning for warning in warnings] == [True] * is_on
+
+
+@pytest.mark.parametrize("suffix", [".kra"])
+@pytest.mark.parametrize(
+    "mode",
+    ["multiply", "screen", "overlay", "hard light", "darken", "lighten", "add", "subtract", "difference"],
+)
+def test_a_blend_mode_gives_what_pillow_gives(read, mode):
+    under, over = np.random.default_rng(0).integers(0, 256, (2, 9, 9, 3), np.uint8)
+    opaque = np.full((9, 9), 255, np.uint8)
+    art = read(Paint("a", np.dstack([under, opaque])), Paint("b", np.dstack([over, opaque]), mode=mode))
+    blend = getattr(ImageChops, {"darken": "darker", "lighten": "lighter"}.get(mode, mode.replace(" ", "_")))
+    wanted = np.array(blend(Image.fromarray(under), Image.fromarray(over)), int)
+    assert np.abs(art.flattened()[:9, :9, :3] - wanted).max() <= 2
+
+
+@pytest.mark.parametrize("suffix", [".kra"])
+def test_an_erasing_layer_cuts_only_its_own_group(read):
+    group = Paint("g", members=[block("a", 0, 0, 20, 9), block("hole", 9, 0, 20, 9, mode="erase")])
+    assert [one.pixels.shape[1] for one in read(block("behind", 0, 0, 20, 9), group).layers] == [20, 9]
+
+
+@pytest.mark.parametrize("suffix", [".kra"])
+def test_a_layer_that_inherits_a_backgrounds_alpha_is_still_a_layer(read):
+    art = read(block("paper", 0, 0, *CANVAS, GREY), block("a", 0, 0, 9, 9, is_clipped=True))
+    assert ([one.name for one in art.layers], (art.layers[0].pixels == GREY).all()) == (["paper", "a"], True)

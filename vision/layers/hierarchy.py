@@ -132,7 +132,8 @@ class LayerTree:
             if self._words[child] & words:
                 if self._words[parent] & usual:
                     return 1.05 if self._lies_on[child, parent] else 5
-                return 0.99 if any(other & usual for other in self._words) and "hand" not in words else 1
+                # It is only just under 1, which stops a limb from taking the piece but outweighs no overlap.
+                return 0.99 if "hand" not in words and any(other & usual for other in self._words) else 1
         return 1
 
     def _nearest_pair(self, waiting: set[int], may_hang: Array) -> tuple[int, int]:

@@ -23,8 +23,8 @@ def decode_tiles(data: bytes, default: bytes, budget: LayerBudget) -> tuple[Arra
         raise ValueError("not Krita's tiles")
     tiles = {}
     for _ in range(count):
-        x, y, _compression, length = file.readline().split(b",")
-        tiles[int(x), int(y)] = file.read(min(int(length), len(data)))
+        column, row, _compression, length = file.readline().split(b",")
+        tiles[int(column), int(row)] = file.read(min(int(length), len(data)))
     if not tiles:
         return np.zeros((0, 0, len(default)), np.uint8), 0, 0
     left = min(x for x, _ in tiles)

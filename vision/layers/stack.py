@@ -80,7 +80,8 @@ class _StackResolver:
             if base is not None and is_clipped:
                 own = self._clip(item, own, [layer for layer in base if layer.is_visible], warnings)
             else:
-                if item.inherits_alpha:
+                # A background has alpha everywhere, so inheriting from it changes nothing.
+                if item.inherits_alpha and not any(fills_canvas(layer, self.size) for layer in beneath):
                     own = self._clip(item, own, beneath, warnings)
                 elif item.mode != "normal" and item.is_visible:
                     own = self._blend(item, own, beneath, warnings)
@@ -142,8 +143,7 @@ class _StackResolver:
         # What is painted into the background would not move with the character.
         figure = [layer for layer in beneath if not fills_canvas(layer, self.size)]
         if item.mode not in BLEND_MODES or any(_spill(layer, figure) > _MOST_SPILL for layer in shown):
-            if any(boxes_meet(layer, target) for layer in shown for target in beneath):
-                warnings.append(_shown_as_normal(item))
+            warnings.append(_shown_as_normal(item))
             return own
         for layer in shown:
             for target in reversed(figure):
