@@ -1,4 +1,4 @@
-"""Seconds to add one puppet in Blender, from reading its file to the finished object.
+"""Seconds to add a picture's puppets in Blender, and for the cut command as a process of its own.
 
     python3 dev.py run benchmarks/builder.py PICTURE... [--table IMAGE]
 
@@ -7,6 +7,9 @@ The peer is OpenCV's GrabCut, from a rectangle, on the same picture at no more t
 
 import argparse
 import contextlib
+import subprocess
+import sys
+import tempfile
 import time
 from pathlib import Path
 
@@ -37,7 +40,7 @@ def main() -> None:
     options = parser.parse_args()
     if options.table:
         bpy.context.scene.video_puppetry.table = bpy.data.images.load(str(options.table.absolute()))
-    print("picture\tours\tgrabcut")
+    print("picture\tblender\tgrabcut\tcommand")
     for path in options.pictures:
         began = time.perf_counter()
         with contextlib.redirect_stdout(None):
@@ -46,7 +49,12 @@ def main() -> None:
             )
         added = time.perf_counter()
         grab_cut(path)
-        print(f"{path.name}\t{added - began:.2f}\t{time.perf_counter() - added:.2f}", flush=True)
+        grabbed = time.perf_counter()
+        with tempfile.TemporaryDirectory() as folder:
+            command = [sys.executable, "-P", "-m", "puppetry", "cut", path, "--out", folder]
+            subprocess.run(command, check=True, capture_output=True)
+        seconds = added - began, grabbed - added, time.perf_counter() - grabbed
+        print(path.name, *(f"{one:.2f}" for one in seconds), sep="\t", flush=True)
 
 
 if __name__ == "__main__":

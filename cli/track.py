@@ -18,7 +18,7 @@ from ..vision.builder import checks
 from ..vision.builder.build import BuiltPuppet, build
 from ..vision.feed import Feed
 from ..vision.footage import Footage
-from ..vision.images import SUFFIXES, encode_png, list_images, read_colour, read_image
+from ..vision.images import FLAT_SUFFIXES, encode_png, list_images, read_colour, read_image
 from ..vision.records import Source, SourceKind, TrackedFrame, TrackState, View
 from ..vision.sources import open_footage
 from ..vision.tracking.live import LiveTracker
@@ -73,7 +73,7 @@ def track(options: argparse.Namespace) -> None:
 
 
 def _source_of(options: argparse.Namespace) -> Source:
-    is_sequence = options.video.is_dir() or options.video.suffix.lower() in SUFFIXES
+    is_sequence = options.video.is_dir() or options.video.suffix.lower() in FLAT_SUFFIXES
     kind = SourceKind.SEQUENCE if is_sequence else SourceKind.VIDEO
     view = View(options.rotate // 90, options.mirror, options.corners)
     return Source(kind, str(options.video), options.rate, view=view)

@@ -1,7 +1,7 @@
 """Fuzz one parser with atheris. An input that breaks it is saved in the current folder.
 
 python3 dev.py run -m pip install atheris
-python3 dev.py run tests/fuzz.py bvh|acclaim|packet|osc SECONDS
+python3 dev.py run tests/fuzz.py bvh|acclaim|packet|osc|psd|ora|kra SECONDS
 """
 
 import logging

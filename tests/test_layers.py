@@ -24,7 +24,7 @@ ORDER = (
     "video_puppetry.blender",
     "video_puppetry",
     "worker",
-    *(f"operators.{name}" for name in ("base", "activity")),
+    *(f"operators.{name}" for name in ("base", "picture_drag", "activity")),
     *(f"operators.{name}" for name in ("film", "recording", "puppets", "pads", "mocap", "search", "texture")),
     "operators",
     *(f"panels.{name}" for name in ("base", "drawing", "film", "puppets", "pads", "search")),
@@ -133,7 +133,6 @@ def test_only_the_core_arranges_the_nla_or_knows_of_slots():
 def test_no_two_classes_share_a_name():
     trees = (ast.parse((ROOT / path).read_text()) for path in sources())
     counts = Counter(node.name for tree in trees for node in tree.body if isinstance(node, ast.ClassDef))
-    counts["Layer"] -= 1  # it is the field's own word both for a layer of artwork and for one of animation
     assert [name for name, count in counts.items() if count > 1] == []
 
 

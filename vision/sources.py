@@ -12,7 +12,7 @@ from ..common.errors import PuppetryError
 from .cameras import PERMISSION, open_camera
 from .footage import Footage
 from .frame_times import CameraRate
-from .images import list_images, read_colour
+from .images import FLAT_SUFFIXES, list_images, read_colour
 from .kept_footage import index_kept_footage, read_kept_footage
 from .records import Source, SourceKind
 
@@ -98,9 +98,13 @@ class Sequence(Footage):
         path = Path(source.name)
         if path.is_file():
             pattern = _without_number(path)
-            self._paths = [other for other in list_images(path.parent) if _without_number(other) == pattern]
+            self._paths = [
+                other
+                for other in list_images(path.parent, FLAT_SUFFIXES)
+                if _without_number(other) == pattern
+            ]
         else:
-            self._paths = list_images(path)
+            self._paths = list_images(path, FLAT_SUFFIXES)
         self.count = len(self._paths)
 
     def _read(self) -> Iterator[tuple[float, Array]]:

@@ -9,7 +9,7 @@ from xml.etree.ElementTree import Element, SubElement, tostring
 import cv2
 import numpy as np
 
-from puppetry.vision.layers.document import Layer, LayeredArt
+from puppetry.vision.layers.document import ArtLayer, LayeredArt
 
 SIZE = 400, 520
 
@@ -96,7 +96,7 @@ def art_of(paints, size=SIZE):
             if one.members is None:
                 x, y, width, height = cv2.boundingRect(one.pixels[..., 3].copy())
                 pixels = one.pixels[y : y + height, x : x + width]
-                yield Layer(
+                yield ArtLayer(
                     one.name, pixels, one.left + x, one.top + y, groups, is_visible and one.is_visible
                 )
             else:

@@ -224,3 +224,28 @@ def test_the_shared_ruled_pages_match_the_plain_one(test_data, name):
 @pytest.mark.parametrize("name", ["sheet3.jpg", "table3.png"])
 def test_real_drawings_side_by_side_are_three_puppets(test_data, name):
     assert len(find_puppets(read_image(test_data / "cases" / name))) == 3
+
+
+def test_a_head_that_the_photo_clips_is_filled_and_the_space_between_clipped_legs_is_not():
+    page = pages.blank_page((500, 500))
+    cv2.circle(page, (250, 100), 120, (60, 60, 60), 4)
+    for x in (215, 285):
+        cv2.line(page, (x, 215), (x, 500), (60, 60, 60), 4)
+    matte = only(pages.photographed(page)).matte_in_picture()
+    assert (matte[100, 250], matte[400, 250], matte[400, 215]) == (255, 0, 255)
+
+
+def test_a_faint_drawing_is_found_beside_a_bold_one():
+    page = pages.blank_page((900, 500))
+    pages.draw_on(page, pages.stick_figure(colour=(10, 10, 10), width=10), (220, 250), 400)
+    truth = pages.draw_on(page, pages.stick_figure(colour=(225, 225, 225), width=3), (680, 250), 380)
+    assert overlap(find_puppets(pages.photographed(page))[1].matte_in_picture(), truth, 2) > 0.9
+
+
+def test_a_grey_fill_in_a_blurry_photo_is_not_taken_for_a_shadow():
+    page = pages.blank_page((160, 160))
+    cv2.rectangle(page, (66, 70), (94, 157), (150, 160, 170), -1)
+    cv2.circle(page, (80, 50), 42, (40, 140, 30), -1)
+    puppet = only(cv2.resize(pages.photographed(page, noise=1), (640, 640), interpolation=cv2.INTER_CUBIC))
+    assert puppet.cutout.matte[400:600, 280:360].min() == 255
+    assert puppet.page.shown(True, WHOLE)[400:600, 280:360].max() < 215

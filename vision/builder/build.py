@@ -14,7 +14,7 @@ from .grouping import NEAR
 from .masks import mask_of
 from .page import Page
 from .paper import runs_off_picture
-from .sheets import Shape, Sheet, find_sheets
+from .sheets import FoundSheet, Shape, find_sheets
 
 LARGEST_SHEET = 2048  # pixels along the longest side of a stored piece of paper
 LARGEST_PICTURE = 4096  # and of the whole picture round it
@@ -180,7 +180,7 @@ def box_matte(box: Box, picture: Array, name: str) -> Array:
 
 
 def _puppets_on(
-    photo: Array, sheet: Sheet, picture_shape: tuple[int, int], boxed: Array | None
+    photo: Array, sheet: FoundSheet, picture_shape: tuple[int, int], boxed: Array | None
 ) -> list[BuiltPuppet]:
     """Return a puppet of each drawing on a sheet, or one of all that is in the matte `boxed`."""
     page = Page(photo, resize_like(sheet.matte, photo))
@@ -198,11 +198,7 @@ def _puppets_on(
         return whole_paper()
     within = None if boxed is None else _without_intruders(page, page.reduced(boxed))
     drawings = page.drawings(within)
-    if (
-        0 < masks.solidity(page.inside) < 0.9
-        and not runs_off_picture(page.inside)
-        and _outline_was_missed(page, drawings)
-    ):
+    if page.is_cut_out and not runs_off_picture(page.inside) and _outline_was_missed(page, drawings):
         return whole_paper()
     if not drawings:
         return []

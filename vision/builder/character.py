@@ -51,7 +51,25 @@ def character(figure: Array, strength: Array, sheet: Array) -> Array:
     window = masks.window_round(figure, 0.05)
     enclosed = np.zeros_like(figure)
     enclosed[window] = _enclosed(figure[window], strength[window])
-    return enclosed & sheet
+    return (enclosed | _clipped_spaces(enclosed)) & sheet
+
+
+def _clipped_spaces(enclosed: Array) -> Array:
+    """Return a mask of the spaces that an outline would enclose, had the photo's border not clipped it."""
+    border = masks.border_of(enclosed)
+    walls = masks.grow(enclosed, 3)
+    clipped = np.zeros_like(enclosed)
+    if not (walls & border).any():
+        return clipped
+    hull = masks.hull(walls)
+    clearance = masks.distance_to(walls | border)
+    _, labels = cv2.connectedComponents(1 - walls, connectivity=4)
+    for label in np.unique(labels[border > walls]):
+        space = labels == label
+        # The space between two legs that run off is no wider than its opening.
+        if hull[space].mean() > 0.98 and 2 * clearance[space].max() > 1.1 * border[space].sum():
+            clipped |= masks.grow(mask_of(space), 4)
+    return clipped
 
 
 def _enclosed(figure: Array, strength: Array) -> Array:
@@ -75,7 +93,6 @@ def _bays_with_marks(enclosed: Array) -> Array:
     """
     outline = masks.largest_part(enclosed)
     hull = masks.hull(outline)
-    loose = mask_of(enclosed > outline)
     hull_rim = masks.rim_of(hull)
     bays = np.zeros_like(enclosed)
     spaces = cv2.morphologyEx(hull - outline, cv2.MORPH_OPEN, np.ones((3, 3), np.uint8))
@@ -83,7 +100,8 @@ def _bays_with_marks(enclosed: Array) -> Array:
         rim = masks.rim_of(space)
         is_narrow = cv2.countNonZero(rim & hull_rim) < 0.22 * cv2.countNonZero(rim)
         is_large = cv2.countNonZero(space) > 0.15 * cv2.countNonZero(hull)
-        if is_narrow and is_large and cv2.countNonZero(space & loose) > 0.015 * cv2.countNonZero(space):
+        middle = masks.trim(masks.hull(space), 0.04 * masks.longest_side(hull))
+        if is_narrow and is_large and cv2.countNonZero(middle & enclosed) > 0.03 * cv2.countNonZero(middle):
             bays |= masks.grow(space, 1.5) & hull
     return bays
 

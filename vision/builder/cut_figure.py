@@ -17,7 +17,7 @@ _OUTLINES = ((90, 240, 110), (60, 160, 255), (240, 120, 240), (250, 220, 80))
 
 
 @dataclass(frozen=True)
-class Part:
+class CutPart:
     """The body, or one piece."""
 
     art: Array  # BGRA, at the size of the whole art
@@ -29,12 +29,12 @@ class Part:
 class CutFigure:
     """The parts from back to front. The body is first."""
 
-    parts: tuple[Part, ...]
+    parts: tuple[CutPart, ...]
 
     @staticmethod
     def whole(art: Array) -> "CutFigure":
         """Return BGRA art that has not been cut yet."""
-        return CutFigure((Part(art),))
+        return CutFigure((CutPart(art),))
 
     def cut_along(self, loop: Sequence[Point]) -> "CutFigure":
         """Return the figure with one more piece, cut from the part that a loop mostly holds.
@@ -52,7 +52,7 @@ class CutFigure:
         # A piece that lies wholly in the loop, as a hand does in an arm's, only goes along.
         index = int(np.where((counts > 0.95 * totals) & (counts < counts.sum()), 0, counts).argmax())
         cut = cut_piece(self.parts[index].art, pixels @ [1, 1j])
-        parts = [*self.parts, Part(cut.piece, index, cut.pin)]
+        parts = [*self.parts, CutPart(cut.piece, index, cut.pin)]
         parts[index] = replace(parts[index], art=cut.rest)
         if (
             index
@@ -61,7 +61,7 @@ class CutFigure:
         ):
             # The loop was round the end that is pinned, so that end stays the parent.
             parts[index] = replace(parts[index], art=cut.piece)
-            parts[-1] = Part(cut.rest, index, cut.pin)
+            parts[-1] = CutPart(cut.rest, index, cut.pin)
         for other, part in enumerate(self.parts):
             pixel = _pixel_of(part.pin, inside)
             is_on_new_piece = parts[-1].art[pixel][3] > 0 and counts[other] > 0.5 * totals[other]

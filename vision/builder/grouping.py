@@ -137,6 +137,7 @@ def _is_drawing(cluster: _Cluster, main: _Cluster, sheet: Array) -> bool:
         lines = masks.grow(cluster.marks, 3)
         is_closed = cv2.countNonZero(masks.fill_holes(lines)) > 1.25 * cv2.countNonZero(lines)
         is_bold = is_bold or is_closed or cluster.boldness > 1.5
-    if masks.rim_of(sheet)[cluster.pixels].any():  # such as a vein in a marble table
-        is_bold = cluster.boldness > 0.4 * main.boldness
+    if masks.rim_of(sheet)[cluster.pixels].any():  # such as the page's edge, or a vein in a marble table
+        depth = masks.distance_to(masks.rim_of(sheet))[cluster.pixels].max()
+        is_bold = cluster.boldness > 0.4 * main.boldness and depth > 0.1 * masks.longest_side(sheet)
     return is_large and is_bold and not _is_straight(cluster)

@@ -16,35 +16,51 @@ def paper_brightness(photo: Array, sheet: Array) -> Array:
     size = masks.longest_side(sheet)
     smooth = cv2.medianBlur(photo, 5)
     grey = cv2.cvtColor(smooth, cv2.COLOR_BGR2GRAY)
+    coloured = masks.grow(_coloured(smooth, sheet), 2) & sheet
+    if masks.solidity(sheet) < 0.9:  # a cutout's drawing may reach its edge, as only a shadow does on a page
+        return _closed(_under_fills(_closed(grey, sheet, 0.04 * size), coloured, sheet), sheet, 0.45 * size)
+    unsmoothed = cv2.cvtColor(photo, cv2.COLOR_BGR2GRAY)
+    blur = _blur_of(unsmoothed)
+    softest = max(SOFTEST_EDGE, 1.4 * blur)
+    # A phone's sharpening puts a halo beside each line, which is brighter than the paper.
+    grey = cv2.morphologyEx(grey, cv2.MORPH_OPEN, np.ones((max(1, round(4 * (blur - 3))) | 1,) * 2, np.uint8))
     ground = _closed(grey, sheet, 0.04 * size)
-    is_whole_page = masks.solidity(sheet) > 0.9  # a cutout's drawing may reach its edge
-    softest = max(SOFTEST_EDGE, 1.4 * _blur_of(cv2.cvtColor(photo, cv2.COLOR_BGR2GRAY)))
     # A line that runs along a shadow's edge makes that look sharp.
     wide_edges = _sharp_edges(ground, softest) & (1 - masks.grow(mask_of(grey < 0.8 * ground), 6))
-    drawn = masks.grow(_coloured(smooth, sheet), 2)
-    if is_whole_page:
-        lines = _sharp_edges(cv2.cvtColor(photo, cv2.COLOR_BGR2GRAY), softest) & masks.trim(sheet, 8)
-        drawn |= masks.fill_holes(masks.grow(lines, 2))
-    drawn &= sheet
-    if drawn.any() and cv2.countNonZero(drawn) < 0.9 * cv2.countNonZero(sheet):
-        # A filled area hides the light, which is at least that of the dimmest paper beside it.
-        beside = masks.spread(ground, sheet - drawn, size / 50)
-        dimmest = cv2.erode(beside, np.ones((size // 14 | 1,) * 2, np.uint8))
-        ground = np.maximum(ground, dimmest * drawn)
-    lit = _closed(ground.astype(np.uint8), sheet, 0.45 * size)
-    if not is_whole_page:
-        return lit
-    shaded = np.minimum(_without_enclosed_dark(ground, sheet), lit)
+    lines = _sharp_edges(unsmoothed, softest) & masks.trim(sheet, 8)
+    drawn = (coloured | masks.fill_holes(masks.grow(lines, 2))) & sheet
+    ground = _under_fills(ground, drawn, sheet)
+    lit = _closed(ground, sheet, 0.45 * size)
+    raised = _without_enclosed_dark(ground, sheet)
+    # The levels are coarse, so an area that rose to nearly the full light has it.
+    shaded = np.where((raised > ground) & (raised > 0.88 * lit), lit, np.minimum(raised, lit))
+    fills = masks.grow(masks.trim(drawn, 7), 8)
+    return np.where(_shadows(lit, shaded, wide_edges, fills, sheet) > 0, shaded, lit)
+
+
+def _under_fills(brightness: Array, drawn: Array, sheet: Array) -> Array:
+    """Raise a map within the mask `drawn`, which hides the light, to the dimmest paper beside it."""
+    if not 0 < cv2.countNonZero(drawn) < 0.9 * cv2.countNonZero(sheet):
+        return brightness
+    size = masks.longest_side(sheet)
+    beside = masks.spread(brightness, sheet - drawn, size / 50)
+    return np.maximum(brightness, cv2.erode(beside, np.ones((size // 14 | 1,) * 2, np.uint8)) * drawn)
+
+
+def _shadows(lit: Array, shaded: Array, sharp_edges: Array, fills: Array, sheet: Array) -> Array:
+    """Return a mask of where the map `shaded` is below `lit` because of a shadow, and not because of ink.
+
+    A shadow has a soft edge, and joins the sheet's own edge or a shadow that is wide enough to be in `lit`.
+    """
     dark = mask_of(shaded < 0.95 * lit) & sheet
-    outline = (
-        (dark - cv2.erode(dark, None)) & masks.trim(sheet, 8) & (1 - masks.grow(masks.trim(drawn, 7), 12))
-    )
+    outline = (dark - cv2.erode(dark, None)) & masks.trim(sheet, 8) & (1 - masks.grow(fills, 4))
     if outline.any():
-        dark &= mask_of(masks.spread(masks.grow(wide_edges, 4).astype(np.float32), outline, 12) < 0.5)
-    # Only what joins the sheet's edge, or a shadow that is too wide to paint over, can be a shadow.
-    shade = (masks.rim_of(sheet) | mask_of(lit < 0.85 * lit[sheet > 0].max())) & (sheet - drawn)
-    shadows = masks.parts_touching(dark, masks.grow(shade, 3) & (1 - drawn))
-    return np.where(masks.grow(shadows, 8) > 0, shaded, lit)
+        sharp_share = masks.spread(masks.grow(sharp_edges, 4).astype(np.float32), outline, 12)
+        dark &= mask_of((sharp_share < 0.5) | (shaded > 0.9 * lit))
+    sources = (masks.rim_of(sheet) | mask_of(lit < 0.85 * lit[sheet > 0].max())) & sheet & (1 - fills)
+    on_paper = masks.parts_touching(dark & (1 - fills), masks.grow(sources, 3))
+    deep = on_paper & mask_of(shaded < 0.88 * lit)
+    return masks.grow(on_paper | masks.parts_touching(dark, deep), 8)
 
 
 def _steps_and_slopes(grey: Array) -> tuple[Array, Array]:
@@ -57,7 +73,9 @@ def _steps_and_slopes(grey: Array) -> tuple[Array, Array]:
 def _blur_of(grey: Array) -> float:
     """Return the width of a photo's sharper edges, in pixels. In a blurry photo even ink has soft ones."""
     steps, slopes = _steps_and_slopes(grey)
-    is_edge = (steps > 0.15) & (slopes > 0.02) & (slopes >= 0.9 * cv2.dilate(slopes, np.ones((7, 7), np.uint8)))
+    is_edge = (
+        (steps > 0.15) & (slopes > 0.02) & (slopes >= 0.9 * cv2.dilate(slopes, np.ones((7, 7), np.uint8)))
+    )
     return float(np.percentile(steps[is_edge] / slopes[is_edge], 25)) if is_edge.any() else 0.0
 
 
@@ -79,7 +97,7 @@ def _coloured(photo: Array, sheet: Array) -> Array:
 def _closed(values: Array, sheet: Array, width: float) -> Array:
     """Paint over dark marks narrower than `width`. The edge of a wide shadow stays where it is."""
     square = np.ones((round(width) | 1,) * 2, np.uint8)
-    lifted = cv2.dilate(values * sheet, square)
+    lifted = cv2.dilate(values.astype(np.uint8) * sheet, square)
     return cv2.erode(np.where(sheet > 0, lifted, np.uint8(255)), square).astype(np.float32)
 
 

@@ -116,7 +116,11 @@ class Page:
     @property
     def is_cut_out(self) -> bool:
         """Whether the paper is cut round one drawing, in however many pieces its ink is."""
-        return self.is_tiny or masks.solidity(self.inside) < 0.85
+        if not self.inside.any():
+            return False
+        _, (width, height), _ = cv2.minAreaRect(np.vstack(masks.outlines(self.inside)))
+        is_torn_page = cv2.countNonZero(self.inside) > 0.75 * width * height and max(width, height) > 400
+        return masks.solidity(self.inside) < 0.9 and not is_torn_page
 
     def drawings(self, within: Array | None = None) -> list[Array]:
         """Return a mask of each drawing's marks, on the sheet or in a mask of it. The heaviest is first."""
@@ -125,7 +129,7 @@ class Page:
         is_dust = not found or masks.longest_side(found[0]) < 0.08 * masks.longest_side(self.inside)
         if is_dust:
             return []
-        return [np.maximum.reduce(found)] if self.is_cut_out else found
+        return [np.maximum.reduce(found)] if self.is_tiny or self.is_cut_out else found
 
     def matte_of(self, drawings: list[Array]) -> Array:
         """Return the matte, at the whole photo's size, of all that some drawings enclose."""

@@ -159,11 +159,15 @@ def _ruling_among(lines: list[_Line], sheet: Array) -> list[_Line]:
 
 
 def _is_parallel(line: _Line, family: list[_Line]) -> bool:
-    """Return whether a line runs as its nearest neighbour in a family does, and is no bolder."""
+    """Return whether a line is in a family, or fills a gap in it and runs as its neighbour does."""
     if not family:
         return False
     nearest = min(family, key=lambda other: abs(other.middle - line.middle))
-    return abs(line.angle - nearest.angle) < 0.05 and line.depth < 2 * nearest.depth
+    spacing = np.median(np.diff(sorted(other.middle for other in family)))
+    has_room = abs(line.middle - nearest.middle) > 0.6 * spacing
+    return nearest is line or bool(
+        has_room and abs(line.angle - nearest.angle) < 0.05 and line.depth < 2 * nearest.depth
+    )
 
 
 def _erase(photo: Array, line: _Line, zoom: float) -> None:
@@ -189,7 +193,7 @@ def _erase(photo: Array, line: _Line, zoom: float) -> None:
     needed = np.minimum(closed, np.maximum(above, below)) - strip
     peaks = needed.max(axis=(0, 2))
     darkest = max(1.4 * float(np.percentile(peaks, 75)), 2 * float(usual.max()))
-    darkest = min(darkest, 3.5 * float(usual.max()))
+    darkest = min(darkest, 2.6 * float(usual.max()))
     most = darkest / max(float(usual.max()), 1e-3) * cv2.dilate(usual, np.ones((2 * side - 1, 1), np.uint8))
     is_drawn = peaks > 1.25 * darkest + 0.03
     lift = np.minimum(needed, np.where(is_drawn[:, None], usual, most))

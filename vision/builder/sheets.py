@@ -24,7 +24,7 @@ class Shape(StrEnum):
 
 
 @dataclass(frozen=True)
-class Sheet:
+class FoundSheet:
     """A piece of paper, or the whole picture where it has no edge."""
 
     matte: Array  # at the size at which it was found, or any other
@@ -32,7 +32,7 @@ class Sheet:
     doubt: str = ""
 
 
-def find_sheets(picture: Array, table: Array | None, boxed: Array | None) -> list[Sheet]:
+def find_sheets(picture: Array, table: Array | None, boxed: Array | None) -> list[FoundSheet]:
     """Return the pieces of paper in a BGR picture, or round the matte `boxed`. An empty table has none."""
     if boxed is None:
         photo = shrink(picture, SEARCH_SIZE)
@@ -49,19 +49,19 @@ def find_sheets(picture: Array, table: Array | None, boxed: Array | None) -> lis
     for sheet in _sheets_in(photo, mask_of(resize_like(boxed[window], photo) > 127)):
         matte = np.zeros_like(boxed)
         matte[window] = resize_like(sheet.matte, boxed[window])
-        sheets.append(Sheet(matte, sheet.shape, sheet.doubt))
+        sheets.append(FoundSheet(matte, sheet.shape, sheet.doubt))
     return sheets
 
 
-def _sheets_in(photo: Array, box: Array | None) -> list[Sheet]:
+def _sheets_in(photo: Array, box: Array | None) -> list[FoundSheet]:
     """Return the sheets in a photo of which there is no empty table. `box` is a mask, if there is one."""
     whole = np.full(photo.shape[:2], 255, np.uint8)
     papers = paper.papers_in(photo)
     is_plain = backdrop.is_plain(photo)
     if not papers and (is_plain or paper.is_page(photo)):
-        return [Sheet(whole, Shape.DRAWING)]
+        return [FoundSheet(whole, Shape.DRAWING)]
     if box is None and not papers:
-        return [Sheet(whole, Shape.PAPER, doubts.NO_PAPER)]
+        return [FoundSheet(whole, Shape.PAPER, doubts.NO_PAPER)]
     if box is None:
         doubt = doubts.CLUTTER if _is_cluttered(photo, papers) else ""
         return [_sheet_of(photo, one, doubt) for one in papers]
@@ -76,13 +76,15 @@ def _sheets_in(photo: Array, box: Array | None) -> list[Sheet]:
     if papers and np.count_nonzero(figure > masks.grow(papers[0], 4)) < 0.1 * cv2.countNonZero(papers[0]):
         return [_sheet_of(photo, papers[0])]
     if is_plain:
-        return [Sheet(whole, Shape.DRAWING)]
-    return [Sheet(soft_matte(figure, figure) if figure.any() else whole, Shape.PAPER, doubts.BUSY_BACKGROUND)]
+        return [FoundSheet(whole, Shape.DRAWING)]
+    return [
+        FoundSheet(soft_matte(figure, figure) if figure.any() else whole, Shape.PAPER, doubts.BUSY_BACKGROUND)
+    ]
 
 
-def _sheet_of(photo: Array, mask: Array, doubt: str = "") -> Sheet:
+def _sheet_of(photo: Array, mask: Array, doubt: str = "") -> FoundSheet:
     has_margin = paper.runs_off_picture(mask) or paper.has_margin(photo, mask)
-    return Sheet(soft_matte(mask, mask), Shape.DRAWING if has_margin else Shape.PAPER, doubt)
+    return FoundSheet(soft_matte(mask, mask), Shape.DRAWING if has_margin else Shape.PAPER, doubt)
 
 
 def _is_cluttered(photo: Array, papers: list[Array]) -> bool:

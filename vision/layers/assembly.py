@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from .document import Layer, LayeredArt
+from .document import ArtLayer, LayeredArt
 from .hierarchy import LayerTree
 from .regions import fills_canvas
 from .silhouettes import LayerShape, working_step
@@ -16,7 +16,7 @@ _PLAIN_SPREAD = 12  # levels of 255 from a plain background's own colour
 class Piece:
     """A layer, and where it hangs."""
 
-    layer: Layer
+    layer: ArtLayer
     parent: int | None  # an index into the character's pieces, or None for the root
     pin: complex  # a pixel of the canvas, as x + iy
 
@@ -45,7 +45,7 @@ def assemble(art: LayeredArt) -> list[Piece]:
     return [pieces.get(layer) or Piece(layer, root, middle) for layer in layers]
 
 
-def _is_plain(layer: Layer) -> bool:
+def _is_plain(layer: ArtLayer) -> bool:
     """Return whether a layer is of one colour, but for the grain of paper."""
     step = max(1, min(layer.pixels.shape[:2]) // 500)
     colours = layer.pixels[::step, ::step, :3].reshape(-1, 3)

@@ -8,7 +8,7 @@ from ...common.arrays import Array, Size
 
 
 @dataclass(frozen=True, eq=False)
-class Layer:
+class ArtLayer:
     """One layer as the paint program shows it, with its opacity, masks and clipped layers applied."""
 
     name: str
@@ -24,7 +24,7 @@ class LayeredArt:
     """A canvas and its layers, from back to front. A layer may reach beyond the canvas."""
 
     size: Size
-    layers: tuple[Layer, ...]
+    layers: tuple[ArtLayer, ...]
     group_names: tuple[str, ...] = ()
     warnings: tuple[str, ...] = ()  # what will not look as it does in the paint program
 

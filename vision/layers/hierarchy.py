@@ -6,7 +6,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from ...common.arrays import Array
-from .document import Layer
+from .document import ArtLayer
 from .joints import CONTAINED, is_level, is_limb_on, joint_fit, pin_between
 from .silhouettes import LayerShape, overlaps
 
@@ -24,7 +24,7 @@ _USUAL_PARENTS = (
 class LayerTree:
     """A parent and a pin for each layer, found by attaching them one at a time from the root outwards."""
 
-    def __init__(self, layers: Sequence[Layer], shapes: Sequence[LayerShape]) -> None:
+    def __init__(self, layers: Sequence[ArtLayer], shapes: Sequence[LayerShape]) -> None:
         self.parents: dict[int, int | None] = {}
         self.pins: dict[int, complex] = {}
         self._depths: dict[int, int] = {}

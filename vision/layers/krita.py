@@ -8,7 +8,7 @@ from ...common.arrays import Array
 from ...common.errors import PuppetryError
 from .archive import LayerArchive
 from .colour import to_bytes
-from .document import Layer
+from .document import ArtLayer
 from .krita_tiles import decode_tiles
 from .regions import cropped, window
 from .stack import LayerMask, LayerStack, StackItem
@@ -114,7 +114,7 @@ class _KritaReader:
             kind = _KINDS.get(kind, "vector mask")
             item.losses.append(f"has a {kind}, which is left out. Flatten the layer to keep it")
 
-    def _layer(self, element: Element, name: str) -> Layer | None:
+    def _layer(self, element: Element, name: str) -> ArtLayer | None:
         space = element.get("colorspacename", self._colour_space)
         if space not in _COLOUR_SPACES:
             raise PuppetryError(
@@ -139,7 +139,7 @@ class _KritaReader:
             return None
         channels = stored.view(channel_type)
         colour = self._archive.converter.to_bgr(channels[..., order], mode, self._optional(file + ".icc"))
-        return cropped(Layer(name, np.dstack([colour, to_bytes(channels[..., -1])]), left, top))
+        return cropped(ArtLayer(name, np.dstack([colour, to_bytes(channels[..., -1])]), left, top))
 
     def _tiles(self, element: Element, name: str, default: bytes) -> tuple[Array, int, int]:
         stored, left, top = decode_tiles(self._archive.read(self._files[name]), default, self._archive.budget)

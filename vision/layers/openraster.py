@@ -3,7 +3,7 @@
 from xml.etree.ElementTree import Element
 
 from .archive import LayerArchive
-from .document import Layer
+from .document import ArtLayer
 from .regions import cropped
 from .stack import LayerStack, StackItem
 
@@ -49,7 +49,7 @@ def _item(archive: LayerArchive, element: Element, depth: int) -> StackItem:
         item.passes_through = element.get("isolation") == "auto" and operation == "src over"
     elif source.lower().endswith(".png"):
         place = (round(float(element.get(axis, "0"))) for axis in "xy")
-        item.layer = cropped(Layer(item.name, archive.png(source), next(place), next(place)))
+        item.layer = cropped(ArtLayer(item.name, archive.png(source), next(place), next(place)))
     else:
         item.losses.append("is a vector, text or filter layer, and is left out. Convert it to pixels")
     return item

@@ -11,7 +11,7 @@ from psd_tools.constants import BlendMode, ColorMode, Resource, Tag
 
 from ...common.arrays import Array
 from .colour import ColourConverter, linear_to_srgb, to_bytes
-from .document import Layer
+from .document import ArtLayer
 from .limits import LayerBudget
 from .regions import cropped
 from .stack import LayerMask, LayerStack, StackItem
@@ -29,7 +29,7 @@ def read_photoshop(file: BinaryIO, budget: LayerBudget) -> LayerStack:
         items = [reader.item(layer, 0) for layer in document]
         return LayerStack(document.size, items, reader.merged(), reader.warnings)
     picture = reader.merged()
-    layer = None if picture is None else cropped(Layer("Background", picture, 0, 0))
+    layer = None if picture is None else cropped(ArtLayer("Background", picture, 0, 0))
     return LayerStack(document.size, [StackItem("Background", layer)], None, reader.warnings)
 
 
@@ -73,7 +73,7 @@ class _PhotoshopReader:
             item.masks = self._masks(layer)
         return item
 
-    def _layer(self, layer: Any, name: str) -> Layer | None:
+    def _layer(self, layer: Any, name: str) -> ArtLayer | None:
         self._budget.add_pixels(*layer.size)
         if not layer.width or not layer.height:
             return None
@@ -84,7 +84,7 @@ class _PhotoshopReader:
             colour, alpha = create_fill(layer, layer.bbox)
         if colour is None:
             return None
-        return cropped(Layer(name, self._bgra(colour, alpha), layer.left, layer.top))
+        return cropped(ArtLayer(name, self._bgra(colour, alpha), layer.left, layer.top))
 
     def _bgra(self, colour: Array, alpha: Array | None) -> Array:
         mode = _MODES.get(self.document.color_mode, "L")

@@ -8,7 +8,7 @@ import cv2
 import numpy as np
 
 from ...common.arrays import Array, Size
-from .document import Layer, LayeredArt
+from .document import ArtLayer, LayeredArt
 from .limits import MOST_LAYERS
 from .regions import alpha_at, cropped, fills_canvas
 from .silhouettes import LayerShape, overlaps, working_step
@@ -24,7 +24,7 @@ def art_of_pictures(pictures: Mapping[str, Array]) -> LayeredArt | None:
     if len(sizes) != 1 or len(pictures) > MOST_LAYERS:
         return None
     size = sizes.pop()
-    whole = (Layer(name, _with_alpha(picture), 0, 0) for name, picture in pictures.items())
+    whole = (ArtLayer(name, _with_alpha(picture), 0, 0) for name, picture in pictures.items())
     layers = list(filter(None, map(cropped, whole)))
     backgrounds = [layer for layer in layers if fills_canvas(layer, size)]
     parts = [layer for layer in layers if layer not in backgrounds]
@@ -57,7 +57,7 @@ def _hold_together(shared: Array) -> bool:
     return bool(np.bincount(labels).max() > len(shared) / 2)
 
 
-def _are_alternatives(parts: list[Layer], size: Size, areas: Array, shared: Array) -> bool:
+def _are_alternatives(parts: list[ArtLayer], size: Size, areas: Array, shared: Array) -> bool:
     """Return whether the pictures take one another's place, as separate characters and frames do."""
     boxes = np.array([(one.left, one.top, *one.pixels.shape[1::-1]) for one in parts])
     middles = boxes[:, :2] + boxes[:, 2:] / 2
@@ -74,7 +74,7 @@ def _are_alternatives(parts: list[Layer], size: Size, areas: Array, shared: Arra
     return bool(is_rival[areas.argmax()] and is_rival.mean() > 0.6)
 
 
-def _in_photoshop_order(parts: list[Layer], size: Size, is_hidden_by: Array) -> LayeredArt | None:
+def _in_photoshop_order(parts: list[ArtLayer], size: Size, is_hidden_by: Array) -> LayeredArt | None:
     """Return the layers in the order and groups of Photoshop's names, if they have them."""
     matches = [match for layer in parts if (match := _PHOTOSHOP_NAME.search(layer.name))]
     places = [(*re.findall(r"\d+", match[1]), match[2]) for match in matches]
@@ -97,7 +97,7 @@ def _in_photoshop_order(parts: list[Layer], size: Size, is_hidden_by: Array) -> 
     return LayeredArt(size, tuple(layers[index] for index in order), names, (_GUESSED,) * is_guessed)
 
 
-def _in_other_order(parts: list[Layer], size: Size, areas: Array, is_hidden_by: Array) -> LayeredArt:
+def _in_other_order(parts: list[ArtLayer], size: Size, areas: Array, is_hidden_by: Array) -> LayeredArt:
     """Return the layers in the order of the numbers in their names, or else with the largest at the back."""
     numbers = [[int(digits) for digits in re.findall(r"\d{1,9}", layer.name)] for layer in parts]
     columns = zip(*numbers, strict=False)

@@ -7,10 +7,10 @@ import cv2
 import numpy as np
 
 from ...common.arrays import Array, Size
-from .document import Layer
+from .document import ArtLayer
 
 
-def cropped(layer: Layer) -> Layer | None:
+def cropped(layer: ArtLayer) -> ArtLayer | None:
     """Return a copy of a layer without its transparent margins, or None if it is empty."""
     if not layer.pixels.size:
         return None
@@ -30,13 +30,13 @@ def window(values: Array, left: int, top: int, shape: tuple[int, ...], outside: 
     return result
 
 
-def alpha_at(layer: Layer, place: Layer) -> Array:
+def alpha_at(layer: ArtLayer, place: ArtLayer) -> Array:
     """Return a layer's alpha, from 0 to 1, in the rectangle of another."""
     alpha = window(layer.pixels[..., 3], place.left - layer.left, place.top - layer.top, place.pixels.shape)
     return alpha / np.float32(255)
 
 
-def coverage(layers: Iterable[Layer], place: Layer) -> Array:
+def coverage(layers: Iterable[ArtLayer], place: ArtLayer) -> Array:
     """Return the alpha that some layers have together, from 0 to 1, in the rectangle of another."""
     clear = np.ones(place.pixels.shape[:2], np.float32)
     for layer in layers:
@@ -45,7 +45,7 @@ def coverage(layers: Iterable[Layer], place: Layer) -> Array:
     return 1 - clear
 
 
-def boxes_meet(one: Layer, other: Layer) -> bool:
+def boxes_meet(one: ArtLayer, other: ArtLayer) -> bool:
     """Return whether two layers' rectangles overlap."""
     return (
         -one.pixels.shape[1] < one.left - other.left < other.pixels.shape[1]
@@ -53,12 +53,12 @@ def boxes_meet(one: Layer, other: Layer) -> bool:
     )
 
 
-def fade(layer: Layer, share: Array | float) -> None:
+def fade(layer: ArtLayer, share: Array | float) -> None:
     """Multiply a layer's alpha, in place."""
     layer.pixels[..., 3] = (layer.pixels[..., 3] * np.asarray(share, np.float32)).round()
 
 
-def fills_canvas(layer: Layer, size: Size) -> bool:
+def fills_canvas(layer: ArtLayer, size: Size) -> bool:
     """Return whether a layer is opaque over the whole canvas."""
     if layer.pixels.shape[1] < size[0] or layer.pixels.shape[0] < size[1]:
         return False

@@ -8,7 +8,7 @@ import cv2
 import numpy as np
 
 from ...common.arrays import Array
-from .document import Layer
+from .document import ArtLayer
 from .regions import window
 
 _WORKING_SIZE = 512  # pixels across the layers together
@@ -19,7 +19,7 @@ _LIMB_ELONGATION = 1.6
 class LayerShape:
     """A layer's solid part, with its holes filled so that line art counts as the shape that it encloses."""
 
-    def __init__(self, layer: Layer, step: int) -> None:
+    def __init__(self, layer: ArtLayer, step: int) -> None:
         """Each pixel of the silhouette is `step` pixels of the canvas wide."""
         self.left = layer.left // step - _REACH
         self.top = layer.top // step - _REACH
@@ -101,7 +101,7 @@ class LayerShape:
         return abs(self.ends[0] - self.ends[1]) + self.width
 
 
-def working_step(layers: Sequence[Layer]) -> int:
+def working_step(layers: Sequence[ArtLayer]) -> int:
     """Return how many pixels of the canvas make one of these layers' silhouettes."""
     width = max(one.left + one.pixels.shape[1] for one in layers) - min(one.left for one in layers)
     height = max(one.top + one.pixels.shape[0] for one in layers) - min(one.top for one in layers)

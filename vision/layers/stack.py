@@ -6,7 +6,7 @@ import numpy as np
 
 from ...common.arrays import Array, Size
 from .blending import BLEND_MODES, paint
-from .document import Layer, LayeredArt
+from .document import ArtLayer, LayeredArt
 from .regions import alpha_at, boxes_meet, coverage, cropped, fade, fills_canvas, window
 
 _MOST_SPILL = 0.02  # the share of a blended layer that may lie outside what it is painted into
@@ -27,7 +27,7 @@ class StackItem:
     """A layer or a group with the settings that the file gives it."""
 
     name: str
-    layer: Layer | None = None
+    layer: ArtLayer | None = None
     members: list["StackItem"] | None = None  # a group's, from back to front
     is_visible: bool = True
     opacity: float = 1
@@ -65,11 +65,11 @@ class _StackResolver:
         self.warnings: list[str] = []
 
     def layers_of(
-        self, items: list[StackItem], groups: tuple[int, ...], backdrop: list[Layer], is_shown: bool
-    ) -> list[Layer]:
+        self, items: list[StackItem], groups: tuple[int, ...], backdrop: list[ArtLayer], is_shown: bool
+    ) -> list[ArtLayer]:
         """Return the layers of a group's items. Blended items may also be painted into the `backdrop`."""
-        layers: list[Layer] = []
-        base: list[Layer] | None = None
+        layers: list[ArtLayer] = []
+        base: list[ArtLayer] | None = None
         is_base_visible = True
         for item in items:
             is_clipped = item.is_clipped and base is not None
@@ -93,8 +93,8 @@ class _StackResolver:
         return layers
 
     def _own_layers(
-        self, item: StackItem, groups: tuple[int, ...], beneath: list[Layer], is_seen: bool
-    ) -> list[Layer]:
+        self, item: StackItem, groups: tuple[int, ...], beneath: list[ArtLayer], is_seen: bool
+    ) -> list[ArtLayer]:
         """Return an item's layers with its opacity and masks applied."""
         if item.members is None:
             layers = [replace(item.layer, groups=groups)] if item.layer else []
@@ -115,7 +115,9 @@ class _StackResolver:
                 fade(layer, window(mask.values, *place, layer.pixels.shape, mask.outside) / np.float32(255))
         return layers
 
-    def _clip(self, item: StackItem, own: list[Layer], base: list[Layer], warnings: list[str]) -> list[Layer]:
+    def _clip(
+        self, item: StackItem, own: list[ArtLayer], base: list[ArtLayer], warnings: list[str]
+    ) -> list[ArtLayer]:
         """Paint an item's visible layers into `base`, and return the hidden ones cut to its outline."""
         if item.mode not in BLEND_MODES:
             warnings.append(_shown_as_normal(item))
@@ -130,8 +132,8 @@ class _StackResolver:
         return hidden
 
     def _blend(
-        self, item: StackItem, own: list[Layer], beneath: list[Layer], warnings: list[str]
-    ) -> list[Layer]:
+        self, item: StackItem, own: list[ArtLayer], beneath: list[ArtLayer], warnings: list[str]
+    ) -> list[ArtLayer]:
         """Paint an item into the layers that it is seen on, and return those of its own that are left."""
         shown = [layer for layer in own if layer.is_visible]
         hidden = [layer for layer in own if not layer.is_visible]
@@ -158,17 +160,17 @@ def _shown_as_normal(item: StackItem) -> str:
     return f'"{item.name}" has the blend mode {item.mode}, and is shown as normal. Merge it down to keep that'
 
 
-def _paint_into(target: Layer, layer: Layer, mode: str) -> None:
+def _paint_into(target: ArtLayer, layer: ArtLayer, mode: str) -> None:
     if boxes_meet(target, layer):
         over = window(layer.pixels, target.left - layer.left, target.top - layer.top, target.pixels.shape)
         paint(target.pixels, over, mode)
 
 
-def _spill(layer: Layer, beneath: list[Layer]) -> float:
+def _spill(layer: ArtLayer, beneath: list[ArtLayer]) -> float:
     """Return the share of a layer that has nothing beneath it."""
     alpha = layer.pixels[..., 3]
     return float(alpha[coverage(beneath, layer) == 0].sum() / max(alpha.sum(), 1))
 
 
-def _any_overlap(layers: list[Layer]) -> bool:
+def _any_overlap(layers: list[ArtLayer]) -> bool:
     return any(_spill(layer, layers[:index]) < 1 - _MOST_SPILL for index, layer in enumerate(layers))

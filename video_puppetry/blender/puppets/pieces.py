@@ -14,7 +14,7 @@ from ....vision.builder.build import BuiltPuppet, transparent_puppet
 from ....vision.builder.cut_figure import CutFigure
 from ....vision.images import decode
 from ....vision.layers.assembly import assemble
-from ....vision.layers.document import Layer, LayeredArt
+from ....vision.layers.document import ArtLayer, LayeredArt
 from ...film.stage_space import STAGE_SIZE, Mount
 from ..core import updates
 from ..core.images import image_bytes
@@ -56,7 +56,7 @@ def add_character(scene: bpy.types.Scene, artwork: LayeredArt) -> bpy.types.Obje
     return objects[root_index]
 
 
-def _layer_puppet(layer: Layer, canvas_size: tuple[int, int]) -> BuiltPuppet:
+def _layer_puppet(layer: ArtLayer, canvas_size: tuple[int, int]) -> BuiltPuppet:
     """Return a layer as a puppet that knows its place on the canvas."""
     margins = ((_LAYER_MARGIN,) * 2, (_LAYER_MARGIN,) * 2, (0, 0))
     built = transparent_puppet(np.pad(layer.pixels, margins), layer.name)
