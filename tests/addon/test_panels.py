@@ -97,6 +97,8 @@ def test_every_panel_is_drawn_and_every_operator_has_a_button(scene, root):
             film.active_effect = index
             shown |= draw_sidebar(buttons)
     bpy.context.scene.frame_start += 1
+    for obj in bpy.data.objects:
+        obj.video_puppetry.doubt = "It runs off the picture"
     state = ui_state()
     state.problem = "It went wrong"
     state.export = ExportReport(root / "film.mp4", '"Cube" is not a flat picture')

@@ -249,3 +249,12 @@ def test_a_grey_fill_in_a_blurry_photo_is_not_taken_for_a_shadow():
     puppet = only(cv2.resize(pages.photographed(page, noise=1), (640, 640), interpolation=cv2.INTER_CUBIC))
     assert puppet.cutout.matte[400:600, 280:360].min() == 255
     assert puppet.page.shown(True, WHOLE)[400:600, 280:360].max() < 215
+
+
+def test_the_space_between_raised_arms_and_the_head_stays_open():
+    page = pages.blank_page((500, 600))
+    cv2.circle(page, (250, 150), 55, (60, 60, 60), 4)
+    cv2.line(page, (250, 205), (250, 520), (60, 60, 60), 4)
+    cv2.ellipse(page, (250, 170), (150, 130), 0, -40, 220, (60, 60, 60), 4)
+    matte = only(pages.photographed(page)).matte_in_picture()
+    assert (matte[150, 250], matte[200, 150]) == (255, 0)

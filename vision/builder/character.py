@@ -67,7 +67,9 @@ def _clipped_spaces(enclosed: Array) -> Array:
     for label in np.unique(labels[border > walls]):
         space = labels == label
         # The space between two legs that run off is no wider than its opening.
-        if hull[space].mean() > 0.98 and 2 * clearance[space].max() > 1.1 * border[space].sum():
+        is_roomy = 2 * clearance[space].max() > 1.1 * border[space].sum()
+        is_rounded = masks.solidity(masks.fill_holes(mask_of(space))) > 0.85  # unlike that under a raised arm
+        if is_roomy and is_rounded and space.sum() > 0.12 * hull.sum() and hull[space].mean() > 0.98:
             clipped |= masks.grow(mask_of(space), 4)
     return clipped
 
@@ -101,7 +103,11 @@ def _bays_with_marks(enclosed: Array) -> Array:
         is_narrow = cv2.countNonZero(rim & hull_rim) < 0.22 * cv2.countNonZero(rim)
         is_large = cv2.countNonZero(space) > 0.15 * cv2.countNonZero(hull)
         middle = masks.trim(masks.hull(space), 0.04 * masks.longest_side(hull))
-        if is_narrow and is_large and cv2.countNonZero(middle & enclosed) > 0.03 * cv2.countNonZero(middle):
+        areas = [int(part.sum()) for part in masks.parts_of(middle & enclosed, 0)]
+        # One large thing that reaches in is a head between raised arms.
+        has_details = sum(areas) > 0.03 * middle.sum() and max(areas) < 0.5 * sum(areas)
+        has_loose_marks = np.count_nonzero(space & (enclosed > outline)) > 0.015 * cv2.countNonZero(space)
+        if is_narrow and is_large and (has_details or has_loose_marks):
             bays |= masks.grow(space, 1.5) & hull
     return bays
 
