@@ -258,3 +258,12 @@ def test_the_space_between_raised_arms_and_the_head_stays_open():
     cv2.ellipse(page, (250, 170), (150, 130), 0, -40, 220, (60, 60, 60), 4)
     matte = only(pages.photographed(page)).matte_in_picture()
     assert (matte[150, 250], matte[200, 150]) == (255, 0)
+
+
+def test_pale_colouring_fills_an_outline_that_is_open():
+    page = pages.blank_page((500, 500))
+    page[150:400, 130:370] = 244, 228, 216
+    cv2.polylines(page, [np.array([(130, 400), (130, 150), (370, 150), (370, 400)])], False, (70, 70, 70), 3)
+    puppet = only(pages.photographed(page))
+    assert puppet.cutout.matte[170:380, 150:350].min() == 255
+    assert np.ptp(puppet.page.shown(True, WHOLE)[200:350, 180:320].mean((0, 1))) > 12

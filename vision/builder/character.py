@@ -67,7 +67,7 @@ def _clipped_spaces(enclosed: Array) -> Array:
     for label in np.unique(labels[border > walls]):
         space = labels == label
         # The space between two legs that run off is no wider than its opening.
-        is_roomy = 2 * clearance[space].max() > 1.1 * border[space].sum()
+        is_roomy = 2 * clearance[space].max() > 1.3 * border[space].sum()
         is_rounded = masks.solidity(masks.fill_holes(mask_of(space))) > 0.85  # unlike that under a raised arm
         if is_roomy and is_rounded and space.sum() > 0.12 * hull.sum() and hull[space].mean() > 0.98:
             clipped |= masks.grow(mask_of(space), 4)

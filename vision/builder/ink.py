@@ -43,7 +43,7 @@ def _fill_strength(absorbed: Array, blank: Array) -> Array:
     """Return how dark or coloured each pixel is, where over 1 is surely a filled area."""
     smooth = cv2.GaussianBlur(absorbed, (0, 0), 1.0)
     noise = [masks.noise_of(smooth[..., channel][blank > 0]) for channel in range(3)]
-    dark = smooth[..., 0] / max(0.23, 6 * noise[0])
+    dark = smooth[..., 0] / max(0.25, 6 * noise[0])
     coloured = np.hypot(smooth[..., 1] / max(0.16, 7 * noise[1]), smooth[..., 2] / max(0.2, 7 * noise[2]))
     return np.maximum(dark, coloured)
 

@@ -31,9 +31,7 @@ def paper_brightness(photo: Array, sheet: Array) -> Array:
     drawn = (coloured | masks.fill_holes(masks.grow(lines, 2))) & sheet
     ground = _under_fills(ground, drawn, sheet)
     lit = _closed(ground, sheet, 0.45 * size)
-    raised = _without_enclosed_dark(ground, sheet)
-    # The levels are coarse, so an area that rose to nearly the full light has it.
-    shaded = np.where((raised > ground) & (raised > 0.88 * lit), lit, np.minimum(raised, lit))
+    shaded = np.minimum(_without_enclosed_dark(ground, sheet), lit)
     fills = masks.grow(masks.trim(drawn, 7), 8)
     return np.where(_shadows(lit, shaded, wide_edges, fills, sheet) > 0, shaded, lit)
 
@@ -106,7 +104,7 @@ def _without_enclosed_dark(brightness: Array, sheet: Array) -> Array:
     rim = masks.rim_of(sheet)
     raised = brightness.copy()
     darkest, brightest = np.percentile(brightness[sheet > 0][::11], (0.2, 99))
-    levels, step = np.linspace(darkest, brightest, 24, retstep=True)
+    levels, step = np.linspace(darkest, brightest, 32, retstep=True)
     for level in levels:
         dark = mask_of(brightness < level) & sheet
         raised[dark > masks.parts_touching(dark, rim)] = level + step / 2
@@ -120,7 +118,16 @@ def paper_colour(photo: Array, brightness: Array, sheet: Array, drawn: Array) ->
     """
     size = masks.longest_side(sheet)
     free = sheet & (1 - masks.grow(drawn, 2))
-    blank = free & (1 - masks.fill_holes(masks.grow(drawn, 3)))
+    # An open outline may hold a pale fill, so paper that is clear of every drawing is surest.
+    hulls = [
+        cv2.convexHull(outline) for outline in masks.outlines(masks.grow(drawn & masks.trim(sheet, 8), 3))
+    ]
+    clear = sheet.copy()
+    for hull in hulls:
+        cv2.fillConvexPoly(clear, hull, 0)
+    blank = free & clear
+    if cv2.countNonZero(blank) < 0.15 * cv2.countNonZero(sheet):
+        blank = free & (1 - masks.fill_holes(masks.grow(drawn, 3)))
     if cv2.countNonZero(blank) < 30:
         blank = free if cv2.countNonZero(free) >= 30 else sheet
     shade = np.maximum(cv2.GaussianBlur(brightness, (0, 0), 1.5), 8)[..., None]
@@ -135,7 +142,14 @@ def paper_colour(photo: Array, brightness: Array, sheet: Array, drawn: Array) ->
     white = masks.spread(relative, alike if alike.any() else blank, size / 60)
     grain = masks.noise_of(masks.least_channel(relative / np.maximum(white, 0.02))[blank > 0])
     # A little under the paper's own colour, so that its grain does not show as grey.
-    return white * shade * float(np.clip(1 - 3 * grain, 0.9, 0.98))
+    return white * shade * float(np.clip(1 - 3 * grain, 0.92, 0.98))
+
+
+def tinted(photo: Array, white: Array) -> Array:
+    """Return a mask of the areas of a BGR photo whose hue is not that of the colour map `white`."""
+    gains = cv2.GaussianBlur(photo / np.maximum(white, 8), (0, 0), 2)
+    saturation = 1 + masks.least_channel(gains) / masks.least_channel(-gains - 1e-3)
+    return cv2.morphologyEx(mask_of(saturation > 0.08), cv2.MORPH_OPEN, np.ones((11, 11), np.uint8))
 
 
 def balanced(photo: Array, white: Array) -> Array:

@@ -100,6 +100,10 @@ class Page:
         return light.paper_colour(self.small, self._brightness, self.inside, drawn)
 
     @cached_property
+    def _tinted(self) -> Array:
+        return light.tinted(self.small, self._white) & masks.trim(self.inside, 3)
+
+    @cached_property
     def _balanced(self) -> Array:
         return light.balanced(self.clean, self._white)
 
@@ -131,11 +135,20 @@ class Page:
             return []
         return [np.maximum.reduce(found)] if self.is_tiny or self.is_cut_out else found
 
+    def _pale_fills(self, drawing: Array) -> Array:
+        """Return a mask of the colouring among a drawing's marks that is too pale to be sure of elsewhere."""
+        if self.is_coloured:
+            return np.zeros_like(drawing)
+        # The colour of a line also bleeds a little way from it.
+        fills = self._tinted & masks.hull(drawing) & (1 - masks.grow(drawing, 2))
+        wide = masks.parts_touching(fills, masks.trim(fills, max(7, 0.025 * masks.longest_side(drawing))))
+        return masks.grow(wide, 3) & masks.hull(drawing) if wide.any() else wide
+
     def matte_of(self, drawings: list[Array]) -> Array:
         """Return the matte, at the whole photo's size, of all that some drawings enclose."""
         figure = np.zeros_like(self.inside)
         for drawing in drawings:
-            figure |= character(drawing, self.strength, self.inside)
+            figure |= character(drawing | self._pale_fills(drawing), self.strength, self.inside)
         matte = self.enlarged(figure)
         if figure.any() and not self.is_coloured:
             blur = edges.edge_width(self.small, figure)

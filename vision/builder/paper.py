@@ -289,7 +289,9 @@ def _is_page_edge(paper: Array, whiteness: Array, edges: Array) -> bool:
         if masks.trim(paper, 5).any()
         else False
     )
-    return bool(dark < 0.7 * white and is_sharp and has_ink and masks.solidity(paper) > 0.9)
+    hull = masks.hull(paper)
+    is_convex = paper.sum() > 0.9 * hull.sum() and np.mean(hull[paper == 0]) < 0.5
+    return bool(dark < 0.7 * white and is_sharp and has_ink and is_convex)
 
 
 def is_page(photo: Array) -> bool:
