@@ -88,6 +88,10 @@ class Tabletop:
         self._light = (255 * lamp[..., None] * [0.9, 0.96, 1]).astype(np.uint8)
         self._grain = (noise * self._random.normal(size=(height + 64, width + 64, 3))).round().astype(np.int8)
 
+    def cover_with(self, surface: Array) -> None:
+        """Replace the wood with a BGR picture, stretched over the table."""
+        self._wood = cv2.resize(surface, self.size, interpolation=cv2.INTER_CUBIC)
+
     def shoot(self, props: Sequence[Prop], at: float = 0.0) -> Array:
         """Return the BGR frame `at` some seconds. Later props lie on earlier ones."""
         picture = self._wood.copy()
