@@ -37,6 +37,7 @@ class Fit:
     proof: float  # support that holds in light and shade too, and for lines of every direction
     likeness: float  # the mean correlation of the patches that match
     doubt: float  # the expected error over the drawing, in frame pixels
+    smear: Smear = SHARP  # the blur that it was fitted with
 
     @cached_property
     def centre(self) -> complex:
@@ -104,9 +105,8 @@ def align(
     likeness = float(matches @ correlation / max(matches.sum(), 1e-6))
     doubt = math.sqrt((covariance * model.spread).sum()) * look.resolution + max(0.0, moved - enough)
     proof = _proof(patches, matches, sums, in_view=correlation != 0)
-    return Fit(
-        placement, level, patches.centres, matches, float(matches.mean()), proof, likeness, doubt * 2**level
-    )
+    support = float(matches.mean())
+    return Fit(placement, level, patches.centres, matches, support, proof, likeness, doubt * 2**level, smear)
 
 
 def _proof(patches: Patches, matches: Array, sums: Array, in_view: Array) -> float:

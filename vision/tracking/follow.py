@@ -28,6 +28,7 @@ class Sighting:
     earlier_motion: Motion = AT_REST  # over the step before
     step: float = 0.0  # that step's length in seconds; 0 if the puppet was only just found
     surprise: float = math.inf  # pixels by which the prediction for that step was off
+    is_sure: bool = False  # whether this frame rules out the puppet's look-alikes, if it has any
 
     def predict(self, seconds: float) -> tuple[Array, Motion]:
         """Return the expected placement and motion at a nearby time."""
@@ -64,12 +65,16 @@ def believable(fit: Fit, newcomer: bool = False) -> bool:
     return fit.support >= least_support and fit.proof >= 0.1
 
 
+def blur_level(smear: Smear, radius: float) -> int:
+    """Return the finest frame level that is worth comparing under a smear, at `radius` pixels a unit."""
+    return math.ceil(math.log2(max(smear.length * radius / LONGEST_SMEAR, 1)))
+
+
 def settle(frame: Frame, model: Model, placement: Array, smear: Smear, above: int = 9) -> Fit:
     """Align from up to `above` levels over the finest, and return the finest fit that is borne out."""
     radius = abs(gain_of(placement))
-    blur_level = math.ceil(math.log2(max(smear.length * radius / LONGEST_SMEAR, 1)))
     coarsest = search_level(frame, placement)
-    finest = min(max(model.finest_level(radius), blur_level), coarsest)
+    finest = min(max(model.finest_level(radius), blur_level(smear, radius)), coarsest)
     best = None
     for level in range(min(finest + above, coarsest), finest - 1, -1):
         steps = 5 if best else 8

@@ -27,6 +27,7 @@ MOST_MATCHES = 120  # a puppet
 LEAST_VOTES = 1.6
 MOST_TRIES = 3  # failed proposals a frame
 _LEAST_RADIUS = 14  # pixels a unit; anything smaller has too few pixels to check
+_NOMINAL_RADIUS = 100  # pixels a unit, when one photo is searched for the others
 _KD_TREES = 1  # FLANN's number for the algorithm
 
 
@@ -145,11 +146,26 @@ class Recogniser:
             placed.append((proposal.puppet_id, fit))
             yield proposal.puppet_id, Sighting(fit, frame.time, motion, motion, frame.time - before.time)
 
-    def propose(self, features: Features) -> list[Proposal]:
-        """Return the placements that several matching features agree on, best first."""
+    def resembling(self, puppet_id: str) -> Iterator[tuple[str, Array]]:
+        """Yield the puppets that share features with one, best first, each with a placement in its units."""
+        own = self._cast_features.where(self._owners == self._puppet_ids.index(puppet_id))
+        in_pixels = Features(_NOMINAL_RADIUS * own.points, _NOMINAL_RADIUS * own.frames, own.descriptors)
+        for proposal in self.propose(in_pixels, skipped=1):  # each feature's nearest is itself
+            if proposal.puppet_id != puppet_id and proposal.votes > 2 * LEAST_VOTES:
+                yield proposal.puppet_id, similarity(complex(1 / _NOMINAL_RADIUS)) @ proposal.placement
+
+    def propose(self, features: Features, skipped: int = 0) -> list[Proposal]:
+        """Return the placements that several matching features agree on, best first.
+
+        The `skipped` nearest matches of each feature are left out.
+        """
         if self._index is None or len(features.points) == 0:
             return []
-        cast_rows, distances = self._index.knnSearch(features.descriptors, NEIGHBOURS, params={"checks": 48})
+        cast_rows, distances = self._index.knnSearch(
+            features.descriptors, NEIGHBOURS + skipped, params={"checks": 48}
+        )
+        cast_rows = cast_rows[:, skipped:]
+        distances = distances[:, skipped:]
         frame_rows, rank = np.nonzero((distances < 0.4) & (distances < 1.5 * distances[:, :1] + 0.01))
         cast_rows = cast_rows[frame_rows, rank]
         weights = (

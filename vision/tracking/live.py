@@ -14,7 +14,9 @@ from ..records import TrackedFrame
 from .follow import Sighting
 from .frame import Frame
 from .identify import SEARCH_SIZES, Recogniser, frame_features
+from .lookalikes import Lookalikes
 from .model import Model
+from .naming import prepare_naming
 from .poses import PoseResolver
 from .threads import FramePriority, lower_thread_priority
 from .tracker import Seen, Tracker
@@ -31,19 +33,23 @@ class LiveTracker:
 
     def __init__(self, models: Mapping[str, Model]) -> None:
         self._recogniser = Recogniser(models)
+        self._lookalikes = Lookalikes(self._recogniser)
         self._priority = FramePriority()
         self._searcher = ThreadPoolExecutor(1, initializer=lower_thread_priority, initargs=(self._priority,))
         self._search: Future[None] | None = None
         self._searched_at = 0.0
-        for model in list(models.values())[:MOST_PREPARED]:
-            model.prepare(model.resolution)  # most puppets are photographed where they will perform
+        for puppet_id, model in list(models.items())[:MOST_PREPARED]:
+            self._lookalikes.find(puppet_id)
+            self._prepare(
+                puppet_id, model.resolution
+            )  # most puppets are photographed where they will perform
         self.restart()
 
     def restart(self) -> None:
         """Forget the table, as when a file starts again."""
         self.wait_for_search()
-        self._tracker = Tracker(self._recogniser.models)
-        self._resolver = PoseResolver(self._recogniser.models)
+        self._tracker = Tracker(self._lookalikes)
+        self._resolver = PoseResolver(self._lookalikes)
         self._recent: deque[Frame] = deque(maxlen=10)
         self._newcomers: SimpleQueue[tuple[str, Sighting]] = SimpleQueue()
         self._sizes = itertools.cycle(SEARCH_SIZES)
@@ -61,7 +67,7 @@ class LiveTracker:
                 puppet_id, earlier = self._newcomers.get()
                 sighting = self._tracker.step(puppet_id, earlier, frame)
                 if sighting is not None:
-                    self._tracker.admit(puppet_id, sighting, seen)
+                    self._tracker.admit(puppet_id, sighting, frame, seen, deadline)
             self._recent.append(frame)
             tracked = self._resolver.resolve(frame, seen, hurry=time.perf_counter() > deadline)
         if self._search_is_due(seen):
@@ -103,11 +109,18 @@ class LiveTracker:
         radii = {}
         newcomers = self._recogniser.recognise(frame, before, features, known, self._tracker.exposure)
         for puppet_id, newcomer in newcomers:
+            self._lookalikes.find(puppet_id)
             self._newcomers.put((puppet_id, self._catch_up(puppet_id, newcomer)))
             radii[puppet_id] = newcomer.fit.radius
         for puppet_id, radius in radii.items():
-            self._tracker.models[puppet_id].prepare(radius)
+            self._prepare(puppet_id, radius)
         self._searched_at = time.perf_counter()
+
+    def _prepare(self, puppet_id: str, radius: float) -> None:
+        """Make what is needed to follow a puppet and its look-alikes at `radius` pixels a unit."""
+        for member in (puppet_id, *self._lookalikes.of(puppet_id)):
+            self._lookalikes.models[member].prepare(radius)
+        prepare_naming(self._lookalikes, puppet_id, radius)
 
     def _catch_up(self, puppet_id: str, sighting: Sighting) -> Sighting:
         """Follow a newcomer through the frames that came while it was being looked for."""

@@ -48,6 +48,10 @@ class Smear:
         """The distance that a typical point moves, in units."""
         return abs(self.travel) + 0.7 * abs(self.spin)
 
+    def within(self, placement: Array) -> "Smear":
+        """Return this smear in the units of another drawing, which a placement takes to this one's."""
+        return Smear(self.travel / gain_of(placement), self.spin)
+
     def distance_to(self, other: "Smear") -> float:
         """Return how much two smears differ, in units. A smear looks the same in reverse."""
         return min(Smear(self.travel + s * other.travel, self.spin + s * other.spin).length for s in (1, -1))
@@ -76,6 +80,7 @@ class Look:
             self.usable = self.near & (inside > 0)
         self._choose_windows()
         self._latest: tuple[Smear, Patches] | None = None
+        self._latest_smeared = SHARP, self.grey
 
     def _choose_windows(self) -> None:
         """Lay a grid of patches over the usable pixels, and keep those with enough contrast."""
@@ -105,6 +110,9 @@ class Look:
         length = smear.length * self.resolution
         if length < UNNOTICED_SMEAR:
             return self.grey
+        latest_smear, latest_picture = self._latest_smeared
+        if smear.distance_to(latest_smear) < 1e-3:
+            return latest_picture
         steps = min(math.ceil(length / 2.2), 8)
         from_pixels = np.linalg.inv(self.to_pixels)
         total = np.zeros_like(self.grey)
@@ -112,7 +120,9 @@ class Look:
             moved = similarity(np.exp(smear.spin * instant), smear.travel * instant)
             matrix = (self.to_pixels @ moved @ from_pixels)[:2]
             total += cv2.warpAffine(self.grey, matrix, self.size, borderMode=cv2.BORDER_REPLICATE)
-        return total / steps
+        total /= steps
+        self._latest_smeared = smear, total
+        return total
 
     def patches(self, smear: Smear = SHARP) -> Patches:
         """Return the patches under a smear. The last blurred ones are reused while it changes little."""
@@ -222,6 +232,13 @@ class Model:
         """Return which of some points, in units, lie on this puppet's paper and near its drawing."""
         look, covered = self._paper_mask
         return pixels_at(covered, transform(look.to_pixels, points))
+
+    def on_sheet(self, points: Array) -> Array:
+        """Return which of some points, in units, lie on this puppet's paper, however far from its drawing."""
+        pixels = points * self.resolution + self.centre
+        height, width = self.paper.shape
+        in_photo = (pixels.real >= 0) & (pixels.real < width) & (pixels.imag >= 0) & (pixels.imag < height)
+        return in_photo & (pixels_at(self.paper, pixels) > 127)
 
     @cached_property
     def _paper_mask(self) -> tuple[Look, Array]:

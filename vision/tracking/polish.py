@@ -1,7 +1,7 @@
 """Finishing a tracked recording: steady the holds and bridge short gaps."""
 
 import itertools
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping, Sequence, Set
 
 import numpy as np
 
@@ -15,20 +15,28 @@ STEADYING = 0.25  # seconds to each side
 
 
 def polish(
-    frames: Sequence[TrackedFrame], doubts: Sequence[Mapping[str, float]], models: Mapping[str, Model]
+    frames: Sequence[TrackedFrame],
+    doubts: Sequence[Mapping[str, float]],
+    replaced: Sequence[Set[str]],
+    models: Mapping[str, Model],
 ) -> list[TrackedFrame]:
     """Return copies of the frames with tremor smoothed away and short gaps filled.
 
-    For each frame, `doubts` has the expected error in pixels of each puppet that is tracked.
+    For each frame, `doubts` has the expected error in pixels of each puppet that is tracked, and `replaced`
+    the puppets that gave way to a look-alike. Their gaps stay open.
     """
     polished = [TrackedFrame(frame.time, dict(frame.poses)) for frame in frames]
     for puppet_id in {puppet_id for frame in frames for puppet_id in frame.poses}:
-        _polish_puppet(polished, doubts, puppet_id, models[puppet_id])
+        _polish_puppet(polished, doubts, replaced, puppet_id, models[puppet_id])
     return polished
 
 
 def _polish_puppet(
-    frames: Sequence[TrackedFrame], doubts: Sequence[Mapping[str, float]], puppet_id: str, model: Model
+    frames: Sequence[TrackedFrame],
+    doubts: Sequence[Mapping[str, float]],
+    replaced: Sequence[Set[str]],
+    puppet_id: str,
+    model: Model,
 ) -> None:
     """Steady one puppet's poses and fill its short gaps, in place."""
     centre = model.centre
@@ -52,7 +60,7 @@ def _polish_puppet(
         frames[index].poses[puppet_id] = make_pose(TrackState.TRACKED, old.layer, *point)
     for row, (before, after) in enumerate(itertools.pairwise(tracked)):
         gap = times[row + 1] - times[row]
-        if gap > LONGEST_FILL:
+        if gap > LONGEST_FILL or any(puppet_id in gone for gone in replaced[before + 1 : after]):
             continue
         place, offset = path[row]
         next_place, next_offset = path[row + 1]

@@ -6,15 +6,16 @@ from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 from ...common.arrays import Array
 from ..records import TrackedFrame
-from .align import same_paper
 from .depth import Evidence
 from .follow import COASTING, Sighting, believable, settle
 from .frame import Frame
-from .geometry import Motion
+from .geometry import Motion, centre_of
 from .identify import SEARCH_SIZES, Features, Recogniser, frame_features
+from .lookalikes import Lookalikes
 from .model import Model, Smear
 from .polish import polish
 from .poses import PoseResolver
@@ -35,13 +36,22 @@ class _PendingFrame:
     evidence: Evidence | None = None
 
 
+class _EarlierSighting(NamedTuple):
+    """A sheet in a frame before the one in which it turned up."""
+
+    pending: _PendingFrame
+    sighting: Sighting
+    claims: list[TrackedPaper]  # the look-alikes that it was taken for there
+
+
 class RefinedTracker:
     """Tracks a whole recording, revising each frame with those that follow it. Use it for one only."""
 
     def __init__(self, models: Mapping[str, Model]) -> None:
         self._recogniser = Recogniser(models)
-        self._tracker = Tracker(models)
-        self._resolver = PoseResolver(models)
+        self._lookalikes = Lookalikes(self._recogniser)
+        self._tracker = Tracker(self._lookalikes)
+        self._resolver = PoseResolver(self._lookalikes)
         self._window: deque[_PendingFrame] = deque()
 
     def track(
@@ -50,14 +60,16 @@ class RefinedTracker:
         """Return a tracked frame for each (seconds, BGR picture). `on_draft` gets each before the polish."""
         drafts = []
         doubts = []
+        replaced = []
         for draft, seen in self._drafts(pictures):
             drafts.append(draft)
             doubts.append(
                 {sheet.puppet_id: sighting.fit.doubt for sheet, sighting in seen.items() if sheet.copy == 0}
             )
+            replaced.append(self._resolver.replaced)
             if on_draft:
                 on_draft(draft)
-        return polish(drafts, doubts, self._tracker.models)
+        return polish(drafts, doubts, replaced, self._tracker.models)
 
     def _drafts(self, pictures: Iterable[tuple[float, Array]]) -> Iterator[tuple[TrackedFrame, Seen]]:
         """Yield each frame's poses and sightings, once later frames can no longer revise them."""
@@ -76,7 +88,8 @@ class RefinedTracker:
             before = self._window[-1].frame if self._window else frame
             newcomers = self._recogniser.recognise(frame, before, features, known, self._tracker.exposure)
             for puppet_id, sighting in newcomers:
-                self._tracker.admit(puppet_id, sighting, seen)
+                self._lookalikes.find(puppet_id)
+                self._tracker.admit(puppet_id, sighting, frame, seen)
         if self._window:
             for sheet in [sheet for sheet in seen if sheet not in self._window[-1].seen]:
                 self._follow_back(sheet, seen)
@@ -85,22 +98,53 @@ class RefinedTracker:
     def _follow_back(self, sheet: TrackedPaper, seen: Seen) -> None:
         """Fill in the frames before a sheet turned up, as far back as it can be seen."""
         arrival = seen[sheet]
-        sighting = replace(arrival, earlier_motion=arrival.motion, surprise=math.inf)
-        for pending in reversed(self._window):
-            if sheet in pending.seen or sighting.time - pending.frame.time > COASTING / 2:
-                break
-            earlier = self._tracker.step(sheet.puppet_id, sighting, pending.frame)
-            if earlier is None:
-                continue
-            if any(same_paper(earlier.fit, other.fit) for other in pending.seen.values()):
-                break
-            pending.seen[sheet] = earlier
-            sighting = earlier
+        for pending, sighting, claims in self._earlier_sightings(sheet, arrival):
+            for claim in claims:
+                del pending.seen[claim]
+            pending.seen[sheet] = sighting
+            pending.evidence = None
         before = self._window[-1].seen.get(sheet)
         if before is not None:
             # The frame before gives its speed, which the next frame needs.
-            seen[sheet] = Sighting(before.fit, before.time).then(arrival.fit, arrival.time)
+            moving = Sighting(before.fit, before.time).then(arrival.fit, arrival.time)
+            seen[sheet] = replace(moving, is_sure=arrival.is_sure)
             self._tracker.remember(sheet, seen[sheet])
+
+    def _earlier_sightings(self, sheet: TrackedPaper, arrival: Sighting) -> list[_EarlierSighting]:
+        """Follow a sheet backwards, until it is lost or a frame shows that the paper is another puppet's."""
+        puppet_id = sheet.puppet_id
+        has_lookalikes = bool(self._lookalikes.of(puppet_id))
+        sighting = replace(arrival, earlier_motion=arrival.motion, surprise=math.inf)
+        found: list[_EarlierSighting] = []
+        for pending in reversed(self._window):
+            if sheet in pending.seen or sighting.time - pending.frame.time > COASTING / 2:
+                return found
+            earlier = self._tracker.step(puppet_id, sighting, pending.frame)
+            if earlier is None:
+                continue
+            if has_lookalikes:
+                name, earlier = self._tracker.named(puppet_id, earlier, pending.frame, is_named=True)
+                if name != puppet_id:
+                    break
+            claims = [
+                other
+                for other, claimed in pending.seen.items()
+                if self._tracker.on_one_sheet(puppet_id, earlier.fit, other.puppet_id, claimed.fit)
+            ]
+            if not all(self._may_overrule(sheet, arrival, claim, pending.seen[claim]) for claim in claims):
+                break
+            found.append(_EarlierSighting(pending, earlier, claims))
+            sighting = earlier
+        return _since_change(arrival, found)
+
+    def _may_overrule(
+        self, sheet: TrackedPaper, arrival: Sighting, claim: TrackedPaper, claimed: Sighting
+    ) -> bool:
+        """Return whether a sheet that was named later may take the place of an earlier claim to its paper."""
+        if sheet.copy or not self._lookalikes.are_alike(sheet.puppet_id, claim.puppet_id):
+            return False
+        is_unproved = not claimed.is_sure and (claim.copy > 0 or arrival.is_sure)
+        return is_unproved or claim.puppet_id == sheet.puppet_id
 
     def _finish_oldest(self) -> tuple[TrackedFrame, Seen]:
         """Take the oldest frame out of the window, and return its poses and sightings."""
@@ -110,9 +154,7 @@ class RefinedTracker:
                 self._refit_blurred(sheet, pending)
         weighed = []
         for near in (pending, *itertools.islice(self._window, DEPTH_AHEAD)):
-            # Following a sheet back may have added a puppet since the frame was weighed.
-            puppet_count = sum(sheet.copy == 0 for sheet in near.seen)
-            if near.evidence is None or len(near.evidence.puppet_ids) != puppet_count:
+            if near.evidence is None:
                 near.evidence = self._resolver.weigh(near.frame, near.seen)
             weighed.append(near.evidence)
         return self._resolver.resolve(pending.frame, pending.seen, weighed=weighed), pending.seen
@@ -131,7 +173,38 @@ class RefinedTracker:
             return
         fit = settle(pending.frame, self._tracker.models[sheet.puppet_id], old.fit.placement, smear, above=1)
         if believable(fit) and fit.doubt < old.fit.doubt:
-            pending.seen[sheet] = Sighting(fit, old.time, motion, motion, last.time - old.time)
+            pending.seen[sheet] = replace(
+                old,
+                fit=fit,
+                motion=motion,
+                earlier_motion=motion,
+                step=last.time - old.time,
+                surprise=math.inf,
+            )
+
+
+def _since_change(arrival: Sighting, found: list[_EarlierSighting]) -> list[_EarlierSighting]:
+    """Cut a backward path where a look-alike most likely gave way to the sheet, if no frame shows it.
+
+    That is at the step where the paper jumped, or where least of it showed.
+    """
+    sure_until = max((index + 1 for index, step in enumerate(found) if step.sighting.is_sure), default=0)
+    contested = [
+        index for index in range(sure_until, len(found)) if any(not c.copy for c in found[index].claims)
+    ]
+    if not contested:
+        return found
+    path = [arrival, *(step.sighting for step in found)]
+    usual_step = min(later.time - earlier.time for later, earlier in itertools.pairwise(path))
+
+    def disturbance(index: int) -> float:
+        later = path[index]
+        earlier = path[index + 1]
+        jump = abs(centre_of(later.predict(earlier.time)[0]) - earlier.fit.centre) / earlier.fit.radius
+        was_lost = later.time - earlier.time > 1.5 * usual_step
+        return was_lost + min(10 * jump, 1) - min(earlier.fit.support, later.fit.support)
+
+    return found[: max(range(contested[0], len(found)), key=disturbance)]
 
 
 def _prepared(pictures: Iterable[tuple[float, Array]]) -> Iterator[tuple[Frame, Features | None]]:

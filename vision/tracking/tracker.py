@@ -3,17 +3,24 @@
 import itertools
 import math
 import time
-from collections.abc import Mapping
+from collections.abc import Iterator
+from dataclasses import replace
 from typing import NamedTuple, TypeAlias
 
 from .align import Fit, align, same_paper
-from .follow import Sighting, follow
+from .follow import COASTING, Sighting, believable, follow, settle
 from .frame import Frame
-from .model import Model, Smear
+from .lookalikes import Lookalikes
+from .model import SHARP, Smear
+from .naming import fit_lookalike, matches_on, name_sheet, share_under
+from .search import search
 
 
 class TrackedPaper(NamedTuple):
-    """One piece of paper. Copy 0 drives the puppet; others are followed so as not to be taken for it."""
+    """One piece of paper. Copy 0 drives the puppet; others are followed so as not to be taken for it.
+
+    A sheet that may be any of several look-alikes is also kept as a later copy, until it can be named.
+    """
 
     puppet_id: str
     copy: int = 0
@@ -24,16 +31,23 @@ Seen: TypeAlias = dict[TrackedPaper, Sighting]  # the sheets that show in one fr
 FORGET_COPY_AFTER = 5.0  # seconds
 QUICK_FIT = 0.001  # seconds that are kept for each sheet that is still to be followed
 LOST_SEARCH = 0.003  # seconds that must be left before the deadline to look for a lost sheet
+LONGEST_UNNAMED = 0.5  # seconds for which a sheet in plain view waits to be told from its look-alikes
+WATCH_PLACE = 3.0  # seconds for which the place where a sheet lay is searched for its look-alikes
+RESTING = 0.5  # units a second
+BURIED = 0.8  # the share of a drawing under a look-alike at which it is no longer looked for
 
 
 class Tracker:
     """Follows the sheets that it has been told of. Finding them is the recogniser's job."""
 
-    def __init__(self, models: Mapping[str, Model]) -> None:
-        self.models = models
+    def __init__(self, lookalikes: Lookalikes) -> None:
+        self.models = lookalikes.models
+        self.lookalikes = lookalikes
         self.exposure = 1 / 70  # seconds; learnt from the blur of fast moves
         self._last: Seen = {}
         self._tried: dict[TrackedPaper, int] = {}  # the frame in which each was last looked for
+        self._unnamed: dict[TrackedPaper, float] = {}  # when each was found, in seconds
+        self._rests: dict[str, Sighting] = {}  # where each puppet that has look-alikes last lay still
         self._frame_count = 0
         self._exposure_updates = 0
         self._time = -math.inf  # of the last frame, in seconds
@@ -42,20 +56,27 @@ class Tracker:
         """Return the sheets that show in the frame. After the deadline, lost ones wait for another frame."""
         seen: Seen = {}
         for sheet, last in list(self._last.items()):
-            if sheet.copy and frame.time - last.time > FORGET_COPY_AFTER:
-                del self._last[sheet]
+            kept_for = COASTING if sheet in self._unnamed else FORGET_COPY_AFTER
+            if sheet.copy and frame.time - last.time > kept_for:
+                self._forget(sheet, seen)
         showing = [sheet for sheet, last in self._last.items() if last.time >= self._time]
         lost = sorted(self._last.keys() - showing, key=lambda sheet: (self._tried.get(sheet, 0), sheet))
         for index, sheet in enumerate(showing + lost):
             if sheet in lost and time.perf_counter() > deadline - LOST_SEARCH:
                 break
+            if sheet in lost and self._is_buried(sheet, seen):
+                continue
             self._tried[sheet] = self._frame_count
             sheet_deadline = deadline - QUICK_FIT * max(len(showing) - index - 1, 0)
             sighting = self.step(sheet.puppet_id, self._last[sheet], frame, sheet_deadline)
             if sighting is not None:
                 seen[sheet] = sighting
+        self._link_lookalikes(seen)
+        self._check_names(frame, seen, deadline)
         self._drop_double_claims(seen)
         self._last |= seen
+        self._search_vacated_places(frame, seen, deadline)
+        self._promote_copies(seen)
         self._frame_count += 1
         self._time = frame.time
         exposure_is_due = self._exposure_updates < 8 or self._frame_count % 8 == 0
@@ -70,23 +91,169 @@ class Tracker:
         fit = follow(frame, self.models[puppet_id], last, self.exposure, deadline)
         return None if fit is None else last.then(fit, frame.time)
 
-    def admit(self, puppet_id: str, sighting: Sighting, seen: Seen) -> None:
+    def admit(
+        self, puppet_id: str, sighting: Sighting, frame: Frame, seen: Seen, deadline: float = math.inf
+    ) -> None:
         """Add a newly found drawing to what was seen in its frame, unless it is already there."""
+        for sheet, other in seen.items():
+            self._link_if_on_one_sheet(puppet_id, sighting.fit, sheet.puppet_id, other.fit)
+        is_named = True
+        if self.lookalikes.of(puppet_id):
+            puppet_id, sighting = self._name_newcomer(puppet_id, sighting, frame, seen, deadline)
+            is_named = sighting.is_sure
         for sheet, other in list(seen.items()):
-            if same_paper(sighting.fit, other.fit):
-                if sheet.puppet_id == puppet_id or sighting.fit.proof < other.fit.proof + 0.15:
+            if self.on_one_sheet(puppet_id, sighting.fit, sheet.puppet_id, other.fit):
+                is_better = sighting.fit.proof >= other.fit.proof + 0.15
+                if self.lookalikes.are_alike(puppet_id, sheet.puppet_id):
+                    is_better = is_better and sighting.is_sure >= other.is_sure
+                elif sheet.puppet_id == puppet_id:
+                    is_better = False
+                if not is_better:
                     return
-                del seen[sheet], self._last[sheet]
-        copy = 0
+                if sheet.puppet_id == puppet_id:
+                    is_named |= sheet not in self._unnamed
+                self._forget(sheet, seen)
+        self._add(puppet_id, sighting, seen, None if is_named else frame.time)
+
+    def on_one_sheet(self, puppet_id: str, fit: Fit, other_id: str, other: Fit) -> bool:
+        """Return whether what a puppet's fit saw belongs to the paper on which another was fitted."""
+        if not self.lookalikes.are_alike(puppet_id, other_id):
+            return same_paper(fit, other)
+        shared = matches_on(fit, self.models[other_id], other)
+        if shared <= 0.6 * fit.matches.sum():
+            return False
+        # If the other matches little there, this sheet lies on top of it.
+        return matches_on(other, self.models[puppet_id], fit) > 0.6 * min(shared, other.matches.sum())
+
+    def remember(self, sheet: TrackedPaper, sighting: Sighting) -> None:
+        """Replace the sighting from which a sheet will be followed next."""
+        self._last[sheet] = sighting
+
+    def _add(
+        self, puppet_id: str, sighting: Sighting, seen: Seen, unnamed_since: float | None = None
+    ) -> None:
+        """Follow a sheet as the first copy of a puppet that does not show, or if unnamed as a later one."""
+        copy = 0 if unnamed_since is None else 1
         while TrackedPaper(puppet_id, copy) in seen:
             copy += 1
         sheet = TrackedPaper(puppet_id, copy)
         seen[sheet] = sighting
         self._last[sheet] = sighting
+        self._unnamed.pop(sheet, None)
+        if unnamed_since is not None:
+            self._unnamed[sheet] = unnamed_since
 
-    def remember(self, sheet: TrackedPaper, sighting: Sighting) -> None:
-        """Replace the sighting from which a sheet will be followed next."""
-        self._last[sheet] = sighting
+    def _forget(self, sheet: TrackedPaper, seen: Seen) -> None:
+        seen.pop(sheet, None)
+        self._last.pop(sheet, None)
+        self._unnamed.pop(sheet, None)
+
+    def _alike_in(self, seen: Seen, puppet_id: str) -> Iterator[tuple[TrackedPaper, Sighting]]:
+        """Yield the sheets of a puppet's group of look-alikes, which includes itself."""
+        return (item for item in seen.items() if self.lookalikes.are_alike(puppet_id, item[0].puppet_id))
+
+    def _is_buried(self, sheet: TrackedPaper, seen: Seen) -> bool:
+        """Return whether a look-alike lies on the place where a sheet was lost."""
+        model = self.models[sheet.puppet_id]
+        placement = self._last[sheet].fit.placement
+        return any(
+            share_under(model, placement, self.models[upper.puppet_id], sighting.fit) > BURIED
+            for upper, sighting in self._alike_in(seen, sheet.puppet_id)
+        )
+
+    def _link_lookalikes(self, seen: Seen) -> None:
+        """Group any puppets that claim one sheet, in case their photos did not give them away."""
+        for (first, sighting), (second, other) in itertools.permutations(seen.items(), 2):
+            self._link_if_on_one_sheet(first.puppet_id, sighting.fit, second.puppet_id, other.fit)
+
+    def _link_if_on_one_sheet(self, puppet_id: str, fit: Fit, other_id: str, other: Fit) -> None:
+        is_known = puppet_id == other_id or self.lookalikes.are_alike(puppet_id, other_id)
+        if not is_known and abs(fit.centre - other.centre) < 0.3 * fit.radius and same_paper(fit, other):
+            self.lookalikes.link(puppet_id, other_id, fit.to_units @ other.placement)
+
+    def _check_names(self, frame: Frame, seen: Seen, deadline: float) -> None:
+        """Compare each sheet with its look-alikes, and follow it as the puppet that it turns out to be."""
+        renamed = []
+        for sheet, sighting in list(seen.items()):
+            if not self.lookalikes.of(sheet.puppet_id):
+                continue
+            since = self._unnamed.get(sheet)
+            puppet_id, sighting = self.named(sheet.puppet_id, sighting, frame, since is None, deadline)
+            if since is not None and (sighting.is_sure or self._must_guess(sheet, seen, frame.time - since)):
+                since = None
+            if puppet_id == sheet.puppet_id and since == self._unnamed.get(sheet):
+                seen[sheet] = sighting
+            else:
+                renamed.append((puppet_id, sighting, since))
+                self._forget(sheet, seen)
+        for puppet_id, sighting, since in renamed:
+            self._add(puppet_id, sighting, seen, since)
+
+    def named(
+        self, puppet_id: str, sighting: Sighting, frame: Frame, is_named: bool, deadline: float = math.inf
+    ) -> tuple[str, Sighting]:
+        """Return the look-alike that a sighting shows, and the sighting as that one's."""
+        naming = name_sheet(frame, self.lookalikes, puppet_id, sighting.fit, is_named, deadline)
+        if naming.puppet_id != puppet_id and is_named and naming.fit.smear == SHARP:
+            sighting = Sighting(naming.fit, sighting.time)  # the step from the old sheet was no motion
+        return naming.puppet_id, replace(sighting, fit=naming.fit, is_sure=naming.is_sure)
+
+    def _must_guess(self, sheet: TrackedPaper, seen: Seen, waited: float) -> bool:
+        """Return whether an unnamed sheet has waited long enough. One that is under a look-alike waits on."""
+        is_alone = len(list(self._alike_in(seen, sheet.puppet_id))) == 1
+        return waited > LONGEST_UNNAMED and (is_alone or seen[sheet].fit.support > 0.7)
+
+    def _name_newcomer(
+        self, puppet_id: str, sighting: Sighting, frame: Frame, seen: Seen, deadline: float
+    ) -> tuple[str, Sighting]:
+        """Name a newly found sheet. If the frame does not tell, it is the look-alike that was lost last."""
+        puppet_id, sighting = self.named(puppet_id, sighting, frame, False, deadline)
+        lost = [sheet for sheet, _ in self._alike_in(self._last, puppet_id) if sheet not in seen]
+        latest = max(lost, key=lambda sheet: (not sheet.copy, self._last[sheet].time), default=None)
+        if sighting.is_sure or latest is None or latest.puppet_id == puppet_id:
+            return puppet_id, sighting
+        fit = fit_lookalike(frame, self.lookalikes, puppet_id, sighting.fit, latest.puppet_id)
+        if not believable(fit):
+            return puppet_id, sighting
+        return self.named(latest.puppet_id, replace(sighting, fit=fit), frame, False, deadline)
+
+    def _search_vacated_places(self, frame: Frame, seen: Seen, deadline: float) -> None:
+        """Look for a look-alike where a sheet lay or was just lost. The recogniser would take longer."""
+        for sheet, sighting in seen.items():
+            is_resting = sighting.motion.speed(sighting.fit.radius) < RESTING * sighting.fit.radius
+            if is_resting and sighting.fit.support > 0.5 and self.lookalikes.of(sheet.puppet_id):
+                self._rests[sheet.puppet_id] = sighting
+        places = [(name, rest) for name, rest in self._rests.items() if frame.time - rest.time < WATCH_PLACE]
+        places += [
+            (sheet.puppet_id, last)
+            for sheet, last in self._last.items()
+            if last.time == self._time and self.lookalikes.of(sheet.puppet_id)
+        ]
+        searched: list[Fit] = []
+        for puppet_id, place in sorted(places, key=lambda item: -item[1].time):
+            taken = [sighting.fit for _, sighting in self._alike_in(seen, puppet_id)] + searched
+            if any(abs(fit.centre - place.fit.centre) < 0.4 * fit.radius for fit in taken):
+                continue
+            if time.perf_counter() > deadline - LOST_SEARCH:
+                return
+            searched.append(place.fit)
+            model = self.models[puppet_id]
+            likeliest = search(frame, model, place.fit.placement, SHARP, reach=0.35, turns=1)[0]
+            fit = settle(frame, model, likeliest, SHARP)
+            if fit.support < 0.2 or any(same_paper(fit, other.fit) for other in seen.values()):
+                continue
+            puppet_id, sighting = self.named(puppet_id, Sighting(fit, frame.time), frame, False, deadline)
+            if believable(sighting.fit, newcomer=True):
+                self.admit(puppet_id, sighting, frame, seen, deadline)
+
+    def _promote_copies(self, seen: Seen) -> None:
+        """Let a named copy drive its puppet, if the first turned out to be a look-alike or is under one."""
+        for sheet in [sheet for sheet in seen if sheet.copy and sheet not in self._unnamed]:
+            first = TrackedPaper(sheet.puppet_id)
+            if first not in seen and (first not in self._last or self._is_buried(first, seen)):
+                sighting = seen[sheet]
+                self._forget(sheet, seen)
+                self._add(sheet.puppet_id, sighting, seen)
 
     def _drop_double_claims(self, seen: Seen) -> None:
         """Remove the weaker of two sheets that were fitted to the same paper.
@@ -95,13 +262,25 @@ class Tracker:
         """
 
         def strength(sheet: TrackedPaper) -> float:
-            return seen[sheet].fit.proof - 0.3 * sheet.copy
+            sighting = seen[sheet]
+            was_showing = sheet in self._last and self._last[sheet].time >= self._time
+            has_lookalikes = bool(self.lookalikes.of(sheet.puppet_id))
+            return (
+                sighting.fit.proof
+                - 0.3 * sheet.copy
+                + has_lookalikes * (sighting.is_sure + 0.1 * was_showing)
+            )
 
         for first, second in itertools.combinations(list(seen), 2):
             if first in seen and second in seen:
                 weaker, stronger = sorted((first, second), key=strength)
-                weaker_fit = seen[weaker].fit
-                if same_paper(weaker_fit, seen[stronger].fit) and _mistaken(weaker_fit, weaker, stronger):
+                fit = seen[weaker].fit
+                if not self.on_one_sheet(weaker.puppet_id, fit, stronger.puppet_id, seen[stronger].fit):
+                    continue
+                are_alike = self.lookalikes.are_alike(weaker.puppet_id, stronger.puppet_id)
+                if are_alike and weaker.copy:
+                    self._forget(weaker, seen)
+                elif are_alike or _mistaken(fit, weaker, stronger):
                     del seen[weaker]
 
     def _learn_exposure(self, frame: Frame, seen: Seen) -> None:

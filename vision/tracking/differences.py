@@ -1,0 +1,192 @@
+"""Where two look-alikes differ, and which of them a frame shows in those places.
+
+Both are compared in small windows. A window counts for the drawing that matches it if the other does not,
+so one that is under a hand or blurred away counts for neither.
+"""
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import cv2
+import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
+
+from ...common.arrays import Array
+from .align import Fit
+from .frame import Frame
+from .geometry import gain_of, transform
+from .model import SHARP, Model, Smear
+
+SIDE = 11  # samples along a window
+MOST_WINDOWS = 40  # for a pair of drawings
+LEAST_MISMATCH = 0.14  # of a window in which two photos differ
+_SPACING = 0.012  # units between samples. A window may also shift by this much, since paper bends
+_BLANK_WEIGHT = 0.25  # of a window in which a drawing has no lines, as a hand or a blur has none
+
+
+@dataclass(frozen=True)
+class Differences:
+    """The K windows in which a puppet's drawing differs most from a look-alike's."""
+
+    centres: Array  # (K,) in the puppet's units
+    strengths: Array  # (K,) from 0 to 1
+    extent: float  # the share of the drawing that differs
+
+
+class Votes(NamedTuple):
+    """The share of their differences in which a frame shows each of two look-alikes."""
+
+    own: float
+    rival: float
+
+
+class Candidate(NamedTuple):
+    """A puppet that a sheet may be, and where it would lie."""
+
+    model: Model
+    placement: Array
+    fit: Fit  # of this puppet or its look-alike, to tell which parts of the sheet show
+
+
+def find_differences(model: Model, other: Model, to_other: Array, resolution: float) -> Differences:
+    """Compare two photos at `resolution` pixels a unit. `to_other` takes the first's units to the other's."""
+    spacing = _spacing(resolution)
+    stride = 0.4 * SIDE * spacing
+    across = np.arange(model.low.real, model.high.real + stride, stride)
+    down = np.arange(model.low.imag, model.high.imag + stride, stride)
+    centres = (across + 1j * down[:, None]).ravel()
+    # Past the paper's edge lies the table in a photo, but anything in a frame.
+    corners = centres[:, None] + 0.7 * SIDE * spacing * np.array(
+        [1 + 1j, 1 - 1j, -1 + 1j, -1 - 1j, 1, -1, 1j, -1j]
+    )
+    is_inside = (model.on_sheet(corners) & other.on_sheet(transform(to_other, corners))).all(1)
+    centres = centres[is_inside & model.on_paper(centres) & other.on_paper(transform(to_other, centres))]
+    if len(centres) == 0:
+        return Differences(centres, np.zeros(0), 0.0)
+    points = _windows(centres, spacing)
+    own = _sample_photo(model, points, resolution)
+    others = _sample_photo(other, transform(to_other, points), resolution / abs(gain_of(to_other)))
+    own_contrasts = own.std((1, 2))
+    other_contrasts = others.std((1, 2))
+    usual = float(np.percentile(own_contrasts, 85))
+    has_lines = own_contrasts > 0.5 * usual
+    if not has_lines.any():
+        return Differences(centres[:0], np.zeros(0), 0.0)
+    gain = float(np.median(own_contrasts[has_lines] / (other_contrasts[has_lines] + 0.1)))
+    floor = _noise_floor(usual)
+    mismatches = np.minimum(
+        _mismatches(own, others, np.full(len(own), gain), floor),
+        _mismatches(gain * others, own, np.ones(len(own)), floor),
+    )
+    contrasts = np.maximum(own_contrasts, gain * other_contrasts)
+    differs = (mismatches > LEAST_MISMATCH) & (contrasts > 1.5 * floor)
+    strengths = differs * np.minimum(2 * mismatches, 1) * np.minimum(contrasts / (4 * floor), 1)
+    ranked = np.argsort(-strengths * contrasts, kind="stable")[: np.count_nonzero(differs)]
+    chosen = ranked[: 2 * MOST_WINDOWS : 2] if len(ranked) > 2 * MOST_WINDOWS else ranked[:MOST_WINDOWS]
+    return Differences(
+        centres[chosen], strengths[chosen], len(ranked) / np.count_nonzero(contrasts > 1.5 * floor)
+    )
+
+
+def vote(frame: Frame, level: int, differences: Differences, own: Candidate, rival: Candidate) -> Votes:
+    """Compare one level of a frame with a puppet and its look-alike, in the windows where they differ."""
+    places = transform(own.placement, differences.centres)
+    radius = abs(gain_of(own.placement))
+    spacing = radius * _spacing(radius / 2**level)
+    own_mismatches, own_trust, own_weights = _examine(frame, level, own, places, spacing)
+    rival_mismatches, rival_trust, rival_weights = _examine(frame, level, rival, places, spacing)
+
+    def share(mismatches: Array, others: Array, trust: Array, weights: Array) -> float:
+        is_close = np.clip((0.4 - mismatches) / 0.2, 0, 1)
+        is_closer = np.clip((others / (mismatches + 0.02) - 1.6) / 1.2, 0, 1)
+        weights = weights * differences.strengths
+        return float((is_close * is_closer * trust) @ weights / (weights.sum() + 0.2))
+
+    return Votes(
+        share(own_mismatches, rival_mismatches, own_trust, own_weights),
+        share(rival_mismatches, own_mismatches, rival_trust, rival_weights),
+    )
+
+
+def _examine(
+    frame: Frame, level: int, candidate: Candidate, places: Array, spacing: float
+) -> tuple[Array, Array, Array]:
+    """Compare K windows of the frame with a candidate. `places` and `spacing` are in frame pixels.
+
+    Return each window's mismatch, how far a match there can be trusted, and its weight.
+    """
+    fit = candidate.fit
+    count = len(places)
+    matched = fit.places[fit.matches > 0.5]
+    if len(matched) == 0:
+        return np.ones(count), np.zeros(count), np.ones(count)
+    # The nearest patch that matches gives the light on each window.
+    references = matched[np.abs(places[:, None] - matched).argmin(1)]
+    points = _windows(np.r_[places, references], spacing)
+    to_units = np.linalg.inv(candidate.placement)
+    resolution = abs(gain_of(candidate.placement)) / 2**level
+    smear = fit.smear.within(fit.to_units @ candidate.placement)
+    drawn = _sample_photo(candidate.model, transform(to_units, points), resolution, smear)
+    seen = _sample(frame.level(level), points / 2**level)
+    light = (seen.mean((1, 2)) + 8) / (drawn.mean((1, 2)) + 8)
+    contrasts = drawn.std((1, 2))
+    sharpness = np.median(seen[count:].std((1, 2)) / (light * contrasts + 0.1)[count:])
+    gains = sharpness * light[count:]
+    floor = _noise_floor(float(np.median(gains * contrasts[count:])))
+    mismatches = _mismatches(seen[:count], drawn[:count], gains, floor)
+    # Blank paper is believed only in its own tone, and among parts that show.
+    has_lines = np.clip(gains * drawn[:count, 2:-2, 2:-2].std((1, 2)) / floor - 0.8, 0, 1)
+    in_tone = np.clip((0.18 - np.abs(np.log(light[:count] / light[count:]))) / 0.08, 0, 1)
+    nearness = np.exp(-(np.abs((places[:, None] - fit.places) / (0.3 * fit.radius)) ** 2)) + 1e-9
+    in_the_open = np.clip((nearness @ fit.matches / nearness.sum(1) - 0.5) / 0.25, 0, 1)
+    width, height = frame.size
+    in_view = (places.real > 0) & (places.real < width) & (places.imag > 0) & (places.imag < height)
+    trust = in_view * np.maximum(has_lines, in_tone * in_the_open)
+    return mismatches, trust, np.maximum(has_lines, _BLANK_WEIGHT)
+
+
+def _mismatches(seen: Array, drawn: Array, gains: Array, floor: float) -> Array:
+    """Return how unlike K pairs of windows are at their best shift, from 0 for the same to about 1.
+
+    `gains` is the contrast that is expected of `seen`, against `drawn`. Contrast under `floor` is noise.
+    """
+    count = len(seen)
+    target = seen[:, 1:-1, 1:-1].reshape(count, -1, 1)
+    target = target - target.mean(1, keepdims=True)
+    shifted = sliding_window_view(drawn, (SIDE, SIDE), (1, 2)).reshape(count, 9, -1)
+    shifted = shifted - shifted.mean(2, keepdims=True)
+    seen_energy = (target**2).sum(1)
+    drawn_energy = np.einsum("ksp,ksp->ks", shifted, shifted)
+    product = (shifted @ target)[..., 0]
+    gain = np.clip(product / (drawn_energy + 1e-3), 0.65 * gains[:, None], 1.5 * gains[:, None])
+    energy = seen_energy + gain**2 * drawn_energy
+    return ((energy - 2 * gain * product) / (energy + 2 * (SIDE * floor) ** 2)).min(1)
+
+
+def _noise_floor(usual_contrast: float) -> float:
+    """Return the contrast under which a window is blank, given that of a drawing's lines, in grey levels."""
+    return min(max(0.16 * usual_contrast, 1.5), 5.0)
+
+
+def _spacing(resolution: float) -> float:
+    """Return the units between a window's samples, at some pixels a unit."""
+    return max(_SPACING, 0.6 / resolution)
+
+
+def _windows(centres: Array, spacing: float) -> Array:
+    """Return the points of a square window round each centre, with a border of one sample."""
+    steps = spacing * (np.arange(SIDE + 2) - (SIDE + 1) / 2)
+    return centres[:, None, None] + steps + 1j * steps[:, None]
+
+
+def _sample_photo(model: Model, points: Array, resolution: float, smear: Smear = SHARP) -> Array:
+    """Return a puppet's grey photo at some windows' points in its units, as a frame would show it."""
+    look = model.look(resolution)
+    return _sample(look.smeared(smear), transform(look.to_pixels, points))
+
+
+def _sample(picture: Array, points: Array) -> Array:
+    """Return a grey picture's values at some windows' points."""
+    places = points.astype(np.complex64).view(np.float32).reshape(len(points), -1, 2)
+    values = cv2.remap(picture, places, None, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE)
+    return values.reshape(points.shape).astype(np.float32)
