@@ -5,19 +5,19 @@ from collections.abc import Callable, Mapping
 import cv2
 import numpy as np
 
-from ...common.arrays import Array
-from ..images import resize_like, shrink
+from ..images import shrink
 from ..records import Cutout
 from ..tracking.align import align
+from ..tracking.differences import find_differences
 from ..tracking.frame import Frame
-from ..tracking.geometry import similarity
-from ..tracking.identify import Recogniser, frame_features, model_features, verify
+from ..tracking.identify import Recogniser, frame_features, model_features
+from ..tracking.lookalikes import centred, match_photos
 from ..tracking.model import Model
+from ..tracking.signature import best_turn, signature_of, spectrum_of
 from .masks import centre_and_radius
 
-# The size of a signature, in radii and in angles.
-_RINGS = 12
-_SPOKES = 48
+_MOST_COMPARED = 4  # puppets
+_COMPARED_AT = 128  # pixels a unit, at most: about the size of a puppet under a webcam
 
 
 def warning_for(cutout: Cutout, signatures: Mapping[str, bytes], load: Callable[[str], Cutout]) -> str:
@@ -42,38 +42,30 @@ def detail_warning(cutout: Cutout) -> str:
 
 def signature(cutout: Cutout) -> bytes:
     """Return a tiny polar picture of the drawing, to compare whole casts quickly at any turn."""
-    grey = cv2.cvtColor(shrink(cutout.photo, 256), cv2.COLOR_BGR2GRAY)
-    matte = resize_like(cutout.matte, grey)
-    centre, radius = centre_and_radius(matte)
-    darkness = (300 - grey.astype(np.float32)) * matte / 300
-    blurred = cv2.GaussianBlur(darkness, (0, 0), radius / 12)
-    flags = cv2.INTER_LINEAR | cv2.WARP_FILL_OUTLIERS
-    polar = cv2.warpPolar(blurred, (_RINGS, _SPOKES), (centre.real, centre.imag), 2 * radius, flags)
-    return polar.astype(np.uint8).tobytes()
+    return signature_of(cv2.cvtColor(cutout.photo, cv2.COLOR_BGR2GRAY), cutout.matte)
 
 
 def find_lookalike(
     cutout: Cutout, signatures: Mapping[str, bytes], load: Callable[[str], Cutout]
 ) -> str | None:
-    """Name the puppet that the tracker would take this one for, if any. Only the likeliest are loaded."""
-    spectrum = _spectrum(signature(cutout))
-    # For each puppet, its correlation with this one at every turn.
-    correlations = {
-        name: np.fft.irfft(spectrum * _spectrum(other).conj(), axis=0).sum(1)
-        for name, other in signatures.items()
-    }
-    small = _reduced(cutout)
-    frame = Frame(small.photo, 0)
-    centre, radius = centre_and_radius(small.matte)
-    likeliest = sorted(correlations, key=lambda name: -correlations[name].max())[:2]
+    """Name a puppet that the tracker cannot tell from this one, if any. Only the likeliest are loaded.
+
+    Drawings that differ anywhere, if only in the face, can be told apart.
+    """
+    spectrum = spectrum_of(signature(cutout))
+    turns = {name: best_turn(spectrum, spectrum_of(other)) for name, other in signatures.items()}
+    likeliest = sorted(turns, key=lambda name: -turns[name][0])[:_MOST_COMPARED]
+    model = Model(cutout)
     for name in likeliest:
-        if correlations[name].max() < max(0.75, correlations[likeliest[0]].max() - 0.05):
+        correlation, turn = turns[name]
+        if correlation < max(0.75, turns[likeliest[0]][0] - 0.05):
             break
         other = Model(load(name))
-        _, other_radius = centre_and_radius(other.matte)
-        size = radius * other.resolution / other_radius
-        turn = np.exp(2j * np.pi * correlations[name].argmax() / _SPOKES)
-        if verify(frame, other, similarity(size * turn, centre)) is not None:
+        placement = match_photos(model, other, centred(model, other, turn))
+        if placement is None:
+            continue
+        resolution = min(model.resolution, other.resolution, _COMPARED_AT)
+        if len(find_differences(model, other, np.linalg.inv(placement), resolution).centres) == 0:
             return name
     return None
 
@@ -100,10 +92,3 @@ def line_up(art: Cutout, photo: Cutout) -> tuple[complex, complex, bool]:
 def _reduced(cutout: Cutout) -> Cutout:
     """Return a cutout scaled down to at most 400 pixels a side."""
     return Cutout(*(shrink(picture, 400) for picture in (cutout.photo, cutout.paper, cutout.matte)))
-
-
-def _spectrum(packed: bytes) -> Array:
-    """Return a normalised signature's Fourier transform round each ring, with rings weighted by area."""
-    polar = np.frombuffer(packed, np.uint8).reshape(_SPOKES, _RINGS).astype(float)
-    polar = (polar - polar.mean()) * np.sqrt(np.arange(_RINGS) + 0.5)
-    return np.fft.rfft(polar / (np.linalg.norm(polar) + 1e-9), axis=0)

@@ -19,7 +19,10 @@ from .model import SHARP, Model, Smear
 
 SIDE = 11  # samples along a window
 MOST_WINDOWS = 40  # for a pair of drawings
-LEAST_MISMATCH = 0.14  # of a window in which two photos differ
+# Two photos differ in a window whose mismatch is this many times their usual one, kept within these limits.
+_UNUSUAL = 10
+_LEAST_MISMATCH = 0.05, 0.14
+_LEAST_STRENGTH = 1.5  # of all the windows together. Two photos of one drawing may differ by less
 _SPACING = 0.012  # units between samples. A window may also shift by this much, since paper bends
 _BLANK_WEIGHT = 0.25  # of a window in which a drawing has no lines, as a hand or a blur has none
 
@@ -29,8 +32,12 @@ class Differences:
     """The K windows in which a puppet's drawing differs most from a look-alike's."""
 
     centres: Array  # (K,) in the puppet's units
+    mismatches: Array  # (K,) between the two photos
     strengths: Array  # (K,) from 0 to 1
     extent: float  # the share of the drawing that differs
+
+
+_NO_DIFFERENCES = Differences(np.zeros(0, complex), np.zeros(0), np.zeros(0), 0.0)
 
 
 class Votes(NamedTuple):
@@ -40,12 +47,23 @@ class Votes(NamedTuple):
     rival: float
 
 
-class Candidate(NamedTuple):
-    """A puppet that a sheet may be, and where it would lie."""
+class Comparison(NamedTuple):
+    """How K windows of a frame compare with one puppet."""
 
-    model: Model
-    placement: Array
-    fit: Fit  # of this puppet or its look-alike, to tell which parts of the sheet show
+    mismatches: Array  # (K,) from 0 for the same to about 1
+    trust: Array  # (K,) from 0 to 1: how far a match can be believed
+    weights: Array  # (K,)
+
+    def at(self, rows: Array) -> "Comparison":
+        """Return the comparison of some of the windows."""
+        return Comparison(self.mismatches[rows], self.trust[rows], self.weights[rows])
+
+    def share(self, differences: Differences, rival_mismatches: Array) -> float:
+        """Return the share of some differences in which the puppet matches, and much better than a rival."""
+        is_close = np.clip((0.4 - self.mismatches) / 0.2, 0, 1)
+        is_closer = np.clip((rival_mismatches / (self.mismatches + 0.012) - 1.6) / 1.2, 0, 1)
+        weights = self.weights * differences.strengths
+        return float((is_close * is_closer * self.trust) @ weights / (weights.sum() + 0.2))
 
 
 def find_differences(model: Model, other: Model, to_other: Array, resolution: float) -> Differences:
@@ -62,16 +80,16 @@ def find_differences(model: Model, other: Model, to_other: Array, resolution: fl
     is_inside = (model.on_sheet(corners) & other.on_sheet(transform(to_other, corners))).all(1)
     centres = centres[is_inside & model.on_paper(centres) & other.on_paper(transform(to_other, centres))]
     if len(centres) == 0:
-        return Differences(centres, np.zeros(0), 0.0)
+        return _NO_DIFFERENCES
     points = _windows(centres, spacing)
-    own = _sample_photo(model, points, resolution)
-    others = _sample_photo(other, transform(to_other, points), resolution / abs(gain_of(to_other)))
+    own = _sample_photo(model, points, np.eye(3), resolution)
+    others = _sample_photo(other, points, to_other, resolution / abs(gain_of(to_other)))
     own_contrasts = own.std((1, 2))
     other_contrasts = others.std((1, 2))
     usual = float(np.percentile(own_contrasts, 85))
     has_lines = own_contrasts > 0.5 * usual
     if not has_lines.any():
-        return Differences(centres[:0], np.zeros(0), 0.0)
+        return _NO_DIFFERENCES
     gain = float(np.median(own_contrasts[has_lines] / (other_contrasts[has_lines] + 0.1)))
     floor = _noise_floor(usual)
     mismatches = np.minimum(
@@ -79,70 +97,54 @@ def find_differences(model: Model, other: Model, to_other: Array, resolution: fl
         _mismatches(gain * others, own, np.ones(len(own)), floor),
     )
     contrasts = np.maximum(own_contrasts, gain * other_contrasts)
-    differs = (mismatches > LEAST_MISMATCH) & (contrasts > 1.5 * floor)
-    strengths = differs * np.minimum(2 * mismatches, 1) * np.minimum(contrasts / (4 * floor), 1)
+    least = np.clip(_UNUSUAL * np.percentile(mismatches[has_lines], 60), *_LEAST_MISMATCH)
+    differs = (mismatches > least) & (contrasts > 1.5 * floor)
+    strengths = differs * np.minimum(0.3 * mismatches / least, 1) * np.minimum(contrasts / (4 * floor), 1)
+    if strengths.sum() < _LEAST_STRENGTH:
+        return _NO_DIFFERENCES
     ranked = np.argsort(-strengths * contrasts, kind="stable")[: np.count_nonzero(differs)]
     chosen = ranked[: 2 * MOST_WINDOWS : 2] if len(ranked) > 2 * MOST_WINDOWS else ranked[:MOST_WINDOWS]
-    return Differences(
-        centres[chosen], strengths[chosen], len(ranked) / np.count_nonzero(contrasts > 1.5 * floor)
-    )
+    extent = len(ranked) / max(np.count_nonzero(contrasts > 1.5 * floor), 1)
+    return Differences(centres[chosen], mismatches[chosen], strengths[chosen], extent)
 
 
-def vote(frame: Frame, level: int, differences: Differences, own: Candidate, rival: Candidate) -> Votes:
-    """Compare one level of a frame with a puppet and its look-alike, in the windows where they differ."""
-    places = transform(own.placement, differences.centres)
-    radius = abs(gain_of(own.placement))
-    spacing = radius * _spacing(radius / 2**level)
-    own_mismatches, own_trust, own_weights = _examine(frame, level, own, places, spacing)
-    rival_mismatches, rival_trust, rival_weights = _examine(frame, level, rival, places, spacing)
-
-    def share(mismatches: Array, others: Array, trust: Array, weights: Array) -> float:
-        is_close = np.clip((0.4 - mismatches) / 0.2, 0, 1)
-        is_closer = np.clip((others / (mismatches + 0.02) - 1.6) / 1.2, 0, 1)
-        weights = weights * differences.strengths
-        return float((is_close * is_closer * trust) @ weights / (weights.sum() + 0.2))
-
-    return Votes(
-        share(own_mismatches, rival_mismatches, own_trust, own_weights),
-        share(rival_mismatches, own_mismatches, rival_trust, rival_weights),
-    )
+def vote(differences: Differences, own: Comparison, rival: Comparison) -> Votes:
+    """Count the windows that show each of two look-alikes, given the frame's comparison with each."""
+    return Votes(own.share(differences, rival.mismatches), rival.share(differences, own.mismatches))
 
 
-def _examine(
-    frame: Frame, level: int, candidate: Candidate, places: Array, spacing: float
-) -> tuple[Array, Array, Array]:
-    """Compare K windows of the frame with a candidate. `places` and `spacing` are in frame pixels.
+def compare(frame: Frame, level: int, places: Array, model: Model, placement: Array, fit: Fit) -> Comparison:
+    """Compare windows of one level of a frame with a placed puppet. `places` are their centres in pixels.
 
-    Return each window's mismatch, how far a match there can be trusted, and its weight.
+    `fit` is the puppet's or a look-alike's, and tells which parts of the sheet show.
     """
-    fit = candidate.fit
     count = len(places)
-    matched = fit.places[fit.matches > 0.5]
-    if len(matched) == 0:
-        return np.ones(count), np.zeros(count), np.ones(count)
+    is_matched = fit.matches > 0.5
+    if not is_matched.any():
+        return Comparison(np.ones(count), np.zeros(count), np.ones(count))
+    distances = np.abs(places.astype(np.complex64)[:, None] - fit.places.astype(np.complex64))
     # The nearest patch that matches gives the light on each window.
-    references = matched[np.abs(places[:, None] - matched).argmin(1)]
-    points = _windows(np.r_[places, references], spacing)
-    to_units = np.linalg.inv(candidate.placement)
-    resolution = abs(gain_of(candidate.placement)) / 2**level
-    smear = fit.smear.within(fit.to_units @ candidate.placement)
-    drawn = _sample_photo(candidate.model, transform(to_units, points), resolution, smear)
-    seen = _sample(frame.level(level), points / 2**level)
+    references, nearest = np.unique(distances[:, is_matched].argmin(1), return_inverse=True)
+    resolution = fit.radius / 2**level
+    points = _windows(np.r_[places, fit.places[is_matched][references]], fit.radius * _spacing(resolution))
+    smear = fit.smear.within(fit.to_units @ placement)
+    drawn = _sample_photo(model, points, np.linalg.inv(placement), abs(gain_of(placement)) / 2**level, smear)
+    seen = _sample(frame.level(level), points * 0.5**level)
     light = (seen.mean((1, 2)) + 8) / (drawn.mean((1, 2)) + 8)
-    contrasts = drawn.std((1, 2))
-    sharpness = np.median(seen[count:].std((1, 2)) / (light * contrasts + 0.1)[count:])
-    gains = sharpness * light[count:]
-    floor = _noise_floor(float(np.median(gains * contrasts[count:])))
+    near_light = light[count:][nearest]
+    seen_contrasts = seen[count:].std((1, 2))
+    gains = near_light * np.median(seen_contrasts / (light[count:] * drawn[count:].std((1, 2)) + 0.1))
+    floor = _noise_floor(float(np.median(seen_contrasts)))
     mismatches = _mismatches(seen[:count], drawn[:count], gains, floor)
     # Blank paper is believed only in its own tone, and among parts that show.
     has_lines = np.clip(gains * drawn[:count, 2:-2, 2:-2].std((1, 2)) / floor - 0.8, 0, 1)
-    in_tone = np.clip((0.18 - np.abs(np.log(light[:count] / light[count:]))) / 0.08, 0, 1)
-    nearness = np.exp(-(np.abs((places[:, None] - fit.places) / (0.3 * fit.radius)) ** 2)) + 1e-9
+    in_tone = np.clip((0.18 - np.abs(np.log(light[:count] / near_light))) / 0.08, 0, 1)
+    nearness = np.exp(-np.minimum((distances / (0.3 * fit.radius)) ** 2, 20))
     in_the_open = np.clip((nearness @ fit.matches / nearness.sum(1) - 0.5) / 0.25, 0, 1)
     width, height = frame.size
     in_view = (places.real > 0) & (places.real < width) & (places.imag > 0) & (places.imag < height)
     trust = in_view * np.maximum(has_lines, in_tone * in_the_open)
-    return mismatches, trust, np.maximum(has_lines, _BLANK_WEIGHT)
+    return Comparison(mismatches, trust, np.maximum(has_lines, _BLANK_WEIGHT))
 
 
 def _mismatches(seen: Array, drawn: Array, gains: Array, floor: float) -> Array:
@@ -176,17 +178,25 @@ def _spacing(resolution: float) -> float:
 def _windows(centres: Array, spacing: float) -> Array:
     """Return the points of a square window round each centre, with a border of one sample."""
     steps = spacing * (np.arange(SIDE + 2) - (SIDE + 1) / 2)
-    return centres[:, None, None] + steps + 1j * steps[:, None]
+    return centres.astype(np.complex64)[:, None, None] + (steps + 1j * steps[:, None]).astype(np.complex64)
 
 
-def _sample_photo(model: Model, points: Array, resolution: float, smear: Smear = SHARP) -> Array:
-    """Return a puppet's grey photo at some windows' points in its units, as a frame would show it."""
+def _sample_photo(
+    model: Model, points: Array, to_units: Array, resolution: float, smear: Smear = SHARP
+) -> Array:
+    """Return a puppet's grey photo at some windows' points, as a frame would show it."""
     look = model.look(resolution)
-    return _sample(look.smeared(smear), transform(look.to_pixels, points))
+    places = cv2.perspectiveTransform(_as_pairs(points), look.to_pixels @ to_units)
+    values = cv2.remap(look.smeared(smear), places, None, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE)
+    return values.reshape(points.shape)
 
 
 def _sample(picture: Array, points: Array) -> Array:
     """Return a grey picture's values at some windows' points."""
-    places = points.astype(np.complex64).view(np.float32).reshape(len(points), -1, 2)
-    values = cv2.remap(picture, places, None, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE)
+    values = cv2.remap(picture, _as_pairs(points), None, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE)
     return values.reshape(points.shape).astype(np.float32)
+
+
+def _as_pairs(points: Array) -> Array:
+    """Return K windows' complex points as OpenCV takes them: (K, samples, 2)."""
+    return points.view(np.float32).reshape(len(points), -1, 2)

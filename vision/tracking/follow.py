@@ -2,7 +2,7 @@
 
 import math
 import time
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -93,15 +93,21 @@ def settle(frame: Frame, model: Model, placement: Array, smear: Smear, above: in
 
 
 def follow(
-    frame: Frame, model: Model, last: Sighting, exposure: float, deadline: float = math.inf
+    frame: Frame,
+    model: Model,
+    last: Sighting,
+    exposure: float,
+    deadline: float = math.inf,
+    taken: Sequence[Fit] = (),
 ) -> Fit | None:
     """Fit the puppet in a frame near the one in which it was last seen. Return None if it is not found.
 
-    After the deadline, by time.perf_counter, it is only looked for where it is expected.
+    After the deadline, by time.perf_counter, it is only looked for where it is expected. It is not
+    found right on one of the `taken` fits, which are those of its look-alikes.
     """
     lost_for = abs(frame.time - last.time)
     if lost_for > COASTING:
-        return _still_there(frame, model, last)
+        return _still_there(frame, model, last, taken)
     guess, motion = last.predict(frame.time)
     if not in_view(frame.size, model, guess, 0.1):
         return None
@@ -110,14 +116,14 @@ def follow(
     best = None
     for fit in _attempts(frame, model, last, guess, smear, exposure, deadline):
         trusted = believable(fit) and (fit.proof > 0.25 or not _far(fit.placement, guess))
-        if trusted and _plausible(last.fit.placement, fit.placement, lost_for):
+        if trusted and _plausible(last.fit.placement, fit.placement, lost_for) and _is_free(fit, taken):
             if best is None or fit.proof > best.proof:
                 best = fit
             if fit.support > enough_support:
                 break
     if best is not None and (best.support > 0.3 or not _far(best.placement, guess, 0.04)):
         return best
-    return _still_there(frame, model, last) if _far(guess, last.fit.placement, 0.03) else None
+    return _still_there(frame, model, last, taken) if _far(guess, last.fit.placement, 0.03) else None
 
 
 def _attempts(
@@ -147,15 +153,19 @@ def _attempts(
             return
 
 
-def _still_there(frame: Frame, model: Model, last: Sighting) -> Fit | None:
+def _still_there(frame: Frame, model: Model, last: Sighting, taken: Sequence[Fit]) -> Fit | None:
     """Fit a puppet where it was last seen, or return None. So a covered one is back as soon as it shows."""
     if not in_view(frame.size, model, last.fit.placement, 0.1):
         return None
     fit = settle(frame, model, last.fit.placement, SHARP, above=1)
-    if not believable(fit):
+    if not (believable(fit) and _is_free(fit, taken)):
         return None
     unmoved = not _far(fit.placement, last.fit.placement, 0.02)
     return fit if _proved(fit) or (unmoved and fit.proof >= 0.2) else None
+
+
+def _is_free(fit: Fit, taken: Sequence[Fit]) -> bool:
+    return all(_far(fit.placement, other.placement, 0.1) for other in taken)
 
 
 def _proved(fit: Fit) -> bool:

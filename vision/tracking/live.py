@@ -5,7 +5,7 @@ import math
 import time
 from collections import deque
 from collections.abc import Mapping
-from concurrent.futures import Future, ThreadPoolExecutor
+from concurrent.futures import Future, ThreadPoolExecutor, wait
 from queue import SimpleQueue
 from typing import Self
 
@@ -24,6 +24,7 @@ from .tracker import Seen, Tracker
 SEARCH_PAUSE = 0.02  # seconds between searches while a puppet may turn up
 IDLE_PAUSE = 0.5  # and while the whole cast is in view
 BUDGET = 0.018  # seconds from a frame's arrival after which no wide search is begun
+FIRST_WAIT = 0.06  # seconds for which the first frame waits for its search; the feed keeps two frames
 PRECISION = 0.3  # pixels
 MOST_PREPARED = 16  # puppets whose looks are made before the first frame
 
@@ -39,7 +40,6 @@ class LiveTracker:
         self._search: Future[None] | None = None
         self._searched_at = 0.0
         for puppet_id, model in list(models.items())[:MOST_PREPARED]:
-            self._lookalikes.find(puppet_id)
             self._prepare(
                 puppet_id, model.resolution
             )  # most puppets are photographed where they will perform
@@ -60,8 +60,11 @@ class LiveTracker:
         `arrived` is by time.perf_counter. Work that can wait does so when the frame is running late.
         """
         deadline = arrived + BUDGET
+        frame = Frame(picture, at, PRECISION)
+        if not self._recent:
+            self._search = self._searcher.submit(self._find_newcomers, frame, frame, {})
+            wait([self._search], min(FIRST_WAIT, max(arrived + FIRST_WAIT - time.perf_counter(), 0)))
         with self._priority.claimed(deadline):
-            frame = Frame(picture, at, PRECISION)
             seen = self._tracker.follow(frame, deadline)
             while not self._newcomers.empty():
                 puppet_id, earlier = self._newcomers.get()
@@ -109,7 +112,6 @@ class LiveTracker:
         radii = {}
         newcomers = self._recogniser.recognise(frame, before, features, known, self._tracker.exposure)
         for puppet_id, newcomer in newcomers:
-            self._lookalikes.find(puppet_id)
             self._newcomers.put((puppet_id, self._catch_up(puppet_id, newcomer)))
             radii[puppet_id] = newcomer.fit.radius
         for puppet_id, radius in radii.items():
@@ -117,7 +119,8 @@ class LiveTracker:
         self._searched_at = time.perf_counter()
 
     def _prepare(self, puppet_id: str, radius: float) -> None:
-        """Make what is needed to follow a puppet and its look-alikes at `radius` pixels a unit."""
+        """Find a puppet's look-alikes, and get ready to follow them all at `radius` pixels a unit."""
+        self._lookalikes.find(puppet_id)
         for member in (puppet_id, *self._lookalikes.of(puppet_id)):
             self._lookalikes.models[member].prepare(radius)
         prepare_naming(self._lookalikes, puppet_id, radius)

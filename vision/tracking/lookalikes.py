@@ -3,12 +3,13 @@
 import math
 from collections.abc import Iterator
 
+import cv2
 import numpy as np
 
 from ...common.arrays import Array
-from .align import Fit
+from .align import Fit, align
 from .differences import Differences, find_differences
-from .follow import settle
+from .follow import believable, settle
 from .frame import Frame
 from .geometry import gain_of, similarity
 from .identify import Recogniser
@@ -17,9 +18,10 @@ from .search import search
 from .signature import best_turn, signature_of, spectrum_of
 from .threads import pause_for_late_frame
 
-LEAST_CORRELATION = 0.75  # of the signatures of two drawings that are worth lining up
-LEAST_PROOF = 0.3  # of one drawing in the other's photo
-_RESOLUTION = 48  # pixels a unit at which photos are lined up. Lines that were traced still meet
+LEAST_CORRELATION = 0.85  # of the signatures of two drawings that are worth lining up
+LEAST_PROOF = 0.6  # of one drawing in the other's photo, once that is bent to suit it
+_RESOLUTION = 40  # pixels a unit at which photos are lined up
+_BEND = 0.14  # units over which a bend is smoothed
 _MOST_FAILURES = 2  # for one puppet, among the guesses of each kind
 
 
@@ -77,12 +79,12 @@ class Lookalikes:
             self._searched.add(member)
 
     def link(self, puppet_id: str, other: str, guess: Array) -> bool:
-        """Group two puppets if they line up, and return whether they do. `guess` is as for `line_up`."""
+        """Group two puppets if they line up, and return whether they do. `guess` is as for `match_photos`."""
         group = self._groups[puppet_id]
         if other in group:
             return True
         pause_for_late_frame()
-        placement = line_up(self.models[puppet_id], self.models[other], guess)
+        placement = match_photos(self.models[puppet_id], self.models[other], guess)
         if placement is None:
             return False
         to_shared = group[puppet_id] @ placement
@@ -92,7 +94,7 @@ class Lookalikes:
         return True
 
     def _similar_outlines(self, puppet_id: str) -> Iterator[tuple[str, Array]]:
-        """Yield the puppets whose signatures are like a puppet's, best first, with a guess for `line_up`."""
+        """Yield the puppets whose signatures are like a puppet's, best first, each with a placement."""
         spectrum = self._spectra[puppet_id]
         turns = {
             other: best_turn(spectrum, self._spectra[other]) for other in self.models if other != puppet_id
@@ -107,7 +109,7 @@ def centred(model: Model, other: Model, turn: complex) -> Array:
     return similarity(turn * model.probes.std() / other.probes.std())
 
 
-def line_up(model: Model, other: Model, guess: Array) -> Array | None:
+def match_photos(model: Model, other: Model, guess: Array) -> Array | None:
     """Fit another drawing to a puppet's photo. Return None unless the tracker could mistake them.
 
     `guess` and the result take the other's units to the puppet's.
@@ -115,23 +117,36 @@ def line_up(model: Model, other: Model, guess: Array) -> Array | None:
     if not 0.6 < abs(gain_of(guess)) < 1.7:
         return None
     frame, to_pixels = _photo_as_frame(model, _RESOLUTION)
-    fit = settle(frame, other, to_pixels @ guess, SHARP)
-    if fit.proof < LEAST_PROOF:
-        likeliest = search(frame, other, to_pixels @ guess, SHARP, reach=0.25, turns=1)[0]
-        fit = settle(frame, other, likeliest, SHARP)
-    if not _is_alike(fit):
+    starts = to_pixels @ guess, search(frame, other, to_pixels @ guess, SHARP, reach=0.25, turns=1)[0]
+    fit = max((settle(frame, other, start, SHARP) for start in starts), key=lambda fit: fit.support)
+    if fit.support < 0.15 or (fit.proof < LEAST_PROOF and _proof_when_bent(frame, other, fit) < LEAST_PROOF):
         return None
     placement = np.linalg.inv(to_pixels) @ fit.placement
     frame, to_pixels = _photo_as_frame(model, min(model.resolution, 128))
     for _ in range(2):  # one fit may only tilt a drawing a little
         fit = settle(frame, other, to_pixels @ placement, SHARP, above=1)
-        if _is_alike(fit):
+        if believable(fit):
             placement = np.linalg.inv(to_pixels) @ fit.placement
     return placement
 
 
-def _is_alike(fit: Fit) -> bool:
-    return fit.proof >= LEAST_PROOF and fit.matches.sum() >= 14
+def _proof_when_bent(frame: Frame, model: Model, fit: Fit) -> float:
+    """Return a fit's proof after bending the frame smoothly toward the drawing, as a copy by hand is bent."""
+    look = model.look(fit.radius)
+    drawn = model.resample(model.grey, look)
+    flags = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
+    to_frame = fit.placement @ np.linalg.inv(look.to_pixels)
+    seen = cv2.warpPerspective(frame.grey, to_frame, look.size, None, flags, cv2.BORDER_REPLICATE)
+    weights = (np.abs(cv2.Laplacian(look.grey, -1)) * look.near + 1e-3)[..., None]
+    sigma = _BEND * look.resolution
+    total = cv2.GaussianBlur(weights, (0, 0), sigma)[..., None]
+    places = np.dstack(np.meshgrid(*map(np.arange, look.size))).astype(np.float32)
+    bent = seen
+    for _ in range(3):
+        flow = cv2.calcOpticalFlowFarneback(drawn, bent, None, 0.5, 2, 11, 2, 5, 1.1, 0)
+        places += cv2.GaussianBlur(flow * weights, (0, 0), sigma) / total
+        bent = cv2.remap(seen, places, None, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE)
+    return align(Frame(bent, 0), model, look.to_pixels, 0).proof
 
 
 def _photo_as_frame(model: Model, resolution: float) -> tuple[Frame, Array]:

@@ -2,13 +2,14 @@
 
 import math
 import time
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
 
 from ...common.arrays import Array
 from .align import Fit
-from .differences import Candidate, Votes, vote
+from .differences import Votes, compare, vote
 from .follow import believable, blur_level, settle
 from .frame import Frame
 from .geometry import transform
@@ -41,7 +42,7 @@ def name_sheet(
     time.perf_counter, a look-alike is not fitted unless there is some sign of it.
     """
     naming = _best_of_group(frame, lookalikes, puppet_id, fit, is_named, deadline)
-    if naming.is_sure or fit.smear.length * fit.radius < UNNOTICED_SMEAR:
+    if naming.is_sure or not _is_blurred(fit):
         return naming
     # A new sheet beside the old one's place looks like a sudden move, but it is not blurred.
     sharp = settle(frame, lookalikes.models[naming.puppet_id], naming.fit.placement, SHARP, above=1)
@@ -62,52 +63,58 @@ def prepare_naming(lookalikes: Lookalikes, puppet_id: str, radius: float) -> Non
 def _best_of_group(
     frame: Frame, lookalikes: Lookalikes, puppet_id: str, fit: Fit, is_named: bool, deadline: float
 ) -> Naming:
-    """Let each look-alike challenge the sheet's puppet. A winner then meets those that it has not."""
-    beaten = set()
-    waiting = lookalikes.of(puppet_id)
+    """Let each look-alike challenge the sheet's puppet. A winner then meets those that are left."""
+    rivals = lookalikes.of(puppet_id)
     is_sure = True
-    while waiting:
-        rival_id = waiting.pop()
-        votes, rival_fit = _challenge(frame, lookalikes, puppet_id, fit, rival_id, deadline)
+    while True:
         least, ratio = (TO_RENAME, 3.0) if is_named else (0.04, 1.5)
-        if votes is not None and votes.rival > max(least, ratio * votes.own):
-            rival_fit = rival_fit or fit_lookalike(frame, lookalikes, puppet_id, fit, rival_id)
-            if believable(rival_fit):
-                beaten.add(puppet_id)
+        for rival_id, votes, rival_fit in _challenges(frame, lookalikes, puppet_id, fit, rivals, deadline):
+            if rival_fit is not None and votes.rival > max(least, ratio * votes.own):
                 puppet_id = rival_id
                 fit = rival_fit
-                waiting = [other for other in lookalikes.of(puppet_id) if other not in beaten]
+                rivals = [other for other in rivals if other != rival_id]
                 is_sure = votes.rival > max(TO_CONFIRM, 2 * votes.own)
                 is_named = False
-                continue
-        is_sure &= votes is None or votes.own > max(TO_CONFIRM, 2 * votes.rival)
-    return Naming(puppet_id, fit, is_sure)
+                break
+            is_sure &= votes.own > max(TO_CONFIRM, 2 * votes.rival)
+        else:
+            return Naming(puppet_id, fit, is_sure)
 
 
-def _challenge(
-    frame: Frame, lookalikes: Lookalikes, puppet_id: str, fit: Fit, rival_id: str, deadline: float
-) -> tuple[Votes | None, Fit | None]:
-    """Return the votes for a puppet and a look-alike, and the latter's fit if that was needed.
+def _challenges(
+    frame: Frame, lookalikes: Lookalikes, puppet_id: str, fit: Fit, rivals: Sequence[str], deadline: float
+) -> Iterator[tuple[str, Votes, Fit | None]]:
+    """Yield (id, votes, fit) for each rival that the frame does not plainly rule out.
 
-    There are no votes if the two do not differ at this size.
+    It has a fit only if it may be the sheet. One that does not differ at this size is left out.
     """
     model = lookalikes.models[puppet_id]
-    rival = lookalikes.models[rival_id]
     level = min(_sharp_level(model, fit.radius), frame.coarsest)
-    differences = lookalikes.differences(puppet_id, rival_id, fit.radius / 2**level)
-    if len(differences.centres) == 0:
-        return None, None
+    pairs = [(other, lookalikes.differences(puppet_id, other, fit.radius / 2**level)) for other in rivals]
+    pairs = [(other, differences) for other, differences in pairs if len(differences.centres)]
+    if not pairs:
+        return
     level = min(max(level, blur_level(fit.smear, fit.radius)), frame.coarsest)
-    own = Candidate(model, fit.placement, fit)
-    in_place = Candidate(rival, fit.placement @ lookalikes.between(rival_id, puppet_id), fit)
-    votes = vote(frame, level, differences, own, in_place)
-    may_be_misplaced = differences.extent > _WIDELY_DIFFERENT and time.perf_counter() < deadline
-    if votes.own > _BEYOND_DOUBT or not (may_be_misplaced or votes.rival > max(0.03, 0.5 * votes.own)):
-        return votes, None
-    rival_fit = fit_lookalike(frame, lookalikes, puppet_id, fit, rival_id)
-    if not believable(rival_fit):
-        return votes, rival_fit
-    return vote(frame, level, differences, own, Candidate(rival, rival_fit.placement, rival_fit)), rival_fit
+    centres = np.unique(np.concatenate([differences.centres for _, differences in pairs]))
+    places = transform(fit.placement, centres)
+    comparison = compare(frame, level, places, model, fit.placement, fit)
+    for rival_id, differences in pairs:
+        rows = np.searchsorted(centres, differences.centres)
+        own = comparison.at(rows)
+        # In a sharp frame that shows this puppet, the rival is about as far off as it is from the photo.
+        if not _is_blurred(fit) and own.share(differences, 0.7 * differences.mismatches) > _BEYOND_DOUBT:
+            continue
+        rival = lookalikes.models[rival_id]
+        placement = fit.placement @ lookalikes.between(rival_id, puppet_id)
+        votes = vote(differences, own, compare(frame, level, places[rows], rival, placement, fit))
+        may_be_misplaced = differences.extent > _WIDELY_DIFFERENT and time.perf_counter() < deadline
+        if (may_be_misplaced and votes.own < _BEYOND_DOUBT) or votes.rival > max(0.03, 0.5 * votes.own):
+            rival_fit = fit_lookalike(frame, lookalikes, puppet_id, fit, rival_id)
+            if believable(rival_fit):
+                refitted = compare(frame, level, places[rows], rival, rival_fit.placement, rival_fit)
+                yield rival_id, vote(differences, own, refitted), rival_fit
+                continue
+        yield rival_id, votes, None
 
 
 def fit_lookalike(frame: Frame, lookalikes: Lookalikes, puppet_id: str, fit: Fit, other: str) -> Fit:
@@ -123,6 +130,10 @@ def fit_lookalike(frame: Frame, lookalikes: Lookalikes, puppet_id: str, fit: Fit
 def _sharp_level(model: Model, radius: float) -> int:
     """Return the frame level on which to compare a puppet at rest, at `radius` pixels a unit."""
     return max(model.finest_level(radius), math.ceil(math.log2(radius / FINEST)))
+
+
+def _is_blurred(fit: Fit) -> bool:
+    return fit.smear.length * fit.radius >= UNNOTICED_SMEAR
 
 
 def _quality(fit: Fit) -> float:

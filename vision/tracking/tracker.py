@@ -3,7 +3,7 @@
 import itertools
 import math
 import time
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import NamedTuple, TypeAlias
 
@@ -34,7 +34,7 @@ LOST_SEARCH = 0.003  # seconds that must be left before the deadline to look for
 LONGEST_UNNAMED = 0.5  # seconds for which a sheet in plain view waits to be told from its look-alikes
 WATCH_PLACE = 3.0  # seconds for which the place where a sheet lay is searched for its look-alikes
 RESTING = 0.5  # units a second
-BURIED = 0.8  # the share of a drawing under a look-alike at which it is no longer looked for
+BURIED = 0.7  # the share of a drawing under a look-alike at which it is no longer followed
 
 
 class Tracker:
@@ -64,11 +64,14 @@ class Tracker:
         for index, sheet in enumerate(showing + lost):
             if sheet in lost and time.perf_counter() > deadline - LOST_SEARCH:
                 break
-            if sheet in lost and self._is_buried(sheet, seen):
+            last = self._last[sheet]
+            may_have_moved = frame.time - last.time < COASTING and not _is_resting(last)
+            if sheet in lost and not may_have_moved and self._is_buried(sheet, seen):
                 continue
+            taken = [other.fit for _, other in self._alike_in(seen, sheet.puppet_id) if sheet in lost]
             self._tried[sheet] = self._frame_count
             sheet_deadline = deadline - QUICK_FIT * max(len(showing) - index - 1, 0)
-            sighting = self.step(sheet.puppet_id, self._last[sheet], frame, sheet_deadline)
+            sighting = self.step(sheet.puppet_id, last, frame, sheet_deadline, taken)
             if sighting is not None:
                 seen[sheet] = sighting
         self._link_lookalikes(seen)
@@ -85,10 +88,15 @@ class Tracker:
         return seen
 
     def step(
-        self, puppet_id: str, last: Sighting, frame: Frame, deadline: float = math.inf
+        self,
+        puppet_id: str,
+        last: Sighting,
+        frame: Frame,
+        deadline: float = math.inf,
+        taken: Sequence[Fit] = (),
     ) -> Sighting | None:
         """Follow one puppet from a sighting into a nearby frame, or return None. Nothing is remembered."""
-        fit = follow(frame, self.models[puppet_id], last, self.exposure, deadline)
+        fit = follow(frame, self.models[puppet_id], last, self.exposure, deadline, taken)
         return None if fit is None else last.then(fit, frame.time)
 
     def admit(
@@ -116,14 +124,19 @@ class Tracker:
         self._add(puppet_id, sighting, seen, None if is_named else frame.time)
 
     def on_one_sheet(self, puppet_id: str, fit: Fit, other_id: str, other: Fit) -> bool:
-        """Return whether what a puppet's fit saw belongs to the paper on which another was fitted."""
+        """Return whether a puppet's fit is on the same paper as another's, or buried under a look-alike."""
         if not self.lookalikes.are_alike(puppet_id, other_id):
             return same_paper(fit, other)
-        shared = matches_on(fit, self.models[other_id], other)
-        if shared <= 0.6 * fit.matches.sum():
+        model = self.models[puppet_id]
+        other_model = self.models[other_id]
+        shared = matches_on(fit, other_model, other)
+        if (
+            shared <= 0.6 * fit.matches.sum()
+            and share_under(model, fit.placement, other_model, other) <= BURIED
+        ):
             return False
         # If the other matches little there, this sheet lies on top of it.
-        return matches_on(other, self.models[puppet_id], fit) > 0.6 * min(shared, other.matches.sum())
+        return matches_on(other, model, fit) > 0.6 * min(shared, other.matches.sum())
 
     def remember(self, sheet: TrackedPaper, sighting: Sighting) -> None:
         """Replace the sighting from which a sheet will be followed next."""
@@ -185,7 +198,10 @@ class Tracker:
                 seen[sheet] = sighting
             else:
                 renamed.append((puppet_id, sighting, since))
-                self._forget(sheet, seen)
+                del seen[sheet]
+                # A moving sheet may have gone on, and left its fit on one that it uncovered.
+                if sheet.copy or _is_resting(self._last[sheet]):
+                    self._forget(sheet, seen)
         for puppet_id, sighting, since in renamed:
             self._add(puppet_id, sighting, seen, since)
 
@@ -220,8 +236,7 @@ class Tracker:
     def _search_vacated_places(self, frame: Frame, seen: Seen, deadline: float) -> None:
         """Look for a look-alike where a sheet lay or was just lost. The recogniser would take longer."""
         for sheet, sighting in seen.items():
-            is_resting = sighting.motion.speed(sighting.fit.radius) < RESTING * sighting.fit.radius
-            if is_resting and sighting.fit.support > 0.5 and self.lookalikes.of(sheet.puppet_id):
+            if _is_resting(sighting) and sighting.fit.support > 0.5 and self.lookalikes.of(sheet.puppet_id):
                 self._rests[sheet.puppet_id] = sighting
         places = [(name, rest) for name, rest in self._rests.items() if frame.time - rest.time < WATCH_PLACE]
         places += [
@@ -305,6 +320,10 @@ class Tracker:
         step = 1.06 + 0.5 / self._exposure_updates
         factor = step if longer_is_better else 1 / step
         self.exposure = min(max(self.exposure * factor, 1 / 300), 1 / 24)
+
+
+def _is_resting(sighting: Sighting) -> bool:
+    return sighting.motion.speed(sighting.fit.radius) < RESTING * sighting.fit.radius
 
 
 def _mistaken(fit: Fit, sheet: TrackedPaper, rival: TrackedPaper) -> bool:
