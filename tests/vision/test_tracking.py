@@ -2,26 +2,18 @@
 
 import numpy as np
 import pytest
+from support import tracking
 from support.footage import RATE, error, models, palm, pictures, prop
 
 from puppetry.vision.records import TrackState
-from puppetry.vision.tracking.live import LiveTracker
-from puppetry.vision.tracking.refined import RefinedTracker
 
 
 def refined(cast, frames):
-    return RefinedTracker(models(*cast)).track(frames)
+    return tracking.refined(models(*cast), frames)
 
 
 def live(cast, frames):
-    """Each search is let finish every third frame, so the result does not depend on the machine's speed."""
-    samples = []
-    with LiveTracker(models(*cast)) as tracker:
-        for index, (at, picture) in enumerate(frames):
-            samples.append(tracker.step(picture, at))
-            if index % 3 == 2:
-                tracker.wait_for_search()
-    return samples
+    return tracking.live(models(*cast), frames)
 
 
 both_modes = pytest.mark.parametrize("track", [refined, live])

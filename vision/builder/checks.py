@@ -11,9 +11,8 @@ from ..tracking.align import align
 from ..tracking.differences import find_differences
 from ..tracking.frame import Frame
 from ..tracking.identify import Recogniser, frame_features, model_features
-from ..tracking.lookalikes import centred, match_photos
+from ..tracking.lookalikes import best_turn, centred, match_photos, signature_of, spectrum_of
 from ..tracking.model import Model
-from ..tracking.signature import best_turn, signature_of, spectrum_of
 from .masks import centre_and_radius
 
 _MOST_COMPARED = 4  # puppets

@@ -155,7 +155,7 @@ def _mismatches(seen: Array, drawn: Array, gains: Array, floor: float) -> Array:
     count = len(seen)
     target = seen[:, 1:-1, 1:-1].reshape(count, -1, 1)
     target = target - target.mean(1, keepdims=True)
-    shifted = sliding_window_view(drawn, (SIDE, SIDE), (1, 2)).reshape(count, 9, -1)
+    shifted = sliding_window_view(drawn, (1, SIDE, SIDE)).reshape(count, 9, -1)
     shifted = shifted - shifted.mean(2, keepdims=True)
     seen_energy = (target**2).sum(1)
     drawn_energy = np.einsum("ksp,ksp->ks", shifted, shifted)

@@ -15,6 +15,7 @@ from .model import SHARP, Model, Smear
 from .search import search, search_level
 
 COASTING = 0.35  # seconds for which a lost puppet is looked for along its path
+RESTING = 0.5  # units a second
 LONGEST_SMEAR = 9  # pixels of a frame level; past it, the next level shows as much
 
 
@@ -29,6 +30,11 @@ class Sighting:
     step: float = 0.0  # that step's length in seconds; 0 if the puppet was only just found
     surprise: float = math.inf  # pixels by which the prediction for that step was off
     is_sure: bool = False  # whether this frame rules out the puppet's look-alikes, if it has any
+
+    @property
+    def is_resting(self) -> bool:
+        """Whether the puppet lies still, or nearly."""
+        return self.motion.speed(self.fit.radius) < RESTING * self.fit.radius
 
     def predict(self, seconds: float) -> tuple[Array, Motion]:
         """Return the expected placement and motion at a nearby time."""

@@ -63,7 +63,7 @@ class LiveTracker:
         frame = Frame(picture, at, PRECISION)
         if not self._recent:
             self._search = self._searcher.submit(self._find_newcomers, frame, frame, {})
-            wait([self._search], min(FIRST_WAIT, max(arrived + FIRST_WAIT - time.perf_counter(), 0)))
+            wait([self._search], None if math.isinf(arrived) else arrived + FIRST_WAIT - time.perf_counter())
         with self._priority.claimed(deadline):
             seen = self._tracker.follow(frame, deadline)
             while not self._newcomers.empty():

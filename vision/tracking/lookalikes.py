@@ -7,6 +7,7 @@ import cv2
 import numpy as np
 
 from ...common.arrays import Array
+from ..images import resize_like, shrink
 from .align import Fit, align
 from .differences import Differences, find_differences
 from .follow import believable, settle
@@ -15,7 +16,6 @@ from .geometry import gain_of, similarity
 from .identify import Recogniser
 from .model import SHARP, Model
 from .search import search
-from .signature import best_turn, signature_of, spectrum_of
 from .threads import pause_for_late_frame
 
 LEAST_CORRELATION = 0.85  # of the signatures of two drawings that are worth lining up
@@ -23,6 +23,9 @@ LEAST_PROOF = 0.6  # of one drawing in the other's photo, once that is bent to s
 _RESOLUTION = 40  # pixels a unit at which photos are lined up
 _BEND = 0.14  # units over which a bend is smoothed
 _MOST_FAILURES = 2  # for one puppet, among the guesses of each kind
+# The size of a signature, in radii and in angles.
+_RINGS = 12
+_SPOKES = 48
 
 
 class Lookalikes:
@@ -153,3 +156,29 @@ def _photo_as_frame(model: Model, resolution: float) -> tuple[Frame, Array]:
     """Return a puppet's photo as a frame at about some pixels a unit, and the puppet's placement in it."""
     look = model.look(resolution)
     return Frame(model.resample(model.grey, look), 0), look.to_pixels
+
+
+def signature_of(grey: Array, matte: Array) -> bytes:
+    """Return a tiny polar picture of the drawing in a grey photo, to compare casts quickly at any turn."""
+    grey = shrink(grey, 256)
+    matte = resize_like(matte, grey)
+    moments = cv2.moments(matte)
+    centre = moments["m10"] / moments["m00"], moments["m01"] / moments["m00"]
+    radius = max(math.sqrt((moments["mu20"] + moments["mu02"]) / moments["m00"]), 1.0)
+    darkness = (300 - grey.astype(np.float32)) * matte / 300
+    blurred = cv2.GaussianBlur(darkness, (0, 0), radius / 12)
+    flags = cv2.INTER_LINEAR | cv2.WARP_FILL_OUTLIERS
+    return cv2.warpPolar(blurred, (_RINGS, _SPOKES), centre, 2 * radius, flags).astype(np.uint8).tobytes()
+
+
+def spectrum_of(signature: bytes) -> Array:
+    """Return a normalised signature's Fourier transform round each ring, with rings weighted by area."""
+    polar = np.frombuffer(signature, np.uint8).reshape(_SPOKES, _RINGS).astype(float)
+    polar = (polar - polar.mean()) * np.sqrt(np.arange(_RINGS) + 0.5)
+    return np.fft.rfft(polar / (np.linalg.norm(polar) + 1e-9), axis=0)
+
+
+def best_turn(spectrum: Array, other: Array) -> tuple[float, complex]:
+    """Return two drawings' highest correlation at any turn, and that turn of `other`, as a gain."""
+    correlations = np.fft.irfft((spectrum * other.conj()).sum(1))
+    return float(correlations.max()), complex(np.exp(2j * np.pi * correlations.argmax() / _SPOKES))

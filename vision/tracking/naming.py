@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ...common.arrays import Array
-from .align import Fit
+from .align import Fit, same_paper
 from .differences import Votes, compare, vote
 from .follow import believable, blur_level, settle
 from .frame import Frame
@@ -17,6 +17,7 @@ from .lookalikes import Lookalikes
 from .model import SHARP, UNNOTICED_SMEAR, Model
 from .threads import pause_for_late_frame
 
+BURIED = 0.7  # the share of a drawing under a look-alike at which it is no longer followed
 FINEST = 160  # pixels a unit at which look-alikes are compared
 # Shares of the differences between two look-alikes:
 TO_RENAME = 0.2  # that must show the other, for a sheet to change its name
@@ -140,7 +141,20 @@ def _quality(fit: Fit) -> float:
     return fit.support * fit.likeness
 
 
-def matches_on(fit: Fit, model: Model, other: Fit) -> float:
+def on_one_sheet(lookalikes: Lookalikes, puppet_id: str, fit: Fit, other_id: str, other: Fit) -> bool:
+    """Return whether a puppet's fit is on the same paper as another's, or buried under a look-alike."""
+    if not lookalikes.are_alike(puppet_id, other_id):
+        return same_paper(fit, other)
+    model = lookalikes.models[puppet_id]
+    other_model = lookalikes.models[other_id]
+    shared = _matches_on(fit, other_model, other)
+    if shared <= 0.6 * fit.matches.sum() and share_under(model, fit.placement, other_model, other) <= BURIED:
+        return False
+    # If the other matches little there, this sheet lies on top of it.
+    return bool(_matches_on(other, model, fit) > 0.6 * min(shared, other.matches.sum()))
+
+
+def _matches_on(fit: Fit, model: Model, other: Fit) -> float:
     """Return the sum of a fit's matches that lie on the paper of another puppet, given its model and fit."""
     return float(fit.matches @ model.on_paper(transform(other.to_units, fit.places)))
 

@@ -17,6 +17,7 @@ from .geometry import Motion, centre_of
 from .identify import SEARCH_SIZES, Features, Recogniser, frame_features
 from .lookalikes import Lookalikes
 from .model import Model, Smear
+from .naming import on_one_sheet
 from .polish import polish
 from .poses import PoseResolver
 from .tracker import Seen, TrackedPaper, Tracker
@@ -129,7 +130,7 @@ class RefinedTracker:
             claims = [
                 other
                 for other, claimed in pending.seen.items()
-                if self._tracker.on_one_sheet(puppet_id, earlier.fit, other.puppet_id, claimed.fit)
+                if on_one_sheet(self._lookalikes, puppet_id, earlier.fit, other.puppet_id, claimed.fit)
             ]
             if not all(self._may_overrule(sheet, arrival, claim, pending.seen[claim]) for claim in claims):
                 break

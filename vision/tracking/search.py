@@ -25,7 +25,7 @@ def search(frame: Frame, model: Model, guess: Array, smear: Smear, reach: float,
     """Return the best placement within `reach` units for each turn up to `turns` steps away, best first."""
     level = search_level(frame, guess)
     look = model.look(abs(gain_of(guess)) / 2**level)
-    pattern = _local_contrast(look.smeared(smear)) * look.near
+    pattern = local_contrast(look.smeared(smear)) * look.near
     margin = math.ceil(reach * look.resolution)
     from_pixels = np.linalg.inv(look.to_pixels)
     to_window = similarity(1 + 0j, complex(margin, margin))
@@ -36,7 +36,7 @@ def search(frame: Frame, model: Model, guess: Array, smear: Smear, reach: float,
         matrix = similarity(complex(0.5**level)) @ turned @ np.linalg.inv(to_window)
         flags = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
         window = cv2.warpPerspective(frame.level(level), matrix, size, None, flags, cv2.BORDER_REPLICATE)
-        scores = cv2.matchTemplate(_local_contrast(window.astype(np.float32)), pattern, cv2.TM_CCORR)
+        scores = cv2.matchTemplate(local_contrast(window.astype(np.float32)), pattern, cv2.TM_CCORR)
         _, score, _, (x, y) = cv2.minMaxLoc(scores)
         offset = similarity(1 + 0j, complex(x - margin, y - margin))
         scored.append((score, turned @ offset @ look.to_pixels))
@@ -65,7 +65,7 @@ def flow(before: Frame, frame: Frame, points: Array) -> Motion:
     return Motion((centre - earlier) / seconds, 1j * cmath.phase(gain) / seconds)
 
 
-def _local_contrast(grey: Array) -> Array:
+def local_contrast(grey: Array) -> Array:
     """Return the detail at one strength everywhere, so that a hand over a part cannot outvote the rest."""
     detail = grey - cv2.blur(grey, (7, 7))
     return detail / cv2.sqrt(cv2.blur(detail * detail, (7, 7)) + 16)

@@ -8,7 +8,6 @@ from .lookalikes import Lookalikes
 from .naming import share_under
 
 HANDOVER = 1.5  # seconds after leaving a newer look-alike's side in which a sheet may be on its way out
-CARRIED = 1.0  # units a second
 
 
 class Succession:
@@ -37,7 +36,7 @@ class Succession:
 
     def was_carried_off(self, puppet_id: str, last: Sighting, showing: Mapping[str, Sighting]) -> bool:
         """Return whether a puppet was lost on the move, just after it made way for a look-alike."""
-        return last.motion.speed(last.fit.radius) > CARRIED * last.fit.radius and any(
+        return not last.is_resting and any(
             self._arrivals[other] <= last.time < self._met.get((puppet_id, other), -math.inf) + HANDOVER
             for other in self._newer(puppet_id, showing)
         )

@@ -8,12 +8,12 @@ from dataclasses import replace
 from typing import NamedTuple, TypeAlias
 
 from .align import Fit, align, same_paper
-from .follow import COASTING, Sighting, believable, follow, settle
+from .follow import COASTING, Sighting, believable, follow
 from .frame import Frame
 from .lookalikes import Lookalikes
 from .model import SHARP, Smear
-from .naming import fit_lookalike, matches_on, name_sheet, share_under
-from .search import search
+from .naming import BURIED, fit_lookalike, name_sheet, on_one_sheet, share_under
+from .scan import Scanner
 
 
 class TrackedPaper(NamedTuple):
@@ -32,9 +32,6 @@ FORGET_COPY_AFTER = 5.0  # seconds
 QUICK_FIT = 0.001  # seconds that are kept for each sheet that is still to be followed
 LOST_SEARCH = 0.003  # seconds that must be left before the deadline to look for a lost sheet
 LONGEST_UNNAMED = 0.5  # seconds for which a sheet in plain view waits to be told from its look-alikes
-WATCH_PLACE = 3.0  # seconds for which the place where a sheet lay is searched for its look-alikes
-RESTING = 0.5  # units a second
-BURIED = 0.7  # the share of a drawing under a look-alike at which it is no longer followed
 
 
 class Tracker:
@@ -47,7 +44,8 @@ class Tracker:
         self._last: Seen = {}
         self._tried: dict[TrackedPaper, int] = {}  # the frame in which each was last looked for
         self._unnamed: dict[TrackedPaper, float] = {}  # when each was found, in seconds
-        self._rests: dict[str, Sighting] = {}  # where each puppet that has look-alikes last lay still
+        self._scanner = Scanner(lookalikes)
+        self._before: Frame | None = None  # the last frame
         self._frame_count = 0
         self._exposure_updates = 0
         self._time = -math.inf  # of the last frame, in seconds
@@ -65,7 +63,7 @@ class Tracker:
             if sheet in lost and time.perf_counter() > deadline - LOST_SEARCH:
                 break
             last = self._last[sheet]
-            may_have_moved = frame.time - last.time < COASTING and not _is_resting(last)
+            may_have_moved = frame.time - last.time < COASTING and not last.is_resting
             if sheet in lost and not may_have_moved and self._is_buried(sheet, seen):
                 continue
             taken = [other.fit for _, other in self._alike_in(seen, sheet.puppet_id) if sheet in lost]
@@ -78,10 +76,11 @@ class Tracker:
         self._check_names(frame, seen, deadline)
         self._drop_double_claims(seen)
         self._last |= seen
-        self._search_vacated_places(frame, seen, deadline)
+        self._scan_for_lookalikes(frame, seen, deadline)
         self._promote_copies(seen)
         self._frame_count += 1
         self._time = frame.time
+        self._before = frame
         exposure_is_due = self._exposure_updates < 8 or self._frame_count % 8 == 0
         if seen and exposure_is_due and time.perf_counter() < deadline - LOST_SEARCH:
             self._learn_exposure(frame, seen)
@@ -110,7 +109,7 @@ class Tracker:
             puppet_id, sighting = self._name_newcomer(puppet_id, sighting, frame, seen, deadline)
             is_named = sighting.is_sure
         for sheet, other in list(seen.items()):
-            if self.on_one_sheet(puppet_id, sighting.fit, sheet.puppet_id, other.fit):
+            if on_one_sheet(self.lookalikes, puppet_id, sighting.fit, sheet.puppet_id, other.fit):
                 is_better = sighting.fit.proof >= other.fit.proof + 0.15
                 if self.lookalikes.are_alike(puppet_id, sheet.puppet_id):
                     is_better = is_better and sighting.is_sure >= other.is_sure
@@ -122,21 +121,6 @@ class Tracker:
                     is_named |= sheet not in self._unnamed
                 self._forget(sheet, seen)
         self._add(puppet_id, sighting, seen, None if is_named else frame.time)
-
-    def on_one_sheet(self, puppet_id: str, fit: Fit, other_id: str, other: Fit) -> bool:
-        """Return whether a puppet's fit is on the same paper as another's, or buried under a look-alike."""
-        if not self.lookalikes.are_alike(puppet_id, other_id):
-            return same_paper(fit, other)
-        model = self.models[puppet_id]
-        other_model = self.models[other_id]
-        shared = matches_on(fit, other_model, other)
-        if (
-            shared <= 0.6 * fit.matches.sum()
-            and share_under(model, fit.placement, other_model, other) <= BURIED
-        ):
-            return False
-        # If the other matches little there, this sheet lies on top of it.
-        return matches_on(other, model, fit) > 0.6 * min(shared, other.matches.sum())
 
     def remember(self, sheet: TrackedPaper, sighting: Sighting) -> None:
         """Replace the sighting from which a sheet will be followed next."""
@@ -200,7 +184,7 @@ class Tracker:
                 renamed.append((puppet_id, sighting, since))
                 del seen[sheet]
                 # A moving sheet may have gone on, and left its fit on one that it uncovered.
-                if sheet.copy or _is_resting(self._last[sheet]):
+                if sheet.copy or self._last[sheet].is_resting:
                     self._forget(sheet, seen)
         for puppet_id, sighting, since in renamed:
             self._add(puppet_id, sighting, seen, since)
@@ -233,33 +217,22 @@ class Tracker:
             return puppet_id, sighting
         return self.named(latest.puppet_id, replace(sighting, fit=fit), frame, False, deadline)
 
-    def _search_vacated_places(self, frame: Frame, seen: Seen, deadline: float) -> None:
-        """Look for a look-alike where a sheet lay or was just lost. The recogniser would take longer."""
-        for sheet, sighting in seen.items():
-            if _is_resting(sighting) and sighting.fit.support > 0.5 and self.lookalikes.of(sheet.puppet_id):
-                self._rests[sheet.puppet_id] = sighting
-        places = [(name, rest) for name, rest in self._rests.items() if frame.time - rest.time < WATCH_PLACE]
-        places += [
-            (sheet.puppet_id, last)
-            for sheet, last in self._last.items()
-            if last.time == self._time and self.lookalikes.of(sheet.puppet_id)
-        ]
-        searched: list[Fit] = []
-        for puppet_id, place in sorted(places, key=lambda item: -item[1].time):
-            taken = [sighting.fit for _, sighting in self._alike_in(seen, puppet_id)] + searched
-            if any(abs(fit.centre - place.fit.centre) < 0.4 * fit.radius for fit in taken):
-                continue
-            if time.perf_counter() > deadline - LOST_SEARCH:
-                return
-            searched.append(place.fit)
-            model = self.models[puppet_id]
-            likeliest = search(frame, model, place.fit.placement, SHARP, reach=0.35, turns=1)[0]
-            fit = settle(frame, model, likeliest, SHARP)
-            if fit.support < 0.2 or any(same_paper(fit, other.fit) for other in seen.values()):
-                continue
-            puppet_id, sighting = self.named(puppet_id, Sighting(fit, frame.time), frame, False, deadline)
-            if believable(sighting.fit, newcomer=True):
-                self.admit(puppet_id, sighting, frame, seen, deadline)
+    def _scan_for_lookalikes(self, frame: Frame, seen: Seen, deadline: float) -> None:
+        """Admit a new sheet that looks like one that has been on the table, if there is time to look."""
+        for sheet, last in self._last.items():
+            if last.time >= self._time:
+                self._scanner.note(sheet.puppet_id, last, has_vanished=sheet not in seen)
+        if self._before is None or time.perf_counter() > deadline - LOST_SEARCH:
+            return
+        known = [(sheet.puppet_id, sighting) for sheet, sighting in seen.items()]
+        found = self._scanner.scan(self._before, frame, known, self.exposure)
+        if found is None:
+            return
+        puppet_id, sighting = found
+        if not believable(sighting.fit, newcomer=True):
+            puppet_id, sighting = self.named(puppet_id, sighting, frame, False, deadline)
+        if believable(sighting.fit, newcomer=True):
+            self.admit(puppet_id, sighting, frame, seen, deadline)
 
     def _promote_copies(self, seen: Seen) -> None:
         """Let a named copy drive its puppet, if the first turned out to be a look-alike or is under one."""
@@ -290,7 +263,9 @@ class Tracker:
             if first in seen and second in seen:
                 weaker, stronger = sorted((first, second), key=strength)
                 fit = seen[weaker].fit
-                if not self.on_one_sheet(weaker.puppet_id, fit, stronger.puppet_id, seen[stronger].fit):
+                if not on_one_sheet(
+                    self.lookalikes, weaker.puppet_id, fit, stronger.puppet_id, seen[stronger].fit
+                ):
                     continue
                 are_alike = self.lookalikes.are_alike(weaker.puppet_id, stronger.puppet_id)
                 if are_alike and weaker.copy:
@@ -320,10 +295,6 @@ class Tracker:
         step = 1.06 + 0.5 / self._exposure_updates
         factor = step if longer_is_better else 1 / step
         self.exposure = min(max(self.exposure * factor, 1 / 300), 1 / 24)
-
-
-def _is_resting(sighting: Sighting) -> bool:
-    return sighting.motion.speed(sighting.fit.radius) < RESTING * sighting.fit.radius
 
 
 def _mistaken(fit: Fit, sheet: TrackedPaper, rival: TrackedPaper) -> bool:
