@@ -201,7 +201,8 @@ def _since_change(arrival: Sighting, found: list[_EarlierSighting]) -> list[_Ear
     def disturbance(index: int) -> float:
         later = path[index]
         earlier = path[index + 1]
-        jump = abs(centre_of(later.predict(earlier.time)[0]) - earlier.fit.centre) / earlier.fit.radius
+        expected = later.fit.centre, centre_of(later.predict(earlier.time)[0])
+        jump = min(abs(centre - earlier.fit.centre) for centre in expected) / earlier.fit.radius
         was_lost = later.time - earlier.time > 1.5 * usual_step
         return was_lost + min(10 * jump, 1) - min(earlier.fit.support, later.fit.support)
 

@@ -14,9 +14,9 @@ from ...common.arrays import Array
 from .align import same_paper
 from .follow import Sighting, settle
 from .frame import Frame
-from .geometry import gain_of, similarity, transform
+from .geometry import AT_REST, gain_of, similarity, transform
 from .lookalikes import Lookalikes
-from .model import Model, Smear
+from .model import SHARP, UNNOTICED_SMEAR, Model, Smear
 from .search import flow, local_contrast
 
 SCAN_RESOLUTION = 17  # pixels a unit
@@ -66,6 +66,13 @@ class Scanner:
             return None
         motion = flow(before, frame, transform(placement, model.probes[::6]))
         fit = settle(frame, model, placement, Smear.of(placement, motion, exposure))
+        if fit.support < 0.5 and fit.smear.length * fit.radius > UNNOTICED_SMEAR:
+            sharp = settle(
+                frame, model, placement, SHARP
+            )  # at a cut or an uncovering, the flow is not its own
+            if sharp.support > fit.support:
+                fit = sharp
+                motion = AT_REST
         if fit.support < 0.2 or any(same_paper(fit, other.fit) for _, other in known):
             return None
         fit = settle(frame, model, fit.placement, fit.smear, above=1)  # one fit may only tilt it a little
