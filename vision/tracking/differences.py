@@ -34,10 +34,10 @@ class Differences:
     centres: Array  # (K,) in the puppet's units
     mismatches: Array  # (K,) between the two photos
     strengths: Array  # (K,) from 0 to 1
-    extent: float  # the share of the drawing that differs
+    is_widespread: bool  # as between copies by hand. Then one's fit does not say exactly where the other lies
 
 
-_NO_DIFFERENCES = Differences(np.zeros(0, complex), np.zeros(0), np.zeros(0), 0.0)
+_NO_DIFFERENCES = Differences(np.zeros(0, complex), np.zeros(0), np.zeros(0), False)
 
 
 class Votes(NamedTuple):
@@ -104,8 +104,8 @@ def find_differences(model: Model, other: Model, to_other: Array, resolution: fl
         return _NO_DIFFERENCES
     ranked = np.argsort(-strengths * contrasts, kind="stable")[: np.count_nonzero(differs)]
     chosen = ranked[: 2 * MOST_WINDOWS : 2] if len(ranked) > 2 * MOST_WINDOWS else ranked[:MOST_WINDOWS]
-    extent = len(ranked) / max(np.count_nonzero(contrasts > 1.5 * floor), 1)
-    return Differences(centres[chosen], mismatches[chosen], strengths[chosen], extent)
+    is_widespread = bool(len(ranked) > 0.2 * np.count_nonzero(contrasts > 1.5 * floor))
+    return Differences(centres[chosen], mismatches[chosen], strengths[chosen], is_widespread)
 
 
 def vote(differences: Differences, own: Comparison, rival: Comparison) -> Votes:

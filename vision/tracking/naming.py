@@ -9,7 +9,7 @@ import numpy as np
 
 from ...common.arrays import Array
 from .align import Fit, same_paper
-from .differences import Votes, compare, vote
+from .differences import Differences, Votes, compare, vote
 from .follow import believable, blur_level, settle
 from .frame import Frame
 from .geometry import transform
@@ -23,7 +23,6 @@ FINEST = 160  # pixels a unit at which look-alikes are compared
 TO_RENAME = 0.2  # that must show the other, for a sheet to change its name
 TO_CONFIRM = 0.12  # that must show the sheet's own puppet, for its name to be sure
 _BEYOND_DOUBT = 0.5
-_WIDELY_DIFFERENT = 0.2  # share of a drawing; past it, one's fit does not say exactly where the other lies
 
 
 class Naming(NamedTuple):
@@ -55,10 +54,16 @@ def name_sheet(
 def prepare_naming(lookalikes: Lookalikes, puppet_id: str, radius: float) -> None:
     """Find the differences in a puppet's group for `radius` pixels a unit, before a frame waits for them."""
     for member in (puppet_id, *lookalikes.of(puppet_id)):
-        resolution = radius / 2 ** _sharp_level(lookalikes.models[member], radius)
         for other in lookalikes.of(member):
             pause_for_late_frame()
-            lookalikes.differences(member, other, resolution)
+            differences_at(lookalikes, member, other, radius)
+
+
+def differences_at(lookalikes: Lookalikes, puppet_id: str, other: str, radius: float) -> Differences:
+    """Return where a puppet differs from a look-alike, when it shows at `radius` frame pixels a unit."""
+    return lookalikes.differences(
+        puppet_id, other, radius / 2 ** _sharp_level(lookalikes.models[puppet_id], radius)
+    )
 
 
 def _best_of_group(
@@ -90,12 +95,11 @@ def _challenges(
     It has a fit only if it may be the sheet. One that does not differ at this size is left out.
     """
     model = lookalikes.models[puppet_id]
-    level = min(_sharp_level(model, fit.radius), frame.coarsest)
-    pairs = [(other, lookalikes.differences(puppet_id, other, fit.radius / 2**level)) for other in rivals]
+    pairs = [(other, differences_at(lookalikes, puppet_id, other, fit.radius)) for other in rivals]
     pairs = [(other, differences) for other, differences in pairs if len(differences.centres)]
     if not pairs:
         return
-    level = min(max(level, blur_level(fit.smear, fit.radius)), frame.coarsest)
+    level = min(max(_sharp_level(model, fit.radius), blur_level(fit.smear, fit.radius)), frame.coarsest)
     centres = np.unique(np.concatenate([differences.centres for _, differences in pairs]))
     places = transform(fit.placement, centres)
     comparison = compare(frame, level, places, model, fit.placement, fit)
@@ -108,7 +112,7 @@ def _challenges(
         rival = lookalikes.models[rival_id]
         placement = fit.placement @ lookalikes.between(rival_id, puppet_id)
         votes = vote(differences, own, compare(frame, level, places[rows], rival, placement, fit))
-        may_be_misplaced = differences.extent > _WIDELY_DIFFERENT and time.perf_counter() < deadline
+        may_be_misplaced = differences.is_widespread and time.perf_counter() < deadline
         if (may_be_misplaced and votes.own < _BEYOND_DOUBT) or votes.rival > max(0.03, 0.5 * votes.own):
             rival_fit = fit_lookalike(frame, lookalikes, puppet_id, fit, rival_id)
             if believable(rival_fit):

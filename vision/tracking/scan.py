@@ -11,18 +11,20 @@ import cv2
 import numpy as np
 
 from ...common.arrays import Array
-from .align import same_paper
+from .align import Fit, same_paper
 from .follow import Sighting, settle
 from .frame import Frame
 from .geometry import AT_REST, gain_of, similarity, transform
 from .lookalikes import Lookalikes
 from .model import SHARP, UNNOTICED_SMEAR, Model, Smear
+from .naming import differences_at
 from .search import flow, local_contrast
 
 SCAN_RESOLUTION = 17  # pixels a unit
 # The sizes and turns that a scan tries. A sheet that is carried in is a little larger, and seldom straight.
 _SCAN_GAINS = (1, *(1.07 * cmath.exp(1j * math.radians(turn)) for turn in (-24, -11, 11, 24)), 1.17)
-_LEAST_SCAN_SCORE = 0.25
+_MOST_REDRAWINGS = 2  # that are tried in one scan
+_LEAST_SCAN_SCORE = 0.22
 _LEAST_CHANGE = 12  # grey levels between two frames
 
 
@@ -73,10 +75,33 @@ class Scanner:
             if sharp.support > fit.support:
                 fit = sharp
                 motion = AT_REST
+        if fit.support < 0.5:
+            puppet_id, fit = self._best_redrawing(frame, puppet_id, placement, fit, example.fit.radius)
         if fit.support < 0.2 or any(same_paper(fit, other.fit) for _, other in known):
             return None
-        fit = settle(frame, model, fit.placement, fit.smear, above=1)  # one fit may only tilt it a little
+        fit = settle(
+            frame, models[puppet_id], fit.placement, fit.smear, above=1
+        )  # one fit may only tilt it a little
         return puppet_id, Sighting(fit, frame.time, motion, motion, frame.time - before.time)
+
+    def _best_redrawing(
+        self, frame: Frame, puppet_id: str, placement: Array, fit: Fit, radius: float
+    ) -> tuple[str, Fit]:
+        """Try some look-alikes that differ all over from a puppet that fits poorly, and return the best."""
+        lookalikes = self._lookalikes
+        others = [
+            other
+            for other in lookalikes.of(puppet_id)
+            if differences_at(lookalikes, puppet_id, other, radius).is_widespread
+        ]
+        fits = {puppet_id: fit}
+        for index in range(min(len(others), _MOST_REDRAWINGS)):
+            other = others[(self._scans + index) % len(others)]
+            to_puppet = lookalikes.between(other, puppet_id)
+            fits[other] = settle(
+                frame, lookalikes.models[other], placement @ to_puppet, fit.smear.within(to_puppet)
+            )
+        return max(fits.items(), key=lambda item: item[1].support)
 
 
 def _likeliest_placement(

@@ -238,6 +238,10 @@ class Tracker:
         """Let a named copy drive its puppet, if the first turned out to be a look-alike or is under one."""
         for sheet in [sheet for sheet in seen if sheet.copy and sheet not in self._unnamed]:
             first = TrackedPaper(sheet.puppet_id)
+            if first in seen and _has_slid_off(seen[sheet], seen[first]):
+                uncovered = seen[first]
+                self._forget(first, seen)
+                self._add(sheet.puppet_id, uncovered, seen, uncovered.time)
             if first not in seen and (first not in self._last or self._is_buried(first, seen)):
                 sighting = seen[sheet]
                 self._forget(sheet, seen)
@@ -295,6 +299,11 @@ class Tracker:
         step = 1.06 + 0.5 / self._exposure_updates
         factor = step if longer_is_better else 1 / step
         self.exposure = min(max(self.exposure * factor, 1 / 300), 1 / 24)
+
+
+def _has_slid_off(copy: Sighting, first: Sighting) -> bool:
+    """Return whether a puppet's copy is the puppet itself, which has left its fit on a look-alike below."""
+    return copy.is_sure and not first.is_sure and abs(copy.fit.centre - first.fit.centre) < first.fit.radius
 
 
 def _mistaken(fit: Fit, sheet: TrackedPaper, rival: TrackedPaper) -> bool:
