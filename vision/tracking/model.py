@@ -177,6 +177,9 @@ class Model:
     """A cutout prepared for tracking, in unit coordinates. It makes its looks as they are needed."""
 
     def __init__(self, cutout: Cutout) -> None:
+        # A puppet may be a small part of its photo, so only that part is kept.
+        cutout, corner = cutout.cropped()
+        self._corner = complex(*corner)
         self.grey = cv2.cvtColor(cutout.photo, cv2.COLOR_BGR2GRAY)
         self.paper = cutout.paper
         self.matte = cutout.matte
@@ -184,15 +187,15 @@ class Model:
         left, top, width, height = cv2.boundingRect(solid)
         moments = cv2.moments(solid, binaryImage=True)
         centre = complex(moments["m10"], moments["m01"]) / moments["m00"]
-        self.centre = centre  # in pixels of the photo
+        self.centre = centre + self._corner  # in pixels of the photo
         self.resolution = max(width, height) / 2  # of the photo, in pixels a unit
-        self.from_photo = similarity(complex(1 / self.resolution), -centre / self.resolution)
+        self.from_photo = similarity(complex(1 / self.resolution), -self.centre / self.resolution)
         # The corners of the drawing's bounding box, in units.
         self.low = (complex(left, top) - centre) / self.resolution
         self.high = self.low + complex(width, height) / self.resolution
         step = max(1, int(math.sqrt(moments["m00"] / 150)))
         rows, columns = np.nonzero(solid[::step, ::step])
-        self.probes = transform(self.from_photo, step * (columns + 1j * rows))  # points all over the drawing
+        self.probes = (step * (columns + 1j * rows) - centre) / self.resolution  # points all over the drawing
         moves = update_jacobian(self.probes)
         # (8, 8): update @ spread @ update is the mean squared distance that an update moves the probes.
         self.spread = np.einsum("nai,naj->ij", moves, moves) / len(moves)
@@ -215,8 +218,8 @@ class Model:
         self.on_paper(self.probes)
 
     def resample(self, picture: Array, look: Look) -> Array:
-        """Return a picture of the photo's size, scaled and cropped to a look's pixels without aliasing."""
-        matrix = look.to_pixels @ self.from_photo
+        """Return `grey`, `paper` or `matte`, scaled and cropped to a look's pixels without aliasing."""
+        matrix = look.to_pixels @ self.from_photo @ similarity(1 + 0j, self._corner)
         while matrix[0, 0] < 0.55:
             picture = cv2.pyrDown(picture)
             matrix = matrix @ similarity(2 + 0j)
@@ -235,7 +238,7 @@ class Model:
 
     def on_sheet(self, points: Array) -> Array:
         """Return which of some points, in units, lie on this puppet's paper, however far from its drawing."""
-        pixels = points * self.resolution + self.centre
+        pixels = points * self.resolution + self.centre - self._corner
         height, width = self.paper.shape
         in_photo = (pixels.real >= 0) & (pixels.real < width) & (pixels.imag >= 0) & (pixels.imag < height)
         return in_photo & (pixels_at(self.paper, pixels) > 127)
@@ -251,7 +254,7 @@ class Model:
         """A few points round the drawing, as x + iy in pixels of the photo."""
         contours = cv2.findContours(np.uint8(self.matte > 127), cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)[0]
         corners = cv2.approxPolyDP(max(contours, key=cv2.contourArea), self.resolution / 35, True)[:, 0]
-        return corners[:, 0] + 1j * corners[:, 1]
+        return corners[:, 0] + 1j * corners[:, 1] + self._corner
 
     def pose(self, placement: Array) -> tuple[complex, complex]:
         """Return the gain and shift from photo to frame pixels that come nearest to a placement."""
