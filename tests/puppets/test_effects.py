@@ -65,6 +65,14 @@ def test_a_state_is_swapped_in_the_character_s_place(scene, lasts, wanted):
     assert place(*effect_objects_of(scene).values(), 1.25) == approx(1.25 + 1j, abs=1e-3)
 
 
+def test_a_swapped_character_follows_the_sheet_that_replaced_its_own(scene):
+    add("snail", "bee")
+    record({"snail": lambda t: t + 1j if t < 1 else None, "bee": lambda t: t - 1j if t >= 1 else None}, 3)
+    add_effect("StateSwap", character="snail", drawing="bee")
+    assert [visible(t) for t in (0.5, 2)] == [{"snail"}, {"bee"}]
+    assert place(*effect_objects_of(scene).values(), 2) == approx(2 - 1j, abs=1e-3)
+
+
 def test_two_hands_frame_the_shot_which_stays_and_keeps_to_the_stage(scene):
     add("sun", "bee")
     ops.set_up_stage()

@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from ....common.arrays import Array
 from ..effect import Effect, Stage, choice, effect, number, picture, puppet, sound
 from ..film import Film
 from ..memory import Memory
@@ -46,6 +47,23 @@ class StateSwap(Effect):
             times_shown = memory.total("count", memory.onsets("shown", swapped))
             swapped = times_shown % 2 == 1
         film.wear(self.character, self.drawing, swapped)
+        if not self.trigger and self.drawing != self.character:
+            self._follow_drawing(film, swapped & film.present(self.drawing) & ~film.present(self.character))
+
+    def _follow_drawing(self, film: Film, when: Array) -> None:
+        """Move the character by the drawing's paper, on the frames where that has replaced its own."""
+        character = film[self.character]
+        paper = film[self.drawing]
+        if character.parent or paper.parent or not when.any():
+            return
+        worn = film[f"{self.character}/{self.drawing}"].rest
+        for name in ("turn", "depth"):
+            setattr(character, name, np.where(when, getattr(paper, name), getattr(character, name)))
+        character.scale_x = np.where(when, paper.scale_x / worn.scale_x, character.scale_x)
+        character.scale_z = np.where(when, paper.scale_z / worn.scale_z, character.scale_z)
+        character.place = character.place + when * (paper.place - character.transform(worn.place))
+        character.visible = character.visible | when
+        film.presence[self.character] = film.presence[self.character] | when
 
 
 @effect
