@@ -37,8 +37,8 @@ from puppetry.common.arrays import Array
 from puppetry.vision.images import read_colour, read_image, write_image
 
 sys.path.insert(0, str(Path(__file__).resolve().parents[1] / "tests"))
-from support.changes import CHANGES, RATE, Conditions, Hand, Performance, verdicts
-from support.expressions import EXPRESSIONS, character, character_of
+from support.lookalikes.changes import CHANGES, RATE, Conditions, Hand, Performance, verdicts
+from support.lookalikes.expressions import EXPRESSIONS, character, character_of
 
 CONDITIONS = {
     "printed": Conditions(expressions=5),

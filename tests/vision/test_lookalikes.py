@@ -4,9 +4,9 @@ from functools import cache
 
 import numpy as np
 import pytest
-from support.changes import Conditions, Performance, verdicts
-from support.expressions import character, with_expression
 from support.footage import SIZE, built
+from support.lookalikes.changes import Conditions, Performance, verdicts
+from support.lookalikes.expressions import character, with_expression
 from support.tracking import live, refined
 
 from puppetry.vision.builder import checks

@@ -9,7 +9,7 @@ import numpy as np
 from puppetry.vision.sample import artwork
 from puppetry.vision.sample.tabletop import Prop, Tabletop, keyed
 from puppetry.vision.tracking.geometry import pixels_at, transform
-from support.expressions import distorted, traced, with_expression
+from support.lookalikes.expressions import distorted, traced, with_expression
 
 RATE = 30
 CHANGES = ("slide", "lift", "lay", "back", "exchange", "covered", "cut", "pair", "face")
