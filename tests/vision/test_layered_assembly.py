@@ -168,3 +168,12 @@ NOT_LAYERS = {
 @pytest.mark.parametrize("kind", NOT_LAYERS)
 def test_other_sets_of_pictures_are_not_layers(kind):
     assert art_of_pictures({str(at): picture for at, picture in enumerate(NOT_LAYERS[kind]())}) is None
+
+
+def test_two_legs_that_overlap_in_a_side_view_both_hang_from_the_body():
+    paints = [
+        capsule("far", 205 + 290j, 215 + 470j, 16, (90, 50, 20)),
+        capsule("near", 195 + 290j, 190 + 470j, 16, (130, 70, 30)),
+        capsule("trunk", 200 + 150j, 200 + 250j, 70, (50, 60, 200)),
+    ]
+    assert parents_in(assemble_unnamed(art_of(paints))) == {"far": "trunk", "near": "trunk", "trunk": None}

@@ -103,7 +103,7 @@ class LayerTree:
         is_hidden = not self._layers[child].is_visible
         is_root = self.parents[parent] is None
         hint = self._name_hint(child, parent)
-        fit = 0 if is_root else joint_fit(shape, holder, self.pins[parent])
+        fit = 0 if is_root or self._is_twin(child, parent) else joint_fit(shape, holder, self.pins[parent])
         # A leg that a hand happens to reach is not its neighbour in the stack, as the parts of a limb are.
         is_likely = abs(child - parent) <= 2 or shape.area < 0.9 * holder.area or hint > 1
         is_held_already = any(self._shared[child, other] for other in self.parents if other != parent)
@@ -125,6 +125,19 @@ class LayerTree:
         is_face = self._detail_counts[child] >= 2 or bool(self._words[child] & _HEAD)
         height = shape.contact(holder).imag.min(initial=np.inf)
         return strength * hint, (is_hidden, 1, self._depths[parent], not is_face, height)
+
+    def _is_twin(self, child: int, other: int) -> bool:
+        """Return whether a layer is of another's size and joins the body beside it, as a far leg does."""
+        body = self.parents[other]
+        if (
+            body is None
+            or not self._shared[child, body]
+            or not 0.7 < self._areas[child] / self._areas[other] < 1.4
+        ):
+            return False
+        shape = self._shapes[child]
+        pin = pin_between(shape, self._shapes[body])
+        return bool(abs(pin - self.pins[other]) < 0.5 * abs(shape.centre - pin))
 
     def _name_hint(self, child: int, parent: int) -> float:
         """Return a factor that is over 1 if English names speak for a link, and under 1 if against it."""
