@@ -87,6 +87,15 @@ def search():
     return [hit.clip.description for hit in results.hits]
 
 
+def import_art():
+    pieces = {}
+    for path in sorted((FOLDER / "dessins").iterdir()):
+        before = set(bpy.data.objects)
+        ops.add_from_files(directory=str(path.parent), files=[{"name": path.name}])
+        pieces[path.suffix] = len(set(bpy.data.objects) - before)
+    return pieces
+
+
 def copy_diagnostics():
     """Blender has no clipboard without a window, so the text is gathered a second time."""
     outcome = list(ops.copy_diagnostics())
@@ -102,7 +111,7 @@ def copy_diagnostics():
 
 seen = {}
 try:
-    for step in (install, track, record, render, export, search, copy_diagnostics):
+    for step in (install, track, record, render, export, search, import_art, copy_diagnostics):
         seen[step.__name__] = step()
 except Exception:
     seen["failure"] = traceback.format_exc()

@@ -7,7 +7,9 @@ import subprocess
 from pathlib import Path
 
 import cv2
+import pillow_heif
 import pytest
+from support import layered, pages
 from support.films import decoded, heard
 from support.library import text_of
 from support.takes import beeps
@@ -38,11 +40,17 @@ def seen(wine_python, extension_zip, shoot, folder):
     shutil.copytree(shoot.folder, folder / "shoot")
     shutil.copy(extension_zip("windows-x64", "3.11"), folder / "addon.zip")
     beeps(folder / "réplique 1.wav", range(3), 3, length=0.6)
-    for name in ("user", "bibliothèque"):
+    for name in ("user", "bibliothèque", "dessins"):
         (folder / name).mkdir()
     for number in range(45):  # enough for a pool of processes
         name = "révérence" if number == 44 else f"salut {number}"
         (folder / "bibliothèque" / f"{name}.bvh").write_text(text_of("bow"))
+    for suffix in ("psd", "ora", "kra"):
+        layered.write_layered(folder / "dessins" / f"poupée.{suffix}", layered.character()[0])
+    page = pages.blank_page()
+    for middle in ((450, 300), (450, 900)):
+        pages.draw_on(page, pages.stick_figure(), middle, 360)
+    pillow_heif.from_bytes("BGR", page.shape[1::-1], page.tobytes()).save(folder / "dessins" / "café.heic")
     environment = os.environ | {"BLENDER_USER_RESOURCES": on_windows(folder / "user"), "PYTHONPATH": ""}
     for script in ("report_windows_10.py", "scenario.py"):
         command = [wine_python, "-P", HERE / script, on_windows(folder)]
@@ -89,6 +97,11 @@ def test_each_format_is_exported_by_the_compositor(seen, folder):
 
 def test_a_library_is_indexed_by_several_processes_and_searched(seen):
     assert seen["search"] == ["révérence"]
+
+
+def test_layered_files_and_a_phone_s_photo_become_puppets(seen):
+    pieces = len(layered.character()[0])
+    assert seen["import_art"] == {".heic": 2, ".kra": pieces, ".ora": pieces, ".psd": pieces}
 
 
 def test_the_diagnostics_name_windows_and_the_zip_s_libraries(seen):

@@ -21,7 +21,7 @@ def display_art(cutout: Cutout, page: Page, white_balance: bool) -> tuple[Array,
     if cutout.original is not None and not white_balance:
         art = _original_within(cutout.original[window], matte, cutout.paper[window])
     else:
-        art = np.dstack([_without_fringe(page.shown(white_balance, window), matte, white_balance), matte])
+        art = cv2.merge([_without_fringe(page.shown(white_balance, window), matte, white_balance), matte])
     return art, corners_of(window)
 
 
@@ -48,7 +48,7 @@ def _without_fringe(colour: Array, matte: Array, is_on_white: bool) -> Array:
     kernel = np.ones((side, side), np.uint8)
     core = mask_of(cv2.erode(matte, kernel) >= 200)
     if is_on_white:  # which also serves a line that is too thin to have a core
-        return np.where(core[..., None], colour, cv2.erode(colour, kernel))
+        return cv2.copyTo(colour, core, cv2.erode(colour, kernel))
     reach = (2 * side + 1,) * 2
     weight = cv2.blur(core.astype(np.float32), reach)[..., None]
     inner = cv2.blur(colour * core[..., None].astype(np.float32), reach) / np.maximum(weight, 1e-6)

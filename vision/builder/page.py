@@ -16,6 +16,7 @@ from .ruling import without_ruling
 
 INK_SIZE = 560  # the ink is looked for at this size
 FINE_INK_SIZE = 900  # or at this one, where the lines are too thin for that
+_EDGE_SIZE = 2400  # the matte's edge in a larger photo is found at half its size
 DEFAULT_THRESHOLD = 0.5
 
 
@@ -39,16 +40,21 @@ class Page:
         return without_ruling(crop, mask_of(self.paper[self.window] > 127)) if self._removes_ruling else crop
 
     @cached_property
+    def _medium(self) -> Array:
+        longest = max(self.clean.shape)
+        return self.clean if longest <= _EDGE_SIZE else shrink(self.clean, min(longest // 2, _EDGE_SIZE))
+
+    @cached_property
     def small(self) -> Array:
         """The same at the working size."""
-        small = shrink(self.clean, FINE_INK_SIZE if self._has_thin_lines() else INK_SIZE)
+        small = shrink(self._medium, FINE_INK_SIZE if self._has_thin_lines() else INK_SIZE)
         return cv2.resize(small, None, fx=2, fy=2, interpolation=cv2.INTER_CUBIC) if self.is_tiny else small
 
     def _has_thin_lines(self) -> bool:
         """Return whether the smaller working size would blur away much of the lines' darkness."""
         if max(self.clean.shape) < FINE_INK_SIZE:
             return False
-        fine = shrink(masks.least_channel(self.clean), FINE_INK_SIZE)
+        fine = shrink(masks.least_channel(self._medium), FINE_INK_SIZE)
         blurred = cv2.GaussianBlur(fine, (0, 0), 1.2)
         square = np.ones((15, 15), np.uint8)
         lines, blurred_lines = (cv2.morphologyEx(one, cv2.MORPH_BLACKHAT, square) for one in (fine, blurred))
@@ -107,6 +113,10 @@ class Page:
     def _balanced(self) -> Array:
         return light.balanced(self.clean, self._white)
 
+    @cached_property
+    def _balanced_medium(self) -> Array:
+        return self._balanced if self._medium is self.clean else light.balanced(self._medium, self._white)
+
     def reduced(self, matte: Array) -> Array:
         """Return a matte of the whole photo as a mask at the working size."""
         return mask_of(resize_like(matte[self.window], self.small) > 127)
@@ -149,21 +159,35 @@ class Page:
         figure = np.zeros_like(self.inside)
         for drawing in drawings:
             figure |= character(drawing | self._pale_fills(drawing), self.strength, self.inside)
-        matte = self.enlarged(figure)
-        if figure.any() and not self.is_coloured:
-            blur = edges.edge_width(self.small, figure)
-            reach = np.clip(1.3 * blur, 3, 9) * self.clean.shape[0] / self.small.shape[0]
-            matte[self.window] = edges.trimmed_to_ink(matte[self.window], self._balanced, reach)
+        if self.is_coloured or not figure.any():
+            return self.enlarged(figure)
+        blur = edges.edge_width(self.small, figure)
+        reach = np.clip(1.3 * blur, 3, 9) * self._medium.shape[0] / self.small.shape[0]
+        trimmed = edges.trimmed_to_ink(edges.soft_matte(figure, self._medium), self._balanced_medium, reach)
+        matte = np.zeros_like(self.paper)
+        matte[self.window] = resize_like(trimmed, self.clean)
         return matte
 
     def shown(self, white_balance: bool, window: tuple[slice, slice]) -> Array:
         """Return some rows and columns of the photo without the ruling, and if asked, with white paper."""
-        picture = self.photo.copy()
-        if white_balance and cv2.countNonZero(self.inside) >= 100:
+        is_balanced = white_balance and cv2.countNonZero(self.inside) >= 100
+        rows, columns = (
+            slice(*span.indices(side)) for span, side in zip(window, self.paper.shape, strict=True)
+        )
+        window = rows, columns
+        shared = _within(self.window, window)
+        picture = self.photo[window].copy()
+        if is_balanced and picture[shared].size < picture.size:
             # What is painted back from beyond the sheet has the sheet's usual light.
             white = np.median(self._white[self.inside > 0][::9], axis=0)
-            picture[window] = light.balanced(picture[window], np.tile(white, (2, 2, 1)))
-            picture[self.window] = self._balanced
-        else:
-            picture[self.window] = self.clean
-        return picture[window]
+            picture = light.balanced(picture, np.tile(white, (2, 2, 1)))
+        picture[shared] = (self._balanced if is_balanced else self.clean)[_within(window, self.window)]
+        return picture
+
+
+def _within(window: tuple[slice, slice], outer: tuple[slice, slice]) -> tuple[slice, ...]:
+    """Return the rows and columns of a window that lie in another, counted from that one's corner."""
+    return tuple(
+        slice(max(span.start - outer_span.start, 0), max(span.stop - outer_span.start, 0))
+        for span, outer_span in zip(window, outer, strict=True)
+    )
