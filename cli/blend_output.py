@@ -48,7 +48,7 @@ def stage_take(
     takes.add_take(scene, new_id(), take, names, Plan())
     stage.set_up_stage(scene, take.size)
     bake(scene)
-    _save_and_render(scene, blend, film)
+    save_and_render(scene, blend, film)
 
 
 def demo(folder: Path) -> None:
@@ -60,11 +60,12 @@ def demo(folder: Path) -> None:
     empty_scene = bpy.context.scene
     run_with_bar(activity, build_sample(activity, folder / "footage"))
     bpy.data.scenes.remove(empty_scene)
-    _save_and_render(bpy.context.scene, blend, film)
+    save_and_render(bpy.context.scene, blend, film)
     print(f"{blend}\n{film}")
 
 
-def _save_and_render(scene: bpy.types.Scene, blend: Path | None, film: Path | None) -> None:
+def save_and_render(scene: bpy.types.Scene, blend: Path | None, film: Path | str | None) -> None:
+    """Save a scene's file and export its film, where paths are given. A name that ends in / is a folder."""
     if blend:
         set_mp4_output(scene, "film.mp4")
         for screen in bpy.data.screens:
@@ -78,5 +79,7 @@ def _save_and_render(scene: bpy.types.Scene, blend: Path | None, film: Path | No
         except RuntimeError as error:
             raise PuppetryError(f"Cannot write {blend}. Is the disk full?") from error
     if film:
-        film_format = format_of(film.name) or FilmFormat.MP4
-        export_with_bar(Export(film.absolute(), film_format, is_transparent=film_format.is_for_overlays))
+        film_format = format_of(str(film)) or FilmFormat.MP4
+        export_with_bar(
+            Export(Path(film).absolute(), film_format, is_transparent=film_format.is_for_overlays)
+        )

@@ -200,11 +200,37 @@ def _add_render(add: Callable[..., object]) -> None:
     add("--draft", action="store_true", help="write a small, quick film")
 
 
+def _add_drawing(add: Callable[..., object]) -> None:
+    add("drawing", type=Path, metavar="DRAWING", help="a photo of a drawn person, or a picture with alpha")
+
+
+def _add_rig(add: Callable[..., object]) -> None:
+    _add_drawing(add)
+    add("--out", type=Path, required=True, metavar="JOINTS.json", help="where to write the joints")
+
+
+def _add_animate(add: Callable[..., object]) -> None:
+    _add_drawing(add)
+    add("--clip", type=Path, required=True, metavar="CLIP", help="a BVH, or an AMC with its ASF beside it")
+    add(
+        "--out",
+        type=_film_name,
+        required=True,
+        metavar="FILM",
+        help=".mp4, .webm, .mov, .gif, or FOLDER/ for PNGs",
+    )
+    add("--joints", type=Path, metavar="JOINTS.json", help="joints to use, as the rig command writes them")
+    add("--siso", type=_number(0, 1), default=0.0, metavar="0..1", help="slow in and slow out; try 0.7")
+    add("--blend", type=Path, metavar="FILE", help="also save the scene")
+
+
 def _parser() -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(prog="video-puppetry", description="Animate by performing.")
     commands = parser.add_subparsers(dest="command", required=True, metavar="COMMAND")
     for name, summary, add_arguments in (
         ("cut", "cut the drawings out of photos", _add_cut),
+        ("rig", "find the joints of a drawn person", _add_rig),
+        ("animate", "film a drawing that performs a mocap clip (needs bpy)", _add_animate),
         ("track", "track puppets through a video", _add_track),
         ("render", "export the film of a .blend file (needs bpy)", _add_render),
         ("stylize", "give mocap cartoon timing", _add_stylize),
@@ -264,6 +290,17 @@ def _run_command(options: argparse.Namespace) -> None:
         from .cut import cut
 
         cut(options)
+    elif options.command == "rig":
+        from .rig import rig
+
+        rig(options)
+    elif options.command == "animate":
+        from .headless import start_blender
+
+        start_blender()
+        from .animate import animate
+
+        animate(options)
     elif options.command == "track":
         from .track import track
 

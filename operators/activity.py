@@ -19,6 +19,7 @@ _KEYS = {
     "T": Request.TABLE,
     "X": Request.SWAP,
     "M": Request.MERGE,
+    "DEL": Request.DELETE,
     "BACK_SPACE": Request.BACK,
 }
 

@@ -6,12 +6,12 @@ from . import home, mocap, overlay, texture
 from .film import link, scenes, shot, sound, stage, takes
 from .film import root as film_root
 from .pads import root as pads_root
-from .puppets import cast, effects, motion, perform, source
+from .puppets import cast, effects, motion, perform, skeleton, source
 from .search import real_doll
 from .search import root as search_root
 
 # Blender shows panels in the order that they are registered in.
-_PAPER = (source, cast, motion, takes, perform, effects)
+_PAPER = (source, cast, skeleton, motion, takes, perform, effects)
 _FILM = (film_root, sound, scenes, shot, stage, link)
 _MODULES = (home, *_PAPER, mocap, texture, search_root, real_doll, pads_root, *_FILM)
 _CLASSES = [cls for module in _MODULES for cls in module.CLASSES]

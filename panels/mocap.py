@@ -2,6 +2,7 @@
 
 import bpy
 
+from ..video_puppetry.blender.rigs.flat_rig import is_flat
 from .base import SidebarPanel, WorkflowPanel, big_row, form, has_armature, paragraph
 
 
@@ -73,8 +74,11 @@ class VIDEO_PUPPETRY_PT_retarget(SidebarPanel):
         source.alignment = "RIGHT"
         source.label(text="From")
         source.row().label(text=context.object.name, icon="ARMATURE_DATA", translate=False)
+        settings = context.object.video_puppetry_mocap
         for name in ("target", "lock_feet", "in_place", "mirror", "as_strip"):
-            column.prop(context.object.video_puppetry_mocap, name)
+            column.prop(settings, name)
+        if settings.target and is_flat(settings.target):
+            column.prop(settings, "loop")
         big_row(self.layout).operator("video_puppetry.retarget", icon="ARMATURE_DATA")
 
 

@@ -145,7 +145,7 @@ def _draw_marks(box: Box, activity_view: ActivityView, ui_scale: float) -> None:
 def _draw_drag(box: Box, activity_view: ActivityView) -> None:
     """Draw the box or the loop that is being dragged on the picture in `box`."""
     points = [(box.x + x * box.width, box.y + (1 - y) * box.height) for x, y in activity_view.dragged]
-    if len(points) < 2:
+    if len(points) < 2 or activity_view.drag == Drag.JOINT:
         return
     if activity_view.drag == Drag.BOX:
         first = points[0]

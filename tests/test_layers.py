@@ -17,7 +17,7 @@ ORDER = (
     "common",
     "vision",
     *(f"video_puppetry.{name}" for name in ("curves", "takes", "sound", "export")),
-    *(f"video_puppetry.{name}" for name in ("mocap", "stylize", "search", "texture")),
+    *(f"video_puppetry.{name}" for name in ("mocap", "bending", "stylize", "search", "texture")),
     *(f"video_puppetry.{name}" for name in ("film", "film.effects", "pads", "link", "live")),
     *(f"video_puppetry.blender.{name}" for name in ("core", "rigs", "puppets", "film", "export")),
     *(f"video_puppetry.blender.{name}" for name in ("pads", "mocap", "search", "texture")),
@@ -44,7 +44,7 @@ LIBRARIES = {
     "panels": ("numpy", *BLENDER, "blf", "gpu", "gpu_extras"),
     "cli": (*MATHS, *BLENDER, "cv2", "tqdm", "register"),
 }
-# What a layer may not import though it is above. All of them may use the plain records in vision.records.
+# What a layer may not import though it is above. All of them may use the plain records in vision.
 FORBIDDEN = {
     "video_puppetry": ("vision",),
     "video_puppetry.blender": (),
@@ -53,6 +53,7 @@ FORBIDDEN = {
     "panels": ("vision", "worker", "operators"),
     "cli": ("operators", "panels"),
 }
+RECORDS = ("vision.records", "vision.skeleton_records")
 
 
 def imports(path, source):
@@ -71,7 +72,7 @@ def within(name, packages):
 
 def may_import(module, name):
     if within(name, FORBIDDEN.get(within(module, FORBIDDEN), ())):
-        return bool(within(name, ["vision.records"]))
+        return bool(within(name, RECORDS))
     if package := within(name, ORDER):
         return ORDER.index(package) <= ORDER.index(within(module, ORDER))
     return bool(within(name, (*sys.stdlib_module_names, *LIBRARIES[within(module, LIBRARIES)])))

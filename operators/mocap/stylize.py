@@ -41,7 +41,7 @@ class VIDEO_PUPPETRY_OT_stylize(ActivityOperator):
         if obj and cast.is_puppet(obj) and is_baked(obj):
             return "Its keys come from takes. A paper puppet is stylized under Cast > Motion"
         animation = obj.animation_data if obj else None
-        if not (animation and (animation.action or animation.nla_tracks)):
+        if not (animation and (animation.action or nla.tracks_of(obj))):
             return "Select an object that has an action"
         has_action = nla.strip_named(obj, nla_stack.OWN_MOTION) or (animation.action and not is_baked(obj))
         if not has_action:

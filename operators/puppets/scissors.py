@@ -16,7 +16,8 @@ _HINT = "Drag: cut a piece    Ctrl+Z: undo a cut    Esc: done"
 
 def cut_with_scissors(activity: Activity) -> Steps:
     """Show the chosen puppet large and cut a piece for each loop. At Esc the pieces become its limbs."""
-    from ...video_puppetry.blender.puppets.pieces import add_pieces, art_of
+    from ...video_puppetry.blender.puppets.pieces import add_pieces
+    from ...video_puppetry.blender.puppets.skins import art_of
     from ...vision.builder.cut_figure import CutFigure
 
     puppet_id = cast.chosen_puppet(activity.scene).video_puppetry.id

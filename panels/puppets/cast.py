@@ -73,7 +73,9 @@ class VIDEO_PUPPETRY_PT_cast(SidebarPanel):
             "VIDEO_PUPPETRY_UL_cast", "", settings.cast, "objects", settings, "active_puppet", rows=3
         )
         row.operator("video_puppetry.remove_puppet", text="", icon="REMOVE")
-        layout.operator("video_puppetry.scissors", icon="SCULPTMODE_HLT")
+        row = layout.row(align=True)
+        row.operator_menu_enum("video_puppetry.add_skeleton", "preset", icon="ARMATURE_DATA")
+        row.operator("video_puppetry.scissors", icon="SCULPTMODE_HLT")
         obj = cast.active_puppet(context.scene)
         if obj and obj.video_puppetry.doubt and not obj.video_puppetry.canvas:
             box = layout.box()

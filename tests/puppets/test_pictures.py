@@ -15,7 +15,7 @@ from puppetry.video_puppetry.blender.core import images
 from puppetry.video_puppetry.blender.puppets import cast, joints
 from puppetry.video_puppetry.blender.puppets.cutouts import load_cutout
 from puppetry.video_puppetry.blender.puppets.picture_import import add_pictures
-from puppetry.video_puppetry.blender.puppets.pieces import art_of
+from puppetry.video_puppetry.blender.puppets.skins import art_of
 from puppetry.video_puppetry.live.ui_state import Request
 from puppetry.vision.images import write_image
 

@@ -15,6 +15,7 @@ from .core import nla, nla_stack, updates
 from .core.frame_rate import rate_of
 from .core.versions import require_readable
 from .film import retiming, timeline
+from .film.bends import write_bends
 from .film.evaluation import evaluate_film
 from .film.object_keys import write_object_keys
 from .film.soundtrack import write_sound
@@ -26,7 +27,12 @@ from .puppets import joints, stage
 from .puppets.cast import gather_cast, pinned_to, puppets_of
 from .puppets.rest_transforms import has_baked_motion
 
-_WRITERS = (write_object_keys, write_characters, write_sound)
+_WRITERS = (
+    write_object_keys,
+    write_characters,
+    write_bends,
+    write_sound,
+)  # bends follow the characters' keys
 
 _log = logging.getLogger(__name__)
 

@@ -91,6 +91,9 @@ class VideoPuppetrySettings(Versioned, bpy.types.PropertyGroup):
     extras: PointerProperty(
         type=bpy.types.Collection, name="Extras", description="The objects that effects add"
     )
+    skeletons: PointerProperty(
+        type=bpy.types.Collection, name="Skeletons", description="The puppets' armatures"
+    )
     source: EnumProperty(
         name="Source",
         description="Where the pictures of the table come from",

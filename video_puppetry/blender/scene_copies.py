@@ -15,7 +15,17 @@ from .puppets.cast import is_puppet, puppets_of
 _FILM_LISTS = ("takes", "sounds", "effects", "scenes")
 # What a scene's settings say about its objects and its last bake.
 _OF_THE_FILM = (
-    *("cast", "extras", "speaker", "has_stage", "staged_size", "fitted_end", "notes", "is_stale"),
+    *(
+        "cast",
+        "extras",
+        "skeletons",
+        "speaker",
+        "has_stage",
+        "staged_size",
+        "fitted_end",
+        "notes",
+        "is_stale",
+    ),
     *("baked_rate", "baked_shape", "baked_layout", "baked_sound", "backdrop_reach", "view_scale"),
     "view_height",
     *("active_puppet", "active_take", "active_sound", "active_effect", "active_scene"),

@@ -6,6 +6,7 @@ import numpy as np
 
 from ...common.arrays import Array
 from ..sound.voice import Voice
+from .bends import Bends
 from .part import Part, RestTransform, Transform
 from .scene_data import PhotoBounds, SceneData
 from .sprites import Drawing, Sprite
@@ -29,6 +30,7 @@ class Film:
         self.live_voices: dict[str, float] = {}  # how far a microphone opens a mouth now, by puppet id
         self.author = ""  # the id of the effect at work, which prefixes the keys of what it adds
         self.presence: dict[str, Array] = {}  # by puppet id; see `present`
+        self.bends: dict[str, Bends] = {}  # what effects ask of each puppet that has a skeleton, by its id
         self._shown = shown
         self._backdrop_since = np.full(len(times), -np.inf)
 

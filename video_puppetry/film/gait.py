@@ -21,6 +21,7 @@ class Gait:
     offsets: list[float] = field(default_factory=lambda: [0.0, 0.0])  # of each set's feet from rest
     standing: int = 0  # which set is on the ground, 0 or 1
     progress: float = 0.0  # of the swinging set's step, from 0 to 1
+    centres: tuple[float, float] = (0.0, 0.0)  # the offsets that each set steps about
     direction: float = 1.0  # of travel: 1 is to the right, and -1 to the left
 
     def advance(self, move: float, seconds: float, reach: float, leap: float, idle: bool) -> None:
@@ -37,30 +38,34 @@ class Gait:
             self.progress = min(self.progress, 1 - self.progress)
         distance = min(abs(move), _LONGEST_MOVE)
         while distance > 0:
-            stride_left = max(self.direction * self.offsets[self.standing] + reach + leap, 1e-3)
+            stride_left = max(self._ahead() + reach + leap, 1e-3)
             step = min(distance, stride_left)
             self.offsets[self.standing] -= self.direction * step
-            self._swing(step / stride_left, self.direction * reach)
+            self._swing(step / stride_left, self.centres[1 - self.standing] + self.direction * reach)
             distance -= step
 
     def pose(self, reach: float, leap: float) -> tuple[float, float, float, float, float]:
         """Return each set's offset, each set's lift from 0 to 1, and how far through a leap it is, or 0."""
         is_running = leap > _SHORTEST_LEAP
-        past_reach = -self.direction * self.offsets[self.standing] - reach
+        past_reach = -self._ahead() - reach
         airborne = min(past_reach / leap, 1.0) if is_running and past_reach > 0 else 0.0
         lifts = [0.0, 0.0]
         lifts[1 - self.standing] = math.sin(math.pi * self.progress) ** 0.7
         offsets = []
-        for offset in self.offsets:
+        for offset, centre in zip(self.offsets, self.centres, strict=True):
+            distance = abs(offset - centre)
             if is_running:  # in the air, the leg that pushed off trails
-                distance = min(abs(offset), reach + 0.2 * (abs(offset) - reach))
-                offset = math.copysign(distance, offset)
-            offsets.append(min(max(offset, -_LONGEST_REACH), _LONGEST_REACH))
+                distance = min(distance, reach + 0.2 * (distance - reach))
+            offsets.append(centre + math.copysign(min(distance, _LONGEST_REACH), offset - centre))
         return offsets[0], offsets[1], lifts[0], lifts[1], airborne
 
     def mirror(self) -> None:
         """Swap left and right in the feet's offsets, for a puppet that has turned round."""
         self.offsets = [-offset for offset in self.offsets]
+
+    def _ahead(self) -> float:
+        """Return how far the standing feet are ahead of their centre, in the direction of travel."""
+        return self.direction * (self.offsets[self.standing] - self.centres[self.standing])
 
     def _tidy(self, move: float, seconds: float) -> None:
         """Step the feet back to rest by the clock, while the puppet stands."""

@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ...common.arrays import Array
+from ..bending.folding import BentMesh
 from .mesh import PuppetMesh
 from .sprites import Sprite
 
@@ -78,6 +79,8 @@ class Part:
     outline: Array = field(default_factory=lambda: np.zeros(1, complex))  # its convex hull, in its own space
     sprite: Sprite | None = None  # what it looks like, if an effect made it
     mesh: PuppetMesh | None = None  # what its art is drawn on, if it is a puppet
+    bent: BentMesh | None = None  # and the same with its bones, if it has a skeleton
+    shadow_of: str = ""  # the key of the part whose shadow it is
     parallax: float = 0.0  # how far it goes with the camera: 0 stays on the stage, and 1 stays in the picture
 
     @staticmethod

@@ -13,6 +13,7 @@ import numpy as np
 from ...common.arrays import Array
 from ...common.errors import PuppetryError
 from ..curves.rotation_modes import wrapped
+from .bends import Bends
 from .effect import Effect, Stage
 from .film import Film
 from .memory import Memory
@@ -47,7 +48,7 @@ class Player:
         self.problems: dict[str, str] = {}  # why each effect was left out, by its id
         self._effects = sorted(effects.items(), key=lambda item: item[1].stage)
         self._memory = Memory()
-        self._effect_memories: dict[str, Memory] = defaultdict(Memory)  # by effect id
+        self._memories: dict[str, Memory] = defaultdict(Memory)  # of the effects and the skeletons
 
     def play(
         self,
@@ -86,7 +87,17 @@ class Player:
             backdrop = film.add(picture, Backdrop(picture), depth=_BACKDROP_Y)
             backdrop.visible = film.backdrop == picture
         _move_roots(film, self.scene_data.view_middle)
+        for puppet_id, bends in film.bends.items():
+            bends.to_stage = film.world(puppet_id)
+            bends.is_on_stage = film.on_stage(puppet_id)
         return film
+
+    def _memory_of(self, owner: str) -> Memory:
+        """Return the memory of an effect or a skeleton, set to the frames that are being played."""
+        memory = self._memories[owner]
+        memory.times = self._memory.times
+        memory.steps = self._memory.steps
+        return memory
 
     def _pose(self, film: Film, tracks: Mapping[str, StageTrack]) -> None:
         """Add a part for each puppet, moved by its track and its adjustments."""
@@ -95,7 +106,14 @@ class Player:
             part = Part.at(puppet.rest, len(film.times), puppet.parent)
             part.outline = puppet.outline
             part.mesh = puppet.mesh
+            part.bent = puppet.bent
             film.parts[puppet_id] = part
+            if puppet.bent:
+                film.bends[puppet_id] = Bends(puppet.bent.figure, self._memory_of(f"{puppet_id} bones"))
+            if puppet.parent and (
+                carrier := film[puppet.parent].bent
+            ):  # it lies on the limb that it is pinned to
+                part.depth = part.depth + carrier.depths[carrier.nearest(puppet.rest.place)]
             track = tracks.get(puppet_id)
             if not puppet.parent:
                 paper_turns[puppet_id] = part.turn if track is None else track.turn
@@ -149,11 +167,8 @@ class Player:
         for effect_id, effect in self._effects:
             if effect.stage in stages and effect_id not in self.problems:
                 film.author = effect_id
-                memory = self._effect_memories[effect_id]
-                memory.times = film.times
-                memory.steps = self._memory.steps
                 try:
-                    effect.apply(film, memory)
+                    effect.apply(film, self._memory_of(effect_id))
                 except PuppetryError as error:
                     self.problems[effect_id] = str(error)
                 except Exception as error:  # a plug-in's bug must not cost the take that is being recorded
@@ -172,6 +187,8 @@ class Player:
             is_entering = memory.onsets(f"{puppet_id} enters", film.on_stage(puppet_id))
             is_new_pose = is_entering | (memory.change(f"{puppet_id} beat", pose_number) != 0)
             part = film[puppet_id]
+            if puppet_id in film.bends:
+                film.bends[puppet_id].is_new_pose = is_new_pose
             for name in MOTION:
                 held_values = memory.hold(f"{puppet_id} held {name}", getattr(part, name), is_new_pose)
                 setattr(part, name, held_values)

@@ -6,6 +6,7 @@ from enum import StrEnum
 from typing import NamedTuple
 
 from ...common.arrays import Array
+from ..bending.folding import BentMesh
 from ..sound.voice import Voice
 from ..takes.take import Take
 from .mesh import PuppetMesh
@@ -61,6 +62,7 @@ class Puppet:
     photo_bounds: PhotoBounds = field(default_factory=PhotoBounds)
     was_called: bool = False  # it was armed for some take, so it waits off stage where it has no part
     mesh: PuppetMesh | None = None  # None if the user has deleted its faces or its UV map
+    bent: BentMesh | None = None  # if it has a skeleton
 
 
 @dataclass(frozen=True)

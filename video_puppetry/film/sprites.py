@@ -24,6 +24,13 @@ class Silhouette:
 
 
 @dataclass(frozen=True)
+class Bones:
+    """A copy of a puppet's armature, which bends the shadow that it hangs from."""
+
+    puppet: str
+
+
+@dataclass(frozen=True)
 class Backdrop:
     """A picture that fills the stage."""
 
@@ -68,4 +75,4 @@ class Nothing:
     """An object with nothing to show, which only carries other parts."""
 
 
-Sprite: TypeAlias = Drawing | Silhouette | Backdrop | Lettering | Sheet | Painted | Nothing
+Sprite: TypeAlias = Drawing | Silhouette | Bones | Backdrop | Lettering | Sheet | Painted | Nothing

@@ -30,6 +30,10 @@ class Mount:
         """Convert pixels of the photo, as x + iy, to metres in the object's own space, as x + iz."""
         return np.conj(pixels - self.pivot) * self.pixel_size
 
+    def pixel(self, point: complex) -> complex:
+        """Undo `local`, for one point."""
+        return self.pivot + point.conjugate() / self.pixel_size
+
 
 @dataclass(frozen=True)
 class StageMotion:

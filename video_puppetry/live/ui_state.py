@@ -28,6 +28,7 @@ class Request(Enum):
     BACK = auto()  # undo the last step
     SWAP = auto()  # the real doll's left and right
     MERGE = auto()  # the ticked drawings
+    DELETE = auto()  # the chosen joint
 
 
 class Drag(Enum):
@@ -35,6 +36,7 @@ class Drag(Enum):
 
     BOX = auto()
     LOOP = auto()
+    JOINT = auto()  # the activity shows this drag in its own picture
 
 
 class PadView(NamedTuple):

@@ -36,6 +36,7 @@ class RetargetOptions:
     in_place: bool = False  # take out the travel over the floor
     mirror: bool = False  # exchange left and right
     lock_feet: bool = True  # keep planted feet from sliding
+    loop: bool = False  # on a drawing, repeat one cycle
 
 
 @dataclass(frozen=True)
@@ -55,8 +56,8 @@ def retarget(
     """
     places = source.positions()
     rest = target.positions()
-    frames = _body_frames(source, actor, places)
-    rest_frames = _body_frames(target, body, rest)
+    frames = body_frames(source, actor, places)
+    rest_frames = body_frames(target, body, rest)
     details = _detail_turns(source, actor, places)
     if options.mirror:
         actor = actor.mirrored()
@@ -169,7 +170,7 @@ def _usual_direction(rotations: Array, vectors: Array, weights: Array | None = N
     return np.average(np.einsum("nij,ni->nj", rotations, world_vectors), 0, weights)
 
 
-def _body_frames(clip: Clip, body: Humanoid, places: Array) -> dict[int, Array]:
+def body_frames(clip: Clip, body: Humanoid, places: Array) -> dict[int, Array]:
     """Return each main joint's frame of axes in the world, as (frames, 3, 3) by joint."""
     axes = clip.to_world / clip.metres
     _, turns = clip.posed()

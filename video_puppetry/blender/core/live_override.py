@@ -22,7 +22,8 @@ from .pose_values import set_value
 # JSON with "values" by data path, the "muted" channels and "tracks", and whether the "nla" was turned off.
 _NOTE = "video_puppetry_before_performance"
 _OLD_POSE_NOTE = "video_puppetry_pose_before_performance"  # the same, on rigs in files of version 0.1.0
-_OBJECT_PATHS = ("location", "scale", *ROTATIONS, "hide_viewport", "ortho_scale")
+_AUTOMATIC_NOTE = "video_puppetry_automatic_before_performance"  # apart, since the pads may have the same rig
+_OBJECT_PATHS = ("location", "scale", *ROTATIONS, "hide_viewport", "ortho_scale", "pose_position")
 
 
 def take_over(block: bpy.types.ID, restores: Sequence[str] = _OBJECT_PATHS) -> bool:
@@ -46,6 +47,14 @@ def take_over_pose(block: bpy.types.ID, paths: Collection[str]) -> None:
         _note_and_mute(block, _values_of(block, paths), _playing_curves(block, paths), tracks)
 
 
+def take_over_automatic(rig: bpy.types.Object, paths: Collection[str]) -> None:
+    """Mute the track of a drawing's automatic bones, which have some paths."""
+    if _AUTOMATIC_NOTE not in rig:
+        track = rig.animation_data and rig.animation_data.nla_tracks.get(nla.AUTOMATIC)
+        tracks = [track] if track and not track.mute else []
+        _note_and_mute(rig, _values_of(rig, paths), [], tracks, note_name=_AUTOMATIC_NOTE)
+
+
 def play_on_top(scene: bpy.types.Scene, block: bpy.types.ID, channels: Mapping[Channel, float]) -> None:
     """Combine some values with a block's own motion, in place of its baked performance."""
     if channels and _NOTE not in block:
@@ -64,8 +73,8 @@ def play_on_top(scene: bpy.types.Scene, block: bpy.types.ID, channels: Mapping[C
 
 def restore_all() -> None:
     """Put back every puppet, camera, rig and set of shape keys that has been taken over."""
-    for block in (*bpy.data.objects, *bpy.data.cameras, *bpy.data.shape_keys):
-        for name in (_OLD_POSE_NOTE, _NOTE):
+    for block in (*bpy.data.objects, *bpy.data.cameras, *bpy.data.armatures, *bpy.data.shape_keys):
+        for name in (_OLD_POSE_NOTE, _NOTE, _AUTOMATIC_NOTE):
             if name in block and not block.library:
                 _restore(block, json.loads(block.pop(name)))
 
@@ -93,6 +102,7 @@ def _note_and_mute(
     curves: Sequence[bpy.types.FCurve],
     tracks: Sequence[bpy.types.NlaTrack],
     stops_nla: bool = False,
+    note_name: str = _NOTE,
 ) -> None:
     note = {
         "values": values,
@@ -100,7 +110,7 @@ def _note_and_mute(
         "tracks": [track.name for track in tracks],
         "nla": stops_nla,
     }
-    block[_NOTE] = json.dumps(note, default=list)
+    block[note_name] = json.dumps(note, default=list)
     for playing in (*tracks, *curves):
         playing.mute = True
     if stops_nla:
@@ -113,7 +123,7 @@ def _restore(block: bpy.types.ID, note: Mapping[str, Any]) -> None:
     for curve in fcurves_of(block):
         if (curve.data_path, curve.array_index) in muted:
             curve.mute = False
-    for track in nla.tracks_of(block):
+    for track in block.animation_data.nla_tracks if block.animation_data else ():
         if track.name in note.get("tracks", ()):
             track.mute = False
     if note.get("nla") and block.animation_data:

@@ -18,10 +18,14 @@ from .actions import (
     write_keys,
 )
 
+# The track of a drawing's automatic bones. No other track keys those, so it is no part of the stack.
+AUTOMATIC = "Automatic Motion"
+
 
 def tracks_of(block: bpy.types.ID) -> list[bpy.types.NlaTrack]:
-    """Return a block's NLA tracks, from the bottom up."""
-    return list(block.animation_data.nla_tracks) if block.animation_data else []
+    """Return a block's NLA tracks from the bottom up, without AUTOMATIC."""
+    tracks = block.animation_data.nla_tracks if block.animation_data else ()
+    return [track for track in tracks if track.name != AUTOMATIC]
 
 
 def strip_named(block: bpy.types.ID, name: str) -> Any:
@@ -32,7 +36,7 @@ def strip_named(block: bpy.types.ID, name: str) -> Any:
 
 def is_on_top(block: bpy.types.ID, name: str) -> bool:
     """Return whether a track is the top one. Only that can be lifted without hiding others."""
-    return bool(strip_named(block, name)) and block.animation_data.nla_tracks[-1].name == name
+    return bool(strip_named(block, name)) and tracks_of(block)[-1].name == name
 
 
 def active_action_combines(block: bpy.types.ID) -> bool:
@@ -146,10 +150,11 @@ def play_between(strip: bpy.types.NlaStrip, first: float, last: float) -> None:
     strip.scale = 1
 
 
-def keep_cycling(strip: bpy.types.NlaStrip | None, scene: bpy.types.Scene) -> None:
+def keep_cycling(strip: bpy.types.NlaStrip | None, scene: bpy.types.Scene, only_later: bool = False) -> None:
     """Make the strip of a cycled action last as long as the scene. It would otherwise end with its keys."""
     if strip and has_cycles(curves_of_strip(strip)):
-        play_between(strip, min(strip.frame_start, scene.frame_start), max(strip.frame_end, scene.frame_end))
+        first = strip.frame_start if only_later else min(strip.frame_start, scene.frame_start)
+        play_between(strip, first, max(strip.frame_end, scene.frame_end))
 
 
 @contextmanager

@@ -12,7 +12,7 @@ A workflow changes the first of these inside `editing`, which keeps the others o
 """
 
 from collections.abc import Collection, Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from enum import Enum, auto
 from typing import Any
 
@@ -86,15 +86,22 @@ def editing(scene: bpy.types.Scene, obj: bpy.types.Object, layer: Layer) -> Iter
     make_editable(obj)
     nla.leave_tweak_mode(obj)
     is_performed = obj.type == "ARMATURE" and is_baked(obj)
-    if not is_performed:
-        with _rolled_back_on_failure(obj):
-            yield
-        return
-    with _performance_aside(scene, obj), _rolled_back_on_failure(obj):
+    aside = _performance_aside(scene, obj) if is_performed else nullcontext()
+    with updates.suspend_baking(), aside, _rolled_back_on_failure(obj):
         yield
-    # Its poses are stored as differences from the motion under them.
-    if obj.name in scene.objects and any(column.rig == obj for column in scene.video_puppetry_pads.columns):
+    is_on_pads = obj.name in scene.objects and any(
+        column.rig == obj for column in scene.video_puppetry_pads.columns
+    )
+    if is_performed and is_on_pads:  # its poses are stored as differences from the motion under them
         updates.bake_now(scene)
+    else:
+        update_automatic(obj)
+
+
+def update_automatic(obj: bpy.types.Object) -> None:
+    """Mark the film for baking if a rig has automatic motion, since that follows the rig's own."""
+    if nla.strip_named(obj, nla.AUTOMATIC):
+        updates.changed(obj.video_puppetry_mocap)
 
 
 @contextmanager
@@ -176,7 +183,7 @@ def set_layer_keys(block: bpy.types.ID, name: str, channels: Mapping[Channel, Ke
 def give_back_action(block: bpy.types.ID, name: str) -> None:
     """Make a pushed-down action the active one again, unless there are fixes or strips on top of it."""
     data = block.animation_data
-    if data.action is None and not data.nla_tracks:
+    if data.action is None and not nla.tracks_of(block):
         data.action_blend_type = "REPLACE"
     _lift_if_on_top(block, name)
 
@@ -251,7 +258,7 @@ def set_whole_motion(obj: bpy.types.Object, action: bpy.types.Action, slot: Any)
         kept.use_fake_user = True
     set_action(data, action, slot)
     data.action_blend_type = "REPLACE"
-    data.action_extrapolation = "NOTHING" if data.nla_tracks else "HOLD"
+    data.action_extrapolation = "NOTHING" if nla.tracks_of(obj) else "HOLD"
 
 
 def add_clip(
@@ -304,7 +311,7 @@ def remove_performance(block: bpy.types.ID) -> str:
     data = block.animation_data
     if data.action is None and nla.is_on_top(block, OWN_MOTION):
         nla.lift(block, OWN_MOTION)
-    elif had_fixes and (data.action or data.nla_tracks):
+    elif had_fixes and (data.action or nla.tracks_of(block)):
         data.action_blend_type = "COMBINE"
     return edited_name
 

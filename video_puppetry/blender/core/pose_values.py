@@ -11,9 +11,17 @@ from ...curves.rotation_modes import property_of
 from ...pads.pose_blending import Values
 from .actions import bone_in, curves_in, slots_in
 
+FLAT = "video_puppetry_skeleton"  # on a drawing's armature: its chains, as JSON
+AUTO = "Auto "  # how the names of that armature's automatic bones start
 SHAPE = "key_blocks["  # how the data path of a shape key starts
 # The path of a bone's custom property. The groups are the bone's path and the property's escaped name.
 _CUSTOM_PROPERTY = re.compile(r'(pose\.bones\["(?:[^"\\]|\\.)*"\])\["(.*)"\]')
+
+
+def is_automatic(bone: bpy.types.PoseBone | bpy.types.Bone) -> bool:
+    """Return whether a bone is one of a drawing's that only the bake moves, and so no part of a pose."""
+    armature = bone.id_data if isinstance(bone, bpy.types.Bone) else bone.id_data.data
+    return bone.name.startswith(AUTO) and FLAT in armature
 
 
 def shaped_objects(rig: bpy.types.Object) -> list[bpy.types.Object]:
@@ -55,6 +63,8 @@ def current_values(rig: bpy.types.Object) -> dict[str, list[float]]:
     """Return a rig's current pose: its bones' transforms and float properties, and its shape keys."""
     values = {}
     for bone in rig.pose.bones:
+        if is_automatic(bone):
+            continue
         for name in ("location", property_of(bone.rotation_mode), "scale"):
             values[bone.path_from_id(name)] = list(getattr(bone, name))
         for name, value in bone.items():

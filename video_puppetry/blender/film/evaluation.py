@@ -34,9 +34,9 @@ class EvaluatedFilm:
 
 def evaluate_film(scene: bpy.types.Scene) -> EvaluatedFilm:
     """Play each of the film's scenes through its takes, joints and effects. It must have a scene."""
-    cast = read_scene.read_cast(scene)
-    spans = timeline.lay_out(scene)
     notes: list[str] = []
+    cast = read_scene.read_cast(scene, notes)
+    spans = timeline.lay_out(scene)
     problems: dict[str, str] = {}
     films = []
     for span in spans:

@@ -22,6 +22,7 @@ from ..puppets.cast import puppets_of
 from ..puppets.effect_objects import effect_objects_of
 from ..puppets.rest_transforms import has_baked_motion
 from . import read_scene, timeline
+from .bends import show_bends
 from .camera import path_from_effects
 from .fixes import read_fixes
 
@@ -114,6 +115,7 @@ def show_film(scene: bpy.types.Scene, film: Film) -> None:
             obj.scale = (part.scale_x[0], obj.scale.y, part.scale_z[0])
             for (path, index), values in turn_about_y(obj, -part.turn).items():
                 getattr(obj, path)[index] = values[0]
+    show_bends(puppets_of(scene), film)
     _show_camera(scene, film)
 
 

@@ -17,6 +17,7 @@ from ..core.performance_strip import set_baked
 from ..puppets import rest_transforms, stage
 from ..puppets.cast import puppets_of
 from ..puppets.effect_objects import sync_effect_objects
+from ..puppets.followers import follow_skeletons
 from .camera import ZOOM, is_moving
 from .evaluation import EvaluatedFilm
 from .takes import performed_puppets
@@ -89,7 +90,9 @@ def _is_stepped(evaluated: EvaluatedFilm, key: str) -> bool:
 
 
 def _key_effect_objects(scene: bpy.types.Scene, evaluated: EvaluatedFilm, notes: list[str]) -> None:
-    for key, obj in sync_effect_objects(scene, evaluated.parts, notes).items():
+    objects = sync_effect_objects(scene, evaluated.parts, notes)
+    follow_skeletons(evaluated.parts, puppets_of(scene) | objects)
+    for key, obj in objects.items():
         part = evaluated.parts[key]
         channels = vars(ObjectChannels.of(part))
         rest_transforms.set_values(obj, {field: float(values[0]) for field, values in channels.items()})

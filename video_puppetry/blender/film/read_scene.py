@@ -6,6 +6,7 @@ from typing import Any
 import bpy
 
 from ....common.errors import PuppetryError
+from ...bending.folding import BentMesh
 from ...film.effect import EFFECTS, Effect, EffectField, FieldKind, label_of
 from ...film.scene_data import Adjustments, PhotoBounds, PlacedTake, Puppet, Role, SceneData
 from ...film.stage_space import Mount
@@ -13,14 +14,16 @@ from ..core.frame_rate import rate_of
 from ..puppets import rest_transforms, stage
 from ..puppets.cast import mount_of, outline_of, pinned_to, puppets_of
 from ..puppets.image_planes import mesh_of
+from ..rigs.flat_mesh import bent_mesh_of
+from ..rigs.flat_rig import rig_of
 from . import sounds, timeline
 from .effect_properties import DATA_TYPES, fields_for, values_of
 from .takes import unpacked
 from .timeline import Span
 
 
-def read_cast(scene: bpy.types.Scene) -> dict[str, Puppet]:
-    """Return the scene's puppets by id. A parent comes before what is pinned to it."""
+def read_cast(scene: bpy.types.Scene, notes: list[str] | None = None) -> dict[str, Puppet]:
+    """Return the scene's puppets by id, each after what it is pinned to. A broken skeleton goes into `notes`."""
     objects = puppets_of(scene)
     cast = {}
     spare = _spare_puppets(scene)
@@ -47,12 +50,23 @@ def read_cast(scene: bpy.types.Scene) -> dict[str, Puppet]:
             photo_bounds=_photo_bounds(settings, mount),
             was_called=puppet_id in called,
             mesh=mesh_of(obj),
+            bent=_bent_mesh(obj, [] if notes is None else notes),
         )
 
     for puppet_id in reversed(objects):
         if puppet_id not in cast:
             read(puppet_id)
     return cast
+
+
+def _bent_mesh(obj: bpy.types.Object, notes: list[str]) -> BentMesh | None:
+    """Return a puppet's mesh with its bones, or None if it has no skeleton that works."""
+    rig = rig_of(obj)
+    try:
+        return bent_mesh_of(rig) if rig else None
+    except PuppetryError as error:
+        notes.append(str(error))
+        return None
 
 
 def _photo_bounds(settings: Any, mount: Mount) -> PhotoBounds:

@@ -15,8 +15,10 @@ from bpy.props import (
 
 from ...live.ui_state import problem_in_sidebar
 from ..core.linked_data import make_editable, overridable
+from ..core.nla_stack import update_automatic
 from ..core.updates import setting
 from ..core.versions import Versioned, require_readable
+from ..rigs.flat_rig import drawing_to_rig, has_bones
 
 
 def _style_changed(settings: Any, context: bpy.types.Context) -> None:
@@ -29,6 +31,7 @@ def _style_changed(settings: Any, context: bpy.types.Context) -> None:
         require_readable(settings.id_data)
         make_editable(settings.id_data)
         restyle(context.scene, settings.id_data)
+        update_automatic(settings.id_data)
 
 
 def _style_setting(kind: Callable[..., Any], name: str, description: str, **options: Any) -> Any:
@@ -37,7 +40,7 @@ def _style_setting(kind: Callable[..., Any], name: str, description: str, **opti
 
 
 def _is_other_armature(settings: Any, obj: bpy.types.Object) -> bool:
-    return bool(obj.type == "ARMATURE" and obj != settings.id_data)
+    return has_bones(obj) and obj != settings.id_data
 
 
 @overridable
@@ -68,11 +71,15 @@ class VideoPuppetryMocap(Versioned, bpy.types.PropertyGroup):
         name="Onto",
         description="The character that gets this motion",
         poll=_is_other_armature,
+        update=drawing_to_rig("target"),
     )
     in_place: BoolProperty(name="In Place", description="Take the travel out", options=set())
     mirror: BoolProperty(name="Mirror", description="Swap left and right", options=set())
     lock_feet: BoolProperty(
         name="Lock Feet", description="Hold feet still on the ground", default=True, options=set()
+    )
+    loop: BoolProperty(
+        name="Loop", description="Repeat one cycle of it on a drawing, without end", options=set()
     )
     as_strip: BoolProperty(
         name="As Strip", description="Add an NLA strip at the playhead, not an action", options=set()

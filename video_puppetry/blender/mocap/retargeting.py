@@ -17,7 +17,9 @@ from ..core.frame_rate import rate_of
 from ..core.nla_stack import Layer
 from ..rigs import skeletons
 from ..rigs.control_keys import key_controls
+from ..rigs.flat_rig import is_flat
 from ..rigs.sampling import read_motion, require_moving, rotations_of, sample
+from .onto_drawing import drawing_pose, from_playhead, key_drawing
 
 _BLEND_IN = 0.25  # seconds over which a strip takes over from the motion before it
 
@@ -26,7 +28,7 @@ def retarget_object(scene: bpy.types.Scene, source: bpy.types.Object) -> Work[st
     """Give an armature's motion to the target that its settings name, and return what to tell the user."""
     settings = source.video_puppetry_mocap
     target = settings.target
-    options = RetargetOptions(settings.in_place, settings.mirror, settings.lock_feet)
+    options = RetargetOptions(settings.in_place, settings.mirror, settings.lock_feet, settings.loop)
     frames = skeletons.frames_of(scene, source)
     actor = skeletons.humanoid_in(source)
     motion = yield from scaled_progress(read_motion(scene, source, frames), 0, 0.1)
@@ -49,24 +51,44 @@ def apply_clip(
 
     The clip is at the scene's rate. If the work is closed before its end, the character is as it was.
     """
-    body = skeletons.humanoid_in(obj)
+    body = None if is_flat(obj) else skeletons.humanoid_in(obj)
     require_moving(obj)
     as_strip = first_frame is None
     frames = np.arange(len(motion)) + (scene.frame_current if first_frame is None else first_frame)
     with nla_stack.editing(scene, obj, Layer.CLIP if as_strip else Layer.ACTION):
-        rest = skeletons.rest_clip(obj)
-        body_motion = _moved_by_root(obj, retarget(motion, actor, rest, body, options))
-        if as_strip:
-            hips = _hips_at_playhead(scene, obj, body)
-            body_motion = _continuing_from(hips, rest, body, body_motion)
-        with nla_stack.keying_alone(obj, f"{obj.name} {name}", keeps_keys=not as_strip) as (action, slot):
-            yield from key_controls(scene, obj, body, body_motion, frames)
+        keying = nla_stack.keying_alone(obj, f"{obj.name} {name}", keeps_keys=not as_strip)
+        if body is None:
+            pose = drawing_pose(obj, motion, actor, options)
+            pose = from_playhead(scene, obj, pose) if as_strip else pose
+            with keying as (action, slot):
+                key_drawing(obj, pose, frames[: len(pose)], options.loop)
+        else:
+            body_motion = _body_motion(scene, obj, body, motion, actor, options, as_strip)
+            with keying as (action, slot):
+                yield from key_controls(scene, obj, body, body_motion, frames)
         if as_strip:
             _add_as_strip(scene, obj, action, name, frames)
         else:
             nla_stack.set_whole_motion(obj, action, slot)
         scene.frame_end = max(scene.frame_end, int(frames[-1]))
         scene.frame_set(scene.frame_current)
+
+
+def _body_motion(
+    scene: bpy.types.Scene,
+    obj: bpy.types.Object,
+    body: Humanoid,
+    motion: Clip,
+    actor: Humanoid,
+    options: RetargetOptions,
+    starts_at_playhead: bool,
+) -> BodyMotion:
+    """Return how a character moves for a clip: from where it rests, or from where it is at the playhead."""
+    rest = skeletons.rest_clip(obj)
+    body_motion = _moved_by_root(obj, retarget(motion, actor, rest, body, options))
+    if not starts_at_playhead:
+        return body_motion
+    return _continuing_from(_hips_at_playhead(scene, obj, body), rest, body, body_motion)
 
 
 def _add_as_strip(
@@ -81,6 +103,7 @@ def _add_as_strip(
     is_followed = has_motion and (other_frames[-1] > frames[-1] or loops)
     blend = min(_BLEND_IN * rate_of(scene), len(frames) / 3)
     nla_stack.add_clip(obj, action, name, blend if follows_on else 0, blend if is_followed else 0)
+    nla.keep_cycling(nla.tracks_of(obj)[-1].strips[0], scene, only_later=True)
 
 
 def _moved_by_root(obj: bpy.types.Object, body_motion: BodyMotion) -> BodyMotion:

@@ -261,7 +261,7 @@ def _read_original_clip(
 def _original_motion(scene: bpy.types.Scene, obj: bpy.types.Object) -> OriginalMotion:
     """Return the motion that the cartoon filter works on. It is read again only if something has changed."""
     settings = obj.video_puppetry_mocap
-    is_plain_rig = obj.type == "ARMATURE" and not any(bone.constraints for bone in obj.pose.bones)
+    is_plain_rig = obj.type == "ARMATURE" and skeletons.is_plain(obj)
     skeleton = None
     if is_plain_rig:
         skeleton = (skeletons.rest_clip(obj).joints, [role.bone for role in settings.bones])

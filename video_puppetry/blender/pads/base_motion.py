@@ -22,7 +22,7 @@ def _base_strips(block: bpy.types.ID) -> list[bpy.types.NlaStrip]:
     _, baked = baked_strip(block)
     if not (animation and animation.use_nla):
         return []
-    strips = (strip for track in animation.nla_tracks if not track.mute for strip in track.strips)
+    strips = (strip for track in nla.tracks_of(block) if not track.mute for strip in track.strips)
     return [strip for strip in strips if strip.action and not strip.mute and strip != baked]
 
 

@@ -23,6 +23,7 @@ from ..core.performance_strip import is_baked
 from ..core.pose_values import SHAPE, changed_values, current_values, shape_keys_of, shaped_objects
 from ..core.versions import FORMAT, require_readable
 from ..rigs import skeletons
+from ..rigs.flat_rig import is_flat
 from .base_motion import base_channels, rebased
 from .properties import FACE_KEYS
 
@@ -257,10 +258,13 @@ def _turned_bones(rig: bpy.types.Object) -> Iterator[TurnedBone]:
     to_rig = np.eye(3) if is_z_up else np.array([[1.0, 0, 0], [0, 0, 1], [0, -1, 0]])
     for name, share, is_head in ((character.head, 1, True), (chest, _CHEST_SHARE, False)):
         if bone := rig.pose.bones.get(name):
+            axes = np.array(bone.bone.matrix_local)[:3, :3].T @ to_rig
+            if is_flat(rig):  # a drawing can only tilt
+                axes = np.outer([0, 0, 1], [0, -1, 0])
             yield TurnedBone(
                 path=bone.path_from_id(property_of(bone.rotation_mode)),
                 mode=bone.rotation_mode,
-                axes=np.array(bone.bone.matrix_local)[:3, :3].T @ to_rig,
+                axes=axes,
                 sway=share * _SWAY * character.noise,
                 is_head=is_head,
             )

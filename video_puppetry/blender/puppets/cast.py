@@ -15,6 +15,7 @@ from ..core.ids import new_id
 from ..core.images import image_bytes, release_image, store_image
 from ..core.linked_data import is_local, locked_reason, make_editable
 from ..core.versions import FORMAT, require_readable
+from ..rigs.flat_rig import rig_of
 from . import applied_transforms, rest_transforms
 from .image_planes import find_node, new_image_plane, shape_plane
 
@@ -146,8 +147,17 @@ def show_art(obj: bpy.types.Object, png: bytes, corners: Array, outline: Array) 
     if texture:
         texture.image = image
     shape_plane(obj.data, mount_of(obj).local(corners).tolist())
+    refit_skeleton(obj)
     applied_transforms.note_placement(obj)
     return image
+
+
+def refit_skeleton(obj: bpy.types.Object) -> None:
+    """Fit the mesh and the bones of a puppet that has a skeleton to its art and its origin."""
+    if obj.video_puppetry.skeleton:
+        from .bending import refit  # OpenCV loads slowly
+
+        refit(obj)
 
 
 def unshare_mesh(obj: bpy.types.Object) -> None:
@@ -171,12 +181,41 @@ def remove_puppet(obj: bpy.types.Object) -> None:
         None
     }
     materials = [material for material in mesh.materials if material]
+    remove_rig(obj)
     bpy.data.objects.remove(obj)
     for block in (mesh, *materials):
         if block.users == 0:
             bpy.data.batch_remove([block])
     for image in images:
         release_image(image)
+
+
+def remove_rig(obj: bpy.types.Object) -> None:
+    """Delete a puppet's armature, and the modifier that uses it."""
+    rig = rig_of(obj)
+    if rig and not is_local(rig):
+        raise PuppetryError(f'The skeleton of "{obj.name}" comes from another file. Remove it there')
+    for modifier in [one for one in obj.modifiers if one.type == "ARMATURE" and one.object in (rig, None)]:
+        obj.modifiers.remove(modifier)
+    if rig and rig.parent == obj:
+        bpy.data.batch_remove([rig, rig.data] if rig.data.users == 1 else [rig])
+
+
+def _gather_rig(scene: bpy.types.Scene, obj: bpy.types.Object) -> None:
+    """Bring a puppet's armature into the scene. A duplicate that shares its original's gets a copy."""
+    rig = rig_of(obj)
+    if rig is None:
+        return
+    if rig.parent != obj:
+        modifier = next(one for one in obj.modifiers if one.type == "ARMATURE" and one.object == rig)
+        if rig.parent and rig_of(rig.parent) == rig:
+            rig = modifier.object = rig.copy()
+            rig.name = f"{obj.name} Skeleton"
+        rig.parent = obj
+        rig.matrix_parent_inverse.identity()
+        rig.matrix_basis.identity()
+    if rig.name not in scene.objects:
+        skeleton_collection(scene).objects.link(rig)
 
 
 def tracked_pictures(obj: bpy.types.Object) -> dict[str, bytes]:
@@ -202,6 +241,8 @@ def gather_cast(scene: bpy.types.Scene) -> None:
         make_editable(obj)
     separate_duplicates(scene)
     applied_transforms.undo_applied(puppets)
+    for obj in puppets:
+        _gather_rig(scene, obj)
 
 
 def separate_duplicates(scene: bpy.types.Scene) -> None:
@@ -276,6 +317,10 @@ def append_puppets(
         obj.hide_viewport = False
         obj.hide_render = False
         obj.use_fake_user = False
+        if rig := rig_of(obj):
+            rig.animation_data_clear()
+            for bone in rig.pose.bones:
+                bone.matrix_basis.identity()
     for obj in wanted:
         parent = pinned_to(obj)
         if parent not in wanted:  # a limb finds its body in the cast, if that is there
@@ -313,3 +358,8 @@ def ensure_collection(scene: bpy.types.Scene, slot: str, name: str) -> bpy.types
 
 def _cast_collection(scene: bpy.types.Scene) -> bpy.types.Collection:
     return ensure_collection(scene, "cast", "Puppets")
+
+
+def skeleton_collection(scene: bpy.types.Scene) -> bpy.types.Collection:
+    """Return the collection of the puppets' armatures, which is made if need be."""
+    return ensure_collection(scene, "skeletons", "Skeletons")

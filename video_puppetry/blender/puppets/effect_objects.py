@@ -9,10 +9,12 @@ import numpy as np
 
 from ....common.arrays import Array
 from ....common.errors import PuppetryError
+from ....vision.skeleton_records import Skeleton
 from ...film.part import Part
-from ...film.sprites import Backdrop, Drawing, Lettering, Nothing, Painted, Sheet, Silhouette
+from ...film.sprites import Backdrop, Bones, Drawing, Lettering, Nothing, Painted, Sheet, Silhouette
 from ..core.images import image_bytes, image_rgba, packed_image, release_image
 from ..core.performance_strip import set_baked
+from ..rigs.flat_rig import rig_of
 from . import stage
 from .cast import ensure_collection, puppets_of
 from .image_planes import fading_material, find_node, new_image_plane, shape_plane
@@ -23,6 +25,7 @@ _KEY = "video_puppetry_extra"  # on an object: the key of its part in the film
 # On an image it only marks that the add-on made it.
 _LOOK = "video_puppetry_look"
 _SHADOW_PIXELS = 128  # at most, along the longer side and before padding
+_SHADOW_LAYER_GAP = 1e-4  # metres. Limbs in one plane would flicker
 _SHADOW_COLOR = 0.09, 0.07, 0.16
 
 
@@ -83,9 +86,16 @@ def _new_effect_object(scene: bpy.types.Scene, key: str, mesh: bpy.types.Mesh | 
     """Add an unselectable object for a part. Without a mesh it is an empty that is too small to see."""
     obj = bpy.data.objects.new(mesh.name if mesh else "Shadow Ground", mesh)
     obj[_KEY] = key
+    if obj.type == "ARMATURE":
+        obj.name = ".Shadow Skeleton"  # which Blender then offers in no list of objects
     obj.empty_display_size = 1e-4
     obj.hide_select = True
     _collection(scene).objects.link(obj)
+    if obj.type == "ARMATURE":
+        for layer in scene.view_layers:
+            layer.update()
+            if obj.name in layer.objects:
+                obj.hide_set(True, view_layer=layer)
     return obj
 
 
@@ -107,17 +117,30 @@ def _mesh_for(
     match sprite:
         case Nothing() | None:
             return None
+        case Bones():
+            rig = rig_of(puppets[sprite.puppet])
+            return rig.data if rig else None
         case Drawing():
-            return puppets[sprite.puppet].data
+            obj = puppets[sprite.puppet]
+            skeleton = _skeleton_under(parts, key)
+            if skeleton is None or obj.video_puppetry.art is None:
+                return obj.data
+            look = repr((sprite, skeleton.as_text(), obj.video_puppetry.mesh_placement, _checksum(obj)))
+            if look not in meshes:
+                from .skins import placed_art, write_skin  # OpenCV loads slowly
+
+                meshes[look] = obj.data.copy()
+                write_skin(meshes[look], placed_art(obj), skeleton)
         case Silhouette():
             obj = puppets[sprite.puppet]
             surface = parts[sprite.puppet].mesh
             if obj.video_puppetry.art is None or surface is None:
                 raise PuppetryError(f'"{obj.name}" has lost its picture, so it has no shadow')
             corners = surface.bounds
-            look = repr((sprite, corners, zlib.crc32(image_bytes(obj.video_puppetry.art))))
+            skeleton = _skeleton_under(parts, parts[key].shadow_of)
+            look = repr((sprite, corners, _checksum(obj))) + (skeleton.as_text() if skeleton else "")
             if look not in meshes:
-                meshes[look] = _shadow_mesh(obj, sprite, corners)
+                meshes[look] = _shadow_mesh(obj, sprite, corners, skeleton)
         case Backdrop():
             image = bpy.data.images[sprite.image]
             if not image.size[0]:
@@ -147,6 +170,20 @@ def _mesh_for(
             look = painted_looks[sprite]
     meshes[look][_LOOK] = look
     return meshes[look]
+
+
+def _checksum(puppet: bpy.types.Object) -> int:
+    return zlib.crc32(image_bytes(puppet.video_puppetry.art))
+
+
+def _skeleton_under(parts: Mapping[str, Part], key: str) -> Skeleton | None:
+    """Return the skeleton that bends a puppet, or a drawing that one wears, in that part's own space."""
+    part = parts[key]
+    if not isinstance(part.sprite, Drawing):
+        return part.bent.figure.skeleton if part.bent else None
+    wearer = parts[part.parent].bent
+    to_wearer = Part.at(part.rest, 1).transform
+    return wearer.figure.skeleton.mapped(lambda joint: to_wearer.undo(joint)[0]) if wearer else None
 
 
 def _add_painted(sprite: Painted, meshes: dict[str, bpy.types.Mesh]) -> str:
@@ -204,7 +241,9 @@ def _fading_mesh(sprite: Lettering | Sheet) -> bpy.types.Mesh:
     return mesh
 
 
-def _shadow_mesh(obj: bpy.types.Object, sprite: Silhouette, corners: list[complex]) -> bpy.types.Mesh:
+def _shadow_mesh(
+    obj: bpy.types.Object, sprite: Silhouette, corners: list[complex], skeleton: Skeleton | None
+) -> bpy.types.Mesh:
     """Make a mesh that shows a puppet's blurred silhouette. It reaches past `corners` to fit the blur."""
     from scipy.ndimage import gaussian_filter
 
@@ -225,6 +264,10 @@ def _shadow_mesh(obj: bpy.types.Object, sprite: Silhouette, corners: list[comple
     image = _effect_image(f".{obj.name} shadow", picture)
     mesh = _image_mesh(f"{obj.name} Shadow", image, padded_corners)
     mesh.materials[0].diffuse_color = (*_SHADOW_COLOR, sprite.opacity)  # for Solid view
+    if skeleton:
+        from .skins import placed_art, write_skin  # OpenCV loads slowly
+
+        write_skin(mesh, placed_art(obj), skeleton, padded_corners, _SHADOW_LAYER_GAP)
     return mesh
 
 

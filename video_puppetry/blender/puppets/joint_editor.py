@@ -10,6 +10,7 @@ import bpy
 from ....common.arrays import Array
 from ..core.images import image_rgba
 from ..core.live_override import take_over
+from ..rigs.flat_rig import rig_of
 from . import joints, rest_transforms
 from .cast import pinned_to, puppets_of
 from .effect_objects import effect_objects_of
@@ -75,6 +76,12 @@ class JointEditor:
                 rest.pop("hidden", None)
                 rest_transforms.set_values(obj, rest)
                 obj.hide_viewport = key not in self._piece_ids
+            if (
+                (rig := rig_of(obj))
+                and not rig.data.library
+                and take_over(rig.data, restores=("pose_position",))
+            ):
+                rig.data.pose_position = "REST"
 
     def marks(
         self, scene: bpy.types.Scene

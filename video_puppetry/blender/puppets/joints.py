@@ -19,7 +19,7 @@ from ...film.part import Part, Transform
 from ...film.stage_space import LAYER_GAP, PIECE_GAP, STAGE_Y
 from . import rest_transforms
 from .applied_transforms import note_placement
-from .cast import is_puppet, mount_of, pinned_to, puppets_of, unshare_mesh
+from .cast import is_puppet, mount_of, pinned_to, puppets_of, refit_skeleton, unshare_mesh
 
 
 def limbs_of(obj: bpy.types.Object) -> list[bpy.types.Object]:
@@ -82,9 +82,10 @@ def move_origin(obj: bpy.types.Object, point: complex) -> None:
     mount = mount_of(obj)
     obj.data.transform(Matrix.Translation((-point.real, 0, -point.imag)))
     obj.data.update()
-    note_placement(obj)
-    pivot = mount.pivot + point.conjugate() / mount.pixel_size
+    pivot = mount.pixel(point)
     obj.video_puppetry.pivot = pivot.real, pivot.imag
+    refit_skeleton(obj)
+    note_placement(obj)
     move_to(obj, complex(Part.at(rest, 1).transform(point)[0]))
     for limb in limbs_of(obj):
         move_to(limb, rest_transforms.rest_of(limb).place - point)

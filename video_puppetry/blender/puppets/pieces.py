@@ -12,12 +12,10 @@ from ....common.names import readable
 from ....vision.builder import art, masks
 from ....vision.builder.build import BuiltPuppet, transparent_puppet
 from ....vision.builder.cut_figure import CutFigure
-from ....vision.images import decode
 from ....vision.layers.assembly import assemble
 from ....vision.layers.document import ArtLayer, LayeredArt
 from ...film.stage_space import STAGE_SIZE, Mount
 from ..core import updates
-from ..core.images import image_bytes
 from ..core.new_blocks import removed_on_failure
 from . import cast, joints, rest_transforms
 from .cutouts import LARGEST_PUPPET, add_cutout, show_display_art
@@ -71,19 +69,6 @@ def _hang(obj: bpy.types.Object, parent: bpy.types.Object, place: complex, turn:
     obj.video_puppetry.is_pinned = True
     joints.move_to(obj, place)
     rest_transforms.set_rest_angle(obj, turn)
-
-
-def art_of(obj: bpy.types.Object) -> Array:
-    """Return the BGRA picture that a puppet shows."""
-    if obj.video_puppetry.art is None:
-        raise PuppetryError(f'The puppet "{obj.name}" has lost its picture. Remove it and add it again')
-    try:
-        picture = decode(image_bytes(obj.video_puppetry.art))
-    except ValueError as error:
-        raise PuppetryError(f'The picture of "{obj.name}" cannot be read') from error
-    return (
-        picture if picture.shape[2] == 4 else np.pad(picture, ((0, 0), (0, 0), (0, 1)), constant_values=255)
-    )
 
 
 @removed_on_failure()

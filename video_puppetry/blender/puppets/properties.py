@@ -145,6 +145,7 @@ class VideoPuppetryPuppet(Versioned, bpy.types.PropertyGroup):
         name="Mesh Placement", description="Where its vertices are, by which Apply Transform is noticed"
     )
     rest: StringProperty(name="Rest", description="On an override, the rest values of its baked channels")
+    skeleton: StringProperty(name="Skeleton", description="Its chains of bones, in pixels of the photo")
     is_pinned: BoolProperty(name="Pinned", description="Its origin is a joint with its parent")
     rest_angle: baked_setting(
         FloatProperty,

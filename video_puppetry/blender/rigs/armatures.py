@@ -15,6 +15,7 @@ from ...mocap.clip import Clip
 from ..core.actions import Channel, assign_action, new_action, rotation_channels, write_keys
 from ..core.frame_rate import rate_of
 from ..core.linked_data import local_collection
+from .flat_rig import placement_of
 
 
 def add_armature(context: bpy.types.Context, name: str, clip: Clip, every_sample: bool) -> bpy.types.Object:
@@ -123,7 +124,7 @@ def bone_poses(
     for index, name in enumerate(names):
         bone = obj.pose.bones[name]
         rotations = clip.rotations[:, index]
-        rest_in_world = np.array(obj.matrix_world @ bone.bone.matrix_local)[:3, :3]
+        rest_in_world = np.array(placement_of(obj) @ bone.bone.matrix_local)[:3, :3]
         to_bone = np.linalg.inv(rest_in_world) @ clip.to_world * size
         axes = to_bone / np.cbrt(np.linalg.det(to_bone))  # without the scale
         locations = None

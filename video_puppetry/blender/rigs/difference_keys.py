@@ -42,7 +42,7 @@ def difference_keys(
     moves = wanted_matrices @ np.linalg.inv(_joint_matrices(played))  # from played to wanted, in the world
     from_rest = np.linalg.inv(_joint_matrices(rest)[0])
     # Without constraints each bone just follows its parent, so the rig is sampled only once.
-    is_plain = not any(bone.constraints for bone in obj.pose.bones)
+    is_plain = skeletons.is_plain(obj)
     controls = controls_of(obj, body, _changed_joints(moves, rest.parents, is_plain))
     bones = {control: obj.pose.bones[control.bone] for control in controls}
     names = sorted(names_with_parents(bones.values()))

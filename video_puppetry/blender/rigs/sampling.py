@@ -13,6 +13,7 @@ from ...curves import quaternions
 from ...curves.combining import DEFAULTS
 from ...mocap.clip import Clip
 from ..core.frame_rate import rate_of
+from .flat_rig import is_flat, own_bases, own_matrices, placement_of
 from .sampling_scene import sampling_scene
 from .skeletons import rest_clip
 
@@ -46,8 +47,21 @@ def sample(
 ) -> Work[Samples]:
     """Evaluate a rig on some frames, and return the named bones' poses. The scene's own frame stays.
 
-    With `keyed`, the values of their transform properties are read too.
+    With `keyed`, the values of their transform properties are read too. A drawing's poses leave out
+    its paper, its turning round and its automatic motion.
     """
+    if not is_flat(obj):
+        return (yield from _evaluated(scene, obj, names, frames, keyed))
+    samples = yield from _evaluated(scene, obj, obj.pose.bones.keys(), frames, keyed=True)
+    indices = [obj.pose.bones.find(name) for name in names]
+    matrices = own_matrices(obj, samples.keyed["matrix_basis"])[:, indices]
+    values = {name: all_values[:, indices] for name, all_values in samples.keyed.items()}
+    return Samples(matrices, np.tile(np.eye(4), (len(frames), 1, 1)), values)
+
+
+def _evaluated(
+    scene: bpy.types.Scene, obj: bpy.types.Object, names: Sequence[str], frames: Array, keyed: bool
+) -> Work[Samples]:
     require_moving(obj)
     sizes = {"matrix": 16} | (_PROPERTY_SIZES if keyed else {})
     values = {name: np.empty((len(frames), len(names), size)) for name, size in sizes.items()}
@@ -90,14 +104,19 @@ def read_motion(
     """Return a rig's motion on some frames as a clip in the world, with or without the object's motion."""
     rest = rest_clip(obj)
     samples = yield from sample(scene, obj, [joint.name for joint in rest.joints], frames)
-    posed = samples.in_world if with_object else np.array(obj.matrix_world) @ samples.bones
+    posed = samples.in_world if with_object else np.array(placement_of(obj)) @ samples.bones
     return clip_of(obj, rest, posed, 1 / rate_of(scene))
 
 
 def current_pose(obj: bpy.types.Object) -> Clip:
     """Return a rig's present pose as a clip of one frame, in the world."""
     rest = rest_clip(obj)
-    posed = np.array([[obj.matrix_world @ obj.pose.bones[joint.name].matrix for joint in rest.joints]])
+    if is_flat(obj):
+        posed = own_matrices(obj, own_bases(obj)[None])[
+            :, [obj.pose.bones.find(joint.name) for joint in rest.joints]
+        ]
+    else:
+        posed = np.array([[obj.matrix_world @ obj.pose.bones[joint.name].matrix for joint in rest.joints]])
     return clip_of(obj, rest, posed, 1)
 
 
@@ -106,7 +125,7 @@ def clip_of(obj: bpy.types.Object, rest: Clip, posed: Array, frame_time: float) 
 
     Only roots, and joints that leave their rest offset, get travel.
     """
-    world = np.array(obj.matrix_world)
+    world = np.array(placement_of(obj))
     names = [joint.name for joint in rest.joints]
     rest_rotations = rotations_of(world @ np.array([obj.data.bones[name].matrix_local for name in names]))
     turns = quaternions.multiply(rotations_of(posed), quaternions.inverse(rest_rotations))

@@ -24,6 +24,8 @@ from ...mocap.humanoid import (
     length_of,
     with_details,
 )
+from ..core import nla
+from .flat_rig import is_flat, is_joint, placement_of
 
 _RIGIFY_LIMB = re.compile(r"ORG-(thigh|shin|foot|toe|shoulder|upper_arm|forearm|hand)\.")
 
@@ -31,6 +33,11 @@ _RIGIFY_LIMB = re.compile(r"ORG-(thigh|shin|foot|toe|shoulder|upper_arm|forearm|
 def is_rigify(obj: bpy.types.Object) -> bool:
     """Return whether an armature is a human rig that Rigify generated, judging by its bones' names."""
     return all(name in obj.data.bones for name in ("torso", "ORG-hand.L", "ORG-foot.L", "hand_fk.L"))
+
+
+def is_plain(obj: bpy.types.Object) -> bool:
+    """Return whether each of an armature's bones just follows its parent. A drawing's IK acts only in a drag."""
+    return is_flat(obj) or not any(bone.constraints for bone in obj.pose.bones)
 
 
 def skeleton_bones(obj: bpy.types.Object) -> list[bpy.types.Bone]:
@@ -41,6 +48,8 @@ def skeleton_bones(obj: bpy.types.Object) -> list[bpy.types.Bone]:
         bone = waiting.pop()
         bones.append(bone)
         waiting += reversed(bone.children)
+    if is_flat(obj):
+        return list(filter(is_joint, bones))
     if not is_rigify(obj):
         return bones
     spine = _rigify_spine(obj)
@@ -58,13 +67,14 @@ def rest_clip(obj: bpy.types.Object) -> Clip:
     bones = skeleton_bones(obj)
     joint_of = {bone.name: joint for joint, bone in enumerate(bones)}
     joints = []
+    placement = placement_of(obj)
     spine_count = len(_rigify_spine(obj)) if is_rigify(obj) else 0
     for joint, bone in enumerate(bones):
         # Rigify's spine bones hang from controls, so each takes the one before it as its parent.
         ancestors = reversed(bones[:joint]) if joint < spine_count else bone.parent_recursive
         parent = next((ancestor for ancestor in ancestors if ancestor.name in joint_of), None)
-        head = obj.matrix_world @ bone.head_local
-        offset = head - obj.matrix_world @ parent.head_local if parent else head
+        head = placement @ bone.head_local
+        offset = head - placement @ parent.head_local if parent else head
         joints.append(Joint(bone.name, joint_of[parent.name] if parent else -1, offset[:]))
     rotations = np.tile(quaternions.IDENTITY, (1, len(joints), 1))
     return Clip(tuple(joints), rotations, 1.0, up="Z")
@@ -140,7 +150,7 @@ def frames_of(scene: bpy.types.Scene, obj: bpy.types.Object) -> Array:
     """Return the whole frames that a rig's action and unmuted tracks span, or with neither, the scene's."""
     data = obj.animation_data
     ranges = [data.action.frame_range[:]] if data and data.action else []
-    tracks = [track for track in data.nla_tracks if not track.mute] if data and data.use_nla else []
+    tracks = [track for track in nla.tracks_of(obj) if not track.mute] if data and data.use_nla else []
     ranges += [(strip.frame_start, strip.frame_end) for track in tracks for strip in track.strips]
     if not ranges:
         ranges = [(scene.frame_start, scene.frame_end)]

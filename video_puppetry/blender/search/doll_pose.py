@@ -10,6 +10,7 @@ from mathutils import Matrix
 from ....common.arrays import Array
 from ...search.pose import directions_of, points_of
 from ..rigs import skeletons
+from ..rigs.flat_rig import figure_of, is_flat
 from ..rigs.sampling import current_pose
 
 _SWITCH = "IK_FK"  # Rigify's
@@ -20,7 +21,16 @@ _OTHER_SIDE = {"Left": "Right", "Right": "Left", "left": "right", "right": "left
 def current_directions(obj: bpy.types.Object) -> Array:
     """Return the (BONES, 3) directions of a human rig's current pose."""
     body = skeletons.humanoid_in(obj)
-    return directions_of(points_of(current_pose(obj), body))[0]
+    directions: Array = directions_of(points_of(current_pose(obj), body))[0]
+    return _with_depth(directions, figure_of(obj).skeleton.facing) if is_flat(obj) else directions
+
+
+def _with_depth(flat: Array, facing: int) -> Array:
+    """Return a drawing's (BONES, 3) directions as a person's. One from the side moves forward and back."""
+    directions = flat @ np.array([[0, -facing, 0], [0, 0, 0], [0, 0, 1]]) if facing else flat.copy()
+    # Its hips and shoulders may be drawn at one point, so they lie square to its spine.
+    directions[2:4] = (1, 0, 0) if facing else (flat[0, 2], 0, -flat[0, 0])
+    return directions
 
 
 def stored_pose(obj: bpy.types.Object) -> str:

@@ -21,6 +21,7 @@ from ...search.pose import BONES, PARTS
 from ...search.query import LONGEST_GAP, Query
 from ..core.updates import setting
 from ..core.versions import Versioned
+from ..rigs.flat_rig import drawing_to_rig, has_bones
 from .doll import is_doll
 
 WEIGHTS = ("trunk", "left_arm", "right_arm", "left_leg", "right_leg")  # in the order of PARTS
@@ -29,12 +30,12 @@ _LEAST_CHANGE = 0.02  # in some component of a bone's direction, for a pose to c
 
 
 def _is_armature(_settings: Any, obj: bpy.types.Object) -> bool:
-    return bool(obj.type == "ARMATURE")
+    return has_bones(obj)
 
 
 def _is_character(_settings: Any, obj: bpy.types.Object) -> bool:
-    """Return whether an object may be given a result: any armature but a doll."""
-    return obj.type == "ARMATURE" and not is_doll(obj)
+    """Return whether an object may be given a result: any armature or drawing with one, but not a doll."""
+    return has_bones(obj) and not is_doll(obj)
 
 
 def _weight(name: str) -> Any:
@@ -115,6 +116,7 @@ class VideoPuppetrySearch(Versioned, bpy.types.PropertyGroup):
         name="Doll",
         description="The rig that you pose: the doll, or any human",
         poll=_is_armature,
+        update=drawing_to_rig("doll"),
     )
     poses: CollectionProperty(type=VideoPuppetryKeyPose, name="Key Poses", description="In playing order")
     active_pose: IntProperty(name="Key Pose", description="The chosen key pose", min=0, options=set())
@@ -163,6 +165,7 @@ class VideoPuppetrySearch(Versioned, bpy.types.PropertyGroup):
         name="Onto",
         description="The rig that gets a result. Without one, a mannequin is added",
         poll=_is_character,
+        update=drawing_to_rig("character"),
     )
     lock_feet: setting(BoolProperty, "Lock Feet", "Hold feet still on the ground", default=True)
     in_place: setting(BoolProperty, "In Place", "Take the travel out")

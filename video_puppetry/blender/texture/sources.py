@@ -13,10 +13,14 @@ from ...live.runtime_state import StatePart, state_part
 from ...mocap.clip import Clip
 from ...mocap.files import humanoid_of, read_clip
 from ...mocap.humanoid import Humanoid
-from ...texture.sources import SourceClip, as_source
+from ...texture.sources import SHORTEST, SourceClip, as_source
 from ..core import nla
+from ..mocap.onto_drawing import on_drawing
 from ..rigs import skeletons
+from ..rigs.flat_rig import is_flat
 from ..rigs.sampling import read_motion
+
+_FLAT_RATE = 30  # frames a second that a drawing takes of a source
 
 
 @dataclass
@@ -39,6 +43,15 @@ def read_sources(
     bone_map = {
         joints[row.name]: row.source_bone for row in layer.joints if row.source_bone and row.name in joints
     }
+    rig = layer.id_data
+
+    def fitted(name: str, clip: Clip, actor: Humanoid | None) -> SourceClip:
+        if is_flat(rig) and actor and body and clip.times[-1] >= SHORTEST:  # so that its detail stays flat
+            clip = clip.frames(slice(None, None, max(int(1 / _FLAT_RATE / clip.frame_time + 0.01), 1)))
+            clip = on_drawing(rig, skeletons.at_human_size(clip, actor), actor)
+            actor = body
+        return as_source(name, clip, actor, keyed, body, bone_map)
+
     sources = []
     latest = state_part(_LatestSources).by_key
     cached = dict(latest)
@@ -50,7 +63,7 @@ def read_sources(
         if not stored.path:
             reading = _from_scene(scene, stored)
             clip, actor = yield from scaled_progress(reading, progress_before, progress_after)
-            sources.append(as_source(stored.name, clip, actor, keyed, body, bone_map))
+            sources.append(fitted(stored.name, clip, actor))
             continue
         path = Path(bpy.path.abspath(stored.path))
         modified = path.stat().st_mtime_ns if path.exists() else None
@@ -59,7 +72,7 @@ def read_sources(
         key = repr((path, modified, keyed_checksum, stored.start, stored.end, keyed.joints, body, bone_map))
         if key not in cached:
             clip = _from_file(path, stored, notes)
-            cached[key] = as_source(stored.name, clip, humanoid_of(clip), keyed, body, bone_map)
+            cached[key] = fitted(stored.name, clip, humanoid_of(clip))
         latest[key] = cached[key]
         sources.append(cached[key])
     _require_mapped_bones(sources, keyed, bone_map)

@@ -10,6 +10,7 @@ import numpy as np
 from ....common.arrays import Array
 from ....common.errors import PuppetryError
 from ...curves.combining import DEFAULTS, kind_of
+from ..core import nla
 from ..core.actions import bone_in, curves_of_strip, fcurves_of, has_cycles
 
 _BAKED_SHARE = 0.67  # an action with keys on more than this share of its frames is taken for mocap
@@ -120,7 +121,7 @@ def _played(obj: bpy.types.Object, own_track: str, ignored: Collection[str]) -> 
         yield [curve for curve in fcurves_of(obj) if not curve.mute], None
     if not animation.use_nla:
         return
-    for track in animation.nla_tracks:
+    for track in nla.tracks_of(obj):
         if track.mute or track.name in ignored:
             continue
         for strip in track.strips:

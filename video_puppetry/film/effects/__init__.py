@@ -1,8 +1,9 @@
 """The effects that come with the add-on. Importing them puts them in the menu."""
 
-from . import camera, drawings, eyes, horizon, mouths, shadows, shot, triggers, walk, weather
+from . import body, camera, drawings, eyes, horizon, mouths, shadows, shot, triggers, walk, weather
 
 __all__ = [
+    "body",
     "camera",
     "drawings",
     "eyes",

@@ -6,7 +6,7 @@ from ....common.arrays import Array
 from ..effect import Effect, Stage, effect, number, puppet, puppets
 from ..film import Film
 from ..memory import Memory
-from ..sprites import Drawing, Nothing, Silhouette
+from ..sprites import Bones, Drawing, Nothing, Silhouette
 from ..stage_space import LAYER_GAP, STAGE_Y
 
 _LONGEST_LEAN = 2.0  # of the puppet's height
@@ -58,6 +58,9 @@ class Shadows(Effect):
             drawing = part.sprite.puppet if isinstance(part.sprite, Drawing) else key
             parent = film.key_of(part.parent or f"{root} ground")
             shadow = film.add(key, Silhouette(drawing, self.softness, self.darkness), parent)
+            shadow.shadow_of = key
+            if part.bent:
+                film.add(f"{key} bones", Bones(key), film.key_of(key))
             for name in ("place", "turn", "scale_x", "scale_z", "visible", "bare"):
                 setattr(shadow, name, getattr(part, name))
             if key == root:

@@ -1,0 +1,1 @@
+"""Posing a drawing that has a skeleton: by mocap, by IK and by itself."""

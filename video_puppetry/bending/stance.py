@@ -1,0 +1,139 @@
+"""Stands a posed figure on the ground: its travel, its height, its planted feet, and turning it round."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from ...common.arrays import Array
+from ..curves.smoothing import smoothed
+from ..mocap import feet
+from ..mocap.retarget import RetargetOptions
+from .figure import HIPS_BONE, Figure, FlatPose
+from .performer import Performer
+
+_FLIP = 0.125  # seconds that the paper takes to turn round
+_FLIP_DELAY = 0.6  # seconds by which a turn may come sooner or later, to find the figure on one foot
+_SWAY = 0.4  # seconds of smoothing that part the travel from the sway of each step
+_LONGEST_REACH = 0.995  # of a leg's length
+_LEAST_HOP = 0.3  # of the figure's height. Shorter legs jump as if they were this long
+
+
+def side_of(leg: int) -> int:
+    """Return the performer's leg, 0 or 1, that one of a figure's legs follows. Four trot in diagonal pairs."""
+    return (leg + leg // 2) % 2
+
+
+def turning_round(performer: Performer) -> tuple[Array, Performer]:
+    """Return the flip in each frame, and the performer with only one foot planted during each.
+
+    Paper that turns over can keep one point still, so each turn is moved to a step nearby.
+    """
+    count = len(performer.sides)
+    length = max(round(_FLIP / performer.frame_time), 1) | 1  # odd, so that no frame shows it edge on
+    delay = round(_FLIP_DELAY / performer.frame_time)
+    contacts = performer.contacts.copy()
+    phase = np.zeros(count)
+    earliest = 0
+    for turn in np.flatnonzero(np.diff(performer.sides)).tolist():
+        starts = np.arange(
+            max(turn - delay, earliest), max(min(turn + delay, count - length - 1), earliest) + 1
+        )
+        if starts[0] + length >= count:
+            break
+        stays = np.array([contacts[:, start : start + length + 1] for start in starts])
+        stays = stays[..., 1:] & stays[..., :-1]
+        start = int(starts[(stays.all(1).sum(1) * delay + np.abs(starts + length / 2 - turn)).argmin()])
+        during = contacts[:, start : start + length + 1]
+        lighter = during.sum(1).argmin()
+        during[lighter] &= ~during[1 - lighter]
+        phase += np.clip((np.arange(count) - start) / length, 0, 1)
+        earliest = start + length
+    return np.cos(np.pi * phase), replace(performer, contacts=contacts)
+
+
+def standing(
+    figure: Figure,
+    pose: FlatPose,
+    performer: Performer,
+    forward: int,
+    knees: list[float],
+    options: RetargetOptions,
+) -> FlatPose:
+    """Return a pose with the travel that its own legs give it, and with its feet on the ground."""
+    sides = [side_of(index) for index in range(len(figure.legs))]
+    contacts = performer.contacts[sides]
+    lengths = np.array([figure.length_of(leg) for leg in figure.legs])
+    ankles = _ankles(figure, pose)
+    floors = _floors(figure, lengths)
+    lifts = performer.lifts[sides] * max(lengths.mean(), _LEAST_HOP * figure.height)
+    flight = (forward * performer.steps[:, 0] + performer.steps[:, 1]) * lengths.mean()
+    travel = np.cumsum(_strides(ankles.real, contacts, flight))
+    height = (floors[:, None] - ankles.imag).max(0) + lifts.min(0)
+    pose = replace(pose, move=travel + 1j * smoothed(height, 0.025 / performer.frame_time))
+    pose = _above_ground(figure, pose, ~contacts.any(0))
+    if options.lock_feet:
+        pose = _with_feet_planted(figure, pose, contacts, floors, knees, performer.frame_time)
+    if options.in_place:
+        travel = pose.move.real
+        return replace(pose, move=pose.move - smoothed(travel, _SWAY / performer.frame_time))
+    return replace(pose, shift=_pivoting(figure, pose, contacts))
+
+
+def _ankles(figure: Figure, pose: FlatPose) -> Array:
+    """Return the (legs, frames) places of the ankles."""
+    return figure.posed(pose)[0][:, [leg.end for leg in figure.legs]].T
+
+
+def _floors(figure: Figure, lengths: Array) -> Array:
+    """Return the height of each ankle when it stands. Both of two unequal legs then stand straight."""
+    hips = figure.heads[[leg.upper for leg in figure.legs]].imag
+    ankles = figure.heads[[leg.end for leg in figure.legs]].imag
+    return hips - lengths + (ankles.min() - (hips - lengths).min())
+
+
+def _strides(ankles: Array, contacts: Array, flight: Array) -> Array:
+    """Return the hips' travel in each frame: what keeps the (legs, frames) planted ankles still, or else `flight`."""
+    stays = np.pad(contacts[:, 1:] & contacts[:, :-1], ((0, 0), (1, 0)))
+    pushes = -np.diff(ankles, prepend=ankles[:, :1])
+    return np.where(stays.any(0), (pushes * stays).sum(0) / np.maximum(stays.sum(0), 1), flight)
+
+
+def _above_ground(figure: Figure, pose: FlatPose, is_airborne: Array) -> FlatPose:
+    """Return a pose that is raised where a head or a hand would go through the ground, as in a cartwheel."""
+    heads, turns = figure.posed(pose)
+    others = [bone for bone in range(len(figure.names)) if not any(bone in leg for leg in figure.legs)]
+    lowest = (heads + figure.spans * np.exp(1j * turns))[:, others].imag.min(1)
+    return replace(pose, move=pose.move + 1j * np.maximum(figure.tails.imag.min() - lowest, 0) * is_airborne)
+
+
+def _with_feet_planted(
+    figure: Figure, pose: FlatPose, contacts: Array, floors: Array, knees: list[float], frame_time: float
+) -> FlatPose:
+    """Return a pose whose feet stay still in each contact. The hips sink until the legs reach."""
+    frames = np.arange(len(pose))
+    heads, _ = figure.posed(pose)
+    goals = []
+    drop = np.zeros(len(pose))
+    for leg, contact, floor in zip(figure.legs, contacts, floors, strict=True):
+        ankle = heads[:, leg.end]
+        goal = ankle.copy()
+        for first, end in np.flatnonzero(np.diff(np.r_[0, contact, 0])).reshape(-1, 2):
+            goal[first:end] = complex(np.median(ankle[first:end].real), floor)
+        if contact.any():  # the correction changes gradually from one contact to the next
+            goal = ankle + np.interp(frames, frames[contact], (goal - ankle)[contact])
+        goals.append(goal.real + 1j * np.maximum(goal.imag, floor))
+        to_hip = heads[:, leg.upper] - goal
+        reach = _LONGEST_REACH * figure.length_of(leg)
+        drop = np.maximum(drop, (to_hip.imag - np.sqrt(np.maximum(reach**2 - to_hip.real**2, 0))) * contact)
+    pose = replace(pose, move=pose.move + 1j * feet.eased_minimum(-drop, frame_time))
+    for leg, goal, side in zip(figure.legs, goals, knees, strict=True):
+        pose = figure.stepping(pose, leg, goal, side)
+    return pose
+
+
+def _pivoting(figure: Figure, pose: FlatPose, contacts: Array) -> Array:
+    """Return the shift in each frame that makes each flip turn about the planted foot, or else the hips."""
+    stays = np.pad(contacts[:, 1:] & contacts[:, :-1], ((0, 0), (1, 0)))
+    planted = _ankles(figure, pose)[stays.argmax(0), np.arange(len(pose))] - figure.heads[HIPS_BONE]
+    pivots = np.where(stays.any(0), planted, pose.move).real
+    return np.cumsum(-np.diff(pose.flip, prepend=pose.flip[0]) * pivots).astype(complex)
