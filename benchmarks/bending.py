@@ -1,11 +1,11 @@
-"""Drawings with skeletons: each figure on each clip, measured on the mesh and the bones that Blender evaluates.
+"""Each of some drawings on each clip, measured on the mesh and the bones that Blender evaluates.
 
     python3 dev.py run benchmarks/bending.py FIGURE.png... --clips CLIP... [--sheets FOLDER] [--animals pig]
 
 seconds  for Add Skeleton
 rest     dB between exports of the puppet without and with its skeleton, within its own bounds
 folded   the largest share of the mesh's area that is turned over in any frame, in percent
-torn     the widest gap that opens between two inked vertices which meet at rest, in percent of the figure's size
+torn     the widest gap between two inked vertices that meet at rest, in percent of the figure's size
 turn     the most degrees that a bone turns in a frame, in frames where none of the performer's passes 45
 slide    the furthest that an ankle goes while the performer's is planted, in percent of its leg
 stretch  the largest change of a bone's length, in percent, but for the frames in which the paper turns over
@@ -29,7 +29,7 @@ from puppetry.cli.headless import leave_blender
 from puppetry.video_puppetry.blender.rigs.flat_rig import rig_of
 
 sys.path.insert(0, str(Path(__file__).resolve().parents[1] / "tests"))
-from support.bending import add_drawing, exported, import_clip, measure, psnr, retarget
+from support.figures.measuring import add_drawing, exported, import_clip, measure, psnr, retarget
 
 ops = bpy.ops.video_puppetry
 COLUMNS = ("folded", "torn", "turn", "slide", "stretch")

@@ -54,6 +54,7 @@ def animate(options: argparse.Namespace) -> None:
         scene, obj, skeleton.mapped(lambda pixel: cast.mount_of(obj).local(gain * pixel + shift))
     )
     rig = rig_of(obj)
+    assert rig is not None
     finish(apply_clip(scene, rig, motion, actor, RetargetOptions(), readable(options.clip.stem), 1))
     if options.siso and len(motion) > 2:
         rig.video_puppetry_mocap.slow_in = rig.video_puppetry_mocap.slow_out = options.siso

@@ -1,5 +1,7 @@
 """Follows a direction in the plane with one bone, within its range and without sudden turns."""
 
+import itertools
+
 import numpy as np
 
 from ...common.arrays import Array
@@ -14,7 +16,7 @@ def following(wanted: Array, parent_turns: Array, low: float, high: float, frame
     """Return a bone's (frames,) turns against its parent, from `low` to `high` radians.
 
     `wanted` has its whole turns as complex numbers, which are short where they mean little, as when the
-    performer's bone points at the viewer. Of all the ways through the frames, the one that misses least is taken.
+    performer's bone points at the viewer. The way through the frames that misses least is taken.
     """
     angles = np.linspace(low, high, int((high - low) / _STEP) + 2)
     local = wanted * np.exp(-1j * parent_turns)
@@ -36,9 +38,21 @@ def following(wanted: Array, parent_turns: Array, low: float, high: float, frame
     return np.clip(coarse + np.clip(wrapped(np.angle(local) - coarse), -_STEP, _STEP), low, high)
 
 
-def eased_into(turns: Array, low: float, high: float) -> Array:
+def eased_into(turns: Array, low: Array | float, high: Array | float) -> Array:
     """Return turns that slow as they near the ends of a range round 0, and so never stop dead there."""
     limit = np.maximum(np.where(turns < 0, -low, high), 1e-6)
     shares = np.abs(turns) / limit
     eased = np.where(shares < 0.6, shares, 0.6 + 0.4 * np.tanh((shares - 0.6) / 0.4))
     return np.sign(turns) * eased * limit
+
+
+def without_jumps(turns: Array, is_fixed: Array) -> Array:
+    """Return (frames,) turns that change by little more than FASTEST_TURN a frame, unless fixed."""
+    limited = turns.tolist()
+    most = FASTEST_TURN + 2 * _STEP
+    frames = list(range(len(limited)))
+    for order in (frames, frames[::-1]):
+        for before, frame in itertools.pairwise(order):
+            if not is_fixed[frame]:
+                limited[frame] = min(max(limited[frame], limited[before] - most), limited[before] + most)
+    return np.array(limited)

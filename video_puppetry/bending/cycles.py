@@ -12,7 +12,7 @@ _LONGEST_CYCLE = 8.0
 
 
 def one_cycle(figure: Figure, pose: FlatPose, frame_time: float) -> FlatPose:
-    """Return the stretch of a motion that best repeats, with its last frame made its first but for the travel."""
+    """Return the stretch of a motion that best repeats. It ends in its first pose, further on."""
     lengths = range(
         max(round(_SHORTEST_CYCLE / frame_time), 2), min(round(_LONGEST_CYCLE / frame_time), len(pose) - 1)
     )

@@ -120,7 +120,7 @@ class Figure:
         return points + (1 / flip - 1) * (points - self.heads[HIPS_BONE]).real
 
     def reaching(self, pose: FlatPose, limb: FlatLimb, goal: Array, side: Array | float) -> FlatPose:
-        """Return the pose with a limb bent by IK, so that its wrist or ankle comes as near as it can to a goal.
+        """Return the pose with a limb bent by IK, so that its wrist or ankle is nearest to a goal.
 
         `side` is the sign of the bend. No bone changes its length.
         """

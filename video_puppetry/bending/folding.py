@@ -1,7 +1,6 @@
 """How far a drawing's joints can bend before its mesh folds over."""
 
 from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
 
@@ -38,32 +37,27 @@ class BentMesh:
             heads - rotations * self.figure.heads
         ) @ self.weights.T
 
-    def folded(self, pose: FlatPose) -> Array:
-        """Return the share of the mesh's area that is turned over, in each frame."""
+    def folded(self, pose: FlatPose) -> tuple[Array, Array]:
+        """Return the (frames,) share of the area that is folded, and (frames, bones) of blame for it."""
         rest = self._areas(self.points[None])[0]
-        batches = (
-            self._areas(self.posed(pose[first : first + _BATCH])) for first in range(0, len(pose), _BATCH)
-        )
-        # A folded triangle counts as it was or as it has become, whichever is larger.
-        folds = [
-            np.where(areas * rest < 0, np.maximum(np.abs(areas), np.abs(rest)), 0).sum(1) for areas in batches
-        ]
-        return np.concatenate(folds) / np.abs(rest).sum()
+        weights = self.weights[self.triangles].mean(1)
+        columns = np.c_[np.ones(len(rest)), weights * (1 - weights)] / np.abs(rest).sum()
+        sums = []
+        for first in range(0, len(pose), _BATCH):
+            areas = self._areas(self.posed(pose[first : first + _BATCH]))
+            # A folded triangle counts as it was or as it has become, whichever is larger.
+            sums.append(np.where(areas * rest < 0, np.maximum(np.abs(areas), np.abs(rest)), 0) @ columns)
+        shares = np.concatenate(sums)
+        return shares[:, 0], shares[:, 1:]
 
     def ranges(self, budget: float) -> Array:
-        """Return each bone's least and greatest turn, as (bones, 2), at which it folds under a share of the area."""
-        is_over = np.concatenate(
-            [self._trial_folds > budget, np.ones((*self._trial_folds.shape[:2], 1), bool)], 2
-        )
-        return np.r_[_TRIAL_TURNS[0] / 2, _TRIAL_TURNS][is_over.argmax(2)] * [-1, 1]
-
-    @cached_property
-    def _trial_folds(self) -> Array:
-        """The folded share as each bone alone turns each way, as (bones, 2, trials)."""
+        """Return each bone's least and greatest turn, as (bones, 2), that fold under a share of the area."""
         count = len(self.figure.names)
         trials = np.r_[-_TRIAL_TURNS, _TRIAL_TURNS]
         rest = FlatPose.at_rest(len(trials), count)
-        return np.array([self.folded(rest.turned(bone, trials)).reshape(2, -1) for bone in range(count)])
+        folds = np.array([self.folded(rest.turned(bone, trials))[0].reshape(2, -1) for bone in range(count)])
+        passed = np.logical_and.accumulate(folds <= budget, 2).sum(2)
+        return np.r_[_TRIAL_TURNS[0] / 2, _TRIAL_TURNS][passed] * [-1, 1]
 
     def _areas(self, points: Array) -> Array:
         first, second, third = (points[:, corner] for corner in self.triangles.T)

@@ -1,6 +1,6 @@
 """Gives a drawing a performer's motion. Its bones take the performer's directions, and keep their lengths.
 
-A flat figure shows forward and sideways motion along one axis, so one that faces the front still walks across the
+A flat figure shows forward and sideways motion along one axis, so one from the front still walks across the
 stage. This is the twisted perspective of Smith et al. (2023), with both planes mixed.
 """
 
@@ -12,6 +12,7 @@ import numpy as np
 from ...common.arrays import Array
 from ...vision.skeleton_records import CHEST, HEAD
 from ..curves.rotation_modes import wrapped
+from ..mocap.feet import eased_minimum
 from ..mocap.retarget import RetargetOptions
 from .angles import eased_into, following
 from .figure import HIPS_BONE, Figure, FlatLimb, FlatPose
@@ -20,113 +21,154 @@ from .performer import LimbMotion, Performer
 from .stance import side_of, standing, turning_round
 
 MOST_FOLDED = 0.008  # of the mesh's area
-_BUDGETS = (0.005, 0.003, 0.0018, 0.001, 0.0005, 0.0)  # of that area for each joint, tried in turn
+_JOINT_BUDGET = 0.005  # of that area, that one joint may fold by itself
+_NARROWING = 0.82  # of a limb's range, in each round in which the mesh still folds
+_MOST_ROUNDS = 16
+_SLOWER = 3  # times a foot's letting go: how gradually a range narrows
 _WEAKEST_PLANE = 0.45  # how much shows of the plane in which a pair of limbs moves less
-# The share of a limb's drawn spread that it keeps, so that the figure stays itself.
-_ARM_SPREAD = 0.22
-_LEG_SPREAD = 0.18
+# From the front, the radians by which a limb is held out, and the share that it keeps of its drawn angle.
+_ARM_SPREAD = 0.14, 0.2
+_LEG_SPREAD = 0.05, 0.16
+# Radians outward from hanging. An arm may go all the way round, except across the face.
+_ARM_RANGE = np.radians([-125, 215])
+_LEG_RANGE = np.radians([-150, 150])
+_ANKLE_RANGE = np.radians([-90, 90])
 _WIDEST_BEND = np.radians(140)  # of a knee or an elbow
-_ANIMAL_TRUNK = 0.3  # the share of the performer's lean that an animal takes
+_WIDEST_NOD = 0.5  # radians, of the chest or the head
+_ANIMAL_TRUNK = 0.12  # leg lengths by which an animal's shoulders may rise or fall
+_ANIMAL_LEGS = 0.7  # of the performer's swing
 _FOOT_ROLL = 0.6
 
 Flatten = Callable[[Array], Array]
 
 
 def project(performer: Performer, mesh: BentMesh, options: RetargetOptions, ahead: int = 1) -> FlatPose:
-    """Return a figure's poses for a performer's motion. Thick limbs bend less, so that the mesh does not fold.
+    """Return a figure's poses for a performer's motion. Thick limbs bend less, so that they do not fold.
 
-    A figure that is drawn from the front goes forward to the picture's right, or with `ahead` of -1 to its left.
+    A figure from the front goes forward to the picture's right, or with `ahead` of -1 to its left.
     """
     figure = mesh.figure
     forward = figure.skeleton.facing or ahead
     flip, performer = turning_round(performer)
-    for budget in _BUDGETS:
-        ranges = mesh.ranges(budget)
-        pose, knees = _bones_following(performer, figure, forward, ranges)
-        pose = standing(figure, replace(pose, flip=flip), performer, forward, knees, options)
-        if mesh.folded(pose).max() < MOST_FOLDED:
+    bones = _BoneTurns(performer, figure, forward)
+    ranges = np.tile(mesh.ranges(_JOINT_BUDGET), (len(flip), 1, 1))
+    for _ in range(_MOST_ROUNDS):
+        pose = replace(FlatPose.at_rest(*bones.turns.shape), turns=bones.within(ranges), flip=flip)
+        pose = standing(figure, pose, performer, forward, bones.knees, options)
+        folded, blame = mesh.folded(pose)
+        if folded.max() < MOST_FOLDED:
             break
+        ranges = _narrowed(figure, ranges, blame * (folded >= MOST_FOLDED)[:, None], performer.frame_time)
     return pose
 
 
-def _bones_following(
-    performer: Performer, figure: Figure, forward: int, ranges: Array
-) -> tuple[FlatPose, list[float]]:
-    """Return the pose with the hips left where they are drawn, and the sign of each knee's bend."""
-    turns = np.zeros((len(performer.hips), len(figure.names)))
-    whole_turns = np.zeros_like(turns)
-
-    def set_turn(bone: int, values: Array) -> None:
-        turns[:, bone] = values
-        whole_turns[:, bone] = values + (whole_turns[:, figure.parents[bone]] if bone else 0)
-
-    def follow(bone: int, wanted: Array, low: float = -np.pi, high: float = np.pi) -> None:
-        """Turn a bone to complex directions, between some bends from its parent's line."""
-        parent_turns = whole_turns[:, figure.parents[bone]]
-        free = following(
-            wanted * np.exp(-1j * np.angle(figure.spans[bone])), parent_turns, low, high, performer.frame_time
-        )
-        set_turn(bone, eased_into(free, *ranges[bone]))
-
-    _turn_trunk(performer, figure, forward, ranges, set_turn)
-    flatten = _flattening(performer.arms, figure, forward)
-    for arm, motion, outward in zip(figure.arms, performer.arms, (1, -1), strict=False):
-        spread = _spread(figure, arm, _ARM_SPREAD) * np.clip(-motion.upper[:, 2], 0, 1)
-        # An arm may go all the way round, except across the face.
-        raised = outward * np.radians([-125, 215]) - _from_down(figure.spans[arm.upper])
-        follow(arm.upper, flatten(motion.upper) * np.exp(1j * spread), *sorted(raised))
-        bend = figure.drawn_bend(arm)
-        follow(
-            arm.middle, flatten(motion.lower) * np.exp(1j * spread), -_WIDEST_BEND - bend, _WIDEST_BEND - bend
-        )
-    flatten = _flattening(performer.legs, figure, forward)
-    knees = []
-    for index, leg in enumerate(figure.legs):
-        side = side_of(index)
-        motion = performer.legs[side]
-        spread = np.exp(1j * _spread(figure, leg, _LEG_SPREAD))
-        follow(
-            leg.upper,
-            flatten(motion.upper) * spread,
-            *(np.radians([-150, 150]) - _from_down(figure.spans[leg.upper])),
-        )
-        bends = (flatten(motion.lower) * flatten(motion.upper).conj()).imag
-        knees.append(float(np.sign(bends.sum())) or figure.knee_side(leg))
-        follow(
-            leg.middle,
-            flatten(motion.lower) * spread,
-            *sorted(np.array([0, knees[-1] * _WIDEST_BEND]) - figure.drawn_bend(leg)),
-        )
-        roll = (
-            _FOOT_ROLL
-            * -np.arcsin(flatten(motion.end).real.clip(-1, 1))
-            * np.minimum(8 * performer.lifts[side], 1)
-        )
-        level = roll - wrapped(whole_turns[:, leg.middle])
-        set_turn(leg.end, eased_into(level, *ranges[leg.end]))
-    return replace(FlatPose.at_rest(*turns.shape), turns=turns), knees
+def _narrowed(figure: Figure, ranges: Array, blame: Array, frame_time: float) -> Array:
+    """Return (frames, bones, 2) ranges, tighter for a moment where the (frames, bones) blame is most."""
+    blame[:, HIPS_BONE] = 0  # they carry the figure, and bend nothing
+    groups = [[bone for leg in figure.legs for bone in leg], *map(list, figure.arms)]  # IK joins the legs
+    groups += [[figure.names.index(name)] for name in (CHEST, HEAD)]
+    worst = np.array([blame[:, group].max(1) for group in groups])
+    narrowed = ranges.copy()
+    for group, own in zip(groups, worst, strict=True):
+        factors = np.where(own > 0.6 * worst.max(0), _NARROWING, 1.0)
+        narrowed[:, group] *= eased_minimum(factors, frame_time / _SLOWER)[:, None, None]
+    return narrowed
 
 
-def _turn_trunk(
-    performer: Performer, figure: Figure, forward: int, ranges: Array, set_turn: Callable[[int, Array], None]
-) -> None:
-    """Lean the hips, the chest and the head from how they are drawn, as the performer's lean from upright."""
-    sideways = _WEAKEST_PLANE if figure.skeleton.facing else 1
-    hips, chest, head = (
-        up[:, 2] - 1j * (forward * up[:, 0] + sideways * up[:, 1])
-        for up in (performer.hips, performer.chest, performer.head)
-    )
-    lean = np.unwrap(np.angle(hips))
-    is_animal = len(figure.legs) > 2
-    set_turn(HIPS_BONE, _ANIMAL_TRUNK * eased_into(wrapped(lean), -0.8, 0.8) if is_animal else lean)
-    for name, own, parents, limit in ((CHEST, chest, hips, 0.6), (HEAD, head, chest, 0.55)):
-        if name in figure.names:
-            bone = figure.names.index(name)
-            bend = np.angle(own * parents.conj())
-            low, high = ranges[bone].clip(-limit, limit) * (
-                _ANIMAL_TRUNK if is_animal and name == CHEST else 1
-            )
-            set_turn(bone, eased_into(bend - np.median(bend), low, high))
+class _BoneTurns:
+    """The turns of a figure's bones, with its hips left where they are drawn. Parents are turned first."""
+
+    def __init__(self, performer: Performer, figure: Figure, forward: int) -> None:
+        self._performer = performer
+        self._figure = figure
+        self._forward = forward
+        self._is_animal = len(figure.legs) > 2
+        self.turns = np.zeros((len(performer.hips), len(figure.names)))
+        self._whole_turns = np.zeros_like(self.turns)
+        self._lean_trunk()
+        for index, arm in enumerate(figure.arms):
+            self._swing_arm(arm, index)
+        self.knees = [self._swing_leg(leg, side_of(index)) for index, leg in enumerate(figure.legs)]
+
+    def within(self, ranges: Array) -> Array:
+        """Return the turns, held to (frames, bones, 2) ranges. A foot stays at its angle as far as it can."""
+        turns = eased_into(self.turns, ranges[..., 0], ranges[..., 1])
+        turns[:, HIPS_BONE] = self.turns[:, HIPS_BONE]
+        for leg in self._figure.legs:
+            lost = (self.turns - turns)[:, [leg.upper, leg.middle]].sum(1)
+            turns[:, leg.end] = eased_into(self.turns[:, leg.end] + lost, *ranges[:, leg.end].T)
+        return turns
+
+    def _set(self, bone: int, turns: Array) -> None:
+        self.turns[:, bone] = turns
+        self._whole_turns[:, bone] = turns
+        if bone != HIPS_BONE:
+            self._whole_turns[:, bone] += self._whole_turns[:, self._figure.parents[bone]]
+
+    def _follow(self, bone: int, directions: Array, limits: Array) -> None:
+        """Turn a bone to complex directions, between two turns from rest."""
+        wanted = directions * np.exp(-1j * np.angle(self._figure.spans[bone]))
+        parent_turns = self._whole_turns[:, self._figure.parents[bone]]
+        self._set(
+            bone, following(wanted, parent_turns, limits.min(), limits.max(), self._performer.frame_time)
+        )
+
+    def _lean_trunk(self) -> None:
+        """Lean the hips, the chest and the head from as drawn, as the performer's lean from upright."""
+        performer = self._performer
+        sideways = _WEAKEST_PLANE if self._figure.skeleton.facing else 1
+
+        def leaning(up: Array) -> Array:
+            return up[:, 2] - 1j * (self._forward * up[:, 0] + sideways * up[:, 1])
+
+        # Many skeletons stand with their shoulders behind their hips, which is no lean.
+        posture = np.clip(np.median(performer.hips, 0), [-0.2, -0.05, 0], [0, 0.05, 0])
+        lean = np.unwrap(np.angle(leaning(performer.hips - posture)))
+        widest_bow = _WIDEST_NOD
+        if self._is_animal:
+            figure = self._figure
+            widest_bow = _ANIMAL_TRUNK * figure.length_of(figure.legs[0]) / figure.skeleton.chains[0].length
+            lean = eased_into(wrapped(lean) / 3, -widest_bow, widest_bow)
+        self._set(HIPS_BONE, lean)
+        for name, own, carrier, limit in (
+            (CHEST, performer.chest, performer.hips, widest_bow),
+            (HEAD, performer.head, performer.chest, _WIDEST_NOD),
+        ):
+            bone = self._figure.names.index(name)
+            bend = np.angle(leaning(own) * leaning(carrier).conj())
+            self._set(bone, eased_into(bend - np.median(bend), -limit, limit))
+
+    def _swing_arm(self, arm: FlatLimb, side: int) -> None:
+        figure = self._figure
+        motion = self._performer.arms[side]
+        flatten = _flattening(self._performer.arms, figure, self._forward)
+        outward = 1 - 2 * side
+        hanging = np.clip(-motion.upper[:, 2], 0, 1)
+        spread = np.exp(1j * hanging * _spread(figure, arm, outward, *_ARM_SPREAD))
+        limits = outward * _ARM_RANGE - _from_down(figure.spans[arm.upper])
+        self._follow(arm.upper, flatten(motion.upper) * spread, limits)
+        limits = np.array([-_WIDEST_BEND, _WIDEST_BEND]) - figure.drawn_bend(arm)
+        self._follow(arm.middle, flatten(motion.lower) * spread, limits)
+
+    def _swing_leg(self, leg: FlatLimb, side: int) -> float:
+        """Turn a leg's bones, and return the sign of its knee's bend."""
+        figure = self._figure
+        motion = self._performer.legs[side]
+        flatten = _flattening(self._performer.legs, figure, self._forward)
+        spread = np.exp(1j * _spread(figure, leg, 1 - 2 * side, *_LEG_SPREAD))
+        thigh, shin = (flatten(bone) * spread for bone in (motion.upper, motion.lower))
+        if self._is_animal:
+            thigh, shin = (-1j * np.exp(1j * _ANIMAL_LEGS * np.angle(1j * bone)) for bone in (thigh, shin))
+        knee = float(np.sign((shin * thigh.conj()).imag.sum())) or figure.knee_side(leg)
+        self._follow(leg.upper, thigh, _LEG_RANGE - _from_down(figure.spans[leg.upper]))
+        self._follow(leg.middle, shin, np.array([0, knee * _WIDEST_BEND]) - figure.drawn_bend(leg))
+        # A foot lies as it is drawn on the ground, and goes with its shin in the air.
+        lift = np.minimum(8 * self._performer.lifts[side], 1)
+        pitch = -_FOOT_ROLL * lift * np.arcsin(flatten(motion.end).real.clip(-1, 1))
+        self._follow(
+            leg.end, figure.spans[leg.end] / abs(figure.spans[leg.end]) * np.exp(1j * pitch), _ANKLE_RANGE
+        )
+        return knee
 
 
 def _flattening(pair: list[LimbMotion], figure: Figure, forward: int) -> Flatten:
@@ -148,8 +190,9 @@ def _from_down(direction: complex) -> float:
     return float(np.angle(direction * 1j))
 
 
-def _spread(figure: Figure, limb: FlatLimb, share: float) -> float:
-    """Return a share of the radians by which a limb is drawn out from hanging, up to level."""
-    return share * float(
-        np.clip(_from_down(figure.heads[limb.end] - figure.heads[limb.upper]), -np.pi / 2, np.pi / 2)
-    )
+def _spread(figure: Figure, limb: FlatLimb, outward: int, least: float, share: float) -> float:
+    """Return the radians by which a hanging limb is held out: `least`, and a share of its drawn angle."""
+    if figure.skeleton.facing:  # from the side, limbs that are drawn apart are in mid-stride
+        return 0.0
+    drawn = outward * _from_down(figure.heads[limb.end] - figure.heads[limb.upper])
+    return outward * (least + share * float(np.clip(drawn, 0, np.pi / 2)))

@@ -8,18 +8,21 @@ from ...common.arrays import Array
 from ..curves.smoothing import smoothed
 from ..mocap import feet
 from ..mocap.retarget import RetargetOptions
+from .angles import without_jumps
 from .figure import HIPS_BONE, Figure, FlatPose
 from .performer import Performer
 
 _FLIP = 0.125  # seconds that the paper takes to turn round
 _FLIP_DELAY = 0.6  # seconds by which a turn may come sooner or later, to find the figure on one foot
 _SWAY = 0.4  # seconds of smoothing that part the travel from the sway of each step
+_MOMENTUM = 0.06  # seconds of smoothing, so that the body does not jerk as a foot lands
 _LONGEST_REACH = 0.995  # of a leg's length
+_BENT = 0.1  # radians
 _LEAST_HOP = 0.3  # of the figure's height. Shorter legs jump as if they were this long
 
 
 def side_of(leg: int) -> int:
-    """Return the performer's leg, 0 or 1, that one of a figure's legs follows. Four trot in diagonal pairs."""
+    """Return the performer's leg, 0 or 1, that a figure's leg follows. Four trot in diagonal pairs."""
     return (leg + leg // 2) % 2
 
 
@@ -67,16 +70,21 @@ def standing(
     floors = _floors(figure, lengths)
     lifts = performer.lifts[sides] * max(lengths.mean(), _LEAST_HOP * figure.height)
     flight = (forward * performer.steps[:, 0] + performer.steps[:, 1]) * lengths.mean()
-    travel = np.cumsum(_strides(ankles.real, contacts, flight))
+    travel = smoothed(np.cumsum(_strides(ankles.real, contacts, flight)), _MOMENTUM / performer.frame_time)
     height = (floors[:, None] - ankles.imag).max(0) + lifts.min(0)
     pose = replace(pose, move=travel + 1j * smoothed(height, 0.025 / performer.frame_time))
     pose = _above_ground(figure, pose, ~contacts.any(0))
     if options.lock_feet:
         pose = _with_feet_planted(figure, pose, contacts, floors, knees, performer.frame_time)
     if options.in_place:
-        travel = pose.move.real
-        return replace(pose, move=pose.move - smoothed(travel, _SWAY / performer.frame_time))
+        pose = replace(pose, move=pose.move - smoothed(pose.move.real, _SWAY / performer.frame_time))
+        return replace(pose, shift=(1 - pose.flip) * _middle(figure) + 0j)
     return replace(pose, shift=_pivoting(figure, pose, contacts))
+
+
+def _middle(figure: Figure) -> float:
+    """Return how far to the right of the hips the middle of the legs is, as it is in an animal."""
+    return float((figure.heads[[leg.upper for leg in figure.legs]].mean() - figure.heads[HIPS_BONE]).real)
 
 
 def _ankles(figure: Figure, pose: FlatPose) -> Array:
@@ -92,7 +100,7 @@ def _floors(figure: Figure, lengths: Array) -> Array:
 
 
 def _strides(ankles: Array, contacts: Array, flight: Array) -> Array:
-    """Return the hips' travel in each frame: what keeps the (legs, frames) planted ankles still, or else `flight`."""
+    """Return the hips' travel in each frame: what keeps planted ankles still, or with none `flight`."""
     stays = np.pad(contacts[:, 1:] & contacts[:, :-1], ((0, 0), (1, 0)))
     pushes = -np.diff(ankles, prepend=ankles[:, :1])
     return np.where(stays.any(0), (pushes * stays).sum(0) / np.maximum(stays.sum(0), 1), flight)
@@ -117,7 +125,7 @@ def _with_feet_planted(
     for leg, contact, floor in zip(figure.legs, contacts, floors, strict=True):
         ankle = heads[:, leg.end]
         goal = ankle.copy()
-        for first, end in np.flatnonzero(np.diff(np.r_[0, contact, 0])).reshape(-1, 2):
+        for first, end in _runs(contact):
             goal[first:end] = complex(np.median(ankle[first:end].real), floor)
         if contact.any():  # the correction changes gradually from one contact to the next
             goal = ankle + np.interp(frames, frames[contact], (goal - ankle)[contact])
@@ -126,14 +134,26 @@ def _with_feet_planted(
         reach = _LONGEST_REACH * figure.length_of(leg)
         drop = np.maximum(drop, (to_hip.imag - np.sqrt(np.maximum(reach**2 - to_hip.real**2, 0))) * contact)
     pose = replace(pose, move=pose.move + 1j * feet.eased_minimum(-drop, frame_time))
-    for leg, goal, side in zip(figure.legs, goals, knees, strict=True):
-        pose = figure.stepping(pose, leg, goal, side)
+    for leg, goal, side, contact in zip(figure.legs, goals, knees, contacts, strict=True):
+        # A knee that is drawn bent the other way, and cannot straighten without folding, stays so.
+        bend = smoothed(side * (pose.turns[:, leg.middle] + figure.drawn_bend(leg)), _SWAY / 4 / frame_time)
+        for first, end in _runs(contact):
+            bend[first:end] = bend[first:end].mean()
+        pose = figure.stepping(pose, leg, goal, np.where(bend < -_BENT, -side, side))
+        for bone in leg:  # a knee that IK straightens may snap, and a foot in the air is free to be late
+            whole_turns = figure.posed(pose)[1][:, bone]
+            pose = pose.turned(bone, without_jumps(whole_turns, contact) - whole_turns)
     return pose
 
 
+def _runs(contact: Array) -> Array:
+    """Return the first frame of each contact and the frame after its last, as (contacts, 2)."""
+    return np.flatnonzero(np.diff(np.r_[0, contact, 0])).reshape(-1, 2)
+
+
 def _pivoting(figure: Figure, pose: FlatPose, contacts: Array) -> Array:
-    """Return the shift in each frame that makes each flip turn about the planted foot, or else the hips."""
+    """Return the shift in each frame that makes each flip turn about the planted foot, or else the middle."""
     stays = np.pad(contacts[:, 1:] & contacts[:, :-1], ((0, 0), (1, 0)))
     planted = _ankles(figure, pose)[stays.argmax(0), np.arange(len(pose))] - figure.heads[HIPS_BONE]
-    pivots = np.where(stays.any(0), planted, pose.move).real
+    pivots = np.where(stays.any(0) & (len(figure.legs) == 2), planted, pose.move + _middle(figure)).real
     return np.cumsum(-np.diff(pose.flip, prepend=pose.flip[0]) * pivots).astype(complex)

@@ -1,6 +1,6 @@
 """What effects ask of a puppet's skeleton, and the turns of its bones that follow from that.
 
-The asking is apart from the answer, since that depends on the pose that mocap or the pads give the same bones.
+The two are apart, since the turns depend on the pose that mocap or the pads give the same bones.
 """
 
 from dataclasses import dataclass, field, replace
@@ -120,7 +120,7 @@ def _walking(bends: Bends, own: FlatPose) -> FlatPose:
 
 
 def _pulled(figure: Figure, pose: FlatPose, limb: FlatLimb, pull: Pull) -> FlatPose:
-    """Return a pose in which a limb reaches for a handle. An elbow points down and out, and a knee as it walks."""
+    """Return a pose in which a limb reaches for a handle. Its elbow or knee bends the natural way."""
     goal = figure.unflipped(pose, pull.goal)
     if limb in figure.legs:
         reached = figure.stepping(pose, limb, goal, figure.knee_side(limb))

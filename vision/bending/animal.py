@@ -35,12 +35,16 @@ def find_animal(axis: MedialAxis) -> Skeleton | None:
     hind_count = (
         2 if len(legs) == 4 else 1 + int(np.diff([facing * leg.points.real.mean() for leg in legs]).argmax())
     )
-    hind, fore = ([leg_joints(leg) for leg in pair] for pair in (legs[:hind_count], legs[hind_count:]))
-    hips, shoulders = (_over(axis, trunk, np.mean([leg[0] for leg in pair])) for pair in (hind, fore))
-    upper_front = facing * axis.points.real - 0.6 * axis.points.imag + 1.5 * axis.radii
+    hind, fore = ([_leg_joints(leg) for leg in pair] for pair in (legs[:hind_count], legs[hind_count:]))
+    hips, shoulders = (_over(axis, trunk, sum(leg[0] for leg in pair) / len(pair)) for pair in (hind, fore))
+    upper_front = (
+        facing * axis.points.real - 0.5 * axis.points.imag + 2.2 * np.minimum(axis.radii, 0.16 * SIZE)
+    )
     head = complex(axis.points[upper_front.argmax()])
-    neck = shoulders + 0.25 * (head - shoulders) - 0.05 * (shoulders - hips)
-    nose = head + 0.06 * SIZE * facing
+    radius = float(axis.radii[upper_front.argmax()])
+    to_head = head - (shoulders + hips) / 2
+    neck = head - min(1.1 * radius / abs(to_head), 0.6) * to_head
+    nose = head + 0.8 * radius * facing
     skeleton = presets.animal(hips, neck, nose, (hind * 2)[:2], (fore * 2)[:2])
     skeleton = skeleton.with_chain(3, is_used=len(hind) > 1).with_chain(5, is_used=len(fore) > 1)
     tails = (
@@ -59,6 +63,16 @@ def default_animal(axis: MedialAxis) -> Skeleton:
     at = axis.in_bounds
     legs = [straight_joints(at(across, 0.6), at(across, 0.98)) for across in (0.18, 0.32, 0.58, 0.72)]
     return presets.animal(at(0.25, 0.45), at(0.7, 0.4), at(0.96, 0.25), legs[:2], legs[2:])
+
+
+def _leg_joints(leg: Branch) -> presets.Joints:
+    """Return a leg's joints. The axis of a stubby one ends in a corner, so that is taken to be straight."""
+    if leg.length > 6 * leg.radius:
+        return leg_joints(leg)
+    ankle = complex(along(leg.points, 0.65))
+    return straight_joints(
+        complex(leg.points[0]), complex(ankle.real, max(leg.points.imag.max(), ankle.imag + 1))
+    )
 
 
 def _facing(axis: MedialAxis, legs: list[Branch]) -> int:

@@ -55,7 +55,7 @@ def with_joint_at(skeleton: Skeleton, joint: JointIndex, point: complex, size: f
 
 
 def with_new_chain(skeleton: Skeleton, stroke: Array, size: float) -> Skeleton:
-    """Return the skeleton with a loose chain along a stroke. Its end that is nearer to a bone hangs from that."""
+    """Return the skeleton with a loose chain along a stroke. It hangs from the nearest bone."""
     if len(skeleton.chains) >= MOST_CHAINS:
         raise PuppetryError(f"A skeleton may have {MOST_CHAINS} chains")
     length = arc_lengths(stroke)[-1]

@@ -67,7 +67,7 @@ def read_joints(path: Path, size: Size) -> dict[str, complex]:
 
 
 def with_joints(found: Skeleton, given: dict[str, complex]) -> Skeleton:
-    """Return a person's skeleton with some joints as given. Those that were left out go with their neighbours."""
+    """Return a person's skeleton with some joints as given. The others go with their neighbours."""
     guessed = joints_of(found)
     if (
         sum(

@@ -13,7 +13,9 @@ SIZE = 240  # pixels along the silhouette's longer side
 _MARGIN = 4  # pixels
 _SHORTEST_BRANCH = 0.03 * SIZE
 _MOST_TIPS = 20
+_SAME_WAY = 0.15  # of the radius. In an even trunk, ways that are this near cost alike
 _WIDEST_STROKE = 0.03 * SIZE  # half the width
+_LARGEST_SPECK = 8  # pixels
 _SMALLEST_SPACE = (0.05 * SIZE) ** 2
 _WIDEST_GAP = 0.09 * SIZE  # between a body and a part that is drawn apart from it
 
@@ -73,6 +75,7 @@ class MedialAxis:
         self._root = int(self.radii.argmax())
         ridges = pixel_graph(self.mask, self.radii**-2)
         _, self._parents = dijkstra(ridges, directed=False, indices=self._root, return_predecessors=True)
+        self._is_known = np.arange(len(rows)) == self._root
         self.tips = self._tips()
 
     def in_picture(self, point: complex) -> complex:
@@ -111,9 +114,16 @@ class MedialAxis:
         return float(arc_lengths(self.points[nodes])[-1])
 
     def _to_root(self, node: int) -> list[int]:
+        """Return the nodes from one to the root. A way that runs beside an earlier one joins it for good."""
         nodes = [node]
-        while nodes[-1] != self._root:
-            nodes.append(int(self._parents[nodes[-1]]))
+        known = np.flatnonzero(self._is_known)
+        while (last := nodes[-1]) != self._root:
+            if not self._is_known[last]:
+                gaps = np.abs(self.points[known] - self.points[last])
+                if gaps.min() <= max(_SAME_WAY * self.radii[last], 1.5):
+                    self._parents[last] = known[gaps.argmin()]
+            nodes.append(int(self._parents[last]))
+        self._is_known[nodes] = True
         return nodes
 
     def _tips(self) -> list[int]:
@@ -131,10 +141,11 @@ class MedialAxis:
 
 
 def _in_one_piece(mask: Array) -> Array:
-    """Return a mask's largest part, with no holes, and joined by lines to the parts that are drawn near it."""
+    """Return a mask's largest part, with no holes, and joined by lines to the parts near it."""
     mask = _without_holes(mask)
     body = masks.largest_part(mask)
-    mask = masks.parts_touching(mask, masks.trim(mask, 1)) | body  # specks are no parts
+    _, labels, stats, _ = cv2.connectedComponentsWithStats(mask)
+    mask &= mask_of(stats[:, cv2.CC_STAT_AREA] > _LARGEST_SPECK)[labels] | body
     for _ in range(masks.MOST_PARTS):
         gaps = np.where(mask > body, masks.distance_to(body), np.inf)
         if gaps.min() > _WIDEST_GAP:

@@ -87,8 +87,7 @@ def _find_legs(axis: MedialAxis, head: int) -> tuple[int, list[Branch]] | None:
     best = None
     best_score = 0.0
     for tips in itertools.combinations(low_tips, 2):
-        fork = axis.fork(head, *tips)
-        pelvis = max((_widest_ahead(axis, axis.path(fork, tip)) for tip in tips), key=axis.radii.__getitem__)
+        pelvis = axis.fork(head, *tips)
         legs = branches_from(axis, axis.path(head, pelvis), list(tips), 0.9 * axis.radii[pelvis])
         if min(leg.length for leg in legs) < _SHORTEST_LEG:
             continue
@@ -101,14 +100,6 @@ def _find_legs(axis: MedialAxis, head: int) -> tuple[int, list[Branch]] | None:
             best_score = score
             best = pelvis, sorted(legs, key=lambda leg: -leg.points.real.mean())
     return best
-
-
-def _widest_ahead(axis: MedialAxis, path: Array) -> int:
-    """Return the node up to which a path widens. The ways through a wide trunk part before its middle."""
-    radii = axis.radii[path]
-    narrows = np.r_[radii < np.maximum.accumulate(radii) - 0.7, True]
-    widest = int(radii[: narrows.argmax()].argmax())
-    return int(path[widest if radii[widest] > 0.08 * SIZE else 0])
 
 
 def _neck_node(axis: MedialAxis, spine: Array) -> int | None:

@@ -19,7 +19,7 @@ _COLOURS = {
 }
 _LEFT = (60, 130, 255)  # as on the doll
 _RIGHT = (255, 180, 90)
-_TINT = 0.22
+_TINT = 0.3
 
 
 class SkeletonPreview:

@@ -1,6 +1,6 @@
 """Which chain of a skeleton each pixel of a drawing belongs to, and where two chains stay joined."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import cv2
 import numpy as np
@@ -16,6 +16,7 @@ from .medial_axis import along, pixel_graph
 
 _NONE = -1
 _THICKER = 1.6  # times a limb's radius. What is thicker than that beside a limb is body
+_THINNEST_BODY = 9  # pixels of radius
 _SOCKET = 1.5  # times a freed limb's radius, from its first joint. That much of it stays joined
 _SQUARE = np.ones((3, 3), np.uint8)
 
@@ -31,10 +32,11 @@ class Regions:
 
 
 def regions_of(colours: Array, solid: Array, skeleton: Skeleton) -> Regions:
-    """Share out a drawing, given as a BGR picture and a mask, among the chains of a skeleton in its pixels."""
+    """Share out a drawing, as a BGR picture and a mask, among the chains of a skeleton in its pixels."""
     depth = masks.distance_to(1 - solid)
     lines = [_line_of(chain, solid) for chain in skeleton.chains]
-    radii = [_usual_radius(chain, depth) for chain in skeleton.chains]
+    ridges = cv2.dilate(depth, np.ones((5, 5)))  # a bone may run beside the middle of a curved limb
+    radii = [_usual_radius(chain, ridges) for chain in skeleton.chains]
     reaches = [
         depth if chain.kind in (ChainKind.TRUNK, ChainKind.HEAD) else np.minimum(depth, 1.3 * radius)
         for chain, radius in zip(skeleton.chains, radii, strict=True)
@@ -74,16 +76,20 @@ def _pixels_along(chain: Chain, shape: tuple[int, ...]) -> tuple[Array, Array]:
 
 
 def _line_of(chain: Chain, solid: Array) -> Array:
-    """Return a mask of the drawn pixels under a chain's bones, or just beside them. An unused one has none."""
+    """Return a mask of the drawn pixels under or just beside a chain's bones. An unused one has none."""
     line = np.zeros_like(solid)
     line[_pixels_along(chain, solid.shape)] = chain.is_used
     misses = line > cv2.dilate(solid, _SQUARE)
     return (line | masks.grow(mask_of(misses), 4) if misses.any() else line) & solid
 
 
-def _usual_radius(chain: Chain, depth: Array) -> float:
-    depths = depth[_pixels_along(chain, depth.shape)]
-    middle = depths[len(depths) // 4 : len(depths) * 9 // 10 + 1]
+def _usual_radius(chain: Chain, ridges: Array) -> float:
+    """Return a chain's half width, apart from its root, its hand or its foot."""
+    has_end = chain.kind in (ChainKind.ARM, ChainKind.LEG)
+    depths = ridges[
+        _pixels_along(replace(chain, joints=chain.joints[:-1]) if has_end else chain, ridges.shape)
+    ]
+    middle = depths[len(depths) * 3 // 10 : len(depths) * 9 // 10 + 1]
     return max(float(np.median(middle[middle > 0])), 1.5) if middle.any() else 1.5
 
 
@@ -126,7 +132,7 @@ def _body_beside(chain: Chain, radius: float, solid: Array) -> Array:
     cv2.circle(
         start, (round(chain.joints[0].real), round(chain.joints[0].imag)), round(2.5 * thickness), 1, -1
     )
-    cores = masks.parts_touching(masks.trim(solid, thickness), start)
+    cores = masks.parts_touching(masks.trim(solid, max(thickness, _THINNEST_BODY)), start)
     if not cores.any():
         return cores > 0
     return (masks.grow(cores, 1.7 * thickness) > 0) & ~_beside(chain, 1.2 * radius + 1, solid)
@@ -181,7 +187,7 @@ def borders_of(labels: Array, within: Array) -> Array:
 def _seams_and_cuts(
     labels: Array, solid: Array, skeleton: Skeleton, radii: list[float]
 ) -> tuple[Array, Array]:
-    """Return masks of the borders that run on from a chain's first joint, and of those where chains only touch."""
+    """Return masks of the borders that run on from a chain's root, and of those where chains only touch."""
     borders = borders_of(labels, solid)
     rows, columns = np.nonzero(borders)
     joinable = borders.copy()

@@ -15,7 +15,7 @@ from .triangulation import triangulate
 from .weights import weights_of
 
 SIZE = 380  # pixels along the drawing's longer side, while its mesh is made
-_MARGIN = 3.0  # of those, round the ink
+_MARGIN = 3.5  # of those, round the ink
 
 
 @dataclass(frozen=True)
@@ -50,7 +50,7 @@ def skin_of(art: Array, skeleton: Skeleton, blur: float = 0.0) -> Skin:
         )
 
     alpha = np.ascontiguousarray(art[..., 3])
-    inked = mask_of(reduced(np.float32(alpha > 0)) > 0)
+    inked = mask_of(reduced((alpha > 0).astype(np.float32)) > 0)
     solid = mask_of(reduced(255 * solid_of(alpha)) > 50) & inked
     small_skeleton = skeleton.mapped(to_small)
     regions = regions_of(on_white(reduced(art)), solid if solid.any() else inked, small_skeleton)

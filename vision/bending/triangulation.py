@@ -21,7 +21,7 @@ _INSIDE = 16
 def triangulate(inked: Array, margin: float, regions: Regions, joints: Array) -> tuple[Array, Array, Array]:
     """Return points as x + iy, (triangles, 3) indices of them, and each triangle's chain.
 
-    The triangles cover the mask `inked` and `margin` pixels round it. Where two chains are not joined, each has
+    They cover the mask `inked` and `margin` pixels round it. Where two chains are not joined, each has
     points of its own.
     """
     area = masks.grow(inked, margin)
@@ -30,7 +30,8 @@ def triangulate(inked: Array, margin: float, regions: Regions, joints: Array) ->
     corners = points[triangles]
     has_area = np.abs(((corners[:, 1] - corners[:, 0]).conj() * (corners[:, 2] - corners[:, 0])).imag) > 1e-6
     is_inside = _at(area, corners.mean(1)) > 0
-    triangles = triangles[has_area & (is_inside | _touch(corners, masks.grow(inked, 1)))]
+    is_small = np.abs(corners - np.roll(corners, 1, 1)).max(1) < 3 * _INSIDE
+    triangles = triangles[has_area & is_small & (is_inside | _touch(corners, inked))]
     chains = _at(regions.labels, points[triangles].mean(1))
     is_joined = masks.distance_to(regions.seams) < np.minimum(masks.distance_to(regions.cuts), margin + 2)
     return *_split(points, triangles, chains, is_joined), chains
@@ -79,7 +80,7 @@ def _points_in(area: Array, regions: Regions, joints: Array) -> Array:
 
 
 def _split(points: Array, triangles: Array, chains: Array, is_joined: Array) -> tuple[Array, Array]:
-    """Return points and triangles that have come apart along each edge between two chains that are not joined."""
+    """Return points and triangles that have come apart wherever two chains meet and are not joined."""
     starts = triangles.ravel()
     following = (np.arange(len(starts)) // 3) * 3 + (np.arange(len(starts)) + 1) % 3  # the next corner
     ends = starts[following]

@@ -18,7 +18,7 @@ _SHORTEST_BODY_BLEND = 7.0
 def weights_of(
     points: Array, triangles: Array, chains: Array, skeleton: Skeleton, radii: list[float]
 ) -> Array:
-    """Return (points, bones) weights, in the order of `Skeleton.bones`. `chains` has each triangle's chain."""
+    """Return (points, bones) weights, in the order of `Skeleton.bones`. `chains` is by triangle."""
     corners = points[triangles]
     centres = corners.mean(1)
     shares = np.hstack(
@@ -79,5 +79,6 @@ def _blend_lengths(points: Array, chains: Array, skeleton: Skeleton, radii: list
 def _pruned(weights: Array) -> Array:
     """Return (points, bones) weights without their faint tails, and with at most MOST_BONES for a point."""
     dropped = np.sort(np.pad(weights, ((0, 0), (0, MOST_BONES))), 1)[:, -MOST_BONES - 1, None]
-    kept = np.maximum(weights - np.maximum(dropped, _FAINTEST) + 1e-9, 0)
+    kept = np.maximum(weights - np.maximum(dropped, _FAINTEST), 0)
+    kept[np.arange(len(kept)), weights.argmax(1)] += 1e-9  # in case all are equal
     return kept / kept.sum(1, keepdims=True)

@@ -20,7 +20,7 @@ from ....common.progress import T, Work
 from ...live.jobs import Job, Result
 from ...live.ui_state import ActivityView, Request, ui_state
 from ...live.worker_client import Worker
-from . import viewport
+from . import updates, viewport
 
 Steps: TypeAlias = Generator[None, None, None]
 
@@ -118,6 +118,8 @@ class Activity:
         finally:
             if not is_running:
                 self.end()
+        if not is_running and self.changed_file and self.scene.video_puppetry.is_stale:
+            updates.changed(self.scene.video_puppetry)  # Auto Bake has waited for this end
         return is_running
 
     @contextmanager

@@ -52,7 +52,7 @@ def write_bends(scene: bpy.types.Scene, evaluated: EvaluatedFilm, notes: list[st
 def _automatic_keys(
     scene: bpy.types.Scene, rig: bpy.types.Object, evaluated: EvaluatedFilm, puppet_id: str
 ) -> dict[Channel, Keys]:
-    """Return the keys of a rig's automatic bones through all of the film's scenes, or none if it needs none."""
+    """Return the keys of a rig's automatic bones through the whole film, or none if it needs none."""
     all_bends = [film.bends[puppet_id] for _, film in evaluated.scenes if puppet_id in film.bends]
     if all(bends.is_idle for bends in all_bends):
         return {}

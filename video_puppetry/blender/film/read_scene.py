@@ -23,7 +23,7 @@ from .timeline import Span
 
 
 def read_cast(scene: bpy.types.Scene, notes: list[str] | None = None) -> dict[str, Puppet]:
-    """Return the scene's puppets by id, each after what it is pinned to. A broken skeleton goes into `notes`."""
+    """Return the scene's puppets by id, parents first. What is wrong with a skeleton goes into `notes`."""
     objects = puppets_of(scene)
     cast = {}
     spare = _spare_puppets(scene)

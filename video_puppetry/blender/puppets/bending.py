@@ -1,6 +1,6 @@
 """Giving a puppet a skeleton, changing it and taking it away. Importing this loads OpenCV.
 
-A puppet stores its skeleton in pixels of its photo, so it stays in place whatever becomes of the matte or the origin.
+A puppet stores its skeleton in pixels of its photo, so a new matte or origin leaves it in place.
 """
 
 import bpy
@@ -44,11 +44,8 @@ def set_skeleton(scene: bpy.types.Scene, obj: bpy.types.Object, skeleton: Skelet
     modifier = obj.modifiers.get(MODIFIER) or obj.modifiers.new(MODIFIER, "ARMATURE")
     modifier.object = rig
     obj.video_puppetry.skeleton = skeleton.mapped(cast.mount_of(obj).pixel).as_text()
-    if (
-        scene.video_puppetry.scenes
-        or obj.children != (rig,)
-        or any(chain.is_loose for chain in skeleton.chains)
-    ):
+    is_baked = bool(scene.video_puppetry.scenes)
+    if is_baked or obj.children != (rig,) or any(chain.is_loose for chain in skeleton.chains):
         updates.changed(obj.video_puppetry)
 
 
@@ -56,6 +53,7 @@ def refit(obj: bpy.types.Object) -> None:
     """Make a puppet's mesh and bones anew after its art or its origin has changed."""
     skeleton = local_skeleton(obj)
     write_skin(obj.data, placed_art(obj), skeleton)
+    applied_transforms.note_placement(obj)  # before Blender next evaluates it, and takes it for a move
     if rig := rig_of(obj):
         make_editable(rig)
         build_bones(rig, skeleton)

@@ -21,6 +21,7 @@ _PAN_SMOOTHING = 0.6  # seconds
 def keep_in_frame(scene: bpy.types.Scene, obj: bpy.types.Object) -> None:
     """Fit the motion of a puppet that has no take into the stage's view. The camera follows a long trip."""
     rig = flat_rig.rig_of(obj)
+    assert rig is not None
     mesh = bent_mesh_of(rig)
     frames = np.arange(scene.frame_start, scene.frame_end + 1)
     samples = finish(sample(scene, rig, rig.pose.bones.keys(), frames, keyed=True))

@@ -32,7 +32,7 @@ class _Editor:
         return editing.joint_at(self.history[-1], self.preview.pixel(place), _REACH * self.preview.size)
 
     def dragged(self, path: list[Point]) -> Skeleton:
-        """Return the skeleton after a drag: with the joint that it began on moved, or else with a new chain."""
+        """Return the skeleton after a drag, which moves the joint that it began on or adds a chain."""
         skeleton = self.history[-1]
         points = np.array([self.preview.pixel(place) for place in path])
         self.chosen = self.joint_at(path[0])

@@ -41,9 +41,8 @@ class PlacedArt(NamedTuple):
 
     def local(self, pixels: Array | complex) -> Array:
         """Convert pixels, as x + iy, to the object's space."""
-        return np.asarray(
-            self.top_left + (np.real(pixels) + 0.5) * self.across + (np.imag(pixels) + 0.5) * self.down
-        )
+        centres = np.asarray(pixels) + (0.5 + 0.5j)
+        return self.top_left + centres.real * self.across + centres.imag * self.down
 
     def pixel(self, point: complex) -> complex:
         """Convert a point of the object's space to a pixel."""

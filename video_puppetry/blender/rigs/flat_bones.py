@@ -19,7 +19,7 @@ _STUB = 0.03  # of the figure's height: the length of a bone that only carries o
 
 
 def build_bones(rig: bpy.types.Object, skeleton: Skeleton) -> None:
-    """Make a rig's bones those of a skeleton in its own space. Its keys, and bones that the user added, stay."""
+    """Make a rig's bones those of a skeleton in its own space. Its keys and the user's own bones stay."""
     if rig.data.users > 1 or rig.data.library or rig.data.override_library:
         rig.data = rig.data.copy()
         rig.data.make_local()
@@ -38,7 +38,8 @@ def build_bones(rig: bpy.types.Object, skeleton: Skeleton) -> None:
     for bone in armature.bones:
         if is_automatic(bone):
             hidden.assign(bone)
-    rig.update_tag()
+    armature.update_tag()
+    rig.update_tag(refresh={"OBJECT", "DATA"})
     bpy.context.view_layer.update()
     ends = {chain.bones[-1] for chain in skeleton.chains if chain.kind in (ChainKind.ARM, ChainKind.LEG)}
     for bone in rig.pose.bones:
@@ -70,7 +71,7 @@ def _place_bones(bones: Any, figure: Figure) -> None:
     def place(name: str, head: complex, tail: complex, parent: str, deforms: bool) -> None:
         ends = [np.array([point.real, 0, point.imag]) for point in (head, tail)]
         if name not in bones:
-            add_bone(bones, name, *ends, parent)
+            add_bone(bones, name, ends[0], ends[1], parent)
         bone = bones[name]
         bone.use_connect = False
         bone.head = ends[0]

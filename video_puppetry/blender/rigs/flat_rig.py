@@ -1,7 +1,7 @@
 """The armature of a drawing: finding it, and reading and setting its pose.
 
-Each bone of the skeleton hangs from a hidden *automatic* bone at the same place. Mocap, the pads and the user key the
-first, and the film's effects the second, so neither ever overrides the other. The root only turns the figure round.
+Each bone of the skeleton hangs from a hidden *automatic* bone at the same place. Mocap, the pads and the user
+key the first, and the film's effects the second, so neither overrides the other. The root turns it round.
 """
 
 from collections.abc import Callable, Iterable
@@ -52,7 +52,7 @@ def drawing_to_rig(name: str) -> Callable[[Any, bpy.types.Context], None]:
 
 
 def placement_of(obj: bpy.types.Object) -> Matrix:
-    """Return the matrix that puts a rig's clips in the world. A drawing's are apart from its paper's travel."""
+    """Return the matrix that puts a rig's clips in the world. A drawing's leave out its paper's travel."""
     return Matrix() if is_flat(obj) else obj.matrix_world
 
 
@@ -83,7 +83,7 @@ def own_bases(rig: bpy.types.Object) -> Array:
 
 
 def own_matrices(rig: bpy.types.Object, bases: Array) -> Array:
-    """Return the (frames, bones, 4, 4) matrices that some bases give, but for the root's and the automatic ones."""
+    """Return the (frames, bones, 4, 4) matrices for some bases. Root and automatic bones stay at rest."""
     bones = rig.pose.bones
     matrices = np.empty_like(bases)
     for bone in sorted(bones, key=lambda bone: len(bone.parent_recursive)):

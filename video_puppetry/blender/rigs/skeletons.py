@@ -36,7 +36,7 @@ def is_rigify(obj: bpy.types.Object) -> bool:
 
 
 def is_plain(obj: bpy.types.Object) -> bool:
-    """Return whether each of an armature's bones just follows its parent. A drawing's IK acts only in a drag."""
+    """Return whether each bone just follows its parent. A drawing's IK acts only during a drag."""
     return is_flat(obj) or not any(bone.constraints for bone in obj.pose.bones)
 
 

@@ -177,7 +177,7 @@ class Walk(Effect):
     ) -> _Steps:
         """Return the steps of legs whose hips and feet rest at (legs, frames) places on the stage.
 
-        `step_heights` are in leg lengths. If it `narrows`, two legs that are drawn apart step under their hips.
+        `step_heights` are in leg lengths. If it `narrows`, two legs step under their hips.
         """
         length = np.maximum(np.abs(feet - hips).mean(0), 1e-6)
         centres = np.zeros((2, len(length)))
@@ -216,10 +216,10 @@ class Walk(Effect):
     def _gait_poses(
         self, film: Film, memory: Memory, root: str, feet: Array, length: Array, centres: Array, room: Array
     ) -> Array:
-        """Run the gait, and return (8, frames): the results of `Gait.pose`, whether it walks, and the centres.
+        """Run the gait, and return (8, frames): the results of `Gait.pose`, if it walks, and its centres.
 
         `feet` is the middle of the resting feet on the stage, and `length` is a leg's, in metres. The first
-        foot stays right of `-room` and the second left of `room`, or the other way round where that is negative.
+        foot stays right of `-room` and the second left of `room`, or the reverse where that is negative.
         """
         facing = film.world(root).handedness
         turned = memory.change("facing", facing) != 0

@@ -111,7 +111,7 @@ def measure(source, obj, rig):
     performer *= TYPICAL_LEG / length_of(actor.legs[0], performer)
     slides = [0.0]
     for index, leg in enumerate(figure.legs):
-        ankle = performer[:, actor.legs[(index + index // 2) % 2].end]
+        ankle = performer[:, actor.legs[(index + index // 2 + source.video_puppetry_mocap.mirror) % 2].end]
         is_planted = contact_weights(ankle, scene.render.fps_base / scene.render.fps) > 0.999
         for first, end in np.flatnonzero(np.diff(np.r_[0, is_planted, 0])).reshape(-1, 2):
             places = heads[first:end, leg.end]

@@ -1,0 +1,1 @@
+"""Drawings that bend: their art, and measures of their motion."""
