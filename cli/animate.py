@@ -12,11 +12,11 @@ from ..common.files import check_writable
 from ..common.names import readable
 from ..common.progress import finish
 from ..video_puppetry.blender.baking import bake
+from ..video_puppetry.blender.bending.figure_framing import keep_in_frame
 from ..video_puppetry.blender.mocap.retargeting import apply_clip
 from ..video_puppetry.blender.mocap.stylize import stylize_object
-from ..video_puppetry.blender.puppets import bending, cast, stage
+from ..video_puppetry.blender.puppets import cast, puppet_skeletons, stage
 from ..video_puppetry.blender.puppets.cutouts import add_cutout
-from ..video_puppetry.blender.puppets.figure_framing import keep_in_frame
 from ..video_puppetry.blender.rigs.flat_rig import rig_of
 from ..video_puppetry.blender.rigs.skeletons import at_human_size
 from ..video_puppetry.mocap.clip import Clip
@@ -50,7 +50,7 @@ def animate(options: argparse.Namespace) -> None:
     scene.frame_end = len(motion)
     obj = add_cutout(scene, readable(options.drawing.stem), built)
     gain, shift = built.from_picture
-    bending.set_skeleton(
+    puppet_skeletons.set_skeleton(
         scene, obj, skeleton.mapped(lambda pixel: cast.mount_of(obj).local(gain * pixel + shift))
     )
     rig = rig_of(obj)

@@ -19,7 +19,7 @@ ORDER = (
     *(f"video_puppetry.{name}" for name in ("curves", "takes", "sound", "export")),
     *(f"video_puppetry.{name}" for name in ("mocap", "bending", "stylize", "search", "texture")),
     *(f"video_puppetry.{name}" for name in ("film", "film.effects", "pads", "link", "live")),
-    *(f"video_puppetry.blender.{name}" for name in ("core", "rigs", "puppets", "film", "export")),
+    *(f"video_puppetry.blender.{name}" for name in ("core", "rigs", "puppets", "bending", "film", "export")),
     *(f"video_puppetry.blender.{name}" for name in ("pads", "mocap", "search", "texture")),
     "video_puppetry.blender",
     "video_puppetry",

@@ -6,11 +6,11 @@ import bpy
 from bpy.props import EnumProperty, StringProperty
 
 from ...common.errors import PuppetryError
+from ...video_puppetry.blender.bending.posing import Poser
 from ...video_puppetry.blender.core import nla_stack, viewport
 from ...video_puppetry.blender.core.activity import Activity, Steps
 from ...video_puppetry.blender.core.linked_data import locked_reason, make_editable
 from ...video_puppetry.blender.puppets import cast
-from ...video_puppetry.blender.puppets.posing import Poser
 from ...video_puppetry.blender.rigs import armatures
 from ...video_puppetry.blender.rigs.flat_rig import rig_of
 from ...video_puppetry.live.ui_state import ActivityView, Request
@@ -56,11 +56,11 @@ def select_rig(context: bpy.types.Context) -> bpy.types.Object:
 
 def add_skeleton(activity: Activity, preset: Preset) -> Steps:
     """Find a skeleton in the chosen puppet. In a window the user then corrects it."""
-    from ...video_puppetry.blender.puppets import bending
-    from ...video_puppetry.blender.puppets.skeleton_editor import edit_skeleton
+    from ...video_puppetry.blender.bending.skeleton_editor import edit_skeleton
+    from ...video_puppetry.blender.puppets import puppet_skeletons
 
     obj = cast.chosen_puppet(activity.scene)
-    warning = bending.add_skeleton(activity.scene, obj, preset)
+    warning = puppet_skeletons.add_skeleton(activity.scene, obj, preset)
     activity.changed_file = True
     activity.outcome = f'"{obj.name}" has a skeleton. Choose it under Onto, or give it the Walk effect'
     if activity.has_window:
@@ -136,7 +136,7 @@ class VIDEO_PUPPETRY_OT_edit_skeleton(_NeedsSkeleton, ActivityOperator):
     needs_window = True
 
     def steps(self, activity: Activity) -> Steps:
-        from ...video_puppetry.blender.puppets.skeleton_editor import edit_skeleton
+        from ...video_puppetry.blender.bending.skeleton_editor import edit_skeleton
 
         return edit_skeleton(activity)
 
@@ -166,10 +166,10 @@ class VIDEO_PUPPETRY_OT_remove_skeleton(_NeedsSkeleton, PuppetryOperator):
     bl_description = "Make the puppet a stiff card again, and delete its armature"
 
     def act(self, context: bpy.types.Context) -> None:
-        from ...video_puppetry.blender.puppets import bending
+        from ...video_puppetry.blender.puppets import puppet_skeletons
 
         armatures.enter_object_mode(context)
-        bending.remove_skeleton(cast.chosen_puppet(context.scene))
+        puppet_skeletons.remove_skeleton(cast.chosen_puppet(context.scene))
 
 
 class VIDEO_PUPPETRY_OT_set_facing(_NeedsSkeleton, PuppetryOperator):
@@ -184,12 +184,12 @@ class VIDEO_PUPPETRY_OT_set_facing(_NeedsSkeleton, PuppetryOperator):
     )
 
     def act(self, context: bpy.types.Context) -> None:
-        from ...video_puppetry.blender.puppets import bending
+        from ...video_puppetry.blender.puppets import puppet_skeletons
         from ...vision.bending.editing import turned_to
 
         obj = cast.chosen_puppet(context.scene)
-        bending.set_skeleton(
-            context.scene, obj, turned_to(bending.local_skeleton(obj), _FACINGS[self.facing])
+        puppet_skeletons.set_skeleton(
+            context.scene, obj, turned_to(puppet_skeletons.local_skeleton(obj), _FACINGS[self.facing])
         )
 
 
@@ -215,11 +215,11 @@ class VIDEO_PUPPETRY_OT_change_chain(_NeedsSkeleton, PuppetryOperator):
         return enum_description(properties, "change")
 
     def act(self, context: bpy.types.Context) -> None:
-        from ...video_puppetry.blender.puppets import bending
+        from ...video_puppetry.blender.puppets import puppet_skeletons
         from ...vision.bending.editing import restacked
 
         obj = cast.chosen_puppet(context.scene)
-        skeleton = bending.local_skeleton(obj)
+        skeleton = puppet_skeletons.local_skeleton(obj)
         names = [chain.name for chain in skeleton.chains]
         if self.chain not in names[1:]:
             raise PuppetryError(
@@ -232,7 +232,7 @@ class VIDEO_PUPPETRY_OT_change_chain(_NeedsSkeleton, PuppetryOperator):
             skeleton = skeleton.with_chain(index, is_loose=not skeleton.chains[index].is_loose)
         else:
             skeleton = restacked(skeleton, index, 1 if self.change == "FORWARD" else -1)
-        bending.set_skeleton(context.scene, obj, skeleton)
+        puppet_skeletons.set_skeleton(context.scene, obj, skeleton)
 
 
 CLASSES = (

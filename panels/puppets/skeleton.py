@@ -7,14 +7,18 @@ from ...vision.skeleton_records import Chain, ChainKind, Skeleton
 from ..base import SidebarPanel, paragraph
 
 
-class VIDEO_PUPPETRY_PT_skeleton(SidebarPanel):
-    bl_label = "Skeleton"
-    bl_parent_id = "VIDEO_PUPPETRY_PT_cast"
+class _SkeletonPanel(SidebarPanel):
+    """The base of subpanels that show the chosen puppet's skeleton."""
 
     @classmethod
     def poll(cls, context: bpy.types.Context) -> bool:
         obj = cast.active_puppet(context.scene)
         return bool(obj and obj.video_puppetry.skeleton)
+
+
+class VIDEO_PUPPETRY_PT_skeleton(_SkeletonPanel):
+    bl_label = "Skeleton"
+    bl_parent_id = "VIDEO_PUPPETRY_PT_cast"
 
     def draw(self, context: bpy.types.Context) -> None:
         layout = self.layout
@@ -31,7 +35,7 @@ class VIDEO_PUPPETRY_PT_skeleton(SidebarPanel):
             button.facing = text.upper()
 
 
-class VIDEO_PUPPETRY_PT_limbs(SidebarPanel):
+class VIDEO_PUPPETRY_PT_limbs(_SkeletonPanel):
     bl_label = "Limbs"
     bl_parent_id = "VIDEO_PUPPETRY_PT_skeleton"
     bl_options = {"DEFAULT_CLOSED"}

@@ -10,10 +10,10 @@ from support.figures.measuring import add_drawing, exported, joint, path_of, poi
 from support.production import bring, duplicate, find, reopen, save
 
 from puppetry.operators.puppets.scissors import cut_with_scissors
-from puppetry.video_puppetry.blender.puppets import bending, cast, cutouts, joints
+from puppetry.video_puppetry.blender.bending.posing import Poser
+from puppetry.video_puppetry.blender.bending.skeleton_editor import edit_skeleton
+from puppetry.video_puppetry.blender.puppets import cast, cutouts, joints, puppet_skeletons
 from puppetry.video_puppetry.blender.puppets.joint_editor import Pointer, PointerAction
-from puppetry.video_puppetry.blender.puppets.posing import Poser
-from puppetry.video_puppetry.blender.puppets.skeleton_editor import edit_skeleton
 from puppetry.video_puppetry.blender.puppets.skins import art_of, placed_art
 from puppetry.video_puppetry.blender.rigs.flat_rig import rig_of
 from puppetry.video_puppetry.live.ui_state import Request
@@ -140,7 +140,7 @@ def test_a_duplicate_gets_an_armature_of_its_own(scene, kid, rig):
     assert rig_of(copy).parent == copy
     assert points_of(copy) == pytest.approx(before)
     ops.change_chain(chain="Head", change="LOOSE")
-    assert not any(chain.is_loose for chain in bending.local_skeleton(copy).chains)
+    assert not any(chain.is_loose for chain in puppet_skeletons.local_skeleton(copy).chains)
 
 
 def test_an_appended_puppet_brings_its_skeleton_at_rest_and_removing_it_leaves_nothing(kid, clip, tmp_path):

@@ -15,8 +15,10 @@ import pillow_heif
 import pytest
 from support import layered, pages
 from support.doll import STRAIGHT, calibrated, clicks, doll_pictures, film, joints_of
+from support.figures import drawn_figures
 from support.films import streams
 from support.footage import RATE, SIZE, Shoot, built, drawing, prop, true_place
+from support.library import text_of
 from support.skeletons import kick
 from support.takes import beeps
 
@@ -281,3 +283,15 @@ def test_drawings_are_chosen_boxed_and_cut_with_the_mouse_and_each_is_one_undo_s
     assert seen["undone"] == [seen["widths"][1:], seen["widths"][:1], []]
     assert seen["hero"] == {name: parent or None for name, (parent, _) in truth.items()}
     assert "runs off" in seen["doubt"]
+
+
+def test_a_drawing_gets_a_skeleton_is_posed_and_walks_and_undo_takes_it_all_back(play, tmp_path):
+    drawn_figures.saved(tmp_path, "kid", drawn_figures.person(has_pigtails=True)[0])
+    (tmp_path / "walk.bvh").write_text(text_of("walk"))
+    seen = play("skeleton", "bring_to_life")
+    assert seen["elbow"] == pytest.approx([0.1, -0.06], abs=0.02)
+    assert seen["hand"] == pytest.approx([-0.2, 0.6], abs=0.03)
+    assert seen["foot"] == pytest.approx([0.3, 0.3], abs=0.2)
+    assert (seen["chain"], seen["is_plain_pose"]) == (True, True)
+    assert seen["travel"] > 0.8
+    assert min(seen["undone"][:-1]) > seen["undone"][-1] == 1

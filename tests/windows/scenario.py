@@ -96,6 +96,19 @@ def import_art():
     return pieces
 
 
+def bend():
+    ops.add_from_files(directory=str(FOLDER), files=[{"name": "gamin é.png"}])
+    ops.add_skeleton()
+    ops.import_mocap(directory=str(FOLDER / "bibliothèque"), files=[{"name": "révérence.bvh"}])
+    bpy.context.object.video_puppetry_mocap.target = bpy.data.objects["gamin é"]
+    ops.retarget()
+    heights = []
+    for frame in range(1, 48):
+        bpy.context.scene.frame_set(frame)
+        heights.append(bpy.data.objects["gamin é"].dimensions.z)
+    return [min(heights), max(heights)]
+
+
 def copy_diagnostics():
     """Blender has no clipboard without a window, so the text is gathered a second time."""
     outcome = list(ops.copy_diagnostics())
@@ -111,7 +124,7 @@ def copy_diagnostics():
 
 seen = {}
 try:
-    for step in (install, track, record, render, export, search, import_art, copy_diagnostics):
+    for step in (install, track, record, render, export, search, import_art, bend, copy_diagnostics):
         seen[step.__name__] = step()
 except Exception:
     seen["failure"] = traceback.format_exc()

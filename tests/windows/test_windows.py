@@ -10,6 +10,7 @@ import cv2
 import pillow_heif
 import pytest
 from support import layered, pages
+from support.figures import drawn_figures
 from support.films import decoded, heard
 from support.library import text_of
 from support.takes import beeps
@@ -47,6 +48,7 @@ def seen(wine_python, extension_zip, shoot, folder):
         (folder / "bibliothèque" / f"{name}.bvh").write_text(text_of("bow"))
     for suffix in ("psd", "ora", "kra"):
         layered.write_layered(folder / "dessins" / f"poupée.{suffix}", layered.character()[0])
+    drawn_figures.saved(folder, "gamin é", drawn_figures.person()[0])
     page = pages.blank_page()
     for middle in ((450, 300), (450, 900)):
         pages.draw_on(page, pages.stick_figure(), middle, 360)
@@ -102,6 +104,11 @@ def test_a_library_is_indexed_by_several_processes_and_searched(seen):
 def test_layered_files_and_a_phone_s_photo_become_puppets(seen):
     pieces = len(layered.character()[0])
     assert seen["import_art"] == {".heic": 2, ".kra": pieces, ".ora": pieces, ".psd": pieces}
+
+
+def test_a_drawing_gets_a_skeleton_and_bows(seen):
+    bowed, upright = seen["bend"]
+    assert upright > 2.2 > upright - 0.3 > bowed
 
 
 def test_the_diagnostics_name_windows_and_the_zip_s_libraries(seen):

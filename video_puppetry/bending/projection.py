@@ -37,6 +37,7 @@ _WIDEST_BEND = np.radians(140)  # of a knee or an elbow
 _WIDEST_NOD = 0.5  # radians, of the chest or the head
 _ANIMAL_TRUNK = 0.12  # leg lengths by which an animal's shoulders may rise or fall
 _ANIMAL_LEGS = 0.7  # of the performer's swing
+_SLACK_KNEE = np.radians(20)
 _FOOT_ROLL = 0.6
 
 Flatten = Callable[[Array], Array]
@@ -160,6 +161,10 @@ class _BoneTurns:
         if self._is_animal:
             thigh, shin = (-1j * np.exp(1j * _ANIMAL_LEGS * np.angle(1j * bone)) for bone in (thigh, shin))
         knee = float(np.sign((shin * thigh.conj()).imag.sum())) or figure.knee_side(leg)
+        # Captured knees seldom straighten, which on a flat figure looks like a crouch.
+        slack = np.clip(np.percentile(knee * np.angle(shin * thigh.conj()), 10), 0, _SLACK_KNEE)
+        thigh = thigh * np.exp(0.5j * knee * slack)
+        shin = shin * np.exp(-0.5j * knee * slack)
         self._follow(leg.upper, thigh, _LEG_RANGE - _from_down(figure.spans[leg.upper]))
         self._follow(leg.middle, shin, np.array([0, knee * _WIDEST_BEND]) - figure.drawn_bend(leg))
         # A foot lies as it is drawn on the ground, and goes with its shin in the air.

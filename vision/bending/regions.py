@@ -22,7 +22,7 @@ _SQUARE = np.ones((3, 3), np.uint8)
 
 
 @dataclass(frozen=True)
-class Regions:
+class ChainRegions:
     """A drawing shared out among a skeleton's chains. Maps are (height, width)."""
 
     labels: Array  # the index of a chain, at every pixel
@@ -31,7 +31,7 @@ class Regions:
     cuts: Array  # a mask of the other borders that run through the drawing
 
 
-def regions_of(colours: Array, solid: Array, skeleton: Skeleton) -> Regions:
+def regions_of(colours: Array, solid: Array, skeleton: Skeleton) -> ChainRegions:
     """Share out a drawing, as a BGR picture and a mask, among the chains of a skeleton in its pixels."""
     depth = masks.distance_to(1 - solid)
     lines = [_line_of(chain, solid) for chain in skeleton.chains]
@@ -57,7 +57,7 @@ def regions_of(colours: Array, solid: Array, skeleton: Skeleton) -> Regions:
                 labels, index, _beside(chain, radii[index], solid), colours, radii[index]
             )
     labels = _everywhere(_spread(_only_round(labels, lines), solid, 0 * head_starts), solid)
-    return Regions(labels, radii, *_seams_and_cuts(labels, solid, skeleton, radii))
+    return ChainRegions(labels, radii, *_seams_and_cuts(labels, solid, skeleton, radii))
 
 
 def owner_of(skeleton: Skeleton, bone: str) -> int:

@@ -15,7 +15,7 @@ from .triangulation import triangulate
 from .weights import weights_of
 
 SIZE = 380  # pixels along the drawing's longer side, while its mesh is made
-_MARGIN = 3.5  # of those, round the ink
+_MARGIN = 4.0  # of those, round the ink
 
 
 @dataclass(frozen=True)

@@ -9,16 +9,18 @@ from scipy.spatial import Delaunay
 from ...common.arrays import Array
 from ..builder import masks
 from ..builder.masks import mask_of
-from .regions import Regions, borders_of
+from .regions import ChainRegions, borders_of
 
 # Pixels between vertices.
-_ON_OUTLINE = 7
-_ON_BORDER = 5
-_NEAR_JOINT = 8
-_INSIDE = 16
+_ON_OUTLINE = 8
+_ON_BORDER = 6
+_NEAR_JOINT = 10
+_INSIDE = 22
 
 
-def triangulate(inked: Array, margin: float, regions: Regions, joints: Array) -> tuple[Array, Array, Array]:
+def triangulate(
+    inked: Array, margin: float, regions: ChainRegions, joints: Array
+) -> tuple[Array, Array, Array]:
     """Return points as x + iy, (triangles, 3) indices of them, and each triangle's chain.
 
     They cover the mask `inked` and `margin` pixels round it. Where two chains are not joined, each has
@@ -30,7 +32,7 @@ def triangulate(inked: Array, margin: float, regions: Regions, joints: Array) ->
     corners = points[triangles]
     has_area = np.abs(((corners[:, 1] - corners[:, 0]).conj() * (corners[:, 2] - corners[:, 0])).imag) > 1e-6
     is_inside = _at(area, corners.mean(1)) > 0
-    is_small = np.abs(corners - np.roll(corners, 1, 1)).max(1) < 3 * _INSIDE
+    is_small = np.abs(corners - np.roll(corners, 1, 1)).max(1) < 2 * _INSIDE
     triangles = triangles[has_area & is_small & (is_inside | _touch(corners, inked))]
     chains = _at(regions.labels, points[triangles].mean(1))
     is_joined = masks.distance_to(regions.seams) < np.minimum(masks.distance_to(regions.cuts), margin + 2)
@@ -47,7 +49,7 @@ def _touch(corners: Array, mask: Array) -> Array:
     return _at(mask, corners + shares * (np.roll(corners, 1, 1) - corners)).any((0, 2))
 
 
-def _points_in(area: Array, regions: Regions, joints: Array) -> Array:
+def _points_in(area: Array, regions: ChainRegions, joints: Array) -> Array:
     """Return evenly spaced points: along a mask's outline, along the borders in it, and between those."""
     points: list[complex] = []
     is_taken = np.zeros_like(area)
@@ -73,7 +75,7 @@ def _points_in(area: Array, regions: Regions, joints: Array) -> Array:
     clear_by(_ON_BORDER)
     grid = np.argwhere(area[::2, ::2])[:, ::-1] * 2
     distances = np.abs((grid @ [1, 1j])[:, None] - joints).min(1)
-    add(grid[distances < 3 * _NEAR_JOINT], _NEAR_JOINT - 1)
+    add(grid[distances < 2.5 * _NEAR_JOINT], _NEAR_JOINT - 1)
     clear_by(_INSIDE // 2)
     add(grid, _INSIDE - 1)
     return np.unique(points)

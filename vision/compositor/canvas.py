@@ -32,7 +32,7 @@ class Block(NamedTuple):
 
 
 class Dots(NamedTuple):
-    """Opaque pixels that are scattered. No two are in one place."""
+    """Opaque pixels that are scattered. Of two in one place, the later one shows."""
 
     places: Array  # row * width + column
     pixels: Array  # packed

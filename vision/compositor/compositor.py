@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 
 from ...common.arrays import Array, Size
+from .bent_cards import bent_card_patches
 from .canvas import Canvas, Patch
 from .cards import card_patches
 from .draw_list import DrawLayer, DrawList
@@ -45,9 +46,10 @@ class Compositor:
     def _patches(self, group: Sequence[DrawLayer], clip: tuple[float, float]) -> list[Patch]:
         nearest, furthest = group[0].depths
         if len(group) == 1 and clip[0] <= nearest and furthest <= clip[1]:
-            patches = card_patches(group[0], self.size, self._textures)
-            if patches is not None:
-                return patches
+            for draw in (card_patches, bent_card_patches):
+                patches = draw(group[0], self.size, self._textures)
+                if patches is not None:
+                    return patches
         return mesh_patches(group, self.size, clip, self._textures)
 
 

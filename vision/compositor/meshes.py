@@ -14,12 +14,12 @@ from .linear_light import srgb_bytes
 from .textures import Textures
 from .triangles import Fragments, Triangles
 
-_MAP_WIDTH = 4096  # OpenCV takes no map that is 32,768 long, so fragments are folded into rows
-_FAINT = 8 << 24  # a packed pixel with less alpha needs no smooth edge
+MAP_WIDTH = 4096  # OpenCV takes no map that is 32,768 long, so fragments are folded into rows
+FAINT = 8 << 24  # a packed pixel with less alpha needs no smooth edge
 _NEIGHBOURS = np.ones((3, 3), np.uint8)
 
 
-class _Samples(NamedTuple):
+class Samples(NamedTuple):
     """Painted fragments. Each array is (samples,)."""
 
     places: Array  # row * width + column
@@ -27,8 +27,10 @@ class _Samples(NamedTuple):
     opacity: Array
     depth: Array
 
-    def only(self, chosen: Array) -> "_Samples":
-        return _Samples(*(values[chosen] for values in self))
+    def only(self, chosen: Array) -> "Samples":
+        """Return the samples at some indices, or where a mask is true."""
+        indices = np.flatnonzero(chosen) if chosen.dtype == bool else chosen  # quicker, for four arrays
+        return Samples(*(values.take(indices) for values in self))
 
 
 def mesh_patches(
@@ -38,12 +40,14 @@ def mesh_patches(
     parts = [samples for layer in layers if (samples := _samples_of(layer, size, textures))]
     if not parts:
         return []
-    samples = _Samples(*map(np.concatenate, zip(*parts, strict=True)))
-    samples = samples.only(
-        (samples.pixels >= 1 << 24) & (samples.depth >= clip[0]) & (samples.depth <= clip[1])
-    )
+    samples = Samples(*map(np.concatenate, zip(*parts, strict=True)))
+    return patches_of(samples.only((samples.depth >= clip[0]) & (samples.depth <= clip[1])))
+
+
+def patches_of(samples: Samples) -> list[Patch]:
+    """Return what draws some samples, from the furthest to the nearest at each pixel."""
     patches: list[Patch] = []
-    for peel in _peeled(samples):
+    for peel in _peeled(samples.only(samples.pixels >= 1 << 24)):
         is_opaque = (peel.pixels >= 255 << 24) & (peel.opacity > 0.999)
         patches.append(Dots(peel.places[is_opaque], peel.pixels[is_opaque]))
         if not is_opaque.all():
@@ -51,12 +55,16 @@ def mesh_patches(
     return patches
 
 
-def _peeled(samples: _Samples) -> Iterator[_Samples]:
+def _peeled(samples: Samples) -> Iterator[Samples]:
     """Yield samples in sets that have each pixel at most once, from the back to the front."""
     if not len(samples.places):
         return
     places = samples.places - samples.places.min()
-    is_shared = np.bincount(places).take(places) > 1
+    indices = np.arange(len(places), dtype=np.int32)
+    owners = np.empty(places.max() + 1, np.int32)  # only what is written is read
+    owners[places] = indices
+    owners[places[owners.take(places) != indices]] = -1
+    is_shared = owners.take(places) < 0
     if not is_shared.any():
         yield samples
         return
@@ -69,17 +77,28 @@ def _peeled(samples: _Samples) -> Iterator[_Samples]:
         shared = shared.only(~is_furthest)
 
 
-def _samples_of(layer: DrawLayer, size: Size, textures: Textures) -> _Samples | None:
+def _samples_of(layer: DrawLayer, size: Size, textures: Textures) -> Samples | None:
     """Return a layer's painted fragments, with its edge smoothed if that shows."""
     corners = layer.projected.T[layer.surface.triangles]
     triangles = Triangles(corners[..., (0, 1, 3)], size)
     fragments = triangles.fragments()
-    samples = None
     if len(fragments.x) and layer.paint.picture:
         samples = _painted(layer, triangles, fragments, size, textures)
         if not _edge_shows(fragments, samples.pixels, size):
             return samples
-    covered = triangles.coverage()
+    return with_smooth_edge(layer, triangles, fragments, size, textures)
+
+
+def with_smooth_edge(
+    layer: DrawLayer,
+    triangles: Triangles,
+    fragments: Fragments,
+    size: Size,
+    textures: Textures,
+    chosen: Array | None = None,
+) -> Samples | None:
+    """Paint some fragments and those beside them, as far as all or the `chosen` triangles cover each."""
+    covered = triangles.coverage(chosen)
     if covered is None:
         return None
     (rows, columns), coverage = covered
@@ -96,27 +115,27 @@ def _samples_of(layer: DrawLayer, size: Size, textures: Textures) -> _Samples | 
 
 def _painted(
     layer: DrawLayer, triangles: Triangles, fragments: Fragments, size: Size, textures: Textures
-) -> _Samples:
+) -> Samples:
     """Give each of some fragments its layer's color there, and its depth."""
     paint = layer.paint
     count = len(fragments.x)
     depths = layer.projected[2][layer.surface.triangles]
     if paint.picture:
-        level = textures.level(paint.picture, _uv_per_pixel(layer, triangles, textures))
+        level = textures.level(paint.picture, uv_per_pixel(layer, triangles, textures))
         height, width = level.shape[:2]
         texels = layer.surface.uvs * (width, -height) + (-0.5, height - 0.5)
         *texel, depth = triangles.interpolated(np.dstack([texels, depths]), fragments)
-        maps = (np.pad(values, (0, -count % _MAP_WIDTH)).reshape(-1, _MAP_WIDTH) for values in texel)
+        maps = (np.pad(values, (0, -count % MAP_WIDTH)).reshape(-1, MAP_WIDTH) for values in texel)
         border = textures.facts(paint.picture).border(paint.extension)
         pixels = packed(cv2.remap(level, *maps, cv2.INTER_LINEAR, borderMode=border))[:count]
     else:
         [depth] = triangles.interpolated(depths[..., None], fragments)
         pixels = packed(srgb_bytes(paint.color)).repeat(count)
     opacity = np.full(count, paint.opacity, np.float32)
-    return _Samples(fragments.y * size[0] + fragments.x, pixels, opacity, depth.clip(*layer.depths))
+    return Samples(fragments.y * size[0] + fragments.x, pixels, opacity, depth.clip(*layer.depths))
 
 
-def _uv_per_pixel(layer: DrawLayer, triangles: Triangles, textures: Textures) -> tuple[float, float]:
+def uv_per_pixel(layer: DrawLayer, triangles: Triangles, textures: Textures) -> tuple[float, float]:
     """Return how much of U and of V a pixel spans, on average over a layer."""
     sides = layer.surface.uvs[:, 1:] - layer.surface.uvs[:, :1]
     uv_areas = np.abs(sides[:, 0, 0] * sides[:, 1, 1] - sides[:, 0, 1] * sides[:, 1, 0]) / 2
@@ -128,7 +147,7 @@ def _uv_per_pixel(layer: DrawLayer, triangles: Triangles, textures: Textures) ->
 
 
 def _edge_shows(fragments: Fragments, pixels: Array, size: Size) -> bool:
-    """Return whether a mesh has ink at its outline. A bendable drawing's mesh has a clear margin instead."""
+    """Return whether a mesh has ink at its outline."""
     left = max(fragments.x.min() - 1, 0)
     top = max(fragments.y.min() - 1, 0)
     width = min(fragments.x.max() + 2, size[0]) - left
@@ -136,7 +155,7 @@ def _edge_shows(fragments: Fragments, pixels: Array, size: Size) -> bool:
     places = (fragments.y - top) * width + (fragments.x - left)
     is_covered.reshape(-1)[places] = 1
     is_on_outline = cv2.erode(is_covered, _NEIGHBOURS).take(places) == 0
-    return bool((pixels[is_on_outline] >= _FAINT).any())
+    return bool((pixels[is_on_outline] >= FAINT).any())
 
 
 def _fringe(fragments: Fragments, coverage: Array, top: int, left: int) -> Fragments:

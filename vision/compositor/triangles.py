@@ -5,6 +5,7 @@ It works in homogeneous coordinates (Olano and Greer, 1997), so a triangle may r
 
 from typing import NamedTuple
 
+import cv2
 import numpy as np
 
 from ...common.arrays import Array, Size
@@ -42,6 +43,9 @@ class Triangles:
         self._is_affine = bool((w == 1).all())
         is_ahead = (w > 0).all(1)
         y = corners[..., 1] / np.where(w > 0, w, 1)
+        x = corners[..., 0] / np.where(w > 0, w, 1)
+        self._left = np.where(is_ahead, x.min(1), 0).clip(0, size[0])
+        self._right = np.where(is_ahead, x.max(1), size[0]).clip(0, size[0])
         self._top = np.where(is_ahead, y.min(1), 0).clip(0, size[1])
         self._bottom = np.where(is_ahead, y.max(1), size[1]).clip(0, size[1])
         self._bottom[(np.abs(determinants) < 1e-9) | (w <= 0).all(1)] = 0
@@ -49,15 +53,35 @@ class Triangles:
 
     def fragments(self) -> Fragments:
         """Return the pixels whose centres are in the triangles."""
-        triangle, row, left, right = self._spans(1)
-        first = np.ceil(left - 0.5).astype(np.intp)
-        counts = np.ceil(right - 0.5).astype(np.intp) - first
+        triangle, row, first, counts = self.runs()
         x = np.arange(counts.sum()) + np.repeat(first - np.cumsum(counts) + counts, counts)
         return Fragments(x, np.repeat(row, counts), np.repeat(triangle, counts))
 
-    def coverage(self) -> tuple[Window, Array] | None:
-        """Return the part of the frame that they touch, and how much of each pixel there they cover."""
-        _, scanline, left, right = self._spans(_SCANLINES)
+    def runs(self) -> tuple[Array, Array, Array, Array]:
+        """Return the triangle, the row, the first column and the length of each run of those pixels."""
+        triangle, row, left, right = self._spans(1)
+        first = np.ceil(left - 0.5).astype(np.intp)
+        return triangle, row, first, np.ceil(right - 0.5).astype(np.intp) - first
+
+    def planes(self, values: Array) -> Array:
+        """Return the factors of a pixel's column, its row and 1 in some (triangles, 3 corners, values).
+
+        They are (values, 3, triangles), and hold as they are where there is no perspective.
+        """
+        planes = (values.swapaxes(1, 2) @ self._edges).transpose(1, 2, 0) * self._scales
+        planes[:, 2] += (planes[:, 0] + planes[:, 1]) / 2  # at the centres of pixels
+        return planes
+
+    def touching(self, cells: Array, side: int) -> Array:
+        """Return whether each triangle's bounds meet a mask of the frame's squares of `side` pixels."""
+        sums = cv2.integral(cells)
+        top, left = ((edge // side).astype(int) for edge in (self._top, self._left))
+        bottom, right = ((edge // side).astype(int) + 1 for edge in (self._bottom, self._right))
+        return sums[bottom, right] - sums[top, right] - sums[bottom, left] + sums[top, left] > 0
+
+    def coverage(self, chosen: Array | None = None) -> tuple[Window, Array] | None:
+        """Return the part of the frame that all or some touch, and how much of each pixel they cover."""
+        _, scanline, left, right = self._spans(_SCANLINES, chosen)
         if not len(scanline):
             return None
         row = scanline // _SCANLINES
@@ -76,8 +100,7 @@ class Triangles:
         """Return the float32 (fragments,) values of each of some (triangles, 3 corners, values)."""
         if not self._is_affine:
             values = np.dstack([values, np.ones(values.shape[:2])])
-        planes = np.einsum("tcv,tck,t->vkt", values, self._edges, self._scales)
-        planes[:, 2] += (planes[:, 0] + planes[:, 1]) / 2  # at the centres of pixels
+        planes = self.planes(values)
         x = fragments.x.astype(np.float32)
         y = fragments.y.astype(np.float32)
         results = [
@@ -90,10 +113,12 @@ class Triangles:
             return results
         return [result / np.maximum(results[-1], 1e-9) for result in results[:-1]]
 
-    def _spans(self, scanlines: int) -> tuple[Array, Array, Array, Array]:
+    def _spans(self, scanlines: int, chosen: Array | None = None) -> tuple[Array, Array, Array, Array]:
         """Return the triangle, the scanline, and the left and right x of each crossing of the two."""
         first = np.ceil(self._top * scanlines - 0.5).astype(np.intp)
         counts = np.maximum(np.ceil(self._bottom * scanlines - 0.5).astype(np.intp) - first, 0)
+        if chosen is not None:
+            counts *= chosen
         triangle = np.repeat(np.arange(len(counts)), counts)
         scanline = first[triangle] + _counting(counts)
         y = (scanline + 0.5) / scanlines

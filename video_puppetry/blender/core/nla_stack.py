@@ -98,6 +98,17 @@ def editing(scene: bpy.types.Scene, obj: bpy.types.Object, layer: Layer) -> Iter
         update_automatic(obj)
 
 
+def set_automatic(rig: bpy.types.Object, channels: Mapping[Channel, Keys]) -> None:
+    """Replace the keys of a drawing's automatic bones, or with no channels remove their track."""
+    nla.leave_tweak_mode(rig)
+    if channels:
+        rig.animation_data_create()
+        nla.set_track_keys(rig, nla.AUTOMATIC, channels, "REPLACE")
+    else:
+        nla.remove_track(rig, nla.AUTOMATIC)
+    nla.refresh(rig)
+
+
 def update_automatic(obj: bpy.types.Object) -> None:
     """Mark the film for baking if a rig has automatic motion, since that follows the rig's own."""
     if nla.strip_named(obj, nla.AUTOMATIC):

@@ -19,6 +19,12 @@ def can_change_shape(obj: bpy.types.Object) -> bool:
 
 def read_surfaces(evaluated: bpy.types.Object, earlier: dict[int, Surface]) -> dict[int, Surface]:
     """Return an object's surfaces by material slot. What equals an earlier one's array is that array."""
+    if earlier and _is_only_bent(evaluated.original):
+        points = _values(evaluated.data.attributes["position"].data, "vector", 3, np.float32)
+        return {
+            slot: _reusing(old, points=points, triangles=old.triangles, uvs=old.uvs)
+            for slot, old in earlier.items()
+        }
     mesh = evaluated.to_mesh()
     try:
         if mesh is None or not mesh.loop_triangles:
@@ -41,6 +47,15 @@ def read_surfaces(evaluated: bpy.types.Object, earlier: dict[int, Surface]) -> d
         )
         for slot in np.unique(slots).tolist()
     }
+
+
+def _is_only_bent(obj: bpy.types.Object) -> bool:
+    """Return whether an object's faces and UVs are the same in every frame, since only bones move it."""
+    return bool(
+        obj.type == "MESH"
+        and not obj.data.animation_data
+        and all(one.type == "ARMATURE" for one in obj.modifiers)
+    )
 
 
 def _values(items: Any, name: str, width: int, kind: type) -> Array:

@@ -13,7 +13,7 @@ from ...bending.figure import Figure, FlatPose
 from ...curves.keys import Keys
 from ...film.bends import AutomaticPose, automatic_pose
 from ...film.film import Film
-from ..core import nla
+from ..core import nla, nla_stack
 from ..core.actions import Channel
 from ..core.linked_data import locked_reason, make_editable
 from ..core.live_override import take_over_automatic
@@ -38,15 +38,9 @@ def write_bends(scene: bpy.types.Scene, evaluated: EvaluatedFilm, notes: list[st
         if not (channels or nla.strip_named(rig, nla.AUTOMATIC)):
             continue
         make_editable(rig)
-        nla.leave_tweak_mode(rig)
         for bone in filter(is_automatic, rig.pose.bones):
             bone.matrix_basis.identity()
-        if channels:
-            rig.animation_data_create()
-            nla.set_track_keys(rig, nla.AUTOMATIC, channels, "REPLACE")
-        else:
-            nla.remove_track(rig, nla.AUTOMATIC)
-        nla.refresh(rig)
+        nla_stack.set_automatic(rig, channels)
 
 
 def _automatic_keys(

@@ -11,13 +11,13 @@ from ...film.film import Film
 from ...film.keying import ObjectChannels, keys_of
 from ...film.part import Part
 from ...film.sprites import Lettering, Sheet
+from ..bending.followers import follow_skeletons
 from ..core import nla_stack
 from ..core.actions import Channel, fcurves_of
 from ..core.performance_strip import set_baked
 from ..puppets import rest_transforms, stage
 from ..puppets.cast import puppets_of
 from ..puppets.effect_objects import sync_effect_objects
-from ..puppets.followers import follow_skeletons
 from .camera import ZOOM, is_moving
 from .evaluation import EvaluatedFilm
 from .takes import performed_puppets

@@ -155,7 +155,7 @@ def show_art(obj: bpy.types.Object, png: bytes, corners: Array, outline: Array) 
 def refit_skeleton(obj: bpy.types.Object) -> None:
     """Fit the mesh and the bones of a puppet that has a skeleton to its art and its origin."""
     if obj.video_puppetry.skeleton:
-        from .bending import refit  # OpenCV loads slowly
+        from .puppet_skeletons import refit  # OpenCV loads slowly
 
         refit(obj)
 

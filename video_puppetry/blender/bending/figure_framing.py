@@ -8,10 +8,10 @@ from ...curves.keys import Keys
 from ...curves.smoothing import smoothed
 from ..core.actions import assign_action, new_action, write_keys
 from ..core.frame_rate import rate_of
+from ..puppets import stage
 from ..rigs import flat_rig
 from ..rigs.flat_mesh import bent_mesh_of
 from ..rigs.sampling import sample
-from . import stage
 
 _FILL = 0.88  # of the view
 _SMALLEST = 0.62  # of the size at which its motion fills the view's height. Past that, the camera pans

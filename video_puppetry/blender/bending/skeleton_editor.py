@@ -11,8 +11,8 @@ from ....vision.skeleton_records import Skeleton
 from ...live.messages import LARGEST_PICTURE
 from ...live.ui_state import ActivityView, Drag, Request
 from ..core.activity import Activity, Steps
-from . import bending, cast
-from .skins import placed_art
+from ..puppets import cast, puppet_skeletons
+from ..puppets.skins import placed_art
 
 _TITLE = "Drag the joints onto the drawing. Each color shows what one limb moves"
 _HINT = "Drag along a tail: new chain    Click a chain: new joint    Del: remove    Ctrl+Z: undo    Esc: done"
@@ -75,7 +75,7 @@ def edit_skeleton(activity: Activity, note: str = "") -> Steps:
     cast.unshare_mesh(obj)
     art = placed_art(obj)
     editor = _Editor(
-        SkeletonPreview(art.pixels, LARGEST_PICTURE), bending.local_skeleton(obj).mapped(art.pixel)
+        SkeletonPreview(art.pixels, LARGEST_PICTURE), puppet_skeletons.local_skeleton(obj).mapped(art.pixel)
     )
     meshed = None
     is_stale = True
@@ -114,5 +114,5 @@ def edit_skeleton(activity: Activity, note: str = "") -> Steps:
         drag_length = len(activity.view.dragged)
         yield
     if obj := cast.puppets_of(activity.scene).get(puppet_id):
-        bending.set_skeleton(activity.scene, obj, editor.history[-1].mapped(art.local))
+        puppet_skeletons.set_skeleton(activity.scene, obj, editor.history[-1].mapped(art.local))
         activity.changed_file = True
