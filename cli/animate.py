@@ -37,8 +37,8 @@ _RATE = 24  # frames a second
 def animate(options: argparse.Namespace) -> None:
     """Give a drawing a skeleton and a clip, and export the film."""
     inputs = {path.resolve() for path in (options.drawing, options.clip, options.joints) if path}
-    film = Path(options.out)
-    if inputs & {path.resolve() for path in (film, options.blend) if path}:
+    outputs = [Path(path).resolve() for path in (options.out, options.blend) if path]
+    if len(set(outputs) - inputs) < len(outputs):
         raise PuppetryError("Each input and each output needs a file of its own")
     if options.blend:
         check_writable(options.blend)

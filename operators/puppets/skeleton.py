@@ -227,7 +227,7 @@ class VIDEO_PUPPETRY_OT_change_chain(_NeedsSkeleton, PuppetryOperator):
             )
         index = names.index(self.chain)
         if self.change == "FREE":
-            skeleton = skeleton.with_chain(index, is_freed=not skeleton.chains[index].is_freed)
+            skeleton = skeleton.with_chain(index, is_freed=not skeleton.chains[index].is_freed, is_used=True)
         elif self.change == "LOOSE":
             skeleton = skeleton.with_chain(index, is_loose=not skeleton.chains[index].is_loose)
         else:

@@ -125,6 +125,16 @@ def test_an_arm_against_the_body_comes_free_along_its_outline():
     assert arm[(arm.imag > 220) & (arm.imag < 290)].real.min() == pytest.approx(251, abs=5)
 
 
+def test_arms_that_were_not_found_start_at_the_body_s_sides_and_freeing_them_leaves_it_whole():
+    art, truth = drawn_figures.person("against")
+    skeleton, _ = found(art)
+    assert abs(joints_of(skeleton)["elbow.L"].real - truth["elbow.L"].real) < 12
+    for arm in (4, 5):
+        misplaced = (207 + 170j, 207 + 230j, *skeleton.chains[arm].joints[2:])
+        skeleton = skeleton.with_chain(arm, joints=misplaced, is_used=True, is_freed=True)
+    assert weights_at(skin_of(art, skeleton), skeleton, 205 + 290j)["Hips"] > 0.7
+
+
 def test_joints_are_added_to_a_chain_and_removed_until_it_is_gone():
     skeleton, _ = found(drawn_figures.person()[0])
     with_ear = editing.with_new_chain(skeleton, np.array([330 + 10j, 250 + 50j]), 540)

@@ -98,6 +98,17 @@ def test_a_jump_leaves_the_ground_and_a_walk_stays_on_it(scene, kid, clip):
     assert soles("jump").max() > 0.15
 
 
+def test_a_cartwheel_never_drops_through_the_floor(scene, test_data):
+    girl = add_drawing(test_data / "data/figures/girl.png")
+    ops.add_skeleton()
+    ground = points_of(girl).imag.min()
+    retarget(import_clip(test_data / "data/mocap/cmu_bvh/49_06.bvh"), girl)
+    crown, hips = (path_of(rig_of(girl), bone, range(1, 120), "tail").imag for bone in ("Head", "Hips"))
+    assert (crown - hips).min() < -0.8
+    assert crown.min() > ground - 0.05
+    assert np.abs(np.diff(hips)).max() < 0.3
+
+
 def test_an_animal_trots_in_diagonal_pairs(scene, clip, tmp_path):
     dog = add_drawing(drawn_figures.saved(tmp_path, "dog", drawn_figures.dog()[0]))
     ops.add_skeleton(preset="ANIMAL")

@@ -82,11 +82,24 @@ def test_a_clip_plays_on_top_of_the_travel_while_the_legs_walk(scene, kid, rig, 
     retarget(clip("wave, right"), kid, in_place=True)
     hands = [path_of(rig, bone, FRAMES) - path_of(rig, "Hips", FRAMES) for bone in ("Hand.L", "Hand.R")]
     assert max(hand.imag.max() for hand in hands) > 0.9
-    assert slide_of(path_of(rig, "Foot.L", range(12, 55)))[0] < 0.02
+    assert slide_of(path_of(rig, "Foot.L", range(12, 55)))[0] < 0.005
     ops.select_skeleton()
     ops.stylize()
     assert not scene.video_puppetry.is_stale
     assert slide_of(path_of(rig, "Foot.L", range(12, 55)))[0] < 0.02
+
+
+def test_on_twos_a_travelling_clip_and_the_walk_are_held_together(kid, rig, clip):
+    retarget(clip("walk"), kid)
+    kid.video_puppetry.step = 2
+    add_effect("Walk", character=kid)
+    record({"kid": stroll}, 3)
+    foot, hand = (path_of(rig, bone, range(13, 55)) for bone in ("Foot.L", "Hand.R"))
+    assert (foot[1::2], hand[1::2]) == (
+        pytest.approx(foot[::2], abs=1e-4),
+        pytest.approx(hand[::2], abs=1e-4),
+    )
+    assert slide_of(foot)[0] < 0.01
 
 
 def test_a_handle_pulls_a_hand_while_it_is_on_the_table(scene, kid, rig):
@@ -102,7 +115,7 @@ def test_a_handle_pulls_a_hand_while_it_is_on_the_table(scene, kid, rig):
 def test_an_effect_names_a_puppet_that_has_no_skeleton(scene):
     add_effect("Walk", character=takes.add("snail"))
     ops.bake()
-    assert problems() == ['"snail" has no skeleton. Press Add Skeleton under Cast']
+    assert problems() == ['"snail" has no skeleton. Add or edit one under Cast']
 
 
 def test_a_loose_tail_lags_overshoots_and_settles(scene, dog):

@@ -3,7 +3,7 @@
 import bpy
 import numpy as np
 import pytest
-from support import cutting
+from support import cutting, takes
 from support.blender import render, steps_of
 from support.figures import drawn_figures
 from support.figures.measuring import add_drawing, exported, joint, path_of, points_of, psnr, retarget
@@ -15,7 +15,7 @@ from puppetry.video_puppetry.blender.bending.skeleton_editor import edit_skeleto
 from puppetry.video_puppetry.blender.puppets import cast, cutouts, joints, puppet_skeletons
 from puppetry.video_puppetry.blender.puppets.joint_editor import Pointer, PointerAction
 from puppetry.video_puppetry.blender.puppets.skins import art_of, placed_art
-from puppetry.video_puppetry.blender.rigs.flat_rig import rig_of
+from puppetry.video_puppetry.blender.rigs.flat_rig import drawing_of, rig_of
 from puppetry.video_puppetry.live.ui_state import Request
 from puppetry.vision.bending.preview import SkeletonPreview
 
@@ -137,7 +137,7 @@ def test_a_duplicate_gets_an_armature_of_its_own(scene, kid, rig):
     ops.gather_puppets()
     before = points_of(copy)
     raise_arm(rig)
-    assert rig_of(copy).parent == copy
+    assert drawing_of(rig_of(copy)) == copy
     assert points_of(copy) == pytest.approx(before)
     ops.change_chain(chain="Head", change="LOOSE")
     assert not any(chain.is_loose for chain in puppet_skeletons.local_skeleton(copy).chains)
@@ -187,13 +187,41 @@ def test_a_renamed_bone_is_named_and_the_editor_puts_it_back(scene, kid, rig, cl
     assert scene.video_puppetry.notes == ""
 
 
-def test_gltf_has_the_skin_and_the_motion(scene, kid, rig, clip, tmp_path):
+def test_painted_weights_outlast_what_does_not_move_a_joint(kid):
+    kid.vertex_groups["Head"].add([0], 50.0, "REPLACE")
+    place = kid.data.vertices[0].co.xz.copy()
+    ops.change_chain(chain="Head", change="LOOSE")
+    ops.set_facing(facing="RIGHT")
+    joints.move_origin(kid, 0j)
+    vertex = min(kid.data.vertices, key=lambda vertex: (vertex.co.xz - place).length)
+    assert kid.vertex_groups["Head"].weight(vertex.index) >= 0.5
+    assert abs(place.y - 1) > 0.5  # it is nowhere near the head
+
+
+def test_shape_keys_are_never_left_on_a_mesh_that_they_do_not_fit(kid):
+    kid.shape_key_add()
+    before = points_of(kid)
+    ops.change_chain(chain="Head", change="LOOSE")
+    for change in (lambda: ops.change_chain(chain="Left Arm", change="FREE"), ops.remove_skeleton):
+        with pytest.raises(RuntimeError, match="has shape keys"):
+            change()
+    assert points_of(kid) == pytest.approx(before, abs=1e-5)
+
+
+@pytest.mark.parametrize("mode", ["ACTIONS", "SCENE"])
+def test_gltf_has_the_skin_and_the_motion(mode, scene, kid, rig, clip, tmp_path):
     source = clip("wave, right")
     retarget(source, kid)
+    bpy.data.actions.remove(source.animation_data.action)
     bpy.data.objects.remove(source)
+    if mode == "SCENE":
+        takes.add_effect("Walk", character=kid)
+        takes.record({"kid": lambda time: complex(time - 2, 0.5)}, 1)
     scene.frame_set(20)
     posed = points_of(kid)
-    bpy.ops.export_scene.gltf(filepath=str(tmp_path / "kid.glb"), export_animation_mode="ACTIVE_ACTIONS")
+    bpy.ops.export_scene.gltf(
+        filepath=str(tmp_path / "kid.glb"), export_animation_mode=mode, export_anim_scene_split_object=False
+    )
     bpy.ops.wm.read_homefile(use_empty=True)
     bpy.ops.import_scene.gltf(filepath=str(tmp_path / "kid.glb"))
     bpy.context.scene.frame_set(20)

@@ -4,6 +4,7 @@ import bpy
 
 from puppetry.video_puppetry.blender.core.linked_data import OBJECT_GROUPS
 from puppetry.video_puppetry.blender.rigs.armatures import select_only
+from puppetry.video_puppetry.blender.rigs.flat_rig import rig_of
 
 KINDS = ("local", "override", "linked", "appended", "duplicated")
 
@@ -43,6 +44,7 @@ def _save_without_empty_groups(path):
 def bring(kind, name, folder):
     """Bring an object and its children into a shot, and return the name that it has there."""
     family = [find(name), *find(name).children_recursive]
+    family += filter(None, [rig_of(find(name))])
     if kind == "duplicated":
         return duplicate(*family).name
     if kind != "local":

@@ -5,6 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from ...common.arrays import Array
+from ...vision.skeleton_records import CHEST, HEAD
 from ..curves.smoothing import smoothed
 from ..mocap import feet
 from ..mocap.retarget import RetargetOptions
@@ -73,7 +74,9 @@ def standing(
     travel = smoothed(np.cumsum(_strides(ankles.real, contacts, flight)), _MOMENTUM / performer.frame_time)
     height = (floors[:, None] - ankles.imag).max(0) + lifts.min(0)
     pose = replace(pose, move=travel + 1j * smoothed(height, 0.025 / performer.frame_time))
-    pose = _above_ground(figure, pose, ~contacts.any(0))
+    sunk = -feet.eased_minimum(-_head_under_ground(figure, pose), performer.frame_time)
+    pose = replace(pose, move=pose.move + 1j * sunk)
+    contacts = contacts & (sunk == 0)
     if options.lock_feet:
         pose = _with_feet_planted(figure, pose, contacts, floors, knees, performer.frame_time)
     if options.in_place:
@@ -106,12 +109,12 @@ def _strides(ankles: Array, contacts: Array, flight: Array) -> Array:
     return np.where(stays.any(0), (pushes * stays).sum(0) / np.maximum(stays.sum(0), 1), flight)
 
 
-def _above_ground(figure: Figure, pose: FlatPose, is_airborne: Array) -> FlatPose:
-    """Return a pose that is raised where a head or a hand would go through the ground, as in a cartwheel."""
+def _head_under_ground(figure: Figure, pose: FlatPose) -> Array:
+    """Return how far the body or the head is under the ground in each frame, as it may be in a cartwheel."""
     heads, turns = figure.posed(pose)
-    others = [bone for bone in range(len(figure.names)) if not any(bone in leg for leg in figure.legs)]
-    lowest = (heads + figure.spans * np.exp(1j * turns))[:, others].imag.min(1)
-    return replace(pose, move=pose.move + 1j * np.maximum(figure.tails.imag.min() - lowest, 0) * is_airborne)
+    bones = [figure.names.index(name) for name in (CHEST, HEAD)]
+    lowest = (heads + figure.spans * np.exp(1j * turns))[:, bones].imag.min(1)
+    return np.maximum(figure.tails.imag.min() - lowest, 0)
 
 
 def _with_feet_planted(

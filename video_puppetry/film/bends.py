@@ -62,7 +62,11 @@ class Bends:
     @property
     def is_idle(self) -> bool:
         """Whether nothing is asked."""
-        return not (self.steps or self.pulls or self.loose_chains) and self.breath is None
+        return (
+            not (self.steps or self.pulls or self.loose_chains)
+            and self.breath is None
+            and self.is_new_pose is None
+        )
 
 
 class AutomaticPose(NamedTuple):
@@ -90,20 +94,19 @@ def automatic_pose(bends: Bends, own: FlatPose) -> AutomaticPose:
         pose = _pulled(figure, pose, limb, pull)
     for chain in bends.loose_chains:
         pose = _lagging(bends, pose, chain)
-    turns = wrapped(pose.turns - own.turns)
-    move = pose.move - own.move
-    if bends.is_new_pose is not None:
+    if bends.is_new_pose is not None:  # its own motion is held too
         hold = bends.memory.hold
-        turns = np.array(
-            [hold(f"held {bone}", column, bends.is_new_pose) for bone, column in enumerate(turns.T)]
-        ).T
-        move = hold("held move", move, bends.is_new_pose)
-    return AutomaticPose(turns, move, scales)
+        turns = [hold(f"held {bone}", column, bends.is_new_pose) for bone, column in enumerate(pose.turns.T)]
+        pose = replace(pose, turns=np.array(turns).T, move=hold("held move", pose.move, bends.is_new_pose))
+    return AutomaticPose(wrapped(pose.turns - own.turns), pose.move - own.move, scales)
 
 
 def _walking(bends: Bends, own: FlatPose) -> FlatPose:
     """Return a pose whose legs take a walk's steps. What is above the hips keeps its own motion."""
     figure = bends.figure
+    # The paper gives the travel while it walks, so a clip's own waits.
+    held_back = bends.memory.total("held back", bends.walking * bends.memory.change("travel", own.move.real))
+    own = replace(own, move=own.move - held_back)
     heads, whole_turns = figure.posed(own)
     pose = replace(own, move=own.move + 1j * (bends.bob - bends.walking * own.move.imag))
     for leg, step in bends.steps.items():

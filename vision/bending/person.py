@@ -178,7 +178,9 @@ def _arm_pair(axis: MedialAxis, arms: list[Branch], chest: complex) -> tuple[lis
         mirrored = tuple(2 * chest.real - joint.conjugate() for joint in joints[0])
         is_left = np.mean(joints[0]).real > chest.real
         return ([joints[0], mirrored], [True, False]) if is_left else ([mirrored, joints[0]], [False, True])
-    width = 0.8 * axis.radii[np.abs(axis.points - chest).argmin()]
-    shoulders = [chest + side * width for side in (1, -1)]
-    hanging = [straight_joints(start, start + 0.3 * (start - chest) + 0.28j * SIZE) for start in shoulders]
+    # They may be drawn against the body, so they hang just inside its sides.
+    row = axis.points.real[np.abs(axis.points.imag - chest.imag - 0.1 * SIZE) < 1]
+    sides = (row.max(), row.min()) if len(row) else (chest.real,) * 2
+    shoulders = [chest + 0.8 * (side - chest.real) for side in sides]
+    hanging = [straight_joints(start, start + 0.3j * SIZE) for start in shoulders]
     return hanging, [False, False]

@@ -56,6 +56,11 @@ def regions_of(colours: Array, solid: Array, skeleton: Skeleton) -> ChainRegions
             labels = _with_drawn_border(
                 labels, index, _beside(chain, radii[index], solid), colours, radii[index]
             )
+    spine = masks.grow(lines[0], 0.3 * radii[0]) & solid
+    freed = [index for index, chain in enumerate(skeleton.chains) if chain.is_freed]
+    labels[(spine > 0) & np.isin(labels, freed)] = (
+        0  # however its joints lie, it cannot take the body with it
+    )
     labels = _everywhere(_spread(_only_round(labels, lines), solid, 0 * head_starts), solid)
     return ChainRegions(labels, radii, *_seams_and_cuts(labels, solid, skeleton, radii))
 

@@ -11,7 +11,7 @@ import numpy as np
 from ...common.arrays import Array, Size
 from .canvas import Dots, Patch, packed
 from .draw_list import DrawLayer, Surface
-from .meshes import FAINT, MAP_WIDTH, Samples, patches_of, uv_per_pixel, with_smooth_edge
+from .meshes import FAINT, MAP_WIDTH, PaintedFragments, patches_of, uv_per_pixel, with_smooth_edge
 from .textures import Textures
 from .triangles import Fragments, Triangles
 
@@ -101,7 +101,7 @@ def _inked_cells(layer: DrawLayer, texels: Array, level: Array, border: int, siz
 
 
 def _painted_in_order(
-    places: Array, pixels: Array, depths: Array, owners: Array, others: list[Samples]
+    places: Array, pixels: Array, depths: Array, owners: Array, others: list[PaintedFragments]
 ) -> list[Patch]:
     """Return the patches for fragments that are in order from the back, and for some other samples.
 
@@ -109,8 +109,8 @@ def _painted_in_order(
     """
     is_opaque = pixels >= 255 << 24
     soft = np.flatnonzero((pixels >= 1 << 24) > is_opaque)
-    own = Samples(places[soft], pixels[soft], np.ones(len(soft), np.float32), depths[owners[soft]])
-    blended = Samples(*map(np.concatenate, zip(own, *others, strict=True)))
+    own = PaintedFragments(places[soft], pixels[soft], np.ones(len(soft), np.float32), depths[owners[soft]])
+    blended = PaintedFragments(*map(np.concatenate, zip(own, *others, strict=True)))
     dots = Dots(places[is_opaque], pixels[is_opaque])
     nearest = np.empty(
         max(places.max(), blended.places.max(initial=0)) + 1, np.float32

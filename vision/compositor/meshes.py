@@ -19,7 +19,7 @@ FAINT = 8 << 24  # a packed pixel with less alpha needs no smooth edge
 _NEIGHBOURS = np.ones((3, 3), np.uint8)
 
 
-class Samples(NamedTuple):
+class PaintedFragments(NamedTuple):
     """Painted fragments. Each array is (samples,)."""
 
     places: Array  # row * width + column
@@ -27,10 +27,10 @@ class Samples(NamedTuple):
     opacity: Array
     depth: Array
 
-    def only(self, chosen: Array) -> "Samples":
+    def only(self, chosen: Array) -> "PaintedFragments":
         """Return the samples at some indices, or where a mask is true."""
         indices = np.flatnonzero(chosen) if chosen.dtype == bool else chosen  # quicker, for four arrays
-        return Samples(*(values.take(indices) for values in self))
+        return PaintedFragments(*(values.take(indices) for values in self))
 
 
 def mesh_patches(
@@ -40,11 +40,11 @@ def mesh_patches(
     parts = [samples for layer in layers if (samples := _samples_of(layer, size, textures))]
     if not parts:
         return []
-    samples = Samples(*map(np.concatenate, zip(*parts, strict=True)))
+    samples = PaintedFragments(*map(np.concatenate, zip(*parts, strict=True)))
     return patches_of(samples.only((samples.depth >= clip[0]) & (samples.depth <= clip[1])))
 
 
-def patches_of(samples: Samples) -> list[Patch]:
+def patches_of(samples: PaintedFragments) -> list[Patch]:
     """Return what draws some samples, from the furthest to the nearest at each pixel."""
     patches: list[Patch] = []
     for peel in _peeled(samples.only(samples.pixels >= 1 << 24)):
@@ -55,7 +55,7 @@ def patches_of(samples: Samples) -> list[Patch]:
     return patches
 
 
-def _peeled(samples: Samples) -> Iterator[Samples]:
+def _peeled(samples: PaintedFragments) -> Iterator[PaintedFragments]:
     """Yield samples in sets that have each pixel at most once, from the back to the front."""
     if not len(samples.places):
         return
@@ -77,7 +77,7 @@ def _peeled(samples: Samples) -> Iterator[Samples]:
         shared = shared.only(~is_furthest)
 
 
-def _samples_of(layer: DrawLayer, size: Size, textures: Textures) -> Samples | None:
+def _samples_of(layer: DrawLayer, size: Size, textures: Textures) -> PaintedFragments | None:
     """Return a layer's painted fragments, with its edge smoothed if that shows."""
     corners = layer.projected.T[layer.surface.triangles]
     triangles = Triangles(corners[..., (0, 1, 3)], size)
@@ -96,7 +96,7 @@ def with_smooth_edge(
     size: Size,
     textures: Textures,
     chosen: Array | None = None,
-) -> Samples | None:
+) -> PaintedFragments | None:
     """Paint some fragments and those beside them, as far as all or the `chosen` triangles cover each."""
     covered = triangles.coverage(chosen)
     if covered is None:
@@ -115,7 +115,7 @@ def with_smooth_edge(
 
 def _painted(
     layer: DrawLayer, triangles: Triangles, fragments: Fragments, size: Size, textures: Textures
-) -> Samples:
+) -> PaintedFragments:
     """Give each of some fragments its layer's color there, and its depth."""
     paint = layer.paint
     count = len(fragments.x)
@@ -132,7 +132,7 @@ def _painted(
         [depth] = triangles.interpolated(depths[..., None], fragments)
         pixels = packed(srgb_bytes(paint.color)).repeat(count)
     opacity = np.full(count, paint.opacity, np.float32)
-    return Samples(fragments.y * size[0] + fragments.x, pixels, opacity, depth.clip(*layer.depths))
+    return PaintedFragments(fragments.y * size[0] + fragments.x, pixels, opacity, depth.clip(*layer.depths))
 
 
 def uv_per_pixel(layer: DrawLayer, triangles: Triangles, textures: Textures) -> tuple[float, float]:

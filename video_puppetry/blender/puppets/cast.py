@@ -15,7 +15,7 @@ from ..core.ids import new_id
 from ..core.images import image_bytes, release_image, store_image
 from ..core.linked_data import is_local, locked_reason, make_editable
 from ..core.versions import FORMAT, require_readable
-from ..rigs.flat_rig import rig_of
+from ..rigs.flat_rig import carry, drawing_of, rig_of
 from . import applied_transforms, rest_transforms
 from .image_planes import find_node, new_image_plane, shape_plane
 
@@ -135,6 +135,8 @@ def show_art(obj: bpy.types.Object, png: bytes, corners: Array, outline: Array) 
 
     `corners` and `outline` are pixels of its photo as x + iy. `corners` go anticlockwise from bottom left.
     """
+    if obj.video_puppetry.skeleton:
+        require_no_shape_keys(obj)
     obj.video_puppetry.outline = json.dumps(np.c_[outline.real, outline.imag].round(1).tolist())
     unshare_mesh(obj)
     material = obj.data.materials[0] if obj.data.materials else None
@@ -152,12 +154,20 @@ def show_art(obj: bpy.types.Object, png: bytes, corners: Array, outline: Array) 
     return image
 
 
-def refit_skeleton(obj: bpy.types.Object) -> None:
-    """Fit the mesh and the bones of a puppet that has a skeleton to its art and its origin."""
+def require_no_shape_keys(obj: bpy.types.Object) -> None:
+    """Raise if a puppet has shape keys, which would not fit a new mesh."""
+    if obj.data.shape_keys:
+        raise PuppetryError(
+            f'"{obj.name}" has shape keys, which would not fit its new mesh. Remove them first'
+        )
+
+
+def refit_skeleton(obj: bpy.types.Object, has_new_art: bool = True) -> None:
+    """Fit the bones of a puppet that has a skeleton to its origin, and its mesh to any new art."""
     if obj.video_puppetry.skeleton:
         from .puppet_skeletons import refit  # OpenCV loads slowly
 
-        refit(obj)
+        refit(obj, has_new_art)
 
 
 def unshare_mesh(obj: bpy.types.Object) -> None:
@@ -197,7 +207,7 @@ def remove_rig(obj: bpy.types.Object) -> None:
         raise PuppetryError(f'The skeleton of "{obj.name}" comes from another file. Remove it there')
     for modifier in [one for one in obj.modifiers if one.type == "ARMATURE" and one.object in (rig, None)]:
         obj.modifiers.remove(modifier)
-    if rig and rig.parent == obj:
+    if rig and drawing_of(rig) == obj:
         bpy.data.batch_remove([rig, rig.data] if rig.data.users == 1 else [rig])
 
 
@@ -206,14 +216,13 @@ def _gather_rig(scene: bpy.types.Scene, obj: bpy.types.Object) -> None:
     rig = rig_of(obj)
     if rig is None:
         return
-    if rig.parent != obj:
+    owner = drawing_of(rig)
+    if owner != obj:
         modifier = next(one for one in obj.modifiers if one.type == "ARMATURE" and one.object == rig)
-        if rig.parent and rig_of(rig.parent) == rig:
+        if owner and rig_of(owner) == rig:
             rig = modifier.object = rig.copy()
             rig.name = f"{obj.name} Skeleton"
-        rig.parent = obj
-        rig.matrix_parent_inverse.identity()
-        rig.matrix_basis.identity()
+        carry(obj, rig)
     if rig.name not in scene.objects:
         skeleton_collection(scene).objects.link(rig)
 

@@ -84,8 +84,8 @@ def move_origin(obj: bpy.types.Object, point: complex) -> None:
     obj.data.update()
     pivot = mount.pixel(point)
     obj.video_puppetry.pivot = pivot.real, pivot.imag
-    refit_skeleton(obj)
     note_placement(obj)
+    refit_skeleton(obj, has_new_art=False)
     move_to(obj, complex(Part.at(rest, 1).transform(point)[0]))
     for limb in limbs_of(obj):
         move_to(limb, rest_transforms.rest_of(limb).place - point)

@@ -88,10 +88,24 @@ def write_skin(
     corners = blurred or art.corners
     reach = max(-0.5 - art.pixel(corners[3]).real, 0) if blurred else 0
     skin = skin_of(art.pixels, skeleton.mapped(art.pixel), reach)
-    points = art.local(skin.points)
-    depths = skin.weights @ _bone_depths(skeleton, layer_gap)
+    write_mesh(
+        mesh, art.local(skin.points), skin.triangles[:, ::-1], skin.weights, skeleton, corners, layer_gap
+    )
+
+
+def write_mesh(
+    mesh: bpy.types.Mesh,
+    points: Array,
+    triangles: Array,
+    weights: Array,
+    skeleton: Skeleton,
+    corners: Sequence[complex],
+    layer_gap: float = LIMB_GAP,
+) -> None:
+    """Fill a mesh with points as x + iz, in its skeleton's layers, that show a picture with some corners."""
+    depths = weights @ _bone_depths(skeleton, layer_gap)
     # EEVEE draws the faces of a see-through mesh in their order, so the furthest come first.
-    triangles = skin.triangles[np.argsort(-depths[skin.triangles].mean(1), kind="stable"), ::-1]
+    triangles = triangles[np.argsort(-depths[triangles].mean(1), kind="stable")]
     mesh.clear_geometry()
     mesh.from_pydata(np.c_[points.real, depths, points.imag].tolist(), [], triangles.tolist())
     uvs = _coordinates(points - corners[0], corners[1] - corners[0], corners[3] - corners[0])[
@@ -100,10 +114,10 @@ def write_skin(
     mesh.uv_layers.new().uv.foreach_set("vector", np.c_[uvs.real, uvs.imag].ravel())
     holder = bpy.data.objects.new(".Weights", mesh)  # only an object that is no override can add groups
     holder.vertex_groups.clear()
-    for (name, *_), weights in zip(skeleton.bones(), skin.weights.T, strict=True):
+    for (name, *_), column in zip(skeleton.bones(), weights.T, strict=True):
         group = holder.vertex_groups.new(name=name)
-        for index in np.flatnonzero(weights).tolist():
-            group.add([index], weights[index], "REPLACE")
+        for index in np.flatnonzero(column).tolist():
+            group.add([index], column[index], "REPLACE")
     bpy.data.objects.remove(holder)
     mesh.update()
 

@@ -20,7 +20,9 @@ _STUB = 0.03  # of the figure's height: the length of a bone that only carries o
 
 def build_bones(rig: bpy.types.Object, skeleton: Skeleton) -> None:
     """Make a rig's bones those of a skeleton in its own space. Its keys and the user's own bones stay."""
-    if rig.data.users > 1 or rig.data.library or rig.data.override_library:
+    # A shadow's copy hangs from that shadow, and is meant to change too.
+    is_shared = any(obj.data == rig.data and obj != rig and not obj.parent for obj in bpy.data.objects)
+    if is_shared or rig.data.library or rig.data.override_library:
         rig.data = rig.data.copy()
         rig.data.make_local()
     armature = rig.data

@@ -5,12 +5,12 @@ import numpy as np
 
 from ....common.errors import PuppetryError
 from ...bending.folding import BentMesh
-from .flat_rig import figure_of, rig_of
+from .flat_rig import drawing_of, figure_of, rig_of
 
 
 def bent_mesh_of(rig: bpy.types.Object) -> BentMesh:
-    """Return the mesh of the drawing that a rig hangs from, with its weights as they are now."""
-    obj = rig.parent
+    """Return the mesh of the drawing that a rig bends, with its weights as they are now."""
+    obj = drawing_of(rig)
     if obj is None or rig_of(obj) != rig or not obj.data.polygons:
         raise PuppetryError(f'"{rig.name}" has lost its drawing. Choose the puppet, and press Edit Skeleton')
     figure = figure_of(rig)

@@ -22,6 +22,7 @@ from ..core.pose_values import FLAT, is_automatic
 
 ROOT = "Root"
 MODIFIER = "Skeleton"
+_CARRIED = "Follow Puppet"  # the constraint
 
 
 def is_flat(obj: bpy.types.Object) -> bool:
@@ -33,6 +34,19 @@ def rig_of(obj: bpy.types.Object) -> bpy.types.Object | None:
     """Return the armature that bends a drawing, or None."""
     rigs = (modifier.object for modifier in obj.modifiers if modifier.type == "ARMATURE")
     return next((rig for rig in rigs if rig and is_flat(rig)), None)
+
+
+def drawing_of(rig: bpy.types.Object) -> bpy.types.Object | None:
+    """Return the puppet that carries an armature, or None."""
+    constraint = rig.constraints.get(_CARRIED)
+    return constraint.target if constraint else None
+
+
+def carry(obj: bpy.types.Object, rig: bpy.types.Object) -> None:
+    """Have an armature go wherever a puppet does. As its child, it would stay behind in a glTF export."""
+    constraint = rig.constraints.get(_CARRIED) or rig.constraints.new("COPY_TRANSFORMS")
+    constraint.name = _CARRIED
+    constraint.target = obj
 
 
 def has_bones(obj: bpy.types.Object) -> bool:

@@ -22,9 +22,7 @@ _FAST = 2.5  # of its own heights a second, at which a puppet leans and stretche
 def bends_of(film: Film, key: str) -> Bends:
     """Return the requests to a puppet's skeleton, or raise if it has none."""
     if key not in film.bends:
-        raise PuppetryError(
-            f'"{film.scene_data.cast[key].name}" has no skeleton. Press Add Skeleton under Cast'
-        )
+        raise PuppetryError(f'"{film.scene_data.cast[key].name}" has no skeleton. Add or edit one under Cast')
     return film.bends[key]
 
 
