@@ -50,6 +50,20 @@ class VIDEO_PUPPETRY_MT_cast(bpy.types.Menu):
         self.layout.operator("video_puppetry.gather_puppets", icon="OUTLINER_COLLECTION")
 
 
+class VIDEO_PUPPETRY_MT_skeletons(bpy.types.Menu):
+    bl_label = "Add Skeleton"
+    bl_description = "Give the chosen puppet bones, so that it bends, walks and takes mocap"
+
+    def draw(self, _context: bpy.types.Context) -> None:
+        self.layout.operator_context = "INVOKE_DEFAULT"
+        for preset, label in (
+            ("PERSON", "Person"),
+            ("ANIMAL", "Four-Legged Animal"),
+            ("CHAINS", "Anything Else"),
+        ):
+            self.layout.operator("video_puppetry.add_skeleton", text=label).preset = preset
+
+
 class VIDEO_PUPPETRY_PT_cast(SidebarPanel):
     bl_label = "Cast"
     bl_parent_id = "VIDEO_PUPPETRY_PT_paper"
@@ -74,7 +88,7 @@ class VIDEO_PUPPETRY_PT_cast(SidebarPanel):
         )
         row.operator("video_puppetry.remove_puppet", text="", icon="REMOVE")
         row = layout.row(align=True)
-        row.operator_menu_enum("video_puppetry.add_skeleton", "preset", icon="ARMATURE_DATA")
+        row.menu("VIDEO_PUPPETRY_MT_skeletons", icon="ARMATURE_DATA")
         row.operator("video_puppetry.scissors", icon="SCULPTMODE_HLT")
         obj = cast.active_puppet(context.scene)
         if obj and obj.video_puppetry.doubt and not obj.video_puppetry.canvas:
@@ -126,4 +140,10 @@ class VIDEO_PUPPETRY_PT_cutout(SidebarPanel):
             layout.operator("video_puppetry.replace_art", icon="IMAGE_DATA")
 
 
-CLASSES = (VIDEO_PUPPETRY_UL_cast, VIDEO_PUPPETRY_MT_cast, VIDEO_PUPPETRY_PT_cast, VIDEO_PUPPETRY_PT_cutout)
+CLASSES = (
+    VIDEO_PUPPETRY_UL_cast,
+    VIDEO_PUPPETRY_MT_cast,
+    VIDEO_PUPPETRY_MT_skeletons,
+    VIDEO_PUPPETRY_PT_cast,
+    VIDEO_PUPPETRY_PT_cutout,
+)

@@ -96,6 +96,8 @@ def test_every_panel_is_drawn_and_every_operator_has_a_button(scene, root):
         for index in range(len(film.effects)):
             film.active_effect = index
             shown |= draw_sidebar(buttons)
+    bpy.ops.video_puppetry.add_skeleton()
+    shown |= draw_sidebar(buttons)
     bpy.context.scene.frame_start += 1
     for obj in bpy.data.objects:
         obj.video_puppetry.doubt = "It runs off the picture"

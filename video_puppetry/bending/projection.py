@@ -35,7 +35,8 @@ _LEG_RANGE = np.radians([-150, 150])
 _ANKLE_RANGE = np.radians([-90, 90])
 _WIDEST_BEND = np.radians(140)  # of a knee or an elbow
 _WIDEST_NOD = 0.5  # radians, of the chest or the head
-_ANIMAL_TRUNK = 0.12  # leg lengths by which an animal's shoulders may rise or fall
+_WIDEST_STANCE = 0.85  # leg lengths between the hip joints, past which a figure leans less
+_HIP_TILT = 0.15  # leg lengths by which one hip joint may then be above another
 _ANIMAL_LEGS = 0.7  # of the performer's swing
 _SLACK_KNEE = np.radians(20)
 _FOOT_ROLL = 0.6
@@ -125,11 +126,15 @@ class _BoneTurns:
         # Many skeletons stand with their shoulders behind their hips, which is no lean.
         posture = np.clip(np.median(performer.hips, 0), [-0.2, -0.05, 0], [0, 0.05, 0])
         lean = np.unwrap(np.angle(leaning(performer.hips - posture)))
+        # Short legs that stand far apart could not stay on the ground under much of a lean.
+        figure = self._figure
+        stance = np.ptp(figure.heads[[leg.upper for leg in figure.legs]].real)
+        leg_length = min(map(figure.length_of, figure.legs))
         widest_bow = _WIDEST_NOD
-        if self._is_animal:
-            figure = self._figure
-            widest_bow = _ANIMAL_TRUNK * figure.length_of(figure.legs[0]) / figure.skeleton.chains[0].length
-            lean = eased_into(wrapped(lean) / 3, -widest_bow, widest_bow)
+        if stance > _WIDEST_STANCE * leg_length:
+            widest_lean = _HIP_TILT * leg_length / stance
+            lean = eased_into(wrapped(lean), -widest_lean, widest_lean)
+            widest_bow = widest_lean / 2 if self._is_animal else widest_bow
         self._set(HIPS_BONE, lean)
         for name, own, carrier, limit in (
             (CHEST, performer.chest, performer.hips, widest_bow),

@@ -68,7 +68,7 @@ def standing(
     contacts = performer.contacts[sides]
     lengths = np.array([figure.length_of(leg) for leg in figure.legs])
     ankles = _ankles(figure, pose)
-    floors = _floors(figure, lengths)
+    floors = _floors(figure, ankles.imag, contacts)
     lifts = performer.lifts[sides] * max(lengths.mean(), _LEAST_HOP * figure.height)
     flight = (forward * performer.steps[:, 0] + performer.steps[:, 1]) * lengths.mean()
     travel = smoothed(np.cumsum(_strides(ankles.real, contacts, flight)), _MOMENTUM / performer.frame_time)
@@ -95,11 +95,22 @@ def _ankles(figure: Figure, pose: FlatPose) -> Array:
     return figure.posed(pose)[0][:, [leg.end for leg in figure.legs]].T
 
 
-def _floors(figure: Figure, lengths: Array) -> Array:
-    """Return the height of each ankle when it stands. Both of two unequal legs then stand straight."""
-    hips = figure.heads[[leg.upper for leg in figure.legs]].imag
-    ankles = figure.heads[[leg.end for leg in figure.legs]].imag
-    return hips - lengths + (ankles.min() - (hips - lengths).min())
+def _floors(figure: Figure, ankles: Array, contacts: Array) -> Array:
+    """Return the height of each ankle when it stands. A shorter leg stands higher, as if it were further away.
+
+    `ankles` has their (legs, frames) heights under hips that stay where they are drawn.
+    """
+    is_shared = contacts.all(0)  # when all are planted, the hips are at one height for all
+    if is_shared.sum() > 2:
+        lowest = np.median(ankles[:, is_shared], 1)
+    else:
+        lowest = np.percentile(ankles, 10, axis=1)
+    lengths = np.array([figure.length_of(leg) for leg in figure.legs])
+    straight = figure.heads[[leg.upper for leg in figure.legs]].imag - lengths
+    drawn = figure.heads[[leg.end for leg in figure.legs]].imag
+    # Only the drawing can make one leg shorter, and the performer's stance cannot.
+    bounds = np.array([straight - straight.min(), drawn - drawn.min()])
+    return drawn.min() + np.clip(lowest - lowest.min(), bounds.min(0), bounds.max(0))
 
 
 def _strides(ankles: Array, contacts: Array, flight: Array) -> Array:
@@ -142,6 +153,8 @@ def _with_feet_planted(
         bend = smoothed(side * (pose.turns[:, leg.middle] + figure.drawn_bend(leg)), _SWAY / 4 / frame_time)
         for first, end in _runs(contact):
             bend[first:end] = bend[first:end].mean()
+        if len(figure.legs) > 2:  # an animal's short legs have no time to change sides in the air
+            bend[:] = bend.mean()
         pose = figure.stepping(pose, leg, goal, np.where(bend < -_BENT, -side, side))
         for bone in leg:  # a knee that IK straightens may snap, and a foot in the air is free to be late
             whole_turns = figure.posed(pose)[1][:, bone]

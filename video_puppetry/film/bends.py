@@ -138,6 +138,7 @@ def _lagging(bends: Bends, pose: FlatPose, chain: Chain) -> FlatPose:
     figure = bends.figure
     assert bends.to_stage is not None and bends.is_on_stage is not None
     lever = max(chain.length, _SHORTEST_LEVER * figure.height)
+    is_running = bends.is_on_stage & (np.abs(pose.flip) > 0.999)  # a flip is no motion to lag behind
     for name in chain.bones:
         bone = figure.names.index(name)
         if bone == HIPS_BONE:
@@ -146,7 +147,7 @@ def _lagging(bends: Bends, pose: FlatPose, chain: Chain) -> FlatPose:
         span = figure.spans[bone] * np.exp(1j * turns[:, bone])
         end = heads[:, bone] + span
         on_stage = bends.to_stage(figure.flipped(pose, end))
-        trailing = sprung(bends.memory, name, on_stage, _LOOSE_HERTZ, _LOOSE_DAMPING, bends.is_on_stage)
+        trailing = sprung(bends.memory, name, on_stage, _LOOSE_HERTZ, _LOOSE_DAMPING, is_running)
         lag = figure.unflipped(pose, bends.to_stage.undo(trailing)) - end
         sideways = (lag * np.exp(-1j * np.angle(span))).imag
         pose = pose.turned(bone, _WIDEST_LAG * np.tanh(sideways / lever / _WIDEST_LAG))

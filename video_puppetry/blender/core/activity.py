@@ -118,9 +118,15 @@ class Activity:
         finally:
             if not is_running:
                 self.end()
-        if not is_running and self.changed_file and self.scene.video_puppetry.is_stale:
-            updates.changed(self.scene.video_puppetry)  # Auto Bake has waited for this end
+        if not is_running and self.changed_file:
+            self._bake_if_stale()
         return is_running
+
+    def _bake_if_stale(self) -> None:
+        """Let Auto Bake catch up with the activity's changes, unless its scene has gone."""
+        for scene in bpy.data.scenes:
+            if scene.session_uid == self._scene_uid and scene.video_puppetry.is_stale:
+                updates.changed(scene.video_puppetry)
 
     @contextmanager
     def _failures_logged(self) -> Iterator[None]:
