@@ -48,7 +48,9 @@ class BentMesh:
             # A folded triangle counts as it was or as it has become, whichever is larger.
             sums.append(np.where(areas * rest < 0, np.maximum(np.abs(areas), np.abs(rest)), 0) @ columns)
         shares = np.concatenate(sums)
-        return shares[:, 0], shares[:, 1:]
+        return shares[:, 0], shares[:, 1:] * np.minimum(
+            np.abs(pose.turns), 0.5
+        )  # a bone at rest folds nothing
 
     def ranges(self, budget: float) -> Array:
         """Return each bone's least and greatest turn, as (bones, 2), that fold under a share of the area."""

@@ -23,7 +23,8 @@ from .stance import side_of, standing, turning_round
 MOST_FOLDED = 0.008  # of the mesh's area
 _JOINT_BUDGET = 0.005  # of that area, that one joint may fold by itself
 _NARROWING = 0.82  # of a limb's range, in each round in which the mesh still folds
-_MOST_ROUNDS = 16
+_MOST_ROUNDS = 24
+_WIDEST_LEAN = np.pi  # radians
 _SLOWER = 3  # times a foot's letting go: how gradually a range narrows
 _WEAKEST_PLANE = 0.45  # how much shows of the plane in which a pair of limbs moves less
 # From the front, the radians by which a limb is held out, and the share that it keeps of its drawn angle.
@@ -54,9 +55,12 @@ def project(performer: Performer, mesh: BentMesh, options: RetargetOptions, ahea
     flip, performer = turning_round(performer)
     bones = _BoneTurns(performer, figure, forward)
     ranges = np.tile(mesh.ranges(_JOINT_BUDGET), (len(flip), 1, 1))
+    ranges[:, HIPS_BONE] = -_WIDEST_LEAN, _WIDEST_LEAN
     for _ in range(_MOST_ROUNDS):
         pose = replace(FlatPose.at_rest(*bones.turns.shape), turns=bones.within(ranges), flip=flip)
         pose = standing(figure, pose, performer, forward, bones.knees, options)
+        for leg in figure.legs:  # IK keeps a foot level, which its ankle may not allow
+            pose.turns[:, leg.end] = pose.turns[:, leg.end].clip(*ranges[:, leg.end].T)
         folded, blame = mesh.folded(pose)
         if folded.max() < MOST_FOLDED:
             break
@@ -67,7 +71,8 @@ def project(performer: Performer, mesh: BentMesh, options: RetargetOptions, ahea
 def _narrowed(figure: Figure, ranges: Array, blame: Array, frame_time: float) -> Array:
     """Return (frames, bones, 2) ranges, tighter for a moment where the (frames, bones) blame is most."""
     blame[:, HIPS_BONE] = 0  # they carry the figure, and bend nothing
-    groups = [[bone for leg in figure.legs for bone in leg], *map(list, figure.arms)]  # IK joins the legs
+    # IK joins the legs, and bends them under hips that lean.
+    groups = [[HIPS_BONE, *(bone for leg in figure.legs for bone in leg)], *map(list, figure.arms)]
     groups += [[figure.names.index(name)] for name in (CHEST, HEAD)]
     worst = np.array([blame[:, group].max(1) for group in groups])
     narrowed = ranges.copy()
@@ -95,7 +100,10 @@ class _BoneTurns:
     def within(self, ranges: Array) -> Array:
         """Return the turns, held to (frames, bones, 2) ranges. A foot stays at its angle as far as it can."""
         turns = eased_into(self.turns, ranges[..., 0], ranges[..., 1])
-        turns[:, HIPS_BONE] = self.turns[:, HIPS_BONE]
+        if (
+            np.abs(self.turns[:, HIPS_BONE]).max() > _WIDEST_LEAN / 2
+        ):  # it tumbles, which nothing may hold back
+            turns[:, HIPS_BONE] = self.turns[:, HIPS_BONE]
         for leg in self._figure.legs:
             lost = (self.turns - turns)[:, [leg.upper, leg.middle]].sum(1)
             turns[:, leg.end] = eased_into(self.turns[:, leg.end] + lost, *ranges[:, leg.end].T)

@@ -96,15 +96,12 @@ def _ankles(figure: Figure, pose: FlatPose) -> Array:
 
 
 def _floors(figure: Figure, ankles: Array, contacts: Array) -> Array:
-    """Return the height of each ankle when it stands. A shorter leg stands higher, as if it were further away.
+    """Return the height of each ankle when it stands. A shorter leg stands higher, as if further away.
 
     `ankles` has their (legs, frames) heights under hips that stay where they are drawn.
     """
     is_shared = contacts.all(0)  # when all are planted, the hips are at one height for all
-    if is_shared.sum() > 2:
-        lowest = np.median(ankles[:, is_shared], 1)
-    else:
-        lowest = np.percentile(ankles, 10, axis=1)
+    lowest = np.median(ankles[:, is_shared], 1) if is_shared.sum() > 2 else np.percentile(ankles, 10, axis=1)
     lengths = np.array([figure.length_of(leg) for leg in figure.legs])
     straight = figure.heads[[leg.upper for leg in figure.legs]].imag - lengths
     drawn = figure.heads[[leg.end for leg in figure.legs]].imag
