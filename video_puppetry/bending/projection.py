@@ -62,9 +62,14 @@ def project(performer: Performer, mesh: BentMesh, options: RetargetOptions, ahea
         for leg in figure.legs:  # IK keeps a foot level, which its ankle may not allow
             pose.turns[:, leg.end] = pose.turns[:, leg.end].clip(*ranges[:, leg.end].T)
         folded, blame = mesh.folded(pose)
-        if folded.max() < MOST_FOLDED:
+        blame[folded < MOST_FOLDED] = 0
+        for leg in figure.legs:  # a short leg may be crushed as the hips sink to let a long one reach
+            blame[
+                np.abs(pose.turns[:, leg.middle] + figure.drawn_bend(leg)) > 1.05 * _WIDEST_BEND, leg.middle
+            ] = 1
+        if not blame.any():
             break
-        ranges = _narrowed(figure, ranges, blame * (folded >= MOST_FOLDED)[:, None], performer.frame_time)
+        ranges = _narrowed(figure, ranges, blame, performer.frame_time)
     return pose
 
 

@@ -14,7 +14,7 @@ from .figure import HIPS_BONE, Figure, FlatPose
 from .performer import Performer
 
 _FLIP = 0.125  # seconds that the paper takes to turn round
-_FLIP_DELAY = 0.6  # seconds by which a turn may come sooner or later, to find the figure on one foot
+_FLIP_DELAY = 0.9  # seconds by which a turn may come sooner or later, to find the figure on one foot
 _SWAY = 0.4  # seconds of smoothing that part the travel from the sway of each step
 _MOMENTUM = 0.06  # seconds of smoothing, so that the body does not jerk as a foot lands
 _LONGEST_REACH = 0.995  # of a leg's length
@@ -46,7 +46,7 @@ def turning_round(performer: Performer) -> tuple[Array, Performer]:
             break
         stays = np.array([contacts[:, start : start + length + 1] for start in starts])
         stays = stays[..., 1:] & stays[..., :-1]
-        start = int(starts[(stays.all(1).sum(1) * delay + np.abs(starts + length / 2 - turn)).argmin()])
+        start = int(starts[(stays.all(1).sum(1) * count + np.abs(starts + length / 2 - turn)).argmin()])
         during = contacts[:, start : start + length + 1]
         lighter = during.sum(1).argmin()
         during[lighter] &= ~during[1 - lighter]
