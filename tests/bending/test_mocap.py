@@ -10,6 +10,8 @@ from support.figures import drawn_figures
 from support.figures.measuring import add_drawing, import_clip, joint, measure, path_of, points_of, retarget
 from support.library import clips
 
+from puppetry.video_puppetry.bending.performer import Performer
+from puppetry.video_puppetry.bending.stance import turning_round
 from puppetry.video_puppetry.blender.pads.characters import pose_set_of
 from puppetry.video_puppetry.blender.rigs.flat_rig import rig_of
 from puppetry.video_puppetry.blender.search.results import search_results
@@ -205,3 +207,13 @@ def test_the_pads_blend_a_drawing_s_poses_and_leave_its_automatic_bones_alone(sc
         rig.path_resolve(path)[:] = values[columns]
     assert idle.imag + 0.1 < joint(rig, "Hand.L").imag < raised.imag - 0.1
     assert abs(rig.pose.bones["Head"].tail.y) < 1e-5
+
+
+def test_a_flip_that_begins_as_both_feet_leave_the_ground_lets_go_of_neither():
+    frames = np.arange(40)
+    contacts = np.array([frames <= 20] * 2)
+    unused = dict.fromkeys(("hips", "chest", "head", "legs", "arms", "lifts", "steps"))
+    performer = Performer(1 / 24, contacts=contacts, sides=np.where(frames < 15, 1, -1), **unused)
+    flip, turned = turning_round(performer)
+    assert (flip[20], flip[-1]) == (1, -1)
+    assert (turned.contacts == contacts).all()

@@ -48,8 +48,9 @@ def turning_round(performer: Performer) -> tuple[Array, Performer]:
         stays = stays[..., 1:] & stays[..., :-1]
         start = int(starts[(stays.all(1).sum(1) * count + np.abs(starts + length / 2 - turn)).argmin()])
         during = contacts[:, start : start + length + 1]
-        lighter = during.sum(1).argmin()
-        during[lighter] &= ~during[1 - lighter]
+        if (during[:, 1:] & during[:, :-1]).all(0).any():  # it never steps, so one foot must let go
+            lighter = during.sum(1).argmin()
+            during[lighter] &= ~during[1 - lighter]
         phase += np.clip((np.arange(count) - start) / length, 0, 1)
         earliest = start + length
     return np.cos(np.pi * phase), replace(performer, contacts=contacts)

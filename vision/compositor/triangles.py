@@ -5,7 +5,6 @@ It works in homogeneous coordinates (Olano and Greer, 1997), so a triangle may r
 
 from typing import NamedTuple
 
-import cv2
 import numpy as np
 
 from ...common.arrays import Array, Size
@@ -74,7 +73,7 @@ class Triangles:
 
     def touching(self, cells: Array, side: int) -> Array:
         """Return whether each triangle's bounds meet a mask of the frame's squares of `side` pixels."""
-        sums = cv2.integral(cells)
+        sums = np.pad(cells, ((1, 0), (1, 0))).cumsum(0, np.int32).cumsum(1)
         top, left = ((edge // side).astype(int) for edge in (self._top, self._left))
         bottom, right = ((edge // side).astype(int) + 1 for edge in (self._bottom, self._right))
         return sums[bottom, right] - sums[top, right] - sums[bottom, left] + sums[top, left] > 0
