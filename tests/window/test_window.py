@@ -1,13 +1,8 @@
-"""The built zip in a real Blender window. Screenshots are left in test-output/."""
+"""The built zip in a real Blender window."""
 
 import json
-import os
 import re
 import shutil
-import signal
-import struct
-import subprocess
-from pathlib import Path
 
 import cv2
 import numpy as np
@@ -17,97 +12,13 @@ from support import layered, pages
 from support.doll import STRAIGHT, calibrated, clicks, doll_pictures, film, joints_of
 from support.figures import drawn_figures
 from support.films import streams
-from support.footage import RATE, SIZE, Shoot, built, drawing, prop, true_place
+from support.footage import SIZE, built, drawing, true_place
 from support.library import text_of
 from support.skeletons import kick
-from support.takes import beeps
 
 from puppetry.video_puppetry.mocap.bvh import bvh_text
-from puppetry.vision.sample.tabletop import Tabletop
 
 pytestmark = pytest.mark.window
-
-
-@pytest.fixture(scope="module")
-def blender():
-    if not (found := os.environ.get("VIDEO_PUPPETRY_BLENDER") or shutil.which("blender")):
-        pytest.skip("needs Blender: put it on the PATH, or name it in VIDEO_PUPPETRY_BLENDER")
-    return found
-
-
-@pytest.fixture(scope="module")
-def addon_zip(blender, extension_zip, tmp_path_factory):
-    """The zip for that Blender's Python."""
-    script = "import sys; print('Runs on Python {}.{}'.format(*sys.version_info))"
-    command = [blender, "--background", "--factory-startup", "--python-expr", script]
-    output = subprocess.check_output(command, cwd=tmp_path_factory.mktemp("python"), text=True, timeout=600)
-    return extension_zip("linux-x64", output.split("Runs on Python ")[1].split()[0])
-
-
-@pytest.fixture(scope="module")
-def long_shoot(tmp_path_factory):
-    snail = prop(
-        "snail", *((t, 150 + 330 * (t % 4 == 2), 220 - 5 * t, 20 * (t % 4) - 15, 1) for t in range(0, 16, 2))
-    )
-    bee = prop("bee", *((t, 500 - 350 * (t % 6 == 3), 90, -4 * t, 1) for t in range(0, 16, 3)))
-    shoot = Shoot(tmp_path_factory.mktemp("long") / "shoot", {"snail": snail, "bee": bee}, 14).write(
-        ["snail", "bee", "sun"]
-    )
-    Tabletop(SIZE).film(shoot.folder / "table.avi", lambda _: [], 1, RATE)
-    Tabletop(SIZE).film(shoot.folder / "still.avi", lambda _: [prop("snail", (0, 320, 180, 0, 1.4))], 1, RATE)
-    beeps(shoot.folder / "voice.wav", range(14), 14, length=0.6)
-    return shoot
-
-
-@pytest.fixture
-def play(blender, addon_zip, long_shoot, tmp_path, root):
-    def run(*scenario):
-        for path in Path(__file__).parent.glob("*.py"):
-            shutil.copy(path, tmp_path)
-        shutil.copy(addon_zip, tmp_path / "addon.zip")
-        shutil.copytree(long_shoot.folder, tmp_path / "shoot")
-        (tmp_path / "user").mkdir()
-        command = [
-            blender,
-            "--factory-startup",
-            "--enable-event-simulate",
-            "--python",
-            "start.py",
-            "--",
-            *scenario,
-        ]
-        environment = os.environ | {"BLENDER_USER_RESOURCES": str(tmp_path / "user")}
-        with (tmp_path / "log").open("w") as log:
-            process = subprocess.Popen(
-                command, cwd=tmp_path, env=environment, stdout=log, stderr=log, start_new_session=True
-            )
-        try:
-            process.wait(420)
-        finally:
-            if process.poll() is None:
-                os.killpg(process.pid, signal.SIGKILL)
-            keep_screenshots(tmp_path, root / "test-output")
-            shutil.rmtree(tmp_path / "user")
-        output = (tmp_path / "log").read_text()
-        assert (tmp_path / "seen.json").exists(), output
-        seen = json.loads((tmp_path / "seen.json").read_text())
-        assert "failure" not in seen, seen["failure"] + output
-        assert "Traceback" not in output, output
-        assert not re.search(r"video_puppetry.*DeprecationWarning", output), output
-        return seen
-
-    return run
-
-
-def keep_screenshots(folder, target):
-    target.mkdir(exist_ok=True)
-    for path in folder.glob("*.png"):
-        shutil.copy(path, target)
-    for path in folder.glob("*.xwd"):
-        data = path.read_bytes()
-        width, height = struct.unpack_from(">II", data, 16)
-        pixels = np.frombuffer(data[-4 * width * height :], np.uint8).reshape(height, width, 4)
-        cv2.imwrite(str(target / f"{path.stem}.png"), pixels[..., :3])
 
 
 def test_a_take_is_recorded_stopped_with_esc_and_undone_in_one_step(play, long_shoot, tmp_path):
