@@ -39,9 +39,10 @@ SHIPPED = [
     "psd-tools==1.26.0",
     "attrs==26.1.0",  # for psd-tools
 ]
+POCKETSPHINX = "pocketsphinx==5.1.1"
 SHIPPED_BY_PYTHON = {
-    "3.11": ["scipy==1.15.3", "cffi==1.17.1"],  # the last SciPy that runs on Blender 4.2's NumPy 1.24
-    "3.13": ["scipy==1.17.1", "cffi==1.17.1"],
+    "3.11": ["scipy==1.15.3", "cffi==1.17.1", POCKETSPHINX],  # the last SciPy for Blender 4.2's NumPy 1.24
+    "3.13": ["scipy==1.17.1", "cffi==1.17.1", POCKETSPHINX],
     "3.14": ["scipy==1.17.1", "cffi==2.0.0"],
 }
 # cv2-enumerate-cameras asks AVFoundation for the names.

@@ -29,7 +29,8 @@ from ..vision.builder.build import BuiltPuppet
 from ..vision.skeleton_records import Preset, Skeleton
 from .blend_output import save_and_render
 from .mocap_shared import read_with_warnings
-from .rig import read_drawing, silhouette_of, warn
+from .progress import warn
+from .rig import read_drawing, silhouette_of
 
 _RATE = 24  # frames a second
 

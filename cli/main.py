@@ -224,6 +224,14 @@ def _add_animate(add: Callable[..., object]) -> None:
     add("--blend", type=Path, metavar="FILE", help="also save the scene")
 
 
+def _add_lips(add: Callable[..., object]) -> None:
+    add("voice", type=Path, metavar="VOICE", help="a sound file, or a video with sound")
+    add("--out", type=Path, required=True, metavar="CUES.json", help="where to write Rhubarb's JSON")
+    add("--text", type=Path, metavar="FILE", help="the English words that are spoken")
+    add("--language", choices=("english", "other"), default="english", help="other assumes no words")
+    add("--rate", type=_number(1, 1000), default=24.0, metavar="FPS", help="of the film (default 24)")
+
+
 def _parser() -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(prog="video-puppetry", description="Animate by performing.")
     commands = parser.add_subparsers(dest="command", required=True, metavar="COMMAND")
@@ -232,6 +240,7 @@ def _parser() -> argparse.ArgumentParser:
         ("rig", "find the joints of a drawn person", _add_rig),
         ("animate", "film a drawing that performs a mocap clip (needs bpy)", _add_animate),
         ("track", "track puppets through a video", _add_track),
+        ("lips", "find the mouth shapes of a voice", _add_lips),
         ("render", "export the film of a .blend file (needs bpy)", _add_render),
         ("stylize", "give mocap cartoon timing", _add_stylize),
         ("search", "find mocap by pose", _add_search),
@@ -305,6 +314,10 @@ def _run_command(options: argparse.Namespace) -> None:
         from .track import track
 
         track(options)
+    elif options.command == "lips":
+        from .lips import lips
+
+        lips(options)
     elif options.command == "render":
         from .headless import start_blender
 

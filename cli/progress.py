@@ -1,6 +1,7 @@
-"""Progress bars."""
+"""Progress bars and warnings, which go to stderr."""
 
 import sys
+from pathlib import Path
 
 from tqdm import tqdm
 
@@ -24,3 +25,9 @@ def with_bar(title: str, work: Work[T]) -> T:
         result = finish(work, lambda done: progress.update(int(100 * done) - progress.n))
         progress.update(100 - progress.n)
     return result
+
+
+def warn(path: Path, warning: str) -> None:
+    """Print a warning about a file, if there is one."""
+    if warning:
+        print(f"warning: {path.name}: {warning}", file=sys.stderr)

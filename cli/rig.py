@@ -1,7 +1,6 @@
 """The rig command."""
 
 import argparse
-import sys
 from pathlib import Path
 
 from ..common.arrays import Array
@@ -12,6 +11,7 @@ from ..vision.bending.joint_file import joints_text
 from ..vision.builder.build import BuiltPuppet, build
 from ..vision.images import read_image
 from ..vision.skeleton_records import Preset
+from .progress import warn
 
 
 def rig(options: argparse.Namespace) -> None:
@@ -38,9 +38,3 @@ def silhouette_of(built: BuiltPuppet) -> Array:
     if not matte.any():
         raise PuppetryError("The drawing is too faint to find a body in")
     return matte
-
-
-def warn(path: Path, warning: str) -> None:
-    """Print a warning about a file, if there is one."""
-    if warning:
-        print(f"warning: {path.name}: {warning}", file=sys.stderr)

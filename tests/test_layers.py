@@ -39,7 +39,7 @@ LIBRARIES = {
     "vision": (*MATHS, "av", "cv2", "cv2_enumerate_cameras", "PIL", "pillow_heif", "psd_tools"),
     "video_puppetry": (*MATHS, "pythonosc"),
     "video_puppetry.blender": (*MATHS, *BLENDER, "gpu"),
-    "worker": (*MATHS, "av", "cv2", "sounddevice", "AVFoundation"),
+    "worker": (*MATHS, "av", "cv2", "pocketsphinx", "sounddevice", "AVFoundation"),
     "operators": (*MATHS, *BLENDER),
     "panels": ("numpy", *BLENDER, "blf", "gpu", "gpu_extras"),
     "cli": (*MATHS, *BLENDER, "cv2", "tqdm", "register"),

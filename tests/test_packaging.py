@@ -31,7 +31,7 @@ without = [played(sample) for sample in samples]
 bpy.ops.wm.read_homefile()
 assert importlib.util.find_spec("cv2") is None and importlib.util.find_spec("puppetry") is None
 bpy.ops.extensions.package_install_files(filepath=archive, repo="user_default", enable_on_install=True)
-HEAVY = "cv2", "scipy", "PIL", "pillow_heif", "psd_tools"
+HEAVY = "cv2", "scipy", "PIL", "pillow_heif", "psd_tools", "pocketsphinx"
 loaded = [name for name in sys.modules if name.endswith(HEAVY)]
 assert not loaded, f"enabling the add-on loaded {loaded}"
 try:
@@ -172,6 +172,7 @@ def test_the_wheel_gives_the_command(root, shoot, tmp_path):
             "pil",
             "_pillow_heif",
             "psd_tools",
+            "pocketsphinx",
             "attr",
         ),
     )

@@ -31,6 +31,7 @@ JOB_FUNCTIONS = {
     jobs.PoseDoll: "stereo.pose_doll",
     jobs.IndexLibrary: "library.index_library",
     jobs.FetchLibrary: "library.fetch_library",
+    jobs.FindMouthCues: "lips.job.find_mouth_cues",
     jobs.ExportFilm: "export.job.export_film",
 }
 

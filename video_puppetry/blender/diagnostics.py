@@ -23,6 +23,7 @@ _LIBRARIES = (
     "cv2-enumerate-cameras",
     "sounddevice",
     "python-osc",
+    "pocketsphinx",
 )
 _LOG_LINES = 200
 

@@ -284,6 +284,23 @@ class FetchLibrary(Job[bool]):
 
 
 @dataclass(frozen=True)
+class FindMouthCues(Job[list[tuple[float, str]]]):
+    """Return a voice's cues as seconds from its start and Rhubarb's letters. They start at 0 and end with X.
+
+    Its last status has a warning if no speech was heard, or if the words were not the ones spoken.
+    """
+
+    time_limit = 120
+    stalled = "Lip sync made no progress for {seconds:.0f} s. Check that the sound's disk is connected"
+    file_error = "Cannot read the voice"
+    uses_opencv = False
+    voice: Path
+    words: str = field(repr=False)  # what is said, or ""
+    is_english: bool
+    rate: float  # frames for each second of the sound
+
+
+@dataclass(frozen=True)
 class ExportFilm(Job[None]):
     """Write a film. Its frames come by one DrawFrames, or by an AddRenderedFrame each."""
 

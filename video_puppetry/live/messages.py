@@ -35,6 +35,7 @@ class Phase(StrEnum):
     INDEXING = "Indexing"
     DOWNLOADING = "Downloading"
     UNPACKING = "Unpacking"
+    LISTENING = "Listening"
     EXPORTING = "Exporting"
 
 

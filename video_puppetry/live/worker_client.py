@@ -31,6 +31,7 @@ LIBRARIES = (
     "cv2",
     "cv2_enumerate_cameras",
     "numpy",
+    "pocketsphinx",
     "scipy",
     "sounddevice",
     "cffi",
@@ -97,13 +98,13 @@ class Worker(Generic[Result]):
     def poll(self) -> list[Any]:
         """Read the latest status and picture, and return new events. Raises if the job failed or stalled."""
         has_exited = self.process.poll() is not None  # asked first, so that its last events are read
+        events = self._new_events()  # before the status, so that a finished job's last warning is read
         if (status := self._statuses.collect()) is not None:
             self.status = messages.decode(status)
             self._heard_at = time.monotonic()
         if (picture := self._pictures.collect()) is not None:
             self.picture = messages.decode_picture(picture)
         self.is_fresh = picture is not None or self.picture is None
-        events = self._new_events()
         if self.finished:
             return events
         if has_exited:

@@ -1,0 +1,1 @@
+"""Lip sync: finding the mouth cues of a voice with PocketSphinx."""
