@@ -37,6 +37,7 @@ STATES = {
     TrackState.ABSENT: ("not in view", GREY),
 }
 MOST_PUPPETS_LISTED = 8
+MOST_KEYS_LISTED = 12
 _BEHIND_LARGE_PICTURE = (0.1, 0.1, 0.11, 1)
 
 _handlers: list[Any] = []
@@ -101,6 +102,10 @@ def _card_lines(activity_view: ActivityView) -> list[tuple[str, str, Color]]:
     unlisted = len(on_table_first) - MOST_PUPPETS_LISTED
     if unlisted > 0:
         lines.append((f"and {unlisted} more", "", GREY))
+    keys = activity_view.keys
+    lines += [(name[:36], "on" * is_on, GREEN if is_on else WHITE) for name, is_on in keys[:MOST_KEYS_LISTED]]
+    if len(keys) > MOST_KEYS_LISTED:
+        lines.append((f"and {len(keys) - MOST_KEYS_LISTED} more keys", "", GREY))
     lines += [(name, bar, GREEN if bar else GREY) for name, bar in face_lines(activity_view.pads)]
     if activity_view.voice is not None:
         lines.append(("Microphone", "|" * round(1 + 24 * activity_view.voice), GREEN))
@@ -123,7 +128,7 @@ def _draw_card(inset: Box, activity_view: ActivityView, ui_scale: float) -> None
 
 
 def _draw_pins(region: bpy.types.Region, activity_view: ActivityView, ui_scale: float) -> None:
-    """Draw the joint editor's pins, and the lines between them. A root is green."""
+    """Draw the dots on the stage, with their labels and the lines between them."""
     view = bpy.context.region_data
     for ends in activity_view.joint_lines:
         draw_shape("LINE_STRIP", [viewport.on_screen(region, view, end) for end in ends], SHADE)
@@ -131,6 +136,12 @@ def _draw_pins(region: bpy.types.Region, activity_view: ActivityView, ui_scale: 
         x, y = viewport.on_screen(region, view, point)
         draw_disc(x, y, 7 * ui_scale, SHADE)
         draw_disc(x, y, 5 * ui_scale, GREEN if is_root else ORANGE)
+    blf.size(0, 12 * ui_scale)
+    for point, label in activity_view.labels:
+        x, y = viewport.on_screen(region, view, point)
+        width = text_width(label) + 8 * ui_scale
+        draw_rectangle(Box(x + 9 * ui_scale, y - 9 * ui_scale, width, 18 * ui_scale), SHADE)
+        draw_text(label, x + 13 * ui_scale, y - 4 * ui_scale, WHITE)
 
 
 def _draw_marks(box: Box, activity_view: ActivityView, ui_scale: float) -> None:

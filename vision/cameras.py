@@ -7,6 +7,7 @@ import cv2
 
 from ..common.arrays import Size
 from ..common.errors import PuppetryError
+from .records import NO_CAMERA
 
 CAMERA_RATE = 30  # frames a second that a camera is asked for
 # DirectShow opens in about a second where Media Foundation can take twenty.
@@ -38,7 +39,7 @@ def indices_by_name(cameras: list[tuple[int, str]]) -> dict[str, int]:
 def choose(cameras: dict[str, int], name: str) -> int:
     """Return the index of the named camera, or of the first one if the name is empty."""
     if not cameras:
-        raise PuppetryError(f"No camera was found. Plug one in, and {PERMISSION}")
+        raise PuppetryError(f"{NO_CAMERA}. Plug one in, and {PERMISSION}")
     if name and name not in cameras:
         raise PuppetryError(
             f'The camera "{name}" is not connected. Plug it in, or choose {" or ".join(cameras)}'

@@ -7,6 +7,8 @@ import numpy as np
 
 from ..common.arrays import Array, Point, Size
 
+NO_CAMERA = "No camera was found"  # how that error's message starts
+
 
 class TrackState(IntEnum):
     """What is known of a puppet in one frame. The values are stored in takes."""
@@ -34,6 +36,7 @@ class TrackedFrame:
     time: float  # seconds, by the source's own clock
     poses: dict[str, PaperPose]
     weights: dict[str, dict[str, float]] = field(default_factory=dict)  # of the pose pads' characters
+    controls: dict[str, dict[str, float]] = field(default_factory=dict)  # of the mouse and the keyboard
 
 
 @dataclass(frozen=True)

@@ -2,6 +2,7 @@
 
 import itertools
 import time
+from collections import deque
 from collections.abc import Iterator
 from contextlib import ExitStack, closing, nullcontext
 from dataclasses import replace
@@ -10,6 +11,8 @@ from ..common.arrays import Size
 from ..video_puppetry.live import jobs
 from ..video_puppetry.live.messages import Phase, Status
 from ..video_puppetry.live.recording_clock import RecordingClock
+from ..video_puppetry.live.take_commands import SetKeys
+from ..video_puppetry.takes.controls import Controls
 from ..video_puppetry.takes.journal import JournalWriter
 from ..vision.feed import CapturedFrame, RateMeter, captured_frames, endless_frames
 from ..vision.inset import draw_inset
@@ -43,6 +46,9 @@ class PuppetRecorder:
         self._microphone: Microphone | None = None
         self._meter = RateMeter()
         self._clock = RecordingClock()  # it goes by the frames' own times
+        self._order: jobs.StartRecording | None = None
+        self._keys: Controls = {}
+        self._coming_keys: deque[tuple[float, Controls]] = deque()  # each with when it is due
 
     def run(self, microphone: Microphone | None) -> None:
         """Rehearse, then record a file to its end, or a camera until Blender ends the worker."""
@@ -65,8 +71,8 @@ class PuppetRecorder:
             if frame.index == 0:
                 self._tracker.restart()
             self._track(frame)
-            if order := self._connection.command():
-                return order, frame
+            if self._order:
+                return self._order, frame
         raise AssertionError("the stream is endless")
 
     def _first_picture_for(self, seconds: float) -> Iterator[CapturedFrame]:
@@ -102,7 +108,8 @@ class PuppetRecorder:
     def _track(self, frame: CapturedFrame) -> TrackedFrame:
         """Find the puppets in a frame and tell Blender. The result's time is the take's."""
         tracked = self._tracker.step(frame.picture, frame.time, frame.arrived)
-        tracked = replace(tracked, time=self._clock.take_time(frame.time))
+        self._follow_commands()
+        tracked = replace(tracked, time=self._clock.take_time(frame.time), controls=self._keys)
         voice = self._microphone.listen() if self._microphone else 0.0
         phase = self._clock.phase(frame.time)
         self._connection.warning = self._footage.camera_warning
@@ -112,6 +119,19 @@ class PuppetRecorder:
         if frame.index % 2 == 0:
             self._connection.picture(draw_inset(frame.picture, tracked.poses, self._models))
         return tracked
+
+    def _follow_commands(self) -> None:
+        """Take in Blender's commands. The keys change once a frame at most, so that no tap is lost."""
+        now = time.perf_counter()
+        while command := self._connection.command():
+            if isinstance(command, SetKeys):
+                # The take is played earlier by the camera's latency, which the keyboard does not have.
+                latency = self._order.plan.latency if self._order else 0.0
+                self._coming_keys.append((now + latency, command.controls))
+            else:
+                self._order = command
+        if self._coming_keys and self._coming_keys[0][0] <= now:
+            _, self._keys = self._coming_keys.popleft()
 
 
 def _size_of(frame: CapturedFrame) -> Size:

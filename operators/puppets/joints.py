@@ -24,7 +24,6 @@ Drag a pin: move it, or pull it off
 Click: front or back    Shift+click: root
 Ctrl+drag: size    Shift+drag: turn
 Ctrl+Z: undo    Esc: done"""
-_REACH = 10  # pixels that count as the same place, at a UI scale of 1
 
 
 class StageMouse:
@@ -44,14 +43,12 @@ class StageMouse:
             return False
         if action != PointerAction.PRESS and not self._is_dragging:
             return False
-        reach_pixels = _REACH * context.preferences.system.ui_scale
         point = viewport.stage_point(context.screen, event.mouse_x, event.mouse_y, self._is_dragging)
-        beside = viewport.stage_point(context.screen, event.mouse_x + reach_pixels, event.mouse_y, True)
-        if point is None or beside is None:
+        reach = viewport.stage_reach(context.screen, event.mouse_x, event.mouse_y)
+        if point is None or not reach:
             return False
         self._is_dragging = action != PointerAction.RELEASE
-        reach_on_stage = abs(beside - point)
-        self.pointers.append(Pointer(action, point, reach_on_stage, event.shift, event.ctrl or event.oskey))
+        self.pointers.append(Pointer(action, point, reach, event.shift, event.ctrl or event.oskey))
         return True
 
 
@@ -141,6 +138,8 @@ class VIDEO_PUPPETRY_OT_find_joints(EditsFilm):
         settings = context.scene.video_puppetry
         puppets = cast.puppets_of(context.scene)
         take = takes.unpacked(settings.takes[settings.active_take].samples)
+        if take.controls.keys() & take.tracks.keys():
+            raise PuppetryError("Joints are found only in a take of paper. Pin the pieces with Edit Joints")
         outlines = {puppet_id: cast.outline_of(obj) for puppet_id, obj in puppets.items()}
         pins = find_pins(take, outlines)
         joints.use_pins(context.scene, pins)

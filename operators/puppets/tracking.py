@@ -15,7 +15,7 @@ class VIDEO_PUPPETRY_OT_track_video(ActivityOperator):
 
     @classmethod
     def disabled_reason(cls, context: bpy.types.Context) -> str:
-        if context.scene.video_puppetry.source == "CAMERA":
+        if context.scene.video_puppetry.source in ("CAMERA", "MOUSE"):
             return "Set Source to Video or Images first"
         return no_cast_reason(context)
 

@@ -125,7 +125,7 @@ class PadsAndLink:
         """Open the journal of a new take, whose first motion comes `start` seconds into the recording."""
         take_id = new_id()
         latency = self._delay if is_guests else 0.0
-        plan = replace(self._plan, latency=latency, speaker="")
+        plan = replace(self._plan, latency=latency, speaker="", is_by_mouse=False, keys={})
         names = {
             performer_id: name
             for performer_id, name in self._names.items()

@@ -19,7 +19,7 @@ _CORNERS = ("top left", "top right", "bottom right", "bottom left")
 def no_source_reason(context: bpy.types.Context) -> str:
     """Return a request to choose a file if the source lacks one, or else an empty string."""
     settings = context.scene.video_puppetry
-    if settings.source == "CAMERA":
+    if settings.source in ("CAMERA", "MOUSE"):
         return ""
     path = settings.video if settings.source == "VIDEO" else settings.sequence
     if not path:

@@ -78,6 +78,8 @@ class TakePanel:
             column = layout.column(align=True)
             column.label(text=part.name, translate=False)
             column.row(align=True).prop(part, "channels")
+        for control in take.controls:
+            layout.prop(control, "use", text=control.name, translate=False)
         if take.parts:
             layout.operator("video_puppetry.refine_take", icon="MOD_SMOOTH")
 

@@ -14,7 +14,7 @@ class VIDEO_PUPPETRY_PT_perform(SidebarPanel):
     def draw(self, context: bpy.types.Context) -> None:
         if stage.needs_set_up(context.scene):
             self.layout.operator("video_puppetry.set_up_stage", icon="VIEW_CAMERA")
-        if context.scene.video_puppetry.source != "CAMERA":
+        if context.scene.video_puppetry.source in ("VIDEO", "SEQUENCE"):
             self.layout.operator("video_puppetry.track_video", icon="TRACKING")
         draw_recording(self.layout, context, "video_puppetry.perform")
 
@@ -27,7 +27,8 @@ class VIDEO_PUPPETRY_PT_recording(SidebarPanel):
     def draw(self, context: bpy.types.Context) -> None:
         column = form(self.layout)
         settings = context.scene.video_puppetry
-        for name in ("countdown", "record_speed", "latency", "keep_footage", "use_microphone"):
+        of_pictures = () if settings.source == "MOUSE" else ("latency", "keep_footage")
+        for name in ("countdown", "record_speed", *of_pictures, "use_microphone"):
             column.prop(settings, name)
         if settings.use_microphone:
             column.prop(settings, "speaker")

@@ -2,12 +2,12 @@
 
 import bpy
 
-from ..base import SidebarPanel, WorkflowPanel
+from ..base import SidebarPanel, WorkflowPanel, paragraph
 
 
 class VIDEO_PUPPETRY_PT_paper(WorkflowPanel):
     bl_label = "Paper Puppets"
-    bl_description = "Move drawings under a camera to make cutout animation"
+    bl_description = "Move drawings under a camera, or with the mouse, to make cutout animation"
     bl_options = set()
 
     def draw(self, _context: bpy.types.Context) -> None:
@@ -22,6 +22,9 @@ class VIDEO_PUPPETRY_PT_source(SidebarPanel):
         layout = self.layout
         settings = context.scene.video_puppetry
         layout.row().prop(settings, "source", expand=True)
+        if settings.source == "MOUSE":
+            paragraph(layout, context, "Press Record, and drag the armed puppets in the viewport.")
+            return
         row = layout.row(align=True)
         if settings.source == "CAMERA":
             row.operator(
@@ -42,6 +45,10 @@ class VIDEO_PUPPETRY_PT_table(SidebarPanel):
     bl_label = "Table"
     bl_parent_id = "VIDEO_PUPPETRY_PT_source"
     bl_options = {"DEFAULT_CLOSED"}
+
+    @classmethod
+    def poll(cls, context: bpy.types.Context) -> bool:
+        return bool(context.scene.video_puppetry.source != "MOUSE")
 
     def draw(self, context: bpy.types.Context) -> None:
         layout = self.layout

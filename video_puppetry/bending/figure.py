@@ -82,6 +82,10 @@ class Figure:
         joints = np.r_[self.heads, self.tails]
         return float(max(np.ptp(joints.imag), np.ptp(joints.real)))
 
+    def limb_ending_in(self, bone: str) -> FlatLimb | None:
+        """Return the arm or the leg whose hand or foot has a name, or None."""
+        return next((limb for limb in (*self.arms, *self.legs) if self.names[limb.end] == bone), None)
+
     def length_of(self, limb: FlatLimb) -> float:
         """Return the length of a limb's upper and middle bones together."""
         return float(abs(self.spans[limb.upper]) + abs(self.spans[limb.middle]))

@@ -12,6 +12,7 @@ from ...common.errors import PuppetryError
 from ..live.jobs import PuppetPictures
 from ..live.runtime_state import StatePart, state_part
 from ..live.ui_state import UnsavedTake, ui_state
+from ..takes.controls import puppet_and_bone
 from ..takes.journal import SUFFIX, Journal, read_journal
 from ..takes.plan import Plan
 from . import baking
@@ -68,30 +69,41 @@ def keep_take(scene: bpy.types.Scene, take_id: str, supersedes: str = "") -> str
     path = journal_path(take_id)
     journal = _recast(scene, read_journal(path))
     voice = voice_path(take_id)
-    performers = [*journal.take.tracks, *journal.take.weights]
+    performers = _performers_of(journal)
     has_voice = voice.exists() and voice.stat().st_size > _LEAST_VOICE
     if not (performers or has_voice):
         discard(take_id)
         discard_footage(take_id)
+        if journal.plan.is_by_mouse:
+            raise PuppetryError("Nothing was dragged and no effect's key was pressed, so there is no take")
         raise PuppetryError(
             "No puppet was seen, so there is no take. Check that their outlines show in rehearsal"
             if journal.names
             else "Nothing was heard, so there is no recording"
         )
-    missing = journal.take.tracks.keys() - cast.puppets_of(scene).keys()
+    puppet_ids = performers.keys() - journal.take.weights.keys() - journal.plan.keys.keys()
+    missing = puppet_ids - cast.puppets_of(scene).keys()
     if missing and path.with_suffix(".blend").exists():
         cast.append_puppets(scene, path.with_suffix(".blend"), missing)
     reports = []
     if performers:
         stored = takes.add_take(scene, take_id, journal.take, journal.names, journal.plan)
         stored.has_footage = footage_path(take_id).exists()
-        names = ", ".join(journal.names[performer_id] for performer_id in performers)
+        names = ", ".join(performers.values())
         reports.append(f"{stored.name} is keyed: {stored.seconds:.1f} s of {names}")
         takes.supersede(scene, supersedes)
     if has_voice:
         reports.append(_keep_voice(scene, take_id, journal.plan))
     baking.bake(scene)
     return ". ".join(reports)
+
+
+def _performers_of(journal: Journal) -> dict[str, str]:
+    """Return the names of the puppets, the characters and the effects that a journal performs, by id."""
+    take = journal.take
+    names = journal.names | {effect_id: effect["name"] for effect_id, effect in journal.plan.keys.items()}
+    owners = (puppet_and_bone(owner)[0] for owner in take.controls)
+    return {owner: names[owner] for owner in (*take.tracks, *take.weights, *owners) if owner in names}
 
 
 def _recast(scene: bpy.types.Scene, journal: Journal) -> Journal:

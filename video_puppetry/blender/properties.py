@@ -96,11 +96,12 @@ class VideoPuppetrySettings(Versioned, bpy.types.PropertyGroup):
     )
     source: EnumProperty(
         name="Source",
-        description="Where the pictures of the table come from",
+        description="What moves the puppets",
         items=(
             ("CAMERA", "Camera", "A webcam that looks down at the table"),
             ("VIDEO", "Video", "A video file"),
             ("SEQUENCE", "Images", "A numbered sequence of pictures"),
+            ("MOUSE", "Mouse", "Drag the puppets with the mouse or a pen. No camera is needed"),
         ),
         options=set(),
     )
@@ -285,10 +286,11 @@ class VideoPuppetrySettings(Versioned, bpy.types.PropertyGroup):
 def source_of(scene: bpy.types.Scene, straightened: bool = True) -> Source:
     """Return the camera or file that a scene takes its pictures from.
 
-    Without `straightened`, the table's marked corners are ignored.
+    Without `straightened`, the table's marked corners are ignored. The mouse has no pictures, so while it is
+    the source, photos and the pads' markers come from the camera.
     """
     settings = scene.video_puppetry
-    kind = SourceKind(settings.source)
+    kind = SourceKind.CAMERA if settings.source == "MOUSE" else SourceKind(settings.source)
     name = settings.camera
     if kind != SourceKind.CAMERA:
         path = settings.video if kind == SourceKind.VIDEO else settings.sequence

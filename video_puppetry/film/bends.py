@@ -38,6 +38,22 @@ class Pull(NamedTuple):
     strength: Array  # from 0 to 1
 
 
+class HeldLimb(NamedTuple):
+    """Where the mouse holds a wrist or an ankle."""
+
+    goal: Array  # from where the hips carry it, before any flip
+    side: Array  # the sign of the limb's bend
+    strength: Array  # from 0 to 1
+
+
+class Overlay(NamedTuple):
+    """A clip or a pose that takes the place of a figure's own motion."""
+
+    pose: FlatPose
+    bones: Array  # (bones,) mask of those that it moves
+    weight: Array  # from 0 to 1
+
+
 @dataclass
 class Bends:
     """The requests to one skeleton over a stretch of frames. Arrays are (frames,)."""
@@ -49,6 +65,8 @@ class Bends:
     bob: Array | float = 0.0  # metres that they raise the hips
     swings: dict[int, Array] = field(default_factory=dict)  # radians to add, by bone
     pulls: dict[FlatLimb, Pull] = field(default_factory=dict)
+    held_limbs: dict[FlatLimb, HeldLimb] = field(default_factory=dict)
+    overlays: list[Overlay] = field(default_factory=list)  # later ones go over earlier ones
     breath: Array | None = None  # from 0 to about 1
     to_stage: Transform | None = None  # set once the puppet has its final motion
     is_on_stage: Array | None = None
@@ -63,7 +81,7 @@ class Bends:
     def is_idle(self) -> bool:
         """Whether nothing is asked."""
         return (
-            not (self.steps or self.pulls or self.loose_chains)
+            not (self.steps or self.pulls or self.held_limbs or self.overlays or self.loose_chains)
             and self.breath is None
             and self.is_new_pose is None
         )
@@ -80,7 +98,11 @@ class AutomaticPose(NamedTuple):
 def automatic_pose(bends: Bends, own: FlatPose) -> AutomaticPose:
     """Return what to add to a figure's own pose, so that it does what the effects ask."""
     figure = bends.figure
-    pose = _walking(bends, own) if bends.steps else own
+    pose = own
+    for overlay in bends.overlays:
+        pose = _overlaid(pose, overlay, own.move.real)
+    if bends.steps:
+        pose = _walking(bends, pose)
     for bone, angles in bends.swings.items():
         pose = pose.turned(bone, angles)
     scales = {}
@@ -92,6 +114,9 @@ def automatic_pose(bends: Bends, own: FlatPose) -> AutomaticPose:
             pose = pose.turned(arm.upper, outward * _SHRUG * bends.breath)
     for limb, pull in bends.pulls.items():
         pose = _pulled(figure, pose, limb, pull)
+    for limb, held in bends.held_limbs.items():
+        reach = figure.stepping if limb in figure.legs else figure.reaching
+        pose = _toward(pose, reach(pose, limb, held.goal + pose.move, held.side), held.strength)
     for chain in bends.loose_chains:
         pose = _lagging(bends, pose, chain)
     if bends.is_new_pose is not None:  # its own motion is held too
@@ -99,6 +124,20 @@ def automatic_pose(bends: Bends, own: FlatPose) -> AutomaticPose:
         turns = [hold(f"held {bone}", column, bends.is_new_pose) for bone, column in enumerate(pose.turns.T)]
         pose = replace(pose, turns=np.array(turns).T, move=hold("held move", pose.move, bends.is_new_pose))
     return AutomaticPose(wrapped(pose.turns - own.turns), pose.move - own.move, scales)
+
+
+def _toward(pose: FlatPose, other: FlatPose, share: Array) -> FlatPose:
+    """Return a pose whose bones have turned a (frames,) share of the way to another's."""
+    return replace(pose, turns=pose.turns + share[:, None] * wrapped(other.turns - pose.turns))
+
+
+def _overlaid(pose: FlatPose, overlay: Overlay, travel: Array) -> FlatPose:
+    """Return a pose with a clip or another pose blended in, at the place that the figure has travelled to."""
+    target = replace(pose, turns=np.where(overlay.bones, overlay.pose.turns, pose.turns))
+    blended = _toward(pose, target, overlay.weight)
+    if not overlay.bones[HIPS_BONE]:
+        return blended
+    return replace(blended, move=pose.move + overlay.weight * (overlay.pose.move + travel - pose.move))
 
 
 def _walking(bends: Bends, own: FlatPose) -> FlatPose:
@@ -130,7 +169,7 @@ def _pulled(figure: Figure, pose: FlatPose, limb: FlatLimb, pull: Pull) -> FlatP
     else:
         outward = 1 if limb == figure.arms[0] else -1
         reached = figure.reaching(pose, limb, goal, figure.skeleton.facing or outward)
-    return replace(pose, turns=pose.turns + pull.strength[:, None] * wrapped(reached.turns - pose.turns))
+    return _toward(pose, reached, pull.strength)
 
 
 def _lagging(bends: Bends, pose: FlatPose, chain: Chain) -> FlatPose:

@@ -36,6 +36,9 @@ class FieldKind(Enum):
     TEXT = auto()
     COLOR = auto()
     FONT = auto()
+    KEY = auto()
+    CLIP = auto()
+    POSE = auto()
 
 
 @dataclass(frozen=True)
@@ -50,6 +53,7 @@ class EffectField:
     options: Mapping[str, str] | None = None  # tooltips by label
     required: bool = False
     hidden: bool = False  # the puppets chosen here do not appear in the film themselves
+    latches: bool | None = None  # whether a key starts out latched, or None if it can only be held
 
 
 class Effect:
@@ -61,6 +65,10 @@ class Effect:
     def apply(self, film: Film, memory: Memory) -> None:
         """Change a stretch of frames. Raise PuppetryError if the settings make no sense."""
         raise NotImplementedError
+
+    def key_group(self) -> str:
+        """Return a name that it shares with the effects whose place it takes when its key is pressed."""
+        return ""
 
 
 EFFECTS: dict[str, type[Effect]] = {}  # by class name
@@ -140,6 +148,24 @@ def text(label: str, tooltip: str, default: str = "") -> Any:
 def color(label: str, tooltip: str, default: tuple[float, float, float]) -> Any:
     """Declare a field for a color. Its value is linear RGB."""
     return _field(EffectField(FieldKind.COLOR, label, tooltip, default))
+
+
+def key(label: str, tooltip: str, latches: bool | None = False) -> Any:
+    """Declare the effect's one key, which `film.pressed` follows. Its value is the key's name, or "".
+
+    `latches` is whether it starts out latched. With None, the user is not offered that.
+    """
+    return _field(EffectField(FieldKind.KEY, label, tooltip, latches=latches))
+
+
+def clip(label: str, tooltip: str) -> Any:
+    """Declare a field for mocap on the effect's `character`. Its value is a StoredMotion's text."""
+    return _field(EffectField(FieldKind.CLIP, label, tooltip, required=True))
+
+
+def pose(label: str, tooltip: str) -> Any:
+    """Declare a field for a pose of the effect's `character`. Its value is a StoredMotion's text."""
+    return _field(EffectField(FieldKind.POSE, label, tooltip, required=True))
 
 
 def font(label: str, tooltip: str) -> Any:

@@ -31,6 +31,9 @@ class Film:
         self.author = ""  # the id of the effect at work, which prefixes the keys of what it adds
         self.presence: dict[str, Array] = {}  # by puppet id; see `present`
         self.bends: dict[str, Bends] = {}  # what effects ask of each puppet that has a skeleton, by its id
+        self.keys: dict[str, Array] = {}  # by effect's id; see `pressed`
+        self.limb_bends: dict[str, Array] = {}  # radians from rest that takes give each pinned piece
+        self.watched: set[str] = set()  # the puppets whose showing or place has been asked for
         self._shown = shown
         self._backdrop_since = np.full(len(times), -np.inf)
 
@@ -39,7 +42,12 @@ class Film:
 
     def shown(self, puppet: str) -> Array:
         """Return whether the camera sees a puppet's paper. A hand that passes over it does not count."""
+        self.watched.add(puppet)
         return self._shown.get(puppet, np.zeros(len(self.times), bool))
+
+    def pressed(self) -> Array:
+        """Return whether the key of the effect at work is on: held down, or latched."""
+        return self.keys.get(self.author, np.zeros(len(self.times), bool))
 
     def present(self, puppet: str) -> Array:
         """Return whether a puppet is in the scene, even as a card that the audience does not see."""
@@ -80,6 +88,7 @@ class Film:
 
     def middle(self, puppet: str) -> Array:
         """Return where the middle of a puppet's art is on the stage."""
+        self.watched.add(puppet)
         return self.world(puppet)(self.scene_data.cast[puppet].photo_bounds.middle)
 
     def add(self, name: str, sprite: Sprite, parent: str = "", depth: float = 0.0) -> Part:

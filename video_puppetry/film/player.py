@@ -13,7 +13,9 @@ import numpy as np
 from ...common.arrays import Array
 from ...common.errors import PuppetryError
 from ..curves.rotation_modes import wrapped
-from .bends import Bends
+from ..takes.controls import puppet_and_bone
+from .bends import Bends, HeldLimb
+from .control_mixing import ControlTracks, LimbDrag
 from .effect import Effect, Stage
 from .film import Film
 from .memory import Memory
@@ -49,6 +51,7 @@ class Player:
         self._effects = sorted(effects.items(), key=lambda item: item[1].stage)
         self._memory = Memory()
         self._memories: dict[str, Memory] = defaultdict(Memory)  # of the effects and the skeletons
+        self._dragged: dict[str, None] = {}  # the hands and feet that the mouse has had, in order
 
     def play(
         self,
@@ -56,6 +59,7 @@ class Player:
         tracks: Mapping[str, StageTrack],
         fixes: Mapping[str, Fix],
         live_voices: Mapping[str, float] | None = None,
+        controls: ControlTracks | None = None,
     ) -> Film:
         """Return the film at the next `times`, in seconds of the scene, with the fixes included.
 
@@ -71,6 +75,9 @@ class Player:
         film = Film(self.scene_data, times, shown)
         film.live_voices = dict(live_voices or {})
         self._pose(film, tracks)
+        controls = controls or ControlTracks()
+        film.keys = self._latest_keys(controls.keys)
+        self._hold_limbs(film, controls.drags)
         _move_roots(film, -self.scene_data.view_middle)  # effects count from the middle of the picture
         # Effects follow a puppet to where it was moved by hand. They come before a limb's fix,
         # since they may set its angle outright.
@@ -99,6 +106,36 @@ class Player:
         memory.steps = self._memory.steps
         return memory
 
+    def _latest_keys(self, keys: Mapping[str, Array]) -> dict[str, Array]:
+        """Return whether each effect's key counts. Of those in one group, only the last pressed does."""
+        memory = self._memory
+        counting = dict(keys)
+        groups: dict[str, dict[str, Array]] = defaultdict(dict)
+        for effect_id, effect in self._effects:
+            if effect_id in keys and (group := effect.key_group()):
+                presses = memory.onsets(f"{effect_id} key", keys[effect_id])
+                pressed_at = memory.hold(f"{effect_id} pressed", memory.times, presses, -np.inf)
+                groups[group][effect_id] = np.where(keys[effect_id], pressed_at, -np.inf)
+        for members in groups.values():
+            latest = np.max(list(members.values()), axis=0)
+            counting |= {member: keys[member] & (since == latest) for member, since in members.items()}
+        return counting
+
+    def _hold_limbs(self, film: Film, drags: Mapping[str, LimbDrag]) -> None:
+        """Ask the skeletons for the hands and feet that the mouse holds. One that is let go eases back."""
+        self._dragged |= dict.fromkeys(drags)
+        for owner in self._dragged:
+            puppet_id, bone = puppet_and_bone(owner)
+            bends = film.bends.get(puppet_id)
+            limb = bends.figure.limb_ending_in(bone) if bends else None
+            if bends is None or limb is None:
+                continue
+            drag = drags.get(owner) or LimbDrag.unheld(len(film.times))
+            goal = self._memory.hold(f"{owner} goal", drag.goal, drag.is_held)
+            side = self._memory.hold(f"{owner} side", drag.side, drag.is_held)
+            strength = self._memory.ease(f"{owner} grip", drag.is_held, RELAXING)
+            bends.held_limbs[limb] = HeldLimb(goal, side, strength)
+
     def _pose(self, film: Film, tracks: Mapping[str, StageTrack]) -> None:
         """Add a part for each puppet, moved by its track and its adjustments."""
         paper_turns: dict[str, Array] = {}  # on the stage, before any adjustment
@@ -122,7 +159,9 @@ class Player:
                 paper_turns[puppet_id] = paper_turns[puppet.parent] + part.turn
             else:
                 parent_turn = paper_turns[puppet.parent]
-                bend = self._bend(film, puppet_id, track, track.turn - parent_turn - part.turn)
+                from_rest = track.turn - (1 - track.carried) * parent_turn - part.turn
+                bend = self._bend(film, puppet_id, track, from_rest)
+                film.limb_bends[puppet_id] = bend
                 paper_turns[puppet_id] = parent_turn + part.turn + bend
                 part.turn = part.turn + puppet.adjustments.turn_gain * bend
             film.presence[puppet_id] = part.visible

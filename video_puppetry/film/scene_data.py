@@ -13,6 +13,8 @@ from .mesh import PuppetMesh
 from .part import RestTransform
 from .stage_space import Mount
 
+EDGE = 1e-4  # seconds of rounding
+
 
 class Role(StrEnum):
     """When a puppet appears in the film."""
@@ -76,6 +78,12 @@ class PlacedTake:
     origin: float = 0.0  # when the take's own clock reads 0
     speed: float = 1.0  # seconds of film for each second of the take
     blend: float = 0.0  # seconds over which it blends in and out
+    # The keys, hands and feet that play: the id of each one's owner now, by the id that the take has for it.
+    controls: Mapping[str, str] = field(default_factory=dict)
+
+    def covers(self, times: Array) -> Array:
+        """Return whether the take plays at each of some times."""
+        return (times >= self.first - EDGE) & (times <= self.last + EDGE)
 
 
 @dataclass(frozen=True)

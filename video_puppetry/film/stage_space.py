@@ -4,6 +4,7 @@ The stage stands upright in the XZ plane and is seen from -Y, as in Blender's fr
 longer side of the camera's picture spans STAGE_SIZE.
 """
 
+import cmath
 from dataclasses import dataclass
 
 import numpy as np
@@ -57,12 +58,23 @@ def stage_transform(
     return np.conj(place), -np.angle(gain), np.abs(gain) * metres_per_pixel / mount.pixel_size
 
 
+def paper_transform(
+    mount: Mount, size: Size, place: complex, turn: float, scale: float
+) -> tuple[complex, complex]:
+    """Undo `stage_transform`: return the gain and the shift that put a puppet at a place, turn and scale."""
+    metres_per_pixel = STAGE_SIZE / max(size)
+    frame_centre = complex(size[0] - 1, size[1] - 1) / 2
+    gain = cmath.rect(scale * mount.pixel_size / metres_per_pixel, -turn)
+    return gain, place.conjugate() / metres_per_pixel + frame_centre - gain * mount.pivot
+
+
 def resample(take: Take, puppet: str, mount: Mount, times: Array) -> StageMotion:
     """Return a puppet's motion at `times`, which are seconds of the take."""
     track = take.tracks[puppet]
     present = track["state"] != TrackState.ABSENT
-    poses = track[present]
-    pose_times = take.times[present]
+    is_known = present if present.any() else ~present  # the mouse can keep a puppet off stage throughout
+    poses = track[is_known]
+    pose_times = take.times[is_known]
     place, turn, size = stage_transform(
         mount, take.size, poses["gain"].astype(complex), poses["shift"].astype(complex)
     )

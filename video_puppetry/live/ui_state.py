@@ -71,6 +71,8 @@ class ActivityView:
     in_background: bool = False  # it takes no key but Esc, so that the user can work on
     pins: list[tuple[complex, bool]] = field(default_factory=list)  # stage point, and if it is a root
     joint_lines: list[tuple[complex, complex]] = field(default_factory=list)  # lines between stage points
+    labels: list[tuple[complex, str]] = field(default_factory=list)  # words beside stage points
+    keys: list[tuple[str, bool]] = field(default_factory=list)  # each effect's key, and whether it is on
     pads: PadView | None = None
 
     def __post_init__(self) -> None:

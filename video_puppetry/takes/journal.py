@@ -1,6 +1,6 @@
 """A take on disk, written a line a frame as it is performed, so that a crash loses none of it.
 
-Each line is JSON: first a header, then [seconds, poses], or [seconds, poses, weights] if there are any.
+Each line is JSON: first a header, then [seconds, poses, weights, controls], which ends early if it can.
 """
 
 import json
@@ -15,7 +15,7 @@ from ...vision.records import PaperPose, TrackedFrame, TrackState
 from .plan import Plan
 from .take import Take
 
-FORMAT = 1
+FORMAT = 2
 SUFFIX = ".journal"
 
 
@@ -47,6 +47,11 @@ def decode_poses(rows: dict[str, list[Any]]) -> dict[str, PaperPose]:
     }
 
 
+def _rounded(values: dict[str, dict[str, float]]) -> dict[str, dict[str, float]]:
+    """Return weights or controls with no more decimals than a journal needs."""
+    return {owner: {name: round(value, 4) for name, value in own.items()} for owner, own in values.items()}
+
+
 class JournalWriter:
     """Writes a journal, flushing every line. Use it in a `with` block."""
 
@@ -57,12 +62,11 @@ class JournalWriter:
 
     def add(self, sample: TrackedFrame) -> None:
         """Append one tracked frame."""
-        weights = {
-            character_id: {name: round(weight, 4) for name, weight in character_weights.items()}
-            for character_id, character_weights in sample.weights.items()
-        }
+        weights = _rounded(sample.weights)
         line: list[object] = [round(sample.time, 6), encode_poses(sample.poses)]
-        if weights:
+        if sample.controls:
+            line += [weights, _rounded(sample.controls)]
+        elif weights:
             line.append(weights)
         self._write(line)
 
@@ -100,10 +104,10 @@ def read_journal(path: Path) -> Journal:
             tracked_frames = []
             for line in file:
                 try:
-                    time, rows, *weights = json.loads(line)
+                    time, rows, *others = json.loads(line)
                 except ValueError:
                     break
-                tracked_frames.append(TrackedFrame(time, decode_poses(rows), *weights))
+                tracked_frames.append(TrackedFrame(time, decode_poses(rows), *others))
         width, height = header["size"]
         return Journal(Take.of((width, height), tracked_frames), header["names"], Plan(**header["plan"]))
     except OSError as error:

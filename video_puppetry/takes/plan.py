@@ -14,3 +14,6 @@ class Plan:
     length: float = 0.0  # of a punch-in, in seconds of the scene; 0 runs until it is stopped
     channels: dict[str, list[str]] = field(default_factory=dict)  # what to record, by armed puppet's id
     speaker: str = ""  # the puppet whose voice the microphone hears
+    is_by_mouse: bool = False  # so an armed puppet that is left alone goes on as it was
+    # The "name", "kind" and "key" of each effect that has a key, by its id.
+    keys: dict[str, dict[str, str]] = field(default_factory=dict)

@@ -13,6 +13,7 @@ from ...live.ui_state import ActivityView
 
 # Lengths are in pixels at a UI scale of 1.
 _MARGIN = 12
+_REACH = 10  # that counts as the same place
 _MAP_GAP = 4  # between the pad map and the small picture
 _MAP_ROW_HEIGHT = 140
 _LARGEST_MAP = 0.42  # of the free height
@@ -157,6 +158,13 @@ def stage_point(screen: bpy.types.Screen, x: float, y: float, anywhere: bool) ->
     direction = view3d_utils.region_2d_to_vector_3d(region, view, pixel)
     hit = intersect_line_plane(origin, origin + direction, (0, STAGE_Y, 0), (0, 1, 0))
     return None if hit is None else complex(hit.x, hit.z)
+
+
+def stage_reach(screen: bpy.types.Screen, x: float, y: float) -> float:
+    """Return the metres of the stage that count as the same place at a window pixel, or 0 if it misses."""
+    point = stage_point(screen, x, y, anywhere=True)
+    beside = stage_point(screen, x + _REACH * _ui_scale(), y, anywhere=True)
+    return 0.0 if point is None or beside is None else abs(beside - point)
 
 
 def on_screen(region: bpy.types.Region, view: bpy.types.RegionView3D, point: complex) -> Point:

@@ -1,6 +1,7 @@
 """Moving the automatic bones of drawings as the film's effects ask: as keys, and live."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 
 import bpy
 import numpy as np
@@ -85,6 +86,17 @@ def _channels(rig: bpy.types.Object, figure: Figure, pose: AutomaticPose) -> dic
     for index, scale in pose.scales.items():
         channels |= {(bones[index].path_from_id("scale"), axis): scale for axis in (0, 1)}
     return channels
+
+
+def whole_pose(rig: bpy.types.Object, figure: Figure) -> FlatPose:
+    """Return the pose that a rig is seen in now: its own, with that of its automatic bones added."""
+    own = flat_rig.present_pose(rig, figure)
+    bones = [rig.pose.bones.get(AUTO + name) for name in figure.names]
+    if not all(bones):  # the bake has said so
+        return own
+    turns = [bone.rotation_euler.z for bone in bones]
+    move = complex(*rig.pose.bones[AUTO + HIPS].location.xy)
+    return replace(own, turns=own.turns + turns, move=own.move + move)
 
 
 def show_bends(puppets: Mapping[str, bpy.types.Object], film: Film) -> None:

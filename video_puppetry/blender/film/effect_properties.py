@@ -28,6 +28,10 @@ DATA_TYPES = {
     FieldKind.SOUND: bpy.types.Sound,
     FieldKind.FONT: bpy.types.VectorFont,
 }
+_KEY_MODES = (
+    ("HELD", "Held", "In the next take, the effect is on while the key is down"),
+    ("LATCHED", "Latched", "In the next take, one press turns the effect on and another turns it off"),
+)
 _groups: dict[str, type] = {}  # the registered property groups, by kind of effect
 
 
@@ -58,6 +62,18 @@ def fields_for(stored: Any) -> list[tuple[str, EffectField]]:
     return list(fields_of(EFFECTS[stored.kind]))
 
 
+def field_of_kind(stored: Any, kind: FieldKind) -> str:
+    """Return the name of a stored effect's first field of a kind, or "" if it has none."""
+    fields = fields_for(stored) if stored.kind in _groups else []
+    return next((name for name, effect_field in fields if effect_field.kind == kind), "")
+
+
+def key_of(stored: Any) -> str:
+    """Return Blender's name for the key of a stored effect, or "" if it has none."""
+    name = field_of_kind(stored, FieldKind.KEY)
+    return str(getattr(values_of(stored), name)) if name else ""
+
+
 def _attribute(kind: str) -> str:
     """Return the name of the pointer to a kind's values: the kind in snake case, with "_" if taken."""
     name = re.sub(r"(?<=[a-z])(?=[A-Z])", "_", kind).lower()
@@ -85,7 +101,7 @@ def _appender(name: str) -> Callable[..., None]:
 
 
 def _properties(name: str, effect_field: EffectField) -> dict[str, Any]:
-    """Return the Blender properties that store one field, by name. A list of puppets needs two."""
+    """Return the Blender properties that store one field, by name. A list or a key needs two."""
     label = effect_field.label
     tooltip = effect_field.tooltip
     default = effect_field.default
@@ -110,6 +126,16 @@ def _properties(name: str, effect_field: EffectField) -> dict[str, Any]:
             definition = baked_setting(EnumProperty, label, tooltip, items=items)
         case FieldKind.TEXT:
             definition = baked_setting(StringProperty, label, tooltip, default=default)
+        case FieldKind.CLIP | FieldKind.POSE:
+            definition = baked_setting(StringProperty, label, tooltip)
+        case FieldKind.KEY:
+            definition = baked_setting(StringProperty, label, tooltip)
+            if effect_field.latches is not None:
+                default = "LATCHED" if effect_field.latches else "HELD"
+                mode = baked_setting(
+                    EnumProperty, "Key Is", "How the key works", items=_KEY_MODES, default=default
+                )
+                return {name: definition, f"{name}_mode": mode}
         case FieldKind.COLOR:
             definition = baked_setting(
                 FloatVectorProperty, label, tooltip, default=default, subtype="COLOR", min=0, max=1

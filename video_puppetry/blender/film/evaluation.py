@@ -7,6 +7,7 @@ import bpy
 import numpy as np
 
 from ....common.arrays import Array
+from ...film.control_mixing import mix_controls
 from ...film.film import Film
 from ...film.keying import flattened, joined
 from ...film.parallax import CameraPath, extend_backdrops, follow_camera, reach_of
@@ -44,7 +45,7 @@ def evaluate_film(scene: bpy.types.Scene) -> EvaluatedFilm:
         player = Player(scene_data, read_scene.read_effects(scene, span, problems))
         fixes = read_fixes(scene, span)
         times = np.arange(span.frames) / scene_data.rate
-        film = player.play(times, mix(scene_data, times), fixes)
+        film = player.play(times, mix(scene_data, times), fixes, controls=mix_controls(scene_data, times))
         combine(film, fixes, -1)  # effects had to see them, but Blender plays them on top
         problems |= player.problems
         films.append(film)

@@ -2,18 +2,21 @@
 
 from collections.abc import Mapping
 from dataclasses import replace
+from typing import NamedTuple
 
 import bpy
 import numpy as np
 
 from ....common.arrays import Size
 from ....vision.records import PaperPose
+from ...film.control_mixing import mix_controls
 from ...film.film import Film
 from ...film.keying import flattened
 from ...film.parallax import follow_camera
 from ...film.player import Fix, Player
 from ...film.scene_data import Role
 from ...film.take_mixing import StageTrack, mix, with_live_pose
+from ...takes.controls import Controls
 from ...takes.plan import Plan
 from ..core.actions import turn_about_y
 from ..core.live_override import take_over
@@ -27,6 +30,16 @@ from .camera import path_from_effects
 from .fixes import read_fixes
 
 
+class ShownFrame(NamedTuple):
+    """The frame that a performance has played last, and what it was made from."""
+
+    frame: int  # of the earlier takes, from 0 at the scene's start
+    film: Film
+    tracks: Mapping[str, StageTrack]  # of the puppets that are performed, now or in earlier takes
+    own_keys: Mapping[str, Fix]  # of those that are keyed by hand, and that the take has not overridden
+    armed: frozenset[str]  # the ids of the puppets that are recorded
+
+
 class PuppetPreview:
     """Plays one of the film's scenes with live puppets.
 
@@ -36,6 +49,8 @@ class PuppetPreview:
     def __init__(self, scene: bpy.types.Scene, plan: Plan) -> None:
         span = timeline.span_of(scene, plan.scene)
         self.span = span
+        self.shown: ShownFrame | None = None
+        self._is_by_mouse = plan.is_by_mouse
         self._channels = {puppet_id: frozenset(channels) for puppet_id, channels in plan.channels.items()}
         scene_data = read_scene.read_scene_data(scene, span, read_scene.read_cast(scene), [])
         self._scene_data = replace(scene_data, length=0)
@@ -47,7 +62,14 @@ class PuppetPreview:
         }
         self._times = np.arange(span.frames) / self._scene_data.rate
         self._tracks = mix(self._scene_data, self._times)
+        self._controls = mix_controls(self._scene_data, self._times)
+        self._armed = frozenset(filter(self._channels.get, scene_data.cast))
         self.cue(0, is_silent=True)
+
+    def recorded_keys(self, frame: int) -> dict[str, bool]:
+        """Return whether earlier takes have each effect's key on in a frame, from 0 at the scene's start."""
+        index = min(frame, len(self._times) - 1)
+        return {effect_id: bool(is_on[index]) for effect_id, is_on in self._controls.keys.items()}
 
     def cue(self, time: float, is_silent: bool) -> None:
         """Bring the effects to their state at `time` seconds into the scene. If silent, no puppet speaks."""
@@ -57,7 +79,9 @@ class PuppetPreview:
         frames_before = int(np.searchsorted(self._times, time))
         if frames_before:
             tracks, fixes = self._recorded(slice(frames_before))
-            self._player.play(self._times[:frames_before], tracks, fixes)
+            self._player.play(
+                self._times[:frames_before], tracks, fixes, None, self._controls[:frames_before]
+            )
 
     def play(
         self,
@@ -66,6 +90,7 @@ class PuppetPreview:
         poses: Mapping[str, PaperPose],
         size: Size,
         voices: Mapping[str, float],
+        controls: Controls | None = None,
     ) -> Film:
         """Return one frame of film, with live `poses` from a picture of `size` pixels over the earlier takes.
 
@@ -73,20 +98,26 @@ class PuppetPreview:
         """
         index = min(max(round(time * self._scene_data.rate), 0), len(self._times) - 1)
         tracks, fixes = self._recorded(slice(index, index + 1))
+        controls = controls or {}
         for puppet_id, puppet in self._scene_data.cast.items():
             channels = self._channels.get(puppet_id)
-            if not channels:
-                continue
             pose = poses.get(puppet_id)
+            is_left_alone = self._is_by_mouse and pose is None and puppet_id not in self._seen
+            if not channels or is_left_alone:
+                continue
             has_left = puppet_id in self._seen and "LOCATION" in channels and not puppet.parent
             # It plays its earlier part until it turns up on the table.
             track = tracks.get(puppet_id) if pose or not has_left else None
             if track is not None or pose is not None or puppet.role != Role.SCENERY:
-                tracks[puppet_id] = with_live_pose(track, puppet, pose, size, channels)
+                tracks[puppet_id] = with_live_pose(track, puppet, pose, size, channels, puppet_id in controls)
         self._seen |= poses.keys()
         for puppet_id in self._seen & self._keyed_by_hand:
             fixes.pop(puppet_id, None)
-        return self._player.play(np.array([clock]), tracks, fixes, voices)
+        live_controls = self._controls[index : index + 1].with_live(controls)
+        film = self._player.play(np.array([clock]), tracks, fixes, voices, live_controls)
+        own_keys = {puppet_id: fixes[puppet_id] for puppet_id in fixes.keys() & self._keyed_by_hand}
+        self.shown = ShownFrame(index, film, tracks, own_keys, self._armed)
+        return film
 
     def _recorded(self, frames: slice) -> tuple[dict[str, StageTrack], dict[str, Fix]]:
         """Return the earlier takes' tracks and the fixes on some of the scene's frames, by puppet's id."""

@@ -91,6 +91,15 @@ class VideoPuppetryPart(bpy.types.PropertyGroup):
     )
 
 
+class VideoPuppetryControl(bpy.types.PropertyGroup):
+    """The presses of one effect's key in a take, or the drags of one hand or foot."""
+
+    id: StringProperty(name="ID", description="What the take's samples know it by")
+    kind: StringProperty(name="Kind", description="The class of the effect that the key had")
+    key: StringProperty(name="Key", description="The key that was pressed, if it is one")
+    use: baked_setting(BoolProperty, "Use", "Play this part of the take", default=True)
+
+
 class VideoPuppetryTake(bpy.types.PropertyGroup):
     """A recorded performance, and its place in one of the film's scenes."""
 
@@ -100,6 +109,9 @@ class VideoPuppetryTake(bpy.types.PropertyGroup):
     has_footage: BoolProperty(name="Has Footage", description="Its pictures were kept, so it can be refined")
     called: StringProperty(name="Called", description="The ids of the puppets that were armed for it")
     parts: CollectionProperty(type=VideoPuppetryPart, name="Parts", description="The puppets that were seen")
+    controls: CollectionProperty(
+        type=VideoPuppetryControl, name="Controls", description="The keys, hands and feet that were performed"
+    )
     scene_id: StringProperty(name="Scene ID", description="The scene that it is in")
     scene: scene_choice("Scene", "The scene that it is in")
     mute: baked_setting(BoolProperty, "Mute", "Leave this take out of the film")
@@ -149,4 +161,4 @@ class VideoPuppetrySound(bpy.types.PropertyGroup):
     )
 
 
-CLASSES = (VideoPuppetryScene, VideoPuppetryPart, VideoPuppetryTake, VideoPuppetrySound)
+CLASSES = (VideoPuppetryScene, VideoPuppetryPart, VideoPuppetryControl, VideoPuppetryTake, VideoPuppetrySound)

@@ -10,6 +10,7 @@ from ...bending.folding import BentMesh
 from ...film.effect import EFFECTS, Effect, EffectField, FieldKind, label_of
 from ...film.scene_data import Adjustments, PhotoBounds, PlacedTake, Puppet, Role, SceneData
 from ...film.stage_space import Mount
+from ...takes.key_names import key_refusal
 from ..core.frame_rate import rate_of
 from ..puppets import rest_transforms, stage
 from ..puppets.cast import mount_of, outline_of, pinned_to, puppets_of
@@ -18,7 +19,7 @@ from ..rigs.flat_mesh import bent_mesh_of
 from ..rigs.flat_rig import rig_of
 from . import sounds, timeline
 from .effect_properties import DATA_TYPES, fields_for, values_of
-from .takes import unpacked
+from .takes import playing_controls, unpacked
 from .timeline import Span
 
 
@@ -143,6 +144,7 @@ def read_scene_data(
             origin=origin / stored.speed,
             speed=take.speed / stored.speed,
             blend=take.blend / stored.speed,
+            controls=playing_controls(take, cast, notes),
         )
         placed_takes.append(placed)
     backdrop = stored.backdrop.name if stored.backdrop else ""
@@ -201,6 +203,8 @@ def _field_value(stored: Any, effect_field: EffectField, objects: Mapping[str, b
         value = stored.name if stored else ""
     elif effect_field.kind == FieldKind.COLOR:
         value = tuple(stored)
+    elif effect_field.kind == FieldKind.KEY and stored and (refusal := key_refusal(stored)):
+        raise PuppetryError(refusal)
     if effect_field.required and not value:
         raise PuppetryError(f"Choose its {effect_field.label}")
     return value

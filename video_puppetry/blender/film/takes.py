@@ -1,17 +1,22 @@
 """Storing takes in a scene."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
+from dataclasses import replace
 from functools import lru_cache
 from typing import Any
 
 import bpy
+import numpy as np
 
 from ....common.arrays import Size
 from ...live.runtime_state import StatePart, state_part
+from ...takes.controls import puppet_and_bone
+from ...takes.key_names import KEY_LABELS
 from ...takes.plan import Plan
 from ...takes.take import Take
 from ..core.updates import suspend_baking
 from . import timeline
+from .effect_properties import key_of
 
 # The settings that a refined take inherits from the one that it supersedes.
 _EDITS = ("scene_id", "start", "trim_start", "trim_end", "blend", "speed", "latency")
@@ -41,7 +46,7 @@ def add_take(scene: bpy.types.Scene, take_id: str, take: Take, names: Mapping[st
         stored.samples = take.pack()
         stored.seconds = take.seconds
         stored.scene_id = scene_id
-        stored.called = " ".join(names)
+        stored.called = " ".join(take.tracks if plan.is_by_mouse else names)
         stored.start = plan.start
         stored.speed = plan.speed
         stored.latency = plan.latency
@@ -54,8 +59,56 @@ def add_take(scene: bpy.types.Scene, take_id: str, take: Take, names: Mapping[st
             part.name = names[puppet_id]
             if puppet_id in plan.channels:
                 part.channels = set(plan.channels[puppet_id])
+        _list_controls(stored, take, names, plan)
     settings.active_take = len(settings.takes) - 1
     return stored
+
+
+def _list_controls(stored: Any, take: Take, names: Mapping[str, str], plan: Plan) -> None:
+    """Give a stored take a row for each key that was pressed, and each hand or foot that was dragged."""
+    for owner in take.controls:
+        puppet_id, bone = puppet_and_bone(owner)
+        if not (bone or owner in plan.keys):
+            continue
+        control = stored.controls.add()
+        control.id = owner
+        if bone:
+            control.name = f"{names[puppet_id]}: {bone}"
+        else:
+            effect = plan.keys[owner]
+            control.name = f"Key {KEY_LABELS.get(effect['key'], effect['key'])}: {effect['name']}"
+            control.kind = effect["kind"]
+            control.key = effect["key"]
+
+
+def playing_controls(stored: Any, cast_ids: Collection[str], notes: list[str]) -> dict[str, str]:
+    """Return a stored take's controls as a PlacedTake has them. Those that cannot play go into `notes`.
+
+    The presses of an effect that is gone, or was never saved, pass to one of its kind with the same key.
+    """
+    effects = stored.id_data.video_puppetry.effects
+    playing = {}
+    for control in stored.controls:
+        if not control.use:
+            continue
+        if control.key:
+            owners = [effect.id for effect in effects if effect.id == control.id] or [
+                effect.id
+                for effect in effects
+                if (effect.kind, key_of(effect)) == (control.kind, control.key)
+            ]
+            remedy = "Add that effect again with that key"
+        else:
+            owners = [control.id] if puppet_and_bone(control.id)[0] in cast_ids else []
+            remedy = "Bring that puppet back"
+        if owners:
+            playing[control.id] = owners[0]
+        else:
+            notes.append(
+                f'"{control.name}" of {stored.name} has nothing to play on. '
+                f"{remedy}, or untick it under Edit Take"
+            )
+    return playing
 
 
 def supersede(scene: bpy.types.Scene, old_id: str) -> None:
@@ -72,10 +125,29 @@ def supersede(scene: bpy.types.Scene, old_id: str) -> None:
         channels = {part.id: part.channels for part in old.parts}
         for part in new.parts:
             part.channels = channels.get(part.id, part.channels)
+        _inherit_controls(new, old)
         new.name = f"{old.name} Refined"
         old.mute = True
     settings.takes.move(len(settings.takes) - 1, index + 1)
     settings.active_take = index + 1
+
+
+def _inherit_controls(new: Any, old: Any) -> None:
+    """Give a refined take the key presses of its original, which are not in the footage."""
+    if not old.controls:
+        return
+    original = unpacked(old.samples)
+    refined = unpacked(new.samples)
+    nearest = np.searchsorted((original.times[1:] + original.times[:-1]) / 2, refined.times)
+    controls = {
+        owner: {name: values[nearest] for name, values in curves.items()}
+        for owner, curves in original.controls.items()
+    }
+    new.samples = replace(refined, controls=controls).pack()
+    for old_control in old.controls:
+        control = new.controls.add()
+        for name in ("name", "id", "kind", "key", "use"):
+            setattr(control, name, getattr(old_control, name))
 
 
 def frame_size_of(scene: bpy.types.Scene) -> Size | None:

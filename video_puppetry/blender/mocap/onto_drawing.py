@@ -54,7 +54,7 @@ def from_playhead(scene: bpy.types.Scene, rig: bpy.types.Object, pose: FlatPose)
 def key_drawing(rig: bpy.types.Object, pose: FlatPose, frames: Array, loops: bool) -> None:
     """Key a pose on some frames of a drawing's active action. Keys on its tails and ears stay."""
     figure = flat_rig.figure_of(rig)
-    channels = flat_rig.pose_channels(rig, figure, pose, _body_bones(figure))
+    channels = flat_rig.pose_channels(rig, figure, pose, body_bones(figure))
     replace_keys(rig, {channel: Keys(frames, values) for channel, values in channels.items()})
     for curve in fcurves_of(rig):
         if (curve.data_path, curve.array_index) not in channels:
@@ -81,6 +81,7 @@ def on_drawing(rig: bpy.types.Object, motion: Clip, actor: Humanoid) -> Clip:
     return replace(rest, rotations=rotations, frame_time=motion.frame_time, travel=travel)
 
 
-def _body_bones(figure: Figure) -> list[int]:
+def body_bones(figure: Figure) -> list[int]:
+    """Return the indices of the bones that mocap moves: all but those of tails, ears and the like."""
     chains = (chain for chain in figure.skeleton.chains if chain.kind != ChainKind.EXTRA)
     return [figure.names.index(name) for chain in chains for name in chain.bones]

@@ -7,8 +7,6 @@ from enum import Enum, auto
 
 import bpy
 
-from ....common.arrays import Array
-from ..core.images import image_rgba
 from ..core.live_override import take_over
 from ..rigs.flat_rig import rig_of
 from . import joints, rest_transforms
@@ -16,8 +14,8 @@ from .cast import pinned_to, puppets_of
 from .effect_objects import effect_objects_of
 from .image_planes import mesh_of
 from .joints import JointSetup, origin_at_rest, stage_to_local
+from .solid_art import SolidArt
 
-_SOLID_ALPHA = 0.3  # art that is more opaque can be picked
 _SCALE_PER_REACH = 1.06  # how much a piece grows as the pointer goes right by its reach
 
 
@@ -66,7 +64,7 @@ class JointEditor:
             for puppet_id, obj in puppets_of(scene).items()
             if obj.video_puppetry.art and not obj.library and joints.root_of(obj).video_puppetry.armed
         }
-        self._solid_masks: dict[str, Array] = {}  # by puppet id, (rows, columns) of its art
+        self._solid_art = SolidArt()
 
     def lay_out(self, scene: bpy.types.Scene) -> None:
         """Show the armed puppets at rest, and nothing else."""
@@ -185,17 +183,7 @@ class JointEditor:
 
     def _covers(self, obj: bpy.types.Object, point: complex) -> bool:
         """Return whether a piece's art is solid at a point of the stage."""
-        mesh = mesh_of(obj)
-        uv = mesh.uv_at(stage_to_local(obj, point)) if mesh else None
-        if uv is None or not (0 <= uv.real < 1 and 0 < uv.imag <= 1 and obj.video_puppetry.art):
-            return False
-        puppet_id = obj.video_puppetry.id
-        if puppet_id not in self._solid_masks:
-            self._solid_masks[puppet_id] = image_rgba(obj.video_puppetry.art)[..., 3] > _SOLID_ALPHA
-        solid = self._solid_masks[puppet_id]
-        row = int((1 - uv.imag) * solid.shape[0])
-        column = int(uv.real * solid.shape[1])
-        return bool(solid[row, column])
+        return self._solid_art.covers(obj, mesh_of(obj), stage_to_local(obj, point))
 
 
 def _click(obj: bpy.types.Object, pointer: Pointer) -> str:

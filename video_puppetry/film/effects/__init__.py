@@ -1,6 +1,6 @@
 """The effects that come with the add-on. Importing them puts them in the menu."""
 
-from . import body, camera, drawings, eyes, horizon, mouths, shadows, shot, triggers, walk, weather
+from . import body, camera, drawings, eyes, horizon, motions, mouths, shadows, shot, triggers, walk, weather
 
 __all__ = [
     "body",
@@ -8,6 +8,7 @@ __all__ = [
     "drawings",
     "eyes",
     "horizon",
+    "motions",
     "mouths",
     "shadows",
     "shot",

@@ -1,31 +1,47 @@
-"""Effects that are set off by showing a card to the camera."""
+"""Effects that are set off by showing a card to the camera, or by pressing a key."""
 
 import numpy as np
 
 from ....common.arrays import Array
-from ..effect import Effect, Stage, choice, effect, number, picture, puppet, sound
+from ....common.errors import PuppetryError
+from ..effect import Effect, Stage, choice, effect, key, number, picture, puppet, sound
 from ..film import Film
 from ..memory import Memory
 
 
+def require_trigger(card: str, shortcut: str) -> None:
+    """Raise if an effect has neither a card nor a key to set it off."""
+    if not (card or shortcut):
+        raise PuppetryError("Choose its Trigger or its Key")
+
+
 @effect
 class SceneChange(Effect):
-    """Change the backdrop by showing a card to the camera"""
+    """Change the backdrop by showing a card to the camera, or by pressing a key"""
 
     stage = Stage.CUE
     icon = "IMAGE_BACKGROUND"
-    trigger: str = puppet("Trigger", "The card to show, such as a small print of the backdrop", hidden=True)
+    trigger: str = puppet(
+        "Trigger", "The card to show, such as a small print of the backdrop", False, hidden=True
+    )
     backdrop: str = picture("Backdrop", "The picture that fills the stage from then on")
+    shortcut: str = key("Key", "The key that changes the backdrop during a take", latches=True)
+
+    def key_group(self) -> str:
+        return "backdrop"
 
     def apply(self, film: Film, memory: Memory) -> None:
+        require_trigger(self.trigger, self.shortcut)
         appears = memory.onsets("shown", film.shown(self.trigger))
         last_appearance = memory.hold("since", film.times, appears, -np.inf)
-        film.change_backdrop(self.backdrop, last_appearance)
+        last_press = memory.hold("pressed", film.times, memory.onsets("key", film.pressed()), -np.inf)
+        by_key = np.where(film.pressed(), last_press, -np.inf)
+        film.change_backdrop(self.backdrop, np.maximum(last_appearance, by_key))
 
 
 @effect
 class StateSwap(Effect):
-    """Swap a character for another drawing of it, such as a surprised one, by showing that drawing"""
+    """Swap a character for another drawing of it, such as a surprised one, by showing it or by a key"""
 
     stage = Stage.DRESS
     icon = "UV_SYNC_SELECT"
@@ -36,17 +52,21 @@ class StateSwap(Effect):
     )
     lasts: str = choice(
         "Lasts",
-        "How long the change lasts",
+        "How long a change by a card lasts",
         Shown="While the card shows",
         Toggle="Until the card is shown again",
     )
+    shortcut: str = key("Key", "The key that shows this drawing during a take")
+
+    def key_group(self) -> str:
+        return f"drawing of {self.character}"
 
     def apply(self, film: Film, memory: Memory) -> None:
         swapped = film.shown(self.trigger or self.drawing)
         if self.lasts == "Toggle":
             times_shown = memory.total("count", memory.onsets("shown", swapped))
             swapped = times_shown % 2 == 1
-        film.wear(self.character, self.drawing, swapped)
+        film.wear(self.character, self.drawing, swapped | film.pressed())
         if not self.trigger and self.drawing != self.character:
             self._follow_drawing(film, swapped & film.present(self.drawing) & ~film.present(self.character))
 
@@ -68,13 +88,18 @@ class StateSwap(Effect):
 
 @effect
 class SoundEffect(Effect):
-    """Play a sound each time that a puppet or a card is shown"""
+    """Play a sound each time that a puppet or a card is shown, or a key is pressed"""
 
     stage = Stage.CUE
     icon = "SPEAKER"
-    trigger: str = puppet("Trigger", "The puppet to show. Set its role to Card to keep it out of the film")
+    trigger: str = puppet(
+        "Trigger", "The puppet to show. Set its role to Card to keep it out of the film", False
+    )
     noise: str = sound("Sound", "The sound to play")
     volume: float = number("Volume", "How loud it is", 1.0, 0, 4)
+    shortcut: str = key("Key", "The key that plays the sound during a take", latches=None)
 
     def apply(self, film: Film, memory: Memory) -> None:
-        film.play(self.noise, memory.onsets("shown", film.shown(self.trigger)), self.volume)
+        require_trigger(self.trigger, self.shortcut)
+        starts = memory.onsets("shown", film.shown(self.trigger)) | memory.onsets("key", film.pressed())
+        film.play(self.noise, starts, self.volume)

@@ -3,7 +3,7 @@
 import numpy as np
 
 from ....common.arrays import Array
-from ..effect import Effect, Stage, effect, number, puppet
+from ..effect import Effect, Stage, effect, key, number, puppet
 from ..film import Film
 from ..memory import Memory
 from ..sprites import Drawing, Painted
@@ -80,10 +80,11 @@ class Rain(Effect):
     speed: float = number("Speed", "Metres a second", 4.5, 0.5, 20)
     size: float = number("Size", "A drop's height in metres", 0.26, 0.02, 1)
     wind: float = number("Wind", "How far the rain slants to the right", -0.12, -1, 1)
+    shortcut: str = key("Key", "With a key, it rains only while that is on", latches=True)
 
     def apply(self, film: Film, memory: Memory) -> None:
         outline = film.outline(self.cloud)
-        raining = film.present(self.cloud)
+        raining = film.present(self.cloud) & (film.pressed() | (not self.shortcut))
         left = outline.real.min(0)
         right = outline.real.max(0)
         underside = outline.imag.min(0)
@@ -107,15 +108,18 @@ class Snow(Effect):
 
     stage = Stage.LIGHT
     icon = "FREEZE"
-    trigger: str = puppet("Trigger", "It snows while this puppet is shown. With none, always", False)
+    trigger: str = puppet(
+        "Trigger", "It snows while this puppet is shown. With none and no key, always", False
+    )
     flake: str = puppet("Flake", "Your own drawing of a flake, a leaf or a petal", False, hidden=True)
     flakes: int = number("Flakes", "How many are in the air at once", 36, 1, 200)
     speed: float = number("Speed", "Metres a second", 0.9, 0.1, 10)
     size: float = number("Size", "A flake's width in metres", 0.22, 0.02, 1)
     drift: float = number("Drift", "Metres that a flake sways to each side", 0.25, 0, 2)
+    shortcut: str = key("Key", "It snows while this key is on during a take", latches=True)
 
     def apply(self, film: Film, memory: Memory) -> None:
-        snowing = film.shown(self.trigger) if self.trigger else np.ones(len(film.times), bool)
+        snowing = film.shown(self.trigger) | film.pressed() | (not (self.trigger or self.shortcut))
         sprite = Drawing(self.flake) if self.flake else Painted(snowflake, 1, 1)
         width = 2 * np.abs(film[self.flake].outline).max() if self.flake else 1
         fall_height = film.view.imag + 2 * self.size  # metres, from above the picture to below it
