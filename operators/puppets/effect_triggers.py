@@ -49,7 +49,6 @@ def _store_clip(stored: Any, motion: StoredMotion) -> str:
 
 def choose_key(activity: Activity) -> Steps:
     """Wait for a key that an effect may have, and give it to the chosen effect."""
-    name = _chosen_effect(activity.scene, FieldKind.KEY).name
     pressed: deque[str] = deque()
 
     def handle_event(_context: bpy.types.Context, event: bpy.types.Event) -> bool:
@@ -59,19 +58,20 @@ def choose_key(activity: Activity) -> Steps:
         return True
 
     activity.listener = handle_event
-    title = f"Press the key for {name}"
-    activity.show(ActivityView(title))
+    refusal = ""
     while not activity.asked(Request.STOP):
+        stored = _chosen_effect(activity.scene, FieldKind.KEY)
         while pressed:
             key = pressed.popleft()
             if refusal := key_refusal(key):
-                activity.show(ActivityView(title, f"{refusal}\nEsc: cancel"))
                 continue
-            stored = _chosen_effect(activity.scene, FieldKind.KEY)
             _set_field(stored, FieldKind.KEY, key)
             activity.changed_file = True
             activity.outcome = f"Press {KEY_LABELS[key]} during a take to set off {stored.name}"
             return
+        view = ActivityView(f"Press the key for {stored.name}", f"{refusal}\nEsc: cancel".strip())
+        if view != activity.view:
+            activity.show(view)
         yield
 
 

@@ -56,7 +56,7 @@ def test_a_held_key_shows_its_drawing_and_the_last_one_pressed_wins(user, tmp_pa
         user.send(key, value)
         user.wait(0.25)
         if key == "TWO":
-            assert user.activity.view.keys == [("1: State Swap", False), ("2: State Swap", True)]
+            assert user.activity.view.keys == [("1: State Swap (bee)", False), ("2: State Swap (sun)", True)]
     assert not user.send("ONE", ctrl=True) and not user.send("THREE")
     user.stop()
     reopen(tmp_path / "film.blend")
@@ -147,7 +147,7 @@ def test_presses_are_recovered_and_wait_for_an_effect_that_was_never_saved(user,
     restore_all()
     ops.remove(item="EFFECT")
     ops.recover_take()
-    assert '"Key 2: State Swap" of Take 1 has nothing to play on' in scene.video_puppetry.notes
+    assert '"Key 2: State Swap (sun)" of Take 1 has nothing to play on' in scene.video_puppetry.notes
     add_effect("StateSwap", character="snail", drawing="sun", shortcut="TWO")
     assert (scene.video_puppetry.notes, faces(0.1, 0.4)) == ("", ["snail", "sun"])
 

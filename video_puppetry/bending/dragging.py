@@ -54,6 +54,11 @@ def bend_side(figure: Figure, pose: FlatPose, limb: FlatLimb) -> float:
     bend = np.sin(pose.turns[0, limb.middle] + figure.drawn_bend(limb))
     if abs(bend) > _STRAIGHT:
         return float(np.sign(bend))
+    return natural_side(figure, limb)
+
+
+def natural_side(figure: Figure, limb: FlatLimb) -> float:
+    """Return the sign of the way that an elbow or a knee bends by nature."""
     if limb in figure.legs:
         return figure.knee_side(limb)
     return figure.skeleton.facing or (1 if limb == figure.arms[0] else -1)

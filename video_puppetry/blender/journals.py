@@ -140,7 +140,9 @@ def require_performers(scene: bpy.types.Scene, take_id: str) -> None:
 def _keep_voice(scene: bpy.types.Scene, take_id: str, plan: Plan) -> str:
     """Add a take's voice to the film's sounds, and return what to tell the user."""
     name = timeline.unused_name(scene.video_puppetry.sounds, "Voice")
-    speaker = cast.puppets_of(scene).get(plan.speaker)
+    chosen = scene.video_puppetry.speaker
+    is_3d = chosen and not cast.is_puppet(chosen) and not plan.speaker  # a plan names only puppets
+    speaker = chosen if is_3d else cast.puppets_of(scene).get(plan.speaker)
     stored = sounds.add_sound(scene, voice_path(take_id), plan.scene, plan.start, speaker)
     stored.name = name
     stored.id = take_id

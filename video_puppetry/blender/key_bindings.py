@@ -4,11 +4,24 @@ from typing import Any
 
 import bpy
 
-from ..film.effect import FieldKind
+from ..bending.stored_motion import motion_name
+from ..film.effect import FieldKind, label_of
 from ..live.effect_keys import KeyBinding
 from ..takes.key_names import KEY_LABELS
 from .film import read_scene, timeline
-from .film.effect_properties import field_of_kind, key_of, values_of
+from .film.effect_properties import field_of_kind, fields_for, key_of, values_of
+
+
+def _title_of(stored: Any) -> str:
+    """Return an effect's name. Unless the user chose that, its drawing, picture, sound or clip follows."""
+    for name, effect_field in fields_for(stored) if stored.name == label_of(stored.kind) else ():
+        value = getattr(values_of(stored), name)
+        is_drawing = effect_field.kind == FieldKind.PUPPET and effect_field.hidden and effect_field.required
+        if value and effect_field.kind == FieldKind.CLIP:
+            return f"{stored.name} ({motion_name(value)})"
+        if value and (is_drawing or effect_field.kind in (FieldKind.PICTURE, FieldKind.SOUND)):
+            return f"{stored.name} ({value.name})"
+    return str(stored.name)
 
 
 def keyed_effects(scene: bpy.types.Scene, scene_id: str) -> list[Any]:
@@ -23,7 +36,7 @@ def keyed_effects(scene: bpy.types.Scene, scene_id: str) -> list[Any]:
 def planned_keys(scene: bpy.types.Scene, scene_id: str) -> dict[str, dict[str, str]]:
     """Return what a recording's plan notes of the effects that have keys."""
     return {
-        stored.id: {"name": stored.name, "kind": stored.kind, "key": key_of(stored)}
+        stored.id: {"name": _title_of(stored), "kind": stored.kind, "key": key_of(stored)}
         for stored in keyed_effects(scene, scene_id)
     }
 
@@ -35,7 +48,7 @@ def bindings_in(scene: bpy.types.Scene, scene_id: str) -> list[KeyBinding]:
     for stored in keyed_effects(scene, scene_id):
         mode = getattr(values_of(stored), f"{field_of_kind(stored, FieldKind.KEY)}_mode", "HELD")
         group = effects[stored.id].key_group() if stored.id in effects else ""
-        label = f"{stored.name} (left out)" if stored.problem else stored.name
+        label = f"(left out) {_title_of(stored)}" if stored.problem else _title_of(stored)
         bindings.append(KeyBinding(stored.id, key_of(stored), label, mode == "LATCHED", group))
     return bindings
 
@@ -43,7 +56,7 @@ def bindings_in(scene: bpy.types.Scene, scene_id: str) -> list[KeyBinding]:
 def sharing_key(stored: Any) -> list[str]:
     """Return the names of the other effects that a stored effect's key sets off too."""
     return [
-        other.name
+        _title_of(other)
         for other in stored.id_data.video_puppetry.effects
         if other != stored
         and not other.mute

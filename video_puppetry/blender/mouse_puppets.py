@@ -11,7 +11,7 @@ import numpy as np
 
 from ...common.arrays import Size
 from ...vision.records import PaperPose, TrackedFrame, TrackState
-from ..bending.dragging import bend_side
+from ..bending.dragging import bend_side, natural_side
 from ..bending.figure import FlatLimb
 from ..bending.pin_chains import reaching_turns
 from ..film.scene_data import Puppet, Role
@@ -37,7 +37,7 @@ class GestureKind(Enum):
     MOVE = auto()
     RELEASE = auto()
     LIFT = auto()  # takes a puppet off the stage, or lets a limb go back
-    TURN = auto()  # by radians, anticlockwise
+    TURN = auto()  # by radians, anticlockwise. An elbow or a knee bends that way instead
     GROW = auto()  # by the logarithm of a factor
     RESTACK = auto()  # to the front, or by a negative amount to the back
 
@@ -153,6 +153,9 @@ class MousePuppets:
                 self._dragged = None
             case GestureKind.LIFT:
                 self._lift(stage, shown, gesture, is_recording)
+            case GestureKind.TURN if self._dragged and self._dragged.limb:
+                owner = _owner_of(stage, self._dragged.puppet_id, self._dragged.limb)
+                self._limbs[owner] = self._limbs[owner] | {SIDE: math.copysign(1, gesture.amount)}
             case GestureKind.TURN if chosen:
                 chosen.turn_to_come += gesture.amount
             case GestureKind.GROW if chosen:
@@ -179,13 +182,13 @@ class MousePuppets:
         if target is None:
             return
         puppet_id = target.puppet_id
+        self._chosen = stage.film.lineage(puppet_id)[0]
         if target.limb:
             self._grab_limb(stage, puppet_id, target.limb)
         elif stage.cast[puppet_id].parent:
             self._chain = self._chain_to(stage, shown, puppet_id, 1 if gesture.shift else _LONGEST_CHAIN)
         else:
             self._take_over(shown, puppet_id).is_on_stage = True
-            self._chosen = puppet_id
 
     def _grab_limb(self, stage: ShownStage, puppet_id: str, limb: FlatLimb) -> None:
         figure = stage.film.bends[puppet_id].figure
@@ -251,12 +254,16 @@ class MousePuppets:
         if self._dragged is None:
             return
         puppet_id, limb = self._dragged
-        if limb and puppet_id in stage.film.bends:
+        if limb:
+            figure = stage.film.bends[puppet_id].figure
             pose = stage.pose_of(puppet_id)
             local = stage.space_of(puppet_id).undo(self._point + self._offset)
-            goal = complex((stage.film.bends[puppet_id].figure.unflipped(pose, local) - pose.move)[0])
+            goal = complex((figure.unflipped(pose, local) - pose.move)[0])
             owner = _owner_of(stage, puppet_id, limb)
             self._limbs[owner] = self._limbs[owner] | {GOAL_X: goal.real, GOAL_Z: goal.imag}
+            heads, _ = figure.posed(pose)
+            if abs(goal + pose.move[0] - heads[0, limb.upper]) >= figure.length_of(limb):
+                self._limbs[owner][SIDE] = natural_side(figure, limb)  # it is straight, so nothing jumps
         elif chain := self._chain:
             first_id = chain.puppet_ids[0]
             from_pin = stage.space_around(first_id).undo(self._point) - stage.film[first_id].place

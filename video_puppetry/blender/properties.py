@@ -29,10 +29,11 @@ from .film import effect_properties, timeline
 from .film import properties as film_properties
 from .film.effect_properties import VideoPuppetryEffect
 from .film.properties import VideoPuppetryScene, VideoPuppetrySound, VideoPuppetryTake
+from .film.speakers import speaker_property
 from .mocap import properties as mocap_properties
 from .pads import properties as pads_properties
 from .puppets import stage
-from .puppets.properties import VideoPuppetryPuppet, image_property, puppet_property
+from .puppets.properties import VideoPuppetryPuppet, image_property
 from .search import properties as search_properties
 from .texture import properties as texture_properties
 
@@ -220,7 +221,7 @@ class VideoPuppetrySettings(Versioned, bpy.types.PropertyGroup):
     microphone: StringProperty(
         name="Microphone", description="Its name, or empty for the system's own choice"
     )
-    speaker: puppet_property(
+    speaker: speaker_property(
         "Speaker", "The character that a recorded voice belongs to", lambda _self, _context: None
     )
     tolerance: baked_setting(

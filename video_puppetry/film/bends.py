@@ -82,6 +82,7 @@ class Bends:
         """Whether nothing is asked."""
         return (
             not (self.steps or self.pulls or self.held_limbs or self.overlays or self.loose_chains)
+            and not self.swings
             and self.breath is None
             and self.is_new_pose is None
         )

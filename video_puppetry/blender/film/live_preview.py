@@ -62,13 +62,14 @@ class PuppetPreview:
         }
         self._times = np.arange(span.frames) / self._scene_data.rate
         self._tracks = mix(self._scene_data, self._times)
-        self._controls = mix_controls(self._scene_data, self._times)
+        # One frame more, which holds past the scene's end: what earlier takes hold down is let go there.
+        self._controls = mix_controls(self._scene_data, np.arange(span.frames + 1) / self._scene_data.rate)
         self._armed = frozenset(filter(self._channels.get, scene_data.cast))
         self.cue(0, is_silent=True)
 
     def recorded_keys(self, frame: int) -> dict[str, bool]:
         """Return whether earlier takes have each effect's key on in a frame, from 0 at the scene's start."""
-        index = min(frame, len(self._times) - 1)
+        index = min(frame, len(self._times))
         return {effect_id: bool(is_on[index]) for effect_id, is_on in self._controls.keys.items()}
 
     def cue(self, time: float, is_silent: bool) -> None:
@@ -96,7 +97,8 @@ class PuppetPreview:
 
         Those takes are as at `time` seconds. Effects go by `clock`, in seconds, which runs on in rehearsal.
         """
-        index = min(max(round(time * self._scene_data.rate), 0), len(self._times) - 1)
+        frame = min(max(round(time * self._scene_data.rate), 0), len(self._times))
+        index = min(frame, len(self._times) - 1)
         tracks, fixes = self._recorded(slice(index, index + 1))
         controls = controls or {}
         for puppet_id, puppet in self._scene_data.cast.items():
@@ -113,10 +115,10 @@ class PuppetPreview:
         self._seen |= poses.keys()
         for puppet_id in self._seen & self._keyed_by_hand:
             fixes.pop(puppet_id, None)
-        live_controls = self._controls[index : index + 1].with_live(controls)
+        live_controls = self._controls[frame : frame + 1].with_live(controls)
         film = self._player.play(np.array([clock]), tracks, fixes, voices, live_controls)
         own_keys = {puppet_id: fixes[puppet_id] for puppet_id in fixes.keys() & self._keyed_by_hand}
-        self.shown = ShownFrame(index, film, tracks, own_keys, self._armed)
+        self.shown = ShownFrame(frame, film, tracks, own_keys, self._armed)
         return film
 
     def _recorded(self, frames: slice) -> tuple[dict[str, StageTrack], dict[str, Fix]]:
