@@ -7,6 +7,7 @@ from ..video_puppetry.blender import baking, journals, scene_copies, stored_path
 from ..video_puppetry.blender.core import linked_data, live_override
 from ..video_puppetry.blender.core.activity import Activity
 from ..video_puppetry.blender.core.versions import stamp_file
+from ..video_puppetry.blender.film.lip_keys import has_lost_lips
 from ..video_puppetry.blender.mocap import warp_strips
 from ..video_puppetry.blender.pads.characters import characters_of, has_lost_face
 from ..video_puppetry.blender.puppets import applied_transforms, cast
@@ -130,9 +131,8 @@ def _settle_in_file(*_: object) -> None:
             if not (obj.library or obj.video_puppetry.mesh_placement):
                 applied_transforms.note_placement(obj)
         # Blender's resync of an override drops that of its mesh, and with it the keys of the face.
-        if not scene_copies.film_locked_reason(scene) and any(
-            map(has_lost_face, characters_of(scene).values())
-        ):
+        has_lost_keys = has_lost_lips(scene) or any(map(has_lost_face, characters_of(scene).values()))
+        if has_lost_keys and not scene_copies.film_locked_reason(scene):
             baking.settings_changed(scene)
 
 

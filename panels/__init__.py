@@ -3,15 +3,15 @@
 import bpy
 
 from . import home, mocap, overlay, texture
-from .film import link, scenes, shot, sound, stage, takes
+from .film import cue_band, link, scenes, shot, sound, stage, takes
 from .film import root as film_root
 from .pads import root as pads_root
-from .puppets import cast, effects, motion, perform, skeleton, source
+from .puppets import cast, effects, face, motion, perform, skeleton, source
 from .search import real_doll
 from .search import root as search_root
 
 # Blender shows panels in the order that they are registered in.
-_PAPER = (source, cast, skeleton, motion, takes, perform, effects)
+_PAPER = (source, cast, face, skeleton, motion, takes, perform, effects)
 _FILM = (film_root, sound, scenes, shot, stage, link)
 _MODULES = (home, *_PAPER, mocap, texture, search_root, real_doll, pads_root, *_FILM)
 _CLASSES = [cls for module in _MODULES for cls in module.CLASSES]
@@ -23,8 +23,10 @@ _register_classes, _unregister_classes = bpy.utils.register_classes_factory(_CLA
 def register() -> None:
     _register_classes()
     overlay.register()
+    cue_band.register()
 
 
 def unregister() -> None:
+    cue_band.unregister()
     overlay.unregister()
     _unregister_classes()

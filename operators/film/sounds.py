@@ -1,6 +1,5 @@
 """Adding sounds and their mouth cues."""
 
-import json
 from pathlib import Path
 
 import bpy
@@ -12,6 +11,11 @@ from ..base import ChoosesFile, file_type_filter
 from .baking import EditsFilm
 
 _CUE_OVERRUN = 0.5  # seconds by which cues may outlast their sound without a warning
+
+
+def no_sound_reason(context: bpy.types.Context) -> str:
+    """Return why there is no chosen sound, or an empty string if there is."""
+    return "" if sounds.active_sound(context.scene) else "Add a sound first"
 
 
 class VIDEO_PUPPETRY_OT_add_sound(ChoosesFile, EditsFilm):
@@ -51,14 +55,12 @@ class VIDEO_PUPPETRY_OT_load_cues(ChoosesFile, EditsFilm):
 
     @classmethod
     def disabled_reason(cls, context: bpy.types.Context) -> str:
-        settings = context.scene.video_puppetry
-        return "" if settings.active_sound < len(settings.sounds) else "Add a sound first"
+        return no_sound_reason(context)
 
     def act(self, context: bpy.types.Context) -> None:
-        settings = context.scene.video_puppetry
         cues = read_cues(Path(bpy.path.abspath(self.filepath)), self.rate)
-        sound = settings.sounds[settings.active_sound]
-        sound.cues = json.dumps(cues)
+        sound = sounds.active_sound(context.scene)
+        sounds.set_cues(sound, cues)
         cues_end = cues[-1][0]  # seconds
         if cues_end > sound.seconds + _CUE_OVERRUN:
             self.report(
@@ -74,11 +76,10 @@ class VIDEO_PUPPETRY_OT_clear_cues(EditsFilm):
 
     @classmethod
     def disabled_reason(cls, context: bpy.types.Context) -> str:
-        return VIDEO_PUPPETRY_OT_load_cues.disabled_reason(context)
+        return no_sound_reason(context)
 
     def act(self, context: bpy.types.Context) -> None:
-        settings = context.scene.video_puppetry
-        settings.sounds[settings.active_sound].cues = ""
+        sounds.active_sound(context.scene).cues = ""
 
 
 CLASSES = (VIDEO_PUPPETRY_OT_add_sound, VIDEO_PUPPETRY_OT_load_cues, VIDEO_PUPPETRY_OT_clear_cues)

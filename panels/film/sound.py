@@ -1,9 +1,11 @@
-"""The Sound panel."""
+"""The Sound panel, and the chosen sound's lip sync."""
 
 from typing import Any
 
 import bpy
 
+from ...video_puppetry.blender.film import lip_sync, sounds
+from ...vision.face_records import SOUNDS
 from ..base import ItemList, SidebarPanel, form, item_list, paragraph
 
 
@@ -30,7 +32,7 @@ class VIDEO_PUPPETRY_PT_sound(SidebarPanel):
             paragraph(
                 layout,
                 context,
-                "Choose who speaks, and add a line. The effects Jaw and Mouth Set move a puppet's mouth.",
+                "Choose who speaks, and add a line. Make It Talk, under Cast, gives a puppet a mouth.",
             )
             return
         sound, _ = item_list(layout, settings, "sound", movable=False)
@@ -40,11 +42,47 @@ class VIDEO_PUPPETRY_PT_sound(SidebarPanel):
         column.prop_search(sound, "scene", settings, "scenes", icon="SEQUENCE")
         for name in ("start", "trim_start", "trim_end", "volume", "runs_on", "character"):
             column.prop(sound, name)
+
+
+class VIDEO_PUPPETRY_PT_lip_sync(SidebarPanel):
+    bl_label = "Lip Sync"
+    bl_parent_id = "VIDEO_PUPPETRY_PT_sound"
+
+    @classmethod
+    def poll(cls, context: bpy.types.Context) -> bool:
+        sound = sounds.active_sound(context.scene)
+        return bool(sound and (sound.character or sound.cues))
+
+    def draw(self, context: bpy.types.Context) -> None:
+        layout = self.layout
+        sound = sounds.active_sound(context.scene)
+        layout.row().prop(sound, "language", expand=True)
+        if sound.language == "ENGLISH":
+            layout.prop(sound, "words", text="", placeholder="The words, if you have them")
+        row = layout.row(align=True)
+        row.operator("video_puppetry.sync_lips", icon="OUTLINER_OB_SPEAKER")
+        row.operator("video_puppetry.load_cues", text="", icon="FILEBROWSER")
         if sound.cues:
-            layout.operator("video_puppetry.clear_cues", icon="X")
-        elif sound.character:
-            column.prop(sound, "threshold")
-            layout.operator("video_puppetry.load_cues", icon="TEXT")
+            row.operator("video_puppetry.clear_cues", text="", icon="X")
+            _draw_cue_buttons(layout, context.scene, sound)
+        else:
+            paragraph(layout, context, "Until then the mouth follows the loudness.")
+            form(layout).prop(sound, "threshold")
 
 
-CLASSES = (VIDEO_PUPPETRY_UL_sounds, VIDEO_PUPPETRY_PT_sound)
+def _draw_cue_buttons(layout: bpy.types.UILayout, scene: bpy.types.Scene, sound: Any) -> None:
+    """Draw a button for each mouth shape, with the playhead's pressed, and those that step and move cues."""
+    index = lip_sync.cue_at_playhead(scene, sound)
+    present = "" if index is None else "X" if index < 0 else sounds.cues_of(sound)[index][1]
+    grid = layout.grid_flow(row_major=True, columns=3, even_columns=True, align=True)
+    for shape, label in SOUNDS.items():
+        grid.operator("video_puppetry.set_cue", text=label, depress=shape == present).shape = shape
+    row = layout.row(align=True)
+    row.operator("video_puppetry.jump_to_cue", text="", icon="PREV_KEYFRAME").forward = False
+    row.operator("video_puppetry.jump_to_cue", text="", icon="NEXT_KEYFRAME").forward = True
+    row.operator("video_puppetry.move_cue", text="Earlier").frames = -1
+    row.operator("video_puppetry.move_cue", text="Later").frames = 1
+    row.operator("video_puppetry.remove_cue", text="", icon="TRASH")
+
+
+CLASSES = (VIDEO_PUPPETRY_UL_sounds, VIDEO_PUPPETRY_PT_sound, VIDEO_PUPPETRY_PT_lip_sync)

@@ -11,7 +11,7 @@ from ..base import SidebarPanel, paragraph
 
 def _art_icon(obj: bpy.types.Object) -> int:
     """Return the id of the icon that shows a puppet's art, or 0 if it has none."""
-    art = obj.video_puppetry.art
+    art = cast.drawn_image(obj)
     return int(art.preview_ensure().icon_id) if art else 0
 
 
@@ -90,6 +90,7 @@ class VIDEO_PUPPETRY_PT_cast(SidebarPanel):
         row = layout.row(align=True)
         row.menu("VIDEO_PUPPETRY_MT_skeletons", icon="ARMATURE_DATA")
         row.operator("video_puppetry.scissors", icon="SCULPTMODE_HLT")
+        layout.operator("video_puppetry.make_it_talk", icon="OUTLINER_OB_SPEAKER")
         obj = cast.active_puppet(context.scene)
         if obj and obj.video_puppetry.doubt and not obj.video_puppetry.canvas:
             box = layout.box()

@@ -17,6 +17,7 @@ from .core.versions import require_readable
 from .film import retiming, timeline
 from .film.bends import write_bends
 from .film.evaluation import evaluate_film
+from .film.lip_keys import write_lips
 from .film.object_keys import write_object_keys
 from .film.soundtrack import write_sound
 from .film.takes import performed_puppets
@@ -31,8 +32,9 @@ _WRITERS = (
     write_object_keys,
     write_characters,
     write_bends,
+    write_lips,
     write_sound,
-)  # bends follow the characters' keys
+)  # bends and lips go on top of the characters' keys
 
 _log = logging.getLogger(__name__)
 

@@ -71,8 +71,28 @@ class Painted:
 
 
 @dataclass(frozen=True)
+class Mouth:
+    """One shape of a puppet's mouth set. At rest it reaches from -1 to 1."""
+
+    puppet: str
+    shape: str  # Rhubarb's letter
+    mood: str
+
+
+@dataclass(frozen=True)
+class Eye:
+    """One of a puppet's eyes, which reaches from -1 to 1: as it was drawn, or shut."""
+
+    puppet: str
+    index: int  # among the features of its face
+    is_shut: bool
+
+
+@dataclass(frozen=True)
 class Nothing:
     """An object with nothing to show, which only carries other parts."""
 
 
-Sprite: TypeAlias = Drawing | Silhouette | Bones | Backdrop | Lettering | Sheet | Painted | Nothing
+Sprite: TypeAlias = (
+    Drawing | Silhouette | Bones | Backdrop | Lettering | Sheet | Painted | Mouth | Eye | Nothing
+)

@@ -1,8 +1,24 @@
-"""Rhubarb's mouth shapes, and the nearest of them to each shape in Papagayo's sets."""
+"""Rhubarb's mouth shapes, and the nearest of them to each shape in other programs' sets."""
 
 from collections.abc import Set
 
+import numpy as np
+
+from ...common.arrays import Array
+
 SHAPES = "ABCDEFGHX"
+CLOSURES = "AG"  # the lips meet, or meet the teeth. An audience notices when one is missing
+# For each shape, what to show if it was not drawn, from the best to the worst.
+STAND_INS = {
+    "A": "AX",
+    "B": "BCEDF",
+    "C": "CDBEF",
+    "D": "DCBEF",
+    "E": "ECFDB",
+    "F": "FEBCD",
+    "G": "GBAX",
+    "H": "HCBD",
+}
 
 
 def _by_name(**names_by_letter: str) -> dict[str, str]:
@@ -30,6 +46,8 @@ _SETS = (
         H="L",
         X="REST",
     ),
+    # Adobe Character Animator's
+    _by_name(A="M", B="D EE S", C="UH", D="AH AA", E="OH R", F="W-OO WOO OO", G="F", H="L", X="NEUTRAL REST"),
 )
 
 
@@ -41,3 +59,8 @@ def letters_for(names: Set[str]) -> dict[str, str]:
     plain = {name: name.upper().rstrip("012") for name in names}  # a vowel may end in its stress
     best = max(_SETS, key=lambda letters: sum(name in letters for name in plain.values()))
     return {name: best[plain[name]] for name in names if plain[name] in best}
+
+
+def letters_by_loudness(openness: Array) -> Array:
+    """Return the shapes for a voice that has no cues, from how far it opens the mouth."""
+    return np.array(list("XBCD"))[np.digitize(openness, (1e-6, 0.5, 0.85))]

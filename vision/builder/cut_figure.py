@@ -56,14 +56,14 @@ class CutFigure:
         parts[index] = replace(parts[index], art=cut.rest)
         if (
             index
-            and not cut.rest[_pixel_of(parts[index].pin, inside)][3]
-            and inside[_pixel_of(parts[index].pin, inside)]
+            and not cut.rest[masks.nearest_pixel(inside, parts[index].pin)][3]
+            and inside[masks.nearest_pixel(inside, parts[index].pin)]
         ):
             # The loop was round the end that is pinned, so that end stays the parent.
             parts[index] = replace(parts[index], art=cut.piece)
             parts[-1] = CutPart(cut.rest, index, cut.pin)
         for other, part in enumerate(self.parts):
-            pixel = _pixel_of(part.pin, inside)
+            pixel = masks.nearest_pixel(inside, part.pin)
             is_on_new_piece = parts[-1].art[pixel][3] > 0 and counts[other] > 0.5 * totals[other]
             if part.parent == index and is_on_new_piece:
                 parts[other] = replace(part, parent=len(parts) - 1)
@@ -77,7 +77,7 @@ class CutFigure:
     def part_at(self, pixel: complex) -> int:
         """Return the index of the part that shows at a pixel, which is the body's where none does."""
         owners = self._owners()
-        return max(0, int(owners[_pixel_of(pixel, owners)]))
+        return max(0, int(owners[masks.nearest_pixel(owners, pixel)]))
 
     def _owners(self) -> Array:
         """Return the index of the part that shows at each pixel, or -1."""
@@ -110,9 +110,3 @@ class CutFigure:
                     picture, (round(pin.real), round(pin.imag)), radius, colour, cv2.FILLED, cv2.LINE_AA
                 )
         return picture
-
-
-def _pixel_of(point: complex, picture: Array) -> tuple[int, int]:
-    """Return the row and column of a picture that are nearest to a point."""
-    height, width = picture.shape[:2]
-    return int(np.clip(round(point.imag), 0, height - 1)), int(np.clip(round(point.real), 0, width - 1))

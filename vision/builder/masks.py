@@ -138,3 +138,9 @@ def least_channel(picture: Array) -> Array:
     """Return each pixel's lowest of three channels, which is high only where a photo is white."""
     first, second, third = cv2.split(picture)
     return cv2.min(cv2.min(first, second), third)
+
+
+def nearest_pixel(picture: Array, point: complex) -> tuple[int, int]:
+    """Return the row and column of a picture that are nearest to a point, as x + iy."""
+    height, width = picture.shape[:2]
+    return int(np.clip(round(point.imag), 0, height - 1)), int(np.clip(round(point.real), 0, width - 1))

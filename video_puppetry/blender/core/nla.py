@@ -20,12 +20,13 @@ from .actions import (
 
 # The track of a drawing's automatic bones. No other track keys those, so it is no part of the stack.
 AUTOMATIC = "Automatic Motion"
+LIP_SYNC = "Lip Sync"  # on shape keys. It adds to the whole stack, and every bake puts it back on top
 
 
 def tracks_of(block: bpy.types.ID) -> list[bpy.types.NlaTrack]:
-    """Return a block's NLA tracks from the bottom up, without AUTOMATIC."""
+    """Return a block's NLA tracks from the bottom up, without AUTOMATIC and LIP_SYNC."""
     tracks = block.animation_data.nla_tracks if block.animation_data else ()
-    return [track for track in tracks if track.name != AUTOMATIC]
+    return [track for track in tracks if track.name not in (AUTOMATIC, LIP_SYNC)]
 
 
 def strip_named(block: bpy.types.ID, name: str) -> Any:

@@ -320,11 +320,17 @@ def remove_performance(block: bpy.types.ID) -> str:
     had_fixes = nla.active_action_combines(block)
     edited_name = set_baked(block, {})
     data = block.animation_data
-    if data.action is None and nla.is_on_top(block, OWN_MOTION):
-        nla.lift(block, OWN_MOTION)
-    elif had_fixes and (data.action or nla.tracks_of(block)):
+    if not undo_preparation(block) and had_fixes and (data.action or nla.tracks_of(block)):
         data.action_blend_type = "COMBINE"
     return edited_name
+
+
+def undo_preparation(block: bpy.types.ID) -> bool:
+    """Make OWN_MOTION the active action again, if nothing is above it. Return whether that was so."""
+    is_clear = block.animation_data.action is None and nla.is_on_top(block, OWN_MOTION)
+    if is_clear:
+        nla.lift(block, OWN_MOTION)
+    return is_clear
 
 
 def keep_performance(block: bpy.types.ID) -> None:

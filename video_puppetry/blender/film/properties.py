@@ -14,7 +14,9 @@ from bpy.props import (
 )
 
 from ..core.updates import baked_setting, changed
-from ..puppets.properties import ALL_CHANNELS, CHANNEL_ITEMS, puppet_property
+from ..puppets.properties import ALL_CHANNELS, CHANNEL_ITEMS
+from .cue_requests import request_cues
+from .speakers import speaker_property
 
 
 def _seconds(name: str, description: str, **options: Any) -> Any:
@@ -48,6 +50,11 @@ def _renamed(stored: Any, _context: bpy.types.Context) -> None:
         stored.name = next(name for name in names if name not in taken)
     else:
         changed(stored)
+
+
+def _speaker_chosen(stored: Any, _context: bpy.types.Context) -> None:
+    request_cues(stored)
+    changed(stored)
 
 
 class VideoPuppetryScene(bpy.types.PropertyGroup):
@@ -134,14 +141,29 @@ class VideoPuppetrySound(bpy.types.PropertyGroup):
     sound: PointerProperty(type=bpy.types.Sound, name="Sound", description="The recording")
     seconds: FloatProperty(name="Length", description="Length of the recording in seconds")
     levels: StringProperty(name="Levels", description="Its packed loudness")
-    cues: StringProperty(name="Cues", description="Its mouth shapes from Rhubarb")
+    cues: StringProperty(name="Cues", description="Its mouth shapes, as seconds and Rhubarb's letters")
+    keeps_closures: BoolProperty(
+        name="Keeps Closures", description="A closure of the lips shows even if it falls between two frames"
+    )
+    words: StringProperty(
+        name="Words", description="What is said. It is not needed, but it makes the mouth shapes more exact"
+    )
+    language: EnumProperty(
+        name="Language",
+        description="The language that is spoken",
+        items=(
+            ("ENGLISH", "English", "Listen for English words, which is the more exact"),
+            ("OTHER", "Other", "Listen only for sounds, which works in any language"),
+        ),
+        options=set(),
+    )
     paced: PointerProperty(
         type=bpy.types.Sound, name="Paced", description="The recording at its scene's speed"
     )
     paced_speed: FloatProperty(name="Paced Speed", description="That speed")
     scene_id: StringProperty(name="Scene ID", description="The scene that it is in")
     scene: scene_choice("Scene", "The scene that it is in")
-    character: puppet_property("Spoken By", "The character whose mouth moves with it")
+    character: speaker_property("Spoken By", "The puppet or 3D character whose mouth moves with it", _speaker_chosen)
     mute: baked_setting(BoolProperty, "Mute", "Leave this sound out of the film")
     start: _seconds("Start", "When it begins in its scene", min=-36000, max=36000)
     trim_start: _seconds("Trim Start", "How much of its beginning is left out", min=0)

@@ -4,8 +4,9 @@ import base64
 import json
 import tempfile
 import wave
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
@@ -17,6 +18,7 @@ from ....common.errors import PuppetryError
 from ....common.files import utf8_path
 from ....common.names import readable
 from ...sound import loudness
+from ...sound.cues import Cue
 from ...sound.stretch import stretched
 from ...sound.voice import Voice
 from ...sound.wav import WavWriter
@@ -24,6 +26,7 @@ from ..core.frame_rate import rate_of
 from ..core.ids import new_id
 from ..core.updates import suspend_baking
 from . import strip_frames, timeline
+from .speakers import speaker_id
 from .timeline import Span
 
 LARGEST_PACKED = 64_000_000  # bytes; a larger file, such as a film, stays where it is
@@ -177,6 +180,29 @@ def _levels_of(stored: Any) -> Array:
     return np.frombuffer(base64.b64decode(stored.levels), "<f2").astype(float)
 
 
+def cues_of(stored: Any) -> tuple[Cue, ...]:
+    """Return a stored sound's mouth cues."""
+    return _parsed_cues(stored.cues)
+
+
+@lru_cache(maxsize=4)  # the timeline asks at every redraw
+def _parsed_cues(text: str) -> tuple[Cue, ...]:
+    return tuple((start, shape) for start, shape in json.loads(text or "[]"))
+
+
+def set_cues(stored: Any, cues: Sequence[Cue]) -> None:
+    """Store a sound's mouth cues, none of whose closures may be lost between two frames."""
+    stored.cues = json.dumps([(round(start, 4), shape) for start, shape in cues])
+    stored.keeps_closures = True
+    stored.id_data.update_tag()  # so that the timeline is drawn again
+
+
+def active_sound(scene: bpy.types.Scene) -> Any:
+    """Return the stored sound that is highlighted in the list, or None."""
+    settings = scene.video_puppetry
+    return settings.sounds[settings.active_sound] if settings.active_sound < len(settings.sounds) else None
+
+
 def is_silent(stored: Any) -> bool:
     """Return whether a stored sound is pure silence in the band of speech."""
     return loudness.is_silent(_levels_of(stored))
@@ -227,7 +253,7 @@ def placement(stored: Any, span: Span, rate: float) -> tuple[int, int, int, floa
 
 
 def voices_in(scene: bpy.types.Scene, span: Span) -> list[Voice]:
-    """Return the sounds that move a puppet's mouth in one of the film's scenes, timed from its start."""
+    """Return the sounds that move a mouth in one of the film's scenes, timed from its start."""
     rate = rate_of(scene)
     voices = []
     spans = {other.id: other for other in timeline.lay_out(scene)}
@@ -240,6 +266,7 @@ def voices_in(scene: bpy.types.Scene, span: Span) -> list[Voice]:
         start, first, end = ((frame + offset) / rate for frame in frames)
         if end > 0 and (sound_span.id == span.id or stored.runs_on):
             openness = loudness.openness(_levels_of(stored), stored.threshold)
-            cues = json.loads(stored.cues or "[]")
-            voices.append(Voice(stored.character.video_puppetry.id, start, first, end, speed, openness, cues))
+            speaker = speaker_id(stored.character)
+            cues = cues_of(stored)
+            voices.append(Voice(speaker, start, first, end, speed, openness, cues, stored.keeps_closures))
     return voices

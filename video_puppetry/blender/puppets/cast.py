@@ -20,6 +20,7 @@ from . import applied_transforms, rest_transforms
 from .image_planes import find_node, new_image_plane, shape_plane
 
 _TRACKED_PICTURES = ("photo", "paper", "matte")
+_OTHER_PICTURES = ("repairs", "area", "art", "drawn_art", "own_mouths", "canvas")
 _COLUMN_X = (0, 2.2, -2.2)  # metres. New puppets fill a grid of these columns and rows
 _ROW_Z = (0, 1.2, -1.2)
 
@@ -130,14 +131,26 @@ def _starting_location(index: int) -> tuple[float, float, float]:
     return _COLUMN_X[column] + shift, y, _ROW_Z[row]
 
 
-def show_art(obj: bpy.types.Object, png: bytes, corners: Array, outline: Array) -> bpy.types.Image:
-    """Give a puppet the picture that the audience sees, fit its mesh to that, and return the image.
+def show_art(obj: bpy.types.Object, png: bytes, corners: Array, outline: Array) -> None:
+    """Give a puppet the picture that the audience sees, and fit its mesh to that.
 
     `corners` and `outline` are pixels of its photo as x + iy. `corners` go anticlockwise from bottom left.
     """
     if obj.video_puppetry.skeleton:
         require_no_shape_keys(obj)
     obj.video_puppetry.outline = json.dumps(np.c_[outline.real, outline.imag].round(1).tolist())
+    show_picture(obj, png)
+    shape_plane(obj.data, mount_of(obj).local(corners).tolist())
+    if obj.video_puppetry.face:
+        from .faces import paint_out  # OpenCV loads slowly
+
+        paint_out(obj, png)
+    refit_skeleton(obj)
+    applied_transforms.note_placement(obj)
+
+
+def show_picture(obj: bpy.types.Object, png: bytes) -> None:
+    """Put another picture on a puppet's mesh as it is."""
     unshare_mesh(obj)
     material = obj.data.materials[0] if obj.data.materials else None
     if material and (material.users > 1 or material.library):
@@ -148,10 +161,11 @@ def show_art(obj: bpy.types.Object, png: bytes, corners: Array, outline: Array) 
     image = store_image(obj.video_puppetry, "art", obj.name, png)
     if texture:
         texture.image = image
-    shape_plane(obj.data, mount_of(obj).local(corners).tolist())
-    refit_skeleton(obj)
-    applied_transforms.note_placement(obj)
-    return image
+
+
+def drawn_image(obj: bpy.types.Object) -> bpy.types.Image | None:
+    """Return a puppet's art with any mouth and eyes that were painted out, or None if it has lost its art."""
+    return obj.video_puppetry.art and (obj.video_puppetry.drawn_art or obj.video_puppetry.art)
 
 
 def require_no_shape_keys(obj: bpy.types.Object) -> None:
@@ -187,9 +201,7 @@ def remove_puppet(obj: bpy.types.Object) -> None:
         )
     puppet = obj.video_puppetry
     mesh = obj.data
-    images = {getattr(puppet, slot) for slot in (*_TRACKED_PICTURES, "repairs", "area", "art", "canvas")} - {
-        None
-    }
+    images = {getattr(puppet, slot) for slot in (*_TRACKED_PICTURES, *_OTHER_PICTURES)} - {None}
     materials = [material for material in mesh.materials if material]
     remove_rig(obj)
     bpy.data.objects.remove(obj)

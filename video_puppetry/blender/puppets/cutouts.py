@@ -205,7 +205,13 @@ def _update_warning(obj: bpy.types.Object, cutout: Cutout) -> None:
 
 def _show(obj: bpy.types.Object, picture: Array, corners: Array) -> None:
     """Make a BGRA picture a puppet's art and its thumbnails. `corners` are as `cast.show_art` takes them."""
-    image = cast.show_art(obj, encode_png(picture), corners, art.outline(picture, corners))
-    set_preview(image, art.thumbnail(picture, _PREVIEW_PIXELS), art.thumbnail(picture, _ICON_PIXELS))
+    cast.show_art(obj, encode_png(picture), corners, art.outline(picture, corners))
+    set_thumbnails(obj, picture)
     if obj.children or obj.animation_data:  # its shadow and its feet follow its shape
         updates.changed(obj.video_puppetry)
+
+
+def set_thumbnails(obj: bpy.types.Object, picture: Array) -> None:
+    """Make the thumbnails that the panels show of a puppet, from its BGRA art."""
+    previews = art.thumbnail(picture, _PREVIEW_PIXELS), art.thumbnail(picture, _ICON_PIXELS)
+    set_preview(cast.drawn_image(obj), *previews)

@@ -1,4 +1,4 @@
-"""The objects that effects add: shadows, drops, flakes, backdrops, titles and changes of drawing."""
+"""The objects that effects add: shadows, drops, flakes, backdrops, titles, mouths and changes of drawing."""
 
 import math
 import zlib
@@ -11,12 +11,24 @@ from ....common.arrays import Array
 from ....common.errors import PuppetryError
 from ....vision.skeleton_records import Skeleton
 from ...film.part import Part
-from ...film.sprites import Backdrop, Bones, Drawing, Lettering, Nothing, Painted, Sheet, Silhouette
+from ...film.sprites import (
+    Backdrop,
+    Bones,
+    Drawing,
+    Eye,
+    Lettering,
+    Mouth,
+    Nothing,
+    Painted,
+    Sheet,
+    Silhouette,
+)
 from ..core.images import image_bytes, image_rgba, packed_image, release_image
 from ..core.performance_strip import set_baked
 from ..rigs.flat_rig import rig_of
 from . import stage
-from .cast import ensure_collection, puppets_of
+from .cast import drawn_image, ensure_collection, puppets_of
+from .face_settings import mouth_piece
 from .image_planes import fading_material, find_node, new_image_plane, shape_plane
 from .lettering import lettering_picture
 
@@ -164,6 +176,15 @@ def _mesh_for(
             look = repr((key, sprite))  # not shared, since its material has keys
             if look not in meshes:
                 meshes[look] = _fading_mesh(sprite)
+        case Mouth() | Eye():
+            obj = puppets[sprite.puppet]
+            look = _feature_look(obj, sprite)
+            if look not in meshes:
+                from .face_pictures import picture_of  # OpenCV loads slowly
+
+                name, pixels, places = picture_of(obj, sprite)
+                image = _effect_image(f".{name}", pixels[..., [2, 1, 0, 3]] / 255)
+                meshes[look] = _image_mesh(name, image, places.tolist())
         case Painted():
             if sprite not in painted_looks:
                 painted_looks[sprite] = _add_painted(sprite, meshes)
@@ -174,6 +195,23 @@ def _mesh_for(
 
 def _checksum(puppet: bpy.types.Object) -> int:
     return zlib.crc32(image_bytes(puppet.video_puppetry.art))
+
+
+def _feature_look(obj: bpy.types.Object, sprite: Mouth | Eye) -> str:
+    """Return a text that changes with all that a mouth's or an eye's picture is made from."""
+    settings = obj.video_puppetry
+    if isinstance(sprite, Eye):
+        image = drawn_image(obj)
+        values: tuple[object, ...] = ((mouth_piece(obj) or obj).video_puppetry.mouth_style,)
+    elif settings.mouth_style == "OWN":
+        image = settings.own_mouths
+        values = ()
+    else:
+        image = None
+        values = settings.mouth_style, settings.mouth_color[:], settings.mouth_size
+    return repr(
+        (sprite, values, zlib.crc32(settings.face.encode()), image and zlib.crc32(image_bytes(image)))
+    )
 
 
 def _skeleton_under(parts: Mapping[str, Part], key: str) -> Skeleton | None:

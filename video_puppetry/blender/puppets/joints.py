@@ -55,6 +55,11 @@ def stage_to_local(obj: bpy.types.Object, point: complex) -> complex:
     return complex(at_rest(obj).undo(point)[0])
 
 
+def between_pieces(source: bpy.types.Object, target: bpy.types.Object, point: complex) -> complex:
+    """Convert a point from one piece's own space to another's, at rest."""
+    return stage_to_local(target, at_rest(source)(point)[0])
+
+
 def depth_at_rest(obj: bpy.types.Object) -> float:
     """Return a piece's Y on the stage at rest, in metres. Less is nearer."""
     parent = pinned_to(obj)

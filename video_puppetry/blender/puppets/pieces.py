@@ -17,8 +17,9 @@ from ....vision.layers.document import ArtLayer, LayeredArt
 from ...film.stage_space import STAGE_SIZE, Mount
 from ..core import updates
 from ..core.new_blocks import removed_on_failure
-from . import cast, joints, rest_transforms
+from . import cast, faces, joints, rest_transforms
 from .cutouts import LARGEST_PUPPET, add_cutout, show_display_art
+from .face_settings import features_of
 from .image_planes import mesh_of
 
 _LAYER_MARGIN = 4  # transparent pixels, so that the layer's edge is not the picture's
@@ -113,10 +114,15 @@ def add_pieces(scene: bpy.types.Scene, obj: bpy.types.Object, figure: CutFigure)
                 joints.pin(limb, objects[index])
         position = order.index(obj)
         joints.restack([*order[:position], *objects.values(), *order[position + 1 :]])
+        features = features_of(obj)
+        if features:
+            faces.set_features({obj: []})
         window = masks.window_round(np.ascontiguousarray(body[..., 3]), 0.02)
         mount = cast.mount_of(obj)
         show_display_art(
             obj, body[window], mount.pivot + np.conj(local(art.corners_of(window))) / mount.pixel_size
         )
+        pixels = [((feature.centre - top_left) / step).conjugate() for feature in features]
+        faces.move_features(obj, features, [objects[figure.part_at(pixel)] for pixel in pixels])
     cast.choose(scene, obj)
     updates.changed(scene.video_puppetry)

@@ -146,6 +146,47 @@ class VideoPuppetryPuppet(Versioned, bpy.types.PropertyGroup):
     )
     rest: StringProperty(name="Rest", description="On an override, the rest values of its baked channels")
     skeleton: StringProperty(name="Skeleton", description="Its chains of bones, in pixels of the photo")
+    face: StringProperty(name="Face", description="Its marked mouth and eyes, in pixels of the photo")
+    drawn_art: image_property("Drawn Art", "Its art before the mouth and eyes were painted out")
+    own_mouths: image_property("Own Mouths", "The user's mouth set, with a row for each mood")
+    mouth_style: baked_setting(
+        EnumProperty,
+        "Mouths",
+        "The set of mouths that it speaks with",
+        items=(
+            ("PENCIL", "Pencil", "Thin, grainy lines and hatching"),
+            ("MARKER", "Marker", "Bold lines of a felt pen"),
+            ("CLEAN", "Clean", "Smooth lines and flat colors"),
+            ("OWN", "Own", "The mouths that you have loaded"),
+        ),
+    )
+    mood: baked_setting(
+        EnumProperty,
+        "Mood",
+        "Which way the corners of its mouth turn. The effect Change Mood changes it during the film",
+        items=(("HAPPY", "Happy", "The corners turn up"), ("SAD", "Sad", "The corners turn down")),
+    )
+    mouth_size: baked_setting(
+        FloatProperty, "Size", "Multiply the mouth's size", default=1, min=0.05, soft_max=3
+    )
+    mouth_offset: baked_setting(
+        FloatVectorProperty, "Offset", "Move the mouth right and up, in its own widths", size=2, step=2
+    )
+    mouth_turn: baked_setting(FloatProperty, "Turn", "Turn the mouth anticlockwise", subtype="ANGLE")
+    mouth_color: baked_setting(
+        FloatVectorProperty, "Line", "The color of a stock mouth's line", subtype="COLOR_GAMMA", min=0, max=1
+    )
+    blinks: baked_setting(
+        FloatProperty,
+        "Blinks",
+        "About how often it blinks in a minute. At 0 it stares",
+        default=16,
+        min=0,
+        max=60,
+    )
+    nod: baked_setting(
+        FloatProperty, "Nod", "How far its head moves as it speaks", default=1, min=0, max=5, soft_max=3
+    )
     is_pinned: BoolProperty(name="Pinned", description="Its origin is a joint with its parent")
     rest_angle: baked_setting(
         FloatProperty,

@@ -13,6 +13,7 @@ from ....vision.images import decode
 from ....vision.skeleton_records import Skeleton
 from ...film.stage_space import LAYER_GAP
 from ..core.images import image_bytes
+from .cast import drawn_image
 from .image_planes import mesh_of
 
 LIMB_GAP = 0.003  # metres between two layers of one drawing
@@ -50,11 +51,11 @@ class PlacedArt(NamedTuple):
 
 
 def art_of(obj: bpy.types.Object) -> Array:
-    """Return the BGRA picture that a puppet shows."""
-    if obj.video_puppetry.art is None:
+    """Return a puppet's art as BGRA, with its mouth and eyes as they were drawn."""
+    if (image := drawn_image(obj)) is None:
         raise PuppetryError(f'The puppet "{obj.name}" has lost its picture. Remove it and add it again')
     try:
-        picture = decode(image_bytes(obj.video_puppetry.art))
+        picture = decode(image_bytes(image))
     except ValueError as error:
         raise PuppetryError(f'The picture of "{obj.name}" cannot be read') from error
     return (
@@ -63,7 +64,7 @@ def art_of(obj: bpy.types.Object) -> Array:
 
 
 def placed_art(obj: bpy.types.Object) -> PlacedArt:
-    """Return the picture that a puppet shows, and where its mesh has that at rest."""
+    """Return a puppet's art as it was drawn, and where its mesh has that at rest."""
     mesh = mesh_of(obj)
     if mesh is None:
         raise PuppetryError(f'The mesh of "{obj.name}" has no faces or no UV map')

@@ -2,21 +2,14 @@
 
 import numpy as np
 
-from ..effect import Effect, Stage, angle, choice, effect, number, puppet
+from ....common.errors import PuppetryError
+from ...sound.mouth_shapes import STAND_INS
+from ..effect import Effect, Stage, angle, choice, effect, key, number, puppet
+from ..faces import spoken_shapes
 from ..film import Film
 from ..memory import Memory
+from .triggers import require_trigger
 
-# For each of Rhubarb's shapes, what to show if it was not drawn. The mouth's own drawing is X, at rest.
-_STAND_INS = {
-    "A": "AX",
-    "B": "BCEDF",
-    "C": "CDBEF",
-    "D": "DCBEF",
-    "E": "ECFDB",
-    "F": "FEBCD",
-    "G": "GBAX",
-    "H": "HCBD",
-}
 # How far a jaw opens for each shape, from 0 to 1.
 _OPENNESS = {"X": 0.0, "A": 0.0, "B": 0.3, "C": 0.65, "D": 1.0, "E": 0.55, "F": 0.35, "G": 0.2, "H": 0.6}
 
@@ -59,7 +52,7 @@ def _shape(label: str, sounds: str, required: bool = False) -> str:
 
 @effect
 class MouthSet(Effect):
-    """Swap drawings of a mouth by a voice's Rhubarb cues, or by its loudness. One open mouth is enough"""
+    """Swap drawings of a mouth by a voice's mouth cues, or by its loudness. One open mouth is enough"""
 
     stage = Stage.DRESS
     icon = "OUTLINER_OB_SPEAKER"
@@ -74,12 +67,28 @@ class MouthSet(Effect):
     h: str = _shape("H: Long L", "a long L")
 
     def apply(self, film: Film, memory: Memory) -> None:
-        loudness_band = np.digitize(film.loudness(self.mouth), (1e-6, 0.5, 0.85))
-        by_loudness = np.array(list("XBCD"))[loudness_band]
-        cued = film.mouth_shapes(self.mouth)
-        shapes = np.where(cued == "", by_loudness, cued)
-        for shape, stand_ins in _STAND_INS.items():
+        shapes = spoken_shapes(film, self.mouth)
+        for shape, stand_ins in STAND_INS.items():
             drawings = (getattr(self, letter.lower(), "") for letter in stand_ins)
             drawing = next(filter(None, drawings), "")
             if drawing:
                 film.wear(self.mouth, drawing, shapes == shape)
+
+
+@effect
+class ChangeMood(Effect):
+    """Turn a talking face from happy to sad, or back, while a card shows or by a key"""
+
+    stage = Stage.CUE
+    icon = "MONKEY"
+    character: str = puppet("Puppet", "A character that Make It Talk has given a mouth")
+    trigger: str = puppet("Trigger", "The card to show", False, hidden=True)
+    shortcut: str = key("Key", "The key that changes its mood during a take", latches=True)
+
+    def apply(self, film: Film, memory: Memory) -> None:
+        root = film.lineage(self.character)[0]
+        cast = film.scene_data.cast
+        if not any(cast[piece].face for piece in film.family(root) if piece in cast):
+            raise PuppetryError(f'"{cast[root].name}" has no mouth yet. Press Make It Talk under Cast')
+        require_trigger(self.trigger, self.shortcut)
+        film.other_moods[root] = film.other_moods.get(root, False) | film.shown(self.trigger) | film.pressed()
