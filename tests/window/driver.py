@@ -62,20 +62,36 @@ def click_picture(across, down):
     key("LEFTMOUSE", (box.x + across * box.width, box.y + (1 - down) * box.height))
 
 
-def drag(start, end):
-    """Between two points of the stage."""
+def on_stage(*events):
+    """Play events, each at a point of the stage."""
     region = next(r for r in viewport().regions if r.type == "WINDOW")
     on_screen = module("video_puppetry.blender.core.viewport").on_screen
-    events = (
+    for name, value, point in events:
+        x, y = on_screen(region, viewport().spaces.active.region_3d, point)
+        window().event_simulate(name, value, x=round(region.x + x), y=round(region.y + y))
+        yield from pause(0.3)
+
+
+def drag(start, end):
+    """Between two points of the stage."""
+    yield from on_stage(
         ("MOUSEMOVE", "NOTHING", start),
         ("LEFTMOUSE", "PRESS", start),
         ("MOUSEMOVE", "NOTHING", end),
         ("LEFTMOUSE", "RELEASE", end),
     )
-    for name, value, point in events:
-        x, y = on_screen(region, viewport().spaces.active.region_3d, point)
-        window().event_simulate(name, value, x=round(region.x + x), y=round(region.y + y))
-        yield from pause(0.3)
+
+
+def grab(start, end):
+    """Move the selection with Blender's G key, between two points of the stage."""
+    yield from on_stage(
+        ("MOUSEMOVE", "NOTHING", start),
+        ("G", "PRESS", start),
+        ("G", "RELEASE", start),
+        ("MOUSEMOVE", "NOTHING", end),
+        ("LEFTMOUSE", "PRESS", end),
+        ("LEFTMOUSE", "RELEASE", end),
+    )
 
 
 def drag_in_space(start, end):

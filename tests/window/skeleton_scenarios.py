@@ -33,8 +33,8 @@ def on_picture(bone, offset=0j, end="head_local"):
     return module("vision.bending.preview").SkeletonPreview(art.pixels, 960).fractions(art.pixel(place))
 
 
-def moved(before, bone):
-    change = joint(bone) - before
+def moved(before, bone, end="head"):
+    change = joint(bone, end) - before
     return [change.real, change.imag]
 
 
@@ -69,12 +69,12 @@ def bring_to_life():
         bpy.ops.object.mode_set(mode="POSE")
         for bone in rig().pose.bones:
             (bone if hasattr(bone, "select") else bone.bone).select = bone.name == "Foot.L"
-        foot = joint("Foot.L")
-        bpy.ops.transform.translate(value=(0.3, 0, 0.3))
-        seen["foot"] = moved(foot, "Foot.L")
-        seen["is_plain_pose"] = (
-            rig().pose.bones["Foot.L"].location.length + abs(rig().pose.bones["Foot.L"].head.y) < 1e-4
-        )
+    foot = joint("Foot.L", "tail")
+    yield from driver.grab(foot, foot + 0.3 + 0.3j)
+    seen["foot"] = moved(foot, "Foot.L", "tail")
+    bone = rig().pose.bones["Foot.L"]
+    seen["is_plain_pose"] = bone.location.length + abs(bone.head.y) < 1e-4
+    with driver.in_viewport():
         bpy.ops.object.mode_set(mode="OBJECT")
 
     call(ops.import_mocap, directory=str(HERE), files=[{"name": "walk.bvh"}])

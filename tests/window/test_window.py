@@ -202,7 +202,7 @@ def test_a_drawing_gets_a_skeleton_is_posed_and_walks_and_undo_takes_it_all_back
     seen = play("skeleton", "bring_to_life")
     assert seen["elbow"] == pytest.approx([0.1, -0.06], abs=0.02)
     assert seen["hand"] == pytest.approx([-0.2, 0.6], abs=0.03)
-    assert seen["foot"] == pytest.approx([0.3, 0.3], abs=0.2)
+    assert seen["foot"] == pytest.approx([0.3, 0.3], abs=0.05)
     assert (seen["chain"], seen["is_plain_pose"]) == (True, True)
     assert seen["travel"] > 0.8
     assert min(seen["undone"][:-1]) > seen["undone"][-1] == 1

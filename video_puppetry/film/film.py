@@ -34,6 +34,7 @@ class Film:
         self.keys: dict[str, Array] = {}  # by effect's id; see `pressed`
         self.limb_bends: dict[str, Array] = {}  # radians from rest that takes give each pinned piece
         self.watched: set[str] = set()  # the puppets whose showing or place has been asked for
+        self.other_moods: dict[str, Array] = {}  # when a face is not in its own mood, by its root's id
         self._shown = shown
         self._backdrop_since = np.full(len(times), -np.inf)
 
@@ -146,6 +147,10 @@ class Film:
             cued = voice.shapes_at(self.times, self.scene_data.rate)
             shapes = np.where(cued == "", shapes, cued)
         return shapes
+
+    def has_voice(self, puppet: str) -> bool:
+        """Return whether a puppet speaks anywhere in this scene, or has the microphone."""
+        return bool(self._voices(puppet) or self.live_voices.keys() & set(self.lineage(puppet)))
 
     def _voices(self, puppet: str) -> list[Voice]:
         """Return the voices of a puppet and of all that it hangs from."""

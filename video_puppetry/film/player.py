@@ -17,6 +17,7 @@ from ..takes.controls import puppet_and_bone
 from .bends import Bends, HeldLimb
 from .control_mixing import ControlTracks, LimbDrag
 from .effect import Effect, Stage
+from .faces import add_features, nod_heads
 from .film import Film
 from .memory import Memory
 from .part import MOTION, Part
@@ -84,11 +85,13 @@ class Player:
         root_fixes = {puppet_id: fix for puppet_id, fix in fixes.items() if not film[puppet_id].parent}
         combine(film, root_fixes, 1)
         self._apply_effects(film, range(Stage.DRESS))
+        nod_heads(film, self._memory_of("faces"))
         combine(film, root_fixes, -1)
         self._hold_poses(film)
         _assign_depths(film)
         combine(film, fixes, 1)
         self._apply_effects(film, range(Stage.DRESS, len(Stage)))
+        add_features(film, self._memory_of("faces"))
         film.author = "backdrop"
         for picture in sorted(film.backdrops):
             backdrop = film.add(picture, Backdrop(picture), depth=_BACKDROP_Y)

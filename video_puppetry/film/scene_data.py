@@ -6,6 +6,7 @@ from enum import StrEnum
 from typing import NamedTuple
 
 from ...common.arrays import Array
+from ...vision.face_records import Feature, Mood
 from ..bending.folding import BentMesh
 from ..sound.voice import Voice
 from ..takes.take import Take
@@ -51,6 +52,16 @@ class PhotoBounds(NamedTuple):
 
 
 @dataclass(frozen=True)
+class Face:
+    """The mouth and eyes on one piece. The settings of the piece with the mouth count for its figure."""
+
+    features: Sequence[Feature]  # in the piece's own space
+    mood: Mood = Mood.HAPPY
+    blinks: float = 0.0  # in a minute
+    nod: float = 0.0  # 1 is a little
+
+
+@dataclass(frozen=True)
 class Puppet:
     """A puppet of the cast, with its shape, its joint and its settings."""
 
@@ -65,6 +76,7 @@ class Puppet:
     was_called: bool = False  # it was armed for some take, so it waits off stage where it has no part
     mesh: PuppetMesh | None = None  # None if the user has deleted its faces or its UV map
     bent: BentMesh | None = None  # if it has a skeleton
+    face: Face | None = None  # if a mouth or an eye is marked on it
 
 
 @dataclass(frozen=True)

@@ -31,39 +31,60 @@ class Ink(NamedTuple):
         return masks.fill_holes(masks.grow(self.strokes, 1))
 
 
-def ink_at(art: Array, click: complex, taken: Sequence[complex] = ()) -> Ink | None:
+def ink_at(art: Array, click: complex, taken: Sequence[complex], is_line_art: bool) -> Ink | None:
     """Return the feature at a pixel of BGRA art, or None if there is none that stands apart.
 
     It does not reach the pixels `taken`, which are those of other features.
     """
-    size = masks.longest_side(mask_of(art[..., 3] > 16))
+    size = _figure_size(art)
     largest = min([0.6 * size, *(1.5 * abs(click - point) for point in taken)])
     best = None
     for reach in _REACHES:
         radius = max(reach * size, 8)
         window = _window(art, click - radius * (1 + 1j), click + radius * (1 + 1j))
-        ink = _nearest_in(art, window, click, max(_NEAR * size, 3))
-        if ink is None or masks.longest_side(ink.strokes) > largest:
+        corner = complex(window[1].start, window[0].start)
+        ink = _nearest_in(art[window], click - corner, max(_NEAR * size, 3), is_line_art)
+        if ink is None or masks.longest_side(ink.strokes) > largest or _is_face(art[window], ink):
             continue
-        if _is_face(art, ink) or any(ink.area[masks.nearest_pixel(art, point)] for point in taken):
+        ink = _in_whole(ink, art, window)
+        if any(ink.area[masks.nearest_pixel(art, point)] for point in taken):
             continue
         if best is None or _is_skin(art, best, ink) or _completes(ink, best, is_eye=bool(taken)):
             best = ink
     return best
 
 
-def ink_in_box(art: Array, corner: complex, opposite: complex) -> Ink | None:
+def ink_in_box(art: Array, corner: complex, opposite: complex, is_line_art: bool) -> Ink | None:
     """Return all that is drawn in a box of BGRA art, but for the figure's outline, or None if nothing is."""
-    margin = 0.5 * abs(opposite - corner) * (1 + 1j)
-    window = _window(art, corner - margin, opposite + margin)
     inside = np.zeros(art.shape[:2], np.uint8)
     inside[_window(art, corner, opposite)] = 1
-    if not inside.any():
-        return None
-    contrast, outside = _contrast(art, window, art[..., 3][inside > 0].mean() < 128)
-    drawn = mask_of(contrast > _threshold(contrast[window], contrast[inside > 0].max()))
-    strokes = drawn & inside & (1 - _outline_of(drawn, outside))
-    return Ink(strokes, contrast, (drawn - strokes) | outside) if strokes.any() else None
+    window = masks.window_round(inside, 0.6)
+    contrast, outside = _contrast(art[window], is_line_art)
+    drawn = mask_of(contrast > _threshold(contrast, contrast[inside[window] > 0].max()))
+    strokes = drawn & inside[window] & (1 - _outline_of(drawn, outside))
+    return (
+        _in_whole(Ink(strokes, contrast, (drawn - strokes) | outside), art, window) if strokes.any() else None
+    )
+
+
+def is_line_art_at(art: Array, corner: complex, opposite: complex) -> bool:
+    """Return whether a face is itself transparent, going by a box round its mouth, or by a click on that."""
+    margin = _NEAR * _figure_size(art) * (1 + 1j) * (corner == opposite)
+    alpha = art[_window(art, corner - margin, opposite + margin)][..., 3]
+    return bool(
+        alpha[masks.border_of(alpha) > 0].mean() < 128 if min(alpha.shape) > 2 else alpha.mean() < 128
+    )
+
+
+def _figure_size(art: Array) -> int:
+    return masks.longest_side(mask_of(art[..., 3] > 16))
+
+
+def _in_whole(ink: Ink, art: Array, window: tuple[slice, slice]) -> Ink:
+    """Return ink that was found in a window of some art, at the size of all of it."""
+    margins = [(part.start, side - part.stop) for part, side in zip(window, art.shape, strict=False)]
+    strokes, contrast, others = (np.pad(array, margins) for array in ink[:3])
+    return Ink(strokes, contrast, others, ink.meets_outline)
 
 
 def _is_face(art: Array, ink: Ink) -> bool:
@@ -91,19 +112,18 @@ def _completes(ink: Ink, part: Ink, is_eye: bool) -> bool:
     return is_eye or growth < 1.6 or masks.longest_side(joined) >= 0.9 * masks.longest_side(ink.strokes)
 
 
-def _nearest_in(art: Array, window: tuple[slice, slice], click: complex, near: float) -> Ink | None:
-    """Return the strokes nearest to a click, if they lie wholly in a window and clear of the outline."""
-    close = cv2.circle(
-        np.zeros(art.shape[:2], np.uint8), masks.nearest_pixel(art, click)[::-1], round(near), 1, -1
-    )
-    contrast, outside = _contrast(art, window, art[..., 3][close > 0].mean() < 128)
-    drawn = mask_of(contrast > _threshold(contrast[window], contrast[close > 0].max()))
-    beyond = np.ones_like(drawn)
-    beyond[window][1:-1, 1:-1] = 0
+def _nearest_in(art: Array, click: complex, near: float, is_line_art: bool) -> Ink | None:
+    """Return the strokes nearest to a click, if they lie wholly in a part of the art."""
+    close = np.zeros(art.shape[:2], np.uint8)
+    cv2.circle(close, masks.nearest_pixel(art, click)[::-1], round(near), 1, cv2.FILLED)
+    if min(close.shape) < 3:
+        return None
+    contrast, outside = _contrast(art, is_line_art)
+    drawn = mask_of(contrast > _threshold(contrast, contrast[close > 0].max()))
     outline = _outline_of(drawn, outside)
     inner = drawn & (1 - outline)
     joined = masks.grow(inner, max(1, near / 10))  # a pencil's line has gaps
-    whole = joined - masks.parts_touching(joined, beyond)
+    whole = joined - masks.parts_touching(joined, masks.border_of(joined))
     count, labels = cv2.connectedComponents(masks.fill_holes(whole))
     # A speck counts for less than a stroke that is a little further away.
     rows, columns = np.nonzero(labels * close)
@@ -123,28 +143,21 @@ def _nearest_in(art: Array, window: tuple[slice, slice], click: complex, near: f
     return Ink(strokes, contrast, (drawn - strokes) | outside, meets_outline)
 
 
-def _contrast(art: Array, window: tuple[slice, slice], is_line_art: bool) -> tuple[Array, Array]:
-    """Return how far each pixel in a window is from the skin's colour, and a mask of what is off the face.
-
-    In line art the face itself is transparent.
-    """
-    contrast = np.zeros(art.shape[:2], np.float32)
+def _contrast(art: Array, is_line_art: bool) -> tuple[Array, Array]:
+    """Return how far each pixel is from the skin's colour, and a mask of what is off the face."""
     if is_line_art:
-        contrast[window] = art[window][..., 3] * (100 / 255)
-        return contrast, np.zeros(contrast.shape, np.uint8)
-    outside = mask_of(art[..., 3] < 64)
-    colour = art[window][..., :3].copy()
-    is_outside = outside[window] > 0
+        return art[..., 3] * np.float32(100 / 255), np.zeros(art.shape[:2], np.uint8)
+    is_outside = art[..., 3] < 64
+    colour = art[..., :3].copy()
     if not is_outside.all():
-        colour[is_outside] = np.median(colour[~is_outside], axis=0)
+        colour[is_outside] = np.median(colour[~is_outside][::5], axis=0)
     small = shrink(colour, _SKIN_PIXELS)
-    reach = max(small.shape) // 3
+    reach = max(max(small.shape[:2]) // 3, 1)
     skin = cv2.medianBlur(cv2.copyMakeBorder(small, *[reach] * 4, cv2.BORDER_REFLECT), 2 * reach + 1)
     skin = resize_like(skin[reach:-reach, reach:-reach], colour)
     difference = _lab(colour) - _lab(skin)
     difference[..., 1:] *= 0.6  # crayon varies in colour more than in darkness
-    contrast[window] = np.linalg.norm(difference, axis=2) * ~is_outside
-    return contrast, outside
+    return np.linalg.norm(difference, axis=2) * ~is_outside, mask_of(is_outside)
 
 
 def _lab(colour: Array) -> Array:
@@ -167,10 +180,8 @@ def _outline_of(drawn: Array, outside: Array) -> Array:
         return outside
     depth = masks.distance_to(outside)
     # The line ends at the depth where most of the figure's rim is no longer drawn.
-    rings = depth.astype(int)[masks.window_round(drawn, 0)].ravel()
-    shares = np.bincount(rings, drawn[masks.window_round(drawn, 0)].ravel()) / np.maximum(
-        np.bincount(rings), 1
-    )
+    rings = depth.astype(int).ravel()
+    shares = np.bincount(rings, drawn.ravel()) / np.maximum(np.bincount(rings), 1)
     fullest = int(shares[: max(4, len(shares) // 3)].argmax())
     is_past = shares[fullest:] < 0.45 * shares[fullest]
     return mask_of(depth <= fullest + is_past.argmax() + 1)

@@ -11,7 +11,7 @@ from ...common.errors import PuppetryError
 from ..builder import masks
 from ..builder.masks import mask_of
 from ..face_records import Feature, FeatureKind, Mood, MouthStyle
-from .ink import Ink, ink_at, ink_in_box
+from .ink import Ink, ink_at, ink_in_box, is_line_art_at
 
 MOST_EYES = 8
 _STEEPEST = 0.9  # radians by which a mouth's own slant, or its place under the eyes, may be off
@@ -33,25 +33,28 @@ class MarkedFace:
 
     art: Array
     marks: tuple[Mark, ...] = ()
+    is_line_art: bool = False  # the face itself is transparent. That is known once its mouth is marked
 
     def with_click(self, pixel: complex) -> "MarkedFace":
         """Return the face with the next feature marked. A mouth may be put where none is drawn."""
-        ink = ink_at(self.art, pixel, [mark.feature.centre for mark in self.marks])
+        face = self._looked_at(pixel, pixel)
+        ink = ink_at(self.art, pixel, [mark.feature.centre for mark in self.marks], face.is_line_art)
         if ink is not None:
-            return self._with(Mark(self._feature_of(ink), ink))
+            return face._with(Mark(self._feature_of(ink), ink))
         if self.marks:
             raise PuppetryError("No eye stands apart there. Drag a box round it instead")
-        return self._with(Mark(self._new_mouth(pixel, 0.35 * self._face_width(pixel))))
+        return face._with(Mark(self._new_mouth(pixel, 0.35 * self._face_width(pixel))))
 
     def with_box(self, corner: complex, opposite: complex) -> "MarkedFace":
         """Return the face with what is drawn in a box as its next feature."""
-        ink = ink_in_box(self.art, corner, opposite)
+        face = self._looked_at(corner, opposite)
+        ink = ink_in_box(self.art, corner, opposite, face.is_line_art)
         if ink is not None:
-            return self._with(Mark(self._feature_of(ink), ink, is_boxed=True))
+            return face._with(Mark(self._feature_of(ink), ink, is_boxed=True))
         if self.marks:
             raise PuppetryError("Nothing is drawn in that box")
         mouth = self._new_mouth((corner + opposite) / 2, abs((opposite - corner).real))
-        return self._with(Mark(mouth, is_boxed=True))
+        return face._with(Mark(mouth, is_boxed=True))
 
     @property
     def features(self) -> list[Feature]:
@@ -74,7 +77,7 @@ class MarkedFace:
             mouth = replace(mouth, ink=eyes[0].ink, stroke=eyes[0].stroke) if eyes else mouth
             width = 0.9 * eye_gap or width
         else:
-            room = self._room_below(lean)
+            room = self._room_below(lean, width)
             lift = float(np.clip(_ROOM_BELOW * width - room, 0, 0.08 * width))
             mouth = replace(mouth, centre=mouth.centre - 1j * cmath.rect(lift, lean))
             width = float(np.clip((room + lift) / _ROOM_BELOW, 0.6 * width, width))
@@ -91,15 +94,16 @@ class MarkedFace:
         if mark is None or mark.ink is None:
             return MouthStyle.MARKER
         core = mark.ink.contrast[mark.ink.strokes > 0]
-        is_bold = mark.feature.stroke > 0.055 * abs(self.marks[0].feature.span)
+        is_bold = mark.feature.stroke > 0.055 * abs(self.features[0].span)
         # Ink on paper is uneven, where a paint program's has one exact colour.
         if (
             np.unique(self.art[mark.ink.strokes > 0].view(np.uint32), return_counts=True)[1].max()
             > len(core) / 4
         ):
             return MouthStyle.CLEAN
-        is_dark = np.percentile(core, 75) > 22
-        return MouthStyle.MARKER if is_bold and is_dark else MouthStyle.PENCIL
+        middle = mark.ink.contrast[masks.trim(masks.grow(mark.ink.strokes, 2), 3) > 0]
+        is_even = len(middle) > 0 and middle.std() < 0.26 * middle.mean()  # a pencil skips on the paper
+        return MouthStyle.MARKER if is_bold and is_even else MouthStyle.PENCIL
 
     @property
     def mood(self) -> Mood:
@@ -111,6 +115,10 @@ class MarkedFace:
         upright = (_pixels(ink.area) - mouth.centre) / mouth.span
         curvature = np.linalg.lstsq(np.vander(upright.real, 3), upright.imag, rcond=None)[0][0]
         return Mood.SAD if curvature > 0.25 else Mood.HAPPY
+
+    def _looked_at(self, corner: complex, opposite: complex) -> "MarkedFace":
+        """Return the face, knowing from the place of its first mark whether it is line art."""
+        return self if self.marks else replace(self, is_line_art=is_line_art_at(self.art, corner, opposite))
 
     def _with(self, mark: Mark) -> "MarkedFace":
         if len(self.marks) > MOST_EYES:
@@ -165,15 +173,17 @@ class MarkedFace:
         index = np.searchsorted(changes, column, side="right")
         return float(changes[index] - changes[index - 1])
 
-    def _room_below(self, lean: float) -> float:
+    def _room_below(self, lean: float, width: float) -> float:
         """Return the distance from the middle of the drawn mouth to the chin, or to the next line."""
         mouth = self.marks[0].feature
         ink = self.marks[0].ink
         assert ink is not None
-        steps = np.arange(1, abs(mouth.span))
+        steps = np.arange(1, width)
         path = mouth.centre + steps * cmath.rect(1, lean) * 1j
-        is_blocked = [ink.others[masks.nearest_pixel(self.art, point)] for point in path]
-        return float(steps[np.argmax(is_blocked)]) if any(is_blocked) else abs(mouth.span)
+        # Specks on the stroke's own soft edge are no chin.
+        blocked = ink.others > masks.grow(ink.area, 2)
+        is_blocked = [blocked[masks.nearest_pixel(self.art, point)] for point in path]
+        return float(steps[np.argmax(is_blocked)]) if any(is_blocked) else width
 
 
 def _pixels(mask: Array) -> Array:

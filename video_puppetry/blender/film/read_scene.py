@@ -14,6 +14,7 @@ from ...takes.key_names import key_refusal
 from ..core.frame_rate import rate_of
 from ..puppets import rest_transforms, stage
 from ..puppets.cast import mount_of, outline_of, pinned_to, puppets_of
+from ..puppets.face_settings import face_of
 from ..puppets.image_planes import mesh_of
 from ..rigs.flat_mesh import bent_mesh_of
 from ..rigs.flat_rig import rig_of
@@ -51,6 +52,7 @@ def read_cast(scene: bpy.types.Scene, notes: list[str] | None = None) -> dict[st
             photo_bounds=_photo_bounds(settings, mount),
             was_called=puppet_id in called,
             mesh=mesh_of(obj),
+            face=face_of(obj),
             bent=_bent_mesh(obj, [] if notes is None else notes),
         )
 

@@ -46,7 +46,9 @@ class FigurePicture:
 
     def _warped(self, key: str, art: PlacedArt, shape: tuple[int, int]) -> Array:
         """Return a piece's art at its place in the whole picture."""
-        to_figure = _Affine.of(lambda pixel: self._placed.pixel(complex(self._to_root[key](art.local(pixel)))))
+        to_figure = _Affine.of(
+            lambda pixel: self._placed.pixel(complex(self._to_root[key](art.local(pixel))))
+        )
         shrinking = 1 / np.abs(np.linalg.det(to_figure.matrix[:, :2])) ** 0.5
         pixels = cv2.cvtColor(art.pixels, cv2.COLOR_RGBA2mRGBA)
         if shrinking > 1.2:

@@ -97,9 +97,10 @@ def _keep_in_plane(bone: bpy.types.PoseBone, has_ik: bool) -> None:
     """Let a new bone turn only in the drawing's plane. With IK, dragging it bends its limb."""
     bone.rotation_mode = "XYZ"
     bone.lock_rotation = True, True, False
-    bone.lock_location = (False, False, True) if has_ik or bone.name in (ROOT, HIPS) else (True, True, True)
+    bone.lock_location = (False, False, True) if bone.name in (ROOT, HIPS) else (True, True, True)
     bone.lock_ik_x = True
     bone.lock_ik_y = True
     bone.lock_ik_z = has_ik or is_automatic(bone)
     if has_ik:  # with no target it acts only while the bone is dragged, and leaves plain rotations
+        bone.lock_location = False, True, False  # Blender applies these to the drag in the armature's axes
         bone.constraints.new("IK").chain_count = _IK_CHAIN
