@@ -9,6 +9,7 @@ import bpy
 import pytest
 
 from puppetry import panels
+from puppetry.video_puppetry.blender.film.effect_list import add_effect
 from puppetry.video_puppetry.live.ui_state import ActivityView, ExportReport, UnsavedTake, ui_state
 
 FUNCTIONS = bpy.types.UILayout.bl_rna.functions
@@ -98,6 +99,10 @@ def test_every_panel_is_drawn_and_every_operator_has_a_button(scene, root):
             shown |= draw_sidebar(buttons)
     bpy.ops.video_puppetry.add_skeleton()
     shown |= draw_sidebar(buttons)
+    film.source = "MOUSE"
+    for kind in ("StrikePose", "PlayClip"):
+        add_effect(bpy.context.scene, kind, shortcut="K")
+        draw_sidebar(buttons)
     bpy.context.scene.frame_start += 1
     for obj in bpy.data.objects:
         obj.video_puppetry.doubt = "It runs off the picture"

@@ -202,17 +202,17 @@ def test_a_hand_and_a_foot_are_dragged_over_a_moving_body_and_outlast_reopening(
     assert (len(take.parts), hand(0.9)) == (0, approx(start, abs=0.01))
 
 
-def test_the_wheel_chooses_the_way_that_an_elbow_bends(kid, user):
+def test_an_elbow_hangs_down_unless_the_wheel_bends_it_up(kid, user):
     user.start().grab(hand())
     user.move(-0.3 + 0.3j, 0.25)
     heights = []
-    for notch in ("WHEELUPMOUSE", "WHEELDOWNMOUSE"):
+    for notch in ("NONE", "WHEELDOWNMOUSE"):
         user.send(notch)
-        user.wait(0.25)
+        user.wait(0.5)
         heights.append((hand(bone="Forearm.L") - hand()).imag)
     user.stop()
-    assert (heights[0] < -0.1, heights[1] > 0.1, turn("kid", 0.7)) == (True, True, 0)
-    assert (hand(0.7, "Forearm.L") - hand()).imag == approx(heights[1], abs=0.01)
+    assert (heights[0] < -0.1, heights[1] > 0.1, turn("kid", 1.2)) == (True, True, 0)
+    assert (hand(1.2, "Forearm.L") - hand()).imag == approx(heights[1], abs=0.01)
 
 
 def test_a_take_that_blender_never_kept_is_recovered_with_its_puppet(kid, user):

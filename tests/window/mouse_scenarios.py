@@ -141,9 +141,9 @@ def perform():
     driver.show_only("takes", "take", "effects")
     yield from screenshot("mouse-take", 0.5)
     seen["takes"] = []
-    for modifiers in ({}, {"shift": True}):
-        key("Z", ctrl=True, **modifiers)
-        yield from until(lambda count=len(modifiers): len(settings().takes) == count)
+    for count, is_redo in ((0, False), (1, True)):
+        key("Z", ctrl=True, shift=is_redo)
+        yield from until(lambda count=count: len(settings().takes) == count)
         bpy.context.scene.frame_set(bpy.context.scene.frame_end)
         seen["takes"].append([len(settings().takes), round(place("snail").real, 1)])
     bpy.context.scene.video_puppetry_export.size = "360"

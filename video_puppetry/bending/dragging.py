@@ -39,17 +39,17 @@ def dragged(figure: Figure, pose: FlatPose, grip: Grip, goal: complex) -> FlatPo
     if not grip.is_tail:
         moved = replace(pose, move=pose.move + goal - heads[0, HIPS_BONE])
         for leg in figure.legs:
-            moved = figure.stepping(moved, leg, heads[:, leg.end], bend_side(figure, pose, leg))
+            moved = figure.stepping(moved, leg, heads[:, leg.end], _bend_side(figure, pose, leg))
         return moved
     for limb in (*figure.legs, *figure.arms):
         if grip.bone == limb.middle:
             reach = figure.stepping if limb in figure.legs else figure.reaching
-            return reach(pose, limb, np.array([goal]), bend_side(figure, pose, limb))
+            return reach(pose, limb, np.array([goal]), _bend_side(figure, pose, limb))
     start = heads[0, grip.bone]
     return pose.turned(grip.bone, np.angle([(goal - start) * np.conj(place_of(figure, pose, grip) - start)]))
 
 
-def bend_side(figure: Figure, pose: FlatPose, limb: FlatLimb) -> float:
+def _bend_side(figure: Figure, pose: FlatPose, limb: FlatLimb) -> float:
     """Return the sign of a limb's bend, or of its natural one if it is straight."""
     bend = np.sin(pose.turns[0, limb.middle] + figure.drawn_bend(limb))
     if abs(bend) > _STRAIGHT:

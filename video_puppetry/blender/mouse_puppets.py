@@ -11,7 +11,7 @@ import numpy as np
 
 from ...common.arrays import Size
 from ...vision.records import PaperPose, TrackedFrame, TrackState
-from ..bending.dragging import bend_side, natural_side
+from ..bending.dragging import natural_side
 from ..bending.figure import FlatLimb
 from ..bending.pin_chains import reaching_turns
 from ..film.scene_data import Puppet, Role
@@ -27,6 +27,7 @@ _TURN_PER_REACH = math.radians(4)  # clockwise, as the pointer goes right by its
 _GROWTH_PER_REACH = 0.03  # in the logarithm of the size
 _EASING = 0.05  # seconds; the half-life with which a notch of the wheel takes effect
 _SIZES = (0.02, 50.0)  # the least and the most
+_SLIGHT_BEND = 0.6  # radians. A limb that bends less takes its natural side once it is moved
 _LONGEST_CHAIN = 3  # pieces, such as a hand, a forearm and an upper arm
 
 
@@ -89,6 +90,7 @@ class MousePuppets:
         self.labels: list[tuple[complex, str]] = []  # the names of the puppets that are only dots
         self._papers: dict[str, _Paper] = {}  # by puppet id
         self._limbs: Controls = {}  # the hands and feet that are held
+        self._sides: dict[str, float] = {}  # the sign that the bend of each of those is going to
         self._dragged: Target | None = None
         self._chain: _Chain | None = None
         self._chosen = ""  # the puppet that the wheel and the keys turn and size
@@ -155,7 +157,7 @@ class MousePuppets:
                 self._lift(stage, shown, gesture, is_recording)
             case GestureKind.TURN if self._dragged and self._dragged.limb:
                 owner = _owner_of(stage, self._dragged.puppet_id, self._dragged.limb)
-                self._limbs[owner] = self._limbs[owner] | {SIDE: math.copysign(1, gesture.amount)}
+                self._sides[owner] = math.copysign(1, gesture.amount)
             case GestureKind.TURN if chosen:
                 chosen.turn_to_come += gesture.amount
             case GestureKind.GROW if chosen:
@@ -191,10 +193,11 @@ class MousePuppets:
             self._take_over(shown, puppet_id).is_on_stage = True
 
     def _grab_limb(self, stage: ShownStage, puppet_id: str, limb: FlatLimb) -> None:
-        figure = stage.film.bends[puppet_id].figure
         self._offset = stage.joint_of(puppet_id, limb) - self._point
-        side = bend_side(figure, stage.pose_of(puppet_id), limb)
-        self._limbs[_owner_of(stage, puppet_id, limb)] = {SIDE: side}
+        side = math.copysign(1, _bend_of(stage, puppet_id, limb))
+        owner = _owner_of(stage, puppet_id, limb)
+        self._limbs[owner] = {SIDE: side}
+        self._sides.pop(owner, None)
         self._reach_for_pointer(stage)
 
     def _chain_to(self, stage: ShownStage, shown: ShownFrame, puppet_id: str, longest: int) -> _Chain:
@@ -238,7 +241,12 @@ class MousePuppets:
         """Follow the pointer. A whole puppet turns instead with Shift, and changes its size with Ctrl."""
         self._point = gesture.point
         target = self._dragged
-        if target is None or target.limb or self._chain:
+        if target is None or self._chain:
+            return
+        if target.limb:
+            if gesture.step and abs(_bend_of(stage, target.puppet_id, target.limb)) < _SLIGHT_BEND:
+                side = natural_side(stage.film.bends[target.puppet_id].figure, target.limb)
+                self._sides.setdefault(_owner_of(stage, target.puppet_id, target.limb), side)
             return
         paper = self._papers[target.puppet_id]
         reaches = gesture.step / gesture.reach
@@ -261,9 +269,6 @@ class MousePuppets:
             goal = complex((figure.unflipped(pose, local) - pose.move)[0])
             owner = _owner_of(stage, puppet_id, limb)
             self._limbs[owner] = self._limbs[owner] | {GOAL_X: goal.real, GOAL_Z: goal.imag}
-            heads, _ = figure.posed(pose)
-            if abs(goal + pose.move[0] - heads[0, limb.upper]) >= figure.length_of(limb):
-                self._limbs[owner][SIDE] = natural_side(figure, limb)  # it is straight, so nothing jumps
         elif chain := self._chain:
             first_id = chain.puppet_ids[0]
             from_pin = stage.space_around(first_id).undo(self._point) - stage.film[first_id].place
@@ -290,13 +295,16 @@ class MousePuppets:
             paper.was_on_stage &= is_recording
 
     def _ease(self, seconds: float) -> None:
-        """Let the turns and the changes of size that were asked for in notches come in smoothly."""
+        """Let what was asked for in a step, such as a notch of the wheel, come in smoothly."""
         share = 1 - 0.5 ** (seconds / _EASING)
         for paper in self._papers.values():
             paper.turn += share * paper.turn_to_come
             _grow(paper, share * paper.growth_to_come)
             paper.turn_to_come *= 1 - share
             paper.growth_to_come *= 1 - share
+        for owner in self._limbs.keys() & self._sides.keys():
+            side = self._limbs[owner][SIDE]
+            self._limbs[owner] = self._limbs[owner] | {SIDE: side + share * (self._sides[owner] - side)}
 
     def _mark(self, stage: ShownStage, shown: ShownFrame) -> None:
         """List the dots and the names that the viewport draws."""
@@ -312,6 +320,12 @@ class MousePuppets:
 
 def _owner_of(stage: ShownStage, puppet_id: str, limb: FlatLimb) -> str:
     return limb_owner(puppet_id, stage.film.bends[puppet_id].figure.names[limb.end])
+
+
+def _bend_of(stage: ShownStage, puppet_id: str, limb: FlatLimb) -> float:
+    """Return the radians by which an elbow or a knee is seen bent."""
+    drawn = stage.film.bends[puppet_id].figure.drawn_bend(limb)
+    return math.remainder(stage.pose_of(puppet_id).turns[0, limb.middle] + drawn, math.tau)
 
 
 def _grow(paper: _Paper, logarithm: float) -> None:

@@ -41,7 +41,7 @@ class Pull(NamedTuple):
 class HeldLimb(NamedTuple):
     """Where the mouse holds a wrist or an ankle."""
 
-    goal: Array  # from where the hips carry it, before any flip
+    goal: Array  # in the puppet's own space before any flip, less the hips' move
     side: Array  # the sign of the limb's bend
     strength: Array  # from 0 to 1
 

@@ -15,7 +15,7 @@ from .take_mixing import HANDOVER, LEAST_SMOOTHING, fades, gaussian_smoothed
 class LimbDrag(NamedTuple):
     """Where the mouse has a hand or a foot. One value a frame."""
 
-    goal: Array  # metres from where the hips carry it, as x + iz
+    goal: Array  # its place in metres, as x + iz, less the hips' own move
     side: Array  # the sign of the limb's bend
     is_held: Array
 

@@ -16,7 +16,8 @@ BEFORE = "before"  # in a punch-in, how the key stands from the take's start unt
 # Of a puppet, from when the mouse first has it. It is 1 if the puppet was on stage until then, and else 0.
 GRABBED = "grabbed"
 
-# Of a hand or a foot while it is held: metres from where the hips carry it, and the sign of its limb's bend.
+# Of a hand or a foot while it is held: its place in metres, less the hips' own move, and the sign of its
+# limb's bend, which passes through 0 as it changes.
 GOAL_X = "x"
 GOAL_Z = "z"
 SIDE = "side"
