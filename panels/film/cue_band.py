@@ -15,7 +15,8 @@ from ...vision.face_records import SOUNDS
 from ..drawing import SHADE, WHITE, Color, draw_rectangle, draw_text, text_width
 
 _HEIGHT = 17  # pixels, at a UI scale of 1
-_BOTTOM = 2
+_BOTTOM = 44  # clear of the markers, unless the editor is too low for that
+_RULER = 23
 _MOST_CUES = 600  # any more would be too narrow to see
 _COLORS: dict[str, Color] = {
     shape: (*colorsys.hsv_to_rgb(index / 8, 0.6, 0.55), 0.95) for index, shape in enumerate("AHDCGBEF")
@@ -33,10 +34,11 @@ def _draw() -> None:
     ui_scale = context.preferences.system.ui_scale
     timing = lip_sync.timing_of(context.scene, stored)
     cues = sounds.cues_of(stored)
+    bottom = max(0, min(_BOTTOM * ui_scale, context.region.height - (_RULER + _HEIGHT) * ui_scale))
 
     def box_between(first: float, end: float) -> Box:
         left, right = (view.view_to_region(frame, 0, clip=False)[0] for frame in (first, end))
-        return Box(left, _BOTTOM * ui_scale, right - left, _HEIGHT * ui_scale)
+        return Box(left, bottom, right - left, _HEIGHT * ui_scale)
 
     draw_rectangle(box_between(timing.first, timing.end), SHADE)
     edges = (view.region_to_view(x, 0)[0] for x in (0, context.region.width))

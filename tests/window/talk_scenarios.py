@@ -51,7 +51,7 @@ def talk():
     yield from screenshot("talk-cues")
     closure = frames[seen["mouths"].index("A")]
     x, _ = region.view2d.view_to_region(closure + 0.1, 0, clip=False)
-    seen["closure_pixel"] = driver.in_screenshot(region.x + x, region.y + 3)
+    seen["closure_pixel"] = driver.in_screenshot(region.x + x, region.y + region.height - 26)
     key("Z", ctrl=True)
     yield from pause(0.7)
     seen["undone"] = shown_mouth(wide)

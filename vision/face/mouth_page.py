@@ -22,7 +22,7 @@ _MARKERS = (14 + 12j, 182 + 12j, 182 + 252j, 14 + 252j)  # the top left corner o
 _DICTIONARY = cv2.aruco.DICT_4X4_50
 _LARGEST_SEARCHED = 2000  # pixels
 _INSTRUCTIONS = (
-    "Draw a mouth in each box, clear of its frame. Leave any box empty but Rest and EH.",
+    "Draw a mouth in each box, clear of its frame. Only Rest and EH are needed.",
     "The ticks show where the lips meet, and how wide the mouth is at rest.",
     "Photograph the whole page, with its four black squares, and press Load Mouths.",
 )
@@ -65,7 +65,7 @@ def _box_elements(shape: str, corner: complex) -> list[str]:
     lines += "".join(f"M{origin.real + side * unit:g} {top + _BOX + 1:g}v2" for side in (-1, 1))
     example = stock_mouth(shape, Mood.HAPPY, fitted_pen(MouthStyle.CLEAN, (60, 60, 60), 0))
     data = base64.b64encode(encode_png(example[80:240, 48:272])).decode()
-    place = f'x="{left + _BOX - 17:g}" y="{top - 13.5:g}" width="16.8" height="12"'
+    place = f'x="{left + _BOX - 17:g}" y="{top - 11.5:g}" width="16.8" height="12"'
     return [
         f'<path d="{lines}" fill="none" stroke="#888" stroke-width="0.3"/>',
         f'<text x="{left:g}" y="{top - 3:g}" font-size="4.5">{SOUNDS[shape]}</text>',

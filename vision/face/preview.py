@@ -9,7 +9,7 @@ from .marking import MarkedFace
 _BACKGROUND = (150, 130, 115)  # BGR, on which both white and black lines show
 _MOUTH = (60, 160, 255)
 _EYE = (90, 220, 70)
-_MOUTHS_ACROSS = 9  # how much is shown round the mouth, in its own widths
+_MOUTHS_ACROSS = 7  # how much is shown round the mouth, in its own widths
 
 
 class FacePreview:
@@ -23,10 +23,12 @@ class FacePreview:
         self._middle = complex(width, height) / 2
         if face.marks:
             mouth = face.marks[0].feature
-            extent = max(_MOUTHS_ACROSS * abs(mouth.span), 0.5 * self._extent)
+            extent = max(_MOUTHS_ACROSS * abs(mouth.span), 0.4 * self._extent)
             if extent < self._extent:
+                leeway = (self._extent - extent) / 2
+                shift = mouth.centre - 0.1j * extent - self._middle
+                self._middle += complex(*np.clip([shift.real, shift.imag], -leeway, leeway))
                 self._extent = extent
-                self._middle = mouth.centre - 0.1j * extent
 
     def pixel(self, fractions: Point) -> complex:
         """Return the art's pixel at a place in the view, in fractions from its top left."""
