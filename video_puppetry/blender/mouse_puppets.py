@@ -315,7 +315,8 @@ class MousePuppets:
                 self.dots.append((place, _owner_of(stage, puppet_id, limb) in self._limbs))
             else:
                 self.dots.append((place, puppet_id in self._papers and self._papers[puppet_id].is_on_stage))
-                self.labels.append((place, stage.cast[puppet_id].name))
+                if not stage.film.on_stage(puppet_id)[0]:
+                    self.labels.append((place, stage.cast[puppet_id].name))
 
 
 def _owner_of(stage: ShownStage, puppet_id: str, limb: FlatLimb) -> str:

@@ -75,16 +75,22 @@ class ShownStage:
         return complex(self.space_of(puppet_id)(figure.flipped(pose, heads[:, limb.end]))[0])
 
     def dots(self, armed: Collection[str]) -> dict[Target, complex]:
-        """Return the places of the armed hands and feet, and of the armed puppets that cannot be seen."""
+        """Return the places of the armed hands and feet, and of the armed puppets that may be hard to hit.
+
+        Those are the ones that cannot be seen, and the bodies that pinned pieces may cover.
+        """
+        bodies = {puppet.parent for puppet_id, puppet in self.cast.items() if puppet_id in armed}
         dots = {}
         for puppet_id, puppet in self.cast.items():
             if puppet_id not in armed:
                 continue
             if self.film.on_stage(puppet_id)[0]:
+                has_dot = puppet_id in bodies
                 for limb in self._limbs_of(puppet_id):
                     dots[Target(puppet_id, limb)] = self.joint_of(puppet_id, limb)
-            # A spare drawing, such as a mouth, is of no use on the stage.
-            elif not puppet.parent and (puppet.role != Role.HIDDEN or puppet_id in self.film.watched):
+            else:  # a spare drawing, such as a mouth, is of no use on the stage
+                has_dot = puppet.role != Role.HIDDEN or puppet_id in self.film.watched
+            if has_dot and not puppet.parent:
                 dots[Target(puppet_id)] = complex(self.film[puppet_id].place[0])
         return dots
 
