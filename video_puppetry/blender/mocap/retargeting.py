@@ -10,15 +10,15 @@ from ....common.progress import Work, finish, scaled_progress
 from ...curves import quaternions
 from ...mocap.clip import Clip
 from ...mocap.humanoid import Humanoid
-from ...mocap.retarget import BodyMotion, RetargetOptions, retarget
+from ...mocap.retarget import BodyMotion, RetargetOptions
 from ..core import nla, nla_stack
 from ..core.actions import fcurves_of, has_cycles
 from ..core.frame_rate import rate_of
 from ..core.nla_stack import Layer
 from ..rigs import skeletons
-from ..rigs.control_keys import key_controls
 from ..rigs.flat_rig import is_flat
-from ..rigs.sampling import read_motion, require_moving, rotations_of, sample
+from ..rigs.sampling import require_moving, sample
+from .body_keys import body_motion_for, key_body, options_of, read_source
 from .onto_drawing import drawing_pose, from_playhead, key_drawing
 
 _BLEND_IN = 0.25  # seconds over which a strip takes over from the motion before it
@@ -28,11 +28,8 @@ def retarget_object(scene: bpy.types.Scene, source: bpy.types.Object) -> Work[st
     """Give an armature's motion to the target that its settings name, and return what to tell the user."""
     settings = source.video_puppetry_mocap
     target = settings.target
-    options = RetargetOptions(settings.in_place, settings.mirror, settings.lock_feet, settings.loop)
-    frames = skeletons.frames_of(scene, source)
-    actor = skeletons.humanoid_in(source)
-    motion = yield from scaled_progress(read_motion(scene, source, frames), 0, 0.1)
-    motion = skeletons.at_human_size(motion, actor)
+    options = options_of(settings)
+    motion, actor, frames = yield from scaled_progress(read_source(scene, source), 0, 0.1)
     start = None if settings.as_strip else int(frames[0])
     yield from scaled_progress(apply_clip(scene, target, motion, actor, options, source.name, start), 0.1, 1)
     return f'"{target.name}" has {len(frames)} frames of "{source.name}"'
@@ -65,7 +62,7 @@ def apply_clip(
         else:
             body_motion = _body_motion(scene, obj, body, motion, actor, options, as_strip)
             with keying as (action, slot):
-                yield from key_controls(scene, obj, body, body_motion, frames)
+                yield from key_body(scene, obj, body, body_motion, frames, options)
         if as_strip:
             _add_as_strip(scene, obj, action, name, frames)
         else:
@@ -85,7 +82,7 @@ def _body_motion(
 ) -> BodyMotion:
     """Return how a character moves for a clip: from where it rests, or from where it is at the playhead."""
     rest = skeletons.rest_clip(obj)
-    body_motion = _moved_by_root(obj, retarget(motion, actor, rest, body, options))
+    body_motion = body_motion_for(obj, body, motion, actor, options)
     if not starts_at_playhead:
         return body_motion
     return _continuing_from(_hips_at_playhead(scene, obj, body), rest, body, body_motion)
@@ -104,19 +101,6 @@ def _add_as_strip(
     blend = min(_BLEND_IN * rate_of(scene), len(frames) / 3)
     nla_stack.add_clip(obj, action, name, blend if follows_on else 0, blend if is_followed else 0)
     nla.keep_cycling(nla.tracks_of(obj)[-1].strips[0], scene, only_later=True)
-
-
-def _moved_by_root(obj: bpy.types.Object, body_motion: BodyMotion) -> BodyMotion:
-    """Return a motion moved as a Rigify character's root bone is, since that bone places it in a scene."""
-    root = obj.pose.bones.get("root") if skeletons.is_rigify(obj) else None
-    if root is None:
-        return body_motion
-    root_posed = obj.matrix_world @ root.matrix
-    root_at_rest = obj.matrix_world @ root.bone.matrix_local
-    offset = np.array(root_posed @ root_at_rest.inverted())
-    rotation = rotations_of(offset)
-    turns = {joint: quaternions.multiply(rotation, turn) for joint, turn in body_motion.turns.items()}
-    return BodyMotion(turns, body_motion.pelvis @ offset[:3, :3].T + offset[:3, 3])
 
 
 def _hips_at_playhead(scene: bpy.types.Scene, obj: bpy.types.Object, body: Humanoid) -> Array:
