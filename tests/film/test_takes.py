@@ -41,7 +41,7 @@ def test_a_take_survives_packing():
 
 def test_a_newer_or_damaged_take_is_refused():
     file = io.BytesIO()
-    np.savez(file, format=2)
+    np.savez(file, format=99)
     with pytest.raises(PuppetryError, match="newer"):
         Take.unpack(base64.b64encode(file.getvalue()).decode())
     with pytest.raises(PuppetryError, match="damaged"):

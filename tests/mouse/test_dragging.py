@@ -150,8 +150,9 @@ def test_a_pinned_piece_reaches_for_the_pointer_and_keeps_its_bend_as_the_body_t
     record({"Bird": lambda time: (0j, 1.0)}, 1)
     assert turn(wing.name, 0.9) - rest == approx(1.8, abs=0.02)
     user.start().drag(0j, 1j)  # by the body's dot, which the wing covers
+    user.wait(0.5)
     user.stop()
-    assert place("Bird", 0.5).imag > 0.4
+    assert place("Bird", 0.6) == approx(1j, abs=0.01)
 
 
 def test_the_pieces_above_a_dragged_one_bend_to_let_it_reach(user):
