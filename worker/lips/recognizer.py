@@ -1,54 +1,62 @@
-"""Hearing the phones in an utterance with PocketSphinx."""
+"""Hearing the phones in an utterance, by the surest method that works for it."""
 
-import contextlib
+from enum import Enum, auto
 
 import numpy as np
-import pocketsphinx
 
 from ...common.arrays import Array
-from ...video_puppetry.sound.cue_fitting import PHONES, Phone
+from ...video_puppetry.sound.cue_fitting import Phone
+from ...video_puppetry.sound.spelling import guess_phones
+from .script import PHONE_WORDS, Script
+from .sphinx import Sphinx, model_folder
+from .warping import WarpFinder
 
-_FRAME = 0.01  # seconds
+_LEAST_TYPED = 0.75  # the share of an utterance that must follow the script, or it is heard without it
+
+
+class Method(Enum):
+    """How an utterance's phones were found, from the surest way to the least sure."""
+
+    SCRIPT = auto()  # from the typed words
+    ENGLISH = auto()  # from any English words
+    PHONES = auto()  # with no words
 
 
 class Recognizer:
     """Hears English by its words, and other languages by their phones alone."""
 
-    def __init__(self, is_english: bool) -> None:
-        self._is_english = is_english
-        # On Windows it cannot open a path that has letters outside ASCII, so it is given relative ones.
-        with contextlib.chdir(pocketsphinx.get_model_path("en-us")):
-            self._decoder = pocketsphinx.Decoder(
-                hmm="en-us", dict="cmudict-en-us.dict", lm=None, bestpath=False, loglevel="FATAL"
-            )
-            self._decoder.add_allphone_file("phones", "en-us-phone.lm.bin")
-            if is_english:
-                self._decoder.add_lm_file("english", "en-us.lm.bin")
+    def __init__(self, is_english: bool, script: Script) -> None:
+        self._script = script
+        self._warps = WarpFinder(model_folder() / "en-us")
+        self._by_phones = Sphinx.for_phones()
+        self._by_english = Sphinx.for_english() if is_english else None
+        self._by_script = _sphinx_for(script, self._by_english) if self._by_english and script.words else None
 
-    def phones(self, samples: Array) -> list[Phone]:
-        """Return the phones in mono samples at 16 kHz, timed from their start."""
-        sound = (samples * (16000 / max(np.abs(samples).max(), 1e-9))).astype(np.int16).tobytes()
-        if self._is_english:
-            with contextlib.suppress(RuntimeError):
-                self._decoder.activate_search("english")
-                self._decode(sound)
-                self._decoder.set_alignment()
-                self._decode(sound)
-                aligned = self._decoder.get_alignment()
-                return [
-                    Phone(one.start * _FRAME, (one.start + one.duration) * _FRAME, one.name)
-                    for one in aligned.phones()
-                    if one.name in PHONES
-                ]
-        self._decoder.activate_search("phones")
-        self._decode(sound)
-        return [
-            Phone(one.start_frame * _FRAME, (one.end_frame + 1) * _FRAME, one.word)
-            for one in self._decoder.seg() or ()
-            if one.word in PHONES
-        ]
+    def hear(self, samples: Array) -> tuple[list[Phone], Method]:
+        """Return the phones in mono samples at 16 kHz, timed from their start, and how they were found."""
+        warp = self._warps.warp_of(samples)
+        if self._by_script:
+            words = self._by_script.search(samples, warp)
+            if self._follow_script(words) and (phones := self._by_script.align()):
+                return phones, Method.SCRIPT
+        if (
+            self._by_english
+            and self._by_english.search(samples, warp)
+            and (phones := self._by_english.align())
+        ):
+            return phones, Method.ENGLISH
+        return self._by_phones.search(samples, warp), Method.PHONES
 
-    def _decode(self, sound: bytes) -> None:
-        self._decoder.start_utt()
-        self._decoder.process_raw(sound, full_utt=True)
-        self._decoder.end_utt()
+    def _follow_script(self, words: list[Phone]) -> bool:
+        """Return whether most of an utterance's time went to words of the script, in its order."""
+        in_order = self._script.in_order([word.name for word in words])
+        lengths = [word.end - word.start for word in words]
+        return bool(words) and bool(np.average(in_order, weights=lengths) >= _LEAST_TYPED)
+
+
+def _sphinx_for(script: Script, english: Sphinx) -> Sphinx:
+    """Return a decoder that expects a script, whose words are looked up in the English dictionary."""
+    pronunciations = {word: [phone] for word, phone in PHONE_WORDS.items()}
+    for word in script.words:
+        pronunciations[word] = english.pronunciations(word) or [guess_phones(word, english.look_up)]
+    return Sphinx.for_words(pronunciations, script.language_model())

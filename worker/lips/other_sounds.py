@@ -1,0 +1,67 @@
+"""Sounds that are not words: music and noise, which leave the mouth shut, and cries, which open it."""
+
+import numpy as np
+from scipy.ndimage import find_objects, label, uniform_filter1d
+from scipy.signal import correlate
+
+from ...common.arrays import Array
+from ...video_puppetry.sound.cue_fitting import Phone
+from ...video_puppetry.sound.loudness import LEVEL_RATE, levels
+from .cepstra import cepstra_of, louder_half, power_spectra
+from .voice_file import SAMPLE_RATE
+
+_LONGEST_CRY = 2.5  # seconds. A shorter sound cannot be told from a word by how it changes
+_LEAST_ARTICULATION = 1.0  # even of one vowel
+_SPEECH_ARTICULATION = 2.6  # of a sentence, even in noise
+_ENGLISH_EVIDENCE = 13  # articulation times the phones a second of the words that were found
+_SHORTEST_CRY = 0.2  # seconds
+_CRY_BELOW_PEAK = 10  # decibels
+_PITCHES = (70, 700)  # hertz
+_LEAST_PERIODICITY = 0.5
+
+
+def spoken_phones(samples: Array, phones: list[Phone], are_from_words: bool) -> list[Phone] | None:
+    """Return what a mouth should say of an utterance's phones, or None if it is music or noise."""
+    seconds = len(samples) / SAMPLE_RATE
+    articulation = _articulation(samples)
+    if seconds <= _LONGEST_CRY:
+        return with_cries(samples, phones if articulation >= _LEAST_ARTICULATION else [])
+    if are_from_words:
+        is_speech = articulation * len(phones) / seconds >= _ENGLISH_EVIDENCE
+    else:
+        is_speech = articulation >= _SPEECH_ARTICULATION
+    return with_cries(samples, phones) if is_speech else None
+
+
+def with_cries(samples: Array, phones: list[Phone]) -> list[Phone]:
+    """Return phones with an open vowel wherever none was found in a loud sound that has a pitch."""
+    decibels = levels(samples, SAMPLE_RATE)
+    unexplained = decibels > decibels.max() - _CRY_BELOW_PEAK
+    for phone in phones:
+        unexplained[int(phone.start * LEVEL_RATE) : int(phone.end * LEVEL_RATE) + 1] = False
+    stretches = [
+        (found.start / LEVEL_RATE, found.stop / LEVEL_RATE)
+        for (found,) in find_objects(label(unexplained)[0])
+    ]
+    cries = [
+        Phone(start, end, "AH")
+        for start, end in stretches
+        if end - start >= _SHORTEST_CRY and _has_pitch(samples, (start + end) / 2)
+    ]
+    return sorted(phones + cries)
+
+
+def _articulation(samples: Array) -> float:
+    """Return how much the spectrum's broad shape changes at the pace of syllables. Speech has 3 to 7."""
+    cepstra = cepstra_of(power_spectra(samples))
+    shapes = cepstra[:, 1:5]
+    changes = uniform_filter1d(shapes, 5, axis=0) - uniform_filter1d(shapes, 31, axis=0)
+    return float(np.linalg.norm(changes[louder_half(cepstra)], axis=1).mean())
+
+
+def _has_pitch(samples: Array, seconds: float) -> bool:
+    """Return whether a sound repeats at a voice's pitch, in the twentieth of a second from a moment on."""
+    window = np.diff(samples[round(seconds * SAMPLE_RATE) :][: SAMPLE_RATE // 20])
+    likeness = correlate(window, window)[len(window) - 1 :]
+    periods = slice(SAMPLE_RATE // _PITCHES[1], SAMPLE_RATE // _PITCHES[0])
+    return bool(likeness[periods].max() > _LEAST_PERIODICITY * likeness[0])
