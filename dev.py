@@ -18,6 +18,7 @@ import os
 import shutil
 import subprocess
 import sys
+import sysconfig
 import tempfile
 from pathlib import Path
 from typing import NamedTuple
@@ -45,6 +46,7 @@ SHIPPED_BY_PYTHON = {
     "3.13": ["scipy==1.17.1", "cffi==1.17.1", POCKETSPHINX],
     "3.14": ["scipy==1.17.1", "cffi==2.0.0"],
 }
+COMPILED_BY_PYTHON = {"3.14": [POCKETSPHINX]}  # what is published with no wheel for that Python
 # cv2-enumerate-cameras asks AVFoundation for the names.
 SHIPPED_ON_MACOS = ["pyobjc-core==11.1"] + [
     f"pyobjc-framework-{name}==11.1" for name in ("AVFoundation", "Cocoa", "CoreAudio", "CoreMedia", "Quartz")
@@ -149,6 +151,33 @@ def fetch_wheels(target: Zip) -> list[Path]:
     return sorted(folder.glob("*.whl"))
 
 
+def find_python(version: str) -> Path:
+    """Return a Python of that version from the PATH, or else one that micromamba installs."""
+    if found := shutil.which(f"python{version}"):
+        return Path(found)
+    folder = ROOT / "wheels" / f".python{version}"
+    if not (folder / "bin/python").exists():
+        if not shutil.which("micromamba"):
+            sys.exit(f"The zip for Python {version} needs python{version} or micromamba on the PATH")
+        run("micromamba", "create", "-y", "-q", "-p", folder, "-c", "conda-forge", f"python={version}")
+    return folder / "bin/python"
+
+
+def compile_wheels(target: Zip) -> list[Path]:
+    """Compile the wheels that a zip cannot download, unless they are here already, and return them."""
+    wheels = []
+    for requirement in COMPILED_BY_PYTHON.get(target.python, []):
+        folder = ROOT / "wheels" / f"{target.platform}-py{target.python}-{requirement.replace('==', '-')}"
+        if not any(folder.glob("*.whl")):
+            if sysconfig.get_platform() != "linux-x86_64":
+                sys.exit(f"The zip for Python {target.python} compiles {requirement}, so it needs x64 Linux")
+            print(f"Compiling {requirement}. This happens once, and takes a minute.", file=sys.stderr)
+            pip = PYTHON, "-m", "pip", "--python", find_python(target.python)
+            run(*pip, "wheel", "--quiet", "--no-deps", f"--wheel-dir={folder}", requirement)
+        wheels += folder.glob("*.whl")
+    return wheels
+
+
 def name_in_zip(wheel: str, target: Zip) -> str:
     """Return a wheel's file name with its tags narrowed to the zip's own Python and processor.
 
@@ -185,7 +214,9 @@ def build_zip(target: Zip) -> None:
         ROOT / "dist" / f"video_puppetry-{version}-{target.platform}-{target.blenders}-py{target.python}.zip"
     )
     path.parent.mkdir(exist_ok=True)
-    wheels = {name_in_zip(wheel.name, target): wheel for wheel in fetch_wheels(target)}
+    wheels = {
+        name_in_zip(wheel.name, target): wheel for wheel in fetch_wheels(target) + compile_wheels(target)
+    }
     with tempfile.TemporaryDirectory() as temporary:
         source = Path(temporary, "source")
         copy_source(source)
@@ -209,7 +240,8 @@ def build(choices: list[str]) -> None:
     targets = [target for target in ZIPS if target.platform in platforms and target.python in pythons]
     if not targets:
         sys.exit(f"There is no Blender for {' and '.join(choices)}")
-    for target in targets:
+    # Those that need a compiler come last, so that the rest are built without one.
+    for target in sorted(targets, key=lambda target: target.python in COMPILED_BY_PYTHON):
         build_zip(target)
 
 

@@ -1,4 +1,5 @@
 import os
+import runpy
 import shutil
 import subprocess
 import sys
@@ -108,7 +109,7 @@ def test_the_zip_installs_and_tracks_by_itself_and_the_samples_play_with_and_wit
     ("platform", "python", "blenders", "versions", "processor"),
     [
         ("linux-x64", "3.11", "blender-4.2-to-5.0", ("4.2.0", "5.1.0"), "x86_64"),
-        ("linux-x64", "3.14", "distribution-blender", ("4.3.0", None), "x86_64"),
+        ("linux-x64", "3.13", "blender-5.1-and-later", ("4.3.0", None), "x86_64"),
         ("macos-arm64", "3.13", "blender-5.1-and-later", ("5.1.0", None), "arm64"),
     ],
 )
@@ -126,11 +127,20 @@ def test_a_zip_names_its_blenders_and_has_only_wheels_that_all_of_them_take(
     packages = [Path(wheel).name.split("-")[0] for wheel in wheels]
     assert len(set(packages)) == len(packages), "Blender 4.2.0 would install either of the two"
     assert {"cffi", "opencv_python_headless", "scipy", "sounddevice"} <= set(packages)
-    assert {"attrs", "pillow", "pillow_heif", "psd_tools"} <= set(packages)
+    assert {"attrs", "pillow", "pillow_heif", "pocketsphinx", "psd_tools"} <= set(packages)
     for wheel in wheels:
         python_tag, _, platform_tag = Path(wheel).stem.split("-")[-3:]
         assert python_tag in ("py3", "cp" + python.replace(".", "")), "Blender 4.3.0 would skip it"
         assert platform_tag.endswith(("any", processor)), "Blender 4.2.0 would skip it"
+
+
+def test_the_zip_for_python_3_14_can_download_every_wheel_but_the_one_that_it_compiles(root):
+    dev = runpy.run_path(str(root / "dev.py"))
+    (target,) = (one for one in dev["ZIPS"] if one.python == "3.14")
+    names = [dev["name_in_zip"](wheel.name, target) for wheel in dev["fetch_wheels"](target)]
+    assert {name.split("-")[-3] for name in names} == {"py3", "cp314"}
+    assert len(names) + 1 == len(dev["SHIPPED"] + dev["SHIPPED_BY_PYTHON"]["3.13"])
+    assert dev["COMPILED_BY_PYTHON"]["3.14"] == [dev["POCKETSPHINX"]]
 
 
 @pytest.mark.parametrize(
