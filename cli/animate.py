@@ -22,7 +22,7 @@ from ..video_puppetry.blender.rigs.skeletons import at_human_size
 from ..video_puppetry.mocap.clip import Clip
 from ..video_puppetry.mocap.files import humanoid_of
 from ..video_puppetry.mocap.humanoid import Humanoid
-from ..video_puppetry.mocap.retarget import RetargetOptions
+from ..video_puppetry.retargeting.retarget import RetargetOptions
 from ..vision.bending.finding import find_skeleton
 from ..vision.bending.joint_file import read_joints, with_joints
 from ..vision.builder.build import BuiltPuppet

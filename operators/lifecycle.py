@@ -7,7 +7,7 @@ from ..video_puppetry.blender import baking, journals, scene_copies, stored_path
 from ..video_puppetry.blender.core import linked_data, live_override
 from ..video_puppetry.blender.core.activity import Activity
 from ..video_puppetry.blender.core.versions import stamp_file
-from ..video_puppetry.blender.film.lip_keys import has_lost_lips
+from ..video_puppetry.blender.faces.lip_keys import has_lost_lips
 from ..video_puppetry.blender.mocap import warp_strips
 from ..video_puppetry.blender.pads.characters import characters_of, has_lost_face
 from ..video_puppetry.blender.puppets import applied_transforms, cast

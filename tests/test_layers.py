@@ -17,9 +17,13 @@ ORDER = (
     "common",
     "vision",
     *(f"video_puppetry.{name}" for name in ("curves", "takes", "sound", "export")),
-    *(f"video_puppetry.{name}" for name in ("mocap", "bending", "stylize", "search", "texture")),
+    *(
+        f"video_puppetry.{name}"
+        for name in ("mocap", "retargeting", "bending", "stylize", "search", "texture")
+    ),
     *(f"video_puppetry.{name}" for name in ("film", "film.effects", "pads", "link", "live")),
-    *(f"video_puppetry.blender.{name}" for name in ("core", "rigs", "puppets", "bending", "film", "export")),
+    *(f"video_puppetry.blender.{name}" for name in ("core", "rigs", "puppets", "sprites", "bending")),
+    *(f"video_puppetry.blender.{name}" for name in ("film", "faces", "export")),
     *(f"video_puppetry.blender.{name}" for name in ("pads", "mocap", "search", "texture")),
     "video_puppetry.blender",
     "video_puppetry",
@@ -53,7 +57,7 @@ FORBIDDEN = {
     "panels": ("vision", "worker", "operators"),
     "cli": ("operators", "panels"),
 }
-RECORDS = ("vision.records", "vision.skeleton_records")
+RECORDS = ("vision.records", "vision.skeleton_records", "vision.face_records")
 
 
 def imports(path, source):

@@ -7,7 +7,8 @@ from bpy.props import BoolProperty, EnumProperty, IntProperty
 
 from ...common.errors import PuppetryError
 from ...video_puppetry.blender.core.activity import Activity, Steps
-from ...video_puppetry.blender.film import lip_sync, sounds
+from ...video_puppetry.blender.faces import lip_sync
+from ...video_puppetry.blender.film import sounds
 from ...video_puppetry.blender.film.cue_requests import take_requests
 from ...video_puppetry.sound import cue_editing
 from ...vision.face_records import SOUNDS

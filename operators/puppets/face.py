@@ -32,8 +32,8 @@ _HINT = "Click: mark it    Drag: a box round it    Ctrl+Z: undo a mark    Esc: d
 
 def make_it_talk(activity: Activity) -> Steps:
     """Show the chosen puppet's figure large, and mark its mouth and eyes. At Esc it gets its talking face."""
+    from ...video_puppetry.blender.faces.figure_picture import FigurePicture
     from ...video_puppetry.blender.puppets.faces import give_face
-    from ...video_puppetry.blender.puppets.figure_picture import FigurePicture
     from ...vision.face.marking import MarkedFace
     from ...vision.face.preview import FacePreview
 
@@ -60,7 +60,7 @@ def make_it_talk(activity: Activity) -> Steps:
             note = None
         yield
     if history[-1].marks and (obj := cast.puppets_of(activity.scene).get(puppet_id)):
-        give_face(activity.scene, obj, figure, history[-1])
+        give_face(activity.scene, obj, history[-1], figure.features_by_piece(history[-1]))
         activity.changed_file = True
         activity.outcome = _give_voice(activity.scene, joints.root_of(obj))
         updates.bake_now(activity.scene)  # until then it has no mouth at all
@@ -153,7 +153,7 @@ class VIDEO_PUPPETRY_OT_load_mouths(ChoosesFiles, _ChangesFace):
     )
 
     def change(self, piece: bpy.types.Object) -> None:
-        from ...video_puppetry.blender.puppets.mouth_import import load_mouths
+        from ...video_puppetry.blender.faces.mouth_import import load_mouths
 
         self.report({"INFO"}, load_mouths(piece, self.paths))
 

@@ -7,11 +7,11 @@ from bpy.props import StringProperty
 
 from ...common.errors import PuppetryError
 from ...video_puppetry.blender import baking
+from ...video_puppetry.blender.bending.joint_editor import JointEditor, Pointer, PointerAction
 from ...video_puppetry.blender.core import live_override, viewport
 from ...video_puppetry.blender.core.activity import Activity, Steps
 from ...video_puppetry.blender.film import takes
 from ...video_puppetry.blender.puppets import cast, joints
-from ...video_puppetry.blender.puppets.joint_editor import JointEditor, Pointer, PointerAction
 from ...video_puppetry.film.joint_finding import find_pins
 from ...video_puppetry.live.ui_state import ActivityView, Request
 from ..activity import ActivityOperator

@@ -12,9 +12,9 @@ from ...video_puppetry.blender.core import live_override
 from ...video_puppetry.blender.core.activity import Activity
 from ...video_puppetry.blender.core.ids import new_id
 from ...video_puppetry.blender.core.linked_data import locked_reason
+from ...video_puppetry.blender.core.warning import warn
 from ...video_puppetry.blender.journals import discard_if_empty, keep_takes
 from ...video_puppetry.blender.puppets import cast
-from ...video_puppetry.blender.warning import warn
 from ...video_puppetry.live.messages import Phase, Status
 from ...video_puppetry.live.ui_state import ActivityView, Request
 from ...vision.records import TrackState

@@ -5,8 +5,8 @@ import numpy as np
 
 from ...common.arrays import Point
 from ...video_puppetry.blender.core.activity import Activity, Steps
+from ...video_puppetry.blender.core.warning import warn
 from ...video_puppetry.blender.properties import source_of
-from ...video_puppetry.blender.warning import warn
 from ...video_puppetry.live import jobs
 from ...video_puppetry.live.messages import Phase, Status
 from ...video_puppetry.live.ui_state import ActivityView, Request

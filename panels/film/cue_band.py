@@ -9,7 +9,8 @@ import gpu
 
 from ...video_puppetry.blender.core.versions import unreadable_reason
 from ...video_puppetry.blender.core.viewport import Box
-from ...video_puppetry.blender.film import lip_sync, sounds
+from ...video_puppetry.blender.faces import lip_sync
+from ...video_puppetry.blender.film import sounds
 from ...video_puppetry.sound.cue_editing import index_at
 from ...vision.face_records import SOUNDS
 from ..drawing import SHADE, WHITE, Color, draw_rectangle, draw_text, text_width

@@ -4,7 +4,8 @@ from typing import Any
 
 import bpy
 
-from ...video_puppetry.blender.film import lip_sync, sounds
+from ...video_puppetry.blender.faces import lip_sync
+from ...video_puppetry.blender.film import sounds
 from ...vision.face_records import SOUNDS
 from ..base import ItemList, SidebarPanel, form, item_list, paragraph
 

@@ -10,7 +10,10 @@ import pytest
 
 from puppetry import panels
 from puppetry.video_puppetry.blender.film.effect_list import add_effect
+from puppetry.video_puppetry.blender.film.sounds import active_sound
+from puppetry.video_puppetry.blender.puppets.cast import chosen_puppet
 from puppetry.video_puppetry.live.ui_state import ActivityView, ExportReport, UnsavedTake, ui_state
+from puppetry.vision.face_records import Feature, FeatureKind, features_as_text
 
 FUNCTIONS = bpy.types.UILayout.bl_rna.functions
 PANELS = [cls for cls in panels._CLASSES if issubclass(cls, bpy.types.Panel)]
@@ -98,6 +101,10 @@ def test_every_panel_is_drawn_and_every_operator_has_a_button(scene, root):
             film.active_effect = index
             shown |= draw_sidebar(buttons)
     bpy.ops.video_puppetry.add_skeleton()
+    speaker = chosen_puppet(bpy.context.scene)
+    speaker.video_puppetry.face = features_as_text([Feature(FeatureKind.MOUTH, 9 + 9j, 20, 2)])
+    active_sound(bpy.context.scene).character = speaker
+    active_sound(bpy.context.scene).cues = '[[0, "A"]]'
     shown |= draw_sidebar(buttons)
     film.source = "MOUSE"
     for kind in ("StrikePose", "PlayClip"):
@@ -114,8 +121,8 @@ def test_every_panel_is_drawn_and_every_operator_has_a_button(scene, root):
     state.activity = ActivityView("Working", progress=0.5)
     draw_sidebar(buttons)
     assert shown == {panel.__name__ for panel in PANELS}
-    # These show only while a matte is being repaired, with cues, with two wrists or with folders.
-    rare = "finish_painting reset_matte restore_art clear_cues calibrate_wrists remove_library"
+    # These show only while a matte is being repaired, with two wrists or with folders.
+    rare = "finish_painting reset_matte restore_art calibrate_wrists remove_library"
     for_scripts = {"render_film"}  # Export is its button
     drawn = {name.split(".")[1] for name in buttons}
     assert set(dir(bpy.ops.video_puppetry)) - drawn - for_scripts <= set(rare.split())

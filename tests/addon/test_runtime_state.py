@@ -8,9 +8,9 @@ from support.takes import add_effect
 import puppetry
 from puppetry.effects import Effect, Painted, effect
 from puppetry.video_puppetry.blender.core.images import image_rgba
-from puppetry.video_puppetry.blender.puppets.effect_objects import effect_objects_of
 from puppetry.video_puppetry.blender.puppets.image_planes import find_node
 from puppetry.video_puppetry.blender.search.results import search_results
+from puppetry.video_puppetry.blender.sprites.effect_objects import effect_objects_of
 from puppetry.video_puppetry.film.effect import EFFECTS
 from puppetry.video_puppetry.live.runtime_state import StatePart, state_part
 from puppetry.video_puppetry.live.ui_state import ui_state

@@ -14,8 +14,8 @@ from puppetry.video_puppetry.blender.core import live_override, nla
 from puppetry.video_puppetry.blender.film import timeline
 from puppetry.video_puppetry.blender.film.live_preview import PuppetPreview, show_film
 from puppetry.video_puppetry.blender.puppets import cast, joints
-from puppetry.video_puppetry.blender.puppets.effect_objects import effect_objects_of
 from puppetry.video_puppetry.blender.rigs.flat_rig import rig_of
+from puppetry.video_puppetry.blender.sprites.effect_objects import effect_objects_of
 
 ops = bpy.ops.video_puppetry
 FRAMES = range(1, 73)

@@ -10,10 +10,10 @@ from support.figures.measuring import add_drawing, exported, joint, path_of, poi
 from support.production import bring, duplicate, find, reopen, save
 
 from puppetry.operators.puppets.scissors import cut_with_scissors
+from puppetry.video_puppetry.blender.bending.joint_editor import Pointer, PointerAction
 from puppetry.video_puppetry.blender.bending.posing import Poser
 from puppetry.video_puppetry.blender.bending.skeleton_editor import edit_skeleton
 from puppetry.video_puppetry.blender.puppets import cast, cutouts, joints, puppet_skeletons
-from puppetry.video_puppetry.blender.puppets.joint_editor import Pointer, PointerAction
 from puppetry.video_puppetry.blender.puppets.skins import art_of, placed_art
 from puppetry.video_puppetry.blender.rigs.flat_rig import drawing_of, rig_of
 from puppetry.video_puppetry.live.ui_state import Request

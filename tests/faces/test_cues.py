@@ -6,8 +6,8 @@ import bpy
 import numpy as np
 import pytest
 from pytest import approx
-from support.faces import CUES, add_line, mark, shape_at
 from support.figures import drawn_figures
+from support.figures.faces import CUES, add_line, mark, shape_at
 from support.figures.measuring import add_drawing
 from support.production import bring, find, reopen
 

@@ -9,8 +9,8 @@ import numpy as np
 import pytest
 from pytest import approx
 from support import layered
-from support.faces import add_line, features, mark
 from support.figures import drawn_figures
+from support.figures.faces import add_line, features, mark
 from support.figures.measuring import add_drawing
 from support.production import bring, find, reopen
 

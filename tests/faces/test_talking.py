@@ -7,8 +7,8 @@ import pytest
 from pytest import approx
 from support import films, layered
 from support.blender import steps_of
-from support.faces import KID_FACE, add_line, features, mark, shape_at
 from support.figures import drawn_figures
+from support.figures.faces import KID_FACE, add_line, features, mark, shape_at
 from support.figures.measuring import add_drawing, import_clip, retarget
 from support.library import text_of
 from support.production import bring, duplicate, find, reopen

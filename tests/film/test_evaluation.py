@@ -7,11 +7,11 @@ import pytest
 from pytest import approx
 from support.takes import add, add_effect, place, record
 
+from puppetry.video_puppetry.blender.bending.joint_editor import JointEditor, Pointer, PointerAction
 from puppetry.video_puppetry.blender.core.actions import fingerprint
 from puppetry.video_puppetry.blender.film.evaluation import evaluate_film
-from puppetry.video_puppetry.blender.puppets.effect_objects import effect_objects_of
 from puppetry.video_puppetry.blender.puppets.image_planes import mesh_of
-from puppetry.video_puppetry.blender.puppets.joint_editor import JointEditor, Pointer, PointerAction
+from puppetry.video_puppetry.blender.sprites.effect_objects import effect_objects_of
 
 
 def contents():

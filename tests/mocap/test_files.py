@@ -8,9 +8,9 @@ from support.skeletons import AMC, ASF, clip_of, kick
 
 from puppetry.common.errors import PuppetryError
 from puppetry.video_puppetry.curves import quaternions
+from puppetry.video_puppetry.mocap.bone_names import labels_of
 from puppetry.video_puppetry.mocap.bvh import bvh_text
 from puppetry.video_puppetry.mocap.files import humanoid_of, read_clip
-from puppetry.video_puppetry.mocap.humanoid import side_and_part
 
 CLEAN = bvh_text(kick().frames(slice(50, 56))).replace("Head", "Tête")
 FORMS = {
@@ -88,7 +88,7 @@ def test_an_amc_turns_bones_about_their_own_axes_in_its_skeleton_s_unit(tmp_path
     ["mixamorig:LeftForeArm", "forearm.L", "lForeArm", "DEF-forearm.L", "Bip01 L Forearm", "LEFT_FOREARM"],
 )
 def test_a_bone_s_side_and_part_are_read_from_its_name(name):
-    assert side_and_part(name) == ("l", "forearm")
+    assert labels_of((name,))[0] == ("l", "forearm")
 
 
 def test_every_real_dialect_is_an_upright_human_of_a_plausible_size(test_data):

@@ -13,7 +13,7 @@ from puppetry.video_puppetry.blender.rigs.armatures import add_armature
 from puppetry.video_puppetry.blender.rigs.sampling import rotations_of, sample
 from puppetry.video_puppetry.curves import quaternions
 from puppetry.video_puppetry.mocap.files import humanoid_of
-from puppetry.video_puppetry.mocap.retarget import RetargetOptions
+from puppetry.video_puppetry.retargeting.retarget import RetargetOptions
 
 ops = bpy.ops.video_puppetry
 

@@ -30,7 +30,7 @@ from puppetry.video_puppetry.blender import journals
 from puppetry.video_puppetry.blender.core.live_override import restore_all
 from puppetry.video_puppetry.blender.film.live_preview import PuppetPreview, show_film
 from puppetry.video_puppetry.blender.puppets import cast, joints
-from puppetry.video_puppetry.blender.puppets.effect_objects import effect_objects_of
+from puppetry.video_puppetry.blender.sprites.effect_objects import effect_objects_of
 from puppetry.video_puppetry.film.effect import EFFECTS
 from puppetry.video_puppetry.takes.plan import Plan
 

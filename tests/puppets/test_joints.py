@@ -6,9 +6,9 @@ from support.blender import add_cast
 from support.footage import Shoot, built, portrait, prop
 from support.takes import add, add_bird, add_effect, at, outline, place, point, record, turn, visible
 
+from puppetry.video_puppetry.blender.bending.joint_editor import JointEditor, Pointer, PointerAction
 from puppetry.video_puppetry.blender.core.live_override import restore_all
 from puppetry.video_puppetry.blender.puppets import cast, joints
-from puppetry.video_puppetry.blender.puppets.joint_editor import JointEditor, Pointer, PointerAction
 from puppetry.vision.records import TrackState
 from puppetry.vision.tracking.geometry import transform
 

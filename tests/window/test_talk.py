@@ -6,12 +6,12 @@ import subprocess
 import cv2
 import numpy as np
 import pytest
-from support.faces import KID_FACE, places_on_preview
 from support.figures import drawn_figures
+from support.figures.faces import KID_FACE, places_on_preview
 from support.figures.measuring import add_drawing
 from support.films import decoded, streams
 
-from puppetry.video_puppetry.blender.puppets.figure_picture import FigurePicture
+from puppetry.video_puppetry.blender.faces.figure_picture import FigurePicture
 
 pytestmark = pytest.mark.window
 

@@ -10,7 +10,7 @@ from ..curves.smoothing import smoothed
 from ..mocap import feet
 from ..mocap.clip import Clip
 from ..mocap.humanoid import Humanoid, length_of
-from ..mocap.retarget import body_frames
+from ..retargeting.body_frames import body_frames
 
 _HEADING_SMOOTHING = 0.1  # seconds
 _SHORTEST_TRIP = 1.0  # metres. With less travel, the stage runs the way that the performer first faces

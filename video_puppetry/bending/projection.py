@@ -13,7 +13,7 @@ from ...common.arrays import Array
 from ...vision.skeleton_records import CHEST, HEAD
 from ..curves.rotation_modes import wrapped
 from ..mocap.feet import eased_minimum
-from ..mocap.retarget import RetargetOptions
+from ..retargeting.retarget import RetargetOptions
 from .angles import eased_into, following
 from .figure import HIPS_BONE, Figure, FlatLimb, FlatPose
 from .folding import BentMesh

@@ -8,7 +8,7 @@ from ...common.arrays import Array
 from ...vision.skeleton_records import CHEST, HEAD
 from ..curves.smoothing import smoothed
 from ..mocap import feet
-from ..mocap.retarget import RetargetOptions
+from ..retargeting.retarget import RetargetOptions
 from .angles import without_jumps
 from .figure import HIPS_BONE, Figure, FlatPose
 from .performer import Performer

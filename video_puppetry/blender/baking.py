@@ -14,10 +14,10 @@ from . import scene_copies
 from .core import nla, nla_stack, updates
 from .core.frame_rate import rate_of
 from .core.versions import require_readable
+from .faces.lip_keys import write_lips
 from .film import retiming, timeline
 from .film.bends import write_bends
 from .film.evaluation import evaluate_film
-from .film.lip_keys import write_lips
 from .film.object_keys import write_object_keys
 from .film.soundtrack import write_sound
 from .film.takes import performed_puppets

@@ -18,10 +18,10 @@ from ..takes.plan import Plan
 from . import baking
 from .core.activity import Activity
 from .core.folders import user_folder
+from .core.warning import warn
 from .film import sounds, takes, timeline
 from .pads import characters
 from .puppets import cast
-from .warning import warn
 
 _LEAST_VOICE = 1000  # bytes of WAV; a smaller file holds next to no sound
 

@@ -12,11 +12,11 @@ from ..takes.plan import Plan
 from . import journals
 from .core.activity import Activity, Steps
 from .core.ids import new_id
+from .core.warning import warn
 from .film import timeline
 from .journals import discard_if_empty, keep_takes, puppets_for_take
 from .properties import source_of
 from .puppets import cast
-from .warning import warn
 
 
 def _tracking_job(scene: bpy.types.Scene, take_id: str, refines: str) -> jobs.TrackVideo:

@@ -13,7 +13,7 @@ from ..sound.mouth_shapes import SHAPES, letters_by_loudness
 from .film import Film
 from .memory import Memory
 from .part import Part, RestTransform
-from .scene_data import Face, Role
+from .scene_data import Role, TalkingFace
 from .springs import sprung
 from .sprites import Drawing, Eye, Mouth, Sprite
 
@@ -84,7 +84,7 @@ def add_features(film: Film, memory: Memory) -> None:
                     _add(film, key, feature, Eye(drawing, index, True), closures[root] == 2)
 
 
-def _mouths(film: Film) -> Iterator[tuple[str, Face, Feature]]:
+def _mouths(film: Film) -> Iterator[tuple[str, TalkingFace, Feature]]:
     """Yield each piece that has a mouth, with its face and that mouth."""
     for key, puppet in film.scene_data.cast.items():
         for feature in puppet.face.features if puppet.face else ():

@@ -52,7 +52,7 @@ class PhotoBounds(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Face:
+class TalkingFace:
     """The mouth and eyes on one piece. The settings of the piece with the mouth count for its figure."""
 
     features: Sequence[Feature]  # in the piece's own space
@@ -76,7 +76,7 @@ class Puppet:
     was_called: bool = False  # it was armed for some take, so it waits off stage where it has no part
     mesh: PuppetMesh | None = None  # None if the user has deleted its faces or its UV map
     bent: BentMesh | None = None  # if it has a skeleton
-    face: Face | None = None  # if a mouth or an eye is marked on it
+    face: TalkingFace | None = None  # if a mouth or an eye is marked on it
 
 
 @dataclass(frozen=True)

@@ -11,7 +11,8 @@ from ..curves import quaternions
 from .acclaim import read_amc
 from .bvh import read_bvh
 from .clip import Clip
-from .humanoid import TYPICAL_LEG, Humanoid, find_humanoid, length_of
+from .humanoid import TYPICAL_LEG, Humanoid, length_of
+from .recognition import find_humanoid
 from .up_axis import UpAxis, judge_up_axis
 
 LONGEST = 4 * 3600  # seconds

@@ -19,7 +19,7 @@ _ROOM_BELOW = 0.54  # of its width, which a mouth needs to open in
 
 
 @dataclass(frozen=True)
-class Mark:
+class FaceMark:
     """One feature, with the strokes that it was found from."""
 
     feature: Feature
@@ -32,7 +32,7 @@ class MarkedFace:
     """BGRA art, with its mouth first among the marks."""
 
     art: Array
-    marks: tuple[Mark, ...] = ()
+    marks: tuple[FaceMark, ...] = ()
     is_line_art: bool = False  # the face itself is transparent. That is known once its mouth is marked
 
     def with_click(self, pixel: complex) -> "MarkedFace":
@@ -40,21 +40,21 @@ class MarkedFace:
         face = self._looked_at(pixel, pixel)
         ink = ink_at(self.art, pixel, [mark.feature.centre for mark in self.marks], face.is_line_art)
         if ink is not None:
-            return face._with(Mark(self._feature_of(ink), ink))
+            return face._with(FaceMark(self._feature_of(ink), ink))
         if self.marks:
             raise PuppetryError("No eye stands apart there. Drag a box round it instead")
-        return face._with(Mark(self._new_mouth(pixel, 0.35 * self._face_width(pixel))))
+        return face._with(FaceMark(self._new_mouth(pixel, 0.35 * self._face_width(pixel))))
 
     def with_box(self, corner: complex, opposite: complex) -> "MarkedFace":
         """Return the face with what is drawn in a box as its next feature."""
         face = self._looked_at(corner, opposite)
         ink = ink_in_box(self.art, corner, opposite, face.is_line_art)
         if ink is not None:
-            return face._with(Mark(self._feature_of(ink), ink, is_boxed=True))
+            return face._with(FaceMark(self._feature_of(ink), ink, is_boxed=True))
         if self.marks:
             raise PuppetryError("Nothing is drawn in that box")
         mouth = self._new_mouth((corner + opposite) / 2, abs((opposite - corner).real))
-        return face._with(Mark(mouth, is_boxed=True))
+        return face._with(FaceMark(mouth, is_boxed=True))
 
     @property
     def features(self) -> list[Feature]:
@@ -120,7 +120,7 @@ class MarkedFace:
         """Return the face, knowing from the place of its first mark whether it is line art."""
         return self if self.marks else replace(self, is_line_art=is_line_art_at(self.art, corner, opposite))
 
-    def _with(self, mark: Mark) -> "MarkedFace":
+    def _with(self, mark: FaceMark) -> "MarkedFace":
         if len(self.marks) > MOST_EYES:
             raise PuppetryError(f"A face can have at most {MOST_EYES} eyes")
         if mark.ink and any(old.ink and (old.ink.strokes & mark.ink.strokes).any() for old in self.marks):
@@ -152,7 +152,7 @@ class MarkedFace:
             tuple(ink_colour.astype(int).tolist()),
         )
 
-    def _width(self, mark: Mark, lean: float) -> float:
+    def _width(self, mark: FaceMark, lean: float) -> float:
         """Return a feature's width across a face that leans by some radians."""
         if mark.ink is None:
             return abs(mark.feature.span)

@@ -9,8 +9,8 @@ from ...bending.dragging import Grip, dragged, grips_of, place_of
 from ...bending.figure import FlatPose
 from ..core.actions import bone_in
 from ..puppets.cast import puppets_of
-from ..puppets.joint_editor import Pointer, PointerAction
 from ..rigs import flat_rig
+from .joint_editor import Pointer, PointerAction
 
 _REACH = 1.6  # times the pointer's own, since a hand is a small thing to hit
 

@@ -109,6 +109,12 @@ def set_automatic(rig: bpy.types.Object, channels: Mapping[Channel, Keys]) -> No
     nla.refresh(rig)
 
 
+def set_lip_sync(block: bpy.types.Key, channels: Mapping[Channel, Keys]) -> None:
+    """Give a block of shape keys a track that adds speech to those beneath it."""
+    block.animation_data_create().use_nla = True
+    nla.set_track_keys(block, nla.LIP_SYNC, channels, "ADD")
+
+
 def update_automatic(obj: bpy.types.Object) -> None:
     """Mark the film for baking if a rig has automatic motion, since that follows the rig's own."""
     if nla.strip_named(obj, nla.AUTOMATIC):

@@ -4,7 +4,7 @@ import bpy
 import numpy as np
 
 from ..puppets import stage
-from ..puppets.effect_objects import is_backdrop
+from ..sprites.effect_objects import is_backdrop
 
 
 def backdrops_of(scene: bpy.types.Scene) -> set[bpy.types.Object]:

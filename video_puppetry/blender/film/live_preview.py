@@ -22,8 +22,8 @@ from ..core.actions import turn_about_y
 from ..core.live_override import take_over
 from ..puppets import stage
 from ..puppets.cast import puppets_of
-from ..puppets.effect_objects import effect_objects_of
 from ..puppets.rest_transforms import has_baked_motion
+from ..sprites.effect_objects import effect_objects_of
 from . import read_scene, timeline
 from .bends import show_bends
 from .camera import path_from_effects

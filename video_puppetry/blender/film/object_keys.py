@@ -17,7 +17,7 @@ from ..core.actions import Channel, fcurves_of
 from ..core.performance_strip import set_baked
 from ..puppets import rest_transforms, stage
 from ..puppets.cast import puppets_of
-from ..puppets.effect_objects import sync_effect_objects
+from ..sprites.effect_objects import sync_effect_objects
 from .camera import ZOOM, is_moving
 from .evaluation import EvaluatedFilm
 from .takes import performed_puppets

@@ -163,7 +163,9 @@ class VideoPuppetrySound(bpy.types.PropertyGroup):
     paced_speed: FloatProperty(name="Paced Speed", description="That speed")
     scene_id: StringProperty(name="Scene ID", description="The scene that it is in")
     scene: scene_choice("Scene", "The scene that it is in")
-    character: speaker_property("Spoken By", "The puppet or 3D character whose mouth moves with it", _speaker_chosen)
+    character: speaker_property(
+        "Spoken By", "The puppet or 3D character whose mouth moves with it", _speaker_chosen
+    )
     mute: baked_setting(BoolProperty, "Mute", "Leave this sound out of the film")
     start: _seconds("Start", "When it begins in its scene", min=-36000, max=36000)
     trim_start: _seconds("Trim Start", "How much of its beginning is left out", min=0)

@@ -15,7 +15,7 @@ from ...curves.rotation_modes import wrapped
 from ...mocap import files
 from ...mocap.clip import Clip
 from ...mocap.humanoid import Humanoid
-from ...mocap.retarget import RetargetOptions
+from ...retargeting.retarget import RetargetOptions
 from ..core.frame_rate import rate_of
 from ..core.linked_data import make_editable
 from ..rigs import flat_rig, skeletons

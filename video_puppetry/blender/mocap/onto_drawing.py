@@ -17,7 +17,7 @@ from ...curves import quaternions
 from ...curves.keys import Keys
 from ...mocap.clip import Clip
 from ...mocap.humanoid import Humanoid
-from ...mocap.retarget import RetargetOptions
+from ...retargeting.retarget import RetargetOptions
 from ..core.actions import fcurves_of, replace_keys
 from ..rigs import flat_rig, skeletons
 from ..rigs.flat_mesh import bent_mesh_of

@@ -51,6 +51,14 @@ class VideoPuppetryRole(bpy.types.PropertyGroup):
 
 
 @overridable
+class VideoPuppetryPair(bpy.types.PropertyGroup):
+    """A bone outside the humanoid's, such as a tail's, and the source's bone that it follows."""
+
+    source: StringProperty(name="Source", description="The name of the source's bone")
+    bone: StringProperty(name="Bone", description="This character's bone, which bends as that one does")
+
+
+@overridable
 class VideoPuppetryFollower(bpy.types.PropertyGroup):
     """An object that shares a stylized object's time warp."""
 
@@ -66,6 +74,9 @@ class VideoPuppetryMocap(Versioned, bpy.types.PropertyGroup):
     bones: CollectionProperty(
         type=VideoPuppetryRole, name="Bones", description="Its humanoid bones, if set by hand"
     )
+    pairs: CollectionProperty(
+        type=VideoPuppetryPair, name="Extra Pairs", description="Its other bones that follow one of a source"
+    )
     target: PointerProperty(
         type=bpy.types.Object,
         name="Onto",
@@ -80,6 +91,23 @@ class VideoPuppetryMocap(Versioned, bpy.types.PropertyGroup):
     )
     loop: BoolProperty(
         name="Loop", description="Repeat one cycle of it on a drawing, without end", options=set()
+    )
+    relax_hands: BoolProperty(
+        name="Relax Hands",
+        description="Curl fingers that have no keys or pose, if the source has no fingers",
+        default=True,
+        options=set(),
+    )
+    clear_arms: BoolProperty(
+        name="Clear the Body",
+        description="Swing the arms out where they would pass through the character's trunk",
+        default=True,
+        options=set(),
+    )
+    root_motion: BoolProperty(
+        name="Root Motion",
+        description="Key the travel and the heading on the character's root bone, as a game engine wants",
+        options=set(),
     )
     as_strip: BoolProperty(
         name="As Strip", description="Add an NLA strip at the playhead, not an action", options=set()
@@ -124,4 +152,4 @@ class VideoPuppetryMocap(Versioned, bpy.types.PropertyGroup):
     show_original: _style_setting(BoolProperty, "Show Original", "Play the motion as it was, to compare")
 
 
-CLASSES = (VideoPuppetryRole, VideoPuppetryFollower, VideoPuppetryMocap)
+CLASSES = (VideoPuppetryRole, VideoPuppetryPair, VideoPuppetryFollower, VideoPuppetryMocap)

@@ -10,7 +10,7 @@ from ....common.progress import Work, finish, scaled_progress
 from ...curves import quaternions
 from ...mocap.clip import Clip
 from ...mocap.humanoid import Humanoid
-from ...mocap.retarget import BodyMotion, RetargetOptions
+from ...retargeting.retarget import BodyMotion, RetargetOptions
 from ..core import nla, nla_stack
 from ..core.actions import fcurves_of, has_cycles
 from ..core.frame_rate import rate_of

@@ -6,7 +6,7 @@ from dataclasses import replace
 import bpy
 
 from ....vision.face_records import Feature, FeatureKind, Mood, features_from_text
-from ...film.scene_data import Face
+from ...film.scene_data import TalkingFace
 from .cast import mount_of
 from .joints import family_of, root_of
 
@@ -39,7 +39,7 @@ def mouth_piece(obj: bpy.types.Object) -> bpy.types.Object | None:
     return next(filter(has_mouth, [obj, *family_of(root_of(obj))]), None)
 
 
-def face_of(obj: bpy.types.Object) -> Face | None:
+def face_of(obj: bpy.types.Object) -> TalkingFace | None:
     """Return a piece's face as the film takes it, with the mouth where the user has moved it."""
     settings = obj.video_puppetry
     if not settings.face:
@@ -54,4 +54,4 @@ def face_of(obj: bpy.types.Object) -> Face | None:
         else feature
         for feature in features_of(obj)
     ]
-    return Face(features, Mood(settings.mood), settings.blinks, settings.nod)
+    return TalkingFace(features, Mood(settings.mood), settings.blinks, settings.nod)

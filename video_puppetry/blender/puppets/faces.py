@@ -16,16 +16,15 @@ from ..core.linked_data import make_editable
 from . import cast, joints
 from .cutouts import drop_image, set_thumbnails
 from .face_settings import SETTINGS, features_of, mouth_piece
-from .figure_picture import FigurePicture
 from .skins import placed_art
 
 
-def give_face(scene: bpy.types.Scene, obj: bpy.types.Object, figure: FigurePicture, face: MarkedFace) -> None:
+def give_face(
+    scene: bpy.types.Scene, obj: bpy.types.Object, face: MarkedFace, by_piece: Mapping[str, Sequence[Feature]]
+) -> None:
     """Make a marked face the one that a piece's figure talks with. It keeps an earlier face's settings."""
     puppets = cast.puppets_of(scene)
-    features = {
-        puppets[key]: marked for key, marked in figure.features_by_piece(face).items() if key in puppets
-    }
+    features = {puppets[key]: marked for key, marked in by_piece.items() if key in puppets}
     old_piece = mouth_piece(obj)
     with updates.suspend_baking():
         set_features(

@@ -18,7 +18,7 @@ from ...curves.keys import Keys
 from ...curves.rotation_modes import property_of
 from ...mocap.feet import unit
 from ...mocap.humanoid import Humanoid
-from ...mocap.retarget import BodyMotion, as_clip
+from ...retargeting.retarget import BodyMotion, as_clip
 from ..core.actions import ROTATIONS, Channel, fcurves_of, replace_keys, rotation_channels
 from . import skeletons
 from .controls import JOINT, PELVIS, Control, controls_of
@@ -32,10 +32,19 @@ _SWIVEL_ROUNDS = 2  # how often the direction of elbows and knees is corrected
 
 
 def key_controls(
-    scene: bpy.types.Scene, obj: bpy.types.Object, body: Humanoid, body_motion: BodyMotion, frames: Array
+    scene: bpy.types.Scene,
+    obj: bpy.types.Object,
+    body: Humanoid,
+    body_motion: BodyMotion,
+    frames: Array,
+    others: Iterable[Control] = (),
 ) -> Work[None]:
-    """Key a body motion on `frames` of the rig's active action. Channels that it does not affect stay."""
+    """Key a body motion on `frames` of the rig's active action. Channels that it does not affect stay.
+
+    `others` are controls to key besides those that move the body itself.
+    """
     controls = controls_of(obj, body, body_motion.turns)
+    controls += [other for other in others if other.bone not in {control.bone for control in controls}]
     start_rotations = _clear_controls(obj, controls)
     rest_places, places = _joint_places(obj, body, body_motion)
     hips = [leg.upper for leg in body.legs]
@@ -68,6 +77,22 @@ def key_controls(
             replace_keys(obj, {channel: Keys(frames, values) for channel, values in channels.items()})
 
 
+def key_carried(
+    scene: bpy.types.Scene, bone: bpy.types.PoseBone, turn: Array, move: Array, frames: Array
+) -> Work[None]:
+    """Key a bone so that in the world it has (frames, 4) turns and (frames, 3) moves from its rest."""
+    obj = bone.id_data
+    control = Control(bone.name, 0, 0, JOINT)
+    start = np.array(getattr(bone, property_of(bone.rotation_mode)))
+    _clear(bone, fcurves_of(obj))
+    names = sorted(names_with_parents([bone]))
+    posed = by_bone(names, (yield from sample(scene, obj, names, frames)).bones)
+    head = np.array(bone.bone.head_local)
+    anchor = head, head + move @ np.linalg.inv(np.array(obj.matrix_world)[:3, :3]).T
+    channels = _control_channels(bone, control, turn, posed, anchor, start)
+    replace_keys(obj, {channel: Keys(frames, values) for channel, values in channels.items()})
+
+
 def names_with_parents(bones: Iterable[bpy.types.PoseBone]) -> set[str]:
     """Return the names of some bones and of their parents."""
     return {member.name for bone in bones for member in (bone, bone.parent) if member}
@@ -81,10 +106,10 @@ def _swivel_rounds(controls: Iterable[Control]) -> int:
 def _joint_places(obj: bpy.types.Object, body: Humanoid, body_motion: BodyMotion) -> tuple[Array, Array]:
     """Return the joints' places in the armature's space: (joints, 3) at rest, and (frames, joints, 3)."""
     world = np.array(obj.matrix_world)
-    in_world = as_clip(skeletons.rest_clip(obj), body, body_motion, 1).positions()
-    places = (in_world - world[:3, 3]) @ np.linalg.inv(world[:3, :3]).T
-    rest_places = np.array([bone.head_local for bone in skeletons.skeleton_bones(obj)])
-    return rest_places, places
+    rest = skeletons.rest_clip(obj)
+    in_world = as_clip(rest, body, body_motion, 1).positions()
+    to_rig = np.linalg.inv(world[:3, :3]).T
+    return (rest.positions()[0] - world[:3, 3]) @ to_rig, (in_world - world[:3, 3]) @ to_rig
 
 
 def _clear_controls(obj: bpy.types.Object, controls: Iterable[Control]) -> dict[str, Array]:

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 import bpy
 
+from ...mocap.bone_names import TIP
 from ...mocap.clip import Clip
 from ...mocap.humanoid import Humanoid, lineage
 from . import skeletons
@@ -47,14 +48,15 @@ def controls_of(obj: bpy.types.Object, body: Humanoid | None, joints: Collection
     carrier = body.carrier(rest.parents) if body else 0
     handles, solved_joints = _ik_handles(obj, body, rest) if body else ([], set())
     handle_bones = {handle.bone for handle in handles}
+    loose = skeletons.loose_bones(obj)
     controls = []
     for joint in joints:
         name = rest.joints[joint].name
-        if joint in solved_joints or name in handle_bones:
+        if joint in solved_joints or name in handle_bones or name.startswith(TIP):
             continue
         ancestors = lineage(rest.parents, joint)[:-1]
         level = sum(ancestor in joints for ancestor in ancestors)
-        anchor = PELVIS if joint == carrier else ""
+        anchor = PELVIS if joint == carrier else JOINT if name in loose else ""
         controls.append(Control(name, level, joint, anchor))
     return controls + [handle for handle in handles if handle.joint in joints]
 
@@ -66,8 +68,8 @@ def _ik_handles(obj: bpy.types.Object, body: Humanoid, rest: Clip) -> tuple[list
     level = len(rest.joints)  # higher than that of any joint
     for limb in (*body.legs, *body.arms):
         middle = obj.pose.bones[rest.joints[limb.middle].name]
-        end = obj.pose.bones[rest.joints[limb.end].name]
-        for solver in (*middle.constraints, *end.constraints):
+        end = obj.pose.bones[rest.joints[limb.end].name.removeprefix(TIP)]
+        for solver in dict.fromkeys((*middle.constraints, *end.constraints)):
             if solver.type == "IK" and solver.enabled and solver.influence > 0.5 and solver.target == obj:
                 handles.append(Control(solver.subtarget, level, limb.end, JOINT))
                 if solver.pole_target == obj:

@@ -11,11 +11,12 @@ from ....common.errors import PuppetryError
 from ....common.progress import Work
 from ...curves import quaternions
 from ...curves.combining import DEFAULTS
+from ...mocap.bone_names import TIP
 from ...mocap.clip import Clip
 from ..core.frame_rate import rate_of
 from .flat_rig import is_flat, own_bases, own_matrices, placement_of
 from .sampling_scene import sampling_scene
-from .skeletons import rest_clip
+from .skeletons import bone_of, rest_clip, tip_of
 
 # How many numbers each of a pose bone's own properties has.
 _PROPERTY_SIZES = {name: len(default) for name, default in DEFAULTS.items()} | {"matrix_basis": 16}
@@ -51,12 +52,24 @@ def sample(
     its paper, its turning round and its automatic motion.
     """
     if not is_flat(obj):
-        return (yield from _evaluated(scene, obj, names, frames, keyed))
+        samples = yield from _evaluated(scene, obj, [name.removeprefix(TIP) for name in names], frames, keyed)
+        return samples._replace(bones=_at_tips(obj, names, samples.bones))
     samples = yield from _evaluated(scene, obj, obj.pose.bones.keys(), frames, keyed=True)
     indices = [obj.pose.bones.find(name) for name in names]
     matrices = own_matrices(obj, samples.keyed["matrix_basis"])[:, indices]
     values = {name: all_values[:, indices] for name, all_values in samples.keyed.items()}
     return Samples(matrices, np.tile(np.eye(4), (len(frames), 1, 1)), values)
+
+
+def _at_tips(obj: bpy.types.Object, names: Sequence[str], matrices: Array) -> Array:
+    """Move the (frames, bones, 4, 4) matrices that stand for limbs' tips to those tips, in place."""
+    for index, name in enumerate(names):
+        if name.startswith(TIP):
+            bone = bone_of(obj, name)
+            matrices[:, index, :, 3] = (
+                matrices[:, index] @ (bone.matrix_local.inverted() @ tip_of(bone)).to_4d()
+            )
+    return matrices
 
 
 def _evaluated(
@@ -116,7 +129,9 @@ def current_pose(obj: bpy.types.Object) -> Clip:
             :, [obj.pose.bones.find(joint.name) for joint in rest.joints]
         ]
     else:
-        posed = np.array([[obj.matrix_world @ obj.pose.bones[joint.name].matrix for joint in rest.joints]])
+        names = [joint.name for joint in rest.joints]
+        bones = [obj.pose.bones[name.removeprefix(TIP)] for name in names]
+        posed = _at_tips(obj, names, np.array([[obj.matrix_world @ bone.matrix for bone in bones]]))
     return clip_of(obj, rest, posed, 1)
 
 
@@ -127,7 +142,7 @@ def clip_of(obj: bpy.types.Object, rest: Clip, posed: Array, frame_time: float) 
     """
     world = np.array(placement_of(obj))
     names = [joint.name for joint in rest.joints]
-    rest_rotations = rotations_of(world @ np.array([obj.data.bones[name].matrix_local for name in names]))
+    rest_rotations = rotations_of(world @ np.array([bone_of(obj, name).matrix_local for name in names]))
     turns = quaternions.multiply(rotations_of(posed), quaternions.inverse(rest_rotations))
     heads = posed[..., :3, 3]
     rotations = turns.copy()

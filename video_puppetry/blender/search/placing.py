@@ -9,7 +9,7 @@ import numpy as np
 from ....common.errors import PuppetryError
 from ....common.progress import Work
 from ...mocap import files
-from ...mocap.retarget import RetargetOptions
+from ...retargeting.retarget import RetargetOptions
 from ...search.hits import Hit
 from ..core.frame_rate import rate_of
 from ..core.new_blocks import removed_on_failure

@@ -13,11 +13,11 @@ from ...sound.cue_editing import index_at
 from ..core import updates
 from ..core.activity import Activity, Steps
 from ..core.frame_rate import rate_of
+from ..film import sounds, timeline
+from ..film.effect_properties import values_of
 from ..puppets.cast import is_puppet
 from ..puppets.face_settings import mouth_piece
 from ..puppets.joints import root_of
-from . import sounds, timeline
-from .effect_properties import values_of
 
 
 class CueTiming(NamedTuple):

@@ -6,10 +6,10 @@ import numpy as np
 
 from puppetry.operators.puppets.face import make_it_talk
 from puppetry.video_puppetry.blender.baking import bake
+from puppetry.video_puppetry.blender.faces.figure_picture import FigurePicture
 from puppetry.video_puppetry.blender.film import sounds
 from puppetry.video_puppetry.blender.puppets import cast
-from puppetry.video_puppetry.blender.puppets.effect_objects import effect_objects_of
-from puppetry.video_puppetry.blender.puppets.figure_picture import FigurePicture
+from puppetry.video_puppetry.blender.sprites.effect_objects import effect_objects_of
 from puppetry.video_puppetry.live.ui_state import Request
 from puppetry.vision.face.marking import MarkedFace
 from puppetry.vision.face.preview import FacePreview

@@ -25,11 +25,11 @@ from ...film.sprites import (
 )
 from ..core.images import image_bytes, image_rgba, packed_image, release_image
 from ..core.performance_strip import set_baked
+from ..puppets import stage
+from ..puppets.cast import drawn_image, ensure_collection, puppets_of
+from ..puppets.face_settings import mouth_piece
+from ..puppets.image_planes import fading_material, find_node, new_image_plane, shape_plane
 from ..rigs.flat_rig import rig_of
-from . import stage
-from .cast import drawn_image, ensure_collection, puppets_of
-from .face_settings import mouth_piece
-from .image_planes import fading_material, find_node, new_image_plane, shape_plane
 from .lettering import lettering_picture
 
 _KEY = "video_puppetry_extra"  # on an object: the key of its part in the film
@@ -139,7 +139,7 @@ def _mesh_for(
                 return obj.data
             look = repr((sprite, skeleton.as_text(), obj.video_puppetry.mesh_placement, _checksum(obj)))
             if look not in meshes:
-                from .skins import placed_art, write_skin  # OpenCV loads slowly
+                from ..puppets.skins import placed_art, write_skin  # OpenCV loads slowly
 
                 meshes[look] = obj.data.copy()
                 write_skin(meshes[look], placed_art(obj), skeleton)
@@ -303,7 +303,7 @@ def _shadow_mesh(
     mesh = _image_mesh(f"{obj.name} Shadow", image, padded_corners)
     mesh.materials[0].diffuse_color = (*_SHADOW_COLOR, sprite.opacity)  # for Solid view
     if skeleton:
-        from .skins import placed_art, write_skin  # OpenCV loads slowly
+        from ..puppets.skins import placed_art, write_skin  # OpenCV loads slowly
 
         write_skin(mesh, placed_art(obj), skeleton, padded_corners, _SHADOW_LAYER_GAP)
     return mesh

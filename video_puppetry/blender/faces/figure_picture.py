@@ -1,21 +1,20 @@
 """A jointed figure as one picture, on which its face is marked. Importing this loads OpenCV."""
 
-from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 
 import bpy
-import cv2
 import numpy as np
 
 from ....common.arrays import Array
+from ....vision.face.affine import AffineMap
 from ....vision.face.marking import MarkedFace
 from ....vision.face.retouching import area_of
 from ....vision.face_records import Feature, FeatureKind
 from ....vision.layers.document import ArtLayer, LayeredArt
-from . import joints
-from .rest_transforms import rest_of
-from .skins import PlacedArt, placed_art
+from ..puppets import joints
+from ..puppets.rest_transforms import rest_of
+from ..puppets.skins import PlacedArt, placed_art
 
 _LARGEST_FIGURE = 1200  # pixels, at which a face is marked
 _LEAST_SHARE = 0.06  # of a feature's strokes, for a piece to count as holding part of it
@@ -31,7 +30,7 @@ class FigurePicture:
         arts = {piece.video_puppetry.id: placed_art(piece) for piece in pieces}
         # In the root's own space, so that a mirrored or squashed figure is marked as it was drawn.
         self._to_root = {
-            piece.video_puppetry.id: _Affine.of(partial(joints.between_pieces, piece, root))
+            piece.video_puppetry.id: AffineMap.of(partial(joints.between_pieces, piece, root))
             for piece in pieces
         }
         corners = np.concatenate([self._to_root[key](np.array(art.corners)) for key, art in arts.items()])
@@ -46,14 +45,10 @@ class FigurePicture:
 
     def _warped(self, key: str, art: PlacedArt, shape: tuple[int, int]) -> Array:
         """Return a piece's art at its place in the whole picture."""
-        to_figure = _Affine.of(
+        to_figure = AffineMap.of(
             lambda pixel: self._placed.pixel(complex(self._to_root[key](art.local(pixel))))
         )
-        shrinking = 1 / np.abs(np.linalg.det(to_figure.matrix[:, :2])) ** 0.5
-        pixels = cv2.cvtColor(art.pixels, cv2.COLOR_RGBA2mRGBA)
-        if shrinking > 1.2:
-            pixels = cv2.GaussianBlur(pixels, (0, 0), 0.4 * shrinking)
-        return cv2.cvtColor(cv2.warpAffine(pixels, to_figure.matrix, shape[::-1]), cv2.COLOR_mRGBA2RGBA)
+        return to_figure.warped(art.pixels, shape)
 
     def features_by_piece(self, face: MarkedFace) -> dict[str, list[Feature]]:
         """Return a marked face's features by the id of each piece that they are drawn on, in its space."""
@@ -76,29 +71,6 @@ class FigurePicture:
                 local = feature.mapped(self._placed.local).mapped(self._to_root[keys[index]].inverse)
                 by_piece.setdefault(keys[index], []).append(replace(local, kind=kind))
         return by_piece
-
-
-class _Affine:
-    """A map of points, as x + iy, that OpenCV can warp a picture by."""
-
-    def __init__(self, matrix: Array) -> None:
-        self.matrix = matrix
-
-    @staticmethod
-    def of(convert: Callable[[complex], complex]) -> "_Affine":
-        """Return the map that does what a function of one point does."""
-        origin = convert(0j)
-        columns = np.array([convert(1 + 0j) - origin, convert(1j) - origin, origin])
-        return _Affine(np.array([columns.real, columns.imag]))
-
-    @property
-    def inverse(self) -> "_Affine":
-        """The map back."""
-        return _Affine(cv2.invertAffineTransform(self.matrix))
-
-    def __call__(self, points: Array | complex) -> Array:
-        across, down, origin = self.matrix[0] + 1j * self.matrix[1]
-        return origin + points.real * across + points.imag * down
 
 
 def _is_shown(piece: bpy.types.Object) -> bool:

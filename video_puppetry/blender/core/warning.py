@@ -1,7 +1,7 @@
 """Warnings that the user must not miss."""
 
-from ..live.ui_state import ui_state
-from .core.activity import Activity
+from ...live.ui_state import ui_state
+from .activity import Activity
 
 
 def warn(activity: Activity, warning: str) -> None:

@@ -8,13 +8,13 @@ from enum import Enum, auto
 import bpy
 
 from ..core.live_override import take_over
+from ..puppets import joints, rest_transforms
+from ..puppets.cast import pinned_to, puppets_of
+from ..puppets.image_planes import mesh_of
+from ..puppets.joints import JointSetup, origin_at_rest, stage_to_local
+from ..puppets.solid_art import SolidArt
 from ..rigs.flat_rig import rig_of
-from . import joints, rest_transforms
-from .cast import pinned_to, puppets_of
-from .effect_objects import effect_objects_of
-from .image_planes import mesh_of
-from .joints import JointSetup, origin_at_rest, stage_to_local
-from .solid_art import SolidArt
+from ..sprites.effect_objects import effect_objects_of
 
 _SCALE_PER_REACH = 1.06  # how much a piece grows as the pointer goes right by its reach
 

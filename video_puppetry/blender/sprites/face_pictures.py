@@ -16,8 +16,8 @@ from ....vision.images import decode
 from ...film.sprites import Eye, Mouth
 from ...sound.mouth_shapes import STAND_INS
 from ..core.images import image_bytes
-from .face_settings import features_of, mouth_piece
-from .skins import placed_art
+from ..puppets.face_settings import features_of, mouth_piece
+from ..puppets.skins import placed_art
 
 _THICKEST_LID = 0.5  # of half an eye's width
 

@@ -13,8 +13,8 @@ from ..core import nla, nla_stack
 from ..core.actions import Channel, curves_of_strip, fcurves_of
 from ..core.frame_rate import rate_of
 from ..core.linked_data import locked_reason, override_data
-from .evaluation import EvaluatedFilm
-from .speakers import face_meshes, speaker_id
+from ..film.evaluation import EvaluatedFilm
+from ..film.speakers import face_meshes, speaker_id
 
 
 def write_lips(scene: bpy.types.Scene, evaluated: EvaluatedFilm, notes: list[str]) -> None:
@@ -113,8 +113,7 @@ def _write(scene: bpy.types.Scene, block: bpy.types.Key, channels: Mapping[Chann
         channel: Keys(keys.frames, keys.values - default * (channel[0] not in keyed))
         for channel, keys in channels.items()
     }
-    block.animation_data_create().use_nla = True
-    nla.set_track_keys(block, nla.LIP_SYNC, added, "ADD")
+    nla_stack.set_lip_sync(block, added)
 
 
 def _has_own_lips(block: bpy.types.Key) -> bool:

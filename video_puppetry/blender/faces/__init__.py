@@ -1,0 +1,1 @@
+"""Making characters talk: marking a face, loading mouths, and lip sync."""
