@@ -12,7 +12,7 @@ from ..curves.quaternions import mean
 from ..mocap import feet
 from ..mocap.clip import Clip
 from ..mocap.humanoid import Humanoid, length_of
-from ..mocap.retarget import RetargetOptions, as_clip, retarget
+from ..retargeting.retarget import RetargetOptions, as_clip, retarget
 
 SHORTEST = 0.5  # seconds
 _LEAST_SHARED = 0.9  # the share of the keyed joints that the same skeleton has by name

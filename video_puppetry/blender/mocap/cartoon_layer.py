@@ -17,8 +17,9 @@ from ...curves.combining import DEFAULTS, difference, kind_of
 from ...curves.keys import Keys
 from ...curves.rotation_modes import property_of, rotations_in, values_near
 from ...mocap import feet
+from ...mocap.bone_names import is_hinge
 from ...mocap.clip import Clip
-from ...mocap.humanoid import Humanoid, is_hinge
+from ...mocap.humanoid import Humanoid
 from ...stylize.cartoon import cartoon, exaggerated, within_range
 from ..core.actions import Channel, bone_in
 from ..rigs.armatures import bone_poses, metres_per_unit
