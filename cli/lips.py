@@ -2,6 +2,7 @@
 
 import argparse
 import json
+from itertools import pairwise
 from pathlib import Path
 
 from ..common.errors import PuppetryError
@@ -11,6 +12,7 @@ from ..worker.lips.listening import LipSync, listen
 from .progress import warn, with_bar
 
 LARGEST_TEXT = 500_000  # bytes; an hour of speech is about 60 kB
+_SHORTEST_REST = 0.01  # seconds
 
 
 def lips(options: argparse.Namespace) -> None:
@@ -27,12 +29,15 @@ def lips(options: argparse.Namespace) -> None:
 
 def _rhubarb_json(voice: Path, found: LipSync) -> str:
     """Return cues as Rhubarb Lip Sync writes them, where each ends as the next starts."""
-    starts = [round(start, 3) for start, _ in found.cues]
     duration = round(found.seconds, 3)
-    ends = [*starts[1:], max(duration, starts[-1])]
+    # The mouth comes to rest before the end, even of a sound that is cut off in the middle of a word.
+    rest = round(max(min(found.cues[-1][0], duration - _SHORTEST_REST), 0), 3)
+    timed = [(round(start, 3), shape) for start, shape in found.cues if round(start, 3) < rest]
+    if not timed or timed[-1][1] != "X":
+        timed.append((rest, "X"))
     cues = [
         {"start": start, "end": end, "value": shape}
-        for start, end, (_, shape) in zip(starts, ends, found.cues, strict=True)
+        for (start, shape), (end, _) in pairwise([*timed, (duration, "")])
     ]
     metadata = {"soundFile": readable(str(voice)), "duration": duration}
     return json.dumps({"metadata": metadata, "mouthCues": cues}, indent=2) + "\n"

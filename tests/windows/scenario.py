@@ -109,6 +109,12 @@ def bend():
     return [min(heights), max(heights)]
 
 
+def find_mouth_cues():
+    job = module("video_puppetry.live.jobs").FindMouthCues
+    wait_for = module("video_puppetry.live.worker_client").wait_for
+    return wait_for(job(FOLDER / "réplique 2.wav", "My father bought 5 apples.", True, 24))
+
+
 def copy_diagnostics():
     """Blender has no clipboard without a window, so the text is gathered a second time."""
     outcome = list(ops.copy_diagnostics())
@@ -124,7 +130,18 @@ def copy_diagnostics():
 
 seen = {}
 try:
-    for step in (install, track, record, render, export, search, import_art, bend, copy_diagnostics):
+    for step in (
+        install,
+        track,
+        record,
+        render,
+        export,
+        search,
+        import_art,
+        bend,
+        find_mouth_cues,
+        copy_diagnostics,
+    ):
         seen[step.__name__] = step()
 except Exception:
     seen["failure"] = traceback.format_exc()

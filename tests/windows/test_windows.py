@@ -13,6 +13,7 @@ from support import layered, pages
 from support.figures import drawn_figures
 from support.films import decoded, heard
 from support.library import text_of
+from support.speech.synthetic import closures, speak
 from support.takes import beeps
 
 pytestmark = pytest.mark.wine
@@ -41,6 +42,7 @@ def seen(wine_python, extension_zip, shoot, folder):
     shutil.copytree(shoot.folder, folder / "shoot")
     shutil.copy(extension_zip("windows-x64", "3.11"), folder / "addon.zip")
     beeps(folder / "réplique 1.wav", range(3), 3, length=0.6)
+    speak(folder / "réplique 2.wav", "my father bought five apples")
     for name in ("user", "bibliothèque", "dessins"):
         (folder / name).mkdir()
     for number in range(45):  # enough for a pool of processes
@@ -109,6 +111,10 @@ def test_layered_files_and_a_phone_s_photo_become_puppets(seen):
 def test_a_drawing_gets_a_skeleton_and_bows(seen):
     bowed, upright = seen["bend"]
     assert upright > 2.2 > upright - 0.3 > bowed
+
+
+def test_lips_are_synced_though_the_speech_model_s_folder_has_accents(seen):
+    assert closures(seen["find_mouth_cues"]) == "AGAGGA"
 
 
 def test_the_diagnostics_name_windows_and_the_zip_s_libraries(seen):

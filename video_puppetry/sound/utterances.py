@@ -11,14 +11,20 @@ LONGEST_UTTERANCE = 12 * LEVEL_RATE  # levels, as are the next three
 _SHORTEST_PAUSE = 60
 _MARGIN = 25  # of quiet that is kept on each side, where soft consonants lie
 _SHORTEST_SOUND = 5
-_FAINTEST = -85.0  # decibels
+_FAINTEST = -95.0  # decibels
 _ABOVE_QUIET = 7  # decibels
 _BELOW_LOUDEST = 50  # decibels
+_SPEECH_RANGE = 40  # decibels from the loudest vowel to the softest consonant
 
 
 def sounding(decibels: Array) -> Array:
     """Return whether each level stands out from the quiet of its recording. A steady sound never does."""
-    quiet = np.percentile(decibels, 5)
+    audible = decibels[decibels > _FAINTEST]
+    if len(audible) == 0:
+        return np.zeros(len(decibels), bool)
+    quiet = np.percentile(audible, 5)
+    if len(audible) < 0.95 * len(decibels):  # its pauses are silent, so what is left may be all voice
+        quiet = min(quiet, decibels.max() - _SPEECH_RANGE)
     return decibels > max(quiet + _ABOVE_QUIET, decibels.max() - _BELOW_LOUDEST, _FAINTEST)
 
 

@@ -1,5 +1,6 @@
 """Finding the mouth cues of a sound file."""
 
+import math
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -42,6 +43,8 @@ def listen(path: Path, words: str, is_english: bool, rate: float) -> Work[LipSyn
     """Find a voice's cues, on the frames of a film at `rate`. `words` is what it says, or empty."""
     if len(words) > LONGEST_TEXT:
         raise PuppetryError(f"The text is too long for lip sync: it is over {LONGEST_TEXT:,} characters")
+    if not 0 < rate < math.inf:
+        raise PuppetryError(f"Lip sync needs a frame rate above 0, and not {rate:g}")
     voice = VoiceFile(path)
     decibels = yield from scaled_progress(voice.measure(), 0, _MEASURING)
     script = Script(words)
@@ -67,6 +70,8 @@ def listen(path: Path, words: str, is_english: bool, rate: float) -> Work[LipSyn
         warnings.append(_mismatch_warning(utterances))
     elif timed and words.strip():
         warnings.append("The typed words were not used, since only English words can be")
+    if voice.is_damaged:
+        warnings.append("The file is damaged in places, so the mouth may be out of step after them")
     return LipSync(fit_cues(timed, rate), voice.seconds, ". ".join(filter(None, warnings)))
 
 

@@ -11,7 +11,7 @@ from .script import PHONE_WORDS, Script
 from .sphinx import Sphinx, model_folder
 from .warping import WarpFinder
 
-_LEAST_TYPED = 0.75  # the share of an utterance that must follow the script, or it is heard without it
+_LEAST_TYPED = 0.8  # the share of an utterance that must follow the script, or it is heard without it
 
 
 class Method(Enum):

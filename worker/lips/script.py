@@ -11,8 +11,9 @@ from ...video_puppetry.sound.spoken_words import readings
 PHONE_WORDS = {f"_{phone.lower()}": phone for phone in sorted(PHONES)}
 _START = "<s>"
 _END = "</s>"
-_PHONE_CHANCE = 1e-3
-_SKIP_CHANCE = 1e-2  # that a word is not followed by the next one of the text
+# The weights do not add up to 1. With a lighter phone, any speech is forced into the typed words.
+_PHONE_WEIGHT = 0.1
+_SKIP_WEIGHT = 0.1  # of a word that is not followed by the next one of the text
 
 
 class Script:
@@ -26,10 +27,10 @@ class Script:
     def language_model(self) -> str:
         """Return a bigram model, as the text of an ARPA file."""
         total = self.words.total()
-        skip = math.log10(_SKIP_CHANCE)
+        skip = math.log10(_SKIP_WEIGHT)
         singles = [f"-99 {_START} 0", f"-1 {_END} 0"]
         singles += [f"{math.log10(count / total):.4f} {word} {skip}" for word, count in self.words.items()]
-        singles += [f"{math.log10(_PHONE_CHANCE)} {word} 0" for word in PHONE_WORDS]
+        singles += [f"{math.log10(_PHONE_WEIGHT)} {word} 0" for word in PHONE_WORDS]
         pairs = [
             f"{math.log10(count / self.words.get(first, count)):.4f} {first} {second}"
             for (first, second), count in self._pairs.items()

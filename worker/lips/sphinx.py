@@ -8,7 +8,6 @@ from pathlib import Path
 
 import numpy as np
 import pocketsphinx
-from scipy.signal import resample_poly
 
 from ...common.arrays import Array
 from ...video_puppetry.sound.cue_fitting import PHONES, Phone
@@ -84,7 +83,7 @@ class Sphinx:
     def search(self, samples: Array, warp: float) -> list[Phone]:
         """Return the words, or the phones, in mono samples whose frequencies are `warp` times too high."""
         # Slowing the sound lowers it, and longer frames give it back its pace.
-        slowed = resample_poly(samples, round(100 * warp), 100)
+        slowed = np.fft.irfft(np.fft.rfft(samples), round(len(samples) * warp))
         self._sound = (slowed * (_PEAK / max(np.abs(slowed).max(), 1e-9))).astype(np.int16).tobytes()
         frame_rate = round(_FRAME_RATE / warp)
         self._frame = round(SAMPLE_RATE / frame_rate) / SAMPLE_RATE / warp

@@ -29,6 +29,7 @@ class VoiceFile:
         self._mix = np.ones(1)  # each channel's weight
         self._share_read = 0.0
         self.seconds = 0.0
+        self.is_damaged = False  # in places
 
     def measure(self) -> Work[Array]:
         """Find the length and the channels that may hold a voice, and return the levels of those."""
@@ -45,7 +46,8 @@ class VoiceFile:
             products = products + block.T @ block
             yield self._share_read
         if not block_levels:
-            raise PuppetryError(f"Cannot read {self._path.name}: it is empty")
+            cause = "it is damaged" if self.is_damaged else "it is empty"
+            raise PuppetryError(f"Cannot read {self._path.name}: {cause}")
         by_channel = np.hstack(block_levels)
         # A steady channel, such as timecode or hiss, would drown the voice, and an inverted one cancel it.
         varies = np.array([sounding(decibels).any() for decibels in by_channel])
@@ -88,11 +90,14 @@ class VoiceFile:
         with av.open(
             self._path.absolute(), metadata_errors="replace", container_options=options
         ) as container:
-            if not container.streams.audio:
+            if not container.streams.audio or container.streams.audio[0].codec_context is None:
                 raise PuppetryError(f"Cannot read {self._path.name}: it holds no sound")
             for packet in container.demux(container.streams.audio[0]):
                 self._share_read = max(self._share_read, min((packet.pos or 0) / size, 1))
-                yield from packet.decode()
+                try:
+                    yield from packet.decode()
+                except av.InvalidDataError:  # a player skips it too
+                    self.is_damaged = True
 
 
 def _resampled(frames: Iterator[av.AudioFrame]) -> Iterator[av.AudioFrame]:
