@@ -87,7 +87,8 @@ def test_a_line_that_is_missing_from_the_words_is_pointed_out(line, tmp_path):
     assert "first at 0:0" in found.warning
 
 
-def test_a_cartoon_s_high_voice_is_lowered_for_the_model_and_keeps_its_timing(line, tmp_path):
+def test_a_cartoon_s_high_voice_is_lowered_for_the_model_and_keeps_its_timing(tmp_path):
+    line = speak(tmp_path / "woman.wav", WORDS, "slt")
     high = tmp_path / "high.wav"
     ffmpeg("-i", line, "-af", f"asetrate={1.4 * RATE},aresample={RATE}", high)
     finder = WarpFinder(model_folder() / "en-us")

@@ -14,7 +14,7 @@ _LONGEST_CRY = 250  # windows of 10 ms. A shorter sound cannot be told from a wo
 # Articulation is how much the spectrum's broad shape changes at the pace of syllables. Speech has 3 to 7.
 _LEAST_ARTICULATION = 1.0  # even of one vowel
 _SPEECH_ARTICULATION = 2.6  # of a sentence, even in noise
-_ENGLISH_EVIDENCE = 13  # articulation times the phones a second of the words that were found
+_ENGLISH_EVIDENCE = 15  # articulation times the phones a second of the words that were found
 _SHORTEST_CRY = 0.2  # seconds
 _CRY_BELOW_PEAK = 10  # decibels
 _PITCHES = (70, 700)  # hertz
