@@ -6,16 +6,17 @@ The peer is Copy Rotation from the source's bones, baked by Blender, which shows
 """
 
 import argparse
-import os
-import sys
 import time
 from pathlib import Path
 
 import bpy
 import numpy as np
+from bpy.types import Object
 from real_characters import limb_bones, limb_places, load
 
 import puppetry
+from puppetry.cli.headless import leave_blender
+from puppetry.common.arrays import Array
 from puppetry.video_puppetry.live.ui_state import ui_state
 
 ops = bpy.ops.video_puppetry
@@ -34,15 +35,15 @@ INDEX_FINGERS = {
 }
 
 
-def unit(vectors):
+def unit(vectors: Array) -> Array:
     return vectors / np.linalg.norm(vectors, axis=-1, keepdims=True)
 
 
-def degrees_between(one, other):
+def degrees_between(one: Array, other: Array) -> Array:
     return np.degrees(np.arccos(np.clip((unit(one) * unit(other)).sum(-1), -1, 1)))
 
 
-def meshes_of(rig):
+def meshes_of(rig: Object) -> list[Object]:
     return [
         obj
         for obj in bpy.context.scene.objects
@@ -50,7 +51,7 @@ def meshes_of(rig):
     ]
 
 
-def vertices(meshes):
+def vertices(meshes: list[Object]) -> Array:
     """The evaluated meshes' points in the world."""
     parts = []
     for obj in meshes:
@@ -61,7 +62,7 @@ def vertices(meshes):
     return np.concatenate(parts)
 
 
-def edges_of(meshes):
+def edges_of(meshes: list[Object]) -> Array:
     starts = np.cumsum([0, *(len(obj.data.vertices) for obj in meshes)])
     return np.concatenate(
         [
@@ -71,7 +72,7 @@ def edges_of(meshes):
     )
 
 
-def at_rest(rig, limbs, meshes):
+def at_rest(rig: Object, limbs: list[list[str]], meshes: list[Object]) -> tuple[Array, Array]:
     rig.data.pose_position = "REST"
     bpy.context.view_layer.update()
     result = limb_places(rig, limbs), vertices(meshes)
@@ -80,7 +81,7 @@ def at_rest(rig, limbs, meshes):
     return result
 
 
-def retarget(source, rig):
+def retarget(source: Object, rig: Object) -> float:
     """Return the CPU seconds that it took."""
     bpy.context.view_layer.objects.active = source
     source.video_puppetry_mocap.target = rig
@@ -89,7 +90,7 @@ def retarget(source, rig):
     return time.process_time() - start
 
 
-def start_with(character):
+def start_with(character: Path) -> Object:
     bpy.ops.wm.read_homefile(use_empty=True)
     rig = load(character)
     bpy.context.scene.render.fps = 30
@@ -97,7 +98,7 @@ def start_with(character):
     return rig
 
 
-def measure(character, clip, pictures):
+def measure(character: Path, clip: Path, pictures: Path | None) -> tuple[tuple[float, ...], str]:
     rig = start_with(character)
     scene = bpy.context.scene
     limbs = limb_bones(character.stem)
@@ -110,6 +111,7 @@ def measure(character, clip, pictures):
     is_left = np.linalg.norm(points - rest[0, 2], axis=1) < np.linalg.norm(points - rest[1, 2], axis=1)
     is_foot &= np.minimum(*(np.linalg.norm(points - rest[side, 2], axis=1) for side in (0, 1))) < leg
     floor = points[is_foot, 2].min()
+    floor = 0 if floor < -leg else floor  # only its own root's pose lifts such a character out of the ground
     ops.import_mocap(directory=str(clip.parent), files=[{"name": clip.name}])
     source = bpy.context.object
     seconds = retarget(source, rig)
@@ -133,7 +135,7 @@ def measure(character, clip, pictures):
         is_slow = np.linalg.norm(np.gradient(path, axis=0), axis=2) * 30 < STANDING
         stands |= is_slow & (path[..., 2] < np.percentile(path[..., 2].min(1), 10) + 0.05)
     if pictures:
-        render(rig, meshes, played, first, pictures / f"{character.stem}-{clip.stem}", floor)
+        render(meshes, played, first, pictures / f"{character.stem}-{clip.stem}", floor)
     sole = np.abs(soles[stands]).max(initial=0)
     figures = (
         misses[:2].mean(),
@@ -145,7 +147,7 @@ def measure(character, clip, pictures):
     return (*figures, seconds * 300 / len(played)), ui_state().problem
 
 
-def render(rig, meshes, played, first, stem, floor):
+def render(meshes: list[Object], played: Array, first: int, stem: Path, floor: float) -> None:
     """Write six frames, from the front and a little to the side."""
     scene = bpy.context.scene
     for obj in scene.objects:
@@ -172,7 +174,7 @@ def render(rig, meshes, played, first, stem, floor):
         bpy.ops.render.render(write_still=True)
 
 
-def finger_miss(character, performer):
+def finger_miss(character: Path, performer: Path) -> tuple[float, float]:
     """The mean and the largest miss of the index finger's bends, over all of a performer's animations."""
     rig = start_with(character)
     before = set(bpy.data.actions)
@@ -195,7 +197,7 @@ def finger_miss(character, performer):
     return np.mean(misses), np.max(misses)
 
 
-def peer_seconds(character, clip):
+def peer_seconds(character: Path, clip: Path) -> float:
     rig = start_with(character)
     ops.import_mocap(directory=str(clip.parent), files=[{"name": clip.name}])
     source = bpy.context.object
@@ -214,7 +216,7 @@ def peer_seconds(character, clip):
     return time.process_time() - start
 
 
-def main():
+def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("characters", type=Path, nargs="+")
     parser.add_argument("--clips", type=Path, nargs="*", default=[], help="BVH files with CMU's bone names")
@@ -241,13 +243,11 @@ def main():
                 )
             )
         if options.peer:
-            lines.append(
-                f"{character.stem:18}Blender's bake of 10 s takes {peer_seconds(character, options.clips[0].absolute()):.1f} CPU s"
-            )
+            seconds = peer_seconds(character, options.clips[0].absolute())
+            lines.append(f"{character.stem:18}Blender's bake of 10 s takes {seconds:.1f} CPU s")
     print("\n".join(["", *lines]))
 
 
 if __name__ == "__main__":
     main()
-    sys.stdout.flush()
-    os._exit(0)  # bpy may hang as it exits
+    leave_blender(0)

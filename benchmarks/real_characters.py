@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 import bpy
 import numpy as np
+from mathutils import Vector
 
 
 class Limbs(NamedTuple):
@@ -12,7 +13,7 @@ class Limbs(NamedTuple):
 
     sides: tuple[str, str]  # the figure's left, and then its right
     leg: tuple[str, str, str]
-    arm: tuple[str, str, str]  # with no hand, the last is "" and the forearm's tail is the wrist
+    arm: tuple[str, str, str]  # with no hand, the last is empty
 
 
 LIMBS = {
@@ -60,9 +61,12 @@ def limb_bones(name: str) -> list[list[str]]:
 def limb_places(rig: bpy.types.Object, limbs: list[list[str]]) -> np.ndarray:
     """Return the (4, 3, 3) places of the limbs' joints in the world, on the present frame."""
     bones = rig.pose.bones
-    return np.array(
-        [
-            [rig.matrix_world @ (bones[name].head if name else bones[limb[1]].tail) for name in limb]
-            for limb in limbs
-        ]
-    )
+
+    def place(name: str, middle: str) -> Vector:
+        if name:
+            return bones[name].head
+        # With no hand, the wrist is where the middle finger starts, or else along the forearm.
+        palms = [child for child in bones[middle].children if child.name.startswith("Palm2")]
+        return palms[0].head if palms else bones[middle].tail
+
+    return np.array([[rig.matrix_world @ place(name, limb[1]) for name in limb] for limb in limbs])

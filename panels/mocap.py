@@ -2,7 +2,9 @@
 
 import bpy
 
+from ..video_puppetry.blender.mocap.bone_maps import shown_map
 from ..video_puppetry.blender.rigs.flat_rig import is_flat
+from ..video_puppetry.blender.rigs.object_trees import is_tree
 from .base import SidebarPanel, WorkflowPanel, big_row, form, has_armature, paragraph
 
 
@@ -64,7 +66,7 @@ class VIDEO_PUPPETRY_PT_retarget(SidebarPanel):
     bl_parent_id = "VIDEO_PUPPETRY_PT_mocap"
 
     def draw(self, context: bpy.types.Context) -> None:
-        if not has_armature(context):
+        if not (has_armature(context) or is_tree(context.object)):
             paragraph(
                 self.layout, context, "Select the armature that moves, to put its motion on your character."
             )
@@ -79,6 +81,9 @@ class VIDEO_PUPPETRY_PT_retarget(SidebarPanel):
             column.prop(settings, name)
         if settings.target and is_flat(settings.target):
             column.prop(settings, "loop")
+        else:
+            for name in ("relax_hands", "clear_arms", "root_motion"):
+                column.prop(settings, name)
         big_row(self.layout).operator("video_puppetry.retarget", icon="ARMATURE_DATA")
 
 
@@ -94,7 +99,11 @@ class VIDEO_PUPPETRY_PT_bones(SidebarPanel):
     def draw(self, context: bpy.types.Context) -> None:
         layout = self.layout
         obj = context.object
-        layout.operator("video_puppetry.recognize_bones", icon="VIEWZOOM")
+        row = layout.row(align=True)
+        row.operator("video_puppetry.recognize_bones", icon="VIEWZOOM")
+        row.operator(
+            "video_puppetry.show_bone_map", text="", icon="HIDE_OFF", depress=shown_map(obj) is not None
+        )
         if not obj.video_puppetry_mocap.bones:
             paragraph(
                 layout, context, "Bones are recognized by themselves. Press this to see or correct them."
@@ -102,6 +111,27 @@ class VIDEO_PUPPETRY_PT_bones(SidebarPanel):
         column = form(layout).column(align=True)
         for entry in obj.video_puppetry_mocap.bones:
             column.prop_search(entry, "bone", obj.data, "bones", text=entry.name)
+        _draw_pairs(layout, context)
+        row = layout.row(align=True)
+        row.operator("video_puppetry.save_bone_map", icon="FILE_TICK")
+        row.operator("video_puppetry.load_bone_map", icon="FILEBROWSER")
+
+
+def _draw_pairs(layout: bpy.types.UILayout, context: bpy.types.Context) -> None:
+    """Draw a character's extra pairs. A source that has it under Onto offers its bones."""
+    obj = context.object
+    armatures = (other for other in context.scene.objects if other.type == "ARMATURE")
+    source = next((other for other in armatures if other.video_puppetry_mocap.target == obj), None)
+    column = layout.column(align=True)
+    for index, pair in enumerate(obj.video_puppetry_mocap.pairs):
+        row = column.row(align=True)
+        if source:
+            row.prop_search(pair, "source", source.data, "bones", text="")
+        else:
+            row.prop(pair, "source", text="", placeholder="Source's bone")
+        row.prop_search(pair, "bone", obj.data, "bones", text="", icon="FORWARD")
+        row.operator("video_puppetry.remove_bone_pair", text="", icon="X").index = index
+    column.operator("video_puppetry.add_bone_pair", icon="ADD")
 
 
 CLASSES = (

@@ -10,6 +10,7 @@ from ..video_puppetry.blender.core import viewport
 from ..video_puppetry.blender.core.viewport import Box
 from ..video_puppetry.live.ui_state import ActivityView, Drag, ui_state
 from ..vision.records import TrackState
+from .bone_map import draw_bone_map
 from .drawing import (
     GREEN,
     GREY,
@@ -47,6 +48,7 @@ def _draw() -> None:
     """Draw the running activity over a viewport, or with none the search's previews."""
     activity_view = ui_state().activity
     if activity_view is None:
+        draw_bone_map()
         draw_previews()
     else:
         _draw_activity(activity_view)

@@ -15,6 +15,7 @@ from .structure import limb_chains
 
 _USUAL_RATIOS = {"arm": 0.9, "leg": 1.0}  # of a limb's lower bone to its upper one
 _LONG_HEEL = 1.25  # times the toes' reach. A foot that reaches further behind its ankle points that way
+_BENT_KNEE = 0.02  # of a leg's length. A knee that is further forward shows the facing too
 _NEAR_PELVIS = 0.35  # of a leg's length
 
 
@@ -65,10 +66,13 @@ def with_details(body: Humanoid, names: Sequence[str], parents: Sequence[int]) -
 
 
 def is_facing_backward(body: Humanoid, parents: Sequence[int], rest: Array, skin: BodySkin) -> bool:
-    """Return whether a body's feet point behind it, as they do if its sides are named the wrong way."""
+    """Return whether a body's feet and knees point backward, as when its sides are named the wrong way."""
     up = rest[body.chest] - body.pelvis(rest[None])[0]
     forward = np.cross(rest[body.legs[0].upper] - rest[body.legs[1].upper], up)
     for leg in body.legs:
+        hip, knee, ankle = rest[list(leg)] @ forward / (np.linalg.norm(forward) or 1)
+        if knee - (hip + ankle) / 2 > _BENT_KNEE * length_of(leg, rest[None]):
+            return False
         ahead = (skin.part(descendants(parents, leg.end)).points - rest[leg.end]) @ forward
         if not len(ahead) or -ahead.min() < _LONG_HEEL * ahead.max():
             return False

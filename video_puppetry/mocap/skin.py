@@ -29,6 +29,10 @@ class BodySkin:
         """Return the points that some joints move most."""
         return self._chosen(np.isin(self.owners, list(joints)))
 
+    def below(self, height: float) -> "BodySkin":
+        """Return the points that are under a Z at rest."""
+        return self._chosen(self.points[:, 2] < height)
+
     def outermost(self) -> "BodySkin":
         """Return only points that can be the first to touch a plane, however the joints turn."""
         chosen = set()

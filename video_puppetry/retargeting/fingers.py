@@ -14,7 +14,7 @@ from ..mocap.humanoid import Limb, descendants, lineage
 THUMB = "thumb"
 NAMES = (THUMB, "index", "middle", "ring", "pinky")
 _PATTERNS = dict(
-    zip(NAMES, ("thumb", "index|pointer", "mid", "(?<!f)ring", "pinky|pinkie|little|small"), strict=True)
+    zip(NAMES, ("thumb", "index|pointer", "mid", "ring", "pinky|pinkie|little|small"), strict=True)
 )
 _TIPS = "(end|leaf|nub|tip)$"
 _NO_FINGER = "slot|prop|weapon|socket|attach|^ik|ik$|ctrl|control|target"

@@ -1,7 +1,6 @@
 """Putting a character's soles on the floor, and its hands where they bear weight."""
 
 from dataclasses import replace
-from typing import NamedTuple
 
 import numpy as np
 
@@ -13,49 +12,15 @@ from ..mocap.clip import Clip, Joint
 from ..mocap.humanoid import Humanoid, Limb, descendants, length_of
 from ..mocap.skin import BodySkin
 from .body_motion import BodyMotion, as_clip
+from .contacts import Contacts
+from .proportions import with_flatter_feet, with_hips_tilted
 
 _LIMB = Limb(1, 2, 3)  # the joints of the clip that `_bent` makes
 _LONGEST_REACH = 0.997  # of a leg's length, so that the knee never snaps straight
 _LOWEST_HIP = 0.6  # of a leg's length above a planted foot; hips sink no further to reach it
 _SOLE_SLACK = 0.01  # of a leg's length, by which a sole may miss the floor so that its ankle stays still
+_BOOT = 0.1  # of a leg's length above the ankle
 _SETTLING = 0.06  # seconds over which the body follows its supports
-# In metres, of a performer at a human's size.
-_PIVOTING = 0.7  # a second. A toe that is slower still touches the floor
-_LOWEST_STEP = 0.05  # a foot that stands less high is on the floor
-_ANKLE_HEIGHT = 0.07
-_LOW_WRIST = 0.17
-_STILL_WRIST = 0.5  # a second
-
-
-class Contacts(NamedTuple):
-    """When a performer touches the ground. Each has a (frames,) array for the left and for the right."""
-
-    ankles: list[Array]  # the ankle is still
-    soles: list[Array]  # the heel or the toe is down
-    steps: list[Array]  # how high above the floor the foot is then, in lengths of a leg
-    hands: list[Array]  # the hand bears weight
-
-
-def contacts_of(places: Array, actor: Humanoid, frame_time: float) -> Contacts:
-    """Find the contacts in a performer's (frames, joints, 3) places, in metres at a human's size."""
-    ankles = [places[:, leg.end] for leg in actor.legs]
-    toes = [
-        places[:, actor.roles.get(f"Toe {side}", leg.end)] for side, leg in zip("LR", actor.legs, strict=True)
-    ]
-    ankle_floor, toe_floor = (np.percentile(np.minimum(*pair)[:, 2], 10) for pair in (ankles, toes))
-    contacts = Contacts([], [], [], [])
-    for ankle, toe, arm in zip(ankles, toes, actor.arms, strict=True):
-        contacts.ankles.append(feet.contact_weights(ankle, frame_time) > 0.999)
-        contacts.soles.append(
-            contacts.ankles[-1] | (feet.contact_weights(toe, frame_time, _PIVOTING) > 0.999)
-        )
-        clearance = np.minimum(ankle[:, 2] - ankle_floor, toe[:, 2] - toe_floor)
-        step = clearance * np.clip(clearance / _LOWEST_STEP - 1, 0, 1)
-        contacts.steps.append(step / length_of(actor.legs[0], places))
-        wrist = places[:, arm.end]
-        is_low = wrist[:, 2] < ankle_floor - _ANKLE_HEIGHT + _LOW_WRIST
-        contacts.hands.append(is_low & (feet.contact_weights(wrist, frame_time, _STILL_WRIST) > 0.999))
-    return contacts
 
 
 class Grounding:
@@ -71,10 +36,17 @@ class Grounding:
         self._rest = target.positions()[0]
         self._leg_length = length_of(body.legs[0], self._rest[None])
         self._surfaces: dict[Limb, BodySkin] = {}
-        for limb in (*body.legs, *body.arms) if skin else ():
-            joints = descendants(target.parents, limb.middle if limb in body.arms else limb.end)
-            if skin and len((surface := skin.part(joints).outermost()).points):
-                self._surfaces[limb] = surface
+        self._upper_body = None
+        if skin is None:
+            return
+        for limb in (*body.legs, *body.arms):
+            surface = skin.part(descendants(target.parents, limb.middle))
+            if limb in body.legs:  # a boot's heel may go with the shin
+                surface = surface.below(self._rest[limb.end, 2] + _BOOT * self._leg_length)
+            if len(surface.points):
+                self._surfaces[limb] = surface.outermost()
+        arms = {joint for arm in body.arms for joint in descendants(target.parents, arm.upper)}
+        self._upper_body = skin.part(set(descendants(target.parents, body.chest)) - arms).outermost()
         if not all(leg in self._surfaces for leg in body.legs):
             self._surfaces = {}
         soles = [sole.points[:, 2].min() for leg in body.legs if (sole := self._surfaces.get(leg))]
@@ -82,6 +54,9 @@ class Grounding:
 
     def standing(self, motion: BodyMotion) -> BodyMotion:
         """Return a motion raised or lowered as a whole, so that what bears its weight is on the floor."""
+        if self._surfaces:
+            sizes = [np.ptp(self._surfaces[leg].points[:, :2], axis=0).max() for leg in self._body.legs]
+            motion = with_flatter_feet(motion, self._target, self._body, sizes, self._contacts.lows)
         places, turns = self._posed(motion)
         ankles = places[:, [leg.end for leg in self._body.legs], 2]
         lift = np.full(len(places), self._rest[self._body.legs[0].end, 2] - np.percentile(ankles.min(1), 10))
@@ -91,6 +66,29 @@ class Grounding:
 
     def planted(self, motion: BodyMotion) -> BodyMotion:
         """Return a standing motion with its limbs bent, so that what touches the floor stays still."""
+        if not self._surfaces:
+            return self._reaching(motion)
+        # Twice, since bending a knee moves the part of a sole that goes with the shin.
+        return self._reaching(self._reaching(self._over_feet(motion)))
+
+    def _over_feet(self, motion: BodyMotion) -> BodyMotion:
+        """Return a motion whose whole body goes where its feet must, so that the legs bend less for it."""
+        places, turns = self._posed(motion)
+        moves = [
+            self._ankle_goal(side, places, turns) - places[:, leg.end]
+            for side, leg in enumerate(self._body.legs)
+        ]
+        rise = _between((moves[0] - moves[1])[:, 2], np.all(self._contacts.soles, axis=0))
+        rise *= np.min(self._contacts.lows, axis=0)
+        motion = with_hips_tilted(
+            motion, self._target, self._body, smoothed(rise, 2 * _SETTLING / self._frame_time)
+        )
+        bearing = np.array(self._contacts.soles, float)[..., None]
+        mean = (bearing * moves).sum(0) / np.maximum(bearing.sum(0), 1)
+        move = np.stack([_between(on_axis, bearing.any((0, 2))) for on_axis in mean.T], 1)
+        return replace(motion, pelvis=motion.pelvis + smoothed(move, _SETTLING / 2 / self._frame_time))
+
+    def _reaching(self, motion: BodyMotion) -> BodyMotion:
         places, turns = self._posed(motion)
         goals = {leg: self._ankle_goal(side, places, turns) for side, leg in enumerate(self._body.legs)}
         for side, arm in enumerate(self._body.arms):
@@ -132,7 +130,13 @@ class Grounding:
                 lift = np.where(is_only_support & (np.isinf(lift) | (by_hand < lift)), by_hand, lift)
         if np.isinf(lift).all():
             return by_ankles
-        return smoothed(_between(lift, np.isfinite(lift)), _SETTLING / self._frame_time)
+        lift = smoothed(_between(lift, np.isfinite(lift)), _SETTLING / self._frame_time)
+        if self._upper_body is None or not len(self._upper_body.points):
+            return lift
+        # A head may be larger than the arms are long.
+        sunk = self._floor - self._upper_body.heights(self._rest, places, turns).min(1) - lift
+        standing = 1 - feet.eased_minimum(1.0 - np.any(contacts.soles, axis=0), self._frame_time)
+        return lift + np.maximum(smoothed(sunk, _SETTLING / self._frame_time), 0) * (1 - standing)
 
     def _ankle_goal(self, side: int, places: Array, turns: Array) -> Array:
         """Return an ankle's (frames, 3) path, on which it is still while planted and its sole never sinks."""

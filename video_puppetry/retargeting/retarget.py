@@ -11,13 +11,22 @@ from ..curves.smoothing import smoothed
 from ..mocap import feet
 from ..mocap.bone_names import TIP
 from ..mocap.clip import Clip
-from ..mocap.humanoid import DETAIL_ROLES, MAIN_ROLES, Humanoid, length_of, lineage, mirrored_role
+from ..mocap.humanoid import (
+    DETAIL_ROLES,
+    MAIN_ROLES,
+    Humanoid,
+    descendants,
+    length_of,
+    lineage,
+    mirrored_role,
+)
 from ..mocap.skin import BodySkin
 from .axes import MIRROR
 from .body_frames import body_frames, planted_weights
 from .body_motion import BodyMotion, as_clip
 from .clearance import with_arms_clear
-from .grounding import Contacts, Grounding, contacts_of
+from .contacts import Contacts, contacts_of
+from .grounding import Grounding
 from .hand_poses import Hand, copied_fingers, relaxed_fingers
 from .standing_pose import is_standing, stood_up
 
@@ -145,10 +154,11 @@ def _with_hands(
 
 
 def _with_joints_between(parents: list[int], body: Humanoid, turns: dict[int, Array]) -> dict[int, Array]:
-    """Return the turns with one for each joint that lies between two that have one, so that none bends."""
+    """Add a turn for each joint between two others, or in a foot, so that no old key bends it."""
     whole = dict(turns)
     below_carrier = len(lineage(parents, body.carrier(parents)))
-    for joint in sorted({one for end in turns for one in lineage(parents, end)[below_carrier:]}):
+    between = {one for end in turns for one in lineage(parents, end)[below_carrier:]}
+    for joint in sorted(between.union(*(descendants(parents, leg.end) for leg in body.legs))):
         if joint not in whole and parents[joint] in whole:
             whole[joint] = whole[parents[joint]]
     return whole

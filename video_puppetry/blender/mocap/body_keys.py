@@ -25,16 +25,16 @@ from ..core.actions import bone_in, fcurves_of
 from ..core.activity import Activity
 from ..core.frame_rate import rate_of
 from ..core.warning import warn
-from ..rigs import skeletons
-from ..rigs.control_keys import key_carried, key_controls
+from ..rigs import object_trees, skeletons
+from ..rigs.control_keys import key_bend, key_carried, key_controls
 from ..rigs.controls import Control
 from ..rigs.game_controls import game_controls
 from ..rigs.rig_skin import RigSkin, read_skin
 from ..rigs.sampling import read_motion, rotations_of
-from . import object_trees
 from .body_check import faults_of
 
 _ROOT_SMOOTHING = 0.25  # seconds
+_RIGIFY_ORIGINAL = "ORG-"  # without it, a finger's bone has the name of its control
 _RIGIFY_DEFORMER = re.compile(r"DEF-(.+?\.[LR]|spine(\.\d+)?)(\.\d+)?")
 
 
@@ -64,7 +64,7 @@ def read_source(scene: bpy.types.Scene, source: bpy.types.Object) -> Work[Source
     if source.type == "ARMATURE":
         frames = skeletons.frames_of(scene, source)
         actor: Humanoid | None = skeletons.humanoid_in(source)
-        motion = yield from read_motion(scene, source, frames)
+        motion = yield from read_motion(scene, source, frames, with_fingers=True)
     else:
         tree = object_trees.tree_of(source)
         frames = object_trees.frames_of(scene, tree)
@@ -79,7 +79,7 @@ def body_motion_for(
     obj: bpy.types.Object, body: Humanoid, motion: Clip, actor: Humanoid, options: RetargetOptions
 ) -> BodyMotion:
     """Return how a character moves for a clip, from where it rests."""
-    rest = skeletons.rest_clip(obj)
+    rest = skeletons.rest_clip(obj, with_fingers=True)
     options = replace(
         options,
         relax_hands=options.relax_hands and not _has_posed_fingers(obj, rest, body),
@@ -92,6 +92,7 @@ def body_motion_for(
             pair[1] for pair in options.pairs
         }
         body_motion = with_twist_shared(body_motion, rest, body, driven)
+        return replace(body_motion, pelvis=body_motion.pelvis + _root_lift(obj, rest, body))
     return _moved_by_root(obj, body_motion)
 
 
@@ -109,10 +110,25 @@ def key_body(
     faults = yield from scaled_progress(_key_root(scene, obj, body, body_motion, frames, options), 0, 0.1)
     keying = key_controls(scene, obj, body, body_motion, frames, _game_controls(obj, body, rest, skin))
     yield from scaled_progress(keying, 0.1, 0.9)
+    _key_rigify_fingers(obj, len(rest.joints), body_motion, frames)
     faults += yield from scaled_progress(faults_of(scene, obj, body, skin, body_motion, frames), 0.9, 1)
     for fault in faults:
         if Activity.running and fault not in Activity.running.warnings:
             warn(Activity.running, fault)
+
+
+def _key_rigify_fingers(
+    obj: bpy.types.Object, first_joint: int, body_motion: BodyMotion, frames: Array
+) -> None:
+    """Key the joints from `first_joint` on, which only Rigify has. Each just bends against the one before."""
+    turns = body_motion.turns
+    joints = skeletons.rest_clip(obj, with_fingers=True).joints
+    for index, joint in enumerate(joints[first_joint:], first_joint):
+        bone = obj.pose.bones.get(joint.name.removeprefix(_RIGIFY_ORIGINAL))
+        if bone and index in turns:
+            key_bend(
+                bone, quaternions.multiply(quaternions.inverse(turns[joint.parent]), turns[index]), frames
+            )
 
 
 def _game_controls(obj: bpy.types.Object, body: Humanoid, rest: Clip, skin: RigSkin) -> list[Control]:
@@ -134,7 +150,12 @@ def _skin_of(obj: bpy.types.Object, rest: Clip, body: Humanoid) -> BodySkin | No
 def _has_posed_fingers(obj: bpy.types.Object, rest: Clip, body: Humanoid) -> bool:
     """Return whether any finger has keys or a pose, which a relaxed hand would replace."""
     fingers = (finger for arm in body.arms for finger in fingers_of(rest, arm).values())
-    names = {rest.joints[joint].name for finger in fingers for joint in finger.joints}
+    names = {
+        rest.joints[joint].name.removeprefix(_RIGIFY_ORIGINAL)
+        for finger in fingers
+        for joint in finger.joints
+    }
+    names &= set(obj.pose.bones.keys())
     is_posed = any(obj.pose.bones[name].matrix_basis.to_quaternion().angle > 0.02 for name in names)
     return is_posed or any(bone_in(curve.data_path) in names for curve in fcurves_of(obj))
 
@@ -168,11 +189,8 @@ def _key_root(
     no_turn = np.tile(quaternions.IDENTITY, (len(frames), 1))
     root = hips.parent_recursive[-1] if hips.parent else None
     if options.root_motion and root:
-        move = smoothed(body_motion.pelvis - body.pelvis(rest_places), _ROOT_SMOOTHING * rate_of(scene)) * (
-            1,
-            1,
-            0,
-        )
+        travel = smoothed(body_motion.pelvis - body.pelvis(rest_places), _ROOT_SMOOTHING * rate_of(scene))
+        move = travel * (1, 1, 0) + _root_lift(obj, rest, body)
         yield from key_carried(
             scene, root, _heading(rest_places[0], body, body_motion, rate_of(scene)), move, frames
         )
@@ -183,6 +201,18 @@ def _key_root(
     if options.root_motion and not root:
         return [f'"{obj.name}" has no root bone above its hips, so they keep the travel']
     return []
+
+
+def _root_lift(obj: bpy.types.Object, rest: Clip, body: Humanoid) -> Array:
+    """Return how a posed root bone raises a character, whose rest pose may be under the floor."""
+    hips = obj.pose.bones[rest.joints[body.carrier(rest.parents)].name]
+    if hips.parent is None or hips.bone.use_connect or skeletons.is_rigify(obj):
+        return np.zeros(3)
+    root = hips.parent_recursive[-1]
+    lift = (obj.matrix_world.to_3x3() @ (root.head - root.bone.head_local)).z
+    # One that is as high as the hips is a control of theirs, and bobs with them.
+    is_low = (obj.matrix_world @ root.bone.head_local).z < rest.positions()[0, body.legs[0].middle, 2]
+    return np.array([0, 0, lift * is_low])
 
 
 def _heading(rest: Array, body: Humanoid, body_motion: BodyMotion, rate: float) -> Array:

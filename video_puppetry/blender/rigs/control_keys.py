@@ -93,6 +93,17 @@ def key_carried(
     replace_keys(obj, {channel: Keys(frames, values) for channel, values in channels.items()})
 
 
+def key_bend(bone: bpy.types.PoseBone, bend: Array, frames: Array) -> None:
+    """Key a bone with (frames, 4) turns against its parent, which are about the world's axes at rest."""
+    obj = bone.id_data
+    start = np.array(getattr(bone, property_of(bone.rotation_mode)))
+    _clear(bone, fcurves_of(obj))
+    at_rest = rotations_of(np.array(obj.matrix_world @ bone.bone.matrix_local))
+    local = quaternions.multiply(quaternions.multiply(quaternions.inverse(at_rest), bend), at_rest)
+    channels = rotation_channels(bone, local, start)
+    replace_keys(obj, {channel: Keys(frames, values) for channel, values in channels.items()})
+
+
 def names_with_parents(bones: Iterable[bpy.types.PoseBone]) -> set[str]:
     """Return the names of some bones and of their parents."""
     return {member.name for bone in bones for member in (bone, bone.parent) if member}
@@ -127,10 +138,12 @@ def _clear_controls(obj: bpy.types.Object, controls: Iterable[Control]) -> dict[
 
 
 def _clear(bone: bpy.types.PoseBone, curves: Any) -> None:
-    """Reset a bone's location and rotation, and remove their curves. Its scale stays."""
-    paths = {bone.path_from_id(path) for path in ("location", *ROTATIONS)}
-    scale = bone.scale.copy()
-    for curve in [curve for curve in curves if curve.data_path in paths]:
+    """Reset a bone, and remove its curves. A scale that has no keys stays, since it is the body's build."""
+    paths = {bone.path_from_id(path) for path in ("location", "scale", *ROTATIONS)}
+    own_curves = [curve for curve in curves if curve.data_path in paths]
+    is_scale_keyed = any(curve.data_path == bone.path_from_id("scale") for curve in own_curves)
+    scale = (1, 1, 1) if is_scale_keyed else bone.scale.copy()
+    for curve in own_curves:
         curves.remove(curve)
     bone.matrix_basis.identity()
     bone.scale = scale

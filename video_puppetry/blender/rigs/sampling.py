@@ -112,10 +112,14 @@ def rotations_of(matrices: Array) -> Array:
 
 
 def read_motion(
-    scene: bpy.types.Scene, obj: bpy.types.Object, frames: Array, with_object: bool = True
+    scene: bpy.types.Scene,
+    obj: bpy.types.Object,
+    frames: Array,
+    with_object: bool = True,
+    with_fingers: bool = False,
 ) -> Work[Clip]:
     """Return a rig's motion on some frames as a clip in the world, with or without the object's motion."""
-    rest = rest_clip(obj)
+    rest = rest_clip(obj, with_fingers)
     samples = yield from sample(scene, obj, [joint.name for joint in rest.joints], frames)
     posed = samples.in_world if with_object else np.array(placement_of(obj)) @ samples.bones
     return clip_of(obj, rest, posed, 1 / rate_of(scene))

@@ -33,6 +33,7 @@ from .flat_rig import is_flat, is_joint, placement_of
 from .rig_skin import read_skin
 
 _RIGIFY_LIMB = re.compile(r"ORG-(thigh|shin|foot|toe|shoulder|upper_arm|forearm|hand)\.")
+_RIGIFY_FINGER = re.compile(r"ORG-(thumb|f_index|f_middle|f_ring|f_pinky)\.\d+\.[LR]$")
 
 
 def is_rigify(obj: bpy.types.Object) -> bool:
@@ -98,10 +99,13 @@ def tip_of(bone: bpy.types.Bone) -> Vector:
     """Return where a forearm or a shin that has no hand or foot ends, in the armature's space."""
     if bone.children:  # its fingers
         return sum((child.head_local for child in bone.children), Vector()) / len(bone.children)
-    above = bone.head_local - bone.parent.head_local if bone.parent else bone.tail_local - bone.head_local
+    along = bone.tail_local - bone.head_local
+    above = bone.head_local - bone.parent.head_local if bone.parent else along
     # An importer has to guess a last bone's tail, and may point it anywhere.
-    is_in_line = above.normalized().dot((bone.tail_local - bone.head_local).normalized()) > 0.5
-    return bone.tail_local if is_in_line else bone.head_local + above
+    is_in_line = above.normalized().dot(along.normalized()) > 0.5
+    return bone.head_local + (
+        along.normalized() * min(along.length, 1.5 * above.length) if is_in_line else above
+    )
 
 
 def _rigify_spine(obj: bpy.types.Object) -> list[bpy.types.Bone]:
@@ -110,13 +114,16 @@ def _rigify_spine(obj: bpy.types.Object) -> list[bpy.types.Bone]:
     return sorted(spine, key=lambda bone: bone.name)
 
 
-def rest_clip(obj: bpy.types.Object) -> Clip:
+def rest_clip(obj: bpy.types.Object, with_fingers: bool = False) -> Clip:
     """Return an armature's rest pose as a clip of one frame, in the world.
 
     Its joints are the `skeleton_bones`, and after them a tip for each limb that has no hand or foot.
+    Rigify's fingers come last too, but only `with_fingers`, since they are slow to sample.
     """
     loose, without_end = _loose_ends(obj)
     bones = skeleton_bones(obj)
+    if with_fingers and is_rigify(obj):
+        bones += [bone for bone in obj.data.bones if _RIGIFY_FINGER.match(bone.name)]
     joint_of = {bone.name: joint for joint, bone in enumerate(bones)}
     joints = []
     placement = placement_of(obj)

@@ -10,16 +10,15 @@ from ....common.errors import PuppetryError
 from ....common.progress import Work
 from ...curves import quaternions
 from ...mocap.clip import Clip, Joint
+from ...mocap.humanoid import REQUIRED_ROLES
 from ..core.frame_rate import rate_of
-from ..rigs import skeletons
-from ..rigs.sampling import rotations_of
+from . import skeletons
+from .sampling import rotations_of
 
 
-def is_tree(obj: bpy.types.Object) -> bool:
-    """Return whether an object is one of a tree of empties."""
-    return obj.type == "EMPTY" and any(
-        other.type == "EMPTY" for other in (*obj.children, *filter(None, [obj.parent]))
-    )
+def is_tree(obj: bpy.types.Object | None) -> bool:
+    """Return whether an object is one of a tree of empties that is large enough to be a body."""
+    return bool(obj and obj.type == "EMPTY" and len(tree_of(obj)) >= len(REQUIRED_ROLES))
 
 
 def tree_of(obj: bpy.types.Object) -> list[bpy.types.Object]:
