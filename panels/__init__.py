@@ -2,7 +2,7 @@
 
 import bpy
 
-from . import home, mocap, overlay, texture
+from . import clips, home, mocap, overlay, texture
 from .film import cue_band, link, scenes, shot, sound, stage, takes
 from .film import root as film_root
 from .pads import root as pads_root
@@ -13,7 +13,7 @@ from .search import root as search_root
 # Blender shows panels in the order that they are registered in.
 _PAPER = (source, cast, face, skeleton, motion, takes, perform, effects)
 _FILM = (film_root, sound, scenes, shot, stage, link)
-_MODULES = (home, *_PAPER, mocap, texture, search_root, real_doll, pads_root, *_FILM)
+_MODULES = (home, *_PAPER, mocap, clips, texture, search_root, real_doll, pads_root, *_FILM)
 _CLASSES = [cls for module in _MODULES for cls in module.CLASSES]
 
 

@@ -19,12 +19,13 @@ ORDER = (
     *(f"video_puppetry.{name}" for name in ("curves", "takes", "sound", "export")),
     *(
         f"video_puppetry.{name}"
-        for name in ("mocap", "retargeting", "bending", "stylize", "search", "texture")
+        for name in ("mocap", "retargeting", "bending", "stylize", "search", "texture", "shot")
     ),
     *(f"video_puppetry.{name}" for name in ("film", "film.effects", "pads", "link", "live")),
     *(f"video_puppetry.blender.{name}" for name in ("core", "rigs", "puppets", "sprites", "bending")),
     *(f"video_puppetry.blender.{name}" for name in ("film", "faces", "export")),
-    *(f"video_puppetry.blender.{name}" for name in ("pads", "mocap", "search", "texture")),
+    *(f"video_puppetry.blender.{name}" for name in ("pads", "mocap", "texture", "shot")),
+    *(f"video_puppetry.blender.{name}" for name in ("mocap.retargeting", "search")),
     "video_puppetry.blender",
     "video_puppetry",
     "worker",

@@ -29,7 +29,7 @@ class _OnStylized(PuppetryOperator):
 class VIDEO_PUPPETRY_OT_stylize(ActivityOperator):
     bl_idname = "video_puppetry.stylize"
     bl_label = "Stylize"
-    bl_description = "Find the key moments of this object's action, and slow into and out of them"
+    bl_description = "Find the key moments of this object's action or clips, and slow into and out of them"
 
     @classmethod
     def disabled_reason(cls, context: bpy.types.Context) -> str:
@@ -44,8 +44,8 @@ class VIDEO_PUPPETRY_OT_stylize(ActivityOperator):
         if not (animation and (animation.action or nla.tracks_of(obj))):
             return "Select an object that has an action"
         has_action = nla.strip_named(obj, nla_stack.OWN_MOTION) or (animation.action and not is_baked(obj))
-        if not has_action:
-            return "Its motion is in strips or layers. Stylize before placing, or Bake Down a texture first"
+        if not has_action and obj.type != "ARMATURE":
+            return "Its motion is in strips. Only an armature's can be stylized together"
         return ""
 
     def steps(self, activity: Activity) -> Steps:

@@ -108,11 +108,14 @@ def test_a_newer_file_is_refused(name, old, new, read, tmp_path):
 
 
 def test_all_settings_are_saved_with_their_version_and_a_newer_one_is_left_alone(work, stored):
-    owners = [bpy.data.objects[name] for name in ("bee", "Source", "Keyed", "Kim")]
+    owners = [bpy.data.objects[name] for name in ("bee", "Source", "Keyed", "Kim", "Kim")]
     for block, name in [*zip(owners, OBJECT_GROUPS, strict=True), *((work, name) for name in SCENE_GROUPS)]:
         group = getattr(block, name)
         bpy.context.view_layer.objects.active = block if block != work else None
-        is_newer_than_file = (stored.name, name) == ("1", "video_puppetry_export")
+        is_newer_than_file = name == "video_puppetry_shot" or (stored.name, name) == (
+            "1",
+            "video_puppetry_export",
+        )
         assert group.format == (0 if is_newer_than_file else int(stored.name))
         group.format = FORMAT + 1
         with pytest.raises(RuntimeError, match="saved by a newer Video Puppetry"):

@@ -35,6 +35,7 @@ from .pads import properties as pads_properties
 from .puppets import stage
 from .puppets.properties import VideoPuppetryPuppet, image_property
 from .search import properties as search_properties
+from .shot import properties as shot_properties
 from .texture import properties as texture_properties
 
 # From Blender 4.5 on, a path property must declare that it may start with "//".
@@ -316,6 +317,7 @@ _CLASSES = (
     *pads_properties.CLASSES,
     *search_properties.CLASSES,
     *texture_properties.CLASSES,
+    *shot_properties.CLASSES,
     VideoPuppetrySettings,
 )
 
@@ -325,6 +327,7 @@ _POINTERS = (
     (bpy.types.Object, "video_puppetry", VideoPuppetryPuppet),
     (bpy.types.Object, "video_puppetry_mocap", mocap_properties.VideoPuppetryMocap),
     (bpy.types.Object, "video_puppetry_texture", texture_properties.VideoPuppetryTexture),
+    (bpy.types.Object, "video_puppetry_shot", shot_properties.VideoPuppetryShot),
     (bpy.types.Object, "video_puppetry_character", pads_properties.VideoPuppetryCharacter),
     (bpy.types.Scene, "video_puppetry", VideoPuppetrySettings),
     (bpy.types.Scene, "video_puppetry_export", export_properties.VideoPuppetryExport),

@@ -16,6 +16,7 @@ class Keys:
     stepped: bool = False  # hold each value until the next key
     slopes: Array | None = None  # change per frame, for Bezier keys; without them, lines join the keys
     smooth: bool = False  # Bezier keys whose slopes Blender chooses
+    slopes_in: Array | None = None  # before each key, where that may differ from `slopes`
 
     def without_repeats(self) -> "Keys":
         """Return the same curve without needless keys. One with slopes loses keys only if it is flat."""

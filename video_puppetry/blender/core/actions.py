@@ -18,10 +18,11 @@ Channel: TypeAlias = tuple[str, int]  # data path and index
 
 ROTATIONS = ("rotation_euler", "rotation_quaternion", "rotation_axis_angle")
 _HAS_SLOTS = bpy.app.version >= (4, 4)
-# Blender's numbers for three interpolations and a handle type, since `foreach_set` takes no names.
+# Blender's numbers for three interpolations and two handle types, since `foreach_set` takes no names.
 _CONSTANT = 0
 _LINEAR = 1
 _BEZIER = 2
+_FREE = 0
 _ALIGNED = 3
 _FINGERPRINT_TIMES = 23  # how often `rough_fingerprint` evaluates each curve
 _BONE = re.compile(r'bones\["((?:[^"\\]|\\.)*)"\]')
@@ -268,9 +269,11 @@ def turn_of(obj: bpy.types.Object) -> float:
 def _set_handles(points: Any, keys: Keys, slopes: Array) -> None:
     """Set handles a third of the way to each neighbour, so each segment is the cubic with those slopes."""
     thirds = np.pad(np.diff(keys.frames), 1, mode="edge") / 3
-    for side, reach in (("left", -thirds[:-1]), ("right", thirds[1:])):
-        set_points(points, f"handle_{side}_type", np.full(len(points), _ALIGNED, np.int32))
-        handles = np.c_[keys.frames + reach, keys.values + reach * slopes]
+    slopes_in = slopes if keys.slopes_in is None else keys.slopes_in
+    kind = _ALIGNED if keys.slopes_in is None else _FREE
+    for side, reach, own_slopes in (("left", -thirds[:-1], slopes_in), ("right", thirds[1:], slopes)):
+        set_points(points, f"handle_{side}_type", np.full(len(points), kind, np.int32))
+        handles = np.c_[keys.frames + reach, keys.values + reach * own_slopes]
         set_points(points, f"handle_{side}", handles.astype(np.float32).ravel())
 
 

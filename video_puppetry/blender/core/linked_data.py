@@ -16,6 +16,7 @@ OBJECT_GROUPS = (
     "video_puppetry_mocap",
     "video_puppetry_texture",
     "video_puppetry_character",
+    "video_puppetry_shot",
 )
 OVERRIDABLE = {"LIBRARY_OVERRIDABLE"}
 # Blender matches the items of a list with its library's by name, and mixes up two that have one name.

@@ -3,7 +3,8 @@
 From the bottom up, a stack holds:
 
 1. The object's own motion: its action as a strip (USER_KEYS, STYLIZED or TEXTURED_KEYS), then the cartoon
-   layer, and then texture layers and placed clips in the order in which they were added.
+   layer, and then texture layers and CLIPS in the order in which they were added. Stylized strips
+   stay where they are, under a STYLIZED copy of them all.
 2. OWN_MOTION, which is the action that was active when the object was performed.
 3. The baked performance.
 4. The active action. Above any strip of ours it combines, so that a new key is a fix and hides nothing.
@@ -14,7 +15,7 @@ A workflow changes the first of these inside `editing`, which keeps the others o
 from collections.abc import Collection, Iterator, Mapping
 from contextlib import contextmanager, nullcontext
 from enum import Enum, auto
-from typing import Any
+from typing import Any, NamedTuple
 
 import bpy
 
@@ -27,6 +28,7 @@ from .performance_strip import baked_strip, is_baked, set_baked
 
 # The tracks' names. Files store them, so they must not change.
 USER_KEYS = "Your Keys"
+CLIPS = "Clips"
 STYLIZED = "Stylized"
 CARTOON = "Cartoon"
 UNKEYED_POSE = "Unkeyed Pose"
@@ -39,7 +41,7 @@ TRIAL_TEXTURE = "Texturing"
 UNDER_LIVE = "Under the Performance"
 LIVE = "Live Performance"
 
-_POSE_TRACKS = (UNKEYED_POSE, TRIAL_POSE)  # their keys are whole values. Other tracks' are differences
+_POSE_TRACKS = (UNKEYED_POSE, TRIAL_POSE, STYLIZED)  # their keys are whole values, and others' differences
 _JUST_ABOVE = {CARTOON: STYLIZED}  # a slider adds it at any time. Other new tracks go on top
 
 
@@ -47,10 +49,11 @@ class Layer(Enum):
     """The part of an object's own motion that a workflow changes."""
 
     ACTION = auto()  # a retargeted action, in place of the active one
-    CLIP = auto()  # a retargeted strip
+    CLIP = auto()  # the strip of its list of clips
     STYLE = auto()  # the warp and cartoon strips, as they are added or removed
     TIMING = auto()  # the keys of those strips
     TEXTURE = auto()
+    WHOLE = auto()  # all of it, as it is baked into one action
 
 
 _BEING_STYLIZED = "is being stylized. Press Apply or Remove on it first"
@@ -278,17 +281,65 @@ def set_whole_motion(obj: bpy.types.Object, action: bpy.types.Action, slot: Any)
     data.action_extrapolation = "NOTHING" if nla.tracks_of(obj) else "HOLD"
 
 
-def add_clip(
-    obj: bpy.types.Object, action: bpy.types.Action, name: str, blend_in: float, blend_out: float
-) -> None:
-    """Play an action as a strip on top, blending over some frames. With no `blend_out` it holds its end."""
-    extrapolation = "HOLD_FORWARD" if nla.tracks_of(obj) else "HOLD"
-    strip = nla.add_strip(obj, action, name)
-    strip.extrapolation = "NOTHING" if blend_out else extrapolation
-    strip.blend_in = blend_in
-    strip.blend_out = blend_out
+class ClipsStrip(NamedTuple):
+    """How the keys that are made of a character's clips play."""
+
+    action: bpy.types.Action
+    first: float
+    last: float
+    hides_earlier: bool  # its first pose is held before it, in place of the tracks below
+
+
+def clips_strip_of(track: bpy.types.NlaTrack | None) -> ClipsStrip | None:
+    """Return how the clips' track plays, if there is one."""
+    if track is None:
+        return None
+    strip = track.strips[0]
+    return ClipsStrip(strip.action, strip.frame_start, strip.frame_end, strip.extrapolation == "HOLD")
+
+
+def set_clips(obj: bpy.types.Object, track: bpy.types.NlaTrack | None, clips: ClipsStrip) -> Any:
+    """Play a character's clips on their track, or with none on a new one on top. Return the track."""
+    for old in track.strips[:] if track else ():
+        track.strips.remove(old)
+    strip = nla.add_strip(obj, clips.action, CLIPS, track)
+    nla.play_between(strip, clips.first, max(clips.last, clips.first + 1))
+    strip.extrapolation = "HOLD" if clips.hides_earlier else "HOLD_FORWARD"
     obj.animation_data.action_extrapolation = "HOLD"
     combine_new_keys(obj)
+    nla.refresh(obj)
+    return track or obj.animation_data.nla_tracks[-1]
+
+
+def remove_clips(obj: bpy.types.Object, track: bpy.types.NlaTrack) -> None:
+    """Remove the track of a character's clips."""
+    obj.animation_data.nla_tracks.remove(track)
+    nla.refresh(obj)
+
+
+def put_action_away(obj: bpy.types.Object) -> None:
+    """Stop playing the active action. Give it a fake user once nothing more can fail."""
+    obj.animation_data.action = None
+
+
+def mute_tracks(obj: bpy.types.Object) -> None:
+    """Mute all of an object's tracks, once an action has all that they played."""
+    for track in nla.tracks_of(obj):
+        track.mute = True
+
+
+def set_only_motion(obj: bpy.types.Object, action: bpy.types.Action) -> None:
+    """Play one action in place of the active one and of all tracks, which stay in the file."""
+    data = obj.animation_data
+    for kept in (data.action, action):
+        if kept and not kept.library:
+            kept.use_fake_user = True
+    mute_tracks(obj)
+    assign_action(obj, action)
+    data.action_blend_type = "REPLACE"
+    data.action_extrapolation = "HOLD"
+    data.action_influence = 1
+    nla.refresh(obj)
 
 
 @contextmanager

@@ -42,10 +42,10 @@ def drawing_pose(rig: bpy.types.Object, motion: Clip, actor: Humanoid, options: 
     return replace(cycle, flip=cycle.flip * pose.flip[0], shift=cycle.shift * pose.flip[0])
 
 
-def from_playhead(scene: bpy.types.Scene, rig: bpy.types.Object, pose: FlatPose) -> FlatPose:
-    """Return a motion that starts where a drawing stands at the playhead."""
+def from_frame(scene: bpy.types.Scene, rig: bpy.types.Object, pose: FlatPose, frame: int) -> FlatPose:
+    """Return a motion that starts where a drawing stands on a frame."""
     figure = flat_rig.figure_of(rig)
-    samples = finish(sample(scene, rig, rig.pose.bones.keys(), np.array([scene.frame_current]), keyed=True))
+    samples = finish(sample(scene, rig, rig.pose.bones.keys(), np.array([frame]), keyed=True))
     before = flat_rig.pose_from(rig, figure, samples.keyed["matrix_basis"])
     is_at_rest = not before.turns.any()
     return continuing(pose, replace(before, flip=before.flip * pose.flip[0]) if is_at_rest else before)

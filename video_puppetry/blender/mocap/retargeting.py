@@ -1,27 +1,34 @@
-"""Giving a character a clip's motion, as an action or as a strip."""
+"""Giving a character a clip's motion, as an action or in its list of clips."""
 
+from collections.abc import Sequence
 from dataclasses import replace
+from pathlib import Path
 
 import bpy
 import numpy as np
 
 from ....common.arrays import Array
+from ....common.errors import PuppetryError
+from ....common.names import readable
 from ....common.progress import Work, finish, scaled_progress
 from ...curves import quaternions
+from ...mocap import files, text
 from ...mocap.clip import Clip
 from ...mocap.humanoid import Humanoid
 from ...retargeting.retarget import BodyMotion, RetargetOptions
-from ..core import nla, nla_stack
-from ..core.actions import fcurves_of, has_cycles
+from ..core import nla_stack
 from ..core.frame_rate import rate_of
 from ..core.nla_stack import Layer
 from ..rigs import skeletons
+from ..rigs.channel_values import played_paths, rest_value
 from ..rigs.flat_rig import is_flat
 from ..rigs.sampling import require_moving, sample
+from ..shot import clip_list
+from ..shot.building import warn_user
+from ..shot.clip_values import body_paths
+from ..shot.properties import ClipRecord
 from .body_keys import body_motion_for, key_body, options_of, read_source
-from .onto_drawing import drawing_pose, from_playhead, key_drawing
-
-_BLEND_IN = 0.25  # seconds over which a strip takes over from the motion before it
+from .onto_drawing import drawing_pose, from_frame, key_drawing
 
 
 def retarget_object(scene: bpy.types.Scene, source: bpy.types.Object) -> Work[str]:
@@ -44,70 +51,133 @@ def apply_clip(
     name: str,
     first_frame: int | None,
 ) -> Work[None]:
-    """Key a clip on a character: as its action from a first frame, or with none as a strip at the playhead.
+    """Key a clip on a character: as its action from a first frame, or with none in its list at the playhead.
 
     The clip is at the scene's rate. If the work is closed before its end, the character is as it was.
     """
-    body = None if is_flat(obj) else skeletons.humanoid_in(obj)
-    require_moving(obj)
-    as_strip = first_frame is None
-    frames = np.arange(len(motion)) + (scene.frame_current if first_frame is None else first_frame)
-    with nla_stack.editing(scene, obj, Layer.CLIP if as_strip else Layer.ACTION):
-        keying = nla_stack.keying_alone(obj, f"{obj.name} {name}", keeps_keys=not as_strip)
+    if first_frame is None:
+        with nla_stack.editing(scene, obj, Layer.CLIP):
+            start = clip_list.start_of(scene, obj)
+            keying = _clip_action(scene, obj, motion, actor, options, name, start)
+            record = yield from scaled_progress(keying, 0, 0.5)
+            yield from scaled_progress(clip_list.place(scene, obj, record), 0.5, 1)
+        return
+    body = _body_of(obj)
+    frames = first_frame + np.arange(len(motion))
+    with nla_stack.editing(scene, obj, Layer.ACTION):
+        keying_alone = nla_stack.keying_alone(obj, f"{obj.name} {name}", keeps_keys=True)
         if body is None:
             pose = drawing_pose(obj, motion, actor, options)
-            pose = from_playhead(scene, obj, pose) if as_strip else pose
-            with keying as (action, slot):
+            with keying_alone as (action, slot):
                 key_drawing(obj, pose, frames[: len(pose)], options.loop)
         else:
-            body_motion = _body_motion(scene, obj, body, motion, actor, options, as_strip)
-            with keying as (action, slot):
+            body_motion = body_motion_for(obj, body, motion, actor, options)
+            with keying_alone as (action, slot):
                 yield from key_body(scene, obj, body, body_motion, frames, options)
-        if as_strip:
-            _add_as_strip(scene, obj, action, name, frames)
-        else:
-            nla_stack.set_whole_motion(obj, action, slot)
+        nla_stack.set_whole_motion(obj, action, slot)
         scene.frame_end = max(scene.frame_end, int(frames[-1]))
         scene.frame_set(scene.frame_current)
 
 
-def _body_motion(
+def retarget_many(
+    scene: bpy.types.Scene, obj: bpy.types.Object, sources: Sequence[Path | bpy.types.Object], to_list: bool
+) -> Work[str]:
+    """Make an action for a character of each file or armature, and return what to tell the user.
+
+    With `to_list` they are added to its clips. A source that cannot be used is left out, with a warning.
+    """
+    shot = obj.video_puppetry_shot
+    _body_of(obj)
+    records = []
+    faults = []
+    with nla_stack.editing(scene, obj, Layer.CLIP):
+        start = shot.start if shot.track else scene.frame_start
+        for done, source in enumerate(sources):
+            first, middle, last = (done + np.array([0, 0.2, 1])) / (len(sources) + to_list)
+            try:
+                motion, actor, options = yield from scaled_progress(_read(scene, obj, source), first, middle)
+            except PuppetryError as error:
+                faults.append(str(error))
+                continue
+            name = readable(source.stem) if isinstance(source, Path) else source.name
+            keying = _clip_action(scene, obj, motion, actor, options, name, start)
+            records.append((yield from scaled_progress(keying, middle, last)))
+        if not records:
+            raise PuppetryError("\n".join(faults))
+        if to_list:
+            yield from scaled_progress(clip_list.append(scene, obj, records), last, 1)
+        for record in records:
+            assert record.action is not None
+            record.action.use_fake_user = True
+        scene.frame_set(scene.frame_current)
+    warn_user("\n".join(faults))
+    return f'Retargeted {len(records)} of {len(sources)} clips onto "{obj.name}"'
+
+
+def _read(
+    scene: bpy.types.Scene, obj: bpy.types.Object, source: Path | bpy.types.Object
+) -> Work[tuple[Clip, Humanoid, RetargetOptions]]:
+    """Return a source's motion at the scene's rate, its body, and its options. A file has the character's."""
+    if not isinstance(source, Path):
+        motion, performer, _ = yield from read_source(scene, source)
+        return motion, performer, options_of(source.video_puppetry_mocap)
+    notes: list[str] = []
+    clip = files.read_clip(source, notes)
+    warn_user("\n".join(notes))
+    actor = files.humanoid_of(clip)
+    if actor is None:
+        raise PuppetryError(readable(f"{source.name} has no human skeleton"))
+    clip = clip.frames(slice(int(clip.starts_with_t_pose()), None))
+    text.check_size(source.name, clip.times[-1] * rate_of(scene), len(clip.joints))
+    frame_time = 1 / rate_of(scene)
+    clip = replace(clip.sampled(np.arange(0, clip.times[-1] + 1e-6, frame_time)), frame_time=frame_time)
+    return skeletons.at_human_size(clip, actor), actor, options_of(obj.video_puppetry_mocap)
+
+
+def _body_of(obj: bpy.types.Object) -> Humanoid | None:
+    """Return a character's body, or None for a drawing. Raise if it cannot take a clip."""
+    body = None if is_flat(obj) else skeletons.humanoid_in(obj)
+    require_moving(obj)
+    return body
+
+
+def _clip_action(
     scene: bpy.types.Scene,
     obj: bpy.types.Object,
-    body: Humanoid,
     motion: Clip,
     actor: Humanoid,
     options: RetargetOptions,
-    starts_at_playhead: bool,
-) -> BodyMotion:
-    """Return how a character moves for a clip: from where it rests, or from where it is at the playhead."""
-    rest = skeletons.rest_clip(obj)
-    body_motion = body_motion_for(obj, body, motion, actor, options)
-    if not starts_at_playhead:
-        return body_motion
-    return _continuing_from(_hips_at_playhead(scene, obj, body), rest, body, body_motion)
+    name: str,
+    start: int,
+) -> Work[ClipRecord]:
+    """Key a clip as an action for the list. It sets off from where the character is on frame `start`.
+
+    So whichever clip is put first, the shot begins in the same place.
+    """
+    body = _body_of(obj)
+    frames = 1 + np.arange(len(motion))
+    keying_alone = nla_stack.keying_alone(obj, f"{obj.name} {name}", keeps_keys=False)
+    if body is None:
+        pose = from_frame(scene, obj, drawing_pose(obj, motion, actor, options), start)
+        frames = frames[: len(pose)]
+        with keying_alone as (action, _):
+            key_drawing(obj, pose, frames, options.loop)
+    else:
+        body_motion = body_motion_for(obj, body, motion, actor, options)
+        hips = _hips_on(scene, obj, body, start)
+        body_motion = _continuing_from(hips, skeletons.rest_clip(obj), body, body_motion)
+        resting = body_paths(obj, played_paths(obj))
+        with keying_alone as (action, _):
+            for path in resting:  # the list plays them at rest in a clip that does not key them
+                obj.path_resolve(path)[:] = rest_value(obj, path)
+            yield from key_body(scene, obj, body, body_motion, frames, options)
+    return clip_list.record_of(obj, action, name)._replace(first=1, last=len(frames))
 
 
-def _add_as_strip(
-    scene: bpy.types.Scene, obj: bpy.types.Object, action: bpy.types.Action, name: str, frames: Array
-) -> None:
-    """Add a strip that blends in from any motion before it, and out to any motion after it."""
-    loops = has_cycles(fcurves_of(obj))
-    nla.keep_cycling(nla_stack.push_down(obj), scene)
-    has_motion = bool(nla.tracks_of(obj))
-    other_frames = skeletons.frames_of(scene, obj)
-    follows_on = has_motion and frames[0] > other_frames[0]
-    is_followed = has_motion and (other_frames[-1] > frames[-1] or loops)
-    blend = min(_BLEND_IN * rate_of(scene), len(frames) / 3)
-    nla_stack.add_clip(obj, action, name, blend if follows_on else 0, blend if is_followed else 0)
-    nla.keep_cycling(nla.tracks_of(obj)[-1].strips[0], scene, only_later=True)
-
-
-def _hips_at_playhead(scene: bpy.types.Scene, obj: bpy.types.Object, body: Humanoid) -> Array:
-    """Return the (2, 3) places of a character's left and right hip joints at the playhead, in the world."""
+def _hips_on(scene: bpy.types.Scene, obj: bpy.types.Object, body: Humanoid, frame: int) -> Array:
+    """Return the (2, 3) places of a character's left and right hip joints on a frame, in the world."""
     names = [skeletons.skeleton_bones(obj)[leg.upper].name for leg in body.legs]
-    samples = finish(sample(scene, obj, names, np.array([scene.frame_current])))
-    return samples.in_world[0, :, :3, 3]
+    return finish(sample(scene, obj, names, np.array([frame]))).in_world[0, :, :3, 3]
 
 
 def _continuing_from(hips: Array, rest: Clip, body: Humanoid, body_motion: BodyMotion) -> BodyMotion:

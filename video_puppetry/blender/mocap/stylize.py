@@ -31,6 +31,7 @@ from ..core.frame_rate import rate_of
 from ..core.linked_data import override_data
 from ..core.nla_stack import CARTOON, STYLIZED, Layer
 from ..rigs import skeletons
+from ..rigs.channel_values import keys_of, played_frames, played_values, playing_strips
 from ..rigs.sampling import read_motion
 from . import moment_markers
 from .cartoon_layer import OriginalMotion, cartoon_keys, layer_frames, transform_values, unsmooth_rotations
@@ -61,17 +62,33 @@ def _start(scene: bpy.types.Scene, obj: bpy.types.Object) -> Work[None]:
     """Move an object's action into a strip, find its key moments, and warp the strip's time."""
     settings = obj.video_puppetry_mocap
     with nla_stack.editing(scene, obj, Layer.STYLE):
-        if not any(len(curve.keyframe_points) > 1 for curve in fcurves_of(obj)):
+        has_action = bool(fcurves_of(obj)) and not nla.active_action_combines(obj)
+        is_of_strips = obj.type == "ARMATURE" and not has_action and bool(playing_strips(obj))
+        if is_of_strips:
+            yield from _copy_strips(scene, obj)
+        elif any(len(curve.keyframe_points) > 1 for curve in fcurves_of(obj)):
+            nla_stack.push_down(obj, STYLIZED)
+        else:
             raise PuppetryError(f'"{obj.name}" has no action that moves it')
-        settings.original = obj.animation_data.action
+        obj.video_puppetry_shot.stylizes_strips = is_of_strips
+        settings.original = _strip_of(obj).action
         settings.filtered_by = 0
-        nla_stack.push_down(obj, STYLIZED)
         nla_stack.combine_new_keys(obj)
         try:
             yield from _find_key_moments(scene, obj)
         except BaseException:
             _clear_settings(scene, obj)
             raise
+
+
+def _copy_strips(scene: bpy.types.Scene, obj: bpy.types.Object) -> Work[None]:
+    """Key all that a rig's strips play into one strip on top of them, whose time can be warped."""
+    with nla_stack.strips_only(obj):
+        frames = played_frames(scene, obj)
+        values = yield from played_values(scene, obj, frames)
+    if len(frames) < 2 or not values:
+        raise PuppetryError(f'"{obj.name}" has no strip that moves it')
+    nla_stack.set_layer_keys(obj, STYLIZED, keys_of(obj, values, frames))
 
 
 def _find_key_moments(scene: bpy.types.Scene, obj: bpy.types.Object) -> Work[None]:
@@ -179,6 +196,9 @@ def stop(scene: bpy.types.Scene, obj: bpy.types.Object) -> None:
     """Give an object and its followers their own actions back. Keys that were set meanwhile stay on top."""
     with nla_stack.editing(scene, obj, Layer.STYLE), nla_stack.fixes_aside(obj, [STYLIZED]):
         nla.remove_track(obj, CARTOON)
+        if obj.video_puppetry_shot.stylizes_strips:
+            obj.video_puppetry_mocap.original = None  # so that the copy goes with its track
+            nla.remove_track(obj, STYLIZED)
         for block in (obj, *followers(obj)):
             nla.lift(block, STYLIZED)
         _clear_settings(scene, obj)
@@ -192,17 +212,32 @@ def _clear_settings(scene: bpy.types.Scene, obj: bpy.types.Object) -> None:
     settings.followers.clear()
     settings.original = None
     settings.moments = ""
+    obj.video_puppetry_shot.stylizes_strips = False
 
 
 def apply(scene: bpy.types.Scene, obj: bpy.types.Object, tolerance: float) -> None:
     """Key what plays, with any edits to the warp, into new actions. The originals stay in the file."""
     with nla_stack.editing(scene, obj, Layer.STYLE), nla_stack.fixes_aside(obj, [STYLIZED]):
-        blocks = [block for block in (obj, *followers(obj)) if nla.strip_named(block, STYLIZED)]
-        results = {block: _played_keys(block, tolerance) for block in blocks}
-        stop(scene, obj)
-        for block, channels in results.items():
-            nla_stack.key_into_copy(block, "Stylized")
-            replace_keys(block, channels)
+        was_of_strips = obj.video_puppetry_shot.stylizes_strips and bool(nla.strip_named(obj, STYLIZED))
+        _stop_with_keys(scene, obj, [obj, *followers(obj)], tolerance)
+        if was_of_strips:
+            nla_stack.mute_tracks(obj)
+
+
+def leave_baked(scene: bpy.types.Scene, obj: bpy.types.Object) -> None:
+    """Stop stylizing an object whose own motion has been baked. Its followers keep the timing."""
+    _stop_with_keys(scene, obj, followers(obj), 0)
+
+
+def _stop_with_keys(
+    scene: bpy.types.Scene, obj: bpy.types.Object, blocks: list[bpy.types.ID], tolerance: float
+) -> None:
+    """Stop stylizing an object, and key what some data-blocks played into new actions."""
+    results = {block: _played_keys(block, tolerance) for block in blocks if nla.strip_named(block, STYLIZED)}
+    stop(scene, obj)
+    for block, channels in results.items():
+        nla_stack.key_into_copy(block, "Stylized")
+        replace_keys(block, channels)
 
 
 def _played_keys(block: bpy.types.ID, tolerance: float) -> dict[Channel, Keys]:

@@ -20,7 +20,7 @@ from .results import search_results
 
 
 def place_result(scene: bpy.types.Scene, number: int) -> Work[str]:
-    """Add result `number`, from 1, as a strip of the character. Return what to tell the user."""
+    """Add result `number`, from 1, to the character's clips. Return what to tell the user."""
     hits = search_results().hits
     if number > len(hits):
         raise PuppetryError(f"There are only {len(hits)} results")
@@ -38,7 +38,8 @@ def place_result(scene: bpy.types.Scene, number: int) -> Work[str]:
     with nullcontext() if _has_character(scene) else removed_on_failure():
         character = _character(scene)
         yield from apply_clip(scene, character, motion, actor, options, _name_of(hit), first_frame=None)
-    return f'"{character.name}" plays "{_name_of(hit)}" from frame {scene.frame_current}'
+    shot = character.video_puppetry_shot
+    return f'"{character.name}" plays "{_name_of(hit)}" from frame {shot.clips[shot.active_clip].plays_from}'
 
 
 def _name_of(hit: Hit) -> str:

@@ -331,6 +331,8 @@ def bake_layers(scene: bpy.types.Scene, obj: bpy.types.Object) -> Work[str]:
         with nla_stack.fixes_aside(obj, [*tracks, TEXTURED_KEYS]):
             for index in reversed(range(len(obj.video_puppetry_texture.layers))):
                 remove_layer(scene, obj, index)
+            if obj.animation_data.action is None:
+                _lift_clips(obj)
             nla_stack.key_into_copy(obj, "Textured")
             for bone, path in enumerate(paths):
                 columns = samples.keyed[kind_of(path)][:, bone].T
@@ -339,9 +341,16 @@ def bake_layers(scene: bpy.types.Scene, obj: bpy.types.Object) -> Work[str]:
     return f'The layers of "{obj.name}" are baked'
 
 
+def _lift_clips(obj: bpy.types.Object) -> None:
+    """Make the keys of a rig's list of clips its active action, if they are on top and hide all else."""
+    track = obj.video_puppetry_shot.track
+    if track and track == nla.tracks_of(obj)[-1] and track.strips[0].extrapolation == "HOLD":
+        nla.lift(obj, track.name)
+
+
 def edit_keys(obj: bpy.types.Object) -> None:
     """Make the animator's own action, under the layers, the one that is edited and keyed."""
     strip = nla.strip_named(obj, TEXTURED_KEYS)
     if strip is None:
-        raise PuppetryError("This rig's motion is in strips of its own. Edit them in the NLA editor")
+        raise PuppetryError("This rig's motion is in strips. Edit them under Clip List, or in the NLA editor")
     nla.tweak(obj, strip)

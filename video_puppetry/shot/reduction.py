@@ -1,0 +1,138 @@
+"""Reducing the keys of a whole skeleton, so that no joint strays further than a distance.
+
+Each channel's error is priced by how far it moves the joints below it. Where a joint strays too far all the
+same, the price goes up for the bones above it on those frames.
+"""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+from scipy.ndimage import maximum_filter1d
+
+from ...common.arrays import Array
+from ...common.progress import Work
+from ..curves import quaternions
+from ..curves.combining import DEFAULTS
+from ..curves.fitting import CurveFitter
+from ..curves.keys import Keys
+from ..curves.rotation_modes import property_of, rotations_in
+
+_SKIN = 0.06  # of the skeleton's extent. A point this far from a joint is held to the tolerance too
+_FIRST_PRICE = 0.25  # keys for the tolerance squared, on one frame
+_RAISE = 1.6  # of the price, in each round
+_ROUNDS = 40
+_OTHER_SHARE = 0.005  # of its range, by which a property that is no transform may stray
+
+
+class Node(NamedTuple):
+    """A bone or an object, as it plays before its keys are reduced."""
+
+    parent: int  # -1 for none; parents come first
+    mode: str  # of rotation
+    values: dict[str, Array]  # (frames, components) of its location, rotation and scale, by property
+    matrices: Array  # (frames, 4, 4) in the world
+
+
+class Curve(NamedTuple):
+    """One channel that changes."""
+
+    node: int  # -1 if it is no transform
+    kind: str
+    index: int
+    values: Array  # (frames,)
+
+
+class SkeletonReducer:
+    """Finds few keys for a skeleton's curves. It can be told of errors that only constraints show."""
+
+    def __init__(self, nodes: Sequence[Node], curves: Sequence[Curve], tolerance: float) -> None:
+        self._nodes = nodes
+        self._curves = curves
+        self._tolerance = tolerance
+        self._matrices = np.array([node.matrices for node in nodes])
+        places = self._matrices[..., :3, 3]
+        self._skin = _SKIN * np.ptp(places[1:, 0], axis=0).max()
+        self._is_below = np.eye(len(nodes), dtype=bool)  # [a, b]: b is a, or hangs from it
+        self._carried = []  # each node's matrix without its own pose, in its parent's space
+        for index, node in enumerate(nodes):
+            carried = node.matrices @ _inverse(_basis(node.mode, node.values))
+            if node.parent >= 0:
+                self._is_below[:, index] |= self._is_below[:, node.parent]
+                carried = _inverse(nodes[node.parent].matrices) @ carried
+            self._carried.append(carried)
+        self._fitter = CurveFitter(np.array([curve.values for curve in curves]))
+        self._levers = np.array([self._lever_of(curve) for curve in curves])
+        self._weights = np.outer(_FIRST_PRICE * (self._levers / tolerance) ** 2, np.ones(places.shape[1]))
+        self._forced = np.zeros(self._weights.shape, bool)
+
+    def keys(self, frames: Array) -> Work[list[Keys]]:
+        """Return each curve's keys, on the scene's `frames`."""
+        owners = np.array([curve.node for curve in self._curves])
+        for done in range(_ROUNDS + 1):
+            keyed = self._fitter.keyed(self._weights) | self._forced
+            fitted = self._fitter.fitted(keyed)[0]
+            misses = np.abs(fitted - self._fitter.values) * self._levers[:, None]
+            strays = self._errors(fitted) > self._tolerance
+            is_to_blame = (self._is_below.astype(np.float32) @ strays.astype(np.float32))[owners] > 0
+            is_to_blame[owners < 0] = misses[owners < 0] > self._tolerance
+            if not is_to_blame.any():
+                break
+            if done == _ROUNDS:  # a frame with keys is exact
+                keyed |= is_to_blame.any(1, keepdims=True)
+            worst = (misses * is_to_blame).max(0)
+            is_to_blame &= misses > np.minimum(0.1 * self._tolerance, worst / 2)
+            self._weights[maximum_filter1d(is_to_blame, 5, axis=1)] *= _RAISE + done / 10
+            yield done / _ROUNDS
+        return self._fitter.keys(keyed, frames)
+
+    def tighten(self, strays: Array, is_exact: bool) -> None:
+        """Make all curves nearer to their values on the frames of a mask, or with `is_exact`, key those."""
+        self._weights[:, maximum_filter1d(strays, 5)] *= _RAISE**4
+        self._forced |= strays & is_exact
+
+    def _lever_of(self, curve: Curve) -> float:
+        """Return about how far the furthest joint moves when a curve changes by 1."""
+        if curve.node < 0:
+            return float(self._tolerance / (_OTHER_SHARE * np.ptp(curve.values)))
+        own = self._matrices[curve.node]
+        if curve.kind == "location":
+            return float(np.linalg.norm(own[:, :3, :3], axis=1).max()) if curve.node else 1.0
+        below = self._matrices[self._is_below[curve.node], :, :3, 3] - own[:, :3, 3]
+        reach = max(np.linalg.norm(below, axis=2).max(0).mean(), self._skin)
+        if curve.kind == "scale":
+            return float(reach / np.abs(curve.values).max())
+        return float(reach * (2 if curve.kind == "rotation_quaternion" else 1))
+
+    def _errors(self, fitted: Array) -> Array:
+        """Return how far each node, or its skin, strays with the fitted curves, as (nodes, frames)."""
+        values = [{kind: columns.copy() for kind, columns in node.values.items()} for node in self._nodes]
+        for curve, row in zip(self._curves, fitted, strict=True):
+            if curve.node >= 0:
+                values[curve.node][curve.kind][:, curve.index] = row
+        matrices = np.empty_like(self._matrices)
+        for index, node in enumerate(self._nodes):
+            matrices[index] = self._carried[index] @ _basis(node.mode, values[index])
+            if node.parent >= 0:
+                matrices[index] = matrices[node.parent] @ matrices[index]
+        distances = np.linalg.norm((matrices - self._matrices)[..., :3, :], axis=2)
+        lengths = np.linalg.norm(self._matrices[..., :3, :3], axis=2).max(1, keepdims=True) + 1e-12
+        errors = np.maximum(distances[..., 3], self._skin * (distances[..., :3] / lengths).max(2))
+        # A bone that is scaled to nothing has no inverse, and so cannot be followed.
+        is_followed = np.abs(np.linalg.det(self._matrices[..., :3, :3] / lengths[..., None, :])) > 1e-9
+        return errors * is_followed
+
+
+def _inverse(matrices: Array) -> Array:
+    return np.linalg.inv(matrices + 1e-14 * np.eye(4))
+
+
+def _basis(mode: str, values: dict[str, Array]) -> Array:
+    """Return the (frames, 4, 4) matrices of a node's own location, rotation and scale."""
+    turns = rotations_in(mode, values[property_of(mode)])
+    matrices = np.zeros((len(turns), 4, 4))
+    axes = quaternions.rotate(turns[:, None], np.eye(3)).swapaxes(1, 2)
+    matrices[:, :3, :3] = axes * values.get("scale", np.array([DEFAULTS["scale"]]))[:, None]
+    matrices[:, :3, 3] = values["location"]
+    matrices[:, 3, 3] = 1
+    return matrices
