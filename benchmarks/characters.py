@@ -144,7 +144,7 @@ def measure(character: Path, clip: Path, pictures: Path | None) -> tuple[tuple[f
         -100 * soles.min() / leg,
         100 * growth / leg,
     )
-    return (*figures, seconds * 300 / len(played)), ui_state().problem
+    return (*figures, seconds, len(played) / 30), ui_state().problem
 
 
 def render(meshes: list[Object], played: Array, first: int, stem: Path, floor: float) -> None:
@@ -225,7 +225,7 @@ def main() -> None:
     parser.add_argument("--peer", action="store_true")
     options = parser.parse_args()
     puppetry.register()
-    heading = "legs°", "arms°", "sole %", "sunk %", "growth %", "CPU s/10 s"
+    heading = "legs°", "arms°", "sole %", "sunk %", "growth %", "CPU s", "clip s"
     lines = [f"{'':28}" + "".join(f"{word:>11}" for word in heading)]
     for character in options.characters:
         for clip in options.clips:

@@ -18,12 +18,17 @@ from .fingers import thumb_side
 # The sine of a limb's mean bend below which it is too straight to show its hinge.
 _LEAST_KNEE_BEND = 0.2
 _LEAST_ELBOW_BEND = 0.12
+_RAISED_HEEL = 0.03  # metres
 _LEAST_HEAD_TRACE = 2.4  # of the rotation between the head's frame and the chest's: about 45 degrees
 
 
 def planted_weights(ankle: Array, frame_time: float) -> Array:
-    """Return (frames,) weights for a mean that favours the frames where a foot is planted. None is 0."""
-    return feet.contact_weights(ankle, frame_time) + 0.01
+    """Return (frames,) weights for a mean that favours the frames where a foot is flat. None is 0."""
+    planted = feet.contact_weights(ankle, frame_time)
+    heights = ankle[planted > 0.5, 2]
+    # A dancer may stand on her toes for half of a clip.
+    raised = ankle[:, 2] - (np.percentile(heights, 10) if len(heights) else ankle[:, 2])
+    return planted * np.exp(-((raised / _RAISED_HEEL) ** 2)) + 0.001
 
 
 def _usual_direction(rotations: Array, vectors: Array, weights: Array | None = None) -> Array:

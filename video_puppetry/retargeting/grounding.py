@@ -16,7 +16,7 @@ from .contacts import Contacts
 from .proportions import with_flatter_feet, with_hips_tilted
 
 _LIMB = Limb(1, 2, 3)  # the joints of the clip that `_bent` makes
-_LONGEST_REACH = 0.997  # of a leg's length, so that the knee never snaps straight
+_LONGEST_REACH = 0.997  # of a leg's length, so that a bent knee never snaps straight
 _LOWEST_HIP = 0.6  # of a leg's length above a planted foot; hips sink no further to reach it
 _SOLE_SLACK = 0.01  # of a leg's length, by which a sole may miss the floor so that its ankle stays still
 _BOOT = 0.1  # of a leg's length above the ankle
@@ -97,7 +97,8 @@ class Grounding:
         drop = np.zeros(len(places))  # metres
         for side, leg in enumerate(self._body.legs):
             to_hip = places[:, leg.upper] - goals[leg]
-            reach = _LONGEST_REACH * length_of(leg, self._rest[None])
+            span = np.linalg.norm(places[:, leg.upper] - places[:, leg.end], axis=1)
+            reach = np.maximum(_LONGEST_REACH * length_of(leg, self._rest[None]), span)
             level_distance_squared = (to_hip[:, :2] ** 2).sum(1)
             highest_hip = np.sqrt(np.maximum(reach**2 - level_distance_squared, (_LOWEST_HIP * reach) ** 2))
             is_down = (self._contacts.soles if self._surfaces else self._contacts.ankles)[side]

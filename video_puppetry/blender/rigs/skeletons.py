@@ -132,6 +132,8 @@ def rest_clip(obj: bpy.types.Object, with_fingers: bool = False) -> Clip:
         # Rigify's spine bones hang from controls, so each takes the one before it as its parent.
         ancestors = reversed(bones[:joint]) if joint < spine_count else bone.parent_recursive
         ancestors = [obj.data.bones[loose[bone.name]]] if bone.name in loose else ancestors
+        if _RIGIFY_FINGER.match(bone.name):  # its palm hangs from the hand that deforms
+            ancestors = [obj.data.bones.get(one.name.replace("DEF-", "ORG-"), one) for one in ancestors]
         parent = next((ancestor for ancestor in ancestors if ancestor.name in joint_of), None)
         head = placement @ bone.head_local
         offset = head - placement @ parent.head_local if parent else head
