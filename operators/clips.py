@@ -14,7 +14,7 @@ from .activity import ActivityOperator
 from .base import ChoosesFiles, enum_description, glob_filter, no_armature_reason
 
 
-class _OnArmature(ActivityOperator):
+class _OnShotRig(ActivityOperator):
     """The base of operators that need an active armature."""
 
     @classmethod
@@ -46,7 +46,7 @@ class _OnMotion(ActivityOperator):
         return "" if data and (data.action or nla.tracks_of(context.object)) else "Give it a motion first"
 
 
-class _RetargetsMany(_OnArmature):
+class _RetargetsMany(_OnShotRig):
     """The base of operators that retarget several clips onto the active armature."""
 
     to_list: BoolProperty(
@@ -98,7 +98,7 @@ class VIDEO_PUPPETRY_OT_clips_from_selected(_RetargetsMany):
         return _other_rigs(bpy.context)
 
 
-class VIDEO_PUPPETRY_OT_add_clip(_OnArmature):
+class VIDEO_PUPPETRY_OT_add_clip(_OnShotRig):
     bl_idname = "video_puppetry.add_clip"
     bl_label = "Action"
     bl_description = "Add one of this character's own actions to its list of clips"
@@ -154,7 +154,7 @@ class VIDEO_PUPPETRY_OT_move_clip(_OnClip):
         return activity.change("Joining clips", work)
 
 
-class VIDEO_PUPPETRY_OT_update_clips(_OnArmature):
+class VIDEO_PUPPETRY_OT_update_clips(_OnShotRig):
     bl_idname = "video_puppetry.update_clips"
     bl_label = "Update"
     bl_description = "Join the clips again, from their actions, their settings and the curve as they are now"

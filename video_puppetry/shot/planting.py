@@ -16,10 +16,10 @@ from .placement import Placement
 from .timeline import Join, Timeline
 
 _RELEASE = 0.3  # seconds over which a lifted foot gives up its correction
-_SETTLING = (0.3, 1.0)  # seconds after a cut between which a foot that stays takes the new height and tilt
+_SETTLING = (0.3, 1.5)  # seconds after a cut between which a foot that stays takes the new height and tilt
 _LONG_STAND = 0.5  # seconds. A foot that would stand this long in the wrong place takes a step
 _WRONG_PLACE = 0.2  # legs
-_WRONG_ANGLE = np.radians(45)
+_KEPT_ANGLE = np.radians(35)  # by which a standing foot may go on pointing another way than its clip's
 _STEP_HEIGHT = 0.08  # legs
 _LONGEST_REACH = 0.997  # of a leg's length, so that the knee never snaps straight
 _DEEPEST_DROP = 0.15  # legs by which the hips may sink for a foot
@@ -42,14 +42,15 @@ def planted(
         is_blended[spread_of(join).frames] = True
     goals = {}
     drop = np.zeros(len(clip))
+    contacts = posed.contacts[timeline.sources]
     for index, limb in enumerate(body.limbs):
-        contact = posed.contacts[timeline.sources, index]
+        contact = contacts[:, index]
         if not contact.any():
             continue
         own = _own_path(limb, posed, timeline, placements)
         gaps = _gaps_at_cuts(limb, own, posed, timeline, placements)
         ground = _ground_under(own.places[:, 2], contact)
-        lift = _steps(timeline.joins, gaps, contact, body, clip.frame_time)
+        lift = _steps(timeline.joins, gaps, contacts, index, body, clip.frame_time)
         shown = EndPath(places[:, limb.end], turns[:, limb.end])
         goal = _goal(shown, own, gaps, contact, is_blended, clip.frame_time)
         lowest = np.where(contact, -np.inf, np.minimum(own.places[:, 2], ground))
@@ -90,42 +91,61 @@ def _gaps_at_cuts(
 
 
 def _steps(
-    joins: list[Join], gaps: dict[int, EndPath], contact: Array, body: ShotBody, frame_time: float
+    joins: list[Join], gaps: dict[int, EndPath], contacts: Array, limb: int, body: ShotBody, frame_time: float
 ) -> Array:
     """Return the (frames,) height of the steps that a foot takes where it would stand long in a wrong place.
 
-    `contact` is made false during them.
+    It steps only while another limb stands. Its column of `contacts` is made false meanwhile.
     """
-    heights = np.zeros(len(contact))
+    heights = np.zeros(len(contacts))
     for join in joins:
-        gap = gaps[join.frame]
         frames = spread_of(join).frames
-        stays = contact[max(join.frame - 1, 0) : join.frame + round(_LONG_STAND / frame_time)].all()
-        is_far = np.linalg.norm(gap.places) > _WRONG_PLACE * body.size
-        if stays and (is_far or abs(yaw_of(gap.turns)) > _WRONG_ANGLE) and join.before + join.after > 2:
-            contact[frames] = False
+        stand = slice(max(frames.start - 1, 0), frames.stop + round(_LONG_STAND / frame_time))
+        is_far = np.linalg.norm(gaps[join.frame].places) > _WRONG_PLACE * body.size
+        is_supported = contacts[frames].all(0).sum() > 1
+        if is_far and is_supported and contacts[stand, limb].all() and join.before + join.after > 2:
+            contacts[frames, limb] = False
             arc = np.sin(np.linspace(0, np.pi, join.before + join.after))
             heights[frames] += _STEP_HEIGHT * body.size * arc
     return heights
 
 
 def _continued(own: EndPath, run: range, gaps: dict[int, EndPath], frame_time: float) -> EndPath:
-    """Return an end's path during one contact, going on over each cut from where it was before that."""
+    """Return an end's path during one contact, going on over each cut from where it was before that.
+
+    It keeps its place. Its height and tilt, and a very different heading, give way to the next clip's.
+    """
     places = own.places[run]
     turns = own.turns[run]
-    for cut in reversed([cut for cut in gaps if cut in run[1:]]):
+    speeds = np.linalg.norm(np.diff(places, axis=0, prepend=places[:1]), axis=1)
+    cuts = [cut for cut in gaps if cut in run[1:]]
+    speeds[np.array(cuts, int) - run.start] = 0
+    for cut in reversed(cuts):
         later = slice(cut - run.start, None)
         gap = gaps[cut]
-        seconds = np.arange(run.stop - cut) * frame_time
-        kept = 1 - smooth_step((seconds - _SETTLING[0]) / (_SETTLING[1] - _SETTLING[0]))
-        yaw = about_z(yaw_of(gap.turns))
+        seconds = (np.array(run) - cut) * frame_time
+        kept = (seconds >= 0) - _given_way(seconds, speeds, abs(gap.places[2]))
+        yaw = about_z(np.clip(yaw_of(gap.turns), -_KEPT_ANGLE, _KEPT_ANGLE))
         tilt = quaternions.to_vectors(quaternions.multiply(gap.turns, quaternions.inverse(yaw)))
-        tilts = quaternions.from_vectors(kept[:, None] * tilt)
-        turns[later] = quaternions.multiply(quaternions.multiply(tilts, yaw), turns[later])
+        turns[later] = quaternions.multiply(yaw, turns[later])
+        turns = quaternions.multiply(quaternions.from_vectors(np.outer(kept, tilt)), turns)
         pivot = own.places[cut]
         places[later] = pivot + quaternions.rotate(yaw, places[later] - pivot) + gap.places * (1, 1, 0)
-        places[later, 2] += kept * gap.places[2]
+        places[:, 2] += kept * gap.places[2]
     return EndPath(places, turns)
+
+
+def _given_way(seconds: Array, speeds: Array, height: float) -> Array:
+    """Return the share of a change of `height` that is made by each of some seconds from a cut.
+
+    It is made while the heel rolls, if that moves enough to hide it, and otherwise slowly after the cut.
+    """
+    moved = np.cumsum(speeds * (np.abs(seconds) < _RELEASE))
+    if moved[-1] > max(height, 1e-9) and moved[-1] > 2 * speeds.max(
+        where=np.abs(seconds) < _RELEASE, initial=0
+    ):
+        return moved / moved[-1]
+    return smooth_step((seconds - _SETTLING[0]) / (_SETTLING[1] - _SETTLING[0]))
 
 
 def _goal(

@@ -82,9 +82,9 @@ def joined_values(
 
 def _control_paths(rig: ShotRig) -> list[str]:
     """Return the data paths of the rotations, and the locations that matter, of a shot's controls."""
-    bones = {control: rig.obj.pose.bones[control.bone] for control in rig.controls}
-    moved = [bone for control, bone in bones.items() if control.anchor or control.joint == rig.carrier]
-    return [*map(rotation_path, bones.values()), *(bone.path_from_id("location") for bone in moved)]
+    bones = [rig.obj.pose.bones[control.bone] for control in rig.controls]
+    locations = (bone.path_from_id("location") for bone in bones if bone.name in rig.moved)
+    return [*map(rotation_path, bones), *locations]
 
 
 def _blended(obj: bpy.types.Object, path: str, columns: Array, timeline: Timeline) -> Array:

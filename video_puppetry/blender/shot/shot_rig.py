@@ -37,6 +37,7 @@ class ShotRig:
     carrier: int
     joints: list[int]  # the body's, parents first, and then any that move apart from it
     controls: list[Control]
+    moved: set[str]  # the controls that are moved as well as turned
 
     @property
     def names(self) -> list[str]:
@@ -85,7 +86,16 @@ def shot_rig(obj: bpy.types.Object, moving: Collection[str], travelling: Collect
     own = {joint for end in ends for joint in lineage(parents, end) if is_carried[joint] or joint == end}
     apart = [joint for joint, name in enumerate(names) if name in moving and not is_carried[joint]]
     joints = sorted(own) + [joint for joint in apart if joint not in own]
-    return ShotRig(obj, rest, human, carrier, joints, controls_of(obj, human, joints))
+    controls = controls_of(obj, human, joints)
+    moved = {
+        control.bone
+        for control in controls
+        if control.anchor
+        or control.bone in travelling
+        or not is_carried[control.joint]
+        or control.joint == carrier
+    }
+    return ShotRig(obj, rest, human, carrier, joints, controls, moved)
 
 
 def read_clip(scene: bpy.types.Scene, rig: ShotRig, frames: Array) -> Work[Clip]:
@@ -161,9 +171,8 @@ def solved_values(
                 continue
             posed = current if has_constraints else _after_parents(bone, goals, current)
             keyed = {name: columns[:, names.index(bone.name)] for name, columns in base.keyed.items()}
-            may_move = bool(control.anchor) or not (bone.bone.use_connect or skeletons.is_rigify(obj))
             changed |= _turn_to(bone, goals[bone.name], posed, keyed)
-            if may_move:
+            if control.joint < 0 or (bone.name in rig.moved and not bone.bone.use_connect):
                 changed |= _move_to(bone, goals[bone.name], posed, keyed, base.object_matrices, rig.size)
         values |= changed
     return values
