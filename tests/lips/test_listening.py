@@ -99,6 +99,13 @@ def test_a_cartoon_s_high_voice_is_lowered_for_the_model_and_keeps_its_timing(tm
     )
 
 
+def test_a_voice_whose_pauses_were_cut_to_silence_is_understood(line, tmp_path):
+    samples = read_wav(line)[0][:, 0]
+    powers = np.convolve(samples**2, np.ones(320), "same")
+    gated = np.pad(samples * (powers > 1e-3 * powers.max()), RATE // 2)
+    assert closures(heard(written(tmp_path / "gated.wav", gated)).cues) == CLOSURES
+
+
 def test_another_language_needs_no_words_and_says_that_it_used_none(line):
     found = heard(line, "mon père", is_english=False)
     assert {"A", "G"} <= set(closures(found.cues))

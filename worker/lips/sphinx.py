@@ -8,6 +8,7 @@ from pathlib import Path
 
 import numpy as np
 import pocketsphinx
+from scipy.ndimage import uniform_filter1d
 
 from ...common.arrays import Array
 from ...video_puppetry.sound.cue_fitting import PHONES, Phone
@@ -15,6 +16,8 @@ from .voice_file import SAMPLE_RATE
 
 _FRAME_RATE = 100  # the model's frames a second
 _PEAK = 16_000  # of the 16-bit samples that it is given
+_SILENCE = 5e-5  # of the peak, as is the next
+_HISS = 1.5e-3
 _MOST_STATES = 3000  # that the search keeps for a frame, which bounds the time that a noisy voice takes
 _NOT_SPEECH = ("<", "[", "+", "SIL")  # how the names of pauses and noises start
 
@@ -84,7 +87,7 @@ class Sphinx:
         """Return the words, or the phones, in mono samples whose frequencies are `warp` times too high."""
         # Slowing the sound lowers it, and longer frames give it back its pace.
         slowed = np.fft.irfft(np.fft.rfft(samples), round(len(samples) * warp))
-        self._sound = (slowed * (_PEAK / max(np.abs(slowed).max(), 1e-9))).astype(np.int16).tobytes()
+        self._sound = _model_input(slowed)
         frame_rate = round(_FRAME_RATE / warp)
         self._frame = round(SAMPLE_RATE / frame_rate) / SAMPLE_RATE / warp
         self._decoder.config["frate"] = frame_rate
@@ -118,6 +121,17 @@ class Sphinx:
 
     def _timed(self, first_frame: int, end_frame: int, name: str) -> Phone:
         return Phone(first_frame * self._frame, end_frame * self._frame, name)
+
+
+def _model_input(samples: Array) -> bytes:
+    """Return samples as 16-bit sound at a fixed peak, with hiss if their pauses are quieter than any room.
+
+    The model never heard digital silence, and beside it takes much of a gated or synthetic voice for pauses.
+    """
+    scaled = samples / max(np.abs(samples).max(), 1e-9)
+    if np.percentile(uniform_filter1d(scaled**2, SAMPLE_RATE // 100), 2) < _SILENCE**2:
+        scaled += np.random.default_rng(0).normal(0, _HISS, len(scaled))
+    return (_PEAK * scaled).astype(np.int16).tobytes()
 
 
 def _entry(word: str, number: int) -> str:
