@@ -10,6 +10,8 @@ import json
 import sys
 import tempfile
 import time
+from collections.abc import Sequence
+from itertools import pairwise
 from pathlib import Path
 
 import bpy
@@ -65,13 +67,13 @@ class Character:
         bpy.context.scene.render.fps_base = 1
         self.leg = float(np.linalg.norm(np.diff(self.leg_places([1])[0, 0], axis=0), axis=1).sum())
 
-    def leg_places(self, frames) -> np.ndarray:
+    def leg_places(self, frames: Sequence[int]) -> np.ndarray:
         """Return the (frames, 2, 3, 3) hips, knees and ankles in the world."""
         return np.array(
             [bpy.context.scene.frame_set(at) or limb_places(self.rig, self.legs) for at in frames]
         )
 
-    def joints(self, frames) -> np.ndarray:
+    def joints(self, frames: range) -> np.ndarray:
         return joints_of(self.rig, frames, self.joint_names())
 
     def joint_names(self) -> list[str]:
@@ -79,7 +81,7 @@ class Character:
         return [name for name in names if name.startswith("DEF-")] or names
 
 
-def joints_of(rig: bpy.types.Object, frames, names: list[str]) -> np.ndarray:
+def joints_of(rig: bpy.types.Object, frames: range, names: list[str]) -> np.ndarray:
     rows = []
     for frame in frames:
         bpy.context.scene.frame_set(frame)
@@ -108,10 +110,12 @@ def slide(places: np.ndarray, is_planted: np.ndarray) -> float:
     return worst
 
 
-def join_scores(places, is_planted, cuts, clips, leg) -> np.ndarray:
+def join_scores(
+    places: np.ndarray, is_planted: np.ndarray, cuts: list[int], clips: list[np.ndarray], leg: float
+) -> np.ndarray:
     """Return a row for each cut: slide in legs, speed beyond the clips' range, its step, and theirs."""
     rows = []
-    for cut, pair in zip(cuts, zip(clips, clips[1:], strict=False), strict=True):
+    for cut, pair in zip(cuts, pairwise(clips), strict=True):
         near = slice(max(cut - NEAR, 0), cut + NEAR + 1)
         speeds = hip_speeds(places[near])
         own = [hip_speeds(clip) for clip in pair]
@@ -169,7 +173,9 @@ def played(character: Character, clips: list[np.ndarray]) -> tuple[np.ndarray, n
     return character.leg_places(range(1, len(mask) + 1)), mask, cuts[1:]
 
 
-def blended_by_nla(character: Character, clips: list[np.ndarray], folder: Path, names) -> np.ndarray:
+def blended_by_nla(
+    character: Character, clips: list[np.ndarray], folder: Path, names: tuple[str, ...]
+) -> np.ndarray:
     """Score plain strips that overlap and fade in, each starting where the hips are and facing as they do."""
 
     rig = character.rig
@@ -196,7 +202,7 @@ def blended_by_nla(character: Character, clips: list[np.ndarray], folder: Path, 
     return join_scores(places, mask, cuts[1:], clips, character.leg)
 
 
-def key_count(curves) -> int:
+def key_count(curves: Sequence[bpy.types.FCurve]) -> int:
     return sum(len(curve.keyframe_points) for curve in curves)
 
 

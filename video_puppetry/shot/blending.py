@@ -24,7 +24,7 @@ class Spread(NamedTuple):
 def spread_of(join: Join) -> Spread:
     """Return the weights that take the jump and the kink out of a join."""
     times = np.arange(-join.before, join.after)
-    shares = smooth_step((times + join.before) / max(join.before + join.after, 1)) - (times >= 0)
+    shares: Array = smooth_step((times + join.before) / max(join.before + join.after, 1)) - (times >= 0)
     return Spread(slice(join.frame - join.before, join.frame + join.after), shares, times * shares)
 
 

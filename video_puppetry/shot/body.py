@@ -80,7 +80,8 @@ def on_ground(vectors: Array) -> Array:
 
 def level_vectors(points: Array | complex) -> Array:
     """Return complex numbers x + iy as (..., 3) vectors with no height."""
-    return np.stack([np.real(points), np.imag(points), np.zeros(np.shape(points))], -1)
+    numbers = np.asarray(points)
+    return np.stack([numbers.real, numbers.imag, np.zeros(numbers.shape)], -1)
 
 
 def smooth_step(shares: Array) -> Array:

@@ -6,7 +6,6 @@ import numpy as np
 
 from ...common.arrays import Array
 from ..curves import quaternions
-from ..curves.rotation_modes import wrapped
 from .blending import slope_at, spread_of
 from .body import PELVIS, PosedClip, ShotBody, about_z, level_vectors, on_ground, yaw_of
 from .timeline import Join
@@ -81,8 +80,8 @@ def _turn_at(join: Join, posed: PosedClip, body: ShotBody, frame_time: float) ->
     entering = _mean_velocity(path, join.entering, join.entry.frames, stride) / frame_time
     if min(abs(leaving), abs(entering)) < _TRAVELLING:
         return facing
-    travelling = np.angle(leaving / entering)
-    return float(travelling) if abs(wrapped(travelling - facing)) < _SWAY else facing
+    travelling = float(np.angle(leaving / entering))
+    return travelling if np.cos(travelling - facing) > np.cos(_SWAY) else facing
 
 
 def _mean_velocity(path: Array, frame: int, frames: range, reach: int) -> complex:

@@ -39,7 +39,7 @@ class Curve(NamedTuple):
 
     node: int  # -1 if it is no transform
     kind: str
-    index: int
+    component: int
     values: Array  # (frames,)
 
 
@@ -109,7 +109,7 @@ class SkeletonReducer:
         values = [{kind: columns.copy() for kind, columns in node.values.items()} for node in self._nodes]
         for curve, row in zip(self._curves, fitted, strict=True):
             if curve.node >= 0:
-                values[curve.node][curve.kind][:, curve.index] = row
+                values[curve.node][curve.kind][:, curve.component] = row
         matrices = np.empty_like(self._matrices)
         for index, node in enumerate(self._nodes):
             matrices[index] = self._carried[index] @ _basis(node.mode, values[index])

@@ -300,8 +300,8 @@ def clips_strip_of(track: bpy.types.NlaTrack | None) -> ClipsStrip | None:
 
 def set_clips(obj: bpy.types.Object, track: bpy.types.NlaTrack | None, clips: ClipsStrip) -> Any:
     """Play a character's clips on their track, or with none on a new one on top. Return the track."""
-    for old in track.strips[:] if track else ():
-        track.strips.remove(old)
+    while track and track.strips:
+        track.strips.remove(track.strips[0])
     strip = nla.add_strip(obj, clips.action, CLIPS, track)
     nla.play_between(strip, clips.first, max(clips.last, clips.first + 1))
     strip.extrapolation = "HOLD" if clips.hides_earlier else "HOLD_FORWARD"

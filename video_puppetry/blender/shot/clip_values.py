@@ -55,7 +55,7 @@ def read_values(
         clips.append((yield from scaled_progress(_values_of(scene, obj, record, _frames_of(record)), *share)))
     paths = list(dict.fromkeys(path for values in clips for path in values))
     resting = body_paths(obj, paths)
-    filled = []
+    filled: list[ChannelValues] = []
     for index, values in enumerate(clips):
         count = len(_frames_of(records[index]))
         lacking = [path for path in paths if path not in values and path not in resting]

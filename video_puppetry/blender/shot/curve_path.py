@@ -16,7 +16,7 @@ _STEPS = 32  # points between two of a curve's own
 
 def path_of(curve: bpy.types.Object) -> Path:
     """Return a curve's one spline as it is seen from above, or raise if that is no path."""
-    splines = curve.data.splines if curve.type == "CURVE" else ()
+    splines = curve.data.splines[:] if curve.type == "CURVE" else []
     if len(splines) != 1:
         raise PuppetryError(f'"{curve.name}" has {len(splines)} splines. Steer along a curve that has one')
     spline = splines[0]
