@@ -22,7 +22,7 @@ from puppetry.cli.headless import leave_blender
 from puppetry.common.progress import finish
 from puppetry.video_puppetry.blender.core.actions import curves_in, fcurves_of
 from puppetry.video_puppetry.blender.mocap import retargeting
-from puppetry.video_puppetry.blender.rigs.armatures import select_only
+from puppetry.video_puppetry.blender.rigs.armatures import edit_bones, select_only
 from puppetry.video_puppetry.blender.rigs.mannequin import add_mannequin
 
 sys.path += [str(Path(__file__).resolve().parents[1]), str(Path(__file__).resolve().parents[2] / "tests")]
@@ -229,6 +229,10 @@ def read_back(character: Character, frames: range, kind: str, folder: Path) -> f
     added = set(bpy.data.objects) - before
     bpy.data.batch_remove([obj for obj in added if obj.type == "MESH"])
     copy = next(obj for obj in set(bpy.data.objects) - before if obj.type == "ARMATURE")
+    select_only(bpy.context, copy)
+    with edit_bones(copy) as bones:  # the FBX importer connects some, and Blender then ignores their keys
+        for bone in bones:
+            bone.use_connect = False
     error = np.linalg.norm(joints_of(copy, frames, names) - wanted, axis=2).max()
     bpy.data.batch_remove(set(bpy.data.objects) - before)
     select_only(bpy.context, character.rig)

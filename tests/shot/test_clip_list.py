@@ -194,7 +194,7 @@ def test_a_strip_in_the_middle_splits_the_character_s_own_action(scene, kim, cli
     assert clips[1].plays_from == approx(45, abs=10)
     assert played(kim)[:19] == approx(walked, abs=1e-3)
     assert np.diff(hips(played(kim))[::10, 1]).max() < 0
-    assert speeds(played(kim)).max() < 3.5
+    assert speeds(played(kim)).max() < 1.1 * speeds(limbs(bpy.data.objects["run"], range(1, 76))).max()
 
 
 def test_many_clips_become_actions_and_a_bad_file_does_not_stop_the_rest(kim, add, clip_folder):

@@ -13,6 +13,7 @@ from ..mocap.humanoid import TYPICAL_LEG, Limb
 
 PELVIS = 0  # the first joint of a shot's clips. It carries the body
 _STILL = 0.6  # metres a second, at a human's size
+_STILL_SHARE = 0.15  # of the hips' speed, on top of that, since a runner's foot never quite stops
 _LOW_HAND = 0.2  # metres above the lowest ankle, at a human's size
 
 
@@ -49,9 +50,11 @@ def posed_clip(clip: Clip, body: ShotBody) -> PosedClip:
     """Return where a clip's joints are, and which limbs are on the ground. A foot is, if its ball is."""
     places, turns = clip.posed()
     contacts = np.zeros((len(clip), len(body.limbs)), bool)
+    steps = np.linalg.norm(np.diff(places[:, PELVIS], axis=0), axis=1)
+    still = _STILL + _STILL_SHARE * body.to_human * steps.sum() / (len(clip) * clip.frame_time)
 
     def is_planted(path: Array) -> Array:
-        return feet.contact_weights(path * body.to_human, clip.frame_time, _STILL) > 0.999
+        return feet.contact_weights(path * body.to_human, clip.frame_time, still) > 0.999
 
     for index, (leg, toe) in enumerate(zip(body.legs, body.toes, strict=True)):
         ball = places[:, leg.end] + quaternions.rotate(turns[:, leg.end], toe)

@@ -16,7 +16,7 @@ _SWAY = np.radians(30)  # how far the hips may face away from where a gait leads
 _SPEED_SLACK = 0.04  # of the slower speed: how much lining up the feet may hurry or hold back the hips
 _CHANGE_SLACK = 0.15  # of the change in speed, likewise
 _FEET_APART = 0.1  # legs by which two standing feet may disagree and both stay planted
-_OTHER_LEVEL = 0.2  # legs of height from which a foot stands on another floor
+_OTHER_LEVEL = 0.3  # legs of height from which a foot stands on another floor
 
 
 class Placement(NamedTuple):
@@ -114,6 +114,18 @@ def _shift_at(
         # At its steepest, an eased blend moves half as fast again as on average.
         most = (_SPEED_SLACK * slower + _CHANGE_SLACK * abs(change)) * (join.before + join.after) / 1.5
         difference *= min(most / (abs(difference) + 1e-12), 1)
-    is_on_other_level = abs(by_foot[2] - before.shift[2]) > _OTHER_LEVEL * body.size
-    height = by_foot[2] if is_on_other_level else before.shift[2]
+    reach = round(_STRIDE / frame_time)
+    rise = _floor_at(join.leaving, join.leaving_frames, reach, posed, body)
+    rise -= _floor_at(join.entering, join.entry.frames, reach, posed, body)
+    height = before.shift[2] + (rise if abs(rise) > _OTHER_LEVEL * body.size else 0)
     return level_vectors(by_hips + difference) + np.array([0, 0, height])
+
+
+def _floor_at(frame: int, frames: range, reach: int, posed: PosedClip, body: ShotBody) -> float:
+    """Return the height that a flat foot's ankle would have near a frame, even if the feet are on tiptoe."""
+    near = slice(max(frame - reach, frames.start), min(frame + reach + 1, frames.stop))
+    heights = []
+    for leg, toe in zip(body.legs, body.toes, strict=True):
+        tilted = quaternions.rotate(posed.turns[near, leg.end], toe)[:, 2] - toe[2]
+        heights.append(posed.places[near, leg.end, 2] + np.minimum(tilted, 0))
+    return float(np.min(heights))

@@ -43,6 +43,8 @@ def planted(
     goals = {}
     drop = np.zeros(len(clip))
     contacts = posed.contacts[timeline.sources]
+    for join in timeline.joins:  # a foot that was to stay lifts only after the cut
+        contacts[join.frame] |= posed.contacts[join.leaving]
     for index, limb in enumerate(body.limbs):
         contact = contacts[:, index]
         if not contact.any():
