@@ -159,13 +159,13 @@ def render(meshes: list[Object], played: Array, first: int, stem: Path, floor: f
     bpy.ops.object.camera_add(rotation=(1.5, 0, 0.5))
     camera = scene.camera = bpy.context.object
     camera.data.type = "ORTHO"
-    camera.data.ortho_scale = 1.5 * size
+    camera.data.ortho_scale = 1.25 * size
     scene.world = bpy.data.worlds.new("Sky")
-    scene.world.color = 0.5, 0.5, 0.5
+    scene.world.color = 0.15, 0.2, 0.3
     scene.render.engine = "CYCLES"
     scene.cycles.samples = 4
     scene.cycles.use_denoising = False
-    scene.render.resolution_x = scene.render.resolution_y = 220
+    scene.render.resolution_x = scene.render.resolution_y = 300
     for number, index in enumerate(np.linspace(0, len(played) - 1, 8).astype(int)[1:-1]):
         scene.frame_set(first + int(index))
         middle = (*played[index, :, 0, :2].mean(0), floor + 0.55 * size)

@@ -5,6 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ...common.arrays import Array
+from ..curves.smoothing import smoothed
 from ..mocap import feet
 from ..mocap.humanoid import Humanoid, length_of
 
@@ -14,7 +15,9 @@ _LOWEST_STEP = 0.05  # a foot that stands less high is on the floor
 _LOW_FOOT = 0.12
 _ANKLE_HEIGHT = 0.07
 _LOW_WRIST = 0.17
-_STILL_WRIST = 0.5  # a second
+_STILL_WRIST = 0.55  # a second
+
+_WRIST_SMOOTHING = 0.03  # seconds
 
 
 class Contacts(NamedTuple):
@@ -44,7 +47,19 @@ def contacts_of(places: Array, actor: Humanoid, frame_time: float) -> Contacts:
         step = clearance * np.clip(clearance / _LOWEST_STEP - 1, 0, 1)
         contacts.steps.append(step / length_of(actor.legs[0], places))
         contacts.lows.append(np.clip(2 - clearance / _LOW_FOOT, 0, 1))
-        wrist = places[:, arm.end]
-        is_low = wrist[:, 2] < ankle_floor - _ANKLE_HEIGHT + _LOW_WRIST
-        contacts.hands.append(is_low & (feet.contact_weights(wrist, frame_time, _STILL_WRIST) > 0.999))
+        contacts.hands.append(
+            _bears_weight(places[:, arm.end], ankles, ankle_floor - _ANKLE_HEIGHT, frame_time)
+        )
     return contacts
+
+
+def _bears_weight(wrist: Array, ankles: list[Array], floor: float, frame_time: float) -> Array:
+    """Return when a hand is on the floor. Captured wrists drift and hover, most of all in a handstand."""
+    if len(wrist) < 2:
+        return np.zeros(len(wrist), bool)
+    speed = np.linalg.norm(
+        np.gradient(smoothed(wrist, _WRIST_SMOOTHING / frame_time), frame_time, axis=0), axis=1
+    )
+    is_under_feet = wrist[:, 2] < np.minimum(*ankles)[:, 2] - _LOW_WRIST
+    is_low = wrist[:, 2] - floor < np.where(is_under_feet, 2 * _LOW_WRIST, _LOW_WRIST)
+    return is_low & (speed < np.where(is_under_feet, 2 * _STILL_WRIST, _STILL_WRIST))

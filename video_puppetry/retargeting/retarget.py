@@ -21,7 +21,7 @@ from ..mocap.humanoid import (
     mirrored_role,
 )
 from ..mocap.skin import BodySkin
-from .axes import MIRROR
+from .axes import MIRROR, UP
 from .body_frames import body_frames, planted_weights
 from .body_motion import BodyMotion, as_clip
 from .clearance import with_arms_clear
@@ -94,6 +94,8 @@ def _retargeted(
     if skin and options.clear_arms:
         motion = with_arms_clear(motion, target, body, skin, source.frame_time)
     contacts = contacts_of(places, seen_actor, source.frame_time)
+    if skin and options.lock_feet:
+        motion = _with_palms_down(motion, target, body, contacts, source.frame_time)
     grounding = Grounding(target, body, skin, contacts, source.frame_time)
     motion = grounding.standing(_with_hands(motion, source, actor, target, body, options, contacts))
     if options.lock_feet:
@@ -125,6 +127,22 @@ def _trunk_and_limb_turns(
         if role in details and role in body.roles:
             turns[body.roles[role]] = quaternions.multiply(details[role], turns[body.roles[base]])
     return _spine_turns(target.parents, body, turns) | turns
+
+
+def _with_palms_down(
+    motion: BodyMotion, target: Clip, body: Humanoid, contacts: Contacts, frame_time: float
+) -> BodyMotion:
+    """Return a motion in which a hand that bears weight lies flat, since many captures have stiff wrists."""
+    turns = dict(motion.turns)
+    frames = body_frames(target, body, target.positions())
+    for arm, is_down, sign in zip(body.arms, contacts.hands, (1, -1), strict=True):
+        palm = quaternions.rotate(turns[arm.end], sign * frames[arm.end][0, :, 0])
+        to_floor = feet.unit(np.cross(palm, -UP)) * np.arccos(np.clip(-palm[:, 2:], -1, 1))
+        grip = 1 - feet.eased_minimum(1.0 - is_down, frame_time)
+        turns[arm.end] = quaternions.multiply(
+            quaternions.from_vectors(to_floor * grip[:, None]), turns[arm.end]
+        )
+    return replace(motion, turns=turns)
 
 
 def _with_hands(
