@@ -95,12 +95,19 @@ def test_every_panel_is_drawn_and_every_operator_has_a_button(scene, root):
             bpy.ops.video_puppetry.search()
         for obj in bpy.context.scene.objects[:12]:
             bpy.context.view_layer.objects.active = obj
+            obj.video_puppetry_mocap.pairs.add()
             shown |= draw_sidebar(buttons)
         film.source = "VIDEO"
         for index in range(len(film.effects)):
             film.active_effect = index
             shown |= draw_sidebar(buttons)
     bpy.ops.video_puppetry.add_skeleton()
+    puppet = bpy.context.object
+    bpy.context.view_layer.objects.active = rig = next(obj for obj in bpy.data.objects if obj.pose)
+    for rig.video_puppetry_shot.active_clip in range(2):
+        rig.video_puppetry_shot.clips.add()
+        draw_sidebar(buttons)
+    bpy.context.view_layer.objects.active = puppet
     speaker = chosen_puppet(bpy.context.scene)
     speaker.video_puppetry.face = features_as_text([Feature(FeatureKind.MOUTH, 9 + 9j, 20, 2)])
     active_sound(bpy.context.scene).character = speaker

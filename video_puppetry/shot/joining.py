@@ -7,13 +7,16 @@ from typing import NamedTuple
 import numpy as np
 
 from ...common.arrays import Array
+from ..curves.smoothing import smoothed
 from ..mocap.clip import Clip
 from .blending import blended_rotations, blended_values, hide_turn, spread_of
-from .body import PosedClip, ShotBody, posed_clip
+from .body import PosedClip, ShotBody, posed_clip, smooth_step
 from .placement import Placement, eased_travel, placements_of, velocity_change
 from .planting import planted
 from .steering import Path, steered
 from .timeline import ShotEntry, Timeline, lay_out
+
+_JOLT = 0.04  # seconds
 
 
 class JoinedShot(NamedTuple):
@@ -35,7 +38,9 @@ def joined(clips: Clip, entries: Sequence[ShotEntry], body: ShotBody, path: Path
     rotations = blended_rotations(clips.rotations, timeline)
     travel = {joint: blended_values(offsets, timeline) for joint, offsets in clips.travel.items()}
     for root in (joint for joint, parent in enumerate(clips.parents) if parent < 0):
-        travel[root] = _root_travel(clips.travel[root], timeline, placements)
+        travel[root] = _softened(
+            _root_travel(clips.travel[root], timeline, placements), timeline, clips.frame_time
+        )
         rotations[:, root] = _root_rotations(clips.rotations[:, root], timeline, placements)
     clip = replace(clips, rotations=rotations, travel=travel)
     distance = 0.0
@@ -57,6 +62,16 @@ def _root_travel(places: Array, timeline: Timeline, placements: list[Placement])
         result[spread.frames] += np.outer(spread.of_value, jump) + np.outer(eased, level_kink)
         result[spread.frames, 2] += spread.of_slope * kink[2]
     return result
+
+
+def _softened(places: Array, timeline: Timeline, frame_time: float) -> Array:
+    """Return a path that is smoothed a little in each blend, where a clip's own jolts add to the join's."""
+    shares = np.zeros(len(places))
+    for join in timeline.joins:
+        ramp = np.linspace(0, 1, join.before + join.after + 2)[1:-1]
+        frames = spread_of(join).frames
+        shares[frames] = np.maximum(shares[frames], smooth_step(4 * np.minimum(ramp, 1 - ramp)))
+    return places + shares[:, None] * (smoothed(places, _JOLT / frame_time) - places)
 
 
 def _root_rotations(turns: Array, timeline: Timeline, placements: list[Placement]) -> Array:

@@ -16,6 +16,7 @@ from ..curves import quaternions
 from ..curves.combining import DEFAULTS
 from ..curves.fitting import CurveFitter
 from ..curves.keys import Keys
+from ..curves.matrices import inverted
 from ..curves.rotation_modes import property_of, rotations_in
 
 _SKIN = 0.06  # of the skeleton's extent. A point this far from a joint is held to the tolerance too
@@ -53,13 +54,17 @@ class SkeletonReducer:
         self._matrices = np.array([node.matrices for node in nodes])
         places = self._matrices[..., :3, 3]
         self._skin = _SKIN * np.ptp(places[1:, 0], axis=0).max()
+        self._scales = np.linalg.norm(self._matrices[..., :3, :3], axis=2).max(2) + 1e-12
+        self._is_followed = inverted(self._matrices)[..., :3, :3].any(
+            (2, 3)
+        )  # not if it is scaled to nothing
         self._is_below = np.eye(len(nodes), dtype=bool)  # [a, b]: b is a, or hangs from it
         self._carried = []  # each node's matrix without its own pose, in its parent's space
         for index, node in enumerate(nodes):
-            carried = node.matrices @ _inverse(_basis(node.mode, node.values))
+            carried = node.matrices @ inverted(_basis(node.mode, node.values))
             if node.parent >= 0:
                 self._is_below[:, index] |= self._is_below[:, node.parent]
-                carried = _inverse(nodes[node.parent].matrices) @ carried
+                carried = inverted(nodes[node.parent].matrices) @ carried
             self._carried.append(carried)
         self._fitter = CurveFitter(np.array([curve.values for curve in curves]))
         self._levers = np.array([self._lever_of(curve) for curve in curves])
@@ -116,15 +121,8 @@ class SkeletonReducer:
             if node.parent >= 0:
                 matrices[index] = matrices[node.parent] @ matrices[index]
         distances = np.linalg.norm((matrices - self._matrices)[..., :3, :], axis=2)
-        lengths = np.linalg.norm(self._matrices[..., :3, :3], axis=2).max(1, keepdims=True) + 1e-12
-        errors = np.maximum(distances[..., 3], self._skin * (distances[..., :3] / lengths).max(2))
-        # A bone that is scaled to nothing has no inverse, and so cannot be followed.
-        is_followed = np.abs(np.linalg.det(self._matrices[..., :3, :3] / lengths[..., None, :])) > 1e-9
-        return errors * is_followed
-
-
-def _inverse(matrices: Array) -> Array:
-    return np.linalg.inv(matrices + 1e-14 * np.eye(4))
+        skin_errors = self._skin * distances[..., :3].max(2) / self._scales
+        return np.maximum(distances[..., 3], skin_errors) * self._is_followed
 
 
 def _basis(mode: str, values: dict[str, Array]) -> Array:

@@ -65,7 +65,9 @@ def reduced_action(
             else:
                 write_keys(action, channels)
             played = yield from scaled_progress(sample(scene, obj, names, frames), middle, end)
-            errors = np.linalg.norm((played.in_world - exact.in_world)[..., :3, 3], axis=2)[:, is_joint].max(1)
+            errors = np.linalg.norm((played.in_world - exact.in_world)[..., :3, 3], axis=2)[:, is_joint].max(
+                1
+            )
             if errors.max() <= tolerance:
                 break
             reducer.tighten(errors > _MARGIN * tolerance, is_exact=done >= _CHECKS - 3)

@@ -9,6 +9,7 @@ import numpy as np
 from ....common.arrays import Array
 from ....common.progress import Work, scaled_progress
 from ...curves import quaternions
+from ...curves.matrices import inverted
 from ...curves.rotation_modes import rotations_in, values_in
 from ...mocap.clip import Clip, Joint
 from ...mocap.feet import unit
@@ -203,7 +204,7 @@ def _goals(
             continue
         carrier = rig.joints.index(rig.carrier)
         goal = goals.get(control.bone, current[control.bone]).copy()
-        carried = goal @ np.linalg.pinv(current[control.bone]) @ current[rig.names[carrier]]
+        carried = goal @ inverted(current[control.bone]) @ current[rig.names[carrier]]
         goal[:, :3, 3] += wanted_places[:, carrier] - carried[:, :3, 3]
         goals[control.bone] = goal
     return goals
@@ -216,7 +217,7 @@ def _after_parents(
     above = next((parent.name for parent in bone.parent_recursive if parent.name in goals), None)
     if above is None:
         return current
-    move = goals[above] @ np.linalg.inv(current[above] + 1e-12 * np.eye(4))
+    move = goals[above] @ inverted(current[above])
     return {name: move @ current[name] for name in (bone.name, bone.parent.name)}
 
 
@@ -245,5 +246,5 @@ def _move_to(
         return {}
     axes = object_matrices[:, :3, :3]
     if bone.bone.use_local_location or bone.parent:
-        axes = location_axes(bone, posed[bone.name] @ np.linalg.pinv(keyed["matrix_basis"]), posed)
+        axes = location_axes(bone, posed[bone.name] @ inverted(keyed["matrix_basis"]), posed)
     return {bone.path_from_id("location"): keyed["location"] + (np.linalg.pinv(axes) @ move)[..., 0]}
