@@ -40,7 +40,7 @@ def talk():
     yield from idle()
     frames = range(1, bpy.context.scene.frame_end + 1)
     seen["mouths"] = "".join(map(shown_mouth, frames))
-    wide = seen["wide"] = frames[max(seen["mouths"].find(shape) for shape in "CD")]
+    wide = seen["wide"] = next(frame for frame in frames[8:] if shown_mouth(frame) in "CDE")
     bpy.context.scene.frame_set(wide)
     call(ops.set_cue, shape="F")
     seen["corrected"] = shown_mouth(wide)
@@ -57,6 +57,4 @@ def talk():
     seen["undone"] = shown_mouth(wide)
 
     bpy.context.scene.video_puppetry_export.size = "360"
-    press(ops.export_film, filepath=str(HERE / "film.mp4"))
-    yield from until((HERE / "film.mp4").exists)
-    yield from idle()
+    call(ops.export_film, filepath=str(HERE / "film.mp4"))
