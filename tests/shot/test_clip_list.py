@@ -18,6 +18,7 @@ from puppetry.video_puppetry.blender.rigs.armatures import select_only
 from puppetry.video_puppetry.blender.rigs.flat_rig import rig_of
 from puppetry.video_puppetry.blender.shot import baking, clip_list
 from puppetry.video_puppetry.live.ui_state import ui_state
+from puppetry.video_puppetry.shot import reduction
 
 ops = bpy.ops.video_puppetry
 LEG = 0.85
@@ -195,6 +196,12 @@ def test_a_strip_in_the_middle_splits_the_character_s_own_action(scene, kim, cli
     assert played(kim)[:19] == approx(walked, abs=1e-3)
     assert np.diff(hips(played(kim))[::10, 1]).max() < 0
     assert speeds(played(kim)).max() < 1.1 * speeds(limbs(bpy.data.objects["run"], range(1, 76))).max()
+    select_only(bpy.context, kim)
+    for _ in range(2):
+        ops.remove_clip()
+    frames = frames_of(kim)
+    ops.bake_shot()
+    assert kim.animation_data.action.frame_range[:] == (1, frames[-1])
 
 
 def test_many_clips_become_actions_and_a_bad_file_does_not_stop_the_rest(kim, add, clip_folder):
@@ -304,15 +311,21 @@ def test_a_texture_follows_the_clips_and_is_closed_into_a_loop(kim, add, clip_fo
     assert not shot.is_playing
 
 
-def test_a_loop_in_place_stays_where_it_is(kim, add):
+def test_a_loop_in_place_stays_where_it_is_and_is_baked_as_one_cycle(kim, add):
     add("run")
     ops.make_loop(in_place=True)
     places = limbs(kim, range(1, 200))
+    ops.bake_shot()
+    assert kim.animation_data.action.frame_range[1] < 76
+    assert limbs(kim, range(1, 200)) == approx(places, abs=0.005)
     assert np.abs(hips(places)[:, :2]).max() < 0.15 < 0.5 < np.ptp(places[:, 0, 2, 1])
 
 
 @pytest.mark.parametrize("kind", ["gltf", "fbx"])
-def test_a_baked_shot_has_a_fifth_of_the_keys_and_its_export_reads_back(scene, kim, add, tmp_path, kind):
+def test_a_baked_shot_has_a_fifth_of_the_keys_and_its_export_reads_back(
+    scene, kim, add, tmp_path, monkeypatch, kind
+):
+    monkeypatch.setattr(reduction, "_BLOCK", 90)  # as a long shot is reduced in several
     shot = add("walk", "front kick")
     frames = frames_of(kim)
     before = played(kim)

@@ -54,7 +54,13 @@ def posed_clip(clip: Clip, body: ShotBody) -> PosedClip:
     still = _STILL + _STILL_SHARE * body.to_human * steps.sum() / (len(clip) * clip.frame_time)
 
     def is_planted(path: Array) -> Array:
-        return feet.contact_weights(path * body.to_human, clip.frame_time, still) > 0.999
+        contact = feet.contact_weights(path * body.to_human, clip.frame_time, still) > 0.999
+        # That judges a smoothed path, and so misses the frames on which a foot has just landed or will lift.
+        is_slow = np.linalg.norm(np.diff(path, axis=0), axis=1) * body.to_human < _STILL * clip.frame_time
+        for _ in range(2):
+            spreads = is_slow & (contact[1:] | contact[:-1])
+            contact |= np.r_[spreads, False] | np.r_[False, spreads]
+        return contact
 
     for index, (leg, toe) in enumerate(zip(body.legs, body.toes, strict=True)):
         ball = places[:, leg.end] + quaternions.rotate(turns[:, leg.end], toe)

@@ -11,7 +11,7 @@ import numpy as np
 from scipy.ndimage import maximum_filter1d
 
 from ...common.arrays import Array
-from ...common.progress import Work
+from ...common.progress import Work, scaled_progress
 from ..curves import quaternions
 from ..curves.combining import DEFAULTS
 from ..curves.fitting import CurveFitter
@@ -22,7 +22,9 @@ from ..curves.rotation_modes import property_of, rotations_in
 _SKIN = 0.06  # of the skeleton's extent. A point this far from a joint is held to the tolerance too
 _FIRST_PRICE = 0.25  # keys for the tolerance squared, on one frame
 _RAISE = 1.6  # of the price, in each round
+_FAILURE_RAISE = 8.0  # of the price, on a frame where the rig strayed. One that strays again gets keys
 _ROUNDS = 40
+_BLOCK = 1200  # frames that are reduced together. It bounds the memory
 _OTHER_SHARE = 0.005  # of its range, by which a property that is no transform may stray
 
 
@@ -44,8 +46,46 @@ class Curve(NamedTuple):
     values: Array  # (frames,)
 
 
-class SkeletonReducer:
-    """Finds few keys for a skeleton's curves. It can be told of errors that only constraints show."""
+def reduced_keys(
+    nodes: Sequence[Node], curves: Sequence[Curve], frames: Array, tolerance: float, failures: Array
+) -> Work[list[Keys]]:
+    """Return few keys for each curve, on the scene's `frames`.
+
+    `failures` counts, for each frame, the earlier results in which the rig's constraints made a joint stray.
+    """
+    blocks = []
+    for first in range(0, len(frames) - 1, _BLOCK):
+        own = slice(first, first + _BLOCK + 1)
+        own_nodes = [
+            node._replace(
+                values={kind: one[own] for kind, one in node.values.items()}, matrices=node.matrices[own]
+            )
+            for node in nodes
+        ]
+        reducer = _BlockReducer(
+            own_nodes, [one._replace(values=one.values[own]) for one in curves], tolerance
+        )
+        share = first / len(frames), min(own.stop / len(frames), 1)
+        blocks.append((yield from scaled_progress(reducer.keys(frames[own], failures[own]), *share)))
+    return [_end_to_end(parts) for parts in zip(*blocks, strict=True)]
+
+
+def _end_to_end(parts: Sequence[Keys]) -> Keys:
+    """Join the keys of blocks, each of which begins on the last key of the one before."""
+
+    def joined(name: str, keeps_later: bool = False) -> Array:
+        arrays = [getattr(part, name) for part in parts]
+        if keeps_later:
+            return np.concatenate([*(one[:-1] for one in arrays), arrays[-1][-1:]])
+        return np.concatenate([arrays[0][:1], *(one[1:] for one in arrays)])
+
+    return Keys(
+        joined("frames"), joined("values"), slopes=joined("slopes", True), slopes_in=joined("slopes_in")
+    )
+
+
+class _BlockReducer:
+    """Finds few keys for a skeleton's curves over one block of frames."""
 
     def __init__(self, nodes: Sequence[Node], curves: Sequence[Curve], tolerance: float) -> None:
         self._nodes = nodes
@@ -68,14 +108,14 @@ class SkeletonReducer:
             self._carried.append(carried)
         self._fitter = CurveFitter(np.array([curve.values for curve in curves]))
         self._levers = np.array([self._lever_of(curve) for curve in curves])
-        self._weights = np.outer(_FIRST_PRICE * (self._levers / tolerance) ** 2, np.ones(places.shape[1]))
-        self._forced = np.zeros(self._weights.shape, bool)
 
-    def keys(self, frames: Array) -> Work[list[Keys]]:
-        """Return each curve's keys, on the scene's `frames`."""
+    def keys(self, frames: Array, failures: Array) -> Work[list[Keys]]:
+        """Return each curve's keys, as `reduced_keys` does."""
+        prices = _FIRST_PRICE * _FAILURE_RAISE ** maximum_filter1d(failures, 5)
+        weights = np.outer((self._levers / self._tolerance) ** 2, prices)
         owners = np.array([curve.node for curve in self._curves])
         for done in range(_ROUNDS + 1):
-            keyed = self._fitter.keyed(self._weights) | self._forced
+            keyed = self._fitter.keyed(weights) | (failures > 1)
             fitted = self._fitter.fitted(keyed)[0]
             misses = np.abs(fitted - self._fitter.values) * self._levers[:, None]
             strays = self._errors(fitted) > self._tolerance
@@ -87,26 +127,21 @@ class SkeletonReducer:
                 keyed |= is_to_blame.any(1, keepdims=True)
             worst = (misses * is_to_blame).max(0)
             is_to_blame &= misses > np.minimum(0.1 * self._tolerance, worst / 2)
-            self._weights[maximum_filter1d(is_to_blame, 5, axis=1)] *= _RAISE + done / 10
+            weights[maximum_filter1d(is_to_blame, 5, axis=1)] *= _RAISE + done / 10
             yield done / _ROUNDS
         return self._fitter.keys(keyed, frames)
-
-    def tighten(self, strays: Array, is_exact: bool) -> None:
-        """Make all curves nearer to their values on the frames of a mask, or with `is_exact`, key those."""
-        self._weights[:, maximum_filter1d(strays, 5)] *= _RAISE**4
-        self._forced |= strays & is_exact
 
     def _lever_of(self, curve: Curve) -> float:
         """Return about how far the furthest joint moves when a curve changes by 1."""
         if curve.node < 0:
-            return float(self._tolerance / (_OTHER_SHARE * np.ptp(curve.values)))
+            return float(self._tolerance / (_OTHER_SHARE * np.ptp(curve.values) + 1e-6))
         own = self._matrices[curve.node]
         if curve.kind == "location":
             return float(np.linalg.norm(own[:, :3, :3], axis=1).max()) if curve.node else 1.0
         below = self._matrices[self._is_below[curve.node], :, :3, 3] - own[:, :3, 3]
         reach = max(np.linalg.norm(below, axis=2).max(0).mean(), self._skin)
         if curve.kind == "scale":
-            return float(reach / np.abs(curve.values).max())
+            return float(reach / (np.abs(curve.values).max() + 1e-6))
         return float(reach * (2 if curve.kind == "rotation_quaternion" else 1))
 
     def _errors(self, fitted: Array) -> Array:

@@ -89,8 +89,11 @@ def played_paths(obj: bpy.types.Object) -> list[str]:
 
 def played_frames(scene: bpy.types.Scene, obj: bpy.types.Object) -> Array:
     """Return the frames of a rig's whole motion, if any. Layers and fixes do not make it longer."""
-    pose = nla.strip_named(obj, nla_stack.UNKEYED_POSE)
-    strips = [strip for strip in playing_strips(obj) if strip.blend_type == "REPLACE" and strip != pose]
+    ignored = [strip for track in obj.video_puppetry_shot.hidden_tracks for strip in track.strips]
+    ignored.append(nla.strip_named(obj, nla_stack.UNKEYED_POSE))
+    strips = [
+        strip for strip in playing_strips(obj) if strip.blend_type == "REPLACE" and strip not in ignored
+    ]
     ends = [end for strip in strips for end in (strip.frame_start, strip.frame_end)]
     if fcurves_of(obj) and not (ends and nla.active_action_combines(obj)):
         ends += obj.animation_data.action.frame_range[:]

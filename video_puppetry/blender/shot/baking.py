@@ -5,13 +5,14 @@ import bpy
 from ....common.arrays import Array
 from ....common.errors import PuppetryError
 from ....common.progress import Work, scaled_progress
+from ...curves.combining import kind_of
 from ...curves.rotation_modes import rotations_in, values_in
 from ..core import nla_stack
-from ..core.actions import curves_in
+from ..core.actions import curves_in, fcurves_of
 from ..core.nla_stack import Layer
 from ..mocap import stylize
 from ..rigs.armatures import metres_per_unit
-from ..rigs.channel_values import ChannelValues, played_frames, played_values
+from ..rigs.channel_values import ChannelValues, played_frames, played_values, playing_strips
 from ..texture.layers import remove_layer
 from .building import remove_strip, warn_user
 from .reduced_keys import reduced_action
@@ -26,6 +27,8 @@ def bake_shot(scene: bpy.types.Scene, obj: bpy.types.Object, tolerance: float) -
         frames, values = yield from scaled_progress(whole_motion(scene, obj), 0, 0.2)
         reducing = reduced_action(scene, obj, values, frames, tolerance, f"{obj.name} Shot")
         action, error = yield from scaled_progress(reducing, 0.2, 1)
+        if _is_one_cycle(obj):
+            repeat_without_end(action)
         replace_motion(scene, obj, action)
     count = sum(len(curve.keyframe_points) for curve in curves_in(action))
     millimetres = 1000 * error * metres_per_unit(scene)
@@ -33,8 +36,10 @@ def bake_shot(scene: bpy.types.Scene, obj: bpy.types.Object, tolerance: float) -
 
 
 def whole_motion(scene: bpy.types.Scene, obj: bpy.types.Object) -> Work[tuple[Array, ChannelValues]]:
-    """Return the frames of all that a rig plays, and its values on those."""
+    """Return the frames of all that a rig plays, and its values on those. Of a loop, that is one cycle."""
     frames = played_frames(scene, obj)
+    if _is_one_cycle(obj):
+        frames = frames[frames <= obj.animation_data.action.frame_range[1]]
     values = (yield from played_values(scene, obj, frames)) if len(frames) > 1 else {}
     if not values:
         raise PuppetryError(f'"{obj.name}" has no keys that move it')
@@ -45,6 +50,30 @@ def whole_motion(scene: bpy.types.Scene, obj: bpy.types.Object) -> Work[tuple[Ar
     if shot.is_playing and shot.choices != shot.made_with:
         warn_user("The clips were taken as they played. Their last changes were still waiting for Update")
     return frames, values
+
+
+def _cycle_mode(curve: bpy.types.FCurve) -> str:
+    return "REPEAT_OFFSET" if kind_of(curve.data_path) == "location" else "REPEAT"
+
+
+def repeat_without_end(action: bpy.types.Action) -> None:
+    """Make an action cycle. Its locations go on from where each cycle ends."""
+    for curve in curves_in(action):
+        cycles = curve.modifiers.new("CYCLES")
+        cycles.mode_before = cycles.mode_after = _cycle_mode(curve)
+
+
+def _is_one_cycle(obj: bpy.types.Object) -> bool:
+    """Return whether a rig plays only an action that cycles as `repeat_without_end` would have it."""
+    curves = [curve for curve in fcurves_of(obj) if len(curve.keyframe_points) > 1]
+    return (
+        not playing_strips(obj)
+        and len({curve.range()[:] for curve in curves}) == 1
+        and all(
+            [getattr(one, "mode_after", "") for one in curve.modifiers] == [_cycle_mode(curve)]
+            for curve in curves
+        )
+    )
 
 
 def replace_motion(scene: bpy.types.Scene, obj: bpy.types.Object, action: bpy.types.Action) -> None:

@@ -10,11 +10,11 @@ from ...curves.combining import kind_of
 from ...curves.rotation_modes import rotations_in, values_near
 from ...shot.timeline import ShotEntry
 from ..core import nla_stack
-from ..core.actions import curves_in, new_action, write_keys
+from ..core.actions import new_action, write_keys
 from ..core.frame_rate import rate_of
 from ..core.nla_stack import Layer
 from ..rigs.channel_values import keys_of, owner_of, rotation_path
-from .baking import replace_motion, whole_motion
+from .baking import repeat_without_end, replace_motion, whole_motion
 from .building import warn_user
 from .joined_values import joined_values
 
@@ -43,10 +43,7 @@ def make_loop(
         length = second.frame - first.frame
         action = new_action(f"{obj.name} Loop", obj)
         write_keys(action, keys_of(obj, cycle, frames[0] + np.arange(length + 1)))
-        for curve in curves_in(action):
-            cycles = curve.modifiers.new("CYCLES")
-            travels = kind_of(curve.data_path) == "location"
-            cycles.mode_before = cycles.mode_after = "REPEAT_OFFSET" if travels else "REPEAT"
+        repeat_without_end(action)
         replace_motion(scene, obj, action)
     if abs(result.turn) > _NOTICEABLE_TURN:
         degrees = np.degrees(abs(result.turn))

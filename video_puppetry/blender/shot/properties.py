@@ -13,6 +13,7 @@ from bpy.props import (
 )
 
 from ..core import nla
+from ..core.actions import curves_in, curves_of_strip
 from ..core.linked_data import overridable
 from ..core.updates import setting
 from ..core.versions import Versioned
@@ -120,6 +121,21 @@ class VideoPuppetryShot(Versioned, bpy.types.PropertyGroup):
         """Whether the clips' track is there, and not muted."""
         track = self.track
         return track is not None and not track.mute
+
+    @property
+    def hidden_tracks(self) -> list[bpy.types.NlaTrack]:
+        """The tracks under the clips' own of which nothing shows, since that keys all that they do."""
+        own = self.track
+        if own is None or own.mute or own.strips[0].extrapolation != "HOLD":
+            return []
+        keyed = {curve.data_path for curve in curves_in(self.joined)}
+        tracks = nla.tracks_of(self.id_data)
+
+        def is_hidden(track: bpy.types.NlaTrack) -> bool:
+            curves = (curve for strip in track.strips if strip.action for curve in curves_of_strip(strip))
+            return all(curve.data_path in keyed for curve in curves)
+
+        return list(filter(is_hidden, tracks[: tracks.index(own)]))
 
     @property
     def records(self) -> list[ClipRecord]:

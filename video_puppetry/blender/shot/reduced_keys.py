@@ -7,7 +7,7 @@ from ....common.arrays import Array
 from ....common.progress import Work, scaled_progress
 from ...curves.combining import kind_of
 from ...curves.rotation_modes import property_of
-from ...shot.reduction import Curve, Node, SkeletonReducer
+from ...shot.reduction import Curve, Node, reduced_keys
 from ..core import nla_stack
 from ..core.actions import bone_in, write_keys
 from ..rigs import skeletons
@@ -16,7 +16,7 @@ from ..rigs.flat_rig import is_flat
 from ..rigs.sampling import sample
 
 _MARGIN = 0.96  # of the tolerance. The rest is for the rounding of Blender's curves, and of an export
-_CHECKS = 5
+_CHECKS = 6  # after which every frame gets keys
 _STILL = 2e-6  # the range of a channel that has only rounding errors
 
 
@@ -56,11 +56,12 @@ def reduced_action(
             _node(obj, owner, names, values, own) for owner, own in zip([obj, *bones], matrices, strict=True)
         ]
         curves = [_curve(obj, names, path, index, values[path][:, index]) for path, index in changing]
-        reducer = SkeletonReducer(nodes, curves, _MARGIN * tolerance)
+        failures = np.zeros(len(frames))
         for done in range(_CHECKS + 1):
             start, middle, end = 1 - 0.8 * 0.4 ** np.array([done, done + 0.5, done + 1])
             if done < _CHECKS:
-                keys = yield from scaled_progress(reducer.keys(frames), start, middle)
+                reducing = reduced_keys(nodes, curves, frames, _MARGIN * tolerance, failures)
+                keys = yield from scaled_progress(reducing, start, middle)
                 write_keys(action, channels | dict(zip(changing, keys, strict=True)))
             else:
                 write_keys(action, channels)
@@ -70,7 +71,7 @@ def reduced_action(
             )
             if errors.max() <= tolerance:
                 break
-            reducer.tighten(errors > _MARGIN * tolerance, is_exact=done >= _CHECKS - 3)
+            failures += (errors > _MARGIN * tolerance) * max(done, 1)
     return action, float(errors.max())
 
 

@@ -121,8 +121,10 @@ def _played(obj: bpy.types.Object, own_track: str, ignored: Collection[str]) -> 
         yield [curve for curve in fcurves_of(obj) if not curve.mute], None
     if not animation.use_nla:
         return
+    shot = obj.video_puppetry_shot
+    hidden = shot.hidden_tracks if shot.track and shot.track.name not in ignored else []
     for track in nla.tracks_of(obj):
-        if track.mute or track.name in ignored:
+        if track.mute or track.name in ignored or track in hidden:
             continue
         for strip in track.strips:
             if strip.action and not strip.mute:
