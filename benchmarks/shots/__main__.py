@@ -24,6 +24,7 @@ from puppetry.video_puppetry.blender.core.actions import curves_in, fcurves_of
 from puppetry.video_puppetry.blender.mocap import retargeting
 from puppetry.video_puppetry.blender.rigs.armatures import edit_bones, select_only
 from puppetry.video_puppetry.blender.rigs.mannequin import add_mannequin
+from puppetry.video_puppetry.blender.rigs.skeletons import humanoid_in
 
 sys.path += [str(Path(__file__).resolve().parents[1]), str(Path(__file__).resolve().parents[2] / "tests")]
 from real_characters import LIMBS, limb_bones, limb_places, load
@@ -187,7 +188,9 @@ def blended_by_nla(
     for name, clip in zip(names, clips, strict=True):
         start = max(len(mask) - OVERLAP, 1)
         motion, actor, options = finish(retargeting._read(scene, rig, folder / f"{name}.bvh"))
-        action = finish(retargeting._clip_action(scene, rig, motion, actor, options, name, start)).action
+        action = finish(
+            retargeting._clip_action(scene, rig, humanoid_in(rig), motion, actor, options, name, start)
+        ).action
         tracks.append(rig.animation_data.nla_tracks.new())
         strip = tracks[-1].strips.new(name, start, action)
         strip.extrapolation = "HOLD_FORWARD"

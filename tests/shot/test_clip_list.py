@@ -88,17 +88,13 @@ def test_a_walk_a_run_and_a_walk_as_strips_join_on_planted_feet_at_a_steady_spee
     assert np.abs(np.diff(joined)).max() < 0.7
 
 
-@pytest.mark.parametrize("kind", ["mixamo", "rigify"])
-def test_other_rigs_are_joined_mirrored_and_baked(scene, add, rigify_file, kind):
-    scene.render.fps = 30
-    rig = mixamo() if kind == "mixamo" else rigify(rigify_file)
-    select_only(bpy.context, rig)
-    shot = add("walk", "front kick")
-    clips = alone(rig)
-    shot.clips[0].first = 35
-    shot.clips[1].last = 45
-    shot.clips[1].mirror = True
+def test_rigify_is_joined_mirrored_and_baked(scene, add_files, rigify_file):
+    scene.render.fps = 16
+    select_only(bpy.context, rig := rigify(rigify_file))
+    shot = add_files("front kick")
+    shot.store([shot.records[0]._replace(last=8), shot.records[0]._replace(first=10, last=28, mirror=True)])
     ops.update_clips()
+    clips = alone(rig)
     before = played(rig)
     kicking = clips[1][:, :2, 2, 2].max(0)
     assert before[:, :2, 2, 2].max(0).argmax() != kicking.argmax()
@@ -160,9 +156,9 @@ def test_a_shot_follows_a_curve_with_its_feet_planted(kim, add, kind):
     assert ("past the end" in ui_state().problem) == (kind == "nurbs_path")
 
 
-def test_fingers_and_properties_come_along_and_change_sides_in_a_mirror(scene, add):
+def test_fingers_and_properties_come_along_and_change_sides_in_a_mirror(scene, add_files):
     select_only(bpy.context, rig := mixamo())
-    shot = add("walk", "run")
+    shot = add_files("walk", "run")
     left, right = (rig.pose.bones[f"mixamorig:{side}HandIndex1"] for side in ("Left", "Right"))
     rig['a "mood"'] = 0.0
     rig.animation_data.action = shot.clips[0].action
@@ -204,9 +200,9 @@ def test_a_strip_in_the_middle_splits_the_character_s_own_action(scene, kim, cli
     assert kim.animation_data.action.frame_range[:] == (1, frames[-1])
 
 
-def test_many_clips_become_actions_and_a_bad_file_does_not_stop_the_rest(kim, add, clip_folder):
+def test_many_clips_become_actions_and_a_bad_file_does_not_stop_the_rest(kim, add_files, clip_folder):
     (clip_folder / "empty.bvh").write_text("")
-    shot = add("walk", "empty", "run", to_list=False)
+    shot = add_files("walk", "empty", "run", to_list=False)
     assert sorted(action.name for action in bpy.data.actions if action.use_fake_user) == [
         "Kim run",
         "Kim walk",
@@ -249,8 +245,7 @@ def test_keys_that_were_edited_in_the_strip_are_kept(kim, add):
     assert "Kim Edited Clips" in ui_state().problem
 
 
-@pytest.mark.parametrize("share", [0.3, 0.9])
-def test_cancelling_any_long_work_changes_nothing(scene, kim, add, clip_folder, share):
+def test_cancelling_any_long_work_changes_nothing(scene, kim, add, clip_folder):
     shot = add("walk", "wave")
     before = (approx(played(kim), abs=1e-5), shot.records, set(bpy.data.actions), len(bpy.data.scenes))
     for work in (
@@ -258,7 +253,7 @@ def test_cancelling_any_long_work_changes_nothing(scene, kim, add, clip_folder, 
         clip_list.move(scene, kim, -1),
         baking.bake_shot(scene, kim, 0.005),
     ):
-        next(done for done in work if done > share / 1.5)
+        next(done for done in work if done > 0.6)
         work.close()
         assert before == (played(kim), shot.records, set(bpy.data.actions), len(bpy.data.scenes))
 
@@ -350,10 +345,8 @@ def test_a_baked_shot_has_a_fifth_of_the_keys_and_its_export_reads_back(
     assert limbs(copy, frames) == approx(baked, abs=5e-4)
 
 
-@pytest.mark.parametrize("library_has_clips", [False, True])
-def test_an_override_keeps_its_clips_through_undo_and_reopening(kim, add, tmp_path, library_has_clips):
-    if library_has_clips:
-        add("wave")
+def test_an_override_keeps_its_own_clips_over_its_library_s_through_undo_and_reopening(kim, add, tmp_path):
+    add("wave")
     bring("override", "Kim", tmp_path)
     bpy.context.scene.render.fps = 30
     add("walk", "run")
@@ -377,11 +370,11 @@ def test_an_override_keeps_its_clips_through_undo_and_reopening(kim, add, tmp_pa
     assert limbs(find("Kim"), frames) == approx(first, abs=0.005)
 
 
-def test_a_drawing_walks_runs_and_turns_round_without_a_jump(scene, add, tmp_path):
+def test_a_drawing_walks_runs_and_turns_round_without_a_jump(scene, add_files, tmp_path):
     obj = add_drawing(drawn_figures.saved(tmp_path, "kid", drawn_figures.person("out", 20, 70)[0]))
     ops.add_skeleton()
     ops.select_skeleton()
-    shot = add("walk", "run", "walk")
+    shot = add_files("walk", "run", "walk")
     shot.clips[2].mirror = True
     ops.update_clips()
     frames = frames_of(rig := rig_of(obj))

@@ -55,14 +55,14 @@ def apply_clip(
 
     The clip is at the scene's rate. If the work is closed before its end, the character is as it was.
     """
+    body = _body_of(obj)
     if first_frame is None:
         with nla_stack.editing(scene, obj, Layer.CLIP):
             start = clip_list.start_of(scene, obj)
-            keying = _clip_action(scene, obj, motion, actor, options, name, start)
+            keying = _clip_action(scene, obj, body, motion, actor, options, name, start)
             record = yield from scaled_progress(keying, 0, 0.5)
             yield from scaled_progress(clip_list.place(scene, obj, record), 0.5, 1)
         return
-    body = _body_of(obj)
     frames = first_frame + np.arange(len(motion))
     with nla_stack.editing(scene, obj, Layer.ACTION):
         keying_alone = nla_stack.keying_alone(obj, f"{obj.name} {name}", keeps_keys=True)
@@ -87,7 +87,7 @@ def retarget_many(
     With `to_list` they are added to its clips. A source that cannot be used is left out, with a warning.
     """
     shot = obj.video_puppetry_shot
-    _body_of(obj)
+    body = _body_of(obj)
     records = []
     faults = []
     with nla_stack.editing(scene, obj, Layer.CLIP):
@@ -100,7 +100,7 @@ def retarget_many(
                 faults.append(str(error))
                 continue
             name = readable(source.stem) if isinstance(source, Path) else source.name
-            keying = _clip_action(scene, obj, motion, actor, options, name, start)
+            keying = _clip_action(scene, obj, body, motion, actor, options, name, start)
             records.append((yield from scaled_progress(keying, middle, last)))
         if not records:
             raise PuppetryError("\n".join(faults))
@@ -144,6 +144,7 @@ def _body_of(obj: bpy.types.Object) -> Humanoid | None:
 def _clip_action(
     scene: bpy.types.Scene,
     obj: bpy.types.Object,
+    body: Humanoid | None,
     motion: Clip,
     actor: Humanoid,
     options: RetargetOptions,
@@ -154,7 +155,6 @@ def _clip_action(
 
     So whichever clip is put first, the shot begins in the same place.
     """
-    body = _body_of(obj)
     frames = 1 + np.arange(len(motion))
     keying_alone = nla_stack.keying_alone(obj, f"{obj.name} {name}", keeps_keys=False)
     if body is None:
@@ -166,7 +166,7 @@ def _clip_action(
         body_motion = body_motion_for(obj, body, motion, actor, options)
         hips = _hips_on(scene, obj, body, start)
         body_motion = _continuing_from(hips, skeletons.rest_clip(obj), body, body_motion)
-        resting = body_paths(obj, played_paths(obj))
+        resting = body_paths(obj, body, played_paths(obj))
         with keying_alone as (action, _):
             for path in resting:  # the list plays them at rest in a clip that does not key them
                 obj.path_resolve(path)[:] = rest_value(obj, path)

@@ -18,6 +18,7 @@ from ..core.frame_rate import rate_of
 from ..core.warning import warn
 from ..rigs.channel_values import keys_of, owner_of, present_value, rest_value
 from ..rigs.flat_rig import is_flat
+from ..rigs.skeletons import humanoid_or_none
 from ..texture.layers import update_layer
 from .clip_values import read_values
 from .curve_path import path_of
@@ -57,10 +58,11 @@ def build(scene: bpy.types.Scene, obj: bpy.types.Object, records: list[ClipRecor
     if shot.path and is_flat(obj):
         raise PuppetryError("A drawing stays on its stage, so it cannot be steered. Clear Steer Along")
     path = path_of(shot.path) if shot.path else None
-    clips = yield from scaled_progress(read_values(scene, obj, records), 0, 0.1)
+    human = humanoid_or_none(obj)
+    clips = yield from scaled_progress(read_values(scene, obj, human, records), 0, 0.1)
     layers = _layers_above(obj)
     joining = joined_values(
-        scene, obj, clips, entries, path, [is_flat(obj) and one.mirror for one in records]
+        scene, obj, human, clips, entries, path, [is_flat(obj) and one.mirror for one in records]
     )
     result = yield from scaled_progress(joining, 0.1, 0.5 if layers else 1)
     frames = start + np.arange(len(result.timeline.sources))

@@ -6,12 +6,12 @@ import bpy
 
 from ....common.errors import PuppetryError
 from ....common.progress import Work
-from ...curves.combining import kind_of
 from ..core import nla, nla_stack
 from ..core.actions import curves_in, fcurves_of, has_cycles, slot_of
 from ..core.frame_rate import rate_of
 from ..core.nla_stack import Layer
 from ..rigs.channel_values import played_frames, played_paths, playing_strips
+from ..rigs.skeletons import humanoid_or_none
 from .building import ClipPiece, build, pieces_of, remove_strip, warn_user
 from .clip_values import body_paths, slot_for, slot_name
 from .properties import SEARCH, ClipRecord
@@ -137,7 +137,7 @@ def _own_action(obj: bpy.types.Object) -> bpy.types.Action | None:
 def _moves_body(obj: bpy.types.Object) -> bool:
     """Return whether the active action moves more than fingers, a face or switches."""
     paths = list({curve.data_path for curve in fcurves_of(obj) if len(curve.keyframe_points) > 1})
-    return bool(body_paths(obj, paths)) or any(kind_of(path) == "location" == path for path in paths)
+    return bool(body_paths(obj, humanoid_or_none(obj), paths)) or "location" in paths
 
 
 def _what_plays(scene: bpy.types.Scene, obj: bpy.types.Object) -> list[PlacedClip]:
@@ -154,16 +154,17 @@ def _what_plays(scene: bpy.types.Scene, obj: bpy.types.Object) -> list[PlacedCli
     elif playing_strips(obj):
         nla.keep_cycling(nla_stack.push_down(obj) if action else None, scene)
         frames = played_frames(scene, obj).tolist()
-        if not (frames and body_paths(obj, played_paths(obj))):
+        if not (frames and body_paths(obj, humanoid_or_none(obj), played_paths(obj))):
             return []
         below = ClipRecord("Earlier Motion", None, "", frames[0], frames[-1], is_below=True)
         return [(below, [ClipPiece(frames[0], frames[-1], frames[0])])]
-    if action and _moves_body(obj):
+    is_clip = action is not None and _moves_body(obj)
+    if is_clip:
         own = record_of(obj, action)._replace(slot=slot_name(slot_of(obj.animation_data)))
         if has_cycles(fcurves_of(obj)):
             own = own._replace(last=max(own.last, scene.frame_end, scene.frame_current))
         placed = _inserted(placed, own, own.first, rate_of(scene))
-    if action and shot.is_playing and _moves_body(obj):
+    if is_clip and shot.is_playing:
         nla_stack.put_action_away(obj)
     elif action:
         nla_stack.push_down(obj)

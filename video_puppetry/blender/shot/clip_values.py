@@ -10,6 +10,7 @@ from ....common.arrays import Array
 from ....common.errors import PuppetryError
 from ....common.progress import Work, scaled_progress
 from ...curves.combining import kind_of
+from ...mocap.humanoid import Humanoid
 from ..core import nla, nla_stack
 from ..core.actions import curves_in, slots_in
 from ..rigs import skeletons
@@ -43,7 +44,7 @@ def slot_for(obj: bpy.types.Object, action: bpy.types.Action, name: str = "") ->
 
 
 def read_values(
-    scene: bpy.types.Scene, obj: bpy.types.Object, records: Sequence[ClipRecord]
+    scene: bpy.types.Scene, obj: bpy.types.Object, human: Humanoid | None, records: Sequence[ClipRecord]
 ) -> Work[list[ChannelValues]]:
     """Return each clip's values on its trimmed frames.
 
@@ -52,9 +53,11 @@ def read_values(
     clips = []
     for done, record in enumerate(records):
         share = done / len(records), (done + 1) / len(records)
-        clips.append((yield from scaled_progress(_values_of(scene, obj, record, _frames_of(record)), *share)))
+        clips.append(
+            (yield from scaled_progress(_values_of(scene, obj, human, record, _frames_of(record)), *share))
+        )
     paths = list(dict.fromkeys(path for values in clips for path in values))
-    resting = body_paths(obj, paths)
+    resting = body_paths(obj, human, paths)
     filled: list[ChannelValues] = []
     for index, values in enumerate(clips):
         count = len(_frames_of(records[index]))
@@ -64,7 +67,7 @@ def read_values(
             earlier = records[index - 1]
             frames = earlier.last + np.arange(count)
             share = index / len(records), index / len(records)
-            carried = yield from scaled_progress(_values_of(scene, obj, earlier, frames), *share)
+            carried = yield from scaled_progress(_values_of(scene, obj, human, earlier, frames), *share)
         whole = {}
         for path in paths:
             if path in values or (path in lacking and path in carried):
@@ -78,9 +81,8 @@ def read_values(
     return filled
 
 
-def body_paths(obj: bpy.types.Object, paths: Sequence[str]) -> set[str]:
+def body_paths(obj: bpy.types.Object, human: Humanoid | None, paths: Sequence[str]) -> set[str]:
     """Return those paths that move or turn the body, and not its root, its fingers or its face."""
-    human = skeletons.humanoid_or_none(obj)
     joints = skeletons.rest_clip(obj).joints
     ends = (
         {joints[end].name for end in (human.head, *(arm.end for arm in human.arms)) if end} if human else ()
@@ -103,7 +105,7 @@ def _frames_of(record: ClipRecord) -> Array:
 
 
 def _values_of(
-    scene: bpy.types.Scene, obj: bpy.types.Object, record: ClipRecord, frames: Array
+    scene: bpy.types.Scene, obj: bpy.types.Object, human: Humanoid | None, record: ClipRecord, frames: Array
 ) -> Work[ChannelValues]:
     """Return the values that one clip keys, on some frames of its action."""
     if record.is_below:
@@ -126,5 +128,5 @@ def _values_of(
         raise PuppetryError(f'The clip "{record.name}" has no keys for "{obj.name}". Retarget it first')
     yield 1
     if record.mirror and not is_flat(obj):
-        return mirrored_values(obj, skeletons.humanoid_or_none(obj), values)
+        return mirrored_values(obj, human, values)
     return values

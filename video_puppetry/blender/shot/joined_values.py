@@ -11,6 +11,7 @@ from ....common.progress import Work, scaled_progress
 from ....vision.skeleton_records import HIPS
 from ...curves.combining import kind_of
 from ...curves.rotation_modes import rotations_in, values_in, wrapped
+from ...mocap.humanoid import Humanoid
 from ...shot.blending import blended_rotations, blended_values, spread_of
 from ...shot.body import PELVIS, yaw_of
 from ...shot.joining import joined
@@ -38,6 +39,7 @@ class JoinedValues(NamedTuple):
 def joined_values(
     scene: bpy.types.Scene,
     obj: bpy.types.Object,
+    human: Humanoid | None,
     clips: Sequence[ChannelValues],
     entries: Sequence[ShotEntry],
     path: Path | None = None,
@@ -51,7 +53,7 @@ def joined_values(
     count = entries[-1].frames.stop
     moving = [key for key in values if any(np.ptp(clip[key], axis=0).max() > _STILL for clip in clips)]
     travelling = {bone_in(key) for key in moving if kind_of(key) == "location"}
-    rig = shot_rig(obj, set(map(bone_in, moving)), travelling)
+    rig = shot_rig(obj, human, set(map(bone_in, moving)), travelling)
     if len(entries) == 1 and entries[0].repeat == 1 and not (path or any(turned)):
         return JoinedValues(values, Timeline(np.arange(count), [], [0]), 0, rig.size)
     solved = _control_paths(rig)

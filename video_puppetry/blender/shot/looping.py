@@ -14,6 +14,7 @@ from ..core.actions import new_action, write_keys
 from ..core.frame_rate import rate_of
 from ..core.nla_stack import Layer
 from ..rigs.channel_values import keys_of, owner_of, rotation_path
+from ..rigs.skeletons import humanoid_or_none
 from .baking import repeat_without_end, replace_motion, whole_motion
 from .building import warn_user
 from .joined_values import joined_values
@@ -34,7 +35,8 @@ def make_loop(
         if len(frames) < _SHORTEST * rate_of(scene):
             raise PuppetryError(f'"{obj.name}" moves for under {_SHORTEST} s, which is too short to loop')
         entry = ShotEntry(range(len(frames)), 3, blend, search, is_loop=True)
-        result = yield from scaled_progress(joined_values(scene, obj, [values], [entry]), 0.2, 1)
+        joining = joined_values(scene, obj, humanoid_or_none(obj), [values], [entry])
+        result = yield from scaled_progress(joining, 0.2, 1)
         first, second = result.timeline.joins
         cycle = {
             path: _closed(obj, path, columns, first.frame, second.frame, first.entering, in_place)

@@ -71,12 +71,13 @@ class ShotRig:
         return ShotBody(self.size, legs, arms, toes, not is_flat(self.obj))
 
 
-def shot_rig(obj: bpy.types.Object, moving: Collection[str], travelling: Collection[str]) -> ShotRig:
+def shot_rig(
+    obj: bpy.types.Object, human: Humanoid | None, moving: Collection[str], travelling: Collection[str]
+) -> ShotRig:
     """Find what a shot moves on a rig. `moving` bones have keys that change, `travelling` in location."""
     rest = skeletons.rest_clip(obj)
     names = [joint.name for joint in rest.joints]
     parents = rest.parents
-    human = skeletons.humanoid_or_none(obj)
     if human:
         carrier = human.carrier(parents)
         ends = list(human.roles.values())
