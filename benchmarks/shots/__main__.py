@@ -251,7 +251,7 @@ def baked(character: Character, frames: range, folder: Path, exports: bool) -> s
     error = np.linalg.norm(character.joints(frames) - before, axis=2).max()
     share = key_count(fcurves_of(character.rig)) / keys
     text = f"bake {share:.1%} of {keys} keys, {1000 * error:.1f} mm, {seconds:.1f} s"
-    for kind in ("glb", "fbx") if exports else ():
+    for kind in ("glb", "fbx") if exports and "torso" not in character.rig.pose.bones else ():  # not Rigify
         text += f", {kind} {1000 * read_back(character, frames, kind, folder):.2f} mm"
     return text
 

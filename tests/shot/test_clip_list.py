@@ -175,6 +175,8 @@ def test_fingers_and_properties_come_along_and_change_sides_in_a_mirror(scene, a
             turned = bent.matrix_basis.to_quaternion().angle
             assert (turned, rig['a "mood"']) == approx((angle, angle), abs=0.01)
             assert other.matrix_basis.to_quaternion().angle == approx(0, abs=0.01)
+    ops.bake_shot()
+    assert rig.pose.bones["mixamorig:LeftArm"].rotation_mode == "ZXY"
 
 
 def test_a_strip_in_the_middle_splits_the_character_s_own_action(scene, kim, clip_folder):

@@ -20,7 +20,7 @@ from ..core import nla_stack
 from ..core.frame_rate import rate_of
 from ..core.nla_stack import Layer
 from ..rigs import skeletons
-from ..rigs.channel_values import played_paths, rest_value
+from ..rigs.channel_values import played_paths, put_at_rest
 from ..rigs.flat_rig import is_flat
 from ..rigs.sampling import require_moving, sample
 from ..shot import clip_list
@@ -168,8 +168,7 @@ def _clip_action(
         body_motion = _continuing_from(hips, skeletons.rest_clip(obj), body, body_motion)
         resting = body_paths(obj, body, played_paths(obj))
         with keying_alone as (action, _):
-            for path in resting:  # the list plays them at rest in a clip that does not key them
-                obj.path_resolve(path)[:] = rest_value(obj, path)
+            put_at_rest(obj, resting)  # as the list plays them in a clip that does not key them
             yield from key_body(scene, obj, body, body_motion, frames, options)
     return clip_list.record_of(obj, action, name)._replace(first=1, last=len(frames))
 

@@ -58,6 +58,14 @@ def rest_value(obj: bpy.types.Object, path: str) -> Array:
     return np.array(DEFAULTS[kind_of(path)]) if owner_of(obj, path) not in (None, obj) else value
 
 
+def put_at_rest(obj: bpy.types.Object, paths: Iterable[str]) -> None:
+    """Reset those of some properties that are bones' transforms."""
+    for path in paths:
+        if (bone := owner_of(obj, path)) not in (None, obj):
+            # Writing into an Euler that `path_resolve` returned would set the bone's order to XYZ.
+            setattr(bone, kind_of(path), DEFAULTS[kind_of(path)])
+
+
 def curve_values(obj: bpy.types.Object, curves: Iterable[bpy.types.FCurve], frames: Array) -> ChannelValues:
     """Return what some curves give a rig on some frames. Those that it has no property for are left out."""
     values: ChannelValues = {}

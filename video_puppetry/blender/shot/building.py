@@ -16,7 +16,7 @@ from ..core.actions import curves_in, curves_of_strip, fingerprint, new_action, 
 from ..core.activity import Activity
 from ..core.frame_rate import rate_of
 from ..core.warning import warn
-from ..rigs.channel_values import keys_of, owner_of, present_value, rest_value
+from ..rigs.channel_values import keys_of, put_at_rest
 from ..rigs.flat_rig import is_flat
 from ..rigs.skeletons import humanoid_or_none
 from ..texture.layers import update_layer
@@ -191,9 +191,7 @@ def _discard(obj: bpy.types.Object, old: bpy.types.Action | None, new: bpy.types
     if old is None:
         return
     kept = {curve.data_path for curve in curves_in(new)} if new else set()
-    for path in {curve.data_path for curve in curves_in(old)} - kept:
-        if owner_of(obj, path) not in (None, obj) and present_value(obj, path) is not None:
-            obj.path_resolve(path)[:] = rest_value(obj, path)
+    put_at_rest(obj, {curve.data_path for curve in curves_in(old)} - kept)
     if old.users:  # a duplicate of the character still plays it
         return
     if fingerprint(old) == obj.video_puppetry_shot.written:
