@@ -22,7 +22,7 @@ class _OnShotRig(ActivityOperator):
         return no_armature_reason(context)
 
 
-class _OnClip(ActivityOperator):
+class _OnClip(_OnShotRig):
     """The base of operators that need a clip to be chosen in the active armature's list."""
 
     @classmethod
@@ -35,7 +35,7 @@ class _OnClip(ActivityOperator):
         return "Add a clip first" if shot.chosen is None else ""
 
 
-class _OnMotion(ActivityOperator):
+class _OnMotion(_OnShotRig):
     """The base of operators that need the active armature to be animated."""
 
     @classmethod

@@ -126,4 +126,6 @@ def set_value(block: bpy.types.ID, path: str, own: Any) -> None:
         shape_path = path.rpartition(".")[0]
         block.path_resolve(shape_path).value = own[0]
     elif path.endswith(("location", "scale")) or ".rotation_" in path:
-        block.path_resolve(path)[:] = own
+        # On Blender 5, writing into an Euler that `path_resolve` returned sets the bone's order to XYZ.
+        owner_path, _, name = path.rpartition(".")
+        setattr(block.path_resolve(owner_path) if owner_path else block, name, [float(one) for one in own])
