@@ -22,7 +22,8 @@ from ..curves.rotation_modes import property_of, rotations_in
 _SKIN = 0.06  # of the skeleton's extent. A point this far from a joint is held to the tolerance too
 _FIRST_PRICE = 0.25  # keys for the tolerance squared, on one frame
 _RAISE = 1.6  # of the price, in each round
-_FAILURE_RAISE = 8.0  # of the price, on a frame where the rig strayed. One that strays again gets keys
+_FAILURE_RAISE = 8.0  # of the price, on a frame where the rig strayed
+_MOST_FAILURES = 3  # after which a frame gets keys
 _ROUNDS = 40
 _BLOCK = 1200  # frames that are reduced together. It bounds the memory
 _OTHER_SHARE = 0.005  # of its range, by which a property that is no transform may stray
@@ -111,11 +112,13 @@ class _BlockReducer:
 
     def keys(self, frames: Array, failures: Array) -> Work[list[Keys]]:
         """Return each curve's keys, as `reduced_keys` does."""
-        prices = _FIRST_PRICE * _FAILURE_RAISE ** maximum_filter1d(failures, 5)
-        weights = np.outer((self._levers / self._tolerance) ** 2, prices)
+        # A nearly straight IK limb magnifies an error in its length, so locations are suspected first.
+        raises = np.array([1.5 if curve.kind == "location" else 0.5 for curve in self._curves])
+        prices = _FIRST_PRICE * _FAILURE_RAISE ** np.outer(raises, maximum_filter1d(failures, 3))
+        weights = (self._levers[:, None] / self._tolerance) ** 2 * prices
         owners = np.array([curve.node for curve in self._curves])
         for done in range(_ROUNDS + 1):
-            keyed = self._fitter.keyed(weights) | (failures > 1)
+            keyed = self._fitter.keyed(weights) | (failures > _MOST_FAILURES)
             fitted = self._fitter.fitted(keyed)[0]
             misses = np.abs(fitted - self._fitter.values) * self._levers[:, None]
             strays = self._errors(fitted) > self._tolerance

@@ -1,5 +1,7 @@
 """Keying a rig's values with few keys, and checking the result as Blender plays it."""
 
+import re
+
 import bpy
 import numpy as np
 
@@ -16,7 +18,9 @@ from ..rigs.flat_rig import is_flat
 from ..rigs.sampling import sample
 
 _MARGIN = 0.96  # of the tolerance. The rest is for the rounding of Blender's curves, and of an export
-_CHECKS = 6  # after which every frame gets keys
+# Bones that Rigify's skeleton leaves out, and that lie furthest from it. All of them would be slow to check.
+_RIGIFY_EXTREMITY = re.compile(r"ORG-(f_\w+|thumb)\.03\.[LR]|ORG-(chin|nose|forehead\.[LR]\.001)")
+_CHECKS = 7  # after which every frame gets keys
 _STILL = 2e-6  # the range of a channel that has only rounding errors
 
 
@@ -33,6 +37,8 @@ def reduced_action(
     `tolerance` is in the scene's units, and at 0 every frame has keys. Use it inside `nla_stack.editing`.
     """
     joints = {bone.name for bone in skeletons.skeleton_bones(obj)}
+    if skeletons.is_rigify(obj):
+        joints |= set(filter(_RIGIFY_EXTREMITY.fullmatch, obj.pose.bones.keys()))
     wanted = joints if is_flat(obj) else joints | set(map(bone_in, values))  # a drawing's root is not sampled
     bones = sorted(
         (bone for bone in obj.pose.bones if bone.name in wanted), key=lambda b: len(b.parent_recursive)
@@ -71,7 +77,7 @@ def reduced_action(
             )
             if errors.max() <= tolerance:
                 break
-            failures += (errors > _MARGIN * tolerance) * max(done, 1)
+            failures += (errors > _MARGIN * tolerance) * max(done - 1, 1)
     return action, float(errors.max())
 
 
