@@ -1,6 +1,6 @@
 """Retargets real clips onto real skinned characters with no map, and measures the evaluated bones and mesh.
 
-    characters.py CHARACTER... --clips CLIP... [--fingers mannequiny.glb] [--pictures FOLDER]
+    skins.py CHARACTER... --clips CLIP... [--fingers mannequiny.glb] [--pictures FOLDER]
 
 The peer is Copy Rotation from the source's bones, baked by Blender, which shows only what a bake costs.
 """

@@ -26,7 +26,7 @@ from puppetry.video_puppetry.blender.rigs.armatures import edit_bones, select_on
 from puppetry.video_puppetry.blender.rigs.mannequin import add_mannequin
 from puppetry.video_puppetry.blender.rigs.skeletons import humanoid_in
 
-sys.path += [str(Path(__file__).resolve().parents[1]), str(Path(__file__).resolve().parents[2] / "tests")]
+sys.path.append(str(Path(__file__).resolve().parents[2] / "tests"))
 from real_characters import LIMBS, limb_bones, limb_places, load
 from support.rigs import generate_rigify, retarget, rigify
 
