@@ -1,6 +1,6 @@
 """Joins, loops, steering and Bake Shot on real characters, beside plain NLA blending.
 
-python3 dev.py run benchmarks/shots CHARACTERS CLIPS [NAME...]
+python3 dev.py run benchmarks/characters/shots.py CHARACTERS CLIPS [NAME...]
 
 CHARACTERS is a folder of the files that real_characters.py names, and CLIPS one of CMU's BVH files.
 A NAME is a character's, "rigify" or "mannequin", or a set of sequences: "tuned" or "held-out".

@@ -113,8 +113,8 @@ def test_mocap_is_imported_searched_and_placed_and_a_path_that_cannot_be_kept_is
     scene.video_puppetry_search.words = "caf"
     ops.search()
     ops.place_result()
-    tracks = scene.video_puppetry_search.character.animation_data.nla_tracks
-    assert [strip.name for track in tracks for strip in track.strips] == [SHOWN]
+    clips = scene.video_puppetry_search.character.video_puppetry_shot.clips
+    assert [clip.name for clip in clips] == [SHOWN]
 
 
 def test_a_page_is_saved_in_one(scene, folder):

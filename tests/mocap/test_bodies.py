@@ -243,6 +243,14 @@ def test_rigify_takes_fingers_and_gives_them(rigify_file, scene):
     assert bends(other, "index", "L", 2) == approx(bends(source, "index", "L", 2), abs=1)
 
 
+def test_a_source_whose_fingers_rest_in_one_line_gives_a_relaxed_hand(scene):
+    source = character({name: (parent, x, 0, z) for name, (parent, x, _, z) in FINGERS.items()})
+    source.pose.bones["hips"].keyframe_insert("location", frame=3)
+    rig = character(FINGERS)
+    retarget(source, rig)
+    assert bends(rig, "index", "L", 3)[1] == approx(22, abs=1)
+
+
 def test_a_hand_relaxes_toward_its_palm_unless_it_is_posed(walker):
     rig = character(FINGERS)
     retarget(walker, rig)

@@ -18,6 +18,7 @@ from .fingers import thumb_side
 # The sine of a limb's mean bend below which it is too straight to show its hinge.
 _LEAST_KNEE_BEND = 0.2
 _LEAST_ELBOW_BEND = 0.12
+_LEAST_KNUCKLE_SPREAD = 0.5  # the sine between the forearm and the line across the knuckles
 _RAISED_HEEL = 0.03  # metres
 _LEAST_HEAD_TRACE = 2.4  # of the rotation between the head's frame and the chest's: about 45 degrees
 
@@ -127,7 +128,9 @@ def _arm_frames(
     """
     axes = _limb_axes(arm, places, rotations[arm.upper], forward, _LEAST_ELBOW_BEND)
     local_along = _usual_direction(rotations[arm.middle], axes.lower)
-    local_across = np.cross(local_along, local_thumb) if local_thumb.any() else axes.local_hinge
+    local_across = np.cross(local_along, local_thumb)
+    if np.linalg.norm(local_across) < _LEAST_KNUCKLE_SPREAD:
+        local_across = axes.local_hinge
     return {
         arm.upper: frame_of(axes.upper, axes.across),
         arm.middle: frame_of(axes.lower, axes.across),

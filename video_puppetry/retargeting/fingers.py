@@ -42,6 +42,8 @@ def fingers_of(clip: Clip, arm: Limb) -> dict[str, Finger]:
         places[joint] = places[parents[joint]] + clip.joints[joint].offset if joint != palm else np.zeros(3)
     depth = len(lineage(parents, palm))
     paths = [lineage(parents, joint)[depth:] for joint in places if joint not in parents]
+    # MakeHuman's spacers only lead to the next joint.
+    paths = [[joint for joint in path if not clip.joints[joint].name.startswith("__")] for path in paths]
     found: list[tuple[str, Finger]] = []
     for path in sorted(paths, key=len, reverse=True):
         words = " ".join(labels[joint].part for joint in path)

@@ -32,6 +32,8 @@ class Hand:
         thumb = self.fingers[THUMB].segments[:2].sum(0) @ self._axes.T
         to_thumb = knuckles[0] - knuckles[-1] if len(knuckles) > 1 else thumb
         self._inward = unit(np.cross(self._along, to_thumb)) * (1, -1)[side]  # the way that the palm faces
+        if any(np.linalg.det(self.frames_at_rest(name)).min() < 0.99 for name in self.fingers):
+            self.fingers = {}  # its rest pose is collapsed, and does not show how they bend
 
     def frames_at_rest(self, name: str) -> Array:
         """Return (joints + 1, 3, 3): the frame that a finger's first bend counts from, and its bones'."""
