@@ -84,9 +84,10 @@ def scene(tmp_path):
 
 @pytest.hookimpl(tryfirst=True)
 def pytest_collection_modifyitems(items):
-    """Mark the tests that must also pass on other versions of bpy."""
+    """Mark the tests that must also pass on other versions of bpy. Accuracy on real data is measured on one."""
     for item in items:
-        if "scene" in item.fixturenames or item.path.parent.name == "cli":
+        uses_bpy = "scene" in item.fixturenames or item.path.parent.name == "cli"
+        if uses_bpy and "test_data" not in item.fixturenames:
             item.add_marker(pytest.mark.blender)
 
 

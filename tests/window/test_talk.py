@@ -7,19 +7,21 @@ import numpy as np
 import pytest
 from support.figures import drawn_figures
 from support.figures.faces import KID_FACE, places_on_preview
-from support.figures.measuring import add_drawing
 from support.films import decoded, streams
 from support.speech.synthetic import speak
 
-from puppetry.video_puppetry.blender.faces.figure_picture import FigurePicture
+from puppetry.vision.builder.art import display_art
+from puppetry.vision.builder.build import build
 
 pytestmark = pytest.mark.window
 
 
-def test_a_clicked_face_says_a_line_whose_cues_are_corrected_and_exported(scene, play, root, tmp_path):
+def test_a_clicked_face_says_a_line_whose_cues_are_corrected_and_exported(play, root, tmp_path):
     art = drawn_figures.person()[0]
-    figure = FigurePicture(add_drawing(drawn_figures.saved(tmp_path, "kid", art)))
-    (tmp_path / "clicks.json").write_text(json.dumps(list(places_on_preview(figure.pixels, art, KID_FACE))))
+    drawn_figures.saved(tmp_path, "kid", art)
+    built = build(art)
+    figure, _ = display_art(built.cutout, built.page, built.white_balance)
+    (tmp_path / "clicks.json").write_text(json.dumps(list(places_on_preview(figure, art, KID_FACE))))
     speak(tmp_path / "line.wav", "My mother bought a big map of the moon")
     seen = play("talk", "talk")
     assert seen["titles"] == ["Click an eye", "Click the other eye", "Press Done, or click more eyes"]
