@@ -84,7 +84,7 @@ def scene(tmp_path):
 
 @pytest.hookimpl(tryfirst=True)
 def pytest_collection_modifyitems(items):
-    """Mark the tests that must also pass on other versions of bpy. Accuracy on real data is measured on one."""
+    """Mark the tests that must also pass on other versions of bpy. Real data is measured on only one."""
     for item in items:
         uses_bpy = "scene" in item.fixturenames or item.path.parent.name == "cli"
         if uses_bpy and "test_data" not in item.fixturenames:

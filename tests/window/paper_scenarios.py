@@ -164,6 +164,8 @@ def faults():
     settings().source = "CAMERA"
     settings().camera = "No Such Camera"
     press(ops.perform)
+    yield from until(lambda: now().activity is None or title().startswith("No camera"))
+    key("ESC")  # to the offer of the mouse
     yield from idle()
     seen["no_camera"] = now().problem
     yield from screenshot("no-camera")
