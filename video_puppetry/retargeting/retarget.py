@@ -23,14 +23,12 @@ from ..mocap.humanoid import (
 from ..mocap.skin import BodySkin
 from .axes import MIRROR, UP
 from .body_frames import body_frames, planted_weights
-from .body_motion import BodyMotion, as_clip
+from .body_motion import BodyMotion
 from .clearance import with_arms_clear
 from .contacts import Contacts, contacts_of
 from .grounding import Grounding
 from .hand_poses import Hand, copied_fingers, relaxed_fingers
 from .standing_pose import is_standing, stood_up
-
-__all__ = ["BodyMotion", "RetargetOptions", "as_clip", "retarget"]
 
 _MIRROR_QUATERNION = (1, -1, -1, 1)  # MIRROR, as factors for a rotation
 _SWAY = 0.4  # seconds of smoothing that part the travel from the sway of each step

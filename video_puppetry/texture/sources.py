@@ -12,7 +12,8 @@ from ..curves.quaternions import mean
 from ..mocap import feet
 from ..mocap.clip import Clip
 from ..mocap.humanoid import Humanoid, length_of
-from ..retargeting.retarget import RetargetOptions, as_clip, retarget
+from ..retargeting.body_motion import as_clip
+from ..retargeting.retarget import RetargetOptions, retarget
 
 SHORTEST = 0.5  # seconds
 _LEAST_SHARED = 0.9  # the share of the keyed joints that the same skeleton has by name

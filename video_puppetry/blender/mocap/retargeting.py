@@ -15,7 +15,8 @@ from ...curves import quaternions
 from ...mocap import files, text
 from ...mocap.clip import Clip
 from ...mocap.humanoid import Humanoid
-from ...retargeting.retarget import BodyMotion, RetargetOptions
+from ...retargeting.body_motion import BodyMotion
+from ...retargeting.retarget import RetargetOptions
 from ..core import nla_stack
 from ..core.frame_rate import rate_of
 from ..core.nla_stack import Layer

@@ -18,7 +18,7 @@ from ...curves.keys import Keys
 from ...curves.rotation_modes import property_of
 from ...mocap.feet import unit
 from ...mocap.humanoid import Humanoid
-from ...retargeting.retarget import BodyMotion, as_clip
+from ...retargeting.body_motion import BodyMotion, as_clip
 from ..core.actions import ROTATIONS, Channel, fcurves_of, replace_keys, rotation_channels
 from . import skeletons
 from .controls import JOINT, PELVIS, Control, controls_of
